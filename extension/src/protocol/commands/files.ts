@@ -1,0 +1,40 @@
+import { z } from "zod";
+import { defineCommand } from "../command.ts";
+import { ActionResult, actionParams, Bytes, Target } from "../schemas.ts";
+
+const UploadedFile = z.strictObject({
+  name: z.string().min(1).max(255),
+  type: z.string().max(255).default(""),
+  data: Bytes,
+});
+export type UploadedFile = z.output<typeof UploadedFile>;
+
+export const upload = defineCommand({
+  name: "upload",
+  summary: "Give files to a file input, or to the button that opens one.",
+  scope: "page",
+  effect: "interact",
+  params: {
+    target: Target,
+    files: z.array(UploadedFile).min(1).max(1000).describe("Each file's name, MIME type and data."),
+    ...actionParams,
+  },
+  args: ["target"],
+  wireOnly: ["files"],
+  clientParams: {
+    file: z.array(z.string()).describe("A file inside the workspace."),
+    workspace: z.string().optional().describe("The folder that files may come from. By default the working directory."),
+  },
+  result: ActionResult.extend({ files: z.array(z.object({ name: z.string(), byte_size: z.int() })) }),
+});
+
+export const download = defineCommand({
+  name: "download",
+  summary: "Click an element and wait until the download that it starts is complete.",
+  scope: "page",
+  effect: "browser",
+  params: { target: Target, ...actionParams },
+  args: ["target"],
+  clientParams: { out: z.string().optional().describe("Move it to this file, or into this folder.") },
+  result: ActionResult.extend({ path: z.string(), byte_size: z.int() }),
+});

@@ -1,0 +1,95 @@
+import { z } from "zod";
+import { defineCommand } from "../command.ts";
+import { LIMITS } from "../limits.ts";
+import { ActionResult, actionParams, Milliseconds, Modifiers, Target } from "../schemas.ts";
+
+export const fill = defineCommand({
+  name: "fill",
+  summary: "Put a value into a field or an editor, and read it back.",
+  scope: "page",
+  effect: "interact",
+  params: {
+    target: Target,
+    value: z.string().optional().describe("The text."),
+    clear_before: z.boolean().optional().describe("Alone, empty the field. Switched off, append to it."),
+    secret: z.boolean().default(false).describe("Mask this field from now on."),
+    ...actionParams,
+  },
+  args: ["target"],
+  flags: { clear_before: "clear" },
+  clientParams: {
+    value_env: z.string().optional().describe("Take the value from this environment variable, and mask the field."),
+  },
+  result: ActionResult.extend({ value_length: z.int(), reformatted: z.boolean() }),
+});
+
+export const type = defineCommand({
+  name: "type",
+  summary: "Type text key by key, into the target or wherever the focus is.",
+  scope: "page",
+  effect: "interact",
+  params: {
+    text: z.string().min(1).max(LIMITS.typedCharacters).describe("The text."),
+    target: Target.optional(),
+    ...actionParams,
+  },
+  args: ["text", "target"],
+  result: ActionResult,
+});
+
+export const press = defineCommand({
+  name: "press",
+  summary: "Press a key or a shortcut, on the target or wherever the focus is.",
+  scope: "page",
+  effect: "interact",
+  params: {
+    key: z.string().min(1).max(100).describe("Such as Enter, ArrowDown or Ctrl+A."),
+    target: Target.optional(),
+    modifiers: Modifiers,
+    hold_ms: Milliseconds.default(0).describe("How long to keep it down."),
+    ...actionParams,
+  },
+  args: ["key", "target"],
+  flags: { hold_ms: "hold-ms" },
+  result: ActionResult,
+});
+
+export const select = defineCommand({
+  name: "select",
+  summary: "Choose options in a native select.",
+  scope: "page",
+  effect: "interact",
+  params: {
+    target: Target,
+    values: z.array(z.string()).max(10_000).describe("An option's value or label."),
+    ...actionParams,
+  },
+  args: ["target"],
+  flags: { values: "value" },
+  result: ActionResult.extend({ selected_values: z.array(z.string()), selected_labels: z.array(z.string()) }),
+});
+
+const Toggled = ActionResult.extend({
+  checked: z.boolean(),
+  changed: z.boolean().describe("False when it already was so."),
+});
+
+export const check = defineCommand({
+  name: "check",
+  summary: "Tick a checkbox, radio button or switch, unless it is ticked.",
+  scope: "page",
+  effect: "interact",
+  params: { target: Target, ...actionParams },
+  args: ["target"],
+  result: Toggled,
+});
+
+export const uncheck = defineCommand({
+  name: "uncheck",
+  summary: "Untick a checkbox or switch, if it is ticked.",
+  scope: "page",
+  effect: "interact",
+  params: { target: Target, ...actionParams },
+  args: ["target"],
+  result: Toggled,
+});

@@ -1,0 +1,32 @@
+import type { AnyCommand } from "../command.ts";
+import { download, upload } from "./files.ts";
+import { check, fill, press, select, type, uncheck } from "./forms.ts";
+import { navigate, navigateBack, navigateForward, reload, waitForNavigation } from "./navigation.ts";
+import { click, drag, hover, scroll } from "./pointer.ts";
+import { evaluate, find, getHtml, resize, screenshot, snapshot } from "./seeing.ts";
+import { open, sessionList, sessionStart, sessionStop, sessionStopAll } from "./session.ts";
+import { browsers, cancel, log, ping, status, waitMs } from "./system.ts";
+import { tabClose, tabCreate, tabList, tabSelect } from "./tabs.ts";
+import { assert, waitFor } from "./waiting.ts";
+
+/** Every command, in the order and under the headings of the help and the reference. */
+export const COMMAND_GROUPS = {
+  "Sessions and tabs": [
+    open,
+    sessionStart,
+    sessionStop,
+    sessionStopAll,
+    sessionList,
+    tabList,
+    tabCreate,
+    tabSelect,
+    tabClose,
+  ],
+  Navigating: [navigate, navigateBack, navigateForward, reload, waitForNavigation],
+  Seeing: [snapshot, find, screenshot, getHtml, evaluate, resize],
+  Acting: [click, hover, fill, type, press, select, check, uncheck, drag, scroll, upload, download],
+  Checking: [assert, waitFor, waitMs],
+  Housekeeping: [status, browsers, log, ping, cancel],
+} satisfies Record<string, AnyCommand[]>;
+
+export const COMMANDS: AnyCommand[] = Object.values(COMMAND_GROUPS).flat();

@@ -1,0 +1,67 @@
+import { z } from "zod";
+import { defineCommand } from "../command.ts";
+import { dialogParams, PageResult } from "../schemas.ts";
+
+export const Url = z.string().min(1).max(2_000_000).describe("An http or https address.");
+
+export const LoadState = z.enum(["commit", "domcontentloaded", "load", "networkidle"]);
+export type LoadState = z.output<typeof LoadState>;
+
+export const loadParams = {
+  wait_until: LoadState.default("load").describe("How far the page must have loaded."),
+  ...dialogParams,
+};
+
+const Navigated = PageResult.extend({
+  url: z.string(),
+  final_url: z.string(),
+  reached: LoadState,
+  status: z.int().nullable().describe("The HTTP status, when there was a response."),
+});
+export type Navigated = Omit<z.output<typeof Navigated>, "tab_id">;
+
+export const navigate = defineCommand({
+  name: "navigate",
+  summary: "Go to a URL, or `back` or `forward`.",
+  scope: "page",
+  effect: "navigate",
+  params: { url: Url, ...loadParams },
+  args: ["url"],
+  result: Navigated,
+});
+
+export const navigateBack = defineCommand({
+  name: "navigate-back",
+  summary: "Go back in the tab's history.",
+  scope: "page",
+  effect: "navigate",
+  params: loadParams,
+  result: Navigated,
+});
+
+export const navigateForward = defineCommand({
+  name: "navigate-forward",
+  summary: "Go forward in the tab's history.",
+  scope: "page",
+  effect: "navigate",
+  params: loadParams,
+  result: Navigated,
+});
+
+export const reload = defineCommand({
+  name: "reload",
+  summary: "Load the page again.",
+  scope: "page",
+  effect: "navigate",
+  params: { hard: z.boolean().default(false).describe("Bypass the cache."), ...loadParams },
+  result: Navigated,
+});
+
+export const waitForNavigation = defineCommand({
+  name: "wait-for-navigation",
+  summary: "Wait for the navigation that followed the last action, or else for the next one.",
+  scope: "page",
+  effect: "observe",
+  params: { wait_until: loadParams.wait_until },
+  result: Navigated,
+});

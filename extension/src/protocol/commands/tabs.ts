@@ -1,0 +1,63 @@
+import { z } from "zod";
+import { defineCommand } from "../command.ts";
+import { Url } from "./navigation.ts";
+
+const TabId = z
+  .union([z.int(), z.string().min(1).max(64)])
+  .meta({ kind: "id" })
+  .describe("A tab id or a target id.");
+const TabPlace = z.object({ tab_id: z.int(), window_id: z.int() });
+
+export const TabInfo = z.object({
+  tab_id: z.int(),
+  target_id: z.string(),
+  title: z.string(),
+  url: z.string(),
+  window_id: z.int(),
+  active: z.boolean().describe("For an agent's tab: it is the session's current one."),
+  scope: z.enum(["user", "agent"]),
+  session_id: z.string().optional(),
+});
+export type TabInfo = z.output<typeof TabInfo>;
+
+export const tabList = defineCommand({
+  name: "tab list",
+  summary: "List the session's tabs and the person's.",
+  scope: "either",
+  effect: "observe",
+  params: { scope: z.enum(["user", "agent", "all"]).default("all").describe("Whose tabs.") },
+  result: z.object({ tabs: z.array(TabInfo) }),
+});
+
+export const tabCreate = defineCommand({
+  name: "tab create",
+  summary: "Open a background tab in the session.",
+  scope: "session",
+  effect: "navigate",
+  params: {
+    url: Url.optional(),
+    active: z.boolean().default(true).describe("Make it the session's current tab."),
+    index: z.int().min(0).optional().describe("Its position among the session's tabs."),
+  },
+  result: TabPlace.extend({ url: z.string() }),
+});
+
+export const tabSelect = defineCommand({
+  name: "tab select",
+  summary: "Make one of the session's tabs its current one.",
+  scope: "session",
+  effect: "navigate",
+  params: { tab_id: TabId },
+  args: ["tab_id"],
+  result: TabPlace,
+});
+
+export const tabClose = defineCommand({
+  name: "tab close",
+  summary: "Close one of the session's tabs, by default the current one.",
+  scope: "session",
+  effect: "navigate",
+  params: { tab_id: TabId.optional() },
+  args: ["tab_id"],
+  result: TabPlace,
+});

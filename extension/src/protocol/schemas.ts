@@ -1,0 +1,128 @@
+import { z } from "zod";
+import { isRecord } from "./frames.ts";
+import { LIMITS } from "./limits.ts";
+import { formatRef, refNumber, TARGET_KINDS, type Target as TargetFields, targetFromString } from "./target.ts";
+
+/** `kind` tells the CLI how to read a param that JSON Schema's type does not explain. */
+export const Milliseconds = z.int().min(0).max(LIMITS.timeoutMs).meta({ kind: "duration" });
+
+export const Pattern = z.string().min(1).max(2000).refine(isRegExp, "is not a valid regular expression");
+
+function isRegExp(source: string): boolean {
+  try {
+    return new RegExp(source) instanceof RegExp;
+  } catch {
+    return false;
+  }
+}
+
+const Words = z.string().max(10_000).regex(/\S/, "must not be empty");
+
+const Ref = z
+  .string()
+  .refine((text) => refNumber(text) !== undefined, "must look like @e3")
+  .transform((text) => formatRef(refNumber(text) ?? 0));
+
+const TARGET_SPELLINGS: Record<string, string> = { selector: "css", testId: "test_id", hasText: "has_text" };
+
+function inOneSpelling(value: unknown): unknown {
+  if (typeof value === "string") return targetFromString(value);
+  if (!isRecord(value)) return value;
+  // Where both spellings are given, the unusual one stays and is refused as unknown.
+  const spelling = (key: string): string => {
+    const usual = Object.hasOwn(TARGET_SPELLINGS, key) ? TARGET_SPELLINGS[key] : undefined;
+    return usual && !(usual in value) ? usual : key;
+  };
+  return Object.fromEntries(Object.entries(value).map(([key, field]) => [spelling(key), field]));
+}
+
+export const Target: z.ZodType<TargetFields, TargetFields | string> = z
+  .preprocess<unknown, z.ZodType<TargetFields>, TargetFields | string>(
+    inOneSpelling,
+    z
+      .strictObject({
+        ref: Ref.optional(),
+        css: Words.optional(),
+        role: z
+          .string()
+          .regex(/^[a-z-]+$/i, "must be an ARIA role, such as button")
+          .toLowerCase()
+          .optional(),
+        name: z.string().max(10_000).optional(),
+        label: Words.optional(),
+        placeholder: Words.optional(),
+        text: Words.optional(),
+        test_id: Words.optional(),
+        exact: z.boolean().optional(),
+        within: Words.optional(),
+        has_text: Words.optional(),
+      })
+      .refine(
+        (target) => TARGET_KINDS.filter((kind) => target[kind] !== undefined).length === 1,
+        `needs exactly one of ${TARGET_KINDS.join(", ")}`,
+      )
+      .refine((target) => target.name === undefined || target.role !== undefined, "has a name but no role"),
+  )
+  .meta({ kind: "target" });
+
+/** A second target of a command, which the CLI takes as one ref or selector. */
+export const PlainTarget = Target.meta({ kind: "string" });
+
+export const Point = z.strictObject({ x: z.number(), y: z.number() }).meta({ kind: "point" });
+
+export const Bytes = z.string().describe("Bytes in MessagePack, base64 in JSON.");
+
+export const Modifiers = z
+  .array(z.string())
+  .max(8)
+  .meta({ kind: "list" })
+  .default([])
+  .describe("Keys to hold: Ctrl, Shift, Alt, Meta or Mod.");
+
+export const dialogParams = {
+  dialog: z
+    .enum(["accept", "dismiss"])
+    .default("dismiss")
+    .describe("The answer to a confirm, prompt or beforeunload dialog."),
+  dialog_text: z.string().optional().describe("What to type into a prompt dialog."),
+};
+
+export const actionParams = {
+  page_update: z
+    .enum(["none", "signal", "delta"])
+    .default("signal")
+    .describe("What the reply says of the page: nothing, whether it changed, or what changed."),
+  ...dialogParams,
+};
+
+export type ActionParams = z.output<z.ZodObject<typeof actionParams>>;
+
+/** What happened in a tab beside the command itself. Each field is present only when there is something to say. */
+export const Happenings = z.object({
+  dialogs: z.array(z.object({ type: z.string(), message: z.string(), accepted: z.boolean() })).optional(),
+  opened_tabs: z.array(z.object({ tab_id: z.int(), url: z.string(), joined: z.boolean() })).optional(),
+  downloads: z.array(z.object({ url: z.string(), filename: z.string() })).optional(),
+  notes: z.array(z.string()).optional(),
+});
+export type Happenings = z.output<typeof Happenings>;
+
+export const PageResult = Happenings.extend({ tab_id: z.int() });
+
+export const SnapshotDelta = z.object({
+  status: z.enum(["available", "unchanged", "full_required", "delta_unavailable"]),
+  text: z.string(),
+  removed_refs: z.array(z.string()),
+});
+export type SnapshotDelta = z.output<typeof SnapshotDelta>;
+
+export const UsedTarget = z.object({ ref: z.string(), role: z.string(), name: z.string(), context: z.string() });
+
+export const ActionResult = PageResult.extend({
+  used_target: UsedTarget.nullable(),
+  document_changed: z.boolean(),
+  document_change_known: z.boolean(),
+  document_version: z.int(),
+  navigated_to: z.string().optional(),
+  snapshot_delta: SnapshotDelta.optional(),
+});
+export type ActionResult = z.output<typeof ActionResult>;
