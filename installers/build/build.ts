@@ -1,0 +1,59 @@
+import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { build, type Plugin } from "vite";
+import { commandRows } from "./command-rows.ts";
+
+const root = join(import.meta.dirname, "..", "..");
+const dist = join(root, "dist");
+
+async function buildExtension(): Promise<void> {
+  await build({ configFile: join(root, "extension", "vite.config.ts") });
+  // The plugin exposes injected scripts to every site. `chrome.scripting` does not need that, and it would let any
+  // page see that Tabrein is installed.
+  const path = join(dist, "extension", "manifest.json");
+  const { web_accessible_resources: _, ...manifest } = JSON.parse(readFileSync(path, "utf8"));
+  writeFileSync(path, `${JSON.stringify(manifest, null, 2)}\n`);
+}
+
+function commandTable(): Plugin {
+  const id = "virtual:command-table";
+  return {
+    name: id,
+    resolveId: (source) => (source === id ? `\0${id}` : undefined),
+    load: (source) =>
+      source === `\0${id}` ? `export default JSON.parse(${JSON.stringify(JSON.stringify(commandRows()))});` : undefined,
+  };
+}
+
+/** `tabrein` holds what one command needs. The host, the installer and the rest load from `lib/` on demand. */
+async function buildProgram(): Promise<void> {
+  await build({
+    configFile: false,
+    root,
+    logLevel: "warn",
+    plugins: [commandTable()],
+    ssr: { noExternal: true },
+    build: {
+      ssr: join(root, "native-host", "src", "main.ts"),
+      outDir: dist,
+      emptyOutDir: false,
+      target: "node20",
+      minify: true,
+      rolldownOptions: {
+        // CommonJS starts faster than ES modules.
+        output: {
+          format: "cjs",
+          entryFileNames: "tabrein",
+          chunkFileNames: "lib/[name].cjs",
+          postBanner: (chunk) => (chunk.isEntry ? "#!/usr/bin/env node" : ""),
+        },
+      },
+    },
+  });
+  writeFileSync(join(dist, "package.json"), '{ "type": "commonjs" }\n');
+  chmodSync(join(dist, "tabrein"), 0o755);
+}
+
+for (const name of ["extension", "lib"]) rmSync(join(dist, name), { recursive: true, force: true });
+await buildExtension();
+await buildProgram();

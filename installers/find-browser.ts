@@ -1,0 +1,46 @@
+import { homedir } from "node:os";
+import { join } from "node:path";
+import which from "which";
+import { TabreinError } from "../extension/src/protocol/errors.ts";
+import { quote } from "../extension/src/protocol/text.ts";
+import { BROWSERS } from "../manifests/browsers.ts";
+
+const INSTALL_COMMANDS: Record<string, string> = {
+  "apt-get": "sudo apt-get install chromium",
+  dnf: "sudo dnf install chromium",
+  pacman: "sudo pacman -S chromium",
+  zypper: "sudo zypper install chromium",
+  brew: "brew install --cask google-chrome",
+};
+
+export const findProgram = (name: string): string | null => which.sync(name, { nothrow: true });
+
+/** `TABREIN_CHROME`, or else the first Chromium-family browser on this machine. */
+export function findBrowser(): string {
+  const named = process.env.TABREIN_CHROME;
+  const candidates = named
+    ? [named]
+    : BROWSERS.flatMap(({ commands, mac }) =>
+        process.platform === "darwin" ? ["/", homedir()].map((root) => join(root, "Applications", mac.app)) : commands,
+      );
+  for (const candidate of candidates) {
+    const path = findProgram(candidate);
+    if (path) return path;
+  }
+  if (named)
+    throw new TabreinError(
+      "not_found",
+      `TABREIN_CHROME names ${quote(named)}, which is not a program`,
+      "set it to a browser's executable, or unset it",
+    );
+  const command = Object.entries(INSTALL_COMMANDS).find(([manager]) => findProgram(manager))?.[1];
+  throw new TabreinError(
+    "not_found",
+    "no Chromium-family browser was found",
+    `${command ? `run \`${command}\`` : "install Chromium or Chrome"}, or set TABREIN_CHROME to a browser's executable`,
+  );
+}
+
+export function hasDisplay(): boolean {
+  return process.platform !== "linux" || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);
+}

@@ -1,0 +1,101 @@
+import rows from "virtual:command-table";
+import { Command, CommanderError } from "commander";
+import { TabreinError } from "../../../extension/src/protocol/errors.ts";
+import { VERSION } from "../../../extension/src/protocol/version.ts";
+import { perform } from "../client/perform.ts";
+import { renderResult } from "../client/render.ts";
+import type { CommandRow } from "./command-table.ts";
+import { declareFields } from "./flags.ts";
+import { GLOBAL_FLAGS } from "./global-flags.ts";
+import { addLocalCommands } from "./local-commands.ts";
+import { withClient, withEnvironment } from "./request.ts";
+import { type GlobalFlags, Terminal } from "./terminal.ts";
+
+const FAMILIES: Record<string, string> = {
+  session: "Start, list and stop sessions.",
+  tab: "List, open, select and close tabs.",
+};
+
+export async function runCli(argv: string[]): Promise<void> {
+  // Known from the start, so that an error in the command line itself comes as JSON too.
+  const terminal = new Terminal({ json: argv.includes("--json") });
+  process.stdout.on("error", () => process.exit());
+  const program = new Command("tabrein")
+    .description("Lets an agent work in the browser that you are logged in to. Start with `tabrein open URL`.")
+    .version(VERSION)
+    .enablePositionalOptions()
+    .exitOverride()
+    .configureOutput({ outputError: () => {} });
+  for (const row of rows) addCommand(program, row, argv, terminal);
+  addLocalCommands(program, terminal);
+  addGlobalFlags(program, argv, terminal.flags);
+  try {
+    await program.parseAsync(argv, { from: "user" });
+  } catch (error) {
+    if (!(error instanceof CommanderError)) terminal.failure(TabreinError.from(error, "unsupported"));
+    else if (error.code === "commander.help" || error.exitCode === 0) process.exitCode = error.exitCode;
+    else terminal.failure(usageError(error, program));
+  }
+}
+
+function addCommand(program: Command, row: CommandRow, argv: string[], terminal: Terminal): void {
+  const [first = "", second] = row.name.split(" ");
+  const command = second
+    ? family(program, first, row.group).command(second)
+    : program.command(first).helpGroup(`${row.group}:`);
+  command.description(row.summary).aliases(row.aliases);
+  // Declaring every command's flags would cost each call a few milliseconds.
+  if (![command.name(), ...row.aliases].some((word) => argv.includes(word))) return;
+  const readParams = declareFields(command, row);
+  command.action(async () => {
+    const params = withEnvironment(row.method, row.scope, readParams());
+    if ((row.scope === "page" || row.scope === "session") && params.session_id === undefined) {
+      throw new TabreinError(
+        "invalid_params",
+        `${row.name} needs a session`,
+        "pass --session ID or set TABREIN_SESSION; `tabrein open URL` starts one",
+      );
+    }
+    terminal.verbose(`request: ${row.method}`);
+    const result = await withClient(terminal, (client, options) => perform(client, row.method, params, options));
+    terminal.result(result, () => renderResult(row.method, result));
+  });
+}
+
+function family(program: Command, name: string, group: string): Command {
+  return (
+    program.commands.find((command) => command.name() === name) ??
+    program
+      .command(name)
+      .description(FAMILIES[name] ?? "")
+      .helpGroup(`${group}:`)
+  );
+}
+
+/** Each level declares them, so that they work anywhere on the line and `--value --json` is still a value. */
+function addGlobalFlags(command: Command, argv: string[], flags: GlobalFlags): void {
+  for (const [usage, description] of Object.entries(GLOBAL_FLAGS))
+    command.addOption(command.createOption(usage, description).helpGroup("Global:"));
+  if (!command.parent) {
+    command.hook("preAction", (_, leaf) => {
+      const { json, quiet, verbose, timing, runId, browser } = leaf.optsWithGlobals<GlobalFlags>();
+      Object.assign(flags, { json, quiet, verbose, timing, runId, browser });
+    });
+  }
+  for (const child of command.commands)
+    if ([child.name(), ...child.aliases()].some((word) => argv.includes(word))) addGlobalFlags(child, argv, flags);
+}
+
+function usageError(error: CommanderError, program: Command): TabreinError {
+  const [, message = "", suggestion] =
+    /^(?:error: )?(.*?)\.?(?:\n\(Did you mean (.*)\?\))?$/s.exec(error.message) ?? [];
+  const unknown = error.code === "commander.unknownCommand";
+  const named = program.commands.find((command) => command.name() === program.args[0]);
+  const words = [
+    "tabrein",
+    named?.name(),
+    named?.commands.find((command) => command.name() === named.args[0])?.name(),
+  ].filter(Boolean);
+  const hint = `${suggestion ? `did you mean ${suggestion}? ` : ""}\`${words.join(" ")} --help\` shows what it takes`;
+  return new TabreinError(unknown ? "unknown_method" : "invalid_params", message, hint);
+}

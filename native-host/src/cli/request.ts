@@ -1,0 +1,38 @@
+import type { Params } from "../../../extension/src/protocol/frames.ts";
+import { Client } from "../client/client.ts";
+import type { CallOptions } from "../client/connection.ts";
+import type { Terminal } from "./terminal.ts";
+
+/** Runs one piece of work on a client of its own. Ctrl+C cancels it in the browser, and a second one just leaves. */
+export async function withClient<T>(
+  terminal: Terminal,
+  work: (client: Client, options: CallOptions) => Promise<T>,
+): Promise<T> {
+  const startupUs = Math.round(performance.now() * 1000);
+  const { browser, runId, timing } = terminal.flags;
+  const client = new Client({ name: process.env.TABREIN_AGENT || "tabrein CLI", browser });
+  const interrupt = new AbortController();
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => interrupt.abort());
+  const options: CallOptions = { signal: interrupt.signal, runId };
+  if (timing) {
+    options.onTiming = (measured) => {
+      terminal.timing = { cli_startup_us: startupUs, ...measured, total_us: Math.round(performance.now() * 1000) };
+    };
+  }
+  try {
+    return await work(client, options);
+  } finally {
+    await client.close();
+  }
+}
+
+/** Fills in what the environment says, where the command line did not. */
+export function withEnvironment(method: string, scope: string, params: Params): Params {
+  const { TABREIN_SESSION: session, TABREIN_PROFILE: profile } = process.env;
+  const starts = method === "session.start" || method === "tool.open";
+  const takesSession =
+    scope !== "browser" ||
+    (method === "tool.open" && params.name === undefined) ||
+    (method === "session.stop" && !params.all);
+  return { ...(session && takesSession && { session_id: session }), ...(profile && starts && { profile }), ...params };
+}

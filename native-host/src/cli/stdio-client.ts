@@ -1,0 +1,111 @@
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { TabreinError } from "../../../extension/src/protocol/errors.ts";
+import {
+  HANDSHAKE,
+  type RequestFrame,
+  type RequestId,
+  type ServerFrame,
+  type Timing,
+} from "../../../extension/src/protocol/frames.ts";
+import { LIMITS } from "../../../extension/src/protocol/limits.ts";
+import { printable } from "../../../extension/src/protocol/text.ts";
+import { Client } from "../client/client.ts";
+import { FrameTooLarge, JsonLines } from "../client/framing.ts";
+import { asRequest, FRAME_HINT, idOf } from "../relay/request-shape.ts";
+import type { GlobalFlags } from "./terminal.ts";
+
+/** Once stdin is closed, requests under way are cancelled when no answer has come for this long. */
+const DRAIN_MS = 3000;
+
+interface UnderWay {
+  abort: AbortController;
+  answered: Promise<void>;
+}
+
+/** `tabrein client`: the wire on stdin and stdout, with discovery, handshake and reconnection taken care of. */
+export async function runStdioClient(name: string | undefined, flags: GlobalFlags): Promise<void> {
+  const framing = new JsonLines();
+  const write = (frame: ServerFrame): void => void process.stdout.write(printable(framing.encode(frame)));
+  const client = new Client({
+    name: name || process.env.TABREIN_AGENT || "tabrein client",
+    ownerId: randomUUID(),
+    browser: flags.browser,
+    onEvent: write,
+  });
+  const underWay = new Map<RequestId, UnderWay>();
+
+  function receive(line: Buffer): void {
+    let id: RequestId | null = null;
+    try {
+      const value = framing.decode(line);
+      id = idOf(value);
+      const request = asRequest(value);
+      if (underWay.has(request.id))
+        throw new TabreinError(
+          "protocol_error",
+          "a request with this id is still in flight",
+          "give each request its own id",
+        );
+      const abort = new AbortController();
+      underWay.set(request.id, { abort, answered: answer(request, abort.signal) });
+    } catch (error) {
+      write({
+        id,
+        error: (error instanceof TabreinError
+          ? error
+          : new TabreinError("protocol_error", "a line is not valid JSON", FRAME_HINT)
+        ).toWire(),
+      });
+    }
+  }
+
+  async function answer(request: RequestFrame, signal: AbortSignal): Promise<void> {
+    let timing: Timing | undefined;
+    const onTiming = (measured: Timing): void => {
+      timing = measured;
+    };
+    const outcome = await send(request, signal, request.timing || flags.timing ? onTiming : undefined).then(
+      (result) => ({ result }),
+      (error) => ({ error: TabreinError.from(error, "protocol_error").toWire() }),
+    );
+    underWay.delete(request.id);
+    write({ id: request.id, ...outcome, timing });
+  }
+
+  async function send(
+    { method, params, run_id: runId }: RequestFrame,
+    signal: AbortSignal,
+    onTiming?: (timing: Timing) => void,
+  ): Promise<unknown> {
+    if (method === HANDSHAKE) return client.greeting();
+    // The ids on stdin are not the ones on the socket.
+    const cancelled = method === "cancel" ? idOf({ id: params.rpc_id }) : null;
+    if (cancelled === null) return client.call(method, params, { signal, onTiming, runId: runId ?? flags.runId });
+    underWay.get(cancelled)?.abort.abort();
+    return { cancelled: underWay.has(cancelled) };
+  }
+
+  try {
+    for await (const chunk of process.stdin)
+      for (const line of framing.cut(chunk, () => LIMITS.frameBytes)) receive(line);
+    for (const line of framing.cut(Buffer.from("\n"), () => LIMITS.frameBytes)) receive(line);
+  } catch (error) {
+    if (!(error instanceof FrameTooLarge)) throw error;
+    write({
+      id: null,
+      error: new TabreinError(
+        "limit_exceeded",
+        `a line has more than ${LIMITS.frameBytes} bytes`,
+        "send less at a time",
+      ).toWire(),
+    });
+    process.exitCode = 1;
+  }
+  while (underWay.size > 0) {
+    const answers = [...underWay.values()].map(({ answered }) => answered);
+    const stalled = await Promise.race([...answers, sleep(DRAIN_MS, true, { ref: false })]);
+    if (stalled) for (const { abort } of underWay.values()) abort.abort();
+  }
+  await client.close();
+}

@@ -1,0 +1,70 @@
+import type { TabreinError } from "../../../extension/src/protocol/errors.ts";
+import { isRecord, type Timing } from "../../../extension/src/protocol/frames.ts";
+import { printable } from "../../../extension/src/protocol/text.ts";
+
+export interface GlobalFlags {
+  json?: boolean;
+  quiet?: boolean;
+  verbose?: boolean;
+  timing?: boolean;
+  runId?: string;
+  browser?: string;
+}
+
+/** All that the CLI prints goes through here, so that no text can reach the terminal as a control sequence. */
+export class Terminal {
+  readonly flags: GlobalFlags;
+  timing: Timing | undefined;
+
+  constructor(flags: GlobalFlags) {
+    this.flags = flags;
+  }
+
+  result(result: unknown, text: () => string): void {
+    const { json, quiet } = this.flags;
+    if (json)
+      write(
+        process.stdout,
+        JSON.stringify(this.timing && isRecord(result) ? { ...result, timing: this.timing } : result),
+      );
+    else if (!quiet) write(process.stdout, text());
+    if (!json || !isRecord(result)) this.#printTiming();
+  }
+
+  failure(error: TabreinError): void {
+    const { code, message, hint, data, exitCode } = error;
+    process.exitCode = exitCode;
+    if (this.flags.json) {
+      write(process.stdout, JSON.stringify({ code, message, hint, exit_code: exitCode, data, timing: this.timing }));
+      return;
+    }
+    write(process.stderr, `error: ${message}\nhint: ${hint}`);
+    if (isRecord(data.evidence) && data.evidence.screenshot)
+      write(process.stderr, `screenshot: ${data.evidence.screenshot}`);
+    this.verbose(`code: ${code}\ndata: ${JSON.stringify(data, null, 2)}`);
+    this.#printTiming();
+  }
+
+  /** For the person at the terminal, beside the result. */
+  aside(text: string): void {
+    if (!this.flags.quiet) write(process.stderr, text);
+  }
+
+  verbose(text: string): void {
+    if (this.flags.verbose) write(process.stderr, text);
+  }
+
+  #printTiming(): void {
+    if (this.timing)
+      write(
+        process.stderr,
+        `timing: ${Object.entries(this.timing)
+          .map(([phase, us]) => `${phase}=${us}`)
+          .join(" ")}`,
+      );
+  }
+}
+
+function write(stream: NodeJS.WriteStream, text: string): void {
+  if (text !== "") stream.write(`${printable(text)}\n`);
+}

@@ -1,0 +1,148 @@
+import { connect, type Socket } from "node:net";
+import { TabreinError } from "../../../extension/src/protocol/errors.ts";
+import {
+  type EventFrame,
+  HANDSHAKE,
+  type Handshake,
+  type HandshakeResult,
+  type Params,
+  type RequestId,
+  type ServerFrame,
+  type Timing,
+} from "../../../extension/src/protocol/frames.ts";
+import { LIMITS } from "../../../extension/src/protocol/limits.ts";
+import { JsonLines } from "./framing.ts";
+
+export interface CallOptions {
+  /** Aborting it cancels the request in the browser. */
+  signal?: AbortSignal;
+  /** Receives the measured phases, whether the request succeeds or fails. */
+  onTiming?: (timing: Timing) => void;
+  /** Tags the request in the operation log. */
+  runId?: string;
+}
+
+interface Pending {
+  resolve: (result: unknown) => void;
+  reject: (error: TabreinError) => void;
+  onTiming: CallOptions["onTiming"];
+}
+
+/** A connection that is silent for a whole beat gets a ping, and is given up after another. */
+const HEARTBEAT_MS = 10_000;
+
+/** One socket to one host. Requests may be pipelined. It is never reopened, and no request is ever sent twice. */
+export class Connection {
+  onEvent: (event: EventFrame) => void = () => {};
+  readonly closed: Promise<void>;
+  readonly #socket: Socket;
+  readonly #framing = new JsonLines();
+  readonly #pending = new Map<RequestId, Pending>();
+  #requests = 0;
+  #silentBeats = 0;
+  #failure: Error | undefined;
+
+  /** `address` is a socket's path or `host:port`. */
+  constructor(address: string) {
+    const [, host, port] = /^\[?([^/\\]+?)\]?:(\d+)$/.exec(address) ?? [];
+    this.#socket = port ? connect({ host, port: Number(port), noDelay: true }) : connect(address);
+    this.#socket.on("data", (chunk) => this.#read(chunk));
+    this.#socket.on("error", (error) => {
+      this.#failure = error;
+    });
+    const heartbeat = setInterval(() => this.#beat(), HEARTBEAT_MS).unref();
+    this.closed = new Promise((resolve) => {
+      this.#socket.on("close", () => {
+        clearInterval(heartbeat);
+        for (const { reject } of this.#pending.values()) reject(connectionLost());
+        this.#pending.clear();
+        resolve();
+      });
+    });
+  }
+
+  get isOpen(): boolean {
+    return !this.#socket.destroyed;
+  }
+
+  /** Fails with the socket's own error when there is one, since that tells why no host could be reached. */
+  async shakeHands(handshake: Handshake, timeoutMs: number): Promise<HandshakeResult> {
+    const giveUp = (): void => void this.#socket.destroy(Object.assign(new Error("no answer"), { code: "ETIMEDOUT" }));
+    const timer = setTimeout(giveUp, timeoutMs);
+    try {
+      return (await this.request(HANDSHAKE, { ...handshake })) as HandshakeResult;
+    } catch (error) {
+      this.close();
+      throw this.#failure ?? error;
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  async request(method: string, params: Params, { signal, onTiming, runId }: CallOptions = {}): Promise<unknown> {
+    if (signal?.aborted)
+      throw new TabreinError("cancelled", "the request was cancelled before it was sent", "nothing was done");
+    if (!this.isOpen) throw connectionLost();
+    const id = String(++this.#requests);
+    const line = this.#framing.encode({ id, method, params, timing: onTiming && true, run_id: runId });
+    // The host would have to hang up on such a frame, and every other request on this connection would go with it.
+    if (line.length > LIMITS.frameBytes / 3 && Buffer.byteLength(line) > LIMITS.frameBytes) {
+      throw new TabreinError(
+        "limit_exceeded",
+        `the request has more than ${LIMITS.frameBytes} bytes`,
+        "send less at a time",
+      );
+    }
+    this.#socket.write(line);
+    const cancel = (): void => void this.request("cancel", { rpc_id: id }).catch(() => {});
+    signal?.addEventListener("abort", cancel);
+    try {
+      return await new Promise((resolve, reject) => this.#pending.set(id, { resolve, reject, onTiming }));
+    } finally {
+      signal?.removeEventListener("abort", cancel);
+    }
+  }
+
+  close(): void {
+    this.#socket.destroy();
+  }
+
+  #read(chunk: Buffer): void {
+    this.#silentBeats = 0;
+    try {
+      for (const line of this.#framing.cut(chunk, () => Number.POSITIVE_INFINITY)) {
+        this.#receive(this.#framing.decode(line) as ServerFrame);
+      }
+    } catch {
+      this.#socket.destroy(Object.assign(new Error("not a Tabrein host"), { code: "EPROTO" }));
+    }
+  }
+
+  #receive(frame: ServerFrame): void {
+    if ("event" in frame) {
+      queueMicrotask(() => this.onEvent(frame));
+      return;
+    }
+    // An error without an id is the host's last word on the whole connection.
+    for (const id of frame.id === null ? [...this.#pending.keys()] : [frame.id]) {
+      const pending = this.#pending.get(id);
+      this.#pending.delete(id);
+      if (frame.timing) pending?.onTiming?.(frame.timing);
+      if ("error" in frame) pending?.reject(TabreinError.fromWire(frame.error));
+      else pending?.resolve(frame.result);
+    }
+  }
+
+  #beat(): void {
+    if (++this.#silentBeats > 2) this.close();
+    else if (this.#silentBeats === 2) this.request("system.ping", {}).catch(() => {});
+  }
+}
+
+function connectionLost(): TabreinError {
+  return new TabreinError(
+    "connection_lost",
+    "the connection to the browser broke before the answer came",
+    "the action may have run: take a snapshot before you repeat it",
+  );
+}

@@ -1,0 +1,112 @@
+import { readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { TabreinError } from "../../../extension/src/protocol/errors.ts";
+
+/** What a host publishes in `run/<browser id>.json`. */
+export interface BrowserRecord {
+  id: string;
+  name: string;
+  /** The host's. */
+  pid: number;
+  socket: string;
+  token: string;
+  version: string;
+  browser_pid?: number;
+  /** Tells `launch` which browser is the one that it started. */
+  launch_id?: string;
+}
+
+/**
+ * A host that loses its extension cannot tell a closing browser from a stopped worker, so it renames its record to
+ * `<id>.away`. The extension's alarm brings a worker back within 30 s.
+ */
+const AWAY_MS = 35_000;
+
+interface StoredRecord extends BrowserRecord {
+  left_at?: number;
+}
+
+export function publishRecord(run: string, record: BrowserRecord): void {
+  writeWhole(join(run, `${record.id}.json`), record);
+  rmSync(join(run, `${record.id}.away`), { force: true });
+}
+
+export function markAway(run: string, record: BrowserRecord): void {
+  const path = join(run, `${record.id}.json`);
+  if (readRecord(path)?.pid !== record.pid) return;
+  writeWhole(join(run, `${record.id}.away`), { ...record, token: "", left_at: Date.now() });
+  rmSync(path, { force: true });
+}
+
+function writeWhole(path: string, record: StoredRecord): void {
+  const draft = `${path}.${process.pid}.tmp`;
+  writeFileSync(draft, `${JSON.stringify(record)}\n`, { mode: 0o600 });
+  renameSync(draft, path);
+}
+
+export interface KnownBrowser extends BrowserRecord {
+  /** Its browser runs, but its host does not: the extension is about to start another. */
+  returning: boolean;
+}
+
+/** The browsers that are connected or about to be. Records of browsers that are gone are removed on the way. */
+export function knownBrowsers(run: string): KnownBrowser[] {
+  const browsers = new Map<string, KnownBrowser>();
+  // Sorted, so that `.json` comes after `.away` and wins.
+  for (const file of filesIn(run)
+    .filter((name) => /\.(json|away)$/.test(name))
+    .sort()) {
+    const record = readRecord(join(run, file));
+    if (!record) continue;
+    const up = record.left_at === undefined && isRunning(record.pid);
+    const expected = isRunning(record.browser_pid) && Date.now() - (record.left_at ?? Date.now()) < AWAY_MS;
+    if (up || expected) browsers.set(record.id, { ...record, returning: !up });
+    else forget(run, file, record);
+  }
+  return [...browsers.values()];
+}
+
+function forget(run: string, file: string, record: StoredRecord): void {
+  try {
+    rmSync(join(run, file), { force: true });
+    // A host that left in good order took its socket along, and the next one may already be listening there.
+    if (record.left_at === undefined) rmSync(join(run, `${record.id}.sock`), { force: true });
+  } catch {
+    // A sandboxed agent may be able to read this folder but not to tidy it.
+  }
+}
+
+function filesIn(run: string): string[] {
+  try {
+    return readdirSync(run);
+  } catch (error) {
+    if (errnoOf(error) === "ENOENT") return [];
+    throw new TabreinError(
+      "no_browser_connected",
+      `cannot read ${run} (${errnoOf(error)})`,
+      "run as the user who owns the browser; in a sandbox, allow this folder and Unix sockets",
+    );
+  }
+}
+
+function readRecord(path: string): StoredRecord | undefined {
+  try {
+    const record: StoredRecord = JSON.parse(readFileSync(path, "utf8"));
+    return /^[\w-]+$/.test(record.id) && typeof record.socket === "string" ? record : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function isRunning(pid: number | undefined): boolean {
+  if (!pid || pid < 0) return false;
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return errnoOf(error) === "EPERM";
+  }
+}
+
+export function errnoOf(error: unknown): string | undefined {
+  return error instanceof Error && "code" in error ? String(error.code) : undefined;
+}

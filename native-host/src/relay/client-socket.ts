@@ -1,0 +1,199 @@
+import { createHash, randomUUID, timingSafeEqual } from "node:crypto";
+import type { Socket } from "node:net";
+import { TabreinError } from "../../../extension/src/protocol/errors.ts";
+import {
+  HANDSHAKE,
+  type HandshakeResult,
+  isRecord,
+  type RequestFrame,
+  type RequestId,
+  type ServerFrame,
+} from "../../../extension/src/protocol/frames.ts";
+import { LIMITS } from "../../../extension/src/protocol/limits.ts";
+import type { Hello } from "../../../extension/src/protocol/link.ts";
+import { VERSION } from "../../../extension/src/protocol/version.ts";
+import { FrameTooLarge, type Framing, JsonLines } from "../client/framing.ts";
+import { MessagePack } from "../client/message-pack.ts";
+import type { SendToExtension } from "./native-port.ts";
+import { asRequest, FRAME_HINT, idOf } from "./request-shape.ts";
+
+const OPEN_BRACE = 0x7b;
+
+/** A client that leaves this much unread has stopped reading. */
+const MAX_UNREAD_BYTES = 2 * LIMITS.frameBytes;
+
+/** One client, from its handshake until it hangs up. Whatever it sends wrong is answered here and goes no further. */
+export class ClientSocket {
+  readonly #socket: Socket;
+  readonly #number: number;
+  readonly #hello: Hello;
+  readonly #send: SendToExtension;
+  readonly #inFlight = new Set<RequestId>();
+  #framing: Framing | undefined;
+  #admitted = false;
+  #sending = 0;
+
+  constructor(socket: Socket, number: number, hello: Hello, send: SendToExtension) {
+    this.#socket = socket;
+    this.#number = number;
+    this.#hello = hello;
+    this.#send = send;
+    const impatience = setTimeout(() => {
+      if (!this.#admitted)
+        this.#hangUp(null, new TabreinError("protocol_error", "no handshake came", `send ${HANDSHAKE} first`));
+    }, LIMITS.handshakeMs);
+    socket.on("data", (chunk) => this.#read(chunk));
+    socket.on("drain", () => this.#pace());
+    socket.on("error", () => {});
+    socket.on("close", () => {
+      clearTimeout(impatience);
+      if (this.#admitted) void send(number, { type: "closed", connection: number });
+    });
+  }
+
+  /** Passes on what the extension has for this client. */
+  deliver(frame: ServerFrame, bytesAt: string[] | undefined): void {
+    if ("id" in frame && frame.id !== null) this.#inFlight.delete(frame.id);
+    if (bytesAt && this.#framing?.binary) turnIntoBytes(frame, bytesAt);
+    this.#write(frame);
+  }
+
+  #read(chunk: Buffer): void {
+    this.#framing ??= chunk[0] === OPEN_BRACE ? new JsonLines() : new MessagePack();
+    try {
+      for (const bytes of this.#framing.cut(chunk, () =>
+        this.#admitted ? LIMITS.frameBytes : LIMITS.handshakeBytes,
+      )) {
+        if (this.#socket.writableEnded) return;
+        this.#receive(bytes, this.#framing);
+      }
+    } catch (error) {
+      if (!(error instanceof FrameTooLarge)) throw error;
+      this.#hangUp(
+        null,
+        this.#admitted
+          ? new TabreinError(
+              "limit_exceeded",
+              `a frame has more than ${LIMITS.frameBytes} bytes`,
+              "send less at a time",
+            )
+          : new TabreinError(
+              "protocol_error",
+              "the first frame is not a handshake",
+              "start with `{` for JSON lines, or a 4-byte length for MessagePack",
+            ),
+      );
+    }
+  }
+
+  #receive(bytes: Buffer, framing: Framing): void {
+    let id: RequestId | null = null;
+    try {
+      const value = framing.decode(bytes);
+      id = idOf(value);
+      const request = asRequest(value);
+      if (this.#admitted) this.#forward(request);
+      else this.#admit(request);
+    } catch (thrown) {
+      const error =
+        thrown instanceof TabreinError
+          ? thrown
+          : new TabreinError(
+              "protocol_error",
+              `a frame is not valid ${framing.binary ? "MessagePack" : "JSON"}`,
+              FRAME_HINT,
+            );
+      if (this.#admitted) this.#write({ id, error: error.toWire() });
+      else this.#hangUp(id, error);
+    }
+  }
+
+  #admit({ id, method, params }: RequestFrame): void {
+    const { browser, token, version } = this.#hello;
+    const where = `the token is in $TABREIN_HOME/run/${browser.id}.json`;
+    if (method !== HANDSHAKE) throw new TabreinError("protocol_error", `the first request must be ${HANDSHAKE}`, where);
+    if (typeof params.token !== "string" || !timingSafeEqual(digest(params.token), digest(token))) {
+      throw new TabreinError("permission_denied", "the token is wrong", where);
+    }
+    const client = {
+      id: shortText(params.client_id) ?? randomUUID(),
+      name: shortText(params.client) ?? "agent",
+      ownsSessions: params.owns_sessions === true,
+    };
+    this.#admitted = true;
+    void this.#send(this.#number, { type: "opened", connection: this.#number, client });
+    const result: HandshakeResult = {
+      browser_instance_id: browser.id,
+      browser_name: browser.name,
+      client_id: client.id,
+      version: VERSION,
+      extension_version: version,
+    };
+    this.#write({ id, result });
+  }
+
+  #forward(frame: RequestFrame): void {
+    if (frame.method === HANDSHAKE)
+      throw new TabreinError(
+        "protocol_error",
+        "this connection has had its handshake",
+        "open another to be another client",
+      );
+    if (this.#inFlight.has(frame.id))
+      throw new TabreinError(
+        "protocol_error",
+        "a request with this id is still in flight",
+        "give each request its own id",
+      );
+    if (this.#inFlight.size >= LIMITS.requestsInFlight && frame.method !== "cancel") {
+      throw new TabreinError(
+        "limit_exceeded",
+        `${LIMITS.requestsInFlight} requests are in flight on this connection`,
+        "wait for answers before you send more",
+      );
+    }
+    this.#inFlight.add(frame.id);
+    const leaving = this.#send(this.#number, { type: "request", connection: this.#number, frame });
+    if (!leaving) return;
+    this.#sending++;
+    this.#pace();
+    void leaving.then(() => {
+      this.#sending--;
+      this.#pace();
+    });
+  }
+
+  #write(frame: ServerFrame): void {
+    if (!this.#socket.writable) return;
+    if (this.#socket.writableLength > MAX_UNREAD_BYTES) this.#socket.destroy();
+    else if (!this.#socket.write((this.#framing ?? new JsonLines()).encode(frame))) this.#pace();
+  }
+
+  /** Takes no more from a client while it is behind with reading, or while its last request is still leaving. */
+  #pace(): void {
+    if (this.#sending > 0 || this.#socket.writableLength > LIMITS.unreadBytes) this.#socket.pause();
+    else this.#socket.resume();
+  }
+
+  #hangUp(id: RequestId | null, error: TabreinError): void {
+    this.#write({ id, error: error.toWire() });
+    // What it is still sending is dropped for a moment: closing at once would lose it the error.
+    this.#socket.removeAllListeners("data").resume().end();
+    setTimeout(() => this.#socket.destroy(), 500);
+  }
+}
+
+function digest(text: string): Buffer {
+  return createHash("sha256").update(text).digest();
+}
+
+function shortText(value: unknown): string | undefined {
+  return typeof value === "string" && value !== "" ? value.slice(0, 128).toWellFormed() : undefined;
+}
+
+function turnIntoBytes(holder: unknown, [key = "", ...deeper]: string[]): void {
+  if (!isRecord(holder)) return;
+  const value = holder[key];
+  if (deeper.length > 0) turnIntoBytes(value, deeper);
+  else if (typeof value === "string") holder[key] = Buffer.from(value, "base64");
+}

@@ -1,0 +1,79 @@
+import { once } from "node:events";
+import { chmodSync, rmSync } from "node:fs";
+import { connect, createServer } from "node:net";
+import { messageOf } from "../../../extension/src/protocol/errors.ts";
+import { LIMITS } from "../../../extension/src/protocol/limits.ts";
+import type { Hello, ToHost } from "../../../extension/src/protocol/link.ts";
+import { VERSION } from "../../../extension/src/protocol/version.ts";
+import { homeFolder } from "../client/home.ts";
+import { type BrowserRecord, markAway, publishRecord } from "../client/records.ts";
+import { ClientSocket } from "./client-socket.ts";
+import { openNativePort } from "./native-port.ts";
+import { makePrivateFolder, socketPath } from "./socket-path.ts";
+
+/** The lane of the host's own messages. Connections are numbered from 1. */
+const HOST_LANE = 0;
+
+/** The native-messaging host: a relay between the extension that launched it and the clients on its socket. */
+export function runHost(): void {
+  process.umask(0o077);
+  const run = homeFolder("run");
+  const clients = new Map<number, ClientSocket>();
+  const send = openNativePort(receive, leave);
+  let record: BrowserRecord | undefined;
+  for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, leave);
+
+  function receive(message: ToHost): void {
+    if (message.type === "frame") clients.get(message.connection)?.deliver(message.frame, message.bytesAt);
+    else if (message.type === "hello") {
+      listen(message).then(
+        () => send(HOST_LANE, { type: "ready", version: VERSION, unattended: process.env.TABREIN_UNATTENDED === "1" }),
+        (error) => send(HOST_LANE, { type: "refused", reason: "cannot_listen", message: messageOf(error) }),
+      );
+    }
+  }
+
+  async function listen(hello: Hello): Promise<void> {
+    makePrivateFolder(run);
+    const socket = socketPath(run, hello.browser.id);
+    if (await isListening(socket)) throw new Error("another browser with a copy of this profile is connected");
+    rmSync(socket, { force: true });
+    let connections = 0;
+    const server = createServer((accepted) => {
+      const number = ++connections;
+      clients.set(number, new ClientSocket(accepted, number, hello, send));
+      accepted.on("close", () => clients.delete(number));
+    });
+    server.maxConnections = LIMITS.connections;
+    await once(server.listen(socket), "listening");
+    chmodSync(socket, 0o600);
+    record = {
+      ...hello.browser,
+      pid: process.pid,
+      socket,
+      token: hello.token,
+      version: VERSION,
+      browser_pid: process.ppid,
+      launch_id: process.env.TABREIN_LAUNCH_ID,
+    };
+    publishRecord(run, record);
+  }
+
+  function leave(): void {
+    if (record) {
+      markAway(run, record);
+      rmSync(record.socket, { force: true });
+    }
+    process.exit(0);
+  }
+}
+
+function isListening(path: string): Promise<boolean> {
+  const probe = connect(path);
+  return once(probe, "connect")
+    .then(
+      () => true,
+      () => false,
+    )
+    .finally(() => probe.destroy());
+}

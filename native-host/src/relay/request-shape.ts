@@ -1,0 +1,42 @@
+import { TabreinError } from "../../../extension/src/protocol/errors.ts";
+import { isRecord, type RequestFrame, type RequestId } from "../../../extension/src/protocol/frames.ts";
+import { LIMITS } from "../../../extension/src/protocol/limits.ts";
+
+export const FRAME_HINT = 'a request looks like {"id":"1","method":"system.ping","params":{}}';
+
+export function idOf(value: unknown): RequestId | null {
+  const id = isRecord(value) ? value.id : undefined;
+  return (typeof id === "string" && id.length <= 256) || (typeof id === "number" && Number.isFinite(id)) ? id : null;
+}
+
+/** Checks the envelope of a request and makes it plain JSON. What its params mean is the extension's business. */
+export function asRequest(value: unknown): RequestFrame {
+  const id = idOf(value);
+  if (!isRecord(value) || id === null)
+    throw new TabreinError("protocol_error", "a request needs an id, a short string or a number", FRAME_HINT);
+  const { method, timing, run_id: runId } = value;
+  if (typeof method !== "string") throw new TabreinError("protocol_error", "a request needs a method", FRAME_HINT);
+  const params = asJson(value.params ?? {}, 0);
+  if (!isRecord(params)) throw new TabreinError("invalid_params", "params must be an object", FRAME_HINT);
+  return {
+    id,
+    method,
+    params,
+    timing: timing === true || undefined,
+    run_id: typeof runId === "string" ? runId.slice(0, 64) : undefined,
+  };
+}
+
+function asJson(value: unknown, depth: number): unknown {
+  // The browser's JSON parser closes the native port on half a surrogate pair or very deep nesting.
+  if (typeof value === "string") return value.toWellFormed();
+  if (typeof value === "bigint") return Number(value);
+  if (typeof value !== "object" || value === null) return value;
+  if (value instanceof Uint8Array) return Buffer.from(value.buffer, value.byteOffset, value.length).toString("base64");
+  if (depth >= LIMITS.nesting)
+    throw new TabreinError("limit_exceeded", `params nest deeper than ${LIMITS.nesting} levels`, "flatten them");
+  if (Array.isArray(value)) return value.map((item) => asJson(item, depth + 1));
+  return Object.fromEntries(
+    Object.entries(value).map(([key, field]) => [key.toWellFormed(), asJson(field, depth + 1)]),
+  );
+}
