@@ -1,0 +1,265 @@
+import { TabreinError } from "../../protocol/errors.ts";
+import type { NotYet, PageArgs, PageValue, Point, StepArgs, StepValue } from "../../protocol/page-api.ts";
+import { labelsOf } from "../aria/name.ts";
+import { isControl } from "../aria/roles.ts";
+import { checkedState, isDisabled } from "../aria/states.ts";
+import { changes, nextFrame } from "../dom/changes.ts";
+import { boxOf, Pass, styleOf } from "../dom/pass.ts";
+import { closest, contains, elementAt, parentOf } from "../dom/tree.ts";
+import { blockerOf, inheritedVeil, isRendered } from "../dom/visibility.ts";
+import { frameOf, intoFrame, isFrame, outOfFrame, slotOf } from "../locate/frames.ts";
+import { refs } from "../refs/ref-table.ts";
+import { action } from "./action.ts";
+import { HoverGuard, type Mark, PointerGuard } from "./guard.ts";
+import { called, disabled, notVisible, obscured } from "./not-yet.ts";
+import { toggleOf } from "./toggle.ts";
+
+/** Sticky headers and footers cover different parts, so each alignment gets a try. The last one is what stays. */
+const ALIGNMENTS: (ScrollLogicalPosition | undefined)[] = [undefined, "center", "end", "start", "center"];
+
+/** Where in a box to try, as fractions of its size. */
+const SPOTS = [
+  [0.5, 0.5],
+  [0.25, 0.5],
+  [0.75, 0.5],
+  [0.5, 0.2],
+  [0.5, 0.8],
+  [0.08, 0.5],
+  [0.92, 0.5],
+  [0.08, 0.15],
+  [0.92, 0.85],
+] as const;
+
+/** The actionability checks for the pointer: visible, enabled, stable, and the one that gets the event. */
+export async function aim(
+  target: Element,
+  { purpose, at, clicks = 1, unless }: StepArgs<"aim">,
+  firstPass: Pass,
+): Promise<StepValue<"aim"> | NotYet> {
+  const element = unless === undefined ? target : toggleOf(target, unless, firstPass);
+  if (unless !== undefined && checkedState(element) === unless) {
+    action.begin(undefined);
+    return "already";
+  }
+  if (
+    element instanceof HTMLOptionElement &&
+    element.closest("select")?.size === 0 &&
+    !element.closest("select")?.multiple
+  ) {
+    throw new TabreinError(
+      "invalid_params",
+      `${called(element, firstPass)} is in a native select, whose list takes no clicks`,
+      "use `select` on the select",
+    );
+  }
+  const holds = refs.pin(element, firstPass);
+  const labels = at ? [] : labelsOf(element, firstPass);
+  const surfaces = [element, ...labels].filter(
+    (surface) => isRendered(surface, firstPass) && !/collapsed|offstage/.test(inheritedVeil(surface, firstPass) ?? ""),
+  );
+  const [first] = surfaces;
+  if (!first) return { ...notVisible(element, firstPass), hoverAt: hoverPoint(element, firstPass) };
+  const blocker = blockerOf(element, firstPass);
+  if (blocker) return obscured(element, blocker, firstPass);
+  if ((purpose === "click" || purpose === "grab") && isDisabled(element)) return disabled(element, firstPass);
+  if (await isMoving(first))
+    return {
+      notYet: "element_not_stable",
+      message: `${called(element, firstPass)} keeps moving`,
+      hint: "wait until it rests, or click a point with --at",
+    };
+
+  const mark = markOf(element, labels, holds);
+  const found = findPoint(surfaces, mark, at);
+  const pass = new Pass();
+  if (!("x" in found)) {
+    const notYet = found.cover
+      ? obscured(element, found.cover, pass)
+      : { ...notVisible(element, pass), message: `${called(element, pass)} cannot be scrolled into view` };
+    return inheritedVeil(element, pass) === "transparent" ? { ...notYet, hoverAt: hoverPoint(element, pass) } : notYet;
+  }
+  if (purpose === "drop") return found;
+  action.begin(element);
+  action.arm(purpose === "hover" ? new HoverGuard(mark) : new PointerGuard(mark, clicks, purpose === "grab"));
+  return found;
+}
+
+function markOf(element: Element, labels: Element[], holds: Mark["holds"]): Mark {
+  // An icon that lets the pointer through belongs to the control around it.
+  const host =
+    styleOf(element, new Pass()).pointerEvents === "none" && !isControl(element)
+      ? closest(element, isControl)
+      : undefined;
+  const onLabel = (hit: Element): boolean =>
+    labels.some((label) => closest(hit, (outer) => outer === label || isControl(outer)) === label);
+  const ownControl = element instanceof HTMLLabelElement ? element.control : null;
+  return {
+    holds,
+    accepts: (hit) => hit !== null && (contains(host ?? element, hit) || onLabel(hit) || hit === ownControl),
+    hasMovedFrom: ({ x, y }) => {
+      const boxes = [element, ...labels].flatMap((surface) => [...surface.getClientRects()]);
+      return (
+        boxes.length > 0 && !boxes.some((box) => x >= box.left && x <= box.right && y >= box.top && y <= box.bottom)
+      );
+    },
+  };
+}
+
+/** A still page costs no frame: only an animation or a script that writes styles makes us look twice. */
+async function isMoving(element: Element): Promise<boolean> {
+  const animated = new Set(
+    document
+      .getAnimations()
+      .flatMap(({ effect, playState }) =>
+        playState === "running" && effect instanceof KeyframeEffect && mayMove(effect) ? effect.target : [],
+      ),
+  );
+  if (!closest(element, (outer) => animated.has(outer) || changes.wasRestyled(outer, 60))) return false;
+  const centre = (): string => {
+    const { x, y, width, height } = element.getBoundingClientRect();
+    return `${(x + width / 2).toFixed(1)} ${(y + height / 2).toFixed(1)}`;
+  };
+  const before = centre();
+  for (const _ of [1, 2, 3]) {
+    await nextFrame();
+    if (centre() !== before) return true;
+  }
+  return false;
+}
+
+function mayMove(effect: KeyframeEffect): boolean {
+  const harmless =
+    /^(?:offset|computedOffset|easing|composite|opacity|filter|fill|stroke)$|color|shadow|background|outline/i;
+  return (
+    !effect.pseudoElement &&
+    effect.getKeyframes().some((frame) => Object.keys(frame).some((property) => !harmless.test(property)))
+  );
+}
+
+function findPoint(surfaces: Element[], mark: Mark, at: Point | undefined): Point | { cover: Element | undefined } {
+  let cover: Element | undefined;
+  for (const block of ALIGNMENTS) {
+    let onInnerControl: Point | undefined;
+    for (const surface of surfaces) {
+      if (block) surface.scrollIntoView({ block, inline: "center", behavior: "instant" });
+      if (block && at) scrollPointIntoView(surface, at);
+      for (const point of pointsOn(surface, at)) {
+        const hit = elementAt(point.x, point.y);
+        if (!mark.accepts(hit)) {
+          if (hit && (!cover || contains(cover, surface))) cover = hit;
+        } else if (
+          at ||
+          !closest(
+            hit,
+            (inner) => inner !== surface && contains(surface, inner) && isControl(inner) && !surfaces.includes(inner),
+          )
+        )
+          return point;
+        else onInnerControl ??= point;
+      }
+    }
+    // All of it is one link or button, as with a list item around a link.
+    if (onInnerControl) return onInnerControl;
+  }
+  return { cover };
+}
+
+function scrollPointIntoView(surface: Element, at: Point): void {
+  const { x, y } = surface.getBoundingClientRect();
+  if (!isInView({ x: x + at.x, y: y + at.y }))
+    scrollBy({ left: x + at.x - innerWidth / 2, top: y + at.y - innerHeight / 2, behavior: "instant" });
+}
+
+function isInView({ x, y }: Point): boolean {
+  return x >= 0 && y >= 0 && x < innerWidth && y < innerHeight;
+}
+
+function* pointsOn(surface: Element, at: Point | undefined): Generator<Point> {
+  if (at) {
+    const { x, y, width, height } = surface.getBoundingClientRect();
+    if (at.x < 0 || at.y < 0 || at.x > width || at.y > height) {
+      throw new TabreinError(
+        "invalid_params",
+        `the point ${at.x},${at.y} is outside the element, which is ${Math.round(width)} by ${Math.round(height)}`,
+        "with a target, --at counts from its top left corner",
+      );
+    }
+    if (isInView({ x: x + at.x, y: y + at.y })) yield { x: x + at.x, y: y + at.y };
+    return;
+  }
+  const range = new Range();
+  range.selectNodeContents(surface);
+  // Text that wraps has a box for each line, and an element without size may have content that overflows it.
+  const own = [...surface.getClientRects()].filter(({ width, height }) => width > 0 && height > 0);
+  for (const box of (own.length > 0 ? own : [...range.getClientRects()]).slice(0, 6)) {
+    const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
+    const [width, height] = [Math.min(box.right, innerWidth) - left, Math.min(box.bottom, innerHeight) - top];
+    if (width >= Math.min(box.width, 4) && height >= Math.min(box.height, 4))
+      for (const [across, down] of SPOTS) yield { x: left + width * across, y: top + height * down };
+  }
+}
+
+/** A point on the nearest thing around a hidden element that is shown. */
+function hoverPoint(element: Element, pass: Pass): Point | undefined {
+  const around = closest(parentOf(element), (outer) => isRendered(outer, pass) && !inheritedVeil(outer, pass));
+  if (
+    !around ||
+    around === document.body ||
+    around === document.documentElement ||
+    boxOf(around, pass).height > innerHeight
+  )
+    return undefined;
+  const found = findPoint(
+    [around],
+    markOf(around, [], () => true),
+    undefined,
+  );
+  return "x" in found ? found : undefined;
+}
+
+export function aimAtPoint({ point, purpose }: PageArgs<"aimAtPoint">, pass: Pass): PageValue<"aimAtPoint"> {
+  const element = elementAt(point.x, point.y);
+  if (!element) {
+    throw new TabreinError(
+      "invalid_params",
+      `the point ${point.x},${point.y} is outside the viewport, which is ${innerWidth} by ${innerHeight}`,
+      "scroll first; divide a screenshot's pixels by its scale",
+    );
+  }
+  if (isFrame(element)) return { slot: slotOf(element), point: intoFrame(element, point, pass) };
+  const meant = closest(element, isControl) ?? element;
+  if (purpose === "click" && isDisabled(meant))
+    throw new TabreinError(
+      "invalid_params",
+      `the point is on ${called(meant, pass)}, which is disabled`,
+      "the page wants something else first; take a snapshot",
+    );
+  action.begin(meant);
+  // The agent named a place and not an element, so whatever is there is right.
+  const anything: Mark = { accepts: () => true, holds: () => true, hasMovedFrom: () => false };
+  action.arm(purpose === "hover" ? new HoverGuard(anything) : new PointerGuard(anything, 1, true));
+  return { element: refs.summarize(meant, pass) };
+}
+
+/** The same checks for the frame around an element, at the point that was found inside it. */
+export async function throughFrame(key: number, inner: Point, mustHit: boolean): Promise<PageValue<"throughFrame">> {
+  const frame = frameOf(key);
+  if (mustHit && (await isMoving(frame)))
+    return {
+      notYet: "element_not_stable",
+      message: "the frame around the element keeps moving",
+      hint: "wait until it rests",
+    };
+  const pass = new Pass();
+  const point = outOfFrame(frame, inner, pass);
+  const hit = isInView(point) ? elementAt(point.x, point.y) : null;
+  if (!mustHit || hit === frame) return point;
+  const notYet = hit ? obscured(frame, hit, pass) : notVisible(frame, pass);
+  frame.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
+  const { y } = outOfFrame(frame, inner, new Pass());
+  if (y < innerHeight / 4 || y > (innerHeight * 3) / 4) scrollBy({ top: y - innerHeight / 2, behavior: "instant" });
+  // The browser routes input by what it last painted.
+  await nextFrame();
+  await nextFrame();
+  return notYet;
+}

@@ -1,0 +1,180 @@
+import { TabreinError } from "../../protocol/errors.ts";
+import { MASK, type NotYet, type PageValue, type StepArgs, type StepValue } from "../../protocol/page-api.ts";
+import { quote } from "../../protocol/text.ts";
+import { isEditingHost, roleOf } from "../aria/roles.ts";
+import { isSecretField, keepSecret, maskText } from "../aria/secrets.ts";
+import { checkedState, isReadOnly, isTextField, rawValue } from "../aria/states.ts";
+import { Pass, queryAll } from "../dom/pass.ts";
+import { closest, focusedElement, shadowOf } from "../dom/tree.ts";
+import { isRendered } from "../dom/visibility.ts";
+import { labelOf } from "../refs/meaning.ts";
+import { action } from "./action.ts";
+import { checkUsable, moveCaretToEnd, readOnly, takeFocus } from "./focus.ts";
+import { called } from "./not-yet.ts";
+import { compareValues } from "./same-value.ts";
+import { timers } from "./timers.ts";
+import { REVERT_MS } from "./toggle.ts";
+
+/** Inputs that take no typed text, each with the form that its value has. */
+const FORMATS = new Map([
+  ["date", "a date like 2026-03-09"],
+  ["time", "a time like 14:30"],
+  ["datetime-local", "a date and time like 2026-03-09T14:30"],
+  ["month", "a month like 2026-03"],
+  ["week", "a week like 2026-W11"],
+  ["color", "a colour like #ff8800"],
+  ["range", "a number"],
+]);
+
+const FIELDS = "input,textarea,[contenteditable]";
+
+let last: { field: Element; label: string; expected: string } | undefined;
+
+const isField = (element: Element): boolean => isTextField(element) || isEditingHost(element);
+
+/** The field that an element is, labels, is part of, or is a wrapper of. */
+export function fieldAt(element: Element, pass: Pass): Element | undefined {
+  const own = [element.closest("label")?.control, closest(element, isField)].find(
+    (candidate) => candidate && isField(candidate),
+  );
+  if (isField(element) || own) return isField(element) ? element : (own ?? undefined);
+  if (/^(?:button|link)$/.test(roleOf(element))) return undefined;
+  const [only, another] = [...(shadowOf(element) ?? element).querySelectorAll(FIELDS)].filter(
+    (inner) => isField(inner) && isRendered(inner, pass),
+  );
+  return another ? undefined : only;
+}
+
+export function beginFill(
+  target: Element,
+  { value, append, secret }: StepArgs<"beginFill">,
+  pass: Pass,
+): StepValue<"beginFill"> | NotYet {
+  const field = fieldAt(target, pass);
+  if (!field) return notAField(target, pass);
+  const notYet = checkUsable(field, pass) ?? (isReadOnly(field) ? readOnly(field, pass) : undefined);
+  if (notYet) return notYet;
+  if (secret) keepSecret(field, value);
+  const expected = (append ? (rawValue(field, pass) ?? "") : "") + value.replace(/\r\n?/g, "\n");
+  last = { field, label: labelOf(field, pass), expected };
+  if (field instanceof HTMLInputElement && FORMATS.has(field.type)) {
+    last.expected = setDirectly(field, value, pass);
+    return "done";
+  }
+  refuseWhatCannotFit(field, expected, pass);
+  const refused = takeFocus(field, true, pass);
+  if (refused) return refused;
+  if (value === "" && (append || rawValue(field, pass) === "")) {
+    action.begin(field);
+    return "done";
+  }
+  if (append) moveCaretToEnd(field);
+  else if (isTextField(field)) field.select();
+  return isTextField(field) ? "insert" : "keys";
+}
+
+function notAField(element: Element, pass: Pass): NotYet {
+  if (element.hasAttribute("contenteditable") || roleOf(element) === "textbox") return readOnly(element, pass);
+  const instead =
+    element instanceof HTMLSelectElement
+      ? "`select`"
+      : checkedState(element) !== undefined
+        ? "`check`"
+        : element.matches("input[type=file]")
+          ? "`upload`"
+          : "`click`, or name a field";
+  throw new TabreinError(
+    "invalid_params",
+    `${called(element, pass)} is not a field that takes text`,
+    `use ${instead}`,
+    { reason: "element_not_editable" },
+  );
+}
+
+function rejected(field: Element, problem: string, hint: string, pass: Pass): TabreinError {
+  const value = rawValue(field, pass) ?? "";
+  const actual = value && isSecretField(field, pass) ? MASK : maskText(value);
+  return new TabreinError(
+    "value_rejected",
+    `${called(field, pass)} ${problem}; it holds ${actual === MASK ? MASK : quote(actual, 200)}`,
+    hint,
+    { actual, actual_length: value.length },
+  );
+}
+
+/** A number field drops letters as they come, and a one-line field turns line breaks into spaces. */
+function refuseWhatCannotFit(field: Element, expected: string, pass: Pass): void {
+  if (!(field instanceof HTMLInputElement)) return;
+  if (field.type === "number" && !/^(?:-?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)?$/i.test(expected.trim()))
+    throw rejected(field, "takes a number like 12.5", "nothing was changed", pass);
+  if (expected.trimEnd().includes("\n"))
+    throw rejected(field, "takes one line", "nothing was changed; leave the line breaks out", pass);
+}
+
+/** Returns the value as the browser writes it. */
+function setDirectly(input: HTMLInputElement, typed: string, pass: Pass): string {
+  const value = typed.trim();
+  const trial = input.cloneNode() as HTMLInputElement;
+  trial.value = value;
+  const taken =
+    input.type === "range"
+      ? value !== "" && Number(trial.value) === Number(value)
+      : input.type === "color"
+        ? trial.value === value.toLowerCase()
+        : trial.value !== "" || value === "";
+  const bounds = [
+    input.min && `from ${quote(input.min, 30)}`,
+    input.max && `to ${quote(input.max, 30)}`,
+    input.step && `in steps of ${quote(input.step, 30)}`,
+  ].filter(Boolean);
+  if (!taken)
+    throw rejected(
+      input,
+      `takes ${[FORMATS.get(input.type), ...bounds].join(" ")}`,
+      "nothing was changed; write the value in that form",
+      pass,
+    );
+  action.begin(input);
+  input.focus();
+  input.value = trial.value;
+  announceChange(input);
+  return trial.value;
+}
+
+export function announceChange(field: Element): void {
+  field.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+  field.dispatchEvent(new Event("change", { bubbles: true }));
+}
+
+/** Fails unless the field holds what was asked, or the same in another format, once the page has had its say. */
+export async function readBack(): Promise<PageValue<"readBack">> {
+  await timers.drained(REVERT_MS, REVERT_MS * 3);
+  if (!last)
+    throw new TabreinError(
+      "value_rejected",
+      "the page was replaced before the field could be read back",
+      "take a snapshot",
+    );
+  const pass = new Pass();
+  const { expected, label } = last;
+  const twins = (): Element[] =>
+    queryAll(FIELDS, pass).filter(
+      (other) => isField(other) && labelOf(other, pass) === label && isRendered(other, pass),
+    );
+  const field = last.field.isConnected
+    ? last.field
+    : (twins().find((twin, _, all) => twin === focusedElement() || all.length === 1) ?? last.field);
+  const actual = rawValue(field, pass) ?? "";
+  const outcome = compareValues(expected, actual, isTextField(field) ? "field" : "editor");
+  if (outcome !== "different") return { value_length: actual.length, reformatted: outcome === "reformatted" };
+  const limit =
+    isTextField(field) && field.maxLength >= 0 && expected.length > field.maxLength ? field.maxLength : undefined;
+  if (limit !== undefined)
+    throw rejected(
+      field,
+      `takes at most ${limit} characters`,
+      "shorten the value; for a code with a box for each character, use `type`",
+      pass,
+    );
+  throw rejected(field, "did not keep the value", "the page changed or refused it; `type` sends it key by key", pass);
+}

@@ -1,0 +1,156 @@
+import type {
+  NotYet,
+  PageArgs,
+  PageMethod,
+  PageValue,
+  StepAnswer,
+  StepArgs,
+  StepCall,
+  StepName,
+  StepValue,
+} from "../protocol/page-api.ts";
+import { ambiguous, describeTarget, type ElementSummary, MAX_LISTED_RIVALS, refNumber } from "../protocol/target.ts";
+import { action } from "./act/action.ts";
+import { aim, aimAtPoint, throughFrame } from "./act/aim.ts";
+import { examine, isVisible } from "./act/examine.ts";
+import { beginFill, readBack } from "./act/fill.ts";
+import { aimAtFocus, focus } from "./act/focus.ts";
+import { Fence } from "./act/guard.ts";
+import { reveal, scroll } from "./act/scroll.ts";
+import { readSelection, select } from "./act/select.ts";
+import { readChecked } from "./act/toggle.ts";
+import { chooseFileInput, giveFiles, stageFile } from "./act/upload.ts";
+import { changes, nextFrame } from "./dom/changes.ts";
+import type { Pass } from "./dom/pass.ts";
+import { recheckShadowRoots } from "./dom/tree.ts";
+import { evictForeignFrames, greetFrame, place, shownFrames } from "./locate/frames.ts";
+import { resolveTarget } from "./locate/narrowing.ts";
+import { findByWords, nearestTo } from "./locate/search.ts";
+import { htmlOf } from "./outline/html.ts";
+import { outline, refBoxes } from "./outline/outline.ts";
+import { refs } from "./refs/ref-table.ts";
+
+/** What a call that answers `null` may return. */
+// biome-ignore lint/suspicious/noConfusingVoidType: these are the return types of functions that return nothing
+type Answer<Value> = Value extends null ? Value | void | Promise<Value | void> : Value;
+
+type Steps = {
+  [Name in StepName]: (
+    element: Element,
+    args: StepArgs<Name>,
+    pass: Pass,
+  ) => Answer<StepValue<Name>> | NotYet | Promise<StepValue<Name> | NotYet>;
+};
+type Api = {
+  [Method in PageMethod]: (
+    args: PageArgs<Method>,
+    pass: Pass,
+  ) => Answer<PageValue<Method>> | Promise<PageValue<Method>>;
+};
+
+/** The element that the worker is about to fetch through CDP. */
+export const exposed = new Map<string, Element>();
+
+const STEPS: Steps = {
+  aim,
+  beginFill,
+  chooseFileInput: (element, _, pass) => chooseFileInput(element, pass),
+  examine,
+  expose: (element, { nonce }) => {
+    exposed.clear();
+    exposed.set(nonce, element);
+  },
+  focus: (element, { typing }, pass) => focus(element, typing, pass),
+  html: (element, { maxBytes }, pass) => htmlOf(element, maxBytes, pass),
+  outline,
+  reveal: (element, _, pass) => reveal(element, pass),
+  scroll,
+  select: (element, { values }, pass) => select(element, values, pass),
+};
+
+async function step({ target, surveyed, step: name, args }: StepCall, pass: Pass): Promise<StepAnswer> {
+  const ref = refNumber(target.ref);
+  const isHere = ref !== undefined && refs.knows(ref);
+  if (!surveyed && !isHere && shownFrames(undefined, pass).length > 0) return { found: "frames" };
+  const { shown, hidden } = resolveTarget(target, pass);
+  const rivals = shown.length > 0 ? shown : hidden;
+  const [element] = rivals;
+  if (!element) {
+    recheckShadowRoots();
+    return { found: "none" };
+  }
+  const summary = (rival: Element): ElementSummary => refs.summarize(rival, pass);
+  // Hidden twins are no reason to fail an action at once: one of them may be about to be shown.
+  const waitsUntilShown = shown.length === 0 && /^(?:aim|focus|beginFill|select|scroll|reveal|examine)$/.test(name);
+  if (rivals.length > 1 && !waitsUntilShown)
+    throw ambiguous(target, rivals.slice(0, MAX_LISTED_RIVALS).map(summary), rivals.length);
+  if (rivals.length > 1) {
+    const value: NotYet = {
+      notYet: "element_not_visible",
+      message: `${describeTarget(target)} matches ${rivals.length} elements, and none is shown`,
+      hint: "narrow it with --has-text or --within, or open what holds it first",
+    };
+    return { found: "one", element: summary(element), value };
+  }
+  const run = STEPS[name] as (element: Element, args: unknown, pass: Pass) => unknown;
+  return { found: "one", element: summary(element), value: (await run(element, args, pass)) ?? null };
+}
+
+export const API: Api = {
+  step,
+  survey: ({ target }, pass) => {
+    const { shown, hidden } = resolveTarget(target, pass);
+    return {
+      shown: shown.length,
+      hidden: hidden.length,
+      visible: [...shown, ...hidden].filter((element) => isVisible(element, pass)).length,
+      frames: shownFrames(target.within, pass),
+    };
+  },
+  list: ({ target, query, limit }, pass) => {
+    recheckShadowRoots();
+    const byWords = query === undefined ? undefined : findByWords(query, pass);
+    const byTarget = target && resolveTarget(target, pass).shown;
+    const found =
+      byWords && byTarget ? [...new Set(byTarget).intersection(new Set(byWords))] : (byWords ?? byTarget ?? []);
+    return {
+      matches: found.slice(0, limit).map((element) => refs.summarize(element, pass)),
+      total: found.length,
+      frames: shownFrames(target?.within, pass),
+    };
+  },
+  nearest: ({ target }, pass) => nearestTo(target, pass).map((element) => refs.summarize(element, pass)),
+  outline: (options, pass) => outline(undefined, options, pass),
+  html: ({ maxBytes }, pass) => htmlOf(undefined, maxBytes, pass),
+  scroll: async (wish, pass) => (await scroll(undefined, wish, pass)) as PageValue<"scroll">,
+  viewport: () => {
+    const { scrollWidth: width, scrollHeight: height } = document.scrollingElement ?? document.documentElement;
+    return {
+      width: innerWidth,
+      height: innerHeight,
+      pixelRatio: devicePixelRatio,
+      scroll: { x: scrollX, y: scrollY },
+      page: { width, height },
+    };
+  },
+  refBoxes: (_, pass) => refBoxes(pass),
+
+  aimAtPoint,
+  aimAtFocus: ({ typing }, pass) => aimAtFocus(typing, pass),
+  fence: ({ forMs }) => action.arm(new Fence(), forMs),
+  pickedUp: () => action.pickedUp(),
+  finish: ({ patient }) => action.finish(patient),
+  settle: ({ ms }) => action.settle(ms),
+  readBack,
+  readSelection,
+  readChecked: ({ wanted }) => readChecked(wanted),
+  stageFile,
+  giveFiles,
+  nextChange: ({ ms }) => changes.next(ms),
+  nextFrame,
+
+  throughFrame: ({ key, point, hit }) => throughFrame(key, point, hit),
+  place,
+  greetFrame: ({ key, nonce }) => greetFrame(key, nonce),
+  evictForeignFrames: (_, pass) => evictForeignFrames(pass),
+};

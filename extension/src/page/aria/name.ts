@@ -1,0 +1,171 @@
+import { MASK } from "../../protocol/page-api.ts";
+import { displayOf, type Pass, perPass, styleOf } from "../dom/pass.ts";
+import { isInline, OPAQUE } from "../dom/text.ts";
+import { childrenOf, referencedBy } from "../dom/tree.ts";
+import { NAMED_BY_CONTENT, roleOf } from "./roles.ts";
+import { isSecretField } from "./secrets.ts";
+
+/** The state of one run of the W3C's accessible name computation. */
+interface Naming {
+  pass: Pass;
+  visited: Set<Element>;
+  /** Inside an `aria-labelledby` reference, where no further one is followed. */
+  referenced: boolean;
+  /** Inside a label that is itself hidden, so that its hidden parts count too. */
+  withHidden: boolean;
+}
+
+/** The accessible name. Snapshot, locators, `find` and assertions all use this one. */
+export const nameOf = perPass((element: Element, pass): string => {
+  const withHidden = styleOf(element, pass).visibility !== "visible";
+  return alternative(element, { pass, visited: new Set(), referenced: false, withHidden }, true)
+    .replace(/[ \t\n\f\r]+/g, " ")
+    .replace(/^ | $/g, "");
+});
+
+/** Reading `labels` on each field takes quadratic time, so a root's labels are read once. */
+const labelsInRoot = perPass((root: Node): Map<Element, HTMLLabelElement[]> => {
+  const labels = new Map<Element, HTMLLabelElement[]>();
+  if (!(root instanceof Document || root instanceof ShadowRoot)) return labels;
+  for (const label of root.querySelectorAll("label")) {
+    const { control } = label;
+    if (control) labels.set(control, [...(labels.get(control) ?? []), label]);
+  }
+  return labels;
+});
+
+export function labelsOf(element: Element, pass: Pass): HTMLLabelElement[] {
+  const labelable = /^(?:input|select|textarea|button|meter|output|progress)$|-/.test(element.localName);
+  return (labelable && labelsInRoot(element.getRootNode(), pass).get(element)) || [];
+}
+
+const hasText = (text: string | null | undefined): text is string => /[^ \t\n\f\r]/.test(text ?? "");
+
+function alternative(element: Element, naming: Naming, isSubject: boolean): string {
+  if (!naming.referenced) {
+    const references = referencedBy(element, "aria-labelledby");
+    const text = references
+      .map((reference) => labelText(reference, { ...naming, referenced: true }, reference === element))
+      .join(" ");
+    if (hasText(text)) return text;
+  }
+  naming.visited.add(element);
+  const role = roleOf(element);
+  const value = isSubject ? undefined : embeddedValue(element, role, naming);
+  if (value !== undefined) return value;
+  const label = element.localName === "slot" ? null : element.getAttribute("aria-label");
+  if (hasText(label)) return isSubject ? label : ` ${label} `;
+  const native = role === "none" ? undefined : nativeLabel(element, naming);
+  if (hasText(native)) return isSubject ? native : ` ${native} `;
+  const content = !isSubject || naming.referenced || NAMED_BY_CONTENT.has(role) ? contentText(element, naming) : "";
+  if (hasText(content)) return content;
+  const tooltip = role === "none" ? null : element.getAttribute("title");
+  return (
+    [tooltip, element.getAttribute("placeholder"), element.getAttribute("aria-placeholder")].find(hasText) ?? content
+  );
+}
+
+function labelText(label: Element, naming: Naming, isSubject: boolean = false): string {
+  if (naming.visited.has(label) && !isSubject) return "";
+  const hidden = !label.checkVisibility({ visibilityProperty: true }) && displayOf(label, naming.pass) !== "contents";
+  return alternative(
+    label,
+    { ...naming, withHidden: hidden || label.closest("[aria-hidden=true]") !== null },
+    isSubject,
+  );
+}
+
+/** A field inside another element's label stands for its value. */
+function embeddedValue(element: Element, role: string, naming: Naming): string | undefined {
+  if (!/^(?:textbox|searchbox|combobox|listbox|slider|spinbutton|progressbar|meter|scrollbar)$/.test(role))
+    return undefined;
+  if (isSecretField(element, naming.pass)) return MASK;
+  if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(({ label }) => label).join(" ");
+  const declared = element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow");
+  if (declared !== null) return declared;
+  if ("value" in element && !element.localName.includes("-")) return String(element.value);
+  if (role !== "listbox") return contentText(element, naming);
+  return [...element.querySelectorAll("[aria-selected=true]")]
+    .map((option) => alternative(option, naming, false))
+    .join(" ");
+}
+
+const CAPTIONS = new Map([
+  ["fieldset", "legend"],
+  ["table", "caption"],
+  ["figure", "figcaption"],
+]);
+const BUTTON_DEFAULTS = new Map([
+  ["submit", "Submit"],
+  ["reset", "Reset"],
+  ["button", ""],
+]);
+
+function nativeLabel(element: Element, naming: Naming): string | null | undefined {
+  const labels = labelsOf(element, naming.pass)
+    .map((label) => labelText(label, naming))
+    .join(" ");
+  if (hasText(labels)) return labels;
+  if (element instanceof HTMLInputElement) {
+    if (element.type === "image")
+      return [element.alt, element.getAttribute("value"), element.title].find(hasText) ?? "Submit";
+    return BUTTON_DEFAULTS.has(element.type)
+      ? (element.getAttribute("value") ?? BUTTON_DEFAULTS.get(element.type))
+      : undefined;
+  }
+  const tag = element.localName;
+  if (tag === "img" || tag === "area") return element.getAttribute("alt");
+  if (tag === "optgroup" || tag === "option") return element.getAttribute("label");
+  if (element instanceof SVGElement) return element.querySelector(":scope > title")?.textContent;
+  const caption = CAPTIONS.has(tag) && element.querySelector(`:scope > ${CAPTIONS.get(tag)}`);
+  return caption ? labelText(caption, naming) : undefined;
+}
+
+function contentText(element: Element, naming: Naming): string {
+  const { pass, visited, withHidden } = naming;
+  if (OPAQUE.has(element.localName) || element.localName === "input") return "";
+  const style = styleOf(element, pass);
+  const showsText = withHidden || style.visibility === "visible";
+  let text = generatedText(element, "::before");
+  for (const child of [...childrenOf(element), ...referencedBy(element, "aria-owns")]) {
+    if (child instanceof Text) text += showsText ? transformed(child.data, style.textTransform) : "";
+    else if (child instanceof Element && !visited.has(child)) {
+      const display = displayOf(child, pass);
+      if (!withHidden && (display === "none" || child.getAttribute("aria-hidden") === "true")) continue;
+      const part =
+        withHidden || styleOf(child, pass).visibility === "visible"
+          ? alternative(child, naming, false)
+          : contentText(child, naming);
+      text += isInline(display) && child.localName !== "br" ? part : ` ${part} `;
+    }
+  }
+  return text + generatedText(element, "::after");
+}
+
+function transformed(text: string, transform: string): string {
+  if (transform === "uppercase") return text.toUpperCase();
+  if (transform === "lowercase") return text.toLowerCase();
+  return transform === "capitalize" ? text.replace(/(?<=^|\s)\p{L}/gu, (letter) => letter.toUpperCase()) : text;
+}
+
+/** The strings of a `content` property, or those of its alternative text behind the slash. */
+function generatedText(element: Element, pseudo: string): string {
+  const style = getComputedStyle(element, pseudo);
+  const { content } = style;
+  if (content === "none" || content === "normal" || content === "" || style.display === "none") return "";
+  const tokens: string[] = content.match(/[\w-]+\((?:"(?:\\.|[^"\\])*"|[^)])*\)|"(?:\\.|[^"\\])*"|\//g) ?? [];
+  const slash = tokens.indexOf("/");
+  const text = tokens
+    .slice(slash + 1)
+    .filter((token) => token.startsWith('"'))
+    .map((token) =>
+      token
+        .slice(1, -1)
+        .replace(
+          /\\(?:([\da-f]{1,6}) ?|(.))/gi,
+          (_, code, plain) => plain ?? String.fromCodePoint(Number.parseInt(code, 16)),
+        ),
+    )
+    .join("");
+  return isInline(style.display) && slash < 0 ? text : ` ${text} `;
+}

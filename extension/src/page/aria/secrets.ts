@@ -1,0 +1,85 @@
+import { MASK } from "../../protocol/page-api.ts";
+import { type Pass, styleOf } from "../dom/pass.ts";
+
+const SECRET_AUTOCOMPLETE = /\b(?:(?:current|new)-password|one-time-code|cc-number|cc-csc)\b/;
+
+const SECRET_WORDS =
+  /\b(?:pass ?(?:word|wd|code|phrase)|pwd|passwort|contraseña|mot de passe|pin|t?otp|[2m]fa|cv[vc]2?|csc|(?:card|cc) ?(?:number|num|no)|credit ?card|(?:one ?time|verification|security|auth\w*|sms|recovery|backup) ?code|secret|api ?key)\b|密码|验证码|卡号|パスワード/i;
+
+/** Fields that have been secret once: "Show password" does not show it to the agent. */
+const secretFields = new WeakSet<Element>();
+
+/** What the agent filled in as a secret. A page that renders the field anew has lost the element, but not the value. */
+const secretValues = new Set<string>();
+
+export function keepSecret(field: Element, value: string): void {
+  secretFields.add(field);
+  if (value.length >= 4) secretValues.add(value);
+}
+
+/** Notes the fields that stop being of type `password`, even if no snapshot saw them so. */
+export function watchSecrets(signal: AbortSignal): void {
+  const observer = new MutationObserver((records) => {
+    for (const { target, oldValue } of records)
+      if (oldValue === "password" && target instanceof Element) secretFields.add(target);
+  });
+  observer.observe(document, { subtree: true, attributeFilter: ["type"], attributeOldValue: true });
+  signal.addEventListener("abort", () => {
+    observer.disconnect();
+    secretValues.clear();
+  });
+}
+
+export function isSecretField(element: Element, pass: Pass): boolean {
+  if (secretFields.has(element)) return true;
+  if (!(element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement)) return false;
+  if (!/^(?:text|textarea|password|tel|number|hidden|search|email|url)$/.test(element.type)) return false;
+  const secret =
+    element.type === "password" ||
+    secretValues.has(element.value) ||
+    SECRET_AUTOCOMPLETE.test(element.getAttribute("autocomplete") ?? "") ||
+    SECRET_WORDS.test(clues(element)) ||
+    isCodeBox(element) ||
+    /disc|circle|square/.test(styleOf(element, pass).getPropertyValue("-webkit-text-security"));
+  if (secret) secretFields.add(element);
+  return secret;
+}
+
+function clues(field: HTMLInputElement | HTMLTextAreaElement): string {
+  const root = field.getRootNode();
+  const scope = root instanceof ShadowRoot ? root : document;
+  const label =
+    field.value === ""
+      ? null
+      : (field.closest("label") ?? (field.id ? scope.querySelector(`label[for="${CSS.escape(field.id)}"]`) : null));
+  const text = [field.name, field.id, field.placeholder, field.getAttribute("aria-label"), label?.textContent].join(
+    " ",
+  );
+  return text.replace(/([a-z])([A-Z])/g, "$1 $2").replace(/[_-]/g, " ");
+}
+
+/** One of a row of boxes that each take one character of a code. */
+function isCodeBox(field: HTMLInputElement | HTMLTextAreaElement): boolean {
+  return (
+    field.maxLength === 1 &&
+    (field.parentElement?.parentElement?.querySelectorAll('input[maxlength="1"]').length ?? 0) >= 4
+  );
+}
+
+/** Masks card numbers and the agent's own secrets, wherever in a text they stand. */
+export function maskText(text: string): string {
+  let masked = text.replace(/(?<![\w./=-])(?:[3-6]\d{12,18}|[2-6]\d{3}(?:[ -]\d{3,6}){2,4})(?![\w/-])/g, (digits) =>
+    isCardNumber(digits) ? MASK : digits,
+  );
+  for (const value of secretValues) masked = masked.replaceAll(value, MASK);
+  return masked;
+}
+
+function isCardNumber(text: string): boolean {
+  const digits = [...text.replace(/\D/g, "")].reverse().map(Number);
+  const luhn = digits.reduce(
+    (sum, digit, place) => sum + (place % 2 === 0 ? digit : digit * 2 - (digit > 4 ? 9 : 0)),
+    0,
+  );
+  return digits.length >= 13 && digits.length <= 19 && luhn % 10 === 0;
+}

@@ -1,0 +1,97 @@
+import { MASK } from "../../protocol/page-api.ts";
+import type { Pass } from "../dom/pass.ts";
+import { editorText, shownText } from "../dom/text.ts";
+import { closest } from "../dom/tree.ts";
+import { CHECKABLE_ROLES, isEditingHost, roleOf } from "./roles.ts";
+import { isSecretField, maskText } from "./secrets.ts";
+
+export type TextField = HTMLInputElement | HTMLTextAreaElement;
+
+/** An input that holds a value which can be filled in, or a text area. */
+export function isTextField(element: Element): element is TextField {
+  return (
+    element instanceof HTMLTextAreaElement ||
+    (element instanceof HTMLInputElement &&
+      !/^(?:button|checkbox|file|hidden|image|radio|reset|submit)$/.test(element.type))
+  );
+}
+
+export function isDisabled(element: Element): boolean {
+  if (element.matches(":disabled")) return true;
+  if (element instanceof HTMLLabelElement && element.control?.matches(":disabled")) return true;
+  const decisive = closest(
+    element,
+    (outer) => outer.hasAttribute("aria-disabled") || (outer.localName !== "fieldset" && outer.matches(":disabled")),
+  );
+  return decisive !== undefined && (decisive.getAttribute("aria-disabled") === "true" || decisive.matches(":disabled"));
+}
+
+export function isReadOnly(element: Element): boolean {
+  return (isTextField(element) && element.readOnly) || element.getAttribute("aria-readonly") === "true";
+}
+
+export function isEditable(element: Element): boolean {
+  const takesText = isTextField(element) || (element instanceof HTMLElement && element.isContentEditable);
+  return takesText && !isReadOnly(element) && !isDisabled(element);
+}
+
+/** Nothing for an element that cannot be ticked. */
+export function checkedState(element: Element): boolean | "mixed" | undefined {
+  if (element instanceof HTMLInputElement && /^(?:checkbox|radio)$/.test(element.type))
+    return element.indeterminate ? "mixed" : element.checked;
+  if (!CHECKABLE_ROLES.has(roleOf(element)) && !element.hasAttribute("aria-checked")) return undefined;
+  const declared = element.getAttribute("aria-checked");
+  return declared === "mixed" ? declared : declared === "true";
+}
+
+/** What a field holds, unmasked. Nothing for an element that holds no value. */
+export function rawValue(element: Element, pass: Pass): string | undefined {
+  if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(({ value }) => value).join(", ");
+  if (element instanceof HTMLInputElement && element.type === "file")
+    return [...(element.files ?? [])].map(({ name }) => name).join(", ");
+  if (isTextField(element) || (element instanceof HTMLInputElement && element.type === "hidden")) return element.value;
+  if (
+    element instanceof HTMLProgressElement ||
+    element instanceof HTMLMeterElement ||
+    element instanceof HTMLOutputElement
+  )
+    return String(element.value);
+  if (isEditingHost(element)) return editorText(element, pass);
+  const declared = element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow");
+  return declared ?? (/^(?:textbox|searchbox|combobox)$/.test(roleOf(element)) ? shownText(element, pass) : undefined);
+}
+
+/** What a field holds, as an agent may see it. */
+export function shownValue(element: Element, pass: Pass): string | undefined {
+  const value =
+    element instanceof HTMLSelectElement
+      ? [...element.selectedOptions].map(({ label }) => label).join(", ")
+      : rawValue(element, pass);
+  if (!value) return value;
+  return isSecretField(element, pass) ? MASK : maskText(value);
+}
+
+/** The words that follow a control in a snapshot. */
+export function stateWords(element: Element): string[] {
+  const is = (name: string): boolean => element.getAttribute(`aria-${name}`) === "true";
+  const checked = checkedState(element);
+  const details =
+    element.localName === "summary" && element.parentElement instanceof HTMLDetailsElement
+      ? element.parentElement
+      : undefined;
+  const expanded = details ? String(details.open) : element.getAttribute("aria-expanded");
+  const words = {
+    checked: checked === true,
+    mixed: checked === "mixed",
+    pressed: is("pressed"),
+    selected: is("selected"),
+    current: !/^(?:false|)$/.test(element.getAttribute("aria-current") ?? ""),
+    expanded: expanded === "true",
+    collapsed: expanded === "false",
+    required: is("required") || element.hasAttribute("required"),
+    invalid: is("invalid") || element.matches(":user-invalid"),
+    readonly: isReadOnly(element),
+    disabled: isDisabled(element),
+  };
+  return Object.entries(words).flatMap(([word, applies]) => (applies ? word : []));
+}

@@ -1,0 +1,89 @@
+import { ownElements, recheckShadowRoots, watchShadowRoots } from "./tree.ts";
+
+const EVERYTHING = { subtree: true, childList: true, attributes: true, characterData: true };
+
+/** Counts the document's changes, so that waits need not poll and replies can say whether anything happened. */
+class Changes {
+  readonly #observer = new MutationObserver((records) => this.#take(records));
+  readonly #listeners = new Set<() => void>();
+  readonly #restyledAt = new WeakMap<Node, number>();
+  #watched = new WeakSet<ShadowRoot>();
+  #count = 0;
+  #startedAt = 0;
+
+  start(signal: AbortSignal): void {
+    this.#startedAt = performance.now();
+    this.#observer.observe(document, EVERYTHING);
+    watchShadowRoots((root) => {
+      if (this.#watched.has(root)) return;
+      this.#watched.add(root);
+      this.#observer.observe(root, EVERYTHING);
+    });
+    // What a field holds, and whether a popover is open, is not in the DOM.
+    for (const type of ["input", "change", "toggle"])
+      addEventListener(type, () => this.#bump(), { capture: true, signal });
+    signal.addEventListener("abort", () => {
+      this.#observer.disconnect();
+      this.#watched = new WeakSet();
+      watchShadowRoots(() => {});
+      recheckShadowRoots();
+    });
+  }
+
+  get count(): number {
+    this.#take(this.#observer.takeRecords());
+    return this.#count;
+  }
+
+  /** Whether a script has lately written the element's inline style, which is how scripts move things. */
+  wasRestyled(element: Element, withinMs: number): boolean {
+    return performance.now() - (this.#restyledAt.get(element) ?? this.#startedAt) < withinMs;
+  }
+
+  subscribe(listener: () => void, signal: AbortSignal): void {
+    this.#listeners.add(listener);
+    signal.addEventListener("abort", () => this.#listeners.delete(listener));
+  }
+
+  /** Resolves on the next change, or after `ms`. */
+  next(ms: number): Promise<void> {
+    return new Promise((resolve) => {
+      const done = (): void => {
+        clearTimeout(timer);
+        this.#listeners.delete(done);
+        resolve();
+      };
+      const timer = setTimeout(done, ms);
+      this.#listeners.add(done);
+    });
+  }
+
+  #take(records: MutationRecord[]): void {
+    const theirs = records.filter((record) => !isOurs(record));
+    if (theirs.length === 0) return;
+    const now = performance.now();
+    for (const { attributeName, target } of theirs) if (attributeName === "style") this.#restyledAt.set(target, now);
+    this.#bump();
+  }
+
+  #bump(): void {
+    this.#count++;
+    for (const listener of [...this.#listeners]) listener();
+  }
+}
+
+function isOurs({ target, addedNodes, removedNodes }: MutationRecord): boolean {
+  if (ownElements.has(target)) return true;
+  const moved = addedNodes[0] ?? removedNodes[0];
+  return moved !== undefined && addedNodes.length + removedNodes.length === 1 && ownElements.has(moved);
+}
+
+export const changes = new Changes();
+
+/** The timer is for a frame that is out of view, where the browser paints nothing. */
+export function nextFrame(): Promise<void> {
+  return new Promise((resolve) => {
+    requestAnimationFrame(() => resolve());
+    setTimeout(resolve, 100);
+  });
+}

@@ -1,0 +1,108 @@
+/** The flat tree: the document as it is rendered, through open and closed shadow roots and their slots. */
+
+const SHADOW_HOSTS = /^(?:article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span)$/;
+
+/** Tabrein's own elements. No walk, target or change count includes them. */
+export const ownElements = new WeakSet<Node>();
+
+/** Asking for a closed root is slow, so each answer is kept until `recheckShadowRoots`. */
+let closedRoots = new WeakMap<Element, ShadowRoot | null>();
+
+let onRoot: (root: ShadowRoot) => void = () => {};
+
+export function watchShadowRoots(listener: (root: ShadowRoot) => void): void {
+  onRoot = listener;
+}
+
+export function recheckShadowRoots(): void {
+  closedRoots = new WeakMap();
+}
+
+export function shadowOf(element: Element): ShadowRoot | null {
+  const root = element.shadowRoot ?? closedRootOf(element);
+  if (root) onRoot(root);
+  return root;
+}
+
+function closedRootOf(element: Element): ShadowRoot | null {
+  const known = closedRoots.get(element);
+  if (known !== undefined) return known;
+  const tag = element.localName;
+  const custom = tag.includes("-");
+  if (!(custom || SHADOW_HOSTS.test(tag)) || !(element instanceof HTMLElement) || ownElements.has(element)) return null;
+  const root = chrome.dom.openOrClosedShadowRoot(element) ?? null;
+  // A custom element gets its root when its definition arrives.
+  if (root || !custom) closedRoots.set(element, root);
+  return root;
+}
+
+export function parentOf(node: Node): Element | null {
+  const parent = node.parentNode;
+  if (parent instanceof ShadowRoot) return parent.host;
+  if (!(parent instanceof Element)) return null;
+  const root = shadowOf(parent);
+  if (!root) return parent;
+  const open = node instanceof Element || node instanceof Text ? node.assignedSlot : null;
+  return open ?? [...root.querySelectorAll("slot")].find((slot) => slot.assignedNodes().includes(node)) ?? parent;
+}
+
+export function childrenOf(element: Element): Node[] {
+  const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : undefined;
+  if (assigned?.length) return assigned;
+  const children: Node[] = [];
+  for (let child = (shadowOf(element) ?? element).firstChild; child; child = child.nextSibling) {
+    if (!ownElements.has(child)) children.push(child);
+  }
+  return children;
+}
+
+/** The element itself or its nearest ancestor that passes the test. */
+export function closest(start: Element | null, test: (element: Element) => boolean): Element | undefined {
+  for (let element = start; element; element = parentOf(element)) if (test(element)) return element;
+  return undefined;
+}
+
+export function contains(outer: Element, inner: Element | null): boolean {
+  return outer.contains(inner) || closest(inner, (element) => element === outer) !== undefined;
+}
+
+export type Root = Document | ShadowRoot;
+
+export function allRoots(): Root[] {
+  const roots: Root[] = [document];
+  for (const root of roots) {
+    const elements = root.querySelectorAll("*");
+    for (let index = 0, { length } = elements; index < length; index++) {
+      const shadow = shadowOf(elements[index] as Element);
+      if (shadow) roots.push(shadow);
+    }
+  }
+  return roots;
+}
+
+export function elementAt(x: number, y: number): Element | null {
+  return deepest((root) => root.elementsFromPoint(x, y).find((element) => !ownElements.has(element)) ?? null);
+}
+
+export function focusedElement(): Element | null {
+  return deepest((root) => root.activeElement);
+}
+
+function deepest(pick: (root: Root) => Element | null): Element | null {
+  let element = pick(document);
+  for (let root = element && shadowOf(element); root; root = shadowOf(element)) {
+    const inner = pick(root);
+    if (!inner || inner.getRootNode() !== root) break;
+    element = inner;
+  }
+  return element;
+}
+
+/** The elements that an attribute such as `aria-labelledby` names. */
+export function referencedBy(element: Element, attribute: string): Element[] {
+  const ids = element.getAttribute(attribute);
+  if (!ids) return [];
+  const root = element.getRootNode();
+  if (!(root instanceof Document || root instanceof ShadowRoot)) return [];
+  return ids.split(/\s+/).flatMap((id) => root.getElementById(id) ?? []);
+}

@@ -1,0 +1,159 @@
+import { boxOf, displayOf, type Pass, perPass, styleOf } from "./pass.ts";
+import { childrenOf, closest, parentOf } from "./tree.ts";
+
+/** Whether the element takes up room on the page. It may still be transparent, covered or scrolled away. */
+export const isRendered = perPass((element: Element, pass): boolean => {
+  if (element instanceof HTMLOptionElement)
+    return isRendered(element.closest("select") ?? document.documentElement, pass);
+  if (displayOf(element, pass) !== "contents") {
+    if (!element.checkVisibility({ visibilityProperty: true })) return false;
+    const { width, height } = boxOf(element, pass);
+    if (width > 0 && height > 0) return true;
+    if (styleOf(element, pass).overflow !== "visible") return false;
+  }
+  return childrenOf(element).some((child) =>
+    child instanceof Element ? isRendered(child, pass) : textBox(child).width > 0,
+  );
+});
+
+export function textBox(node: Node): DOMRect {
+  const range = new Range();
+  range.selectNodeContents(node);
+  return range.getBoundingClientRect();
+}
+
+/** How an element keeps itself and all that is in it from being seen, though it is laid out. */
+export type Veil = "transparent" | "collapsed" | "offstage";
+
+export const veilOf = perPass((element: Element, pass): Veil | undefined => {
+  const style = styleOf(element, pass);
+  if (Number(style.opacity) < 0.05 && !isFadingIn(element)) return "transparent";
+  const { left, top, right, bottom, width, height } = boxOf(element, pass);
+  if ((width <= 1 || height <= 1) && clips(element, pass)) return width <= 1 && height <= 1 ? "offstage" : "collapsed";
+  if (style.position === "static") return style.clipPath.startsWith("inset(50%") ? "offstage" : undefined;
+  if (/^rect\([01]px,? [01]px,? [01]px/.test(style.clip) || /^(?:inset\((?:50|100)%|circle\(0)/.test(style.clipPath))
+    return "offstage";
+  const beyondReach =
+    (right + scrollX <= 0 && left < 0 && style.direction === "ltr") || (bottom + scrollY <= 0 && top < 0);
+  const besideFixedView = style.position === "fixed" && width > 0 && (left >= innerWidth || top >= innerHeight);
+  return (besideFixedView || (beyondReach && !inScrolledArea(element))) && !isFadingIn(element)
+    ? "offstage"
+    : undefined;
+});
+
+function clips(element: Element, pass: Pass): boolean {
+  if (
+    element === document.body ||
+    element === document.documentElement ||
+    /^(?:inline|contents)$/.test(displayOf(element, pass))
+  )
+    return false;
+  // A wrapper without height does not clip the fixed dialog inside it.
+  const escapes = (child: Element): boolean => styleOf(child, pass).position === "fixed";
+  return styleOf(element, pass).overflow !== "visible" && ![...element.children].some(escapes);
+}
+
+function isFadingIn(element: Element): boolean {
+  return element.getAnimations().some(({ playState }) => playState === "running");
+}
+
+function inScrolledArea(element: Element): boolean {
+  return (
+    closest(
+      parentOf(element),
+      (outer) => outer !== document.scrollingElement && (outer.scrollTop !== 0 || outer.scrollLeft !== 0),
+    ) !== undefined
+  );
+}
+
+/** The element's own veil, or else that of its nearest veiled ancestor. */
+export const inheritedVeil = perPass((element: Element, pass): Veil | undefined => {
+  const parent = parentOf(element);
+  return veilOf(element, pass) ?? (parent ? inheritedVeil(parent, pass) : undefined);
+});
+
+/** Whether a person who scrolled to it would see the element. */
+export function isSeen(element: Element, pass: Pass): boolean {
+  return isRendered(element, pass) && inheritedVeil(element, pass) === undefined;
+}
+
+/** Whether the element's own text is too small to read, pushed out of its box, or the colour of its background. */
+export const hasIllegibleText = perPass((element: Element, pass): boolean => {
+  const style = styleOf(element, pass);
+  if (
+    style.visibility !== "visible" ||
+    Number.parseFloat(style.fontSize) < 3 ||
+    Number.parseFloat(style.textIndent) < -500
+  )
+    return true;
+  if (element instanceof SVGElement) return false;
+  const ink = channels(style.color);
+  if (!ink) return false;
+  if (ink[3] < 0.05) return !closest(element, (outer) => styleOf(outer, pass).backgroundClip === "text");
+  const paper = backgroundOf(element, pass);
+  return (
+    paper !== undefined &&
+    Math.abs(ink[0] - paper[0]) + Math.abs(ink[1] - paper[1]) + Math.abs(ink[2] - paper[2]) < 16 &&
+    isOnPlainGround(element, pass)
+  );
+});
+
+type Colour = [red: number, green: number, blue: number, alpha: number];
+
+const colours = new Map<string, Colour | undefined>();
+
+function channels(colour: string): Colour | undefined {
+  if (!colours.has(colour)) {
+    const [red = 0, green = 0, blue = 0, alpha = 1] = colour.match(/[\d.]+/g)?.map(Number) ?? [];
+    if (colours.size > 1000) colours.clear();
+    colours.set(colour, colour.startsWith("rgb") ? [red, green, blue, alpha] : undefined);
+  }
+  return colours.get(colour);
+}
+
+const backgroundOf = perPass((element: Element, pass): Colour | undefined => {
+  const style = styleOf(element, pass);
+  const colour = channels(style.backgroundColor);
+  if (colour?.[3] !== 0) return colour?.[3] === 1 ? colour : undefined;
+  const parent = parentOf(element);
+  if (parent) return backgroundOf(parent, pass);
+  return style.colorScheme.includes("dark") ? undefined : [255, 255, 255, 1];
+});
+
+/** White text on a white page is still legible over a picture, and pictures get behind text in many ways. */
+function isOnPlainGround(element: Element, pass: Pass): boolean {
+  const mayBeOverPicture = (style: CSSStyleDeclaration): boolean =>
+    style.backgroundImage !== "none" || style.position !== "static" || style.textShadow !== "none";
+  for (let outer: Element | null = element; outer; outer = parentOf(outer)) {
+    const style = styleOf(outer, pass);
+    if (channels(style.backgroundColor)?.[3] === 1) return style.backgroundImage === "none";
+    if (mayBeOverPicture(style)) return false;
+  }
+  return true;
+}
+
+const topModal = perPass((_: Document): Element | undefined => {
+  const modals = [...document.querySelectorAll("dialog:modal")];
+  // The top layer's order cannot be read, but the focus is always in its top dialog.
+  const focused = document.activeElement?.closest("dialog:modal");
+  return focused ?? modals.at(-1);
+});
+
+export function openModal(pass: Pass): Element | undefined {
+  return topModal(document, pass);
+}
+
+/** The modal dialog or the inert ancestor that keeps the element from being used. */
+export function blockerOf(element: Element, pass: Pass): Element | undefined {
+  const modal = openModal(pass);
+  const nearest = closest(
+    element,
+    (outer) => outer.hasAttribute("inert") || (outer.localName === "dialog" && outer.matches(":modal")),
+  );
+  if (nearest?.hasAttribute("inert")) return nearest;
+  return nearest === modal || nearest?.getRootNode() instanceof ShadowRoot ? undefined : modal;
+}
+
+export function isOnScreen({ top, bottom, left, right }: DOMRect): boolean {
+  return bottom > 0 && right > 0 && top < innerHeight && left < innerWidth;
+}

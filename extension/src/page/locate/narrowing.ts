@@ -1,0 +1,148 @@
+import { refNumber, type Target } from "../../protocol/target.ts";
+import { labelsOf, nameOf } from "../aria/name.ts";
+import { isControl, roleOf } from "../aria/roles.ts";
+import { isTextField, shownValue } from "../aria/states.ts";
+import { appearsOnHover } from "../dom/hover-rules.ts";
+import { type Pass, perPass } from "../dom/pass.ts";
+import { shownText } from "../dom/text.ts";
+import { closest, contains, parentOf } from "../dom/tree.ts";
+import { blockerOf, inheritedVeil, isRendered } from "../dom/visibility.ts";
+import { contextOf } from "../refs/meaning.ts";
+import { piecesOf } from "../refs/pieces.ts";
+import { refs } from "../refs/ref-table.ts";
+import { isDeclaredRow, isRow, rowsAround } from "../refs/rows.ts";
+import { byCss, matcher, matchesOf } from "./matching.ts";
+
+export interface Matches {
+  /** These compete with each other. */
+  shown: Element[];
+  hidden: Element[];
+}
+
+/** The elements that `within` names. */
+export function scopesOf(within: string, pass: Pass): Element[] {
+  const ref = refNumber(within);
+  return ref === undefined ? byCss(within, pass) : [refs.resolve(ref, pass) ?? []].flat();
+}
+
+export function resolveTarget(target: Target, pass: Pass): Matches {
+  const ref = refNumber(target.ref);
+  let elements = ref === undefined ? matchesOf(target, pass) : [refs.resolve(ref, pass) ?? []].flat();
+  if (target.within !== undefined) {
+    const scopes = new Set(scopesOf(target.within, pass));
+    elements = elements.filter((element) => closest(parentOf(element), (outer) => scopes.has(outer)));
+  }
+  if (target.has_text !== undefined) elements = besideText(elements, target.has_text, target.exact, pass);
+  const { shown = [], hidden = [] } = Object.groupBy(elements, (element) =>
+    isPresent(element, pass) ? "shown" : "hidden",
+  );
+  // A row shows its button while the pointer happens to rest on it. That does not make it the only one.
+  const hoveredLists = new Set(
+    shown.flatMap((element) =>
+      rowsAround(element, pass)
+        .slice(0, 2)
+        .filter((row) => row.matches(":hover"))
+        .map((row) => row.parentNode),
+    ),
+  );
+  const inSiblingRow = (element: Element): boolean =>
+    rowsAround(element, pass)
+      .slice(0, 2)
+      .some(
+        (row) =>
+          hoveredLists.has(row.parentNode) && isRendered(row, pass) && !row.matches(":hover") && isDeclaredRow(row),
+      );
+  const rivals = new Set(
+    hoveredLists.size > 0 ? hidden.filter((element) => isControl(element) && inSiblingRow(element)) : [],
+  );
+  return { shown: [...shown, ...rivals], hidden: hidden.filter((element) => !rivals.has(element)) };
+}
+
+/** Whether a person could get at the element: it is shown, stands behind a label that is, or appears on hover. */
+export function isPresent(element: Element, pass: Pass): boolean {
+  if (blockerOf(element, pass)) return false;
+  if (isRendered(element, pass)) {
+    const veil = inheritedVeil(element, pass);
+    if (veil === undefined || (veil === "transparent" && isTransparentControl(element, pass))) return true;
+  }
+  return (
+    labelsOf(element, pass).some(
+      (label) => isRendered(label, pass) && !inheritedVeil(label, pass) && !isTextField(element),
+    ) || isRevealedByHover(element, pass)
+  );
+}
+
+/** A control that is transparent by itself lies over a drawing of one. */
+export function isTransparentControl(element: Element, pass: Pass): boolean {
+  const parent = parentOf(element);
+  return isControl(element) && parent !== null && inheritedVeil(parent, pass) === undefined;
+}
+
+const isRevealedByHover = perPass((element: Element, pass): boolean => {
+  const parent = parentOf(element);
+  if (!parent) return false;
+  if (isRendered(parent, pass) && !inheritedVeil(parent, pass)) return appearsOnHover(element, pass);
+  // A wrapper of hidden buttons has no size of its own.
+  return isRevealedByHover(parent, pass) || (parent.checkVisibility() && appearsOnHover(element, pass));
+});
+
+function besideText(elements: Element[], text: string, exact: boolean | undefined, pass: Pass): Element[] {
+  const anyPart = matcher(text, false);
+  const whole = matcher(text, exact);
+  const says = (row: Element): boolean => {
+    const pieces = piecesOf(row, pass).map((piece) => piece.text);
+    if (pieces.some(whole) || whole(nameOf(row, pass))) return true;
+    return (
+      !exact &&
+      anyPart(
+        `${textOutsideNestedRows(row, pass)} ${[...row.querySelectorAll("input")]
+          .filter(isTextField)
+          .map((field) => shownValue(field, pass))
+          .join(" ")}`,
+      )
+    );
+  };
+  const all = new Set(elements);
+  const holdsAnother = (row: Element, element: Element): boolean =>
+    elements.some((other) => other !== element && contains(row, other));
+  return elements.filter((element) => {
+    const rows =
+      isRow(element, pass) && !isControl(element) ? [element, ...rowsAround(element, pass)] : rowsAround(element, pass);
+    for (const row of rows) {
+      // Around a row, further plain elements that look alike are the page's layout, whose text is everybody's.
+      if (row !== rows[0] && !isDeclaredRow(row) && all.size > 1 && holdsAnother(row, element)) break;
+      if (says(row)) return true;
+      if (
+        isDeclaredRow(row) &&
+        piecesOf(row, pass).some((piece) => !element.contains(piece.element) || row === element)
+      )
+        return false;
+    }
+    return whole(contextOf(element, pass)) || (rows.length === 0 && inOwnBox(element, elements, says));
+  });
+}
+
+/** Whether the largest container that holds no other match has the text. */
+function inOwnBox(element: Element, matches: Element[], says: (box: Element) => boolean): boolean {
+  let box = element;
+  for (let depth = 0, outer = parentOf(box); outer && depth < 3; depth++, outer = parentOf(box)) {
+    const candidate = outer;
+    if (
+      /^(?:body|main|html)$/.test(outer.localName) ||
+      matches.some((other) => other !== element && contains(candidate, other))
+    )
+      break;
+    box = outer;
+  }
+  return says(box);
+}
+
+/** A comment's text does not include that of its replies. */
+function textOutsideNestedRows(row: Element, pass: Pass): string {
+  const role = roleOf(row);
+  const nested = isDeclaredRow(row)
+    ? [...row.querySelectorAll(row.localName)].filter((inner) => roleOf(inner) === role)
+    : [];
+  const text = shownText(row, pass) || row.textContent;
+  return nested.reduce((rest, inner) => rest.replace(shownText(inner, pass), " "), text);
+}

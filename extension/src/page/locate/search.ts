@@ -1,0 +1,89 @@
+import { distance } from "fastest-levenshtein";
+import type { Target } from "../../protocol/target.ts";
+import { CONTROL_SELECTOR, isControl, roleOf } from "../aria/roles.ts";
+import { maskText } from "../aria/secrets.ts";
+import { shownValue } from "../aria/states.ts";
+import { type Pass, queryAll } from "../dom/pass.ts";
+import { tidy } from "../dom/text.ts";
+import { type OutlineNode, outlineTree } from "../outline/walk.ts";
+import { contextOf, labelOf } from "../refs/meaning.ts";
+import { labelled, matchesOf, placeholderOf, withPlaceholder } from "./matching.ts";
+import { isPresent } from "./narrowing.ts";
+
+const fold = (text: string): string => tidy(text).normalize().toLowerCase();
+
+function queryTest(query: string): (text: string) => boolean {
+  if (!query.includes("*")) {
+    const words = fold(query).split(" ");
+    return (text) => words.every((word) => text.includes(word));
+  }
+  const parts = fold(query).split("*");
+  return (text) => {
+    let from = 0;
+    return parts.every((part) => {
+      const at = text.indexOf(part, from);
+      from = at + part.length;
+      return at >= 0;
+    });
+  };
+}
+
+/** What `find WORDS` lists: the things that a snapshot shows, those that have the words themselves first. */
+export function findByWords(query: string, pass: Pass): Element[] {
+  const passes = queryTest(query);
+  const byOwnText = new Set<Element>();
+  const byContext = new Set<Element>();
+  const visit = ({ element, words, links = [], children }: OutlineNode): void => {
+    for (const control of element && isControl(element) ? [element] : links) {
+      const own = fold(
+        `${roleOf(control)} ${maskText(labelOf(control, pass))} ${placeholderOf(control)} ${shownValue(control, pass) ?? ""}`,
+      );
+      if (passes(own)) byOwnText.add(control);
+      else if (passes(`${own} ${fold(contextOf(control, pass))}`)) byContext.add(control);
+    }
+    if (element && !isControl(element) && words && passes(fold(words)) && !links.some((link) => byOwnText.has(link)))
+      byOwnText.add(element);
+    children.forEach(visit);
+  };
+  outlineTree(undefined, { interactive: false, bind: false }, pass).forEach(visit);
+  return [...byOwnText, ...byContext];
+}
+
+const MAX_CANDIDATES = 3000;
+
+/** The elements that an agent whose target matches nothing most likely meant. */
+export function nearestTo(target: Target, pass: Pass): Element[] {
+  const present = (elements: Element[]): Element[] =>
+    elements.slice(0, MAX_CANDIDATES).filter((element) => isPresent(element, pass));
+  if (target.ref === undefined && (target.within !== undefined || target.has_text !== undefined)) {
+    const unnarrowed = present(matchesOf(target, pass));
+    if (unnarrowed.length > 0) return ranked(unnarrowed, target.has_text ?? "", (element) => contextOf(element, pass));
+  }
+  if (target.placeholder !== undefined)
+    return ranked(present(withPlaceholder(pass)), target.placeholder, placeholderOf);
+  if (target.label !== undefined)
+    return ranked(present(labelled(pass)), target.label, (element) => labelOf(element, pass));
+  const controls = present(queryAll(`${CONTROL_SELECTOR},h1,h2,h3,label`, pass));
+  const wanted = target.name ?? target.text;
+  if (wanted !== undefined) return ranked(controls, wanted, (element) => labelOf(element, pass), target.role);
+  const byAttributes = (element: Element): string =>
+    element.getAttribute("data-testid") || element.id || element.getAttribute("class") || labelOf(element, pass);
+  return ranked(controls, (target.test_id ?? target.css ?? target.role ?? "").replace(/^.*[#. ]/, ""), byAttributes);
+}
+
+function ranked(elements: Element[], typed: string, textOf: (element: Element) => string, role?: string): Element[] {
+  const wanted = fold(typed).slice(0, 100);
+  const score = (element: Element): number => {
+    const text = fold(textOf(element)).slice(0, 100);
+    const unlikeness =
+      text !== "" && (text.includes(wanted) || wanted.includes(text))
+        ? 0
+        : distance(wanted, text) / Math.max(wanted.length, text.length, 1);
+    return unlikeness + (role === undefined || roleOf(element) === role ? 0 : 0.3);
+  };
+  return elements
+    .map((element) => ({ element, score: score(element) }))
+    .sort((a, b) => a.score - b.score)
+    .slice(0, 3)
+    .map(({ element }) => element);
+}

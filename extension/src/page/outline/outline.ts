@@ -1,0 +1,59 @@
+import type { Box, Outline, OutlineOptions, PageValue } from "../../protocol/page-api.ts";
+import { refNumber } from "../../protocol/target.ts";
+import { maskText } from "../aria/secrets.ts";
+import { boxOf, type Pass } from "../dom/pass.ts";
+import { recheckShadowRoots } from "../dom/tree.ts";
+import { contentBox, frameOf, shownFrames, slotOf } from "../locate/frames.ts";
+import { refs } from "../refs/ref-table.ts";
+import { deltaOf, refsIn } from "./delta.ts";
+import { type OutlineNode, outlineTree } from "./walk.ts";
+
+/** The last outline that the agent got, which the next delta starts from. */
+let baseline: { lines: string[]; interactive: boolean } | undefined;
+
+export function forgetBaseline(): void {
+  baseline = undefined;
+}
+
+export function outline(
+  root: Element | undefined,
+  { interactive, delta, remember }: OutlineOptions,
+  pass: Pass,
+): Outline {
+  recheckShadowRoots();
+  const whole = flatten(outlineTree(root, { interactive, bind: true }, pass));
+  const before = delta && baseline?.interactive === interactive ? baseline.lines : undefined;
+  if (remember) baseline = { lines: whole.lines, interactive };
+  const changed = before && deltaOf(before, whole.lines);
+  if (!changed) return whole;
+  return {
+    ...whole,
+    lines: whole.frames.map(({ line }) => whole.lines[line] ?? ""),
+    onScreen: "",
+    frames: whole.frames.map(({ slot }, line) => ({ slot, line })),
+    delta: changed,
+  };
+}
+
+function flatten(tree: OutlineNode[]): Outline {
+  const flat: Outline = { lines: [], onScreen: "", frames: [], title: maskText(document.title), url: location.href };
+  const add = ({ line, children, onScreen, frame }: OutlineNode, indent: string): void => {
+    if (frame) flat.frames.push({ line: flat.lines.length, slot: slotOf(frame) });
+    flat.lines.push(indent + line);
+    flat.onScreen += onScreen ? "1" : "0";
+    for (const child of children) add(child, `${indent} `);
+  };
+  for (const node of tree) add(node, "");
+  return flat;
+}
+
+export function refBoxes(pass: Pass): PageValue<"refBoxes"> {
+  const plain = ({ x, y, width, height }: Box): Box => ({ x, y, width, height });
+  return {
+    refs: refsIn(flatten(outlineTree(undefined, { interactive: true, bind: true }, pass)).lines).flatMap((ref) => {
+      const element = refs.peek(refNumber(ref) ?? 0, pass);
+      return element && boxOf(element, pass).width > 0 ? { ref, box: plain(boxOf(element, pass)) } : [];
+    }),
+    frames: shownFrames(undefined, pass).map(({ slot }) => ({ slot, box: plain(contentBox(frameOf(slot.key), pass)) })),
+  };
+}

@@ -1,0 +1,407 @@
+import { labelsOf, nameOf } from "../aria/name.ts";
+import { CONTROL_ROLES, CONTROL_SELECTOR, isEditingHost, NAMED_BY_CONTENT, roleOf } from "../aria/roles.ts";
+import { maskText } from "../aria/secrets.ts";
+import { shownValue } from "../aria/states.ts";
+import { appearsOnHover } from "../dom/hover-rules.ts";
+import { boxOf, displayOf, type Pass, styleOf } from "../dom/pass.ts";
+import { isInline, laidOutChildren, shownText, tidy } from "../dom/text.ts";
+import { parentOf, shadowOf } from "../dom/tree.ts";
+import { hasIllegibleText, isOnScreen, isRendered, openModal, veilOf } from "../dom/visibility.ts";
+import { type FrameElement, isFrame } from "../locate/frames.ts";
+import { isPresent } from "../locate/narrowing.ts";
+import { textBeside } from "../refs/meaning.ts";
+import { refs } from "../refs/ref-table.ts";
+import { isRow } from "../refs/rows.ts";
+import { controlDetails, iconName, quoted } from "./lines.ts";
+import { type InlineLink, TextRun } from "./text-run.ts";
+
+/** One line of a snapshot, with the lines below it. */
+export interface OutlineNode {
+  line: string;
+  kind: "text" | "control" | "heading" | "structure" | "frame";
+  element: Element;
+  children: OutlineNode[];
+  onScreen: boolean;
+  /** Its own text, for `find`. */
+  words?: string;
+  links?: Element[];
+  /** For a control: the text that it shows instead of a name. */
+  near?: string;
+  frame?: FrameElement;
+}
+
+export interface WalkOptions {
+  interactive: boolean;
+  /** Whether to hand out refs. */
+  bind: boolean;
+}
+
+/** Roles that get a line when there is something in them, and those that need a name as well. */
+const STRUCTURE =
+  /^(?:list|table|grid|treegrid|dialog|alertdialog|alert|status|navigation|main|banner|contentinfo|complementary|search|article|tablist|tabpanel|menu|menubar|listbox|tree|radiogroup|toolbar|blockquote|tooltip|log|feed)$/;
+const NAMED_STRUCTURE = /^(?:form|region|group)$/;
+
+/** A longer name is a card, whose parts are shown instead. */
+const MAX_NAME = 200;
+
+export function outlineTree(root: Element | undefined, options: WalkOptions, pass: Pass): OutlineNode[] {
+  const start = root ?? openModal(pass) ?? document.body ?? document.documentElement;
+  if (!start) return [];
+  const walk = new Walk(options, pass, start);
+  return walk.collect(start, () => walk.visit(start));
+}
+
+class Walk {
+  readonly #options: WalkOptions;
+  readonly #pass: Pass;
+  #out: OutlineNode[] = [];
+  #run: TextRun | undefined;
+  /** The block that the run's text stands in. */
+  #block: Element;
+  /** Above 0, text is left out and controls are still shown. */
+  #muted = 0;
+  /** Inside an element that is shown only on hover. */
+  #hovering = 0;
+
+  constructor(options: WalkOptions, pass: Pass, start: Element) {
+    this.#options = options;
+    this.#pass = pass;
+    this.#block = start;
+  }
+
+  /** The nodes that `fill` adds, as the content of one block. */
+  collect(block: Element, fill: () => void): OutlineNode[] {
+    this.#flush();
+    const [out, outerBlock] = [this.#out, this.#block];
+    this.#out = [];
+    this.#block = block;
+    fill();
+    this.#flush();
+    const nodes = withoutRepeatedText(this.#out);
+    this.#out = out;
+    this.#block = outerBlock;
+    return nodes;
+  }
+
+  visit(element: Element): void {
+    const pass = this.#pass;
+    if (element.hasAttribute("inert")) return;
+    const display = displayOf(element, pass);
+    const veil = display === "none" || display === "contents" ? undefined : veilOf(element, pass);
+    if (display === "none" || veil || styleOf(element, pass).visibility !== "visible") {
+      if (appearsOnHover(element, pass)) this.#visitHoverOnly(element, display);
+      else if (/^(?:input|select|button)$/.test(element.localName) && isPresent(element, pass))
+        this.#addControl(element, roleOf(element));
+      else if (display !== "none" && !veil) this.#visitChildren(element);
+      return;
+    }
+    // Visible text that is hidden from screen readers is read when the text meant for them is the part that we leave out.
+    if (element.getAttribute("aria-hidden") === "true" && !hasOffstageSibling(element, pass)) return;
+    this.#visitShown(element, display);
+  }
+
+  #visitHoverOnly(element: Element, display: string): void {
+    this.#muted++;
+    this.#hovering++;
+    this.#visitShown(element, display === "none" ? "block" : display);
+    this.#hovering--;
+    this.#muted--;
+  }
+
+  #visitShown(element: Element, display: string): void {
+    const pass = this.#pass;
+    const role = roleOf(element);
+    if (isFrame(element)) {
+      if (isRendered(element, pass))
+        this.#add({
+          ...this.#node("frame", element, withName("frame", tidy(nameOf(element, pass) || element.name))),
+          frame: element,
+        });
+    } else if (
+      (CONTROL_ROLES.has(role) && (role !== "listbox" || element instanceof HTMLSelectElement)) ||
+      role === "canvas"
+    ) {
+      if (this.#hovering > 0 || isRendered(element, pass) || labelsOf(element, pass).length > 0)
+        this.#addControl(element, role, display);
+    } else if (role === "heading") this.#addHeading(element);
+    else if (element instanceof HTMLLabelElement && this.#namesShownControl(element)) this.#visitMuted(element);
+    else if (role !== "row" && this.#isClickable(element)) this.#addClickable(element);
+    else if (role === "img" || role === "progressbar" || role === "meter") this.#addPicture(element, role);
+    else if (element.localName === "br") this.#breakLine();
+    else if (isInline(display) && !STRUCTURE.test(role)) this.#visitChildren(element);
+    else if (display.startsWith("inline") && role === "generic" && element.childElementCount <= 1)
+      this.#visitChildren(element);
+    else this.#addBlock(element, role);
+  }
+
+  #visitChildren(element: Element): void {
+    for (const child of laidOutChildren(element, this.#pass)) {
+      if (child instanceof Element) {
+        if (this.#hovering > 0 && displayOf(child, this.#pass) !== "none")
+          this.#visitShown(child, displayOf(child, this.#pass));
+        else this.visit(child);
+      } else if (child instanceof Text && this.#muted === 0 && !this.#options.interactive) {
+        if (!/\S/.test(child.data)) this.#run?.addText(child.data);
+        else if (!hasIllegibleText(element, this.#pass)) this.#currentRun().addText(child.data);
+      }
+    }
+  }
+
+  #visitMuted(element: Element): void {
+    this.#flush();
+    this.#muted++;
+    this.#visitChildren(element);
+    this.#muted--;
+  }
+
+  #breakLine(): void {
+    if (this.#isPreformatted()) this.#currentRun().addText("\n");
+    else this.#flush();
+  }
+
+  #isPreformatted(): boolean {
+    return this.#block.localName === "pre";
+  }
+
+  #currentRun(): TextRun {
+    this.#run ??= new TextRun();
+    return this.#run;
+  }
+
+  #flush(): void {
+    const run = this.#run;
+    if (!run) return;
+    this.#run = undefined;
+    if (!run.hasText) {
+      for (const link of run.links) this.#out.push(this.#linkNode(link));
+      return;
+    }
+    const links = run.links.map(({ element }) => element);
+    for (const line of run.lines(this.#isPreformatted()))
+      this.#out.push({ ...this.#node("text", this.#block, line), words: run.words, links });
+  }
+
+  #linkNode({ element, ref, name }: InlineLink): OutlineNode {
+    return { ...this.#node("control", element, `${ref} link ${quoted(name)}`), words: name };
+  }
+
+  #node(kind: OutlineNode["kind"], element: Element, line: string, children: OutlineNode[] = []): OutlineNode {
+    return {
+      kind,
+      element,
+      line,
+      children,
+      onScreen: isOnScreen(boxOf(this.#hovering > 0 ? this.#block : element, this.#pass)),
+    };
+  }
+
+  #add(node: OutlineNode): void {
+    this.#flush();
+    this.#out.push(node);
+  }
+
+  #ref(element: Element): string {
+    return this.#options.bind ? refs.refresh(element, this.#pass) : "";
+  }
+
+  #addControl(element: Element, role: string, display: string = "block"): void {
+    const pass = this.#pass;
+    const name = tidy(nameOf(element, pass));
+    const ref = this.#ref(element);
+    const details = controlDetails(element, role, name, pass);
+    const isLeaf = /^(?:input|select|textarea|canvas)$/.test(element.localName) || isEditingHost(element);
+    const isCard = !isLeaf && NAMED_BY_CONTENT.has(role) && name.length > MAX_NAME;
+    const holdsControls =
+      !isLeaf &&
+      (element.childElementCount > 0 || shadowOf(element) !== null) &&
+      element.querySelector(CONTROL_SELECTOR) !== null;
+    if (
+      role === "link" &&
+      name &&
+      !details &&
+      !isCard &&
+      !holdsControls &&
+      display.startsWith("inline") &&
+      !this.#options.interactive &&
+      this.#muted === 0
+    ) {
+      this.#currentRun().addLink({ element, ref, name });
+      return;
+    }
+    const icon = name || isLeaf ? undefined : iconName(element);
+    const near = /[\p{L}\p{N}]/u.test(name) ? "" : textBeside(element, pass);
+    const words = [
+      ref,
+      role,
+      name && quoted(name, isCard ? 80 : MAX_NAME * 5),
+      icon && `icon ${quoted(icon)}`,
+      near && `near ${quoted(near, 80)}`,
+    ];
+    const children =
+      isCard || holdsControls
+        ? this.collect(element, () => (isCard ? this.#visitChildren(element) : this.#visitMuted(element)))
+        : [];
+    this.#add({
+      ...this.#node("control", element, words.filter(Boolean).join(" ") + details, children),
+      words: name,
+      near,
+    });
+    if (!isLeaf && !isCard && element.hasAttribute("aria-label")) this.#addTextBehindLabel(element, name);
+  }
+
+  /** A control may show more than its label says: a count, a price, the chosen value. */
+  #addTextBehindLabel(element: Element, name: string): void {
+    const text = shownText(element, this.#pass);
+    const isNews =
+      /[\p{L}\p{N}]/u.test(text) &&
+      !name.toLowerCase().includes(text.toLowerCase()) &&
+      shownValue(element, this.#pass) !== text;
+    if (isNews && !this.#options.interactive)
+      this.#out.at(-1)?.children.unshift(this.#node("text", element, quoted(text, MAX_NAME)));
+  }
+
+  /** Whether the label's text is already in the line of its control. */
+  #namesShownControl(label: HTMLLabelElement): boolean {
+    const { control } = label;
+    if (!control || !isPresent(control, this.#pass)) return false;
+    return !control.hasAttribute("aria-label") && !control.hasAttribute("aria-labelledby")
+      ? true
+      : tidy(nameOf(control, this.#pass)).includes(shownText(label, this.#pass));
+  }
+
+  /** No script can see another's listeners, so this goes by what a person goes by. */
+  #isClickable(element: Element): boolean {
+    if (element === document.body || element instanceof HTMLLabelElement) return false;
+    if (element.hasAttribute("onclick") || element.getAttribute("draggable") === "true") return true;
+    if (
+      element.getAttribute("tabindex") === "0" &&
+      /^(?:generic|listitem|img)$/.test(roleOf(element)) &&
+      element.localName !== "pre" &&
+      element.childElementCount < 4
+    )
+      return true;
+    const { cursor } = styleOf(element, this.#pass);
+    if (cursor !== "pointer" && cursor !== "grab" && cursor !== "move") return false;
+    const parent = parentOf(element);
+    return parent === null || styleOf(parent, this.#pass).cursor !== cursor;
+  }
+
+  #addClickable(element: Element): void {
+    const pass = this.#pass;
+    if (!isRendered(element, pass) && this.#hovering === 0) return;
+    const ref = this.#ref(element);
+    const inner = this.collect(element, () => this.#visitChildren(element));
+    const isPlain =
+      inner.every(({ kind, links }) => kind === "text" && !links?.length) &&
+      shownText(element, pass).length <= MAX_NAME;
+    const name = tidy(nameOf(element, pass)) || (isPlain ? shownText(element, pass) : "");
+    const icon = name || !isPlain ? undefined : iconName(element);
+    const near = name || !isPlain ? "" : textBeside(element, pass);
+    const kind = element.getAttribute("draggable") === "true" ? "draggable" : "clickable";
+    const words = [ref, kind, name && quoted(name), icon && `icon ${quoted(icon)}`, near && `near ${quoted(near, 80)}`];
+    const saysAll = (isPlain && name.includes(shownText(element, pass))) || element.localName === "img";
+    this.#add({
+      ...this.#node("control", element, words.filter(Boolean).join(" "), saysAll ? [] : inner),
+      words: name || icon,
+    });
+  }
+
+  #addHeading(element: Element): void {
+    const level = Number(element.getAttribute("aria-level")) || Number(/^h(\d)$/.exec(element.localName)?.[1] ?? 2);
+    const inner = this.collect(element, () => this.#visitChildren(element));
+    const [first] = inner;
+    const words = maskText(shownText(element, this.#pass));
+    if (this.#muted > 0) this.#out.push(...inner);
+    else if (first?.kind === "text")
+      this.#add({ ...first, kind: "heading", line: `heading ${level} ${first.line}`, children: inner.slice(1) });
+    else if (inner.length > 0 || words) {
+      const named = inner.length === 0 || (this.#options.interactive && first?.words !== words);
+      this.#add({
+        ...this.#node("heading", element, withName(`heading ${level}`, named ? words : ""), inner),
+        words: named ? words : undefined,
+      });
+    }
+  }
+
+  #addPicture(element: Element, role: string): void {
+    if (this.#muted > 0 || this.#options.interactive) return;
+    const name = tidy(nameOf(element, this.#pass));
+    const value = role === "img" ? undefined : shownValue(element, this.#pass);
+    if (name || role !== "img")
+      this.#add({
+        ...this.#node("structure", element, withName(role, name) + (value ? ` =${quoted(value)}` : "")),
+        words: name,
+      });
+  }
+
+  #addBlock(element: Element, role: string): void {
+    const pass = this.#pass;
+    const inner = this.collect(element, () => this.#visitChildren(element));
+    if (inner.length === 0) return;
+    const structural = STRUCTURE.test(role);
+    const name = structural || NAMED_STRUCTURE.test(role) ? tidy(nameOf(element, pass)) : "";
+    if (role === "row") this.#out.push(...this.#tableRow(element, inner));
+    else if (name || (structural && (inner.length > 1 || role !== "list" || inner[0]?.kind === "structure")))
+      this.#out.push({ ...this.#node("structure", element, withName(role, name), inner), words: name });
+    else if (inner.length > 1 && role === "listitem") this.#out.push(this.#node("structure", element, role, inner));
+    else if (
+      inner.length > 1 &&
+      inner.length <= 20 &&
+      inner.some(({ kind }) => kind === "control") &&
+      inner.some(({ kind }) => kind !== "control") &&
+      isRow(element, pass)
+    ) {
+      this.#out.push(this.#node("structure", element, "group", inner));
+    } else for (const node of inner) this.#out.push(node);
+  }
+
+  /** A row whose cells hold only text is one line, in which an empty cell keeps its place. */
+  #tableRow(row: Element, inner: OutlineNode[]): OutlineNode[] {
+    const ref = this.#isClickable(row) ? `${this.#ref(row)} ` : "";
+    const label = `${ref}row${row.getAttribute("aria-selected") === "true" ? " selected" : ""}`;
+    const cells = [...row.children]
+      .filter((cell) => displayOf(cell, this.#pass) !== "none")
+      .map((cell) => inner.filter(({ element }) => cell.contains(element)));
+    const inline = ({ kind, line, children }: OutlineNode): string | undefined => {
+      const [, linkRef, linkName] = /^(@e\d+) link "((?:[^"\\]|\\.)*)"$/.exec(line) ?? [];
+      if (children.length > 0) return undefined;
+      return kind === "text" ? line.slice(1, -1) : linkRef && `[${linkName}](${linkRef})`;
+    };
+    const fits =
+      !this.#options.interactive &&
+      cells.flat().length === inner.length &&
+      inner.length <= 30 &&
+      inner.every((node) => inline(node) !== undefined);
+    if (!fits) return inner.length > 1 || ref ? [this.#node("structure", row, label, inner)] : inner;
+    const line = `${label} ${cells.map((nodes) => `"${nodes.map(inline).join(" ")}"`).join(" ")}`;
+    const links = inner.flatMap((node) => (node.kind === "control" ? node.element : (node.links ?? [])));
+    return [
+      { ...this.#node("text", row, line), kind: "structure", words: inner.map(({ words }) => words).join(" "), links },
+    ];
+  }
+}
+
+function withName(role: string, name: string): string {
+  return name ? `${role} ${quoted(name, MAX_NAME)}` : role;
+}
+
+function hasOffstageSibling(element: Element, pass: Pass): boolean {
+  return [element.previousElementSibling, element.nextElementSibling].some(
+    (sibling) =>
+      sibling &&
+      displayOf(sibling, pass) !== "none" &&
+      veilOf(sibling, pass) === "offstage" &&
+      sibling.textContent.trim() !== "",
+  );
+}
+
+/** The text that a nameless control shows as its own is not shown again beside it. */
+function withoutRepeatedText(nodes: OutlineNode[]): OutlineNode[] {
+  if (nodes.length < 2) return nodes;
+  const repeats = (node: OutlineNode, neighbour: OutlineNode | undefined): boolean =>
+    neighbour?.near === node.words && (node.words?.length ?? 0) <= 80 && !node.links?.length;
+  return nodes.filter(
+    (node, index) =>
+      node.kind !== "text" || !node.words || !(repeats(node, nodes[index - 1]) || repeats(node, nodes[index + 1])),
+  );
+}

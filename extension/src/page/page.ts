@@ -1,0 +1,12 @@
+// The page script. The worker injects it into each frame of a leased tab, in the extension's isolated world.
+import { PAGE_GLOBAL } from "../protocol/page-api.ts";
+import { useFileInput } from "./act/upload.ts";
+import { exposed } from "./api.ts";
+import { connect } from "./worker-port.ts";
+
+const entry = { connect, exposed, useFileInput };
+
+// A second injection only wakes the first, which has the refs.
+const first: typeof entry = Reflect.get(globalThis, PAGE_GLOBAL) ?? entry;
+Reflect.set(globalThis, PAGE_GLOBAL, first);
+first.connect();

@@ -1,0 +1,116 @@
+import { roleOf } from "../aria/roles.ts";
+import { isSecretField } from "../aria/secrets.ts";
+import { isTextField } from "../aria/states.ts";
+import { appearsOnHover } from "../dom/hover-rules.ts";
+import { displayOf, type Pass, perPass } from "../dom/pass.ts";
+import { OPAQUE, tidy } from "../dom/text.ts";
+import { childrenOf } from "../dom/tree.ts";
+import { isActionWord, isVolatileElement, stablePart } from "./volatile.ts";
+
+/** One element's own text inside a row. */
+export interface Piece {
+  element: Element;
+  text: string;
+  /** The text without what ticks along. Empty when that is all of it. */
+  stable: string;
+  kind: "heading" | "title" | "text" | "value";
+}
+
+const MAX_PIECES = 12;
+const MAX_PIECE_LENGTH = 300;
+const EMPHASIS = /^(?:b|i|em|strong|mark|u|s|del|code|font|wbr)$/;
+
+/** The first texts of a row, in their order. Buttons are left out, since every row has the same ones. */
+export const piecesOf = perPass((row: Element, pass): Piece[] => {
+  const pieces: Piece[] = [];
+  const add = (element: Element, raw: string, kind: Piece["kind"], volatile: boolean): void => {
+    if (!/\S/.test(raw)) return;
+    const text = tidy(raw.slice(0, MAX_PIECE_LENGTH * 4)).slice(0, MAX_PIECE_LENGTH);
+    if (text && !(kind === "title" && isActionWord(text)))
+      pieces.push({ element, text, kind, stable: volatile ? "" : stablePart(text) });
+  };
+  const visit = (element: Element, kind: Piece["kind"], volatile: boolean): void => {
+    let run = "";
+    for (const child of childrenOf(element)) {
+      if (pieces.length >= MAX_PIECES) break;
+      if (child instanceof Text) run += child.data;
+      else if (!(child instanceof Element)) continue;
+      else if (
+        EMPHASIS.test(child.localName) &&
+        run.trim() &&
+        child.childElementCount === 0 &&
+        !isVolatileElement(child)
+      )
+        run += child.textContent;
+      else if (isRead(child, row, pass)) {
+        add(element, run, kind, volatile);
+        run = "";
+        if (isTextField(child)) add(child, isSecretField(child, pass) ? "" : child.value, "value", false);
+        else if (child instanceof HTMLImageElement) add(child, child.alt, "value", false);
+        else visit(child, kindInside(child, kind), volatile || isVolatileElement(child) || isVolatilePhrase(child));
+      }
+    }
+    add(element, run, kind, volatile);
+  };
+  visit(row, "text", false);
+  return pieces;
+});
+
+function isRead(element: Element, row: Element, pass: Pass): boolean {
+  if (OPAQUE.has(element.localName) && element.localName !== "textarea") return false;
+  const role = roleOf(element);
+  if (role === "button" && element.localName !== "summary" && element.childElementCount < 2) return false;
+  // The rows of a nested list, and a menu that was opened in the row, speak for themselves.
+  if (
+    /^(?:menu|listbox|tooltip|dialog)$/.test(role) ||
+    (role === "listitem" && row.localName === "li") ||
+    role === "treeitem"
+  )
+    return false;
+  return displayOf(element, pass) !== "none" && !appearsOnHover(element, pass);
+}
+
+/** A count whose parts are elements of their own, as in `<b>2</b> <span>items</span> left`. */
+function isVolatilePhrase(element: Element): boolean {
+  if (element.childElementCount === 0 || !/^(?:span|p|small)$/.test(element.localName)) return false;
+  const text = element.textContent;
+  return text.length < 60 && /\d/.test(text) && stablePart(tidy(text)) === "";
+}
+
+function kindInside(element: Element, outer: Piece["kind"]): Piece["kind"] {
+  const role = roleOf(element);
+  if (outer === "heading" || role === "heading" || element.localName === "legend") return "heading";
+  return role === "link" || role === "rowheader" || element.localName === "label" ? "title" : outer;
+}
+
+/** A row's texts, the most telling first. The first `needed` of them identify it even when it has no siblings. */
+export interface Identity {
+  texts: string[];
+  needed: number;
+  /** The piece to call it by. */
+  lead: Piece | undefined;
+}
+
+export function identityOf(pieces: Piece[]): Identity {
+  const stable = pieces.filter((piece) => piece.stable !== "" && piece.kind !== "value");
+  // An avatar's initials, a bullet or a rank may come before the name.
+  const firstWord = stable.find((piece) => piece.stable.length > 2) ?? stable[0];
+  const heading = stable.find(({ kind }) => kind === "heading");
+  const title = stable.find(({ kind }) => kind === "title");
+  const numbered = stable.slice(0, 6).filter((piece) => /\d{3}|#\d|[A-Z]-\d/.test(piece.stable));
+  const leading = heading
+    ? stable.filter(
+        ({ kind, element }) =>
+          kind === "heading" && (heading.element.contains(element) || element.contains(heading.element)),
+      )
+    : [firstWord, title];
+  const needed = new Set([...leading, ...numbered].filter((piece) => piece !== undefined));
+  const ordered = [...new Set([...needed, ...stable, ...pieces.filter(({ kind }) => kind === "value"), ...pieces])];
+  return {
+    texts: ordered.map((piece) => piece.stable || piece.text),
+    needed: Math.max(needed.size, Math.min(1, ordered.length)),
+    lead: ordered[0],
+  };
+}
+
+export const identityOfRow = perPass((row: Element, pass): Identity => identityOf(piecesOf(row, pass)));

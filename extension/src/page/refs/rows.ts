@@ -1,0 +1,93 @@
+import { isDialog, roleOf } from "../aria/roles.ts";
+import { type Pass, perPass } from "../dom/pass.ts";
+import { parentOf } from "../dom/tree.ts";
+
+const ROW_ROLES = /^(?:listitem|row|article|treeitem|dialog|alertdialog)$/;
+const NEVER_ROWS = /^(?:html|body|main|td|th|tbody|thead|ul|ol|label|button|slot)$/;
+
+/** Beyond one of these, text no longer says what an element is about. */
+export function isBoundary(element: Element): boolean {
+  return /^(?:navigation|banner|contentinfo|complementary|menubar)$/.test(roleOf(element)) || isDialog(element);
+}
+
+/** What siblings that come from one template have in common. A state class is rarely the first one. */
+function shapeOf(element: Element): string {
+  const [firstClass] = element.classList;
+  return firstClass
+    ? `${element.localName}.${firstClass}`
+    : `${element.localName}>${element.firstElementChild?.localName}>${element.lastElementChild?.localName}`;
+}
+
+const childrenByShape = perPass((parent: ParentNode): Map<string, Element[]> => Map.groupBy(parent.children, shapeOf));
+
+/** The element and its siblings of the same kind. */
+export function peersOf(element: Element, pass: Pass): Element[] {
+  const parent = element.parentNode;
+  if (!parent) return [element];
+  return ROW_ROLES.test(roleOf(element))
+    ? (childrenByTag(parent, pass).get(element.localName) ?? [])
+    : (childrenByShape(parent, pass).get(shapeOf(element)) ?? []);
+}
+
+const childrenByTag = perPass(
+  (parent: ParentNode): Map<string, Element[]> => Map.groupBy(parent.children, (child) => child.localName),
+);
+
+export function isDeclaredRow(element: Element): boolean {
+  return ROW_ROLES.test(roleOf(element));
+}
+
+/** A row, card or dialog: by its role, or because it is one of several alike. */
+export const isRow = perPass((element: Element, pass): boolean => {
+  if (isDeclaredRow(element)) return true;
+  if (NEVER_ROWS.test(element.localName) || /cell$/.test(element.getAttribute("role") ?? "")) return false;
+  const { previousElementSibling: before, nextElementSibling: after } = element;
+  if (!before && !after) return false;
+  const shape = shapeOf(element);
+  return (
+    (before !== null && shapeOf(before) === shape) ||
+    (after !== null && shapeOf(after) === shape) ||
+    peersOf(element, pass).length > 1
+  );
+});
+
+/** The rows around an element, from the inside out. */
+export const rowsAround = perPass((element: Element, pass): Element[] => {
+  const parent = parentOf(element);
+  if (!parent) return [];
+  const outer = isBoundary(parent) ? [] : rowsAround(parent, pass);
+  return isRow(parent, pass) ? [parent, ...outer] : outer;
+});
+
+const HEADINGS = "h1,h2,h3,h4,h5,h6,[role=heading],legend,caption";
+
+/** The heading that the element stands under. */
+export const headingAbove = perPass((element: Element, pass): Element | undefined => {
+  const parent = parentOf(element);
+  if (!parent) return undefined;
+  return (
+    headingsBeforeChildren(element.parentNode ?? parent, pass).get(element) ??
+    (isBoundary(parent) ? undefined : headingAbove(parent, pass))
+  );
+});
+
+const headingsBeforeChildren = perPass((parent: ParentNode, pass): Map<Element, Element> => {
+  const before = new Map<Element, Element>();
+  if (!parent.querySelector(HEADINGS)) return before;
+  let last: Element | undefined;
+  for (const child of parent.children) {
+    if (last) before.set(child, last);
+    // A heading inside a sibling counts when that is a title bar, and not a section of its own.
+    const isTitleBar =
+      child.childElementCount <= 4 &&
+      !/^(?:section|form|nav|aside|fieldset|table|ul|ol)$/.test(child.localName) &&
+      !isRow(child, pass);
+    const heading = child.matches(HEADINGS)
+      ? child
+      : isTitleBar
+        ? child.querySelector(`:scope > :is(${HEADINGS})`)
+        : null;
+    if (heading?.checkVisibility()) last = heading;
+  }
+  return before;
+});

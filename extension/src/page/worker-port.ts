@@ -1,0 +1,116 @@
+import { TabreinError } from "../protocol/errors.ts";
+import { type FromPage, PAGE_PORT, type ToPage } from "../protocol/page-api.ts";
+import { action } from "./act/action.ts";
+import { timers } from "./act/timers.ts";
+import { API } from "./api.ts";
+import { watchSecrets } from "./aria/secrets.ts";
+import { changes } from "./dom/changes.ts";
+import { Pass } from "./dom/pass.ts";
+import { listenForGreetings } from "./locate/frames.ts";
+import { forgetBaseline } from "./outline/outline.ts";
+import { refs } from "./refs/ref-table.ts";
+
+const RECONNECT_MS = 200;
+
+let port: chrome.runtime.Port | undefined;
+
+/** Aborting it takes all of ours out of the page. */
+let lease: { key: string; end: AbortController } | undefined;
+
+/** The last call that the worker has given up on. */
+let abandoned = 0;
+
+/** Opens the port, unless it is open. Doing so also wakes a worker that was stopped. */
+export function connect(): void {
+  if (port) return;
+  try {
+    port = chrome.runtime.connect({ name: PAGE_PORT });
+  } catch {
+    // The extension was switched off or replaced.
+    release();
+    return;
+  }
+  abandoned = 0;
+  port.onMessage.addListener(receive);
+  port.onDisconnect.addListener((closed) => {
+    void chrome.runtime.lastError;
+    if (port !== closed) return;
+    port = undefined;
+    action.disarm();
+    if (lease) setTimeout(() => lease && connect(), RECONNECT_MS);
+  });
+}
+
+function disconnect(): void {
+  port?.disconnect();
+  port = undefined;
+}
+
+export function post(message: FromPage): void {
+  try {
+    port?.postMessage(message);
+  } catch {
+    // The port closed a moment ago, and its listener is about to hear so.
+  }
+}
+
+function receive(message: ToPage): void {
+  if (message.type === "call") void answer(message);
+  else if (message.type === "lease") begin(message);
+  else if (message.type === "disarm") action.disarm();
+  else if (message.type === "release") {
+    release();
+    disconnect();
+  } else {
+    abandoned = message.id;
+    action.disarm();
+    if (refs.next > message.nextRef) refs.forgetFrom(message.nextRef);
+    forgetBaseline();
+  }
+}
+
+async function answer({ id, method, args, nextRef, expiresAt }: Extract<ToPage, { type: "call" }>): Promise<void> {
+  const asker = port;
+  refs.next = nextRef;
+  action.expiresAt = expiresAt;
+  let outcome: { value: unknown } | { error: ReturnType<TabreinError["toWire"]> };
+  try {
+    // A page that was busy gets to its messages late. By then the agent has been told that nothing was done.
+    if (Date.now() > expiresAt) throw new TabreinError("timeout", "the page was too busy to answer", "try again");
+    const call = API[method] as (args: unknown, pass: Pass) => unknown;
+    outcome = { value: (await call(args, new Pass())) ?? null };
+  } catch (error) {
+    outcome = { error: TabreinError.from(error, "cdp_failed").toWire() };
+  }
+  if (id === abandoned && method === "step") action.disarm();
+  if (port === asker) post({ type: "answer", id, nextRef: refs.next, changes: changes.count, ...outcome });
+}
+
+function begin({ key, timerChannel }: Extract<ToPage, { type: "lease" }>): void {
+  if (lease?.key === key) return;
+  release();
+  lease = { key, end: new AbortController() };
+  const { signal } = lease.end;
+  changes.start(signal);
+  timers.start(timerChannel, signal);
+  action.start((delivery) => post({ type: "delivery", delivery }), signal);
+  watchSecrets(signal);
+  listenForGreetings(signal);
+  // A page with an open port is kept out of the back/forward cache, or loses the port without hearing of it.
+  addEventListener("pagehide", disconnect, { signal });
+  addEventListener(
+    "pageshow",
+    (event) => {
+      if (event.persisted) forgetBaseline();
+      connect();
+    },
+    { signal },
+  );
+}
+
+function release(): void {
+  lease?.end.abort();
+  lease = undefined;
+  refs.clear();
+  forgetBaseline();
+}

@@ -1,0 +1,108 @@
+import { type Chord, type Key, keyFor, type Modifier, namedKey } from "../../protocol/keys.ts";
+import type { Progress } from "../pipeline/progress.ts";
+import type { CdpParams } from "./debuggee.ts";
+import type { Tab } from "./tab.ts";
+
+export const IS_MAC = navigator.userAgent.includes("Macintosh");
+
+const BITS: Record<Modifier, number> = { Alt: 1, Control: 2, Meta: 4, Shift: 8 };
+
+export function modifierBits(modifiers: Modifier[]): number {
+  return modifiers.reduce((bits, modifier) => bits | BITS[modifier], 0);
+}
+
+/** On macOS the system turns shortcuts into editing commands, and keys from CDP do not pass through it. */
+const MAC_COMMANDS: Record<string, string> = {
+  "Meta+KeyA": "selectAll",
+  "Meta+KeyC": "copy",
+  "Meta+KeyX": "cut",
+  "Meta+KeyV": "paste",
+  "Meta+KeyZ": "undo",
+  "Meta+Shift+KeyZ": "redo",
+  "Meta+ArrowUp": "moveToBeginningOfDocument",
+  "Meta+ArrowDown": "moveToEndOfDocument",
+  "Meta+ArrowLeft": "moveToLeftEndOfLine",
+  "Meta+ArrowRight": "moveToRightEndOfLine",
+  "Meta+Shift+ArrowLeft": "moveToLeftEndOfLineAndModifySelection",
+  "Meta+Shift+ArrowRight": "moveToRightEndOfLineAndModifySelection",
+  "Meta+Backspace": "deleteToBeginningOfLine",
+  "Alt+ArrowLeft": "moveWordLeft",
+  "Alt+ArrowRight": "moveWordRight",
+  "Alt+Backspace": "deleteWordBackward",
+};
+
+type KeyEvent = CdpParams<"Input.dispatchKeyEvent">;
+
+export function keyDown(key: Key, modifiers: Modifier[], mac: boolean): KeyEvent {
+  const text = modifiers.some((modifier) => modifier !== "Shift") ? undefined : key.text;
+  const command = mac ? MAC_COMMANDS[[...modifiers.toSorted(), key.code].join("+")] : undefined;
+  return {
+    ...keyUp(key, modifiers),
+    type: text ? "keyDown" : "rawKeyDown",
+    text,
+    unmodifiedText: text,
+    commands: command ? [command] : undefined,
+  };
+}
+
+function keyUp({ key, code, keyCode }: Key, modifiers: Modifier[]): KeyEvent {
+  return {
+    type: "keyUp",
+    key,
+    code,
+    windowsVirtualKeyCode: keyCode,
+    modifiers: modifierBits(modifiers),
+    location: code.endsWith("Left") && key in BITS ? 1 : undefined,
+  };
+}
+
+/** Trusted keys. Whatever ends a press, its keys are released. */
+export class Keyboard {
+  readonly #tab: Tab;
+
+  constructor(tab: Tab) {
+    this.#tab = tab;
+  }
+
+  async press({ modifiers, key }: Chord, progress: Progress, holdMs: number = 0): Promise<void> {
+    const downs = [
+      ...modifiers.map((modifier, index) => keyDown(namedKey(modifier), modifiers.slice(0, index + 1), false)),
+      keyDown(key, modifiers, IS_MAC),
+    ];
+    const ups = [
+      keyUp(key, modifiers),
+      ...modifiers.map((modifier, index) => keyUp(namedKey(modifier), modifiers.slice(0, index))).reverse(),
+    ];
+    if (holdMs === 0) return this.#send([...downs, ...ups], progress);
+    try {
+      await this.#send(downs, progress);
+      await progress.sleep(holdMs);
+    } catch (error) {
+      for (const up of ups) this.#tab.debuggee.post("Input.dispatchKeyEvent", up).catch(() => {});
+      throw error;
+    }
+    await this.#send(ups, progress);
+  }
+
+  /** Each key waits for the one before, so that a page that moves the focus or the caret keeps up. Tells how many were not sent. */
+  async type(text: string, progress: Progress, goOn: () => boolean): Promise<number> {
+    const characters = [...text.replace(/\r\n?/g, "\n")];
+    for (const [index, character] of characters.entries()) {
+      const key = keyFor(character);
+      const shifted: Modifier[] = /[A-Z~!@#$%^&*()_+{}|:"<>?]/.test(character) ? ["Shift"] : [];
+      if (character.length > 1) await this.insert(character, progress);
+      else await this.#send([keyDown(key, shifted, false), keyUp(key, shifted)], progress);
+      if (!goOn()) return characters.length - index - 1;
+    }
+    return 0;
+  }
+
+  /** As an input method does: one edit, and no key events. */
+  async insert(text: string, progress: Progress): Promise<void> {
+    await this.#tab.debuggee.send("Input.insertText", { text }, progress);
+  }
+
+  async #send(events: KeyEvent[], progress: Progress): Promise<void> {
+    await Promise.all(events.map((event) => this.#tab.debuggee.send("Input.dispatchKeyEvent", event, progress)));
+  }
+}

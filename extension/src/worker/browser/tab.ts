@@ -1,0 +1,179 @@
+import type { Protocol } from "devtools-protocol";
+import { TabreinError } from "../../protocol/errors.ts";
+import type { Happenings } from "../../protocol/schemas.ts";
+import { clip } from "../../protocol/text.ts";
+import { bareUrl } from "../../protocol/url.ts";
+import { type Progress, unattended } from "../pipeline/progress.ts";
+import { goneError, type Lease } from "../sessions/lease.ts";
+import { Console } from "./console.ts";
+import { Debuggee } from "./debuggee.ts";
+import { Dialogs } from "./dialogs.ts";
+import type { RefCounter } from "./frame.ts";
+import { Frames } from "./frames.ts";
+import { Keyboard } from "./keyboard.ts";
+import { Mouse } from "./mouse.ts";
+import { Navigation } from "./navigation.ts";
+import { Painter } from "./painter.ts";
+import { Requests } from "./requests.ts";
+import { Runtime } from "./runtime.ts";
+
+/** Of each kind, between two replies. A page can raise alerts without end. */
+const MAX_HAPPENINGS = 20;
+
+/** A leased tab, with all that is needed to see it and act in it. */
+export class Tab {
+  readonly id: number;
+  readonly lease: Lease;
+  readonly refs: RefCounter;
+  readonly debuggee: Debuggee;
+  readonly frames: Frames;
+  readonly navigation: Navigation;
+  readonly requests: Requests;
+  readonly dialogs: Dialogs;
+  readonly runtime: Runtime;
+  readonly console: Console;
+  readonly painter: Painter;
+  readonly mouse: Mouse;
+  readonly keyboard: Keyboard;
+  /** How many tabs the page has asked for, and how many of them have come. */
+  readonly popups = { asked: 0, seen: 0, lastUrl: "" };
+  /** Deltas show the page as the last snapshot did. */
+  lastViewWasInteractive = false;
+  /** The last file chooser that the page opened, which the browser did not show. */
+  fileChooser: { event: Protocol.Page.FileChooserOpenedEvent; sessionId: string | undefined } | undefined;
+  lastDownload: Protocol.Page.DownloadWillBeginEvent | undefined;
+  readonly #closed = new AbortController();
+  readonly #waiters = new Set<() => void>();
+  #happenings: Happenings = {};
+
+  constructor(lease: Lease, refs: RefCounter) {
+    this.id = lease.tabId;
+    this.lease = lease;
+    this.refs = refs;
+    this.debuggee = new Debuggee(this.id, {
+      setUp: (child) => this.#setUp(child),
+      evictForeignFrames: () => this.#evictForeignFrames(),
+      afterEvent: () => this.notify(),
+    });
+    this.frames = new Frames(this);
+    this.requests = new Requests(this.debuggee);
+    this.dialogs = new Dialogs(this);
+    this.navigation = new Navigation(this);
+    this.runtime = new Runtime(this.debuggee);
+    this.console = new Console(this);
+    this.painter = new Painter(this.debuggee);
+    this.mouse = new Mouse(this);
+    this.keyboard = new Keyboard(this);
+    this.#listen();
+  }
+
+  get url(): string {
+    return this.lease.url;
+  }
+
+  /** Aborted when the tab is closed or its lease ends. */
+  get closed(): AbortSignal {
+    return this.#closed.signal;
+  }
+
+  /** Resolves with the first value of `test` that is not false or undefined. It is asked again after each event. */
+  async until<T>(test: () => T | false | undefined, progress: Progress): Promise<T> {
+    for (;;) {
+      const value = test();
+      if (value !== false && value !== undefined) return value;
+      this.closed.throwIfAborted();
+      const { promise, resolve } = Promise.withResolvers<void>();
+      this.#waiters.add(resolve);
+      await progress.race(promise).finally(() => this.#waiters.delete(resolve));
+    }
+  }
+
+  notify(): void {
+    for (const wake of this.#waiters) wake();
+  }
+
+  /** Keeps something for the next reply. */
+  report<Kind extends keyof Happenings>(kind: Kind, happening: NonNullable<Happenings[Kind]>[number]): void {
+    const list: unknown[] = this.#happenings[kind] ?? [];
+    if (list.length < MAX_HAPPENINGS && !list.includes(happening))
+      this.#happenings = { ...this.#happenings, [kind]: [...list, happening] };
+    this.notify();
+  }
+
+  takeHappenings(): Happenings {
+    const happenings = this.#happenings;
+    this.#happenings = {};
+    return happenings;
+  }
+
+  async exists(): Promise<boolean> {
+    return !this.closed.aborted && (await chrome.tabs.get(this.id).catch(() => undefined)) !== undefined;
+  }
+
+  goneError(): TabreinError {
+    return this.closed.reason instanceof TabreinError ? this.closed.reason : goneError(this.lease);
+  }
+
+  /** Takes all of ours out of the tab. */
+  async release(reason: TabreinError = goneError(this.lease)): Promise<void> {
+    this.#closed.abort(reason);
+    this.notify();
+    this.frames.release();
+    await this.debuggee.release();
+  }
+
+  #listen(): void {
+    const { debuggee } = this;
+
+    debuggee.on("Page.windowOpen", ({ userGesture }) => userGesture && this.popups.asked++);
+    debuggee.on(
+      "Page.frameRequestedNavigation",
+      ({ disposition }) => (disposition === "newTab" || disposition === "newWindow") && this.popups.asked++,
+    );
+    debuggee.on("Page.fileChooserOpened", (event, sessionId) => {
+      this.fileChooser = { event, sessionId };
+    });
+    debuggee.on("Page.downloadWillBegin", (download) => {
+      this.lastDownload = download;
+      this.report("downloads", { url: bareUrl(download.url), filename: clip(download.suggestedFilename, 255) });
+    });
+  }
+
+  async #setUp(child: string | undefined): Promise<void> {
+    const { debuggee, lease } = this;
+    if (!child) this.painter.reset();
+    const calls = Promise.all([
+      debuggee.post("Page.enable", {}, child),
+      debuggee.post(
+        "Network.enable",
+        { maxTotalBufferSize: 20_000_000, maxResourceBufferSize: 5_000_000, maxPostDataSize: 1 },
+        child,
+      ),
+      debuggee.post("Page.setInterceptFileChooserDialog", { enabled: true }, child),
+      debuggee.post(
+        "Target.setAutoAttach",
+        { autoAttach: true, waitForDebuggerOnStart: false, flatten: true, filter: [{ type: "iframe" }] },
+        child,
+      ),
+      // A tab that was never shown drops input silently unless it believes it has focus.
+      debuggee.post("Emulation.setFocusEmulationEnabled", { enabled: true }, child),
+      this.runtime.isWanted && debuggee.post("Runtime.enable", undefined, child),
+      !child && lease.viewport && debuggee.post("Emulation.setDeviceMetricsOverride", lease.viewport),
+    ]);
+    // A page that hangs or has crashed answers none of them, and has to be left or reloaded all the same.
+    await Promise.race([calls, new Promise((resolve) => setTimeout(resolve, 1000))]);
+  }
+
+  async #evictForeignFrames(): Promise<boolean> {
+    const all = (await chrome.webNavigation.getAllFrames({ tabId: this.id })) ?? [];
+    const evictIn = (frameId: number): Promise<number | undefined> =>
+      unattended(1000, async (progress) =>
+        (await this.frames.get(frameId, progress)).ask("evictForeignFrames", null, progress),
+      );
+    const evicted = (await Promise.all(all.map(({ frameId }) => evictIn(frameId)))).some(Boolean);
+    if (evicted)
+      this.report("notes", "another extension's frame kept Tabrein out of the page, and was taken out of it");
+    await new Promise((resolve) => setTimeout(resolve, 20));
+    return evicted;
+  }
+}

@@ -1,0 +1,25 @@
+import type { Handler } from "../pipeline/handler.ts";
+import * as files from "./files.ts";
+import * as forms from "./forms.ts";
+import * as navigation from "./navigation.ts";
+import * as pointer from "./pointer.ts";
+import * as script from "./script.ts";
+import * as seeing from "./seeing.ts";
+import * as session from "./session.ts";
+import * as system from "./system.ts";
+import * as tabs from "./tabs.ts";
+import * as waiting from "./waiting.ts";
+
+/** Each of these files exports handlers and nothing else. */
+export const HANDLERS: Handler[] = [
+  files,
+  forms,
+  navigation,
+  pointer,
+  script,
+  seeing,
+  session,
+  system,
+  tabs,
+  waiting,
+].flatMap((file) => Object.values(file));

@@ -1,0 +1,42 @@
+import {
+  navigate,
+  navigateBack,
+  navigateForward,
+  reload,
+  waitForNavigation,
+} from "../../protocol/commands/navigation.ts";
+import { parseWebUrl } from "../../protocol/url.ts";
+import { goThroughHistory, goTo, loaded, navigating } from "../engine/load.ts";
+import { handle } from "../pipeline/handler.ts";
+
+export const navigateHandler = handle(navigate, ({ url, wait_until: waitUntil }, context) =>
+  url === "back" || url === "forward"
+    ? goThroughHistory(url === "back" ? -1 : 1, waitUntil, context)
+    : goTo(parseWebUrl(url), waitUntil, context),
+);
+
+export const navigateBackHandler = handle(navigateBack, ({ wait_until: waitUntil }, context) =>
+  goThroughHistory(-1, waitUntil, context),
+);
+
+export const navigateForwardHandler = handle(navigateForward, ({ wait_until: waitUntil }, context) =>
+  goThroughHistory(1, waitUntil, context),
+);
+
+export const reloadHandler = handle(reload, ({ hard, wait_until: waitUntil }, context) =>
+  navigating(context.tab.url, waitUntil, context, async () => {
+    await context.tab.debuggee.send("Page.reload", { ignoreCache: hard }, context.progress);
+    return undefined;
+  }),
+);
+
+export const waitForNavigationHandler = handle(waitForNavigation, async ({ wait_until: waitUntil }, context) => {
+  const { tab, progress } = context;
+  const { navigation } = tab;
+  const before = navigation.arrivalsBeforeAction ?? navigation.arrivals;
+  progress.trail.doing = "waiting for a navigation";
+  await progress.race(tab.debuggee.attach());
+  await tab.until(() => navigation.arrivals > before, progress);
+  navigation.arrivalsBeforeAction = undefined;
+  return loaded(tab.url, waitUntil, context);
+});

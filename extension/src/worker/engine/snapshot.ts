@@ -1,0 +1,195 @@
+import { DEFAULT_MAX_TOKENS, type Snapshot } from "../../protocol/commands/seeing.ts";
+import { TabreinError } from "../../protocol/errors.ts";
+import type { Outline, OutlineOptions } from "../../protocol/page-api.ts";
+import type { Target } from "../../protocol/target.ts";
+import { BLANK } from "../../protocol/url.ts";
+import { type Frame, FrameGone } from "../browser/frame.ts";
+import { BlankPage, CHILD_FRAME_MS } from "../browser/frames.ts";
+import type { Tab } from "../browser/tab.ts";
+import { randomHex } from "../link/identity.ts";
+import type { PageContext } from "../pipeline/handler.ts";
+import { takeStep } from "./locate.ts";
+import { cap, depthOf, estimateTokens, type Lines } from "./token-cap.ts";
+
+export interface SnapshotOptions {
+  interactive?: boolean;
+  within?: Target;
+  incremental?: boolean;
+  maxDepth?: number;
+  maxTokens?: number;
+  /** False for a snapshot that the agent may never read, which the next delta must not start from. */
+  remember?: boolean;
+}
+
+/** A page that has just arrived is given this long to be parsed. */
+const PARSE_MS = 2000;
+
+/** An app shows a shell at `load`, and its content when the requests that it made then are answered. */
+const FIRST_DATA_MS = 1000;
+
+/** The last capped snapshot of each tab, with what is left to show of it. */
+const remainders = new WeakMap<Tab, { cursor: string; whole: Lines; shown: Uint8Array; url: string; title: string }>();
+
+export async function takeSnapshot(
+  context: PageContext,
+  {
+    interactive = false,
+    within,
+    incremental = false,
+    maxDepth,
+    maxTokens = DEFAULT_MAX_TOKENS,
+    remember = true,
+  }: SnapshotOptions,
+): Promise<Snapshot> {
+  const { tab, progress } = context;
+  const options: OutlineOptions = { interactive, delta: incremental && !within, remember: remember && !within };
+  if (options.remember) tab.lastViewWasInteractive = interactive;
+  if (tab.navigation.reached === "commit")
+    await progress.briefly(PARSE_MS, (brief) => tab.until(() => tab.navigation.reached !== "commit", brief));
+  if (Date.now() - tab.navigation.loadedAt < FIRST_DATA_MS) await firstData(context);
+  const { frame, outline } = await firstOutline(within, options, context);
+  const removed: string[] = [];
+  const whole = frame
+    ? await stitch(frame, outline, { ...options, delta: outline.delta !== undefined }, removed, context)
+    : { lines: [], onScreen: "" };
+  const kind = outline.delta ? "incremental" : "full";
+  if (outline.delta && maxTokens > 0 && estimateTokens(whole.lines.join("\n")) > maxTokens)
+    return takeSnapshot(context, { interactive, maxDepth, maxTokens });
+  const kept = maxDepth === undefined || outline.delta ? whole : shallow(whole, maxDepth);
+  const page = pageOf(
+    tab,
+    { cursor: "", whole: kept, shown: new Uint8Array(kept.lines.length), url: outline.url, title: outline.title },
+    maxTokens,
+    remember,
+  );
+  return {
+    ...page,
+    truncated: page.truncated || kept.lines.length < whole.lines.length,
+    snapshot_kind: kind,
+    removed_refs: removed,
+  };
+}
+
+export function continueSnapshot(tab: Tab, cursor: string, maxTokens: number): Snapshot {
+  const remainder = remainders.get(tab);
+  if (remainder?.cursor !== cursor)
+    throw new TabreinError(
+      "invalid_params",
+      "this cursor is not that of the tab's last capped snapshot",
+      "take a new snapshot, and use its next_cursor",
+    );
+  return pageOf(tab, remainder, maxTokens, true);
+}
+
+function pageOf(
+  tab: Tab,
+  remainder: NonNullable<ReturnType<typeof remainders.get>>,
+  maxTokens: number,
+  remember: boolean,
+): Snapshot {
+  const cursor = randomHex(3);
+  const { text, isComplete } = cap(
+    remainder.whole,
+    remainder.shown,
+    maxTokens,
+    remember ? `snapshot --cursor ${cursor}` : "snapshot",
+  );
+  if (remember && isComplete) remainders.delete(tab);
+  else if (remember) remainders.set(tab, { ...remainder, cursor });
+  return {
+    text,
+    url: remainder.url,
+    title: remainder.title,
+    ref_count: new Set(text.match(/@e\d+/g)).size,
+    truncated: !isComplete,
+    next_cursor: isComplete ? null : cursor,
+    snapshot_kind: "full",
+    document_version: tab.lease.version,
+    removed_refs: [],
+  };
+}
+
+async function firstData({ tab, progress }: PageContext): Promise<void> {
+  await progress.briefly(Math.min(FIRST_DATA_MS, progress.deadline - Date.now() - 200), async (brief) => {
+    for (let seen = -1; tab.requests.started > seen && tab.url !== BLANK; ) {
+      await tab.until(() => !tab.requests.isWaitingSince(0), brief);
+      seen = tab.requests.started;
+      await tab.frames.askMain("nextFrame", null, brief);
+    }
+  });
+  tab.navigation.loadedAt = 0;
+}
+
+async function firstOutline(
+  within: Target | undefined,
+  options: OutlineOptions,
+  context: PageContext,
+): Promise<{ frame?: Frame; outline: Outline }> {
+  const { tab, progress } = context;
+  if (within) {
+    const { frame, value } = await takeStep(context, within, "outline", options);
+    return { frame, outline: value };
+  }
+  try {
+    return await tab.frames.withMain(progress, async (frame) => ({
+      frame,
+      outline: await frame.ask("outline", options, progress),
+    }));
+  } catch (error) {
+    if (error instanceof BlankPage) return { outline: { lines: [], onScreen: "", frames: [], title: "", url: BLANK } };
+    throw error;
+  }
+}
+
+/** Puts each frame's lines below the line of its element. One after the other, since each hands out refs. */
+async function stitch(
+  frame: Frame,
+  outline: Outline,
+  options: OutlineOptions,
+  removed: string[],
+  context: PageContext,
+): Promise<Lines> {
+  const { tab, progress } = context;
+  const { delta } = outline;
+  removed.push(...(delta?.removedRefs ?? []));
+  const inner = new Map<number, Lines>();
+  for (const { line, slot } of outline.frames) {
+    const child = await tab.frames.child(frame, slot, progress).catch(onlyIfGone);
+    const theirs =
+      child &&
+      (await progress.briefly(CHILD_FRAME_MS * 3, (brief) => child.ask("outline", options, brief)).catch(onlyIfGone));
+    const unread = { lines: delta ? [] : ["(cannot be read)"], onScreen: "1" };
+    const lines =
+      child && theirs
+        ? await stitch(child, theirs, { ...options, delta: theirs.delta !== undefined }, removed, context)
+        : unread;
+    inner.set(line, delta && !theirs?.delta ? { ...lines, lines: lines.lines.map((text) => `+ ${text}`) } : lines);
+  }
+  if (delta) {
+    const changedFrames = [...inner].flatMap(([line, { lines }]) =>
+      lines.length > 0 ? [`  ${outline.lines[line]?.trimStart()}`, ...lines] : [],
+    );
+    return { lines: [...delta.lines, ...changedFrames], onScreen: "" };
+  }
+  if (inner.size === 0) return outline;
+  const whole: Lines = { lines: [], onScreen: "" };
+  outline.lines.forEach((line, index) => {
+    const { lines, onScreen } = inner.get(index) ?? { lines: [], onScreen: "" };
+    const indent = " ".repeat(depthOf(line) + 1);
+    whole.lines.push(line);
+    for (const text of lines) whole.lines.push(indent + text);
+    whole.onScreen += outline.onScreen[index] === "1" ? `1${onScreen}` : "0".repeat(lines.length + 1);
+  });
+  return whole;
+}
+
+function onlyIfGone(error: unknown): undefined {
+  if (error instanceof FrameGone) return undefined;
+  throw error;
+}
+
+function shallow({ lines, onScreen }: Lines, maxDepth: number): Lines {
+  const kept = [...lines.keys()].filter((index) => depthOf(lines[index] ?? "") < maxDepth);
+  const marked = (index: number): string => `${lines[index]}${depthOf(lines[index + 1] ?? "") >= maxDepth ? " …" : ""}`;
+  return { lines: kept.map(marked), onScreen: kept.map((index) => onScreen[index]).join("") };
+}

@@ -1,0 +1,96 @@
+import type { LogEntry } from "../../protocol/commands/system.ts";
+import type { TabreinError } from "../../protocol/errors.ts";
+import { isRecord, type Params } from "../../protocol/frames.ts";
+import { safeTarget } from "./safe-target.ts";
+
+/** Entries are stored a page at a time, so that a write does not grow with the log. */
+const PAGE_SIZE = 100;
+const PAGES_KEPT = 20;
+const PAGE_PREFIX = "log:";
+const WRITE_DELAY_MS = 300;
+
+const pageOf = (entry: LogEntry): number => Math.floor(entry.id / PAGE_SIZE);
+
+export interface OpenEntry {
+  /** Takes what may be logged from params that have been validated. */
+  describe(params: Params): void;
+  end(outcome: { result: unknown } | { error: TabreinError }): void;
+}
+
+/** What agents have done, across sessions and browser restarts. It never holds what they typed or read. */
+export class OperationLog {
+  #entries: LogEntry[];
+  #nextId: number;
+  readonly #dirtyPages = new Set<number>();
+
+  constructor(entries: LogEntry[]) {
+    this.#entries = entries;
+    this.#nextId = (entries.at(-1)?.id ?? 0) + 1;
+    for (const entry of entries.filter(({ status }) => status === "running"))
+      this.#update(entry, { status: "failure", error_code: "connection_lost" });
+  }
+
+  static async load(): Promise<OperationLog> {
+    const stored = await chrome.storage.local.get<Record<string, LogEntry[]>>(null);
+    const entries = Object.entries(stored).flatMap(([key, page]) => (key.startsWith(PAGE_PREFIX) ? page : []));
+    return new OperationLog(entries.sort((a, b) => a.id - b.id));
+  }
+
+  get entries(): readonly LogEntry[] {
+    return this.#entries;
+  }
+
+  begin(method: string, client: string, runId: string | undefined): OpenEntry {
+    const startedAt = performance.now();
+    const entry: LogEntry = {
+      id: this.#nextId++,
+      at: new Date().toISOString(),
+      method,
+      status: "running",
+      client,
+      run_id: runId,
+    };
+    this.#entries.push(entry);
+    this.#update(entry, {});
+    return {
+      describe: (params) => this.#update(entry, { ...placeOf(params), target: safeTarget(params) }),
+      end: (outcome) => {
+        const duration_ms = Math.round((performance.now() - startedAt) * 10) / 10;
+        if ("error" in outcome) this.#update(entry, { status: "failure", error_code: outcome.error.code, duration_ms });
+        else
+          this.#update(entry, {
+            status: "success",
+            duration_ms,
+            ...placeOf(outcome.result),
+            target: safeTarget(outcome.result, entry.target),
+          });
+      },
+    };
+  }
+
+  #update(entry: LogEntry, fields: Partial<LogEntry>): void {
+    Object.assign(entry, fields);
+    if (this.#dirtyPages.size === 0) setTimeout(() => this.#write(), WRITE_DELAY_MS);
+    this.#dirtyPages.add(pageOf(entry));
+  }
+
+  #write(): void {
+    const oldest = Math.floor(this.#nextId / PAGE_SIZE) - PAGES_KEPT;
+    const pages = Map.groupBy(this.#entries, pageOf);
+    const dropped = [...pages.keys()].filter((page) => page < oldest);
+    const written = [...this.#dirtyPages].filter((page) => page >= oldest && pages.has(page));
+    this.#dirtyPages.clear();
+    void chrome.storage.local.set(Object.fromEntries(written.map((page) => [PAGE_PREFIX + page, pages.get(page)])));
+    if (dropped.length === 0) return;
+    this.#entries = this.#entries.filter((entry) => pageOf(entry) >= oldest);
+    void chrome.storage.local.remove(dropped.map((page) => PAGE_PREFIX + page));
+  }
+}
+
+function placeOf(source: unknown): Pick<LogEntry, "session_id" | "tab_id"> {
+  const { session_id: session, tab_id: tab } = isRecord(source) ? source : {};
+  return {
+    ...(typeof session === "string" && { session_id: session.slice(0, 64) }),
+    ...(typeof tab === "number" && { tab_id: tab }),
+  };
+}

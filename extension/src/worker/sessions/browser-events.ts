@@ -1,0 +1,95 @@
+import { LIMITS } from "../../protocol/limits.ts";
+import { PAGE_PORT, type ToPage } from "../../protocol/page-api.ts";
+import { BLANK, isWebUrl } from "../../protocol/url.ts";
+import type { Core } from "../core.ts";
+import { Focus } from "./focus.ts";
+import { takeIn } from "./places.ts";
+
+/** Runs something once the state is loaded: at once when it is, and in the order of the calls when it is not yet. */
+export type WithCore = (work: (core: Core) => unknown) => void;
+
+/** Keeps sessions in step with the browser. It has to be called as the worker starts, or these events would not wake it. */
+export function followBrowser(withCore: WithCore): void {
+  const focus = new Focus(withCore);
+
+  chrome.runtime.onConnect.addListener((port) => {
+    if (port.name !== PAGE_PORT) return;
+    withCore(({ sessions }) => {
+      const holder = sessions.holderOf(port.sender?.tab?.id);
+      if (!holder) port.postMessage({ type: "release" } satisfies ToPage);
+      else if (port.sender?.documentLifecycle === "active") holder.tab.frames.accept(port);
+      else port.disconnect();
+    });
+  });
+
+  chrome.debugger.onEvent.addListener(({ tabId, sessionId }, method, params) =>
+    withCore(({ sessions }) => sessions.holderOf(tabId)?.tab.debuggee.dispatch(method, params, sessionId)),
+  );
+
+  chrome.debugger.onDetach.addListener(({ tabId }, reason) =>
+    withCore(({ sessions }) => {
+      // Cancel on the banner detaches every tab, and means every agent.
+      if (reason === "canceled_by_user") for (const session of sessions.all) void sessions.end(session, "user_aborted");
+      sessions.holderOf(tabId)?.tab.debuggee.lost();
+    }),
+  );
+
+  chrome.webNavigation.onCommitted.addListener(({ tabId, frameId, documentId, documentLifecycle, url }) =>
+    withCore(({ sessions }) => {
+      const holder = documentLifecycle === "active" ? sessions.holderOf(tabId) : undefined;
+      holder?.tab.frames.documentStarted(frameId, documentId);
+      if (!holder || frameId !== 0) return;
+      holder.tab.lease.url = url;
+      holder.session.save();
+    }),
+  );
+
+  chrome.webNavigation.onCreatedNavigationTarget.addListener(({ sourceTabId, tabId, url }) =>
+    withCore(async ({ sessions }) => {
+      const holder = sessions.holderOf(sourceTabId);
+      if (!holder) return;
+      const { session, tab: opener } = holder;
+      opener.popups.lastUrl = url;
+      const joins =
+        session.record.mode !== "attach" && session.tabs.size < LIMITS.tabsPerSession && isWebUrl(url || BLANK);
+      const opened = await chrome.tabs.get(tabId).catch(() => undefined);
+      const tab = opened && joins ? await takeIn(session, opened).catch(() => undefined) : undefined;
+      tab?.debuggee.attach().catch(() => {});
+      if (opened) await focus.giveBack(opened, session);
+      opener.popups.seen++;
+      opener.report("opened_tabs", { tab_id: tabId, url: url || BLANK, joined: tab !== undefined });
+    }),
+  );
+
+  chrome.tabs.onRemoved.addListener((tabId, { windowId, isWindowClosing }) =>
+    withCore(({ sessions }) => {
+      const inWindow = isWindowClosing ? sessions.all.find(({ record }) => record.window?.id === windowId) : undefined;
+      if (inWindow) {
+        sessions.announce(inWindow, "session.window_closed", { window_id: windowId });
+        void sessions.end(inWindow, "window_closed");
+      }
+      const holder = sessions.holderOf(tabId);
+      void holder?.session.remove(holder.tab);
+    }),
+  );
+}
+
+/** Catches up with what happened while the worker was stopped. */
+export async function catchUp({ sessions }: Core): Promise<void> {
+  if (sessions.all.length === 0) return;
+  const tabs = await chrome.tabs.query({});
+  for (const session of sessions.all) {
+    const { window, current } = session.record;
+    if (!current) void sessions.end(session, "not_started");
+    else if (window && !tabs.some(({ windowId }) => windowId === window.id))
+      void sessions.end(session, "window_closed");
+    for (const tab of session.ended.aborted ? [] : [...session.tabs.values()]) {
+      const now = tabs.find(({ id }) => id === tab.id);
+      if (!now) void session.remove(tab);
+      else {
+        tab.lease.url = now.url || tab.url;
+        tab.debuggee.attach().catch(() => {});
+      }
+    }
+  }
+}

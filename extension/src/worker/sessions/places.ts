@@ -1,0 +1,123 @@
+import { TabreinError } from "../../protocol/errors.ts";
+import { LIMITS } from "../../protocol/limits.ts";
+import { BLANK } from "../../protocol/url.ts";
+import type { Tab } from "../browser/tab.ts";
+import { newLease, targetIds } from "./lease.ts";
+import type { Session } from "./session.ts";
+
+/** Where a session's own tabs are: in its Agent Window, or in its tab group in the person's window. */
+
+export const AGENT_PAGE = chrome.runtime.getURL("src/ui/agent-window/index.html");
+
+/** The person's windows, the one that they last used first. */
+export async function personsWindows(sessions: Session[]): Promise<chrome.windows.Window[]> {
+  const [windows, last, { lastWindowId }] = await Promise.all([
+    chrome.windows.getAll({ populate: true, windowTypes: ["normal"] }),
+    chrome.windows.getLastFocused().catch(() => undefined),
+    chrome.storage.session.get<{ lastWindowId?: number }>("lastWindowId"),
+  ]);
+  const isAgents = ({ id, tabs = [] }: chrome.windows.Window): boolean =>
+    sessions.some(({ record }) => record.window?.id === id) ||
+    tabs.some(({ url, pendingUrl }) => (url || pendingUrl)?.startsWith(AGENT_PAGE));
+  const rank = ({ id }: chrome.windows.Window): number => (id === last?.id ? 0 : id === lastWindowId ? 1 : 2);
+  return windows.filter((window) => !isAgents(window)).sort((a, b) => rank(a) - rank(b));
+}
+
+/** Opens a blank background tab for the session, and its window or group if that is not there yet. */
+export async function openOwnTab(session: Session, others: Session[], index?: number): Promise<Tab> {
+  if (session.tabs.size >= LIMITS.tabsPerSession)
+    throw new TabreinError(
+      "limit_exceeded",
+      `the session has ${LIMITS.tabsPerSession} tabs`,
+      "close some with `tab close`",
+    );
+  const { windowId, first, count } =
+    session.record.mode === "isolated" ? await agentWindow(session) : await groupPlace(session, others);
+  const created = await chrome.tabs.create({
+    windowId,
+    url: BLANK,
+    active: false,
+    index: first === undefined ? undefined : first + Math.min(index ?? count, count),
+  });
+  return takeIn(session, created);
+}
+
+/** Makes a new tab the session's own. */
+export async function takeIn(session: Session, { id = -1, url, pendingUrl, windowId }: chrome.tabs.Tab): Promise<Tab> {
+  const targetId = (await targetIds()).get(id) ?? "";
+  if (session.ended.aborted) {
+    await chrome.tabs.remove(id);
+    throw session.ended.reason;
+  }
+  const tab = session.add(newLease(id, targetId, "agent", pendingUrl ?? url));
+  void chrome.tabs.update(id, { autoDiscardable: false }).catch(() => {});
+  if (session.record.mode === "group") await joinGroup(session, id, windowId).catch(() => {});
+  return tab;
+}
+
+interface Place {
+  windowId: number | undefined;
+  /** The index of the session's first tab. */
+  first?: number;
+  count: number;
+}
+
+async function agentWindow(session: Session): Promise<Place> {
+  const { record } = session;
+  if (!record.window) {
+    // Input to a window's active tab takes the keyboard away from the person, so the active one is a page of ours.
+    const window = await chrome.windows
+      .create({ url: `${AGENT_PAGE}#${encodeURIComponent(session.id)}`, focused: false, width: 1280, height: 900 })
+      .catch(() => chrome.windows.create({ url: `${AGENT_PAGE}#${encodeURIComponent(session.id)}`, focused: false }));
+    record.window = { id: window?.id ?? -1, pageTabId: window?.tabs?.[0]?.id ?? -1 };
+    session.save();
+    if (session.ended.aborted) await chrome.windows.remove(record.window.id);
+  }
+  return { windowId: record.window.id, first: 1, count: session.tabs.size };
+}
+
+async function groupPlace({ record: { groupId } }: Session, sessions: Session[]): Promise<Place> {
+  const members = groupId === undefined ? [] : await chrome.tabs.query({ groupId });
+  if (members[0]) return { windowId: members[0].windowId, first: members[0].index, count: members.length };
+  const [window] = await personsWindows(sessions);
+  return { windowId: (window ?? (await chrome.windows.create({ focused: false })))?.id, count: 0 };
+}
+
+async function joinGroup(session: Session, tabId: number, windowId: number): Promise<void> {
+  const { record } = session;
+  const group =
+    record.groupId === undefined ? undefined : await chrome.tabGroups.get(record.groupId).catch(() => undefined);
+  record.groupId = await chrome.tabs.group(
+    group ? { tabIds: tabId, groupId: group.id } : { tabIds: tabId, createProperties: { windowId } },
+  );
+  session.save();
+  if (!group) await chrome.tabGroups.update(record.groupId, { title: `Tabrein ${session.id}`, color: "purple" });
+}
+
+/** Closes one of the session's own tabs, whatever its page has to say about leaving. */
+export async function closeOwnTab(session: Session, tab: Tab, reason?: TabreinError): Promise<void> {
+  // The browser would keep a closed group among its saved ones.
+  if (session.record.mode === "group") await chrome.tabs.ungroup(tab.id).catch(() => {});
+  await Promise.race([
+    tab.debuggee.post("Target.closeTarget", { targetId: tab.lease.targetId }).catch(() => {}),
+    new Promise((resolve) => setTimeout(resolve, 500)),
+  ]);
+  await session.remove(tab, reason);
+  await Promise.race([chrome.tabs.remove(tab.id).catch(() => {}), new Promise((resolve) => setTimeout(resolve, 1500))]);
+}
+
+/** Closes the session's own tabs and lets go of the person's, whose ids it gives. */
+export async function closePlace(session: Session, cause: TabreinError): Promise<number[]> {
+  const { agent = [], person = [] } = Object.groupBy(session.tabs.values(), ({ lease }) => lease.owner);
+  await Promise.all([
+    ...person.map((tab) => session.remove(tab, cause)),
+    ...agent.map((tab) => closeOwnTab(session, tab, cause)),
+  ]);
+  const { window, groupId } = session.record;
+  // What the person has put into the window or the group is theirs, and stays open.
+  if (window) await chrome.tabs.remove(window.pageTabId).catch(() => {});
+  const [first, ...rest] =
+    groupId === undefined ? [] : (await chrome.tabs.query({ groupId })).flatMap(({ id }) => id ?? []);
+  if (first !== undefined) await chrome.tabs.ungroup([first, ...rest]).catch(() => {});
+  return person.map(({ id }) => id);
+}
