@@ -1,0 +1,23 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    maxWorkers: 2,
+    projects: [
+      {
+        test: { name: "unit", include: ["{extension,native-host,installers,manifests}/**/*.test.ts"], isolate: false },
+      },
+      // Without isolation, the files of one worker share its browser.
+      {
+        test: {
+          name: "browser",
+          include: ["tests/**/*.test.ts"],
+          isolate: false,
+          testTimeout: 60_000,
+          hookTimeout: 60_000,
+          expect: { poll: { timeout: 15_000, interval: 25 } },
+        },
+      },
+    ],
+  },
+});
