@@ -6,6 +6,7 @@ import { API } from "./api.ts";
 import { watchSecrets } from "./aria/secrets.ts";
 import { changes } from "./dom/changes.ts";
 import { Pass } from "./dom/pass.ts";
+import { letFocusEventsThrough } from "./locate/foreign-frames.ts";
 import { listenForGreetings } from "./locate/frames.ts";
 import { forgetBaseline } from "./outline/outline.ts";
 import { refs } from "./refs/ref-table.ts";
@@ -71,6 +72,7 @@ function receive(message: ToPage): void {
 
 async function answer({ id, method, args, nextRef, expiresAt }: Extract<ToPage, { type: "call" }>): Promise<void> {
   const asker = port;
+  if (method !== "evictForeignFrames") letFocusEventsThrough();
   refs.next = nextRef;
   action.expiresAt = expiresAt;
   let outcome: { value: unknown } | { error: ReturnType<TabreinError["toWire"]> };

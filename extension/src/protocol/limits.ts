@@ -18,3 +18,19 @@ export const LIMITS = {
   typedCharacters: 10_000,
   timeoutMs: 24 * 60 * 60 * 1000,
 } as const;
+
+export const LIMIT_NAMES: Record<keyof typeof LIMITS, string> = {
+  frameBytes: "One request",
+  handshakeBytes: "The handshake",
+  handshakeMs: "Time until the handshake",
+  unreadBytes: "Replies that a client leaves unread before its requests have to wait",
+  uploadBytes: "The files of one upload",
+  htmlBytes: "HTML, or a script's result",
+  nesting: "Levels of nesting in params",
+  requestsInFlight: "Requests in flight on one connection",
+  connections: "Connections to one browser",
+  sessions: "Live sessions in one browser",
+  tabsPerSession: "Tabs in one session",
+  typedCharacters: "Characters for `type`",
+  timeoutMs: "A timeout",
+};

@@ -85,6 +85,8 @@ export type PointerPurpose = "click" | "hover" | "grab" | "drop";
 export interface Delivery {
   /** `astray` input was swallowed before the page saw it, so it can be sent again. `cut` input was swallowed halfway. */
   verdict: "unseen" | "hit" | "astray" | "cut";
+  /** The press has arrived, and its release has not. */
+  unfinished?: boolean;
   note?: string;
 }
 

@@ -97,12 +97,14 @@ export class PointerGuard implements Guard {
     const isFirst = ++this.#presses === 1;
     const right = this.#mark.accepts(hitBy(event)) && this.#mark.holds(!isFirst);
     this.delivery.verdict = right ? "hit" : isFirst ? "astray" : "cut";
+    this.delivery.unfinished = true;
     this.#changesAtPress = changes.count;
     this.#reactedToPress = undefined;
   }
 
   #judgeRelease(event: MouseEvent): void {
     if (this.#releasesLeft-- <= 0) return;
+    this.delivery.unfinished = this.#releasesLeft > 0;
     this.pressIsOver();
     const missed = this.#presses === 1 ? "astray" : "cut";
     const hit = elementAt(event.clientX, event.clientY);

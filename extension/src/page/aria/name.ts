@@ -20,7 +20,7 @@ export const nameOf = perPass((element: Element, pass): string => {
   const withHidden = styleOf(element, pass).visibility !== "visible";
   return alternative(element, { pass, visited: new Set(), referenced: false, withHidden }, true)
     .replace(/[ \t\n\f\r]+/g, " ")
-    .replace(/^ | $/g, "");
+    .trim();
 });
 
 /** Reading `labels` on each field takes quadratic time, so a root's labels are read once. */

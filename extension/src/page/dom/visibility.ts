@@ -30,6 +30,14 @@ export const veilOf = perPass((element: Element, pass): Veil | undefined => {
   if (Number(style.opacity) < 0.05 && !isFadingIn(element)) return "transparent";
   const { left, top, right, bottom, width, height } = boxOf(element, pass);
   if ((width <= 1 || height <= 1) && clips(element, pass)) return width <= 1 && height <= 1 ? "offstage" : "collapsed";
+  if (
+    (width < 1 || height < 1) &&
+    (style.transform !== "none" || style.scale !== "none") &&
+    element instanceof HTMLElement &&
+    element.offsetWidth * element.offsetHeight > 1 &&
+    !isFadingIn(element)
+  )
+    return "collapsed";
   if (style.position === "static") return style.clipPath.startsWith("inset(50%") ? "offstage" : undefined;
   if (/^rect\([01]px,? [01]px,? [01]px/.test(style.clip) || /^(?:inset\((?:50|100)%|circle\(0)/.test(style.clipPath))
     return "offstage";

@@ -91,12 +91,3 @@ export function listenForGreetings(signal: AbortSignal): void {
 export function place(): { index: number; nonce: string } {
   return { index: indexIn(parent, window), nonce: lastNonce };
 }
-
-/** While another extension's frame is in a tab, the browser keeps the debugger out of it. */
-export function evictForeignFrames(pass: Pass): number {
-  const foreign = queryAll("iframe", pass).filter(
-    (frame) => isFrame(frame) && frame.src.startsWith("chrome-extension://"),
-  );
-  for (const frame of foreign) frame.remove();
-  return foreign.length;
-}

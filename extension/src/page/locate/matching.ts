@@ -6,7 +6,7 @@ import { labelsOf, nameOf } from "../aria/name.ts";
 import { CONTROL_ROLES, CONTROL_SELECTOR, canonicalRole, isControl, ROLES, roleOf } from "../aria/roles.ts";
 import { type Pass, queryAll, roots } from "../dom/pass.ts";
 import { OPAQUE, shownText, tidy } from "../dom/text.ts";
-import { closest, ownElements } from "../dom/tree.ts";
+import { closest, ownElements, parentOf } from "../dom/tree.ts";
 
 const fold = (text: string): string => tidy(text).normalize().toLowerCase();
 
@@ -125,6 +125,10 @@ function byText(wanted: string, exact: boolean | undefined, pass: Pass): Element
   }
   for (const button of queryAll("input:is([type=button],[type=submit],[type=reset])", pass))
     if (matches(nameOf(button, pass))) found.add(button);
+  // The text of a shadow root is also that of the elements around its host.
+  for (const element of roots(pass).length > 1 ? [...found] : []) {
+    for (let outer = parentOf(element); outer; outer = parentOf(outer)) found.delete(outer);
+  }
   return [...new Set([...found].map((element) => standsFor(element)))];
 }
 

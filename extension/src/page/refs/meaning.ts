@@ -222,7 +222,8 @@ function rowLabel(element: Element, row: Element, ownName: string, pass: Pass): 
 /** The text right beside a control that has no name. */
 export function textBeside(element: Element, pass: Pass): string {
   const [row] = tellingRows(element, pass);
-  if (row && isDeclaredRow(row) && !isDialog(row)) return contextOf(element, pass);
+  const ofRow = row && isDeclaredRow(row) && !isDialog(row) ? maskText(rowLabel(element, row, "", pass)) : "";
+  if (ofRow) return ofRow;
   const sides =
     isTextField(element) || element instanceof HTMLSelectElement
       ? (["previousSibling", "nextSibling"] as const)

@@ -35,13 +35,7 @@ export const piecesOf = perPass((row: Element, pass): Piece[] => {
       if (pieces.length >= MAX_PIECES) break;
       if (child instanceof Text) run += child.data;
       else if (!(child instanceof Element)) continue;
-      else if (
-        EMPHASIS.test(child.localName) &&
-        run.trim() &&
-        child.childElementCount === 0 &&
-        !isVolatileElement(child)
-      )
-        run += child.textContent;
+      else if (continuesText(child, element, run)) run += child.textContent;
       else if (isRead(child, row, pass)) {
         add(element, run, kind, volatile);
         run = "";
@@ -55,6 +49,14 @@ export const piecesOf = perPass((row: Element, pass): Piece[] => {
   visit(row, "text", false);
   return pieces;
 });
+
+/** Whether an element is a word in its parent's sentence, and not a field of its own. */
+function continuesText(child: Element, parent: Element, textBefore: string): boolean {
+  const isWord =
+    EMPHASIS.test(child.localName) ||
+    (child.localName === "span" && (parent.localName === "p" || /:\s*$/.test(textBefore)));
+  return isWord && /\S/.test(textBefore) && child.childElementCount === 0 && !isVolatileElement(child);
+}
 
 function isRead(element: Element, row: Element, pass: Pass): boolean {
   if (OPAQUE.has(element.localName) && element.localName !== "textarea") return false;
@@ -104,7 +106,9 @@ export function identityOf(pieces: Piece[]): Identity {
           kind === "heading" && (heading.element.contains(element) || element.contains(heading.element)),
       )
     : [firstWord, title];
-  const needed = new Set([...leading, ...numbered].filter((piece) => piece !== undefined));
+  // "Name:" says nothing without what follows it.
+  const labelled = firstWord?.text.endsWith(":") && !heading ? stable[stable.indexOf(firstWord) + 1] : undefined;
+  const needed = new Set([...leading, labelled, ...numbered].filter((piece) => piece !== undefined));
   const ordered = [...new Set([...needed, ...stable, ...pieces.filter(({ kind }) => kind === "value"), ...pieces])];
   return {
     texts: ordered.map((piece) => piece.stable || piece.text),

@@ -68,7 +68,8 @@ export class Debuggee {
 
   /** The browser has detached us. */
   lost(): void {
-    this.#attaching = undefined;
+    // An attempt that is under way notices by itself.
+    if (this.#attached) this.#attaching = undefined;
     this.#attached = false;
     this.children.clear();
   }
@@ -93,6 +94,7 @@ export class Debuggee {
     try {
       return await progress.race(this.post(method, params, sessionId));
     } catch (error) {
+      if (wasThrownOut(error) && sessionId === undefined) this.lost();
       throw progress.signal.aborted ? progress.signal.reason : explained(error, method);
     } finally {
       progress.trail.addCdpCall(sentAt);
@@ -117,12 +119,13 @@ export class Debuggee {
     for (let attempt = 1; !this.#released; attempt++) {
       try {
         await chrome.debugger.attach(target, "1.3");
+        if (!this.#released) await this.#owner.setUp(undefined);
         break;
       } catch (error) {
         if (attempt > 4) throw error;
         // After a worker restart the attachment is our own, but its frames' sessions are no longer known.
         if (/already attached/.test(messageOf(error))) await chrome.debugger.detach(target);
-        else if (!FOREIGN_FRAME.test(messageOf(error))) throw error;
+        else if (!wasThrownOut(error)) throw error;
         else if (!(await this.#owner.evictForeignFrames()) && attempt > 2) throw error;
       }
     }
@@ -130,9 +133,16 @@ export class Debuggee {
       await chrome.debugger.detach(target).catch(() => {});
       throw new Error("the tab is no longer leased");
     }
-    await this.#owner.setUp(undefined);
     this.#attached = true;
   }
+}
+
+/** Whether a call failed because the browser had taken the debugger off the tab. */
+export function wasThrownOut(error: unknown): boolean {
+  return (
+    FOREIGN_FRAME.test(messageOf(error)) ||
+    /Detached while|Debugger is not attached|another extension/.test(messageOf(error))
+  );
 }
 
 function explained(error: unknown, method?: string): TabreinError {

@@ -1,6 +1,8 @@
+import { TabreinError } from "../../protocol/errors.ts";
 import { type Chord, type Key, keyFor, type Modifier, namedKey } from "../../protocol/keys.ts";
+import { plural } from "../../protocol/text.ts";
 import type { Progress } from "../pipeline/progress.ts";
-import type { CdpParams } from "./debuggee.ts";
+import { type CdpParams, wasThrownOut } from "./debuggee.ts";
 import type { Tab } from "./tab.ts";
 
 export const IS_MAC = navigator.userAgent.includes("Macintosh");
@@ -90,8 +92,18 @@ export class Keyboard {
     for (const [index, character] of characters.entries()) {
       const key = keyFor(character);
       const shifted: Modifier[] = /[A-Z~!@#$%^&*()_+{}|:"<>?]/.test(character) ? ["Shift"] : [];
-      if (character.length > 1) await this.insert(character, progress);
-      else await this.#send([keyDown(key, shifted, false), keyUp(key, shifted)], progress);
+      const sent =
+        character.length > 1
+          ? this.insert(character, progress)
+          : this.#send([keyDown(key, shifted, false), keyUp(key, shifted)], progress);
+      await sent.catch((error) => {
+        if (index === 0 || !wasThrownOut(error)) throw error;
+        throw new TabreinError(
+          "cdp_failed",
+          `typing was cut off after about ${plural(index, "character")}`,
+          "take a snapshot to see what the field holds",
+        );
+      });
       if (!goOn()) return characters.length - index - 1;
     }
     return 0;

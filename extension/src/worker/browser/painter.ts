@@ -13,6 +13,12 @@ export class Painter {
 
   constructor(debuggee: Debuggee) {
     this.#debuggee = debuggee;
+    // A screencast does not always follow the tab to its next document.
+    debuggee.on("Page.frameNavigated", ({ frame }) => {
+      if (frame.parentId || this.#stop === undefined) return;
+      this.#rest();
+      this.wake();
+    });
     debuggee.on("Page.screencastFrame", ({ sessionId }) =>
       debuggee.post("Page.screencastFrameAck", { sessionId }).catch(() => {}),
     );
@@ -24,13 +30,14 @@ export class Painter {
     if (this.#stop === undefined)
       this.#debuggee
         .post("Page.startScreencast", { format: "jpeg", quality: 1, maxWidth: 16, maxHeight: 16, everyNthFrame: 1000 })
-        .catch(() => {});
+        .catch(() => this.reset());
     clearTimeout(this.#stop);
-    this.#stop = setTimeout(() => {
-      if (this.#holders > 0) return this.wake();
-      this.reset();
-      this.#debuggee.post("Page.stopScreencast", undefined).catch(() => {});
-    }, LINGER_MS);
+    this.#stop = setTimeout(() => (this.#holders > 0 ? this.wake() : this.#rest()), LINGER_MS);
+  }
+
+  #rest(): void {
+    this.reset();
+    this.#debuggee.post("Page.stopScreencast", undefined).catch(() => {});
   }
 
   async during<T>(work: () => Promise<T>): Promise<T> {

@@ -4,6 +4,7 @@ import { parseChord } from "../../protocol/keys.ts";
 import { isNotYet } from "../../protocol/page-api.ts";
 import type { ActionParams, ActionResult } from "../../protocol/schemas.ts";
 import type { Target } from "../../protocol/target.ts";
+import { plural } from "../../protocol/text.ts";
 import { type Frame, FrameGone } from "../browser/frame.ts";
 import { IS_MAC } from "../browser/keyboard.ts";
 import { report } from "../engine/aftermath.ts";
@@ -89,7 +90,12 @@ export const typeHandler = handle(type, async (params, context) => {
       progress,
       () => frame.delivery.verdict !== "astray" && !frame.gone && tab.navigation.documents === documents,
     );
-    if (left > 0 && frame.delivery.verdict === "hit") frame.delivery = { verdict: "cut" };
+    if (left === 0 || frame.delivery.verdict !== "hit") return;
+    throw new TabreinError(
+      "stale_ref",
+      `the page was replaced while the text was being typed, and its last ${plural(left, "character")} were held back`,
+      "take a snapshot",
+    );
   });
   return report(delivered, params, context);
 });

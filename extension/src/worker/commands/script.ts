@@ -66,6 +66,8 @@ async function run(
             {
               ...options,
               expression: asExpression(expression),
+              // A script in an endless loop would keep the page from ever answering again.
+              timeout: progress.deadline - Date.now() + 20,
               replMode: true,
               awaitPromise: true,
               allowUnsafeEvalBlockedByCSP: true,
@@ -92,8 +94,6 @@ async function run(
       );
     return { ok: true as const, value: JSON.parse(json) };
   } catch (error) {
-    // A script in an endless loop would keep the page from ever answering again.
-    if (progress.signal.aborted) debuggee.post("Runtime.terminateExecution", undefined, sessionId).catch(() => {});
     if (hasCode(error, "cdp_failed") && /navigated|context/.test(error.message) && (await tab.exists())) {
       throw new TabreinError(
         "script_error",

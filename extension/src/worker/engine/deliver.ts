@@ -8,6 +8,7 @@ import {
   type StepArgs,
 } from "../../protocol/page-api.ts";
 import { describeElement, type ElementSummary, type Target } from "../../protocol/target.ts";
+import { wasThrownOut } from "../browser/debuggee.ts";
 import { type Frame, FrameGone } from "../browser/frame.ts";
 import type { Tab } from "../browser/tab.ts";
 import type { PageContext } from "../pipeline/handler.ts";
@@ -43,6 +44,9 @@ const ANYWHERE: Target = { css: ":root" };
 /** Input that goes astray this often is being fended off. Each try has pressed something, so it cannot go on for ever. */
 const MAX_SENDS = 20;
 
+/** When the debugger is thrown out, input that was on its way has arrived by then or never will. */
+const LAST_INPUT_MS = 100;
+
 function standing({ navigation, requests, lastDownload, fileChooser }: Tab): Before {
   const { arrivals, documents, departures } = navigation;
   return { arrivals, documents, departures, requests: requests.started, download: lastDownload, fileChooser };
@@ -68,10 +72,13 @@ export function deliver(
     tab.navigation.arrivalsBeforeAction = before.arrivals;
     Object.assign(progress.trail, { committed: true, doing: "the page was handling the input" });
     let aftermath: Aftermath;
+    let wasCutOff = false;
     try {
-      await send?.().catch((error) => {
+      await send?.().catch(async (error) => {
         // A click may close its own tab, or bring in a frame that throws the debugger out.
-        if (frame.delivery.verdict !== "hit" || progress.signal.aborted) throw error;
+        if (!wasThrownOut(error) || progress.signal.aborted) throw error;
+        wasCutOff = true;
+        await progress.sleep(LAST_INPUT_MS);
       });
     } finally {
       for (const fence of fences) fence.post({ type: "disarm" });
@@ -85,6 +92,13 @@ export function deliver(
     }
     const { verdict, note } = aftermath;
     const what = element ? describeElement(element) : "the page";
+    if (verdict === "hit" && wasCutOff && !frame.gone && aftermath.unfinished)
+      throw new TabreinError(
+        "cdp_failed",
+        `another extension's frame cut off the input to ${what} halfway`,
+        "take a snapshot before you repeat it",
+        { reason: "foreign_frame" },
+      );
     if (verdict === "hit") {
       if (note) tab.report("notes", note);
       return { frame, element, before, aftermath };
@@ -95,7 +109,7 @@ export function deliver(
         `${what} changed while the input was arriving, and the rest of it was held back`,
         "take a snapshot to see what the first part did",
       );
-    if (verdict === "unseen" && !fences.some(({ delivery }) => delivery.verdict === "astray")) {
+    if (verdict === "unseen" && !wasCutOff && !fences.some(({ delivery }) => delivery.verdict === "astray")) {
       throw new TabreinError(
         "cdp_failed",
         `input was sent to ${what}, but the page did not show it arriving`,

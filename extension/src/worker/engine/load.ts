@@ -113,7 +113,6 @@ export async function navigating(
 export async function loaded(url: string, waitUntil: LoadState, context: PageContext): Promise<Navigated> {
   const { tab, progress } = context;
   const { navigation, requests } = tab;
-  tab.painter.wake();
   progress.trail.explain = (): TabreinError => stillLoading(url, waitUntil, context);
   const enough: Record<LoadState, string[]> = {
     commit: ["commit", "domcontentloaded", "load"],
@@ -128,6 +127,7 @@ export async function loaded(url: string, waitUntil: LoadState, context: PageCon
         (waitUntil === "commit" || navigation.pendingUrl === undefined)),
     progress,
   );
+  tab.painter.wake();
   if (navigation.failure) throw navigation.errorPage();
   while (waitUntil === "networkidle") {
     await tab.until(() => requests.openCount === 0, progress);

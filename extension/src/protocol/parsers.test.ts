@@ -1,0 +1,106 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { parseDuration } from "./duration.ts";
+import { TabreinError } from "./errors.ts";
+import { parseChord } from "./keys.ts";
+import { printable, quote } from "./text.ts";
+import { bareUrl, parseWebUrl } from "./url.ts";
+
+const SEEDED = { seed: 1, numRuns: 500 };
+
+const codeOf = (work) => {
+  try {
+    work();
+    return "accepted";
+  } catch (error) {
+    return error instanceof TabreinError ? error.code : error;
+  }
+};
+
+describe("durations", () => {
+  test("are read in every unit", () => {
+    const unit = fc.constantFrom(["", 1], ["ms", 1], ["s", 1000], [" S", 1000], ["m", 60_000], ["h", 3_600_000]);
+    fc.assert(
+      fc.property(
+        fc.nat(100_000),
+        unit,
+        (amount, [suffix, ms]) => parseDuration(` ${amount}${suffix}`) === amount * ms,
+      ),
+      SEEDED,
+    );
+    expect(parseDuration("1.5s")).toBe(1500);
+  });
+
+  test.for(["", "-1s", "1e3", "1,5s", "2 days", "s", "NaN", "0x10"])("refuse %j", (text) => {
+    expect(codeOf(() => parseDuration(text))).toBe("invalid_params");
+  });
+});
+
+describe("keys", () => {
+  test("are read whatever the order, case and spelling of their modifiers", () => {
+    const spellings = { Ctrl: "Control", SHIFT: "Shift", option: "Alt", Cmd: "Meta" };
+    fc.assert(
+      fc.property(
+        fc.shuffledSubarray(Object.keys(spellings)),
+        fc.constantFrom(["enter", "Enter"], ["Esc", "Escape"], ["F5", "F5"], ["+", "Equal"], ["k", "KeyK"]),
+        (held, [typed, code]) => {
+          expect(parseChord([...held, typed].join("+"), [], false)).toMatchObject({
+            modifiers: held.map((name) => spellings[name]),
+            key: { code },
+          });
+        },
+      ),
+      SEEDED,
+    );
+  });
+
+  test("are either read or refused with a hint, whatever is typed", () => {
+    fc.assert(
+      fc.property(fc.string({ unit: fc.constantFrom("+", " ", "a", "Ctrl", "😀", "constructor", "\n") }), (text) =>
+        /^(accepted|invalid_params)$/.test(codeOf(() => parseChord(text, [], false))),
+      ),
+      SEEDED,
+    );
+  });
+
+  test("mean Command on macOS where they edit text", () => {
+    expect(["Ctrl+A", "Mod+K", "Ctrl+K"].map((keys) => parseChord(keys, [], true).modifiers)).toEqual([
+      ["Meta"],
+      ["Meta"],
+      ["Control"],
+    ]);
+  });
+});
+
+describe("addresses", () => {
+  test.for([
+    ["example.com/a?b", "https://example.com/a?b"],
+    ["localhost:3000", "http://localhost:3000/"],
+    [" HTTP://Example.com ", "http://example.com/"],
+  ])("read %j", ([typed, url]) => {
+    expect(parseWebUrl(typed)).toBe(url);
+  });
+
+  test("lose their credentials, query and fragment for the log", () => {
+    expect(bareUrl("https://ann:pw@example.com/a;jsessionid=1/b?token=1#x")).toBe("https://example.com/a/b");
+  });
+});
+
+test("quoted text reads back as it was, and holds no ref, line break or control character", () => {
+  fc.assert(
+    fc.property(
+      fc.string({
+        unit: fc.oneof(
+          fc.constantFrom("@e1", '"', "\\", "\x1b", "\x9b", "\u202e", "\u2028", "\ud800"),
+          fc.string({ unit: "binary", maxLength: 1 }),
+        ),
+      }),
+      (text) => {
+        expect(JSON.parse(quote(text))).toBe(text);
+        expect(quote(text)).not.toMatch(/@e\d|[\p{Cc}\u202e\u2028]/u);
+        expect(JSON.parse(printable(JSON.stringify(text)))).toBe(text);
+      },
+    ),
+    SEEDED,
+  );
+});
