@@ -1,0 +1,215 @@
+import { expect, failure, test } from "../harness/test.ts";
+
+const BUY = `<button id="buy" onclick="record(event.isTrusted && 'buy')">Buy</button>`;
+const TALL = `<div style="height:3000px"></div>`;
+
+test.for([
+  [
+    "under a sticky header",
+    `<header style="position:fixed;top:0;left:0;right:0;height:70%;background:white" onclick="record('header')">Shop</header>${TALL}${BUY}${TALL}`,
+  ],
+  [
+    "in a nested scroller",
+    `${TALL}<div style="height:200px;overflow:auto">${TALL}<div style="width:200px;overflow:auto"><div style="padding-left:900px">${BUY}</div></div></div>`,
+  ],
+  ["on a page with smooth scrolling", `<style>html { scroll-behavior: smooth }</style>${TALL}${BUY}`],
+  [
+    "wrapped over two lines",
+    `<p style="width:20ch;font:16px/3 monospace" onclick="event.target === this && record('text')">0123456789012345 <a id="buy" href="#" onclick="record('buy')">Buy it</a> and so on</p>`,
+  ],
+  ["on a zoomed page", `<style>html { zoom: 1.75 }</style><div style="margin:300px 200px">${BUY}</div>`],
+  ["in a scaled and turned box", `<div style="margin:200px;transform:scale(1.5) rotate(20deg)">${BUY}</div>`],
+  [
+    "half covered",
+    `${BUY}<div style="position:absolute;left:0;top:0;width:35px;height:50px" onclick="record('cover')"></div>`,
+  ],
+  [
+    "that appears late",
+    `<script>setTimeout(() => document.body.insertAdjacentHTML("beforeend", \`${BUY}\`), 700)</script>`,
+  ],
+  [
+    "that becomes enabled",
+    `${BUY}<script>buy.disabled = true; setTimeout(() => { buy.disabled = false }, 700)</script>`,
+  ],
+  [
+    "that slides in",
+    `<style>#buy { animation: slide 1s linear } @keyframes slide { from { translate: 600px } }</style>${BUY}<script>onclick = ({ target }) => target !== buy && record("miss")</script>`,
+  ],
+  [
+    "that a script moves",
+    `${BUY}<script>let x = 600; const step = () => { buy.style.marginLeft = (x -= 15) + "px"; if (x > 0) requestAnimationFrame(step) }; step(); onclick = ({ target }) => target !== buy && record("miss")</script>`,
+  ],
+  [
+    "that pulses in place",
+    `<style>#buy { animation: pulse .5s infinite } @keyframes pulse { to { scale: 1.2 } }</style>${BUY}`,
+  ],
+  [
+    "that jumps away from the pointer once",
+    `<div id="gap" onclick="record('gap')"></div>${BUY}<script>buy.onpointermove = () => { gap.style.height = "100px" }</script>`,
+  ],
+  [
+    "that a field's blur pushes away",
+    `<input autofocus onblur="gap.style.height = '100px'"><div id="gap" onclick="record('gap')"></div>${BUY}`,
+  ],
+  [
+    "that is a div with only a listener",
+    `<div id="buy">Buy</div><script>buy.addEventListener("click", () => record("buy"))</script>`,
+  ],
+])("clicks a button %s, exactly once", async ([, body], { open, site }) => {
+  const page = await open(body);
+  await page.click({ text: "Buy" });
+  expect(site.records).toEqual(["buy"]);
+});
+
+test("clicks on a page that the browser has zoomed", async ({ open, site, browser }) => {
+  const page = await open(
+    site.add("/zoomed", `<div style="margin:300px 400px">${BUY}</div>`).replace("127.0.0.1", "localhost"),
+  );
+  await browser.inWorker(`chrome.tabs.setZoom(${page.opened.tab_id}, 1.5)`);
+  await expect.poll(() => page.js("devicePixelRatio")).toBe(1.5);
+  await page.click("#buy").finally(() => browser.inWorker(`chrome.tabs.setZoom(${page.opened.tab_id}, 0)`));
+  expect(site.records).toEqual(["buy"]);
+});
+
+test.for([
+  `<div role="dialog" aria-label="Cookie settings" style="position:fixed;inset:0;background:white" onclick="record('banner')">BUTTONS</div>`,
+  `<div style="position:fixed;inset:0" onclick="record('backdrop')"></div><div style="position:fixed;bottom:0">Cookie settings BUTTONS</div>`,
+  `<dialog id="d" aria-label="Cookie settings">BUTTONS</dialog><script>d.showModal()</script>`,
+])("clicks neither a covered button nor its cover, and names the way out: %s", async (cover, { open, site }) => {
+  const page = await open(BUY + cover.replace("BUTTONS", "<button>Reject all</button> <button>Accept</button>"));
+  const error = await failure(page.click("#buy", { timeout_ms: 700 }));
+  expect(error).toMatchObject({ code: "timeout", data: { reason: "element_obscured" } });
+  expect(error.message).toMatch(/^button "Buy" is covered by .*"Cookie settings/);
+  expect(error.hint).toMatch(/@e\d+ button "Reject all", @e\d+ button "Accept"/);
+  expect(site.records).toEqual([]);
+});
+
+test.for([
+  ["element_disabled", `<fieldset disabled>${BUY}</fieldset>`],
+  ["element_disabled", `<div id="buy" role="button" aria-disabled="true" onclick="record(1)">Buy</div>`],
+  ["element_not_visible", `<details><summary>More</summary>${BUY}</details>`],
+  [
+    "element_not_stable",
+    `<style>#buy { animation: slide 1s linear infinite } @keyframes slide { to { translate: 600px } }</style>${BUY}`,
+  ],
+  ["element_obscured", `<div inert>${BUY}</div>`],
+  ["element_obscured", `<div style="pointer-events:none">${BUY}</div>`],
+])("fails with %s", async ([reason, body], { open, site }) => {
+  const page = await open(body);
+  expect(await failure(page.click("#buy", { timeout_ms: 900 }))).toMatchObject({ code: "timeout", data: { reason } });
+  expect(site.records).toEqual([]);
+});
+
+test("does not click a cover that appears as the pointer arrives", async ({ open, site }) => {
+  const page = await open(
+    `${BUY}<div id="ad" hidden style="position:fixed;inset:0" onclick="record('ad')" onmousedown="record('ad')">Offer</div><script>buy.onpointermove = () => { ad.hidden = false }</script>`,
+  );
+  expect((await failure(page.click("#buy", { timeout_ms: 700 }))).data.reason).toBe("element_obscured");
+  expect(site.records).toEqual([]);
+});
+
+test("opens a menu that reacts to the press, once", async ({ open, site }) => {
+  const page = await open(
+    `<button onpointerdown="menu.hidden = false; record('opened')">Sort</button><div id="menu" hidden style="position:fixed;inset:0">Newest</div>`,
+  );
+  expect((await page.click({ text: "Sort" })).document_changed).toBe(true);
+  expect(site.records).toEqual(["opened"]);
+});
+
+test("clicks a card beside the button in its middle", async ({ open, site }) => {
+  const page = await open(
+    `<div id="card" style="width:400px;text-align:center" onclick="record(event.target.id)"><button id="delete">Delete</button></div>`,
+  );
+  await page.click("#card");
+  expect(site.records).toEqual(["card"]);
+});
+
+test.for([
+  ["is transparent", `<input id="box" type="checkbox" style="opacity:0" aria-label="Gift wrap">`],
+  ["is hidden behind its label", `<input id="box" type="checkbox" hidden><label for="box">Gift wrap</label>`],
+  [
+    "is clipped inside its label",
+    `<label><input id="box" type="checkbox" style="position:absolute;width:1px;height:1px;clip:rect(0 0 0 0)"><span>Gift wrap, see <a href="/terms">the terms and conditions of wrapping</a></span></label>`,
+  ],
+  [
+    "is a switch",
+    `<div id="box" role="switch" aria-checked="false" onclick="this.checked = !this.checked; this.ariaChecked = this.checked; this.onchange()">Gift wrap</div>`,
+  ],
+])("ticks and unticks a checkbox that %s", async ([, body], { open, site }) => {
+  const page = await open(`${body}<script>box.onchange = () => record(box.checked)</script>`);
+  const ref = await page.ref("Gift wrap");
+  expect(await page.check(ref)).toMatchObject({ checked: true, changed: true });
+  expect(await page.check(ref)).toMatchObject({ checked: true, changed: false });
+  await page.uncheck(ref);
+  expect(site.records).toEqual([true, false]);
+});
+
+test.for([`onclick="return false"`, `onchange="setTimeout(() => { this.checked = false }, 50)"`])(
+  "says so when a checkbox does not stay ticked: %s",
+  async (handler, { open }) => {
+    const page = await open(`<input type="checkbox" ${handler}><button>No</button><input type="radio" checked>`);
+    expect((await failure(page.check("[type=checkbox]"))).code).toBe("value_rejected");
+    expect((await failure(page.check("button"))).code).toBe("invalid_params");
+    expect((await failure(page.uncheck("[type=radio]"))).code).toBe("invalid_params");
+  },
+);
+
+test("reaches an icon-only button by its ref, and a canvas by coordinates", async ({ open, site }) => {
+  const page =
+    await open(`<body style="margin:0"><canvas width="200" height="100" style="display:block;margin:50px" onclick="record([event.offsetX, event.offsetY])"></canvas>
+    <button onclick="record('trash')"><svg class="lucide lucide-trash" width="16" height="16"></svg></button>`);
+  await page.click(await page.ref('button icon "trash"'));
+  await page.click(await page.ref("canvas"), { at: { x: 20, y: 30 } });
+  expect((await page.click({ at: { x: 60, y: 70 } })).used_target.role).toBe("canvas");
+  expect((await failure(page.click({ at: { x: 9000, y: 1 } }))).code).toBe("invalid_params");
+  expect(site.records).toEqual(["trash", [20, 30], [10, 20]]);
+});
+
+test("sends buttons, double clicks, modifiers and hovers", async ({ open, site }) => {
+  const page = await open(
+    `<p id="a" ondblclick="record('double')" oncontextmenu="record('menu'); return false" onclick="event.shiftKey && record('shift')">A</p><p id="b" onmouseenter="record('over')">B</p>`,
+  );
+  await page.click("#a", { click_count: 2 });
+  await page.click("#a", { button: "right" });
+  await page.click("#a", { modifiers: ["Shift"] });
+  await page.hover("#b");
+  expect(site.records).toEqual(["double", "menu", "shift", "over"]);
+});
+
+test("drags and drops with the browser's own drag and drop", async ({ open, site }) => {
+  const page =
+    await open(`<div id="card" draggable="true" ondragstart="event.dataTransfer.setData('text', 'card')">Card</div><p id="wall" style="height:100px">Wall</p>
+    <div id="done" style="height:100px" ondragover="return false" ondrop="record(event.dataTransfer.getData('text')); return false">Done</div>`);
+  await page.drag(await page.ref("Card"), { to: "#done" });
+  expect((await failure(page.drag("#card", { to: "#wall" }))).code).toBe("value_rejected");
+  expect(site.records).toEqual(["card"]);
+});
+
+test.for([true, false])(
+  "reorders a SortableJS list (driven by the pointer: %s)",
+  async (forceFallback, { open, site }) => {
+    const page =
+      await open(`<style>li { height: 40px }</style><ul id="list"><li id="a">A<li id="b">B<li id="c">C<li id="d">D</ul><script src="/node_modules/sortablejs/Sortable.min.js"></script>
+    <script>new Sortable(list, { forceFallback: ${forceFallback}, onEnd: () => record([...list.children].map((item) => item.id).join("")) })</script>`);
+    await page.drag("#a", { to: "#c" });
+    expect(site.records).toEqual(["bcad"]);
+  },
+);
+
+test("scrolls the page, an area in it, and an element into view", async ({ open }) => {
+  const page = await open(
+    `<div id="area" style="height:200px;overflow:auto"><p id="inside" style="height:1000px">In</p></div>${TALL}<p id="end">End</p>`,
+  );
+  expect(await page.scroll()).toMatchObject({ at_end: false, scroll_y: await page.js("Math.round(scrollY)") });
+  expect(await page.js("scrollY")).toBeGreaterThan(500);
+  expect(await page.scroll({ direction: "top" })).toMatchObject({ at_end: true, scroll_y: 0 });
+  await page.scroll("#inside", { dy: 120 });
+  expect(await page.js("[area.scrollTop, scrollY]")).toEqual([120, 0]);
+  expect((await page.scroll("#end")).at_end).toBe(true);
+});
+
+test("scrolls the main pane of an app whose page does not scroll", async ({ open }) => {
+  const page = await open(`<main id="pane" style="position:fixed;inset:0;overflow:auto">${TALL}</main>`);
+  expect((await page.scroll({ direction: "bottom" })).at_end).toBe(true);
+  expect(await page.js("pane.scrollTop")).toBeGreaterThan(2000);
+});

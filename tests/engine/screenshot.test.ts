@@ -1,0 +1,57 @@
+import { expect, test } from "../harness/test.ts";
+
+/** Has the page decode a picture, and gives its size and the colour at some of its points. */
+const inspect = (page, { data }, ...points) =>
+  page.js(`(async () => {
+    const bitmap = await createImageBitmap(await (await fetch("data:image/png;base64,${data}")).blob());
+    const pen = new OffscreenCanvas(bitmap.width, bitmap.height).getContext("2d");
+    pen.drawImage(bitmap, 0, 0);
+    return [bitmap.width, bitmap.height, ...${JSON.stringify(points)}.map(([x, y]) => pen.getImageData(x, y, 1, 1).data.slice(0, 3).join())];
+  })()`);
+
+const PAGE = `<body style="margin:0"><div style="height:20000px;background:#f00"></div><div id="end" style="width:300px;height:200px;background:#00f"></div><div style="height:200px;background:#0f0"></div>`;
+
+test("takes a background tab again and again without hanging", async ({ open }) => {
+  const page = await open(PAGE);
+  for (let shot = 0; shot < 10; shot++) {
+    await page.js(`document.querySelector("div").style.background = "rgb(${shot},0,0)"`);
+    const picture = await page.screenshot();
+    expect(await inspect(page, picture, [5, 5])).toEqual([picture.width, picture.height, `${shot},0,0`]);
+  }
+});
+
+test("stays within the size limit at a pixel ratio of 2, and states the scale", async ({ open }) => {
+  const page = await open(PAGE);
+  expect(await page.resize(1000, 500, { device_scale_factor: 2 })).toMatchObject({ device_scale_factor: 2 });
+  expect(await page.js("[innerWidth, innerHeight]")).toEqual([1000, 500]);
+  const picture = await page.screenshot();
+  expect([picture.scale, await inspect(page, picture)]).toEqual([1.568, [1568, 784]]);
+  expect(await inspect(page, await page.screenshot("#end"), [1, 1], [598, 398])).toEqual([
+    600,
+    400,
+    "0,0,255",
+    "0,0,255",
+  ]);
+});
+
+test("takes a very long page whole, within the limit", async ({ open }) => {
+  const page = await open(PAGE);
+  const picture = await page.screenshot({ full_page: true });
+  expect(await inspect(page, picture, [5, 5], [5, 1545], [5, 1562])).toEqual([
+    picture.width,
+    1568,
+    "255,0,0",
+    "0,0,255",
+    "0,255,0",
+  ]);
+  expect(picture.notes).toEqual([expect.stringContaining("too long")]);
+});
+
+test("draws the refs on the picture, and not in the page", async ({ open, site }) => {
+  const page = await open(
+    `<body style="margin:0"><button style="margin:100px">Go</button><script>new MutationObserver(() => document.readyState === "complete" && record("touched")).observe(document.body, { subtree: true, childList: true })</script>`,
+  );
+  expect((await inspect(page, await page.screenshot({ annotate: true }), [101, 87]))[2]).toBe("214,0,110");
+  expect((await inspect(page, await page.screenshot(), [101, 87]))[2]).toBe("255,255,255");
+  expect(site.records).toEqual([]);
+});
