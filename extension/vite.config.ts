@@ -4,23 +4,34 @@ import { defineConfig } from "vite";
 import { EXTENSION_KEY } from "../manifests/extension-identity.ts";
 import { VERSION } from "./src/protocol/version.ts";
 
+const ICONS = Object.fromEntries([16, 32, 48, 128].map((size) => [size, `icons/${size}.png`]));
+
 export default defineConfig({
   root: import.meta.dirname,
   logLevel: "warn",
+  publicDir: "src/ui/public",
   oxc: { jsx: { runtime: "automatic", importSource: "preact" } },
   build: {
     outDir: join(import.meta.dirname, "..", "dist", "extension"),
     emptyOutDir: true,
     target: "chrome125",
     modulePreload: false,
-    rolldownOptions: { input: { "agent-window": join(import.meta.dirname, "src/ui/agent-window/index.html") } },
+    // Everything loads from disk.
+    chunkSizeWarningLimit: 2000,
+    rolldownOptions: {
+      input: ["agent-window", "ask"].map((page) => join(import.meta.dirname, "src", "ui", page, "index.html")),
+    },
   },
   plugins: [
     crx({
       manifest: {
         manifest_version: 3,
         name: "Tabrein",
-        description: "Lets AI agents work in your browser while you see everything and can take over at any moment.",
+        description: "__MSG_description__",
+        default_locale: "en",
+        icons: ICONS,
+        action: { default_popup: "src/ui/popup/index.html", default_icon: ICONS },
+        commands: { "take-over": { suggested_key: { default: "Alt+Shift+K" }, description: "__MSG_shortcut__" } },
         version: VERSION,
         key: EXTENSION_KEY,
         // For sessions with out-of-process frames in chrome.debugger.
@@ -29,6 +40,8 @@ export default defineConfig({
         permissions: [
           "alarms",
           "debugger",
+          "declarativeNetRequest",
+          "notifications",
           "downloads",
           "nativeMessaging",
           "scripting",

@@ -1,3 +1,4 @@
+import { TabreinError } from "../protocol/errors.ts";
 import type {
   NotYet,
   PageArgs,
@@ -9,7 +10,9 @@ import type {
   StepName,
   StepValue,
 } from "../protocol/page-api.ts";
+import { isNotYet, type Outline } from "../protocol/page-api.ts";
 import { ambiguous, describeTarget, type ElementSummary, MAX_LISTED_RIVALS, refNumber } from "../protocol/target.ts";
+import { overlay } from "../ui/overlay/overlay.tsx";
 import { action } from "./act/action.ts";
 import { aim, aimAtPoint, throughFrame } from "./act/aim.ts";
 import { examine, isVisible } from "./act/examine.ts";
@@ -21,7 +24,7 @@ import { readSelection, select } from "./act/select.ts";
 import { readChecked } from "./act/toggle.ts";
 import { chooseFileInput, giveFiles, stageFile } from "./act/upload.ts";
 import { changes, nextFrame } from "./dom/changes.ts";
-import type { Pass } from "./dom/pass.ts";
+import { Pass } from "./dom/pass.ts";
 import { recheckShadowRoots } from "./dom/tree.ts";
 import { evictForeignFrames } from "./locate/foreign-frames.ts";
 import { greetFrame, place, shownFrames } from "./locate/frames.ts";
@@ -30,6 +33,7 @@ import { findByWords, nearestTo } from "./locate/search.ts";
 import { htmlOf } from "./outline/html.ts";
 import { outline, refBoxes } from "./outline/outline.ts";
 import { refs } from "./refs/ref-table.ts";
+import { isFollowable, judge, withFollowableRefs } from "./research/followable.ts";
 
 /** What a call that answers `null` may return. */
 // biome-ignore lint/suspicious/noConfusingVoidType: these are the return types of functions that return nothing
@@ -46,6 +50,7 @@ type Api = {
   [Method in PageMethod]: (
     args: PageArgs<Method>,
     pass: Pass,
+    readOnly: boolean,
   ) => Answer<PageValue<Method>> | Promise<PageValue<Method>>;
 };
 
@@ -53,7 +58,24 @@ type Api = {
 export const exposed = new Map<string, Element>();
 
 const STEPS: Steps = {
-  aim,
+  aim: async (element, args, pass) => {
+    const mayPress = (now: Pass): boolean => "press" in judge(element, now);
+    if (args.readOnly && !mayPress(pass))
+      throw new TabreinError("permission_denied", "the element is no longer an expander", "take a snapshot", {
+        reason: "not_followable",
+      });
+    const point = await aim(element, args, pass);
+    if (point === "already" || isNotYet(point)) return point;
+    if (args.readOnly) action.require(() => mayPress(new Pass()));
+    if (args.purpose === "grab") overlay.stepAside(true);
+    else overlay.avoid(point);
+    return point;
+  },
+  highlight: (element) => {
+    element.scrollIntoView({ block: "center", behavior: "instant" });
+    overlay.mark(element, true);
+  },
+  judge: (element, _, pass) => judge(element, pass),
   beginFill,
   chooseFileInput: (element, _, pass) => chooseFileInput(element, pass),
   examine,
@@ -97,8 +119,22 @@ async function step({ target, surveyed, step: name, args }: StepCall, pass: Pass
   return { found: "one", element: summary(element), value: (await run(element, args, pass)) ?? null };
 }
 
+function asSeen(whole: Outline, pass: Pass, readOnly: boolean): Outline {
+  if (!readOnly) return whole;
+  return {
+    ...whole,
+    lines: withFollowableRefs(whole.lines, pass),
+    delta: whole.delta && { ...whole.delta, lines: withFollowableRefs(whole.delta.lines, pass) },
+  };
+}
+
 export const API: Api = {
-  step,
+  step: async (call, pass, readOnly) => {
+    const answer = await step(call, pass);
+    return answer.found === "one" && call.step === "outline"
+      ? { ...answer, value: asSeen(answer.value as Outline, pass, readOnly) }
+      : answer;
+  },
   survey: ({ target }, pass) => {
     const { shown, hidden } = resolveTarget(target, pass);
     return {
@@ -108,20 +144,23 @@ export const API: Api = {
       frames: shownFrames(target.within, pass),
     };
   },
-  list: ({ target, query, limit }, pass) => {
+  list: ({ target, query, limit }, pass, readOnly) => {
     recheckShadowRoots();
     const byWords = query === undefined ? undefined : findByWords(query, pass);
     const byTarget = target && resolveTarget(target, pass).shown;
     const found =
       byWords && byTarget ? [...new Set(byTarget).intersection(new Set(byWords))] : (byWords ?? byTarget ?? []);
+    const summaries = found.slice(0, limit).map((element) => refs.summarize(element, pass));
     return {
-      matches: found.slice(0, limit).map((element) => refs.summarize(element, pass)),
+      matches: summaries.map((summary) =>
+        readOnly && !isFollowable(summary.ref, pass) ? { ...summary, ref: "" } : summary,
+      ),
       total: found.length,
       frames: shownFrames(target?.within, pass),
     };
   },
   nearest: ({ target }, pass) => nearestTo(target, pass).map((element) => refs.summarize(element, pass)),
-  outline: (options, pass) => outline(undefined, options, pass),
+  outline: (options, pass, readOnly) => asSeen(outline(undefined, options, pass), pass, readOnly),
   html: ({ maxBytes }, pass) => htmlOf(undefined, maxBytes, pass),
   scroll: async (wish, pass) => (await scroll(undefined, wish, pass)) as PageValue<"scroll">,
   viewport: () => {
@@ -136,8 +175,15 @@ export const API: Api = {
   },
   refBoxes: (_, pass) => refBoxes(pass),
 
-  aimAtPoint,
-  aimAtFocus: ({ typing }, pass) => aimAtFocus(typing, pass),
+  aimAtPoint: (args, pass) => {
+    const aimed = aimAtPoint(args, pass);
+    overlay.avoid(args.point);
+    return aimed;
+  },
+  aimAtFocus: ({ typing }, pass) => {
+    overlay.blur();
+    return aimAtFocus(typing, pass);
+  },
   fence: ({ forMs }) => action.arm(new Fence(), forMs),
   pickedUp: () => action.pickedUp(),
   finish: ({ patient }) => action.finish(patient),
@@ -150,7 +196,13 @@ export const API: Api = {
   nextChange: ({ ms }) => changes.next(ms),
   nextFrame,
 
-  throughFrame: ({ key, point, hit }) => throughFrame(key, point, hit),
+  veilOverlay: ({ veiled }) => overlay.veil(veiled),
+  throughFrame: async ({ key, point, hit }) => {
+    const outer = await throughFrame(key, point, hit);
+    // The browser routes input to a frame by what it last painted.
+    if (hit && !isNotYet(outer) && overlay.avoid(outer)) await nextFrame().then(nextFrame);
+    return outer;
+  },
   place,
   greetFrame: ({ key, nonce }) => greetFrame(key, nonce),
   evictForeignFrames: (_, pass) => evictForeignFrames(pass),

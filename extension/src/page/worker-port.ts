@@ -1,5 +1,6 @@
 import { TabreinError } from "../protocol/errors.ts";
 import { type FromPage, PAGE_PORT, type ToPage } from "../protocol/page-api.ts";
+import { overlay } from "../ui/overlay/overlay.tsx";
 import { action } from "./act/action.ts";
 import { timers } from "./act/timers.ts";
 import { API } from "./api.ts";
@@ -9,6 +10,7 @@ import { Pass } from "./dom/pass.ts";
 import { letFocusEventsThrough } from "./locate/foreign-frames.ts";
 import { listenForGreetings } from "./locate/frames.ts";
 import { forgetBaseline } from "./outline/outline.ts";
+import { watchPresses } from "./presses.ts";
 import { refs } from "./refs/ref-table.ts";
 
 const RECONNECT_MS = 200;
@@ -59,6 +61,8 @@ function receive(message: ToPage): void {
   if (message.type === "call") void answer(message);
   else if (message.type === "lease") begin(message);
   else if (message.type === "disarm") action.disarm();
+  else if (message.type === "overlay") overlay.show(message.state);
+  else if (message.type === "unmark") overlay.unmark();
   else if (message.type === "release") {
     release();
     disconnect();
@@ -70,7 +74,14 @@ function receive(message: ToPage): void {
   }
 }
 
-async function answer({ id, method, args, nextRef, expiresAt }: Extract<ToPage, { type: "call" }>): Promise<void> {
+async function answer({
+  id,
+  method,
+  args,
+  nextRef,
+  expiresAt,
+  readOnly,
+}: Extract<ToPage, { type: "call" }>): Promise<void> {
   const asker = port;
   if (method !== "evictForeignFrames") letFocusEventsThrough();
   refs.next = nextRef;
@@ -79,8 +90,8 @@ async function answer({ id, method, args, nextRef, expiresAt }: Extract<ToPage, 
   try {
     // A page that was busy gets to its messages late. By then the agent has been told that nothing was done.
     if (Date.now() > expiresAt) throw new TabreinError("timeout", "the page was too busy to answer", "try again");
-    const call = API[method] as (args: unknown, pass: Pass) => unknown;
-    outcome = { value: (await call(args, new Pass())) ?? null };
+    const call = API[method] as (args: unknown, pass: Pass, readOnly: boolean) => unknown;
+    outcome = { value: (await call(args, new Pass(), readOnly)) ?? null };
   } catch (error) {
     outcome = { error: TabreinError.from(error, "cdp_failed").toWire() };
   }
@@ -95,8 +106,30 @@ function begin({ key, timerChannel }: Extract<ToPage, { type: "lease" }>): void 
   const { signal } = lease.end;
   changes.start(signal);
   timers.start(timerChannel, signal);
-  action.start((delivery) => post({ type: "delivery", delivery }), signal);
   watchSecrets(signal);
+  overlay.start(post, signal);
+  let listening = new AbortController();
+  let root: Element | null | undefined;
+  // `document.open()` drops every listener, and gives the document a new root.
+  const listen = (): void => {
+    if (root === document.documentElement) return;
+    if (!document.documentElement && root !== undefined) return;
+    const isFirstRoot = root === null;
+    root = document.documentElement;
+    if (isFirstRoot) return;
+    listening.abort(null);
+    listening = new AbortController();
+    listenToWindow(AbortSignal.any([signal, listening.signal]));
+  };
+  listen();
+  changes.subscribe(listen, signal);
+}
+
+/** In this order: the worker hears of every press, the guard judges it, and only then can the overlay have it. */
+function listenToWindow(signal: AbortSignal): void {
+  watchPresses(post, signal);
+  action.start((delivery) => post({ type: "delivery", delivery }), signal);
+  overlay.listen(signal);
   listenForGreetings(signal);
   // A page with an open port is kept out of the back/forward cache, or loses the port without hearing of it.
   addEventListener("pagehide", disconnect, { signal });

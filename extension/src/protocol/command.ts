@@ -34,6 +34,8 @@ export interface Definition<S extends Scope, Shape extends z.ZodRawShape, Result
   scope: S;
   /** `none` is for Tabrein's own housekeeping, which touches no page. */
   effect: Effect | "none";
+  /** What it comes down to on some targets, as a click does on a link. Its handler checks the rest. */
+  leastEffect?: Effect;
   params: Shape;
   result: Result;
   /** Params that the CLI takes as positional arguments, in order. */

@@ -21,6 +21,7 @@ export interface Hello {
 /** What the extension sends to the host. `connection` numbers a client's socket. */
 export type ToHost =
   | Hello
+  | { type: "rename"; name: string }
   | {
       type: "frame";
       connection: number;
@@ -33,6 +34,7 @@ export type ToHost =
 export type ToExtension =
   | { type: "ready"; version: string; unattended: boolean }
   | { type: "refused"; reason: "duplicate_name" | "cannot_listen"; message: string }
+  | { type: "renamed"; name: string; accepted: boolean }
   | { type: "opened"; connection: number; client: ClientIdentity }
   | { type: "closed"; connection: number }
   | { type: "request"; connection: number; frame: RequestFrame };

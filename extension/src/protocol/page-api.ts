@@ -1,6 +1,7 @@
 import type { ElementState } from "./element-states.ts";
 import type { WireError } from "./errors.ts";
 import type { ElementSummary, Target } from "./target.ts";
+import type { OverlayButton, OverlayLayout, OverlayState } from "./ui.ts";
 
 /** The name of the port that each frame's page script opens to the worker. */
 export const PAGE_PORT = "page";
@@ -103,7 +104,13 @@ export interface Aftermath extends Delivery {
 /** What can be done with the one element that a target names. Any step may also answer `NotYet`. */
 export interface ElementSteps {
   /** Finds a point that hits the element, and guards it. With `unless`, nothing is needed if it is ticked so. */
-  aim(args: { purpose: PointerPurpose; at?: Point; clicks?: number; unless?: boolean }): Point | "already";
+  aim(args: {
+    purpose: PointerPurpose;
+    at?: Point;
+    clicks?: number;
+    unless?: boolean;
+    readOnly?: boolean;
+  }): Point | "already";
   focus(args: { typing: boolean }): null;
   /** `keys` asks for select-all or end-of-text first, since only an editor knows all of its own text. */
   beginFill(args: { value: string; append: boolean; secret: boolean }): "done" | "insert" | "keys";
@@ -116,6 +123,10 @@ export interface ElementSteps {
   outline(args: OutlineOptions): Outline;
   /** Leaves the element in the page script's global. */
   expose(args: { nonce: string }): null;
+  /** Marks the element for the person, until `unmark`. */
+  highlight(args: null): null;
+  /** What a session that may only read can do with the element: go to its address, or press it for more text. */
+  judge(args: null): { url: string } | { press: true } | { refused: string };
   examine(args: Expectation): { passed: boolean; actual: unknown };
 }
 
@@ -201,6 +212,8 @@ export interface PageApi {
   /** Resolves on the next change to the document, or after `ms`. */
   nextChange(args: { ms: number }): null;
   nextFrame(args: null): null;
+  /** Keeps the overlay out of a picture. */
+  veilOverlay(args: { veiled: boolean }): null;
 
   /** A point of a child frame in this frame's coordinates. With `hit`, it has to be in view and uncovered. */
   throughFrame(args: { key: number; point: Point; hit: boolean }): (Point & { scale: number }) | NotYet;
@@ -221,12 +234,32 @@ export type ToPage =
   | { type: "release" }
   /** The action is over, or was given up. */
   | { type: "disarm" }
+  | { type: "overlay"; state: OverlayState }
+  | { type: "unmark" }
   /** `nextRef` is the session's counter, which makes refs unique across frames and tabs. */
-  | { type: "call"; id: number; method: PageMethod; args: unknown; nextRef: number; expiresAt: number }
+  | {
+      type: "call";
+      id: number;
+      method: PageMethod;
+      args: unknown;
+      nextRef: number;
+      expiresAt: number;
+      readOnly: boolean;
+    }
   /** The worker stopped waiting, so it never learnt of the refs from `nextRef` on. */
   | { type: "abandon"; id: number; nextRef: number };
 
 export type FromPage =
   | ({ type: "answer"; id: number; nextRef: number; changes: number } & ({ value: unknown } | { error: WireError }))
   /** Sent at once, because a click may take the page away before it can be asked. */
-  | { type: "delivery"; delivery: Delivery };
+  | { type: "delivery"; delivery: Delivery }
+  | Notice;
+
+export type Press = ({ kind: "pointer" } & Point) | { kind: "key"; code: string };
+
+export type Notice =
+  /** A trusted press, whoever made it. */
+  | { type: "press"; press: Press; number: number; onOverlay: boolean }
+  /** `afterPress` is the number of the press that led to it. */
+  | { type: "overlay-button"; button: OverlayButton; afterPress?: number }
+  | { type: "overlay-layout"; layout: OverlayLayout };

@@ -102,6 +102,7 @@ export const Happenings = z.object({
   dialogs: z.array(z.object({ type: z.string(), message: z.string(), accepted: z.boolean() })).optional(),
   opened_tabs: z.array(z.object({ tab_id: z.int(), url: z.string(), joined: z.boolean() })).optional(),
   downloads: z.array(z.object({ url: z.string(), filename: z.string() })).optional(),
+  user_intervened: z.literal(true).optional(),
   notes: z.array(z.string()).optional(),
 });
 export type Happenings = z.output<typeof Happenings>;

@@ -1,5 +1,5 @@
 /**
- * The version of what is in `chrome.storage.local`: `browser`, and the log's pages `log:<n>`. A release that changes
+ * The version of what is in `chrome.storage.local`: `browser`, `settings` and the log's pages `log:<n>`. A release that changes
  * their form raises it, and migrates here before anything is read.
  */
 const FORMAT = 1;

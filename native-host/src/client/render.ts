@@ -61,7 +61,7 @@ export function renderResult(method: string, result: unknown): string {
   return [...lines, ...(isRecord(result) ? happenings(result) : [])].filter(Boolean).join("\n");
 }
 
-function byShape({ tab_id: tabId, dialogs, opened_tabs, downloads, notes, ...result }: Params): Lines {
+function byShape({ tab_id: tabId, dialogs, opened_tabs, downloads, notes, user_intervened, ...result }: Params): Lines {
   if ("used_target" in result) return action(result as ActionResult);
   if ("final_url" in result) {
     const { final_url: url, status: code } = result as Navigated;
@@ -100,8 +100,15 @@ function fields(result: Params): string {
     .join(" ");
 }
 
-function happenings({ dialogs = [], opened_tabs: tabs = [], downloads = [], notes = [] }: Happenings): Lines {
+function happenings({
+  dialogs = [],
+  opened_tabs: tabs = [],
+  downloads = [],
+  notes = [],
+  user_intervened: intervened,
+}: Happenings): Lines {
   return [
+    intervened && "note: the person has used this tab since your last look; take a snapshot",
     ...dialogs.map(
       ({ type, message, accepted }) =>
         `${type} dialog ${quote(message, 500)} ${accepted ? "accepted" : "dismissed; --dialog accept accepts it"}`,

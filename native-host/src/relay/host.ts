@@ -6,7 +6,7 @@ import { LIMITS } from "../../../extension/src/protocol/limits.ts";
 import type { Hello, ToHost } from "../../../extension/src/protocol/link.ts";
 import { VERSION } from "../../../extension/src/protocol/version.ts";
 import { homeFolder } from "../client/home.ts";
-import { type BrowserRecord, markAway, publishRecord } from "../client/records.ts";
+import { type BrowserRecord, knownBrowsers, markAway, publishRecord } from "../client/records.ts";
 import { ClientSocket } from "./client-socket.ts";
 import { openNativePort } from "./native-port.ts";
 import { makePrivateFolder, socketPath } from "./socket-path.ts";
@@ -21,16 +21,37 @@ export function runHost(): void {
   const clients = new Map<number, ClientSocket>();
   const send = openNativePort(receive, leave);
   let record: BrowserRecord | undefined;
+  let greeting: Hello | undefined;
   for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, leave);
 
   function receive(message: ToHost): void {
     if (message.type === "frame") clients.get(message.connection)?.deliver(message.frame, message.bytesAt);
-    else if (message.type === "hello") {
+    else if (message.type === "rename") rename(message.name);
+    else if (isTaken(message.browser)) {
+      void send(HOST_LANE, { type: "refused", reason: "duplicate_name", message: message.browser.name });
+    } else {
+      greeting = message;
       listen(message).then(
         () => send(HOST_LANE, { type: "ready", version: VERSION, unattended: process.env.TABREIN_UNATTENDED === "1" }),
         (error) => send(HOST_LANE, { type: "refused", reason: "cannot_listen", message: messageOf(error) }),
       );
     }
+  }
+
+  function isTaken({ id, name }: Hello["browser"]): boolean {
+    return knownBrowsers(run).some(
+      (other) => other.id !== id && [other.name.toLowerCase(), other.id].includes(name.toLowerCase()),
+    );
+  }
+
+  function rename(name: string): void {
+    const accepted = record !== undefined && !isTaken({ id: record.id, name });
+    if (accepted && record && greeting) {
+      record.name = name;
+      greeting.browser.name = name;
+      publishRecord(run, record);
+    }
+    void send(HOST_LANE, { type: "renamed", name, accepted });
   }
 
   async function listen(hello: Hello): Promise<void> {

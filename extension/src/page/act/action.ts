@@ -1,4 +1,5 @@
 import type { Aftermath, Delivery } from "../../protocol/page-api.ts";
+import { overlay } from "../../ui/overlay/overlay.tsx";
 import { changes, nextFrame } from "../dom/changes.ts";
 import { refs } from "../refs/ref-table.ts";
 import { type Guard, HoverGuard, KEY_EVENTS, POINTER_EVENTS, PointerGuard } from "./guard.ts";
@@ -17,20 +18,19 @@ const MOVES_OR_HIDES =
 class Action {
   #guard: Guard | undefined;
   #delivery: Delivery = { verdict: "unseen" };
+  #isStillRight: ((event: Event) => boolean) | undefined;
   #changesBefore = 0;
   #startedAt = 0;
   #leaving = false;
   #dropped = false;
   #expiry: ReturnType<typeof setTimeout> | undefined;
   #report: (delivery: Delivery) => void = () => {};
-  #signal: AbortSignal | undefined;
   /** When the worker gives up on the request. No guard outlives that. */
   expiresAt = 0;
 
   start(report: (delivery: Delivery) => void, signal: AbortSignal): void {
     this.#report = report;
-    this.#signal = signal;
-    this.#listen();
+    this.#listen(signal);
     signal.addEventListener("abort", () => this.disarm());
     // A document without an origin has no `navigation`.
     globalThis.navigation?.addEventListener(
@@ -75,20 +75,27 @@ class Action {
     this.#leaving = false;
     this.#dropped = false;
     timers.watch();
-    if (element) refs.followRenames(element);
+    this.#isStillRight = undefined;
+    if (!element) return;
+    refs.followRenames(element);
+    overlay.mark(element, false);
   }
 
   arm(guard: Guard, forMs: number = this.expiresAt - Date.now()): void {
-    // `document.open()` drops every listener.
-    this.#listen();
     this.#guard = guard;
     this.#delivery = guard.delivery;
     clearTimeout(this.#expiry);
     this.#expiry = setTimeout(() => this.disarm(), forMs);
   }
 
+  /** One more test, which has to hold at the press and at the click. */
+  require(test: (event: Event) => boolean): void {
+    this.#isStillRight = test;
+  }
+
   disarm(): void {
     this.#guard = undefined;
+    overlay.stepAside(false);
     clearTimeout(this.#expiry);
     this.#expiry = setTimeout(() => timers.stop(), AFTERGLOW_MS);
   }
@@ -145,8 +152,7 @@ class Action {
     });
   }
 
-  #listen(): void {
-    const signal = this.#signal;
+  #listen(signal: AbortSignal): void {
     for (const type of [...POINTER_EVENTS, ...KEY_EVENTS])
       addEventListener(type, this.#check, { capture: true, signal });
     addEventListener("mousedown", this.#afterPress, { signal });
@@ -161,7 +167,14 @@ class Action {
     const guard = this.#guard;
     if (!guard || !event.isTrusted || (event.type === "pointermove") !== guard instanceof HoverGuard) return;
     const before = guard.delivery.verdict;
-    if (!guard.admits(event)) {
+    // Tab must not lead the agent's keys to the overlay.
+    if (event instanceof KeyboardEvent && event.key === "Tab") overlay.stepAside(true);
+    if (overlay.owns(event)) {
+      if (before === "unseen" && event.type !== "pointermove") guard.delivery.verdict = "astray";
+    } else if (/^(?:pointerdown|click)$/.test(event.type) && this.#isStillRight?.(event) === false) {
+      guard.delivery.verdict = event.type === "click" ? "cut" : "astray";
+    }
+    if (!overlay.owns(event) && !guard.admits(event)) {
       event.stopImmediatePropagation();
       // Cancelling this one would keep the next `mousedown` from us, and its default action would move the focus.
       if (event.type !== "pointerdown") event.preventDefault();

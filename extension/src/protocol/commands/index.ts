@@ -2,11 +2,12 @@ import type { AnyCommand } from "../command.ts";
 import { download, upload } from "./files.ts";
 import { check, fill, press, select, type, uncheck } from "./forms.ts";
 import { navigate, navigateBack, navigateForward, reload, waitForNavigation } from "./navigation.ts";
+import { requestHelp } from "./person.ts";
 import { click, drag, hover, scroll } from "./pointer.ts";
 import { evaluate, find, getHtml, resize, screenshot, snapshot } from "./seeing.ts";
 import { open, sessionList, sessionStart, sessionStop, sessionStopAll } from "./session.ts";
 import { browsers, cancel, log, ping, status, waitMs } from "./system.ts";
-import { tabClose, tabCreate, tabList, tabSelect } from "./tabs.ts";
+import { tabBorrow, tabClose, tabCreate, tabGroup, tabList, tabReturn, tabSelect, tabUngroup } from "./tabs.ts";
 import { assert, waitFor } from "./waiting.ts";
 
 /** Every command, in the order and under the headings of the help and the reference. */
@@ -21,10 +22,14 @@ export const COMMAND_GROUPS = {
     tabCreate,
     tabSelect,
     tabClose,
+    tabBorrow,
+    tabReturn,
+    tabGroup,
+    tabUngroup,
   ],
   Navigating: [navigate, navigateBack, navigateForward, reload, waitForNavigation],
   Seeing: [snapshot, find, screenshot, getHtml, evaluate, resize],
-  Acting: [click, hover, fill, type, press, select, check, uncheck, drag, scroll, upload, download],
+  Acting: [click, hover, fill, type, press, select, check, uncheck, drag, scroll, upload, download, requestHelp],
   Checking: [assert, waitFor, waitMs],
   Housekeeping: [status, browsers, log, ping, cancel],
 } satisfies Record<string, AnyCommand[]>;

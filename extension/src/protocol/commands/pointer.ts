@@ -13,6 +13,7 @@ export const click = defineCommand({
   summary: "Click an element or a point.",
   scope: "page",
   effect: "interact",
+  leastEffect: "follow",
   params: {
     ...aimParams,
     button: z.enum(["left", "middle", "right"]).default("left").describe("The mouse button."),

@@ -14,7 +14,7 @@ const SessionName = z
 
 const startParams = {
   mode: Mode.optional().describe(
-    "New tabs in an Agent Window (isolated, the default) or in a tab group, or one existing tab.",
+    "New tabs in an Agent Window (isolated, the default) or in a tab group (the default for research), or one existing tab.",
   ),
   tab: z.literal("active").optional().describe("Attach to the tab that the person is looking at."),
   tab_id: z.int().optional().describe("Attach to this tab."),
@@ -23,6 +23,11 @@ const startParams = {
     .enum(PROFILE_NAMES)
     .optional()
     .describe("What the session may do, for its whole life. The default is full."),
+  allow_private: z
+    .boolean()
+    .optional()
+    .meta({ kind: "switch" })
+    .describe("Let the profile research open this machine and its network."),
   idle_ms: Milliseconds.min(1)
     .optional()
     .describe("End an unowned session after this long without a request. The default is 30m."),
@@ -55,6 +60,7 @@ export const SessionInfo = Started.extend({
   owned: z.boolean(),
   tab_ids: z.array(z.int()),
   url: z.string().nullable().describe("The current tab's address, without its query."),
+  user_in_control: z.boolean(),
   binding: z.enum(["bound", "tab_gone"]),
   started_at: z.string(),
 });

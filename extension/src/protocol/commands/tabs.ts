@@ -61,3 +61,57 @@ export const tabClose = defineCommand({
   args: ["tab_id"],
   result: TabPlace,
 });
+
+export const tabBorrow = defineCommand({
+  name: "tab borrow",
+  aliases: ["adopt"],
+  summary:
+    "Take one of the person's tabs into the session, as its current one. They are asked unless it is active or shared.",
+  scope: "session",
+  effect: "adopt",
+  params: { tab_id: TabId },
+  args: ["tab_id"],
+  result: TabPlace,
+});
+
+export const tabReturn = defineCommand({
+  name: "tab return",
+  summary: "Give a borrowed tab back to its window and position.",
+  scope: "session",
+  effect: "none",
+  params: { tab_id: TabId.optional() },
+  args: ["tab_id"],
+  result: TabPlace,
+});
+
+export const tabGroup = defineCommand({
+  name: "tab group",
+  summary: "Put one of the session's tabs into a tab group.",
+  scope: "session",
+  effect: "browser",
+  params: {
+    tab_id: TabId.optional(),
+    title: z
+      .string()
+      .min(1)
+      .max(100)
+      .optional()
+      .describe("The group's title. Tabs that are given the same one share a group."),
+    color: z
+      .enum(["grey", "blue", "red", "yellow", "green", "pink", "purple", "cyan", "orange"])
+      .optional()
+      .describe("The group's colour."),
+  },
+  args: ["tab_id"],
+  result: TabPlace.extend({ group_id: z.int() }),
+});
+
+export const tabUngroup = defineCommand({
+  name: "tab ungroup",
+  summary: "Take one of the session's tabs out of its tab group.",
+  scope: "session",
+  effect: "browser",
+  params: { tab_id: TabId.optional() },
+  args: ["tab_id"],
+  result: TabPlace,
+});

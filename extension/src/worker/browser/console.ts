@@ -19,11 +19,16 @@ export class Console {
     const add = (text: string): void => {
       this.#errors = [...this.#errors.slice(1 - KEPT), clip(text, 500)];
     };
-    tab.debuggee.on("Runtime.exceptionThrown", ({ exceptionDetails }) => add(describeException(exceptionDetails)));
+    tab.debuggee.on(
+      "Runtime.exceptionThrown",
+      ({ exceptionDetails, timestamp }) => !tab.hold.covers(timestamp) && add(describeException(exceptionDetails)),
+    );
     tab.debuggee.on(
       "Runtime.consoleAPICalled",
-      ({ type, args }) =>
-        type === "error" && add(args.map(({ value, description }) => description ?? String(value)).join(" ")),
+      ({ type, args, timestamp }) =>
+        type === "error" &&
+        !tab.hold.covers(timestamp) &&
+        add(args.map(({ value, description }) => description ?? String(value)).join(" ")),
     );
   }
 

@@ -17,6 +17,9 @@ export interface DebuggeeOwner {
   /** Tells whether it removed any. */
   evictForeignFrames(): Promise<boolean>;
   afterEvent(): void;
+  /** Throws when a request may not make the call now. */
+  beforeCall(method: string): void;
+  onCall(method: string, params: unknown, handled: Promise<unknown>): void;
 }
 
 /** The CDP connection to one tab and its out-of-process frames. It attaches again when it was thrown out. */
@@ -90,9 +93,12 @@ export class Debuggee {
   ): Promise<CdpResult<Method>> {
     if (!this.#attached) await progress.race(this.attach());
     progress.signal.throwIfAborted();
+    this.#owner.beforeCall(method);
     const sentAt = performance.now();
     try {
-      return await progress.race(this.post(method, params, sessionId));
+      const handled = this.post(method, params, sessionId);
+      this.#owner.onCall(method, params, handled);
+      return await progress.race(handled);
     } catch (error) {
       if (wasThrownOut(error) && sessionId === undefined) this.lost();
       throw progress.signal.aborted ? progress.signal.reason : explained(error, method);

@@ -1,4 +1,6 @@
 import { clip } from "../../protocol/text.ts";
+import { whyUnseeable } from "../policy/clearance.ts";
+import type { CdpEvent } from "./debuggee.ts";
 import type { Tab } from "./tab.ts";
 
 /** A dialog that opens this soon after an action is that action's. */
@@ -11,17 +13,35 @@ export class Dialogs {
   stays = 0;
   #answer = { accept: false, text: undefined as string | undefined, until: 0 };
 
+  readonly #tab: Tab;
+  #open: { dialog: CdpEvent<"Page.javascriptDialogOpening">; sessionId: string | undefined } | undefined;
+
   constructor(tab: Tab) {
-    tab.debuggee.on("Page.javascriptDialogOpening", ({ type, message, defaultPrompt }, child) => {
-      const { accept, text, until } = this.#answer;
-      const accepted = type === "alert" || (accept && Date.now() < until);
-      this.lastType = type;
-      if (type === "beforeunload" && !accepted) this.stays++;
-      tab.report("dialogs", { type, message: clip(message, 2000), accepted });
-      tab.debuggee
-        .post("Page.handleJavaScriptDialog", { accept: accepted, promptText: text ?? defaultPrompt }, child)
-        .catch(() => {});
+    this.#tab = tab;
+    tab.debuggee.on("Page.javascriptDialogOpening", (dialog, sessionId) => {
+      this.#open = { dialog, sessionId };
+      this.lastType = dialog.type;
+      // While the person has the tab, or is recording in it by themselves, dialogs are theirs.
+      if (!tab.hold.kind && !(tab.lease.recording && Date.now() > this.#answer.until)) this.answerOpenOne();
     });
+    tab.debuggee.on("Page.javascriptDialogClosed", () => {
+      this.#open = undefined;
+    });
+  }
+
+  answerOpenOne(): void {
+    if (!this.#open) return;
+    const { dialog, sessionId } = this.#open;
+    const { type, message, defaultPrompt } = dialog;
+    const { accept, text, until } = this.#answer;
+    const accepted = type === "alert" || (accept && Date.now() < until);
+    this.#open = undefined;
+    if (type === "beforeunload" && !accepted) this.stays++;
+    if (!whyUnseeable(this.#tab.session, dialog.url))
+      this.#tab.report("dialogs", { type, message: clip(message, 2000), accepted });
+    this.#tab.debuggee
+      .post("Page.handleJavaScriptDialog", { accept: accepted, promptText: text ?? defaultPrompt }, sessionId)
+      .catch(() => {});
   }
 
   answerWith(accept: boolean, text: string | undefined): void {

@@ -4,7 +4,9 @@ import { messageOf, TabreinError } from "../../protocol/errors.ts";
 import type { PageArgs, PageMethod, PageValue, Slot } from "../../protocol/page-api.ts";
 import { BLANK, bareUrl, isWebUrl } from "../../protocol/url.ts";
 import { randomHex } from "../link/identity.ts";
+import { updateOverlay } from "../person/views.ts";
 import type { Progress } from "../pipeline/progress.ts";
+import { whyUnseeable } from "../policy/clearance.ts";
 import { Frame, FrameGone } from "./frame.ts";
 import type { Tab } from "./tab.ts";
 
@@ -36,14 +38,11 @@ export class Frames {
 
   accept(port: chrome.runtime.Port): void {
     const tab = this.#tab;
-    const frame = new Frame(port, {
-      refs: tab.refs,
-      onChange: () => tab.lease.version++,
-      needsPaint: () => tab.painter.wake(),
-    });
+    const frame = new Frame(port, tab);
     this.#frames.get(frame.id)?.drop();
     this.#frames.set(frame.id, frame);
     frame.post({ type: "lease", key: tab.lease.key, timerChannel: this.#timerChannel });
+    updateOverlay(tab, tab.session.core);
     tab.notify();
   }
 
@@ -65,7 +64,21 @@ export class Frames {
     this.#frames.clear();
   }
 
+  /** Injects into the documents that the tab had before it was leased, so that the person's input is noticed in all of them. */
+  async coverAll(): Promise<void> {
+    const all = (await chrome.webNavigation.getAllFrames({ tabId: this.#tab.id }).catch(() => undefined)) ?? [];
+    for (const { frameId, documentId, documentLifecycle } of all)
+      if (documentLifecycle === "active") this.documentStarted(frameId, documentId);
+  }
+
   async main(progress: Progress): Promise<Frame> {
+    const frame = await this.#main(progress);
+    const unseeable = whyUnseeable(this.#tab.session, frame.site);
+    if (unseeable) throw unseeable;
+    return frame;
+  }
+
+  async #main(progress: Progress): Promise<Frame> {
     for (let failures = 0; ; await progress.sleep(20)) {
       // A tab that does not believe that it has the focus runs its timers late, and drops input.
       if (!this.#tab.debuggee.isAttached) await progress.race(this.#tab.debuggee.attach());
@@ -124,8 +137,13 @@ export class Frames {
     return frame;
   }
 
-  /** The frame inside a frame element. Nothing when it has no document that can be read. */
+  /** The frame inside a frame element. Nothing when it has no document that the session may read. */
   async child(parent: Frame, slot: Slot, progress: Progress): Promise<Frame | undefined> {
+    const frame = await this.#child(parent, slot, progress);
+    return frame && !whyUnseeable(this.#tab.session, frame.site) ? frame : undefined;
+  }
+
+  async #child(parent: Frame, slot: Slot, progress: Progress): Promise<Frame | undefined> {
     const reach = (frameId: number): Promise<Frame | undefined> =>
       progress.briefly(CHILD_FRAME_MS, (brief) => this.get(frameId, brief)).catch(() => undefined);
     const knownId = parent.childIds.get(slot.key);

@@ -78,7 +78,8 @@ export class Keyboard {
     if (holdMs === 0) return this.#send([...downs, ...ups], progress);
     try {
       await this.#send(downs, progress);
-      await progress.sleep(holdMs);
+      await progress.briefly(holdMs, (brief) => this.#tab.until(() => this.#tab.hold.kind, brief));
+      this.#tab.hold.check();
     } catch (error) {
       for (const up of ups) this.#tab.debuggee.post("Input.dispatchKeyEvent", up).catch(() => {});
       throw error;

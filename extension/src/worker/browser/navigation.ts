@@ -1,17 +1,32 @@
 import type { LoadState } from "../../protocol/commands/navigation.ts";
 import { TabreinError } from "../../protocol/errors.ts";
 import { bareUrl } from "../../protocol/url.ts";
+import { isReadOnly, whyUnseeable } from "../policy/clearance.ts";
 import type { Tab } from "./tab.ts";
 
 const CAUSES: [RegExp, string][] = [
   [/NAME_NOT_RESOLVED/, "check the host name"],
   [/CONNECTION_REFUSED/, "nothing listens there; check the port, and that the server runs"],
   [/CERT|SSL/, "the site's certificate is not trusted; only the person can accept it"],
-  [/BLOCKED_BY_CLIENT/, "a site rule or another extension blocks it"],
+  [/BLOCKED_BY_CLIENT/, "another extension blocks it"],
   [/UNSAFE_PORT/, "the browser refuses this port; use another"],
 ];
 
-export function navigationFailed(url: string, cause: string): TabreinError {
+export function navigationFailed(url: string, cause: string, tab: Tab): TabreinError {
+  const { session } = tab;
+  const isOurDoing =
+    cause.includes("BLOCKED_BY_CLIENT") &&
+    (whyUnseeable(session, url) ||
+      session.profile === "research" ||
+      session.core.settings.now.sites.length > 0 ||
+      isReadOnly(session, url));
+  if (isOurDoing)
+    return new TabreinError(
+      "permission_denied",
+      "the page led to an address that this session may not open",
+      "the person's site rules or the session's profile keep it out",
+      { cause },
+    );
   const hint = CAUSES.find(([pattern]) => pattern.test(cause))?.[1] ?? "check the address, or try again later";
   return new TabreinError("navigation_failed", `${bareUrl(url) || "the page"} did not load: ${cause}`, hint, {
     url: bareUrl(url),
@@ -121,7 +136,7 @@ export class Navigation {
   }
 
   errorPage(): TabreinError {
-    return navigationFailed(this.#tab.url, this.failure ?? "the browser shows its error page");
+    return navigationFailed(this.#tab.url, this.failure ?? "the browser shows its error page", this.#tab);
   }
 
   #arrive(url: string, isStillLeaving: boolean = false): void {

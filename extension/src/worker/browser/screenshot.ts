@@ -1,6 +1,8 @@
+import { TabreinError } from "../../protocol/errors.ts";
 import type { Box } from "../../protocol/page-api.ts";
-import type { Progress } from "../pipeline/progress.ts";
-import { BlankPage } from "./frames.ts";
+import { type Progress, unattended } from "../pipeline/progress.ts";
+import { whyUnseeable } from "../policy/clearance.ts";
+import { BlankPage, MAIN_FRAME } from "./frames.ts";
 import type { Tab } from "./tab.ts";
 
 export interface CaptureOptions {
@@ -63,7 +65,7 @@ export async function capture(
     height: wanted.height * zoom,
     scale: scale / view.pixelRatio,
   };
-  const { data } = await tab.painter.during(() =>
+  const { data } = await withoutOverlay(tab, progress, () =>
     tab.debuggee.send(
       "Page.captureScreenshot",
       { format, quality: format === "jpeg" ? 85 : undefined, ...(inView ? {} : { clip, captureBeyondViewport: true }) },
@@ -94,6 +96,25 @@ export async function capture(
       height: box.height * scale,
     });
   return { data: await base64Of(await canvas.convertToBlob({ type: `image/${format}`, quality: 0.85 })), ...size };
+}
+
+/** Runs something that takes a picture of the page, which must show neither the overlay nor a site that is blocked. */
+export async function withoutOverlay<T>(tab: Tab, progress: Progress, take: () => Promise<T>): Promise<T> {
+  const frames = (await chrome.webNavigation.getAllFrames({ tabId: tab.id })) ?? [];
+  if (frames.some(({ url, errorOccurred }) => !errorOccurred && whyUnseeable(tab.session, url))) {
+    throw new TabreinError(
+      "permission_denied",
+      "the page has a frame of a site that this session may not see",
+      "take a snapshot, which leaves that frame out",
+    );
+  }
+  const main = tab.frames.connected.find(({ id }) => id === MAIN_FRAME);
+  try {
+    await main?.ask("veilOverlay", { veiled: true }, progress);
+    return await tab.painter.during(take);
+  } finally {
+    await unattended(200, async (brief) => main?.ask("veilOverlay", { veiled: false }, brief));
+  }
 }
 
 function drawMark(

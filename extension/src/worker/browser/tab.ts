@@ -2,13 +2,19 @@ import type { Protocol } from "devtools-protocol";
 import { TabreinError } from "../../protocol/errors.ts";
 import type { Happenings } from "../../protocol/schemas.ts";
 import { clip } from "../../protocol/text.ts";
+import type { HoldKind } from "../../protocol/ui.ts";
 import { bareUrl } from "../../protocol/url.ts";
+import { Hold } from "../person/hold.ts";
+import { Presses, pressIn } from "../person/presses.ts";
 import { type Progress, unattended } from "../pipeline/progress.ts";
+import { whyUnseeable } from "../policy/clearance.ts";
+import { isPrivateAddress } from "../policy/private-hosts.ts";
+import { showRightTab } from "../sessions/focus.ts";
 import { goneError, type Lease } from "../sessions/lease.ts";
+import type { Session } from "../sessions/session.ts";
 import { Console } from "./console.ts";
 import { Debuggee } from "./debuggee.ts";
 import { Dialogs } from "./dialogs.ts";
-import type { RefCounter } from "./frame.ts";
 import { Frames } from "./frames.ts";
 import { Keyboard } from "./keyboard.ts";
 import { Mouse } from "./mouse.ts";
@@ -24,7 +30,9 @@ const MAX_HAPPENINGS = 20;
 export class Tab {
   readonly id: number;
   readonly lease: Lease;
-  readonly refs: RefCounter;
+  readonly session: Session;
+  readonly hold: Hold;
+  readonly presses = new Presses();
   readonly debuggee: Debuggee;
   readonly frames: Frames;
   readonly navigation: Navigation;
@@ -46,14 +54,22 @@ export class Tab {
   readonly #waiters = new Set<() => void>();
   #happenings: Happenings = {};
 
-  constructor(lease: Lease, refs: RefCounter) {
+  constructor(lease: Lease, session: Session) {
     this.id = lease.tabId;
     this.lease = lease;
-    this.refs = refs;
+    this.session = session;
+    this.hold = new Hold(this);
     this.debuggee = new Debuggee(this.id, {
       setUp: (child) => this.#setUp(child),
       evictForeignFrames: () => this.#evictForeignFrames(),
       afterEvent: () => this.notify(),
+      beforeCall: (method) =>
+        /^Input\.|^Page\.(?:navigate|reload|capture|print)|^Runtime\.(?:evaluate|call)/.test(method) &&
+        this.hold.check(),
+      onCall: (method, params, handled) => {
+        const press = pressIn(method, params);
+        if (press) this.presses.sent(press, handled);
+      },
     });
     this.frames = new Frames(this);
     this.requests = new Requests(this.debuggee);
@@ -93,7 +109,11 @@ export class Tab {
   }
 
   /** Keeps something for the next reply. */
-  report<Kind extends keyof Happenings>(kind: Kind, happening: NonNullable<Happenings[Kind]>[number]): void {
+  report<Kind extends Exclude<keyof Happenings, "user_intervened">>(
+    kind: Kind,
+    happening: NonNullable<Happenings[Kind]>[number],
+  ): void {
+    if (this.hold.kind) return;
     const list: unknown[] = this.#happenings[kind] ?? [];
     if (list.length < MAX_HAPPENINGS && !list.includes(happening))
       this.#happenings = { ...this.#happenings, [kind]: [...list, happening] };
@@ -104,6 +124,33 @@ export class Tab {
     const happenings = this.#happenings;
     this.#happenings = {};
     return happenings;
+  }
+
+  /** The title and the address that an agent may be told. */
+  describe({ title = "", url, pendingUrl }: chrome.tabs.Tab): { title: string; url: string } {
+    const address = url || pendingUrl || "";
+    return this.hold.kind || whyUnseeable(this.session, address) ? { title: "", url: "" } : { title, url: address };
+  }
+
+  holdChanged(before: HoldKind | undefined): void {
+    const { session, debuggee, hold } = this;
+    session.touch();
+    session.save();
+    this.notify();
+    if (before && hold.kind) return;
+    for (const child of [undefined, ...debuggee.children])
+      debuggee.post("Page.setInterceptFileChooserDialog", { enabled: !hold.kind }, child).catch(() => {});
+    if (before !== "help" && hold.kind !== "help")
+      session.core.sessions.announce(session, hold.kind ? "session.user_interrupt" : "session.user_resumed", {
+        tab_id: this.id,
+      });
+    if (hold.kind) {
+      for (const frame of this.frames.connected) frame.post({ type: "disarm" });
+      return;
+    }
+    this.#happenings.user_intervened = true;
+    this.dialogs.answerOpenOne();
+    void showRightTab(session);
   }
 
   async exists(): Promise<boolean> {
@@ -125,7 +172,13 @@ export class Tab {
   #listen(): void {
     const { debuggee } = this;
 
-    debuggee.on("Page.windowOpen", ({ userGesture }) => userGesture && this.popups.asked++);
+    debuggee.on("Network.responseReceived", ({ type, response: { url, remoteIPAddress = "" } }) => {
+      const { record } = this.session;
+      if (type !== "Document" || record.profile !== "research" || !isPrivateAddress(remoteIPAddress)) return;
+      record.privateOrigins = [...new Set([...(record.privateOrigins ?? []), new URL(url).origin])];
+      this.session.save();
+    });
+    debuggee.on("Page.windowOpen", ({ userGesture }) => userGesture && !this.hold.kind && this.popups.asked++);
     debuggee.on(
       "Page.frameRequestedNavigation",
       ({ disposition }) => (disposition === "newTab" || disposition === "newWindow") && this.popups.asked++,
@@ -149,7 +202,7 @@ export class Tab {
         { maxTotalBufferSize: 20_000_000, maxResourceBufferSize: 5_000_000, maxPostDataSize: 1 },
         child,
       ),
-      debuggee.post("Page.setInterceptFileChooserDialog", { enabled: true }, child),
+      debuggee.post("Page.setInterceptFileChooserDialog", { enabled: !this.hold.kind }, child),
       debuggee.post(
         "Target.setAutoAttach",
         { autoAttach: true, waitForDebuggerOnStart: false, flatten: true, filter: [{ type: "iframe" }] },

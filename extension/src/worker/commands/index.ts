@@ -2,6 +2,7 @@ import type { Handler } from "../pipeline/handler.ts";
 import * as files from "./files.ts";
 import * as forms from "./forms.ts";
 import * as navigation from "./navigation.ts";
+import * as person from "./person.ts";
 import * as pointer from "./pointer.ts";
 import * as script from "./script.ts";
 import * as seeing from "./seeing.ts";
@@ -15,6 +16,7 @@ export const HANDLERS: Handler[] = [
   files,
   forms,
   navigation,
+  person,
   pointer,
   script,
   seeing,

@@ -6,8 +6,10 @@ import { describeElement, type Target } from "../../protocol/target.ts";
 import { IS_MAC } from "../browser/keyboard.ts";
 import { report } from "../engine/aftermath.ts";
 import { aimAtPoint, aimAtTarget, type Delivered, deliver } from "../engine/deliver.ts";
+import { followIfReadOnly } from "../engine/follow.ts";
 import { attemptStep, retrying } from "../engine/locate.ts";
 import { handle, type PageContext } from "../pipeline/handler.ts";
+import { permit } from "../policy/profile.ts";
 
 function point(
   context: PageContext,
@@ -29,9 +31,14 @@ function point(
   });
 }
 
-export const clickHandler = handle(click, async (params, context) => {
+export const clickHandler = handle(click, async (params, following) => {
   const { target, at, button, click_count: count } = params;
   const modifiers = params.modifiers.map((name) => parseModifier(name, IS_MAC));
+  const isPlain = !at && button === "left" && count === 1 && modifiers.length === 0;
+  const followed = target && isPlain ? await followIfReadOnly(target, params, following) : undefined;
+  if (followed) return followed;
+  const context = { ...following, intent: click };
+  permit(context.session, click);
   const delivered = await point(context, target, { purpose: "click", at, clicks: count }, (where) =>
     context.tab.mouse.click(where, { button, count, modifiers }, context.progress),
   );

@@ -62,8 +62,8 @@ export async function report(
     if (now.leaving !== aftermath.leaving || isUnderWay()) await followNavigation(now);
   }
   if (isNewDocument() && navigation.failure) {
-    const { message, hint, data } = navigation.errorPage();
-    throw new TabreinError("navigation_failed", `the action was carried out, but ${message}`, hint, {
+    const { code, message, hint, data } = navigation.errorPage();
+    throw new TabreinError(code, `the action was carried out, but ${message}`, hint, {
       ...data,
       used_target: element,
     });
@@ -87,7 +87,7 @@ export async function report(
     document_changed: now.changed || hasArrived || delta?.status === "available",
     document_change_known: update !== "none" && !isPending,
     document_version: tab.lease.version,
-    navigated_to: hasArrived ? tab.url : undefined,
+    navigated_to: hasArrived && !tab.hold.kind ? tab.url : undefined,
     snapshot_delta: delta,
   };
 }

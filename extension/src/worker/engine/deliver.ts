@@ -12,6 +12,7 @@ import { wasThrownOut } from "../browser/debuggee.ts";
 import { type Frame, FrameGone } from "../browser/frame.ts";
 import type { Tab } from "../browser/tab.ts";
 import type { PageContext } from "../pipeline/handler.ts";
+import { clear } from "../policy/clearance.ts";
 import { attemptStep, type Found, retrying, type Spot, toViewport } from "./locate.ts";
 
 /** How the tab stood before an action. */
@@ -47,7 +48,7 @@ const MAX_SENDS = 20;
 /** When the debugger is thrown out, input that was on its way has arrived by then or never will. */
 const LAST_INPUT_MS = 100;
 
-function standing({ navigation, requests, lastDownload, fileChooser }: Tab): Before {
+export function standing({ navigation, requests, lastDownload, fileChooser }: Tab): Before {
   const { arrivals, documents, departures } = navigation;
   return { arrivals, documents, departures, requests: requests.started, download: lastDownload, fileChooser };
 }
@@ -69,6 +70,7 @@ export function deliver(
     if (isNotYet(prepared)) return prepared;
     const { frame, element, send } = prepared;
     const fences = send ? await fenceOthers(frame, context) : [];
+    if (send) tab.hold.check();
     tab.navigation.arrivalsBeforeAction = before.arrivals;
     Object.assign(progress.trail, { committed: true, doing: "the page was handling the input" });
     let aftermath: Aftermath;
@@ -162,13 +164,11 @@ export async function aimAtTarget(
 }
 
 /** Follows frames inwards, to whatever is at a point of the viewport. */
-export async function aimAtPoint(
-  { tab, progress }: PageContext,
-  at: Point,
-  purpose: PointerPurpose,
-): Promise<Found<Point>> {
+export async function aimAtPoint(context: PageContext, at: Point, purpose: PointerPurpose): Promise<Found<Point>> {
+  const { tab, progress } = context;
   let spot: Spot = { frame: await tab.frames.main(progress), path: [] };
   for (let point = at; ; ) {
+    await clear(context, context.intent, spot.frame.site);
     spot.frame.delivery = { verdict: "unseen" };
     const answer = await spot.frame.ask("aimAtPoint", { point, purpose }, progress);
     if ("element" in answer) return { ...spot, element: answer.element, value: at };
@@ -181,8 +181,10 @@ export async function aimAtPoint(
 }
 
 /** Follows frames inwards, to whatever has the focus. */
-export async function aimAtFocus({ tab, progress }: PageContext, typing: boolean): Promise<Prepared> {
+export async function aimAtFocus(context: PageContext, typing: boolean): Promise<Prepared> {
+  const { tab, progress } = context;
   for (let frame = await tab.frames.main(progress); ; ) {
+    await clear(context, context.intent, frame.site);
     frame.delivery = { verdict: "unseen" };
     const answer = await frame.ask("aimAtFocus", { typing }, progress);
     if ("element" in answer) return { frame, element: answer.element };

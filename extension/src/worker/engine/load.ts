@@ -3,6 +3,7 @@ import { TabreinError } from "../../protocol/errors.ts";
 import { BLANK, bareUrl, isWebUrl } from "../../protocol/url.ts";
 import { navigationFailed } from "../browser/navigation.ts";
 import type { PageContext } from "../pipeline/handler.ts";
+import { clearNavigation, whyUnseeable } from "../policy/clearance.ts";
 
 const NETWORK_QUIET_MS = 500;
 
@@ -56,6 +57,7 @@ export async function navigating(
 ): Promise<Navigated> {
   const { tab, progress } = context;
   const { navigation, dialogs } = tab;
+  await clearNavigation(context, url);
   const { arrivals, departures } = navigation;
   const { stays } = dialogs;
   const { lastDownload } = tab;
@@ -74,6 +76,7 @@ export async function navigating(
         error === "net::ERR_HTTP_RESPONSE_CODE_FAILURE" && navigation.status
           ? `HTTP ${navigation.status} without a page`
           : error,
+        tab,
       );
     }
     const hasEnded = (): boolean =>
@@ -99,7 +102,7 @@ export async function navigating(
           "the browser is saving it; the tab stays where it was",
           { cause: "download" },
         );
-      throw navigationFailed(url, "the server sent no page, or the navigation was stopped");
+      throw navigationFailed(url, "the server sent no page, or the navigation was stopped", tab);
     }
   } catch (error) {
     // While a navigation hangs, the browser holds back every other call to the tab.
@@ -129,6 +132,8 @@ export async function loaded(url: string, waitUntil: LoadState, context: PageCon
   );
   tab.painter.wake();
   if (navigation.failure) throw navigation.errorPage();
+  const unseeable = whyUnseeable(context.session, tab.url);
+  if (unseeable) throw unseeable;
   while (waitUntil === "networkidle") {
     await tab.until(() => requests.openCount === 0, progress);
     const quietFor = Date.now() - requests.lastActiveAt;

@@ -21,6 +21,7 @@ import {
 import { type Frame, FrameGone } from "../browser/frame.ts";
 import { BlankPage, CHILD_FRAME_MS } from "../browser/frames.ts";
 import type { PageContext } from "../pipeline/handler.ts";
+import { clear } from "../policy/clearance.ts";
 
 /** A frame, with the way to it from the main one. */
 export interface Spot {
@@ -75,7 +76,8 @@ export async function tryStep<Name extends StepName>(
   args: StepArgs<Name>,
 ): Promise<Found<StepValue<Name> | NotYet> | undefined> {
   const { tab, progress } = context;
-  const ask = (frame: Frame, local: Target, surveyed: boolean): Promise<StepAnswer<StepValue<Name>>> => {
+  const ask = async (frame: Frame, local: Target, surveyed: boolean): Promise<StepAnswer<StepValue<Name>>> => {
+    await clear(context, context.intent, frame.site);
     frame.delivery = { verdict: "unseen" };
     return frame.ask("step", { target: local, surveyed, step, args }, progress) as Promise<StepAnswer<StepValue<Name>>>;
   };

@@ -31,3 +31,8 @@ function brand(): string {
   const own = brands.find(({ brand: name }) => !/Chromium|Not.*Brand|Headless/.test(name));
   return (own?.brand.split(" ").at(-1) ?? "chromium").toLowerCase();
 }
+
+export function storeName(identity: Identity, name: string): void {
+  identity.name = name;
+  void chrome.storage.local.set({ browser: { id: identity.id, name } });
+}

@@ -1,24 +1,31 @@
 import { HOST_NAME, type ToExtension, type ToHost } from "../../protocol/link.ts";
 import { type Part, PartJoiner, PartSender } from "../../protocol/parts.ts";
+import type { LinkState } from "../../protocol/ui.ts";
 import { VERSION } from "../../protocol/version.ts";
-import type { Identity } from "./identity.ts";
+import { stateChanged } from "../changes.ts";
+import { type Identity, storeName } from "./identity.ts";
 
 const FIRST_RETRY_MS = 50;
 const LAST_RETRY_MS = 20_000;
+
+/** The lane of the extension's own messages. Connections are numbered from 1. */
+const OWN_LANE = 0;
 
 export type Send = (lane: number, message: ToHost) => void;
 
 export interface LinkListener {
   /** `send` belongs to this host: what is sent with it after the host is gone reaches no other. */
   onMessage(message: ToExtension, send: Send): void;
-  onDown(problem: string): void;
+  onDown(wasUp: boolean): void;
 }
 
 /** Keeps a host running. The open port also keeps the worker alive. */
 export class NativeLink {
+  state: LinkState = { state: "down", reason: "starting", detail: "" };
+  refusedName: string | undefined;
   readonly #identity: Identity;
   readonly #listener: LinkListener;
-  #port: chrome.runtime.Port | undefined;
+  #send: Send | undefined;
   #retryMs = FIRST_RETRY_MS;
   #retry: ReturnType<typeof setTimeout> | undefined;
 
@@ -28,33 +35,59 @@ export class NativeLink {
   }
 
   connect(): void {
-    if (this.#port) return;
+    if (this.#send) return;
     clearTimeout(this.#retry);
     const port = chrome.runtime.connectNative(HOST_NAME);
-    this.#port = port;
-    let served = false;
     const joiner = new PartJoiner<ToExtension>();
     const sender = new PartSender<ToHost>(
-      (message) => this.#port === port && port.postMessage(message),
+      (message) => this.#send === send && port.postMessage(message),
       () => new Promise((resolve) => setTimeout(resolve)),
     );
     const send: Send = (lane, message) => void sender.send(lane, message)?.catch(() => {});
-    const down = (problem: string): void => {
-      this.#port = undefined;
-      this.#retryMs = served ? FIRST_RETRY_MS : Math.min(this.#retryMs * 2, LAST_RETRY_MS);
-      this.#retry = setTimeout(() => this.connect(), this.#retryMs);
-      this.#listener.onDown(problem);
-    };
+    this.#send = send;
     port.onMessage.addListener((received: ToExtension | Part) => {
       const message = joiner.take(received);
-      served ||= message?.type === "ready";
-      if (message) this.#listener.onMessage(message, send);
-      if (message?.type !== "refused") return;
-      port.disconnect();
-      down(message.message);
+      if (message?.type === "refused") {
+        port.disconnect();
+        this.#down(message.reason, message.message);
+      } else if (message?.type === "renamed") this.#takeName(message.name, message.accepted);
+      else if (message) {
+        if (message.type === "ready") this.#setState({ state: "up", hostVersion: message.version });
+        this.#listener.onMessage(message, send);
+      }
     });
-    port.onDisconnect.addListener(() => down(chrome.runtime.lastError?.message ?? "The host has exited."));
+    port.onDisconnect.addListener(() => {
+      const detail = chrome.runtime.lastError?.message ?? "";
+      this.#down(/not found/.test(detail) ? "no_host" : /forbidden/.test(detail) ? "forbidden" : "exited", detail);
+    });
     const { id, name, token } = this.#identity;
-    send(0, { type: "hello", browser: { id, name }, token, version: VERSION });
+    send(OWN_LANE, { type: "hello", browser: { id, name }, token, version: VERSION });
+  }
+
+  /** Only the host knows the other browsers' names, so it has the say when there is one. */
+  rename(name: string): void {
+    if (this.state.state === "up") this.#send?.(OWN_LANE, { type: "rename", name });
+    else this.#takeName(name, true);
+    this.connect();
+  }
+
+  #takeName(name: string, accepted: boolean): void {
+    this.refusedName = accepted ? undefined : name;
+    if (accepted) storeName(this.#identity, name);
+    stateChanged();
+  }
+
+  #down(reason: Extract<LinkState, { state: "down" }>["reason"], detail: string): void {
+    const wasUp = this.state.state === "up";
+    this.#send = undefined;
+    this.#retryMs = wasUp ? FIRST_RETRY_MS : Math.min(this.#retryMs * 2, LAST_RETRY_MS);
+    this.#retry = setTimeout(() => this.connect(), this.#retryMs);
+    this.#setState({ state: "down", reason: wasUp ? "starting" : reason, detail });
+    this.#listener.onDown(wasUp);
+  }
+
+  #setState(state: LinkState): void {
+    this.state = state;
+    stateChanged();
   }
 }

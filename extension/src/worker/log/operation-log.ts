@@ -1,6 +1,7 @@
 import type { LogEntry } from "../../protocol/commands/system.ts";
 import type { TabreinError } from "../../protocol/errors.ts";
 import { isRecord, type Params } from "../../protocol/frames.ts";
+import { stateChanged } from "../changes.ts";
 import { safeTarget } from "./safe-target.ts";
 
 /** Entries are stored a page at a time, so that a write does not grow with the log. */
@@ -68,10 +69,17 @@ export class OperationLog {
     };
   }
 
+  clear(): void {
+    void chrome.storage.local.remove([...new Set(this.#entries.map(pageOf))].map((page) => PAGE_PREFIX + page));
+    this.#entries = [];
+    stateChanged();
+  }
+
   #update(entry: LogEntry, fields: Partial<LogEntry>): void {
     Object.assign(entry, fields);
     if (this.#dirtyPages.size === 0) setTimeout(() => this.#write(), WRITE_DELAY_MS);
     this.#dirtyPages.add(pageOf(entry));
+    stateChanged();
   }
 
   #write(): void {

@@ -21,6 +21,7 @@ export async function withEvidence(
   if (!isAboutThePage || (!search && command.name !== "assert" && command.name !== "wait-for")) return error;
 
   const { tab } = context;
+  if (tab.hold.kind) return error;
   const progress = new Progress(BUDGET_MS);
   progress.follow(context.session.ended);
   const problems: string[] = [];

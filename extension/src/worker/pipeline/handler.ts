@@ -2,6 +2,7 @@ import type { AnyCommand, ParamsOf, ResultOf } from "../../protocol/command.ts";
 import type { Tab } from "../browser/tab.ts";
 import type { Core } from "../core.ts";
 import type { Client } from "../link/clients.ts";
+import type { Intent } from "../policy/clearance.ts";
 import type { Session } from "../sessions/session.ts";
 import type { Progress } from "./progress.ts";
 
@@ -17,6 +18,8 @@ export interface SessionContext extends Context {
 
 export interface PageContext extends SessionContext {
   tab: Tab;
+  /** What the request does, for the rule of each frame that it comes to. */
+  intent: Intent;
 }
 
 interface ContextByScope {

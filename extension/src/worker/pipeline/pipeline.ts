@@ -20,10 +20,10 @@ interface ScopeParams extends Params {
 
 /** The one path of every request: validate, session, queue, policy, handler, log and timing. */
 export class Pipeline {
-  readonly #core: Core;
+  readonly #core: () => Core;
   readonly #handlers: Map<string, Handler>;
 
-  constructor(core: Core, handlers: Handler[]) {
+  constructor(core: () => Core, handlers: Handler[]) {
     this.#core = core;
     this.#handlers = new Map(handlers.map((handler) => [handler.command.method, handler]));
   }
@@ -35,7 +35,7 @@ export class Pipeline {
   ): Promise<void> {
     const handler = this.#handlers.get(method);
     const entry =
-      method === "system.ping" ? undefined : this.#core.log.begin(handler ? method : "unknown", client.name, runId);
+      method === "system.ping" ? undefined : this.#core().log.begin(handler ? method : "unknown", client.name, runId);
     let progress: Progress | undefined;
     let outcome: { result: unknown } | { error: TabreinError };
     try {
@@ -44,7 +44,7 @@ export class Pipeline {
       entry?.describe(params);
       progress = new Progress(timeoutOf(handler.command, params));
       client.requests.set(id, progress);
-      outcome = { result: await this.#run(handler, params, { core: this.#core, client, progress }) };
+      outcome = { result: await this.#run(handler, params, { core: this.#core(), client, progress }) };
     } catch (error) {
       outcome = { error: TabreinError.from(error, "cdp_failed") };
     }
@@ -68,10 +68,10 @@ export class Pipeline {
     const work = (inner: Context): Promise<unknown> =>
       inner.progress.race(Promise.resolve(run(params as never, inner as never)));
     if (command.scope === "browser" || params.session_id === undefined) return run(params as never, context as never);
-    const session = this.#core.sessions.driven(params.session_id, context.client);
+    const session = context.core.sessions.driven(params.session_id, context.client);
     const inSession = { ...context, session };
     return session.inTurn(context.progress, () => {
-      permit(session, command);
+      permit(session, { name: command.name, effect: command.leastEffect ?? command.effect });
       return command.scope === "page"
         ? onTab(inSession, session.tab(params.tab_id), command, params, work)
         : work(inSession);

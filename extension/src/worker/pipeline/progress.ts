@@ -14,6 +14,10 @@ export class Trail {
   lastCdpAt = 0;
   /** Something was sent to the page that cannot be taken back, so the request must not be run again. */
   committed = false;
+  /** The origins for which the person has allowed this one request. */
+  readonly grants = new Set<string>();
+  /** In a flow, the time that the person takes does not count. */
+  clocksStop = false;
   /** What the request is waiting for, as the end of "timed out while …". */
   doing = "waiting for the page";
   /** The search for an element, as it last stood. */
@@ -99,6 +103,30 @@ export class Progress {
     } finally {
       part.finish();
     }
+  }
+
+  /** Waits for something that is up to the person. */
+  async waitForPerson<T>(work: Promise<T>): Promise<T> {
+    const stopped: Progress[] = [];
+    for (let each: Progress | undefined = this; each && this.trail.clocksStop; each = each.#parent) stopped.push(each);
+    const restarts = stopped.map((each) => each.stopClock());
+    try {
+      return await this.race(work);
+    } finally {
+      for (const restart of restarts) restart();
+    }
+  }
+
+  /** Returns the function that starts it again. */
+  stopClock(): () => void {
+    const leftMs = this.#deadline - Date.now();
+    clearTimeout(this.#timer);
+    this.#deadline = Number.POSITIVE_INFINITY;
+    return () => {
+      if (this.#over.signal.aborted || leftMs === Number.POSITIVE_INFINITY) return;
+      this.#deadline = Date.now() + leftMs;
+      this.#timer = setTimeout(() => this.abort(this.#timedOut()), leftMs);
+    };
   }
 
   finish(): void {

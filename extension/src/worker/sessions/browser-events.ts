@@ -1,7 +1,10 @@
+import { whyActionUrl } from "../../protocol/action-like.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { PAGE_PORT, type ToPage } from "../../protocol/page-api.ts";
 import { BLANK, isWebUrl } from "../../protocol/url.ts";
 import type { Core } from "../core.ts";
+import { stopByPerson } from "../person/reins.ts";
+import { isReadOnly, whyUnseeable } from "../policy/clearance.ts";
 import { Focus } from "./focus.ts";
 import { takeIn } from "./places.ts";
 
@@ -27,9 +30,10 @@ export function followBrowser(withCore: WithCore): void {
   );
 
   chrome.debugger.onDetach.addListener(({ tabId }, reason) =>
-    withCore(({ sessions }) => {
+    withCore((core) => {
+      const { sessions } = core;
       // Cancel on the banner detaches every tab, and means every agent.
-      if (reason === "canceled_by_user") for (const session of sessions.all) void sessions.end(session, "user_aborted");
+      if (reason === "canceled_by_user") stopByPerson(sessions.all, core);
       sessions.holderOf(tabId)?.tab.debuggee.lost();
     }),
   );
@@ -47,8 +51,16 @@ export function followBrowser(withCore: WithCore): void {
   chrome.webNavigation.onCreatedNavigationTarget.addListener(({ sourceTabId, tabId, url }) =>
     withCore(async ({ sessions }) => {
       const holder = sessions.holderOf(sourceTabId);
-      if (!holder) return;
+      // What the person opens, such as a window to log in, is theirs.
+      if (!holder || holder.tab.hold.kind) return;
       const { session, tab: opener } = holder;
+      const isActionLike = isWebUrl(url) && isReadOnly(session, url) && whyActionUrl(url) !== undefined;
+      if (isActionLike || whyUnseeable(session, url)) {
+        await chrome.tabs.remove(tabId).catch(() => {});
+        opener.popups.seen++;
+        opener.report("notes", "the page opened a tab that this session may not have, and it was closed");
+        return;
+      }
       opener.popups.lastUrl = url;
       const joins =
         session.record.mode !== "attach" && session.tabs.size < LIMITS.tabsPerSession && isWebUrl(url || BLANK);
@@ -62,7 +74,8 @@ export function followBrowser(withCore: WithCore): void {
   );
 
   chrome.tabs.onRemoved.addListener((tabId, { windowId, isWindowClosing }) =>
-    withCore(({ sessions }) => {
+    withCore(({ sessions, consent }) => {
+      consent.forgetTab(tabId);
       const inWindow = isWindowClosing ? sessions.all.find(({ record }) => record.window?.id === windowId) : undefined;
       if (inWindow) {
         sessions.announce(inWindow, "session.window_closed", { window_id: windowId });

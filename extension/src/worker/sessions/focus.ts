@@ -71,7 +71,8 @@ export async function showRightTab(
   { record: { window, current }, tabs }: Session,
   focusedWindowId?: number,
 ): Promise<void> {
-  if (!window) return;
+  // The person may be looking something up elsewhere, and expects to find the tab as they left it.
+  if (!window || tabs.values().some(({ hold }) => hold.kind)) return;
   const isWatched =
     focusedWindowId === undefined
       ? (await chrome.windows.get(window.id).catch(() => undefined))?.focused

@@ -1,5 +1,6 @@
 import type { Protocol } from "devtools-protocol";
 import { TabreinError } from "../../protocol/errors.ts";
+import type { HoldKind } from "../../protocol/ui.ts";
 import { BLANK, bareUrl } from "../../protocol/url.ts";
 import { randomHex } from "../link/identity.ts";
 
@@ -14,6 +15,11 @@ export interface Lease {
   url: string;
   /** Counts the changes that were seen in the tab, across its documents. */
   version: number;
+  hold?: HoldKind;
+  /** Whether what is done in the tab is being recorded as a flow. */
+  recording?: true;
+  /** Where a borrowed tab was before it was moved. */
+  home?: Pick<chrome.tabs.Tab, "windowId" | "index" | "pinned" | "groupId" | "active">;
   viewport?: Protocol.Emulation.SetDeviceMetricsOverrideRequest;
 }
 
@@ -29,7 +35,7 @@ export function newLease(tabId: number, targetId: string, owner: Lease["owner"],
 export function goneError({ tabId, targetId, url }: Lease): TabreinError {
   return new TabreinError(
     "tab_gone",
-    `tab ${tabId} was closed`,
+    `tab ${tabId} was closed, or has gone back to the person`,
     "`tab list` shows what is left; go on with `tab select` or `tab create`, or start a new session",
     {
       tab_id: tabId,

@@ -97,7 +97,7 @@ async function joinGroup(session: Session, tabId: number, windowId: number): Pro
 /** Closes one of the session's own tabs, whatever its page has to say about leaving. */
 export async function closeOwnTab(session: Session, tab: Tab, reason?: TabreinError): Promise<void> {
   // The browser would keep a closed group among its saved ones.
-  if (session.record.mode === "group") await chrome.tabs.ungroup(tab.id).catch(() => {});
+  await chrome.tabs.ungroup(tab.id).catch(() => {});
   await Promise.race([
     tab.debuggee.post("Target.closeTarget", { targetId: tab.lease.targetId }).catch(() => {}),
     new Promise((resolve) => setTimeout(resolve, 500)),
@@ -106,11 +106,32 @@ export async function closeOwnTab(session: Session, tab: Tab, reason?: TabreinEr
   await Promise.race([chrome.tabs.remove(tab.id).catch(() => {}), new Promise((resolve) => setTimeout(resolve, 1500))]);
 }
 
+/** Lets go of one of the person's tabs, and puts it back where it was borrowed from. */
+export async function giveBack(tab: Tab, reason?: TabreinError): Promise<void> {
+  const { id, lease, session } = tab;
+  await session.remove(tab, reason);
+  if (!lease.home) return;
+  const { windowId, index, pinned, groupId, active } = lease.home;
+  try {
+    await chrome.tabs.move(id, { windowId, index });
+    if (pinned) await chrome.tabs.update(id, { pinned });
+    if (groupId >= 0) await chrome.tabs.group({ tabIds: id, groupId }).catch(() => {});
+    if (pinned || groupId >= 0) await chrome.tabs.move(id, { index });
+    if (active) await chrome.tabs.update(id, { active });
+  } catch {
+    // Its window has been closed, so it stays open where it is.
+  }
+}
+
 /** Closes the session's own tabs and lets go of the person's, whose ids it gives. */
 export async function closePlace(session: Session, cause: TabreinError): Promise<number[]> {
-  const { agent = [], person = [] } = Object.groupBy(session.tabs.values(), ({ lease }) => lease.owner);
+  // A tab that the person holds is theirs now, whoever opened it.
+  const { agent = [], person = [] } = Object.groupBy(session.tabs.values(), ({ lease }) =>
+    lease.hold ? "person" : lease.owner,
+  );
+  for (const { id, lease } of person) if (lease.hold) session.core.consent.markHeld(id, true);
   await Promise.all([
-    ...person.map((tab) => session.remove(tab, cause)),
+    ...person.map((tab) => giveBack(tab, cause)),
     ...agent.map((tab) => closeOwnTab(session, tab, cause)),
   ]);
   const { window, groupId } = session.record;

@@ -1,7 +1,10 @@
 import type { Mode } from "../../protocol/commands/session.ts";
 import { TabreinError } from "../../protocol/errors.ts";
 import type { Profile } from "../../protocol/profiles.ts";
+import type { OverlayLayout } from "../../protocol/ui.ts";
+import { BLANK } from "../../protocol/url.ts";
 import { Tab } from "../browser/tab.ts";
+import type { Core } from "../core.ts";
 import type { Progress } from "../pipeline/progress.ts";
 import { goneError, type Lease } from "./lease.ts";
 
@@ -16,6 +19,14 @@ export interface SessionRecord {
   /** The only client that may drive it. */
   ownerId?: string;
   idleMs: number;
+  allowPrivate?: boolean;
+  /** Public names that turned out to lead to a private address. */
+  privateOrigins?: string[];
+  /** The origins on which the person has allowed it to act, though their rule is to ask. */
+  grants?: string[];
+  overlayLayout?: OverlayLayout;
+  /** The proxy that it has set for the whole browser, without credentials. */
+  proxy?: string;
   startedAt: number;
   lastUsedAt: number;
   /** The Agent Window, and our own page in it. */
@@ -37,14 +48,14 @@ export class Session {
   readonly record: SessionRecord;
   readonly tabs = new Map<number, Tab>();
   nextRef: number;
-  readonly save: () => void;
+  readonly core: Core;
   readonly #ended = new AbortController();
   #queue: Promise<unknown> = Promise.resolve();
   #requests = 0;
 
-  constructor(record: SessionRecord, save: () => void) {
+  constructor(record: SessionRecord, core: Core) {
     this.record = record;
-    this.save = save;
+    this.core = core;
     this.nextRef = record.refCeiling;
     for (const lease of record.leases) this.tabs.set(lease.tabId, new Tab(lease, this));
     record.current = record.leases.find(({ tabId }) => tabId === record.current?.tabId) ?? record.current;
@@ -65,7 +76,11 @@ export class Session {
 
   /** For how long nobody has used it. */
   get idleForMs(): number {
-    return this.#requests > 0 ? 0 : Date.now() - this.record.lastUsedAt;
+    return this.#requests > 0 || this.record.leases.some(({ hold }) => hold) ? 0 : Date.now() - this.record.lastUsedAt;
+  }
+
+  save(): void {
+    this.core.sessions.save();
   }
 
   markEnded(cause: TabreinError): void {
@@ -97,7 +112,7 @@ export class Session {
       return await work();
     } finally {
       this.#requests--;
-      this.#touch();
+      this.touch();
       resolve();
     }
   }
@@ -121,6 +136,7 @@ export class Session {
     this.tabs.set(tab.id, tab);
     this.record.leases.push(lease);
     this.record.current ??= lease;
+    if (lease.url !== BLANK) void tab.frames.coverAll();
     this.save();
     return tab;
   }
@@ -137,7 +153,7 @@ export class Session {
     await tab.release(reason);
   }
 
-  #touch(): void {
+  touch(): void {
     const isStoredClockStale =
       Math.floor(Date.now() / STALE_CLOCK_MS) !== Math.floor(this.record.lastUsedAt / STALE_CLOCK_MS);
     this.record.lastUsedAt = Date.now();

@@ -4,8 +4,12 @@ import { TabreinError, type WireError } from "../../protocol/errors.ts";
 import type { EventName, Params } from "../../protocol/frames.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { quote } from "../../protocol/text.ts";
+import { bareUrl } from "../../protocol/url.ts";
 import type { Tab } from "../browser/tab.ts";
-import type { Client, Clients } from "../link/clients.ts";
+import { stateChanged } from "../changes.ts";
+import type { Core } from "../core.ts";
+import type { Client } from "../link/clients.ts";
+import type { Lease } from "./lease.ts";
 import { closePlace } from "./places.ts";
 import { Session, type SessionRecord } from "./session.ts";
 
@@ -35,22 +39,28 @@ interface Stored {
 
 /** All sessions: who may drive which, which tab is whose, and why the ended ones ended. */
 export class Sessions {
-  readonly #clients: Clients;
+  readonly #core: () => Core;
   readonly #live = new Map<string, Session>();
-  readonly #ended: Map<string, WireError>;
+  readonly #ended = new Map<string, WireError>();
   readonly #idleTimers = new Map<Session, ReturnType<typeof setTimeout>>();
   #reclaimTimer: ReturnType<typeof setTimeout> | undefined;
   #isSaving = false;
 
-  constructor(clients: Clients, { sessions = [], ended = [] }: Stored) {
-    this.#clients = clients;
-    this.#ended = new Map(ended);
+  constructor(core: () => Core) {
+    this.#core = core;
+  }
+
+  /** Takes up what a stopped worker has left. */
+  async restore(): Promise<void> {
+    const { sessions = [], ended = [] } = await chrome.storage.session.get<Stored>(["sessions", "ended"]);
+    for (const [id, cause] of ended) this.#ended.set(id, cause);
     for (const record of sessions) this.#admit(record);
     this.awaitOwners();
   }
 
-  static async load(clients: Clients): Promise<Sessions> {
-    return new Sessions(clients, await chrome.storage.session.get<Stored>(["sessions", "ended"]));
+  /** Those that have come as far as a tab. */
+  get started(): Session[] {
+    return this.all.filter(({ record }) => record.current);
   }
 
   get all(): Session[] {
@@ -104,7 +114,7 @@ export class Sessions {
 
   /** Registers a session at once, so that requests can queue behind its start. It has no tab yet. */
   create(
-    { name, profile = "full", idle_ms: idleMs = DEFAULT_IDLE_MS }: StartParams,
+    { name, profile = "full", allow_private: allowPrivate, idle_ms: idleMs = DEFAULT_IDLE_MS }: StartParams,
     mode: SessionRecord["mode"],
     client: Client,
   ): Session {
@@ -125,6 +135,7 @@ export class Sessions {
       clientName: client.name,
       ownerId,
       idleMs,
+      allowPrivate,
       startedAt: now,
       lastUsedAt: now,
       leases: [],
@@ -142,13 +153,13 @@ export class Sessions {
     this.#live.delete(session.id);
     this.#ended.set(session.id, cause.toWire());
     for (const id of this.#ended.keys().take(Math.max(0, this.#ended.size - ENDED_KEPT))) this.#ended.delete(id);
-    this.#save();
+    this.save();
     this.announce(session, "session.ended", { reason: ending });
     return closePlace(session, cause);
   }
 
   announce(session: Session, event: EventName, payload: Params = {}): void {
-    this.#clients.announce(session.id, session.record.ownerId, {
+    this.#core().clients.announce(session.id, session.record.ownerId, {
       event,
       payload: { session_id: session.id, ...payload },
     });
@@ -158,7 +169,7 @@ export class Sessions {
   endOrphans(onlyOf?: string): void {
     for (const session of this.all) {
       const { ownerId } = session.record;
-      if (ownerId !== undefined && ownerId === (onlyOf ?? ownerId) && !this.#clients.has(ownerId))
+      if (ownerId !== undefined && ownerId === (onlyOf ?? ownerId) && !this.#core().clients.has(ownerId))
         void this.end(session, "owner_gone");
     }
   }
@@ -170,10 +181,10 @@ export class Sessions {
   }
 
   #admit(record: SessionRecord): Session {
-    const session = new Session(record, () => this.#save());
+    const session = new Session(record, this.#core());
     this.#live.set(session.id, session);
     if (record.ownerId === undefined) this.#watchIdleness(session);
-    this.#save();
+    this.save();
     return session;
   }
 
@@ -190,17 +201,24 @@ export class Sessions {
     return this.#live.has(id) || this.#ended.has(id) ? this.#freshId() : id;
   }
 
-  #save(): void {
+  save(): void {
+    stateChanged();
     if (this.#isSaving) return;
     this.#isSaving = true;
     queueMicrotask(() => {
       this.#isSaving = false;
       void chrome.storage.session.set<Stored>({
-        sessions: this.all.map(({ record }) => record),
+        sessions: this.all.map(({ record }) => forStorage(record)),
         ended: [...this.#ended],
       });
     });
   }
+}
+
+/** An address may carry a secret in its query. The next worker asks the browser for it again. */
+function forStorage({ leases, current, ...record }: SessionRecord): SessionRecord {
+  const bare = (lease: Lease): Lease => ({ ...lease, url: bareUrl(lease.url) });
+  return { ...record, leases: leases.map(bare), current: current && bare(current) };
 }
 
 function causeOf({ id, nextRef, record }: Session, ending: Ending): TabreinError {

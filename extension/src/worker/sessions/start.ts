@@ -1,11 +1,11 @@
 import type { Mode, Started, StartParams } from "../../protocol/commands/session.ts";
 import { TabreinError } from "../../protocol/errors.ts";
-import { bareUrl, isWebUrl } from "../../protocol/url.ts";
 import type { Core } from "../core.ts";
 import type { Context } from "../pipeline/handler.ts";
+import { checkAdmitted } from "../policy/clearance.ts";
 import { permit } from "../policy/profile.ts";
-import { newLease, targetIds } from "./lease.ts";
-import { openOwnTab, personsWindows } from "./places.ts";
+import { leasePersonsTab } from "./borrowing.ts";
+import { openOwnTab } from "./places.ts";
 import type { Session } from "./session.ts";
 
 /** Runs work as the next request of a session that is started for it, or of the live one that has the name. */
@@ -23,14 +23,19 @@ export function inStartedSession<T>(
       return work(session, false);
     });
   }
-  if (mode === "attach")
-    permit({ profile: params.profile ?? "full" }, { name: "attaching to the person's tab", effect: "adopt" });
-  const session = core.sessions.create(params, mode ?? "isolated", client);
+  const { profile = "full" } = params;
+  checkAdmitted(profile, core.settings.now);
+  if (mode === "attach") permit({ profile }, { name: "attaching to the person's tab", effect: "adopt" });
+  const session = core.sessions.create(params, mode ?? (profile === "research" ? "group" : "isolated"), client);
   const started = session.inTurn(progress, async () => {
     progress.trail.doing = "starting the session";
     try {
-      await progress.race<unknown>(
-        mode === "attach" ? attach(session, params.tab_id, context) : openOwnTab(session, core.sessions.all),
+      if (core.consent.standing.latched)
+        await core.consent.ask({ kind: "resume", agent: client.name }, "a new session after Stop", progress);
+      await progress.race(
+        mode === "attach"
+          ? leasePersonsTab(params.tab_id, { ...context, session })
+          : openOwnTab(session, core.sessions.all),
       );
       await progress.race(session.tab().debuggee.attach());
     } catch (error) {
@@ -66,10 +71,15 @@ function modeOf({ mode, tab, tab_id: tabId }: StartParams): Mode | undefined {
   return namesTab ? "attach" : mode;
 }
 
-function checkSame({ id, record }: Session, mode: Mode | undefined, { profile, tab_id: tabId }: StartParams): void {
+function checkSame(
+  { id, record }: Session,
+  mode: Mode | undefined,
+  { profile, tab_id: tabId, allow_private: allowPrivate }: StartParams,
+): void {
   const differences = [
     mode !== undefined && mode !== record.mode && `mode ${record.mode}`,
     profile !== undefined && profile !== record.profile && `profile ${record.profile}`,
+    allowPrivate && !record.allowPrivate && record.profile === "research" && "private hosts refused",
     tabId !== undefined && tabId !== record.current?.tabId && `tab ${record.current?.tabId}`,
   ].filter(Boolean);
   if (differences.length > 0)
@@ -78,42 +88,6 @@ function checkSame({ id, record }: Session, mode: Mode | undefined, { profile, t
       `session ${id} is live with ${differences.join(" and ")}`,
       "use another name, or stop it first",
     );
-}
-
-async function attach(session: Session, tabId: number | undefined, { core }: Context): Promise<void> {
-  const [tab, targets] = await Promise.all([
-    tabId === undefined ? activeTab(core) : chrome.tabs.get(tabId).catch(() => undefined),
-    targetIds(),
-  ]);
-  if (tab?.id === undefined)
-    throw new TabreinError(
-      "not_found",
-      tabId === undefined ? "the person has no window open" : `there is no tab ${tabId}`,
-      "`tab list` shows the tabs",
-    );
-  const url = tab.url || tab.pendingUrl || "";
-  if (!isWebUrl(url))
-    throw new TabreinError(
-      "permission_denied",
-      `tab ${tab.id} shows a ${bareUrl(url)} page, which is off limits to agents`,
-      "attach to an http or https page, or start a session with tabs of its own",
-    );
-  const holder = core.sessions.holderOf(tab.id);
-  if (holder)
-    throw new TabreinError(
-      "tab_leased",
-      `tab ${tab.id} belongs to session ${holder.session.id}`,
-      "use another tab, or wait until that session ends",
-      { session_id: holder.session.id },
-    );
-  session.ended.throwIfAborted();
-  session.add(newLease(tab.id, targets.get(tab.id) ?? "", "person", url));
-  if (tab.discarded) await chrome.tabs.reload(tab.id);
-}
-
-async function activeTab({ sessions }: Core): Promise<chrome.tabs.Tab | undefined> {
-  const [window] = await personsWindows(sessions.all);
-  return window?.tabs?.find(({ active }) => active);
 }
 
 export function describeStarted({ id, record, tabs }: Session, { identity }: Core): Started {

@@ -1,0 +1,24 @@
+// The active tab of an Agent Window while the person is elsewhere.
+import { LogList } from "../parts/log-list.tsx";
+import { mount } from "../parts/mount.tsx";
+import { SessionCard } from "../parts/session-card.tsx";
+import { t } from "../parts/words.ts";
+
+const sessionId = decodeURIComponent(location.hash.slice(1));
+document.title = `${t("agentWindow")} · ${sessionId}`;
+
+mount(({ state }) => {
+  const session = state.sessions.find(({ id }) => id === sessionId);
+  return (
+    <main class="stack">
+      <div class="row">
+        <img src="/icons/48.png" width={32} height={32} alt="" />
+        <h1>{t("agentWindow")}</h1>
+      </div>
+      <p class="faint">{t("agentWindowWhy")}</p>
+      {session && <SessionCard session={session} />}
+      <h2>{t("log")}</h2>
+      <LogList entries={state.log.filter((entry) => entry.session_id === sessionId).slice(-20)} />
+    </main>
+  );
+});

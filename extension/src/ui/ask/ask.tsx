@@ -1,0 +1,17 @@
+// The window in which the person gives or refuses consent, or answers a request for help.
+import { mount } from "../parts/mount.tsx";
+import { headline, QuestionForm } from "../parts/question-form.tsx";
+import { t } from "../parts/words.ts";
+
+mount(({ state }) => {
+  const question = state.questions.find(({ id }) => `#${id}` === location.hash);
+  return (
+    <main class="stack">
+      <div class="row">
+        <img src="/icons/48.png" width={32} height={32} alt="Tabrein" />
+        <h1>{question ? headline(question) : t("answered")}</h1>
+      </div>
+      {question && <QuestionForm question={question} />}
+    </main>
+  );
+});

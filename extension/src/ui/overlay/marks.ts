@@ -1,0 +1,54 @@
+const BRIEF_MS = 700;
+
+/** Frames around elements: briefly around what the agent acts on, and lastingly around what it asks help with. */
+export class Marks {
+  readonly #surface: Element;
+  readonly #lasting = new Map<Element, HTMLElement>();
+  readonly #brief = Object.assign(document.createElement("div"), { className: "mark" });
+  #timer: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(surface: Element) {
+    this.#surface = surface;
+  }
+
+  brief(element: Element): void {
+    place(this.#brief, element);
+    if (!this.#brief.isConnected) this.#surface.prepend(this.#brief);
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#brief.remove(), BRIEF_MS);
+  }
+
+  lasting(element: Element): void {
+    if (this.#lasting.has(element)) return;
+    const mark = Object.assign(document.createElement("div"), { className: "mark lasting" });
+    this.#lasting.set(element, mark);
+    this.#surface.prepend(mark);
+    const follow = (): void => {
+      place(mark, element);
+      if (mark.isConnected) requestAnimationFrame(follow);
+    };
+    follow();
+  }
+
+  clear(): void {
+    for (const mark of this.#lasting.values()) mark.remove();
+    this.#lasting.clear();
+  }
+
+  clearBrief(): void {
+    this.#brief.remove();
+  }
+}
+
+function place({ style }: HTMLElement, element: Element): void {
+  const { x, y, width, height } = element.getBoundingClientRect();
+  // The top layer is zoomed with the root element, and a box is measured after that.
+  const zoom = document.documentElement.currentCSSZoom ?? 1;
+  Object.assign(style, {
+    left: `${x / zoom}px`,
+    top: `${y / zoom}px`,
+    width: `${width / zoom + 6}px`,
+    height: `${height / zoom + 6}px`,
+    display: width > 0 ? "" : "none",
+  });
+}

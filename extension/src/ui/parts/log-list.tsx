@@ -1,0 +1,47 @@
+import type { JSX } from "preact";
+import type { LogEntry } from "../../protocol/commands/system.ts";
+import { formatDuration } from "../../protocol/duration.ts";
+import { t } from "./words.ts";
+
+const SIGNS = { running: "…", success: "✓", failure: "✕" };
+
+/** Operations, the newest first. */
+export function LogList({ entries }: { entries: LogEntry[] }): JSX.Element {
+  if (entries.length === 0) return <p class="faint">{t("logEmpty")}</p>;
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard has to be able to scroll it
+    <ol class="log" tabIndex={0} aria-label={t("log")}>
+      {entries
+        .toReversed()
+        .map(
+          ({
+            id,
+            at,
+            method,
+            status,
+            target,
+            client,
+            session_id: session,
+            error_code: code,
+            duration_ms: duration,
+          }) => (
+            <li
+              key={id}
+              class="row"
+              title={[new Date(at).toLocaleString(), client, session, target].filter(Boolean).join(" · ")}
+            >
+              <span class="figure faint">{new Date(at).toLocaleTimeString([], { hour12: false })}</span>
+              <span class="grow one-line">
+                <b>{method.replace("tool.", "").replace(/[._]/g, " ")}</b> <span class="faint">{target}</span>
+              </span>
+              <span class={`figure ${status}`}>
+                <span aria-hidden="true">{SIGNS[status]}</span> {t(status)}
+                {code && ` (${code})`}
+              </span>
+              <span class="figure faint">{duration !== undefined && formatDuration(duration)}</span>
+            </li>
+          ),
+        )}
+    </ol>
+  );
+}

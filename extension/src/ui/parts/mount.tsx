@@ -1,0 +1,21 @@
+import { type JSX, render } from "preact";
+import { UI_PORT, type UiAction, type UiState } from "../../protocol/ui.ts";
+import "./page.css";
+import { LANGUAGE } from "./words.ts";
+
+let port: chrome.runtime.Port | undefined;
+
+export function act(action: UiAction): void {
+  port?.postMessage(action);
+}
+
+/** Shows a page of ours, and shows it again whenever the worker's state changes. */
+export function mount(Page: (props: { state: UiState }) => JSX.Element): void {
+  document.documentElement.lang = LANGUAGE;
+  port = chrome.runtime.connect({ name: UI_PORT });
+  port.onMessage.addListener((state: UiState) => render(<Page state={state} />, document.body));
+  port.onDisconnect.addListener(() => {
+    port = undefined;
+    setTimeout(() => mount(Page), 300);
+  });
+}

@@ -1,0 +1,46 @@
+import type { JSX } from "preact";
+import type { SessionView } from "../../protocol/ui.ts";
+import { act } from "./mount.tsx";
+import { HOLD_WORDS, t } from "./words.ts";
+
+export function SessionCard({
+  session: { id: sessionId, agent, profile, mode, proxy, tabs },
+}: {
+  session: SessionView;
+}): JSX.Element {
+  const hold = tabs.find((tab) => tab.hold === "taken")?.hold ?? tabs.find((tab) => tab.hold)?.hold;
+  return (
+    <article class="card stack" aria-label={`${agent} ${sessionId}`}>
+      <div class="row">
+        <span class={`dot ${hold ? "warn" : "accent"}`} />
+        <div class="grow">
+          <p class="one-line" title={agent}>
+            <b>{agent}</b>
+          </p>
+          <p class="faint one-line">{hold ? t(HOLD_WORDS[hold]) : `${sessionId} · ${profile} · ${mode}`}</p>
+        </div>
+        <button type="button" class="primary" onClick={() => act({ do: hold ? "hand-back" : "take-over", sessionId })}>
+          {t(hold ? "handBack" : "takeOver")}
+        </button>
+        <button type="button" class="danger" onClick={() => act({ do: "stop", sessionId })}>
+          {t("stop")}
+        </button>
+      </div>
+      <div class="row wrap">
+        {tabs.length === 0 && <span class="faint">{t("noTabs")}</span>}
+        {tabs.map(({ id: tabId, site }) => (
+          <button
+            key={tabId}
+            type="button"
+            class="plain"
+            title={t("showTab")}
+            onClick={() => act({ do: "show", sessionId, tabId })}
+          >
+            {site}
+          </button>
+        ))}
+      </div>
+      {proxy && <p class="warn prose">{t("proxy", proxy)}</p>}
+    </article>
+  );
+}

@@ -1,0 +1,65 @@
+import type { JSX } from "preact";
+import type { LinkState, UiState } from "../../protocol/ui.ts";
+import { VERSION } from "../../protocol/version.ts";
+import { act } from "../parts/mount.tsx";
+import { t } from "../parts/words.ts";
+
+function fixFor(link: LinkState): [text: string, command?: string] | undefined {
+  if (link.state === "up")
+    return link.hostVersion === VERSION ? undefined : [t("fixVersions", link.hostVersion, VERSION), "tabrein install"];
+  if (link.reason === "starting") return undefined;
+  if (link.reason === "duplicate_name") return [t("fixName")];
+  return link.reason === "no_host"
+    ? [t("fixInstall"), "tabrein install"]
+    : [`${link.detail} ${t("fixDoctor")}`, "tabrein doctor"];
+}
+
+export function Connection({ state: { link, settings, browserName, refusedName } }: { state: UiState }): JSX.Element {
+  const [tone, word] = !settings.enabled
+    ? (["faint", "switchedOff"] as const)
+    : link.state === "up"
+      ? (["good", "connected"] as const)
+      : link.reason === "starting"
+        ? (["warn", "connecting"] as const)
+        : (["bad", "notConnected"] as const);
+  const [fix, command] = fixFor(link) ?? [];
+  const rename = (field: HTMLInputElement): void => {
+    field.value = field.value.trim() || browserName;
+    act({ do: "rename", name: field.value });
+  };
+  return (
+    <section class="stack">
+      <p class={`row ${tone}`} role="status">
+        <span class="dot" />
+        <b>{t(word)}</b>
+      </p>
+      {fix && (
+        <div class="card stack" role="alert">
+          <p class="prose">{fix}</p>
+          <div class="row">
+            <code class="grow">{command}</code>
+            <button type="button" onClick={() => act({ do: "reconnect" })}>
+              {t("retry")}
+            </button>
+          </div>
+        </div>
+      )}
+      <label class="row">
+        {t("browserName")}
+        <input
+          type="text"
+          class="grow"
+          maxLength={40}
+          defaultValue={browserName}
+          aria-invalid={refusedName !== undefined}
+          onChange={({ currentTarget }) => rename(currentTarget)}
+        />
+      </label>
+      {refusedName !== undefined && (
+        <p class="bad prose" role="alert">
+          {t("nameTaken", refusedName)}
+        </p>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,123 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { PROFILE_NAMES } from "../../protocol/profiles.ts";
+import { parseSite, SITE_RULES, type SiteRule } from "../../protocol/site-rules.ts";
+import type { Settings } from "../../protocol/ui.ts";
+import { act } from "../parts/mount.tsx";
+import { t, type Word } from "../parts/words.ts";
+
+const wordFor = (kind: "rule" | "profile", name: string): string => t(`${kind}_${name.replace("-", "_")}` as Word);
+
+function RuleChoice({
+  label,
+  rule,
+  onChoose,
+}: {
+  label: string;
+  rule: SiteRule;
+  onChoose: (rule: SiteRule) => void;
+}): JSX.Element {
+  return (
+    <select aria-label={label} value={rule} onChange={({ currentTarget }) => onChoose(currentTarget.value as SiteRule)}>
+      {SITE_RULES.map((each) => (
+        <option key={each} value={each}>
+          {wordFor("rule", each)}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+function NewRule({ currentSite = "" }: { currentSite: string | undefined }): JSX.Element {
+  const [typed, setTyped] = useState(currentSite);
+  const [rule, setRule] = useState<SiteRule>("block");
+  const [isBad, setBad] = useState(false);
+  const add = (event: Event): void => {
+    event.preventDefault();
+    const site = parseSite(typed);
+    setBad(!site);
+    if (!site) return;
+    act({ do: "rule", site, rule });
+    setTyped("");
+  };
+  return (
+    <>
+      <form class="row" onSubmit={add}>
+        <input
+          type="text"
+          class="grow"
+          aria-label={t("site")}
+          aria-invalid={isBad}
+          placeholder="example.com"
+          value={typed}
+          onInput={({ currentTarget }) => setTyped(currentTarget.value)}
+        />
+        <RuleChoice label={t("rule")} rule={rule} onChoose={setRule} />
+        <button type="submit">{t("addRule")}</button>
+      </form>
+      {isBad && (
+        <p class="bad" role="alert">
+          {t("badSite")}
+        </p>
+      )}
+    </>
+  );
+}
+
+export function SettingsForm({
+  settings,
+  currentSite,
+}: {
+  settings: Settings;
+  currentSite: string | undefined;
+}): JSX.Element {
+  return (
+    <div class="stack">
+      <fieldset class="stack">
+        <legend>{t("profiles")}</legend>
+        {PROFILE_NAMES.map((profile) => (
+          <label key={profile} class="row">
+            <input
+              type="checkbox"
+              checked={!settings.disabledProfiles.includes(profile)}
+              onChange={({ currentTarget }) => act({ do: "profile", profile, enabled: currentTarget.checked })}
+            />
+            <span>
+              <b>{profile}</b> <span class="faint">{wordFor("profile", profile)}</span>
+            </span>
+          </label>
+        ))}
+      </fieldset>
+      <fieldset class="stack">
+        <legend>{t("siteRules")}</legend>
+        {settings.sites.map(({ site, rule }) => (
+          <div key={site} class="row">
+            <span class="grow one-line">{site}</span>
+            <button
+              type="button"
+              class="plain"
+              aria-label={t("removeRule", site)}
+              onClick={() => act({ do: "rule", site })}
+            >
+              ✕
+            </button>
+            <RuleChoice
+              label={t("ruleFor", site)}
+              rule={rule}
+              onChoose={(chosen) => act({ do: "rule", site, rule: chosen })}
+            />
+          </div>
+        ))}
+        <div class="row">
+          <span class="grow">{t("otherSites")}</span>
+          <RuleChoice
+            label={t("otherSites")}
+            rule={settings.defaultRule}
+            onChoose={(rule) => act({ do: "rule", rule })}
+          />
+        </div>
+        <NewRule currentSite={currentSite} />
+      </fieldset>
+    </div>
+  );
+}

@@ -1,0 +1,76 @@
+import type { ResultOf } from "../../protocol/command.ts";
+import { requestHelp } from "../../protocol/commands/person.ts";
+import { hasCode, TabreinError } from "../../protocol/errors.ts";
+import type { Target } from "../../protocol/target.ts";
+import { tryStep } from "../engine/locate.ts";
+import { bringForward } from "../person/reins.ts";
+import { handle, type PageContext } from "../pipeline/handler.ts";
+
+type Result = ResultOf<typeof requestHelp>;
+
+/** A target that cannot be shown is no reason to leave the person unasked. */
+async function highlight(target: Target, context: PageContext): Promise<Result["resolved_targets"][number]> {
+  const found = await tryStep(context, target, "highlight", null).catch((error) => {
+    if (hasCode(error, "ambiguous_target", "stale_ref", "not_found", "navigation_failed")) return undefined;
+    throw error;
+  });
+  return { matched: found !== undefined, ...found?.element };
+}
+
+export const requestHelpHandler = handle(
+  requestHelp,
+  async ({ prompt, title, targets, until_url: pattern }, context) => {
+    const { core, session, tab, progress } = context;
+    if (core.consent.unattended)
+      throw new TabreinError(
+        "permission_denied",
+        "this browser runs unattended, so there is nobody to help",
+        "launch it without --headless",
+        { reason: "unattended" },
+      );
+    const resolved: Result["resolved_targets"] = [];
+    const agent = session.record.clientName;
+    const hasArrived = (): boolean => pattern !== undefined && new RegExp(pattern).test(tab.url);
+    const { arrivals } = tab.navigation;
+    let open: ReturnType<typeof core.questions.put> | undefined;
+    try {
+      for (const target of targets) resolved.push(await highlight(target, context));
+      if (hasArrived()) return { outcome: "continued" as const, note: null, resolved_targets: resolved };
+      progress.trail.committed = true;
+      tab.hold.begin("help");
+      open = core.questions.put({ kind: "help", agent, title, prompt, tabId: tab.id });
+      const message = { title: title ?? chrome.i18n.getMessage("helpTitle", agent), message: prompt };
+      chrome.notifications
+        .create(open.question.id, { type: "basic", iconUrl: chrome.runtime.getURL("icons/128.png"), ...message })
+        .catch(() => {});
+      void bringForward(tab.id)
+        .then(open.show)
+        .catch(() => {});
+      const answered = open.answer.then(({ allow, note }) => ({
+        outcome: allow ? ("continued" as const) : ("cancelled" as const),
+        note: note?.trim() || null,
+      }));
+      // Just ahead of the deadline, since running out of time is an outcome here and no error.
+      const ending = await progress.briefly(progress.deadline - Date.now() - 30, (brief) => {
+        const moved = tab.until(
+          () => (pattern === undefined ? tab.navigation.arrivals > arrivals : hasArrived()),
+          brief,
+        );
+        return Promise.race([
+          answered,
+          moved.then(() => ({
+            outcome: pattern === undefined ? ("navigated" as const) : ("continued" as const),
+            note: null,
+          })),
+        ]);
+      });
+      if (ending && ending.outcome !== "navigated") tab.hold.end();
+      return { outcome: "timed_out" as const, note: null, ...ending, resolved_targets: resolved };
+    } finally {
+      open?.settle({ allow: false });
+      // Whoever has not answered may be in the middle of it.
+      if (tab.hold.kind === "help") tab.hold.fade();
+      for (const frame of tab.frames.connected) frame.post({ type: "unmark" });
+    }
+  },
+);
