@@ -44,6 +44,7 @@ export default defineConfig({
           "notifications",
           "downloads",
           "nativeMessaging",
+          "proxy",
           "scripting",
           "storage",
           "tabGroups",

@@ -16,24 +16,30 @@ import { overlay } from "../ui/overlay/overlay.tsx";
 import { action } from "./act/action.ts";
 import { aim, aimAtPoint, throughFrame } from "./act/aim.ts";
 import { examine, isVisible } from "./act/examine.ts";
-import { beginFill, readBack } from "./act/fill.ts";
+import { beginFill, fieldAt, readBack } from "./act/fill.ts";
 import { aimAtFocus, focus } from "./act/focus.ts";
 import { Fence } from "./act/guard.ts";
 import { reveal, scroll } from "./act/scroll.ts";
 import { readSelection, select } from "./act/select.ts";
 import { readChecked } from "./act/toggle.ts";
 import { chooseFileInput, giveFiles, stageFile } from "./act/upload.ts";
+import { isSecretField } from "./aria/secrets.ts";
 import { changes, nextFrame } from "./dom/changes.ts";
 import { Pass } from "./dom/pass.ts";
 import { recheckShadowRoots } from "./dom/tree.ts";
+import { hasHeavy } from "./heavy/parts.ts";
+import { audit, mask, useStorage } from "./inspect.ts";
 import { evictForeignFrames } from "./locate/foreign-frames.ts";
 import { greetFrame, place, shownFrames } from "./locate/frames.ts";
 import { resolveTarget } from "./locate/narrowing.ts";
 import { findByWords, nearestTo } from "./locate/search.ts";
 import { htmlOf } from "./outline/html.ts";
 import { outline, refBoxes } from "./outline/outline.ts";
+import { locatorsOf } from "./record/locators.ts";
 import { refs } from "./refs/ref-table.ts";
+import { fetchText } from "./research/fetch.ts";
 import { isFollowable, judge, withFollowableRefs } from "./research/followable.ts";
+import { read } from "./research/readable.ts";
 
 /** What a call that answers `null` may return. */
 // biome-ignore lint/suspicious/noConfusingVoidType: these are the return types of functions that return nothing
@@ -75,6 +81,8 @@ const STEPS: Steps = {
     element.scrollIntoView({ block: "center", behavior: "instant" });
     overlay.mark(element, true);
   },
+  audit: (element) => audit(element),
+  locators: (element, _, pass) => locatorsOf(element, pass),
   judge: (element, _, pass) => judge(element, pass),
   beginFill,
   chooseFileInput: (element, _, pass) => chooseFileInput(element, pass),
@@ -116,7 +124,12 @@ async function step({ target, surveyed, step: name, args }: StepCall, pass: Pass
     return { found: "one", element: summary(element), value };
   }
   const run = STEPS[name] as (element: Element, args: unknown, pass: Pass) => unknown;
-  return { found: "one", element: summary(element), value: (await run(element, args, pass)) ?? null };
+  return {
+    found: "one",
+    element: summary(element),
+    value: (await run(element, args, pass)) ?? null,
+    isSecret: /^(?:beginFill|focus)$/.test(name) && isSecretField(fieldAt(element, pass) ?? element, pass),
+  };
 }
 
 function asSeen(whole: Outline, pass: Pass, readOnly: boolean): Outline {
@@ -173,6 +186,12 @@ export const API: Api = {
       page: { width, height },
     };
   },
+  hasHeavy: ({ part }) => hasHeavy(part),
+  read,
+  fetch: ({ url }) => fetchText(url, action.expiresAt),
+  audit: () => audit(undefined),
+  mask: ({ texts }, pass) => mask(texts, pass),
+  storage: useStorage,
   refBoxes: (_, pass) => refBoxes(pass),
 
   aimAtPoint: (args, pass) => {

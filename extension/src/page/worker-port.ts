@@ -11,6 +11,7 @@ import { letFocusEventsThrough } from "./locate/foreign-frames.ts";
 import { listenForGreetings } from "./locate/frames.ts";
 import { forgetBaseline } from "./outline/outline.ts";
 import { watchPresses } from "./presses.ts";
+import { record } from "./record/recorder.ts";
 import { refs } from "./refs/ref-table.ts";
 
 const RECONNECT_MS = 200;
@@ -19,6 +20,8 @@ let port: chrome.runtime.Port | undefined;
 
 /** Aborting it takes all of ours out of the page. */
 let lease: { key: string; end: AbortController } | undefined;
+
+let recording = new AbortController();
 
 /** The last call that the worker has given up on. */
 let abandoned = 0;
@@ -63,6 +66,7 @@ function receive(message: ToPage): void {
   else if (message.type === "disarm") action.disarm();
   else if (message.type === "overlay") overlay.show(message.state);
   else if (message.type === "unmark") overlay.unmark();
+  else if (message.type === "record") setRecording(message.on);
   else if (message.type === "release") {
     release();
     disconnect();
@@ -141,6 +145,12 @@ function listenToWindow(signal: AbortSignal): void {
     },
     { signal },
   );
+}
+
+function setRecording(on: boolean): void {
+  recording.abort(null);
+  recording = new AbortController();
+  if (on && lease) record(post, AbortSignal.any([recording.signal, lease.end.signal]));
 }
 
 function release(): void {

@@ -9,6 +9,8 @@ const timeout_ms = Milliseconds.min(1).optional().describe("How long it may take
 const SCOPE_PARAMS = {
   /** Needs no session and never queues. */
   browser: { timeout_ms },
+  /** Is done by the client, without a browser. */
+  client: {},
   /** Runs in a session when it names one. */
   either: { session_id: SessionId.optional(), timeout_ms },
   session: { session_id: SessionId, timeout_ms },
@@ -49,6 +51,10 @@ export interface Definition<S extends Scope, Shape extends z.ZodRawShape, Result
   /** The result field that holds a file's bytes. */
   bytes?: string;
   defaultTimeoutMs?: number;
+  /** Puts it into the MCP server's default list of tools, which shows these of its params. The others still work there. */
+  everyday?: string[];
+  /** Its command line is written by hand. */
+  ownCli?: boolean;
 }
 
 export interface Command<

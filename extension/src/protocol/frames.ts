@@ -29,7 +29,7 @@ export interface RequestFrame {
 /** `id` is null when the request was too broken to have one. */
 export type ReplyFrame = { id: RequestId | null; timing?: Timing } & ({ result: unknown } | { error: WireError });
 
-export type EventName = `session.${"user_interrupt" | "user_resumed" | "window_closed" | "ended"}`;
+export type EventName = `session.${"user_interrupt" | "user_resumed" | "window_closed" | "ended"}` | "flow.step";
 
 export interface EventFrame {
   event: EventName;

@@ -9,6 +9,11 @@ export const PAGE_PORT = "page";
 /** The page script's one global, in the extension's isolated world. Elements cross to and from CDP through it. */
 export const PAGE_GLOBAL = "tabreinPage";
 
+/** Stands in Markdown where a frame's text belongs, before the frame's number. No page text has it. */
+export const FRAME_MARK = "\ufdd0";
+
+export type HeavyPart = "markdown" | "axe";
+
 export const MASK = "•••";
 
 export interface Point {
@@ -127,7 +132,23 @@ export interface ElementSteps {
   highlight(args: null): null;
   /** What a session that may only read can do with the element: go to its address, or press it for more text. */
   judge(args: null): { url: string } | { press: true } | { refused: string };
+  locators(args: null): Target[];
+  audit(args: null): Audit;
   examine(args: Expectation): { passed: boolean; actual: unknown };
+}
+
+export interface Audit {
+  violations: { id: string; impact: string | null; help: string; refs: string[]; count: number }[];
+  frames: Slot[];
+}
+
+/** Something that was done in a page that is being recorded. */
+export interface Recorded {
+  step: "click" | "check" | "uncheck" | "fill" | "select" | "press" | "upload";
+  target: Target | undefined;
+  params?: Record<string, unknown>;
+  /** A secret field has no `value` here. */
+  typed?: { label: string; isEmpty: boolean; value?: string };
 }
 
 export interface ScrollWish {
@@ -155,7 +176,9 @@ export type StepValue<Name extends StepName> = ReturnType<ElementSteps[Name]>;
 
 export type StepAnswer<Value = unknown> =
   /** The document has frames, which have to be searched too. */
-  { found: "frames" } | { found: "none" } | { found: "one"; element: ElementSummary; value: Value | NotYet };
+  | { found: "frames" }
+  | { found: "none" }
+  | { found: "one"; element: ElementSummary; value: Value | NotYet; isSecret?: boolean };
 
 export interface StepCall {
   target: Target;
@@ -189,6 +212,25 @@ export interface PageApi {
   };
   /** Where the refs of the last outline are, and the frames. */
   refBoxes(args: null): { refs: { ref: string; box: Box }[]; frames: { slot: Slot; box: Box }[] };
+
+  hasHeavy(args: { part: HeavyPart }): boolean;
+  read(args: { view: "auto" | "article" | "page" }): {
+    markdown: string;
+    view: "article" | "page";
+    frames: Slot[];
+    title: string;
+    url: string;
+    nextPage: string | null;
+  };
+  fetch(args: { url: string }): { status: number; retryAfter: string | null; body: string };
+  audit(args: null): Audit;
+  mask(args: { texts: string[] }): string[];
+  storage(args: {
+    area: "local" | "session";
+    action: "list" | "set" | "clear";
+    name?: string;
+    value?: string;
+  }): [name: string, value: string][];
 
   /** Starts an action on whatever is at a point, or has the focus. That may be a frame, to be asked in turn. */
   aimAtPoint(args: {
@@ -236,6 +278,7 @@ export type ToPage =
   | { type: "disarm" }
   | { type: "overlay"; state: OverlayState }
   | { type: "unmark" }
+  | { type: "record"; on: boolean }
   /** `nextRef` is the session's counter, which makes refs unique across frames and tabs. */
   | {
       type: "call";
@@ -262,4 +305,5 @@ export type Notice =
   | { type: "press"; press: Press; number: number; onOverlay: boolean }
   /** `afterPress` is the number of the press that led to it. */
   | { type: "overlay-button"; button: OverlayButton; afterPress?: number }
+  | { type: "recorded"; step: Recorded }
   | { type: "overlay-layout"; layout: OverlayLayout };

@@ -24,7 +24,7 @@ export function validate<Schema extends z.ZodObject>(
   );
 }
 
-function describeIssue(issue: z.core.$ZodIssue): string {
+export function describeIssue(issue: z.core.$ZodIssue): string {
   const path = issue.path.join(".");
   if (issue.code === "unrecognized_keys") {
     return `unknown ${path ? `field of ${path}` : "param"} ${issue.keys

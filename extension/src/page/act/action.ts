@@ -66,6 +66,9 @@ class Action {
     );
   }
 
+  /** Whether the task that began the action is still running, so that an event that is not trusted is our own. */
+  isFresh = false;
+
   /** From here on, changes count as the action's. */
   begin(element: Element | undefined): void {
     this.disarm();
@@ -74,6 +77,10 @@ class Action {
     this.#startedAt = performance.now();
     this.#leaving = false;
     this.#dropped = false;
+    this.isFresh = true;
+    queueMicrotask(() => {
+      this.isFresh = false;
+    });
     timers.watch();
     this.#isStillRight = undefined;
     if (!element) return;

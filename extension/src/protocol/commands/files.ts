@@ -25,6 +25,7 @@ export const upload = defineCommand({
     file: z.array(z.string()).describe("A file inside the workspace."),
     workspace: z.string().optional().describe("The folder that files may come from. By default the working directory."),
   },
+  everyday: ["target", "file"],
   result: ActionResult.extend({ files: z.array(z.object({ name: z.string(), byte_size: z.int() })) }),
 });
 

@@ -20,6 +20,7 @@ export const fill = defineCommand({
   clientParams: {
     value_env: z.string().optional().describe("Take the value from this environment variable, and mask the field."),
   },
+  everyday: ["target", "value"],
   result: ActionResult.extend({ value_length: z.int(), reformatted: z.boolean() }),
 });
 
@@ -34,6 +35,7 @@ export const type = defineCommand({
     ...actionParams,
   },
   args: ["text", "target"],
+  everyday: ["text", "target"],
   result: ActionResult,
 });
 
@@ -51,6 +53,7 @@ export const press = defineCommand({
   },
   args: ["key", "target"],
   flags: { hold_ms: "hold-ms" },
+  everyday: ["key", "target"],
   result: ActionResult,
 });
 
@@ -66,6 +69,7 @@ export const select = defineCommand({
   },
   args: ["target"],
   flags: { values: "value" },
+  everyday: ["target", "values"],
   result: ActionResult.extend({ selected_values: z.array(z.string()), selected_labels: z.array(z.string()) }),
 });
 
@@ -81,6 +85,7 @@ export const check = defineCommand({
   effect: "interact",
   params: { target: Target, ...actionParams },
   args: ["target"],
+  everyday: ["target"],
   result: Toggled,
 });
 
@@ -91,5 +96,6 @@ export const uncheck = defineCommand({
   effect: "interact",
   params: { target: Target, ...actionParams },
   args: ["target"],
+  everyday: ["target"],
   result: Toggled,
 });

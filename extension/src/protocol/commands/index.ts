@@ -1,12 +1,26 @@
 import type { AnyCommand } from "../command.ts";
 import { download, upload } from "./files.ts";
+import { flowRun, recordStart, recordStop } from "./flows.ts";
 import { check, fill, press, select, type, uncheck } from "./forms.ts";
+import { audit, consoleLog, locators, network, pdf, traceStart, traceStop } from "./inspecting.ts";
 import { navigate, navigateBack, navigateForward, reload, waitForNavigation } from "./navigation.ts";
 import { requestHelp } from "./person.ts";
 import { click, drag, hover, scroll } from "./pointer.ts";
+import {
+  append,
+  fetch,
+  note,
+  read,
+  redditListing,
+  redditSearch,
+  redditSubreddits,
+  redditThread,
+  sources,
+} from "./research.ts";
 import { evaluate, find, getHtml, resize, screenshot, snapshot } from "./seeing.ts";
 import { open, sessionList, sessionStart, sessionStop, sessionStopAll } from "./session.ts";
-import { browsers, cancel, log, ping, status, waitMs } from "./system.ts";
+import { cookies, emulate, proxyClear, proxySet, storage } from "./state.ts";
+import { browsers, cancel, log, metricsExport, metricsSummary, ping, status, waitMs } from "./system.ts";
 import { tabBorrow, tabClose, tabCreate, tabGroup, tabList, tabReturn, tabSelect, tabUngroup } from "./tabs.ts";
 import { assert, waitFor } from "./waiting.ts";
 
@@ -31,7 +45,11 @@ export const COMMAND_GROUPS = {
   Seeing: [snapshot, find, screenshot, getHtml, evaluate, resize],
   Acting: [click, hover, fill, type, press, select, check, uncheck, drag, scroll, upload, download, requestHelp],
   Checking: [assert, waitFor, waitMs],
-  Housekeeping: [status, browsers, log, ping, cancel],
+  Research: [read, note, append, sources, fetch, redditSubreddits, redditSearch, redditListing, redditThread],
+  Flows: [flowRun, recordStart, recordStop, locators],
+  Inspecting: [consoleLog, network, audit, pdf, traceStart, traceStop],
+  State: [cookies, storage, emulate, proxySet, proxyClear],
+  Housekeeping: [status, browsers, log, metricsSummary, metricsExport, ping, cancel],
 } satisfies Record<string, AnyCommand[]>;
 
 export const COMMANDS: AnyCommand[] = Object.values(COMMAND_GROUPS).flat();

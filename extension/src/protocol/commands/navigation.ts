@@ -27,6 +27,7 @@ export const navigate = defineCommand({
   effect: "navigate",
   params: { url: Url, ...loadParams },
   args: ["url"],
+  everyday: ["url"],
   result: Navigated,
 });
 

@@ -17,6 +17,7 @@ export const requestHelp = defineCommand({
   },
   flags: { targets: "target" },
   defaultTimeoutMs: 5 * 60_000,
+  everyday: ["prompt", "until_url"],
   result: PageResult.extend({
     outcome: z.enum(["continued", "cancelled", "timed_out", "navigated"]),
     note: z.string().nullable(),

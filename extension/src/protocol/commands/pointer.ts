@@ -21,6 +21,7 @@ export const click = defineCommand({
     ...actionParams,
   },
   args: ["target"],
+  everyday: ["target", "dialog"],
   result: ActionResult,
 });
 
@@ -31,6 +32,7 @@ export const hover = defineCommand({
   effect: "interact",
   params: { ...aimParams, ...actionParams },
   args: ["target"],
+  everyday: ["target"],
   result: ActionResult,
 });
 
@@ -41,6 +43,7 @@ export const drag = defineCommand({
   effect: "interact",
   params: { target: Target, to: PlainTarget.describe("The ref or CSS selector to drop it on."), ...actionParams },
   args: ["target"],
+  everyday: ["target", "to"],
   result: ActionResult,
 });
 
@@ -58,5 +61,6 @@ export const scroll = defineCommand({
     page_update: actionParams.page_update,
   },
   args: ["target"],
+  everyday: ["target", "direction"],
   result: ActionResult.extend({ at_end: z.boolean(), scroll_x: z.number(), scroll_y: z.number() }),
 });

@@ -37,6 +37,7 @@ export const snapshot = defineCommand({
     max_tokens: maxTokens,
     cursor: z.string().max(64).optional().describe("Continue a capped snapshot from its next_cursor."),
   },
+  everyday: ["interactive", "within", "cursor"],
   result: Snapshot,
 });
 
@@ -56,6 +57,7 @@ export const find = defineCommand({
     limit: z.int().min(1).max(10_000).default(20).describe("List at most this many."),
   },
   args: ["query"],
+  everyday: ["query"],
   result: PageResult.extend({ matches: z.array(UsedTarget), total: z.int() }),
 });
 
@@ -104,6 +106,7 @@ export const screenshot = defineCommand({
     out: z.string().optional().describe("The file to write. By default a new one under $TABREIN_HOME/captures."),
   },
   bytes: "data",
+  everyday: ["target", "full_page"],
   result: PageResult.extend({
     data: Bytes,
     width: z.int(),
@@ -121,6 +124,7 @@ export const evaluate = defineCommand({
   effect: "script",
   params: { expression: z.string().min(1).describe("The code."), target: Target.optional() },
   args: ["expression", "target"],
+  everyday: ["expression", "target"],
   result: PageResult.extend({ ok: z.literal(true), value: z.unknown() }),
 });
 

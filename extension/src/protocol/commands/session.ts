@@ -79,6 +79,7 @@ export const open = defineCommand({
     max_tokens: maxTokens,
   },
   args: ["url"],
+  everyday: ["url"],
   result: z.object({ ...Started.shape, ...FirstLook.shape, ...Happenings.shape, status: z.int().nullable() }),
 });
 

@@ -73,21 +73,59 @@ export const LogEntry = z.object({
   error_code: z.string().optional(),
   duration_ms: z.number().optional(),
   run_id: z.string().optional(),
+  flow: z.string().optional(),
+  step_index: z.int().optional(),
+  timing: z.record(z.string(), z.number()).optional(),
 });
 export type LogEntry = z.output<typeof LogEntry>;
+
+const LogFilter = z.object({
+  last: z.int().min(1).optional().describe("Only this many of the newest entries."),
+  method: z.string().optional().describe("Only this method, such as tool.click or click."),
+  session_id: z.string().optional().describe("Only this session."),
+  run_id: z.string().optional().describe("Only requests tagged with this run id."),
+  flow: z.string().optional().describe("Only the steps of the flow with this name."),
+  step_index: z.int().min(1).optional().describe("Only the steps with this number."),
+});
+export type LogFilter = z.output<typeof LogFilter>;
+
+const ofLog = {
+  scope: "browser",
+  effect: "none",
+  params: LogFilter.shape,
+  // The CLI's global --run-id fills it in.
+  wireOnly: ["run_id"] as "run_id"[],
+  clientParams: { out: z.string().optional().describe("Write the entries to this JSON file.") },
+} as const;
 
 export const log = defineCommand({
   name: "log",
   summary: "Show the extension's operation log, oldest first. --run-id narrows it to one run.",
-  scope: "browser",
-  effect: "none",
-  params: {
-    last: z.int().min(1).optional().describe("Only this many of the newest entries."),
-    method: z.string().optional().describe("Only this method, such as tool.click or click."),
-    session_id: z.string().optional().describe("Only this session."),
-    run_id: z.string().optional().describe("Only requests tagged with this run id."),
-  },
-  wireOnly: ["run_id"],
-  clientParams: { out: z.string().optional().describe("Write the entries to this JSON file.") },
+  ...ofLog,
+  result: z.object({ entries: z.array(LogEntry) }),
+});
+
+const Percentiles = z.object({ p50: z.number(), p95: z.number(), p99: z.number(), max: z.number() });
+
+export const metricsSummary = defineCommand({
+  name: "metrics summary",
+  summary: "Show how long each method took in the extension: in ms as a whole, and in microseconds by phase.",
+  ...ofLog,
+  result: z.object({
+    entries: z.array(
+      Percentiles.extend({
+        method: z.string(),
+        count: z.int(),
+        failures: z.int(),
+        phases: z.record(z.string(), Percentiles),
+      }),
+    ),
+  }),
+});
+
+export const metricsExport = defineCommand({
+  name: "metrics export",
+  summary: "Give the timing of each request that the operation log still has.",
+  ...ofLog,
   result: z.object({ entries: z.array(LogEntry) }),
 });

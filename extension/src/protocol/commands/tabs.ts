@@ -17,6 +17,7 @@ export const TabInfo = z.object({
   active: z.boolean().describe("For an agent's tab: it is the session's current one."),
   scope: z.enum(["user", "agent"]),
   session_id: z.string().optional(),
+  browser_instance_id: z.string(),
 });
 export type TabInfo = z.output<typeof TabInfo>;
 
@@ -26,6 +27,7 @@ export const tabList = defineCommand({
   scope: "either",
   effect: "observe",
   params: { scope: z.enum(["user", "agent", "all"]).default("all").describe("Whose tabs.") },
+  everyday: [],
   result: z.object({ tabs: z.array(TabInfo) }),
 });
 
@@ -39,6 +41,7 @@ export const tabCreate = defineCommand({
     active: z.boolean().default(true).describe("Make it the session's current tab."),
     index: z.int().min(0).optional().describe("Its position among the session's tabs."),
   },
+  everyday: ["url"],
   result: TabPlace.extend({ url: z.string() }),
 });
 
@@ -49,6 +52,7 @@ export const tabSelect = defineCommand({
   effect: "navigate",
   params: { tab_id: TabId },
   args: ["tab_id"],
+  everyday: ["tab_id"],
   result: TabPlace,
 });
 
@@ -59,6 +63,7 @@ export const tabClose = defineCommand({
   effect: "navigate",
   params: { tab_id: TabId.optional() },
   args: ["tab_id"],
+  everyday: ["tab_id"],
   result: TabPlace,
 });
 
@@ -69,7 +74,7 @@ export const tabBorrow = defineCommand({
     "Take one of the person's tabs into the session, as its current one. They are asked unless it is active or shared.",
   scope: "session",
   effect: "adopt",
-  params: { tab_id: TabId },
+  params: { tab_id: TabId.describe("A tab id, a target id, or `active`.") },
   args: ["tab_id"],
   result: TabPlace,
 });

@@ -51,5 +51,6 @@ export const waitFor = defineCommand({
     url: Pattern.optional().describe("A part of the address, or a regular expression for it."),
   },
   args: ["target"],
+  everyday: ["target", "state", "url"],
   result: PageResult.extend({ elapsed_ms: z.int() }),
 });

@@ -1,4 +1,5 @@
 import { clip } from "../../protocol/text.ts";
+import { takeAcceptedDialog } from "../flows/recording.ts";
 import { whyUnseeable } from "../policy/clearance.ts";
 import type { CdpEvent } from "./debuggee.ts";
 import type { Tab } from "./tab.ts";
@@ -24,7 +25,8 @@ export class Dialogs {
       // While the person has the tab, or is recording in it by themselves, dialogs are theirs.
       if (!tab.hold.kind && !(tab.lease.recording && Date.now() > this.#answer.until)) this.answerOpenOne();
     });
-    tab.debuggee.on("Page.javascriptDialogClosed", () => {
+    tab.debuggee.on("Page.javascriptDialogClosed", ({ result }) => {
+      if (result && this.lastType !== "alert") takeAcceptedDialog(tab);
       this.#open = undefined;
     });
   }

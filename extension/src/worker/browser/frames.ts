@@ -42,6 +42,7 @@ export class Frames {
     this.#frames.get(frame.id)?.drop();
     this.#frames.set(frame.id, frame);
     frame.post({ type: "lease", key: tab.lease.key, timerChannel: this.#timerChannel });
+    frame.post({ type: "record", on: tab.lease.recording !== undefined });
     updateOverlay(tab, tab.session.core);
     tab.notify();
   }

@@ -44,12 +44,15 @@ export class Runtime {
   /** Makes the browser replay the document's earlier console messages. */
   async enable(progress: Progress): Promise<void> {
     if (this.isWanted) return;
-    await this.#debuggee.send("Runtime.enable", undefined, progress);
+    const enableIn = (child: string | undefined, within: Progress): Promise<unknown> =>
+      Promise.all([
+        this.#debuggee.send("Runtime.enable", undefined, within, child),
+        this.#debuggee.send("Log.enable", undefined, within, child),
+      ]);
+    await enableIn(undefined, progress);
     this.isWanted = true;
     await progress.briefly(500, (brief) =>
-      Promise.allSettled(
-        [...this.#debuggee.children].map((child) => this.#debuggee.send("Runtime.enable", undefined, brief, child)),
-      ),
+      Promise.allSettled([...this.#debuggee.children].map((child) => enableIn(child, brief))),
     );
   }
 

@@ -9,10 +9,13 @@ import { Presses, pressIn } from "../person/presses.ts";
 import { type Progress, unattended } from "../pipeline/progress.ts";
 import { whyUnseeable } from "../policy/clearance.ts";
 import { isPrivateAddress } from "../policy/private-hosts.ts";
+import { Console } from "../qa/console.ts";
+import { applyEmulation } from "../qa/emulation.ts";
+import { Trace } from "../qa/trace.ts";
+import { Traffic } from "../qa/traffic.ts";
 import { showRightTab } from "../sessions/focus.ts";
 import { goneError, type Lease } from "../sessions/lease.ts";
 import type { Session } from "../sessions/session.ts";
-import { Console } from "./console.ts";
 import { Debuggee } from "./debuggee.ts";
 import { Dialogs } from "./dialogs.ts";
 import { Frames } from "./frames.ts";
@@ -40,6 +43,8 @@ export class Tab {
   readonly dialogs: Dialogs;
   readonly runtime: Runtime;
   readonly console: Console;
+  readonly traffic: Traffic;
+  readonly trace: Trace;
   readonly painter: Painter;
   readonly mouse: Mouse;
   readonly keyboard: Keyboard;
@@ -76,7 +81,11 @@ export class Tab {
     this.dialogs = new Dialogs(this);
     this.navigation = new Navigation(this);
     this.runtime = new Runtime(this.debuggee);
+    // Whoever tests a site wants its console from the first page on.
+    this.runtime.isWanted = session.profile === "test-execute" || session.profile === "probe-readonly";
     this.console = new Console(this);
+    this.traffic = new Traffic(this);
+    this.trace = new Trace(this);
     this.painter = new Painter(this.debuggee);
     this.mouse = new Mouse(this);
     this.keyboard = new Keyboard(this);
@@ -145,6 +154,7 @@ export class Tab {
         tab_id: this.id,
       });
     if (hold.kind) {
+      this.trace.cut();
       for (const frame of this.frames.connected) frame.post({ type: "disarm" });
       return;
     }
@@ -211,7 +221,8 @@ export class Tab {
       // A tab that was never shown drops input silently unless it believes it has focus.
       debuggee.post("Emulation.setFocusEmulationEnabled", { enabled: true }, child),
       this.runtime.isWanted && debuggee.post("Runtime.enable", undefined, child),
-      !child && lease.viewport && debuggee.post("Emulation.setDeviceMetricsOverride", lease.viewport),
+      this.runtime.isWanted && debuggee.post("Log.enable", undefined, child),
+      (lease.viewport || lease.emulation) && applyEmulation(this, child),
     ]);
     // A page that hangs or has crashed answers none of them, and has to be left or reloaded all the same.
     await Promise.race([calls, new Promise((resolve) => setTimeout(resolve, 1000))]);

@@ -3,6 +3,7 @@ import { TabreinError } from "../../protocol/errors.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { describeElement } from "../../protocol/target.ts";
 import { quote } from "../../protocol/text.ts";
+import { base64Size } from "../browser/screenshot.ts";
 import { report } from "../engine/aftermath.ts";
 import { plainClick } from "../engine/click.ts";
 import { deliver } from "../engine/deliver.ts";
@@ -22,7 +23,7 @@ function byteSize({ name, data }: UploadedFile): number {
       "encode the file's bytes, with padding and without line breaks",
     );
   }
-  return (data.length / 4) * 3 - (data.endsWith("==") ? 2 : data.endsWith("=") ? 1 : 0);
+  return base64Size(data);
 }
 
 export const uploadHandler = handle(upload, async (params, context) => {

@@ -46,6 +46,7 @@ export const fillHandler = handle(fill, async (params, context) => {
   const pressKey = (keys: string): Promise<void> => tab.keyboard.press(parseChord(keys, [], IS_MAC), progress);
   const delivered = await deliver(context, target, async () => {
     const found = await attemptStep(context, target, "beginFill", { value, append, secret });
+    if (!isNotYet(found) && found.isSecret && value.length >= 4) context.session.secrets.add(value);
     if (isNotYet(found) || found.value === "done") return found;
     const send = async (): Promise<void> => {
       if (found.value === "keys") {
@@ -71,11 +72,13 @@ export const fillHandler = handle(fill, async (params, context) => {
 function withKeys(
   context: PageContext,
   target: Target | undefined,
-  typing: boolean,
+  text: string | undefined,
   send: (frame: Frame) => Promise<void>,
 ): Promise<Delivered> {
   return deliver(context, target, async () => {
+    const typing = text !== undefined;
     const found = await (target ? attemptStep(context, target, "focus", { typing }) : aimAtFocus(context, typing));
+    if ("isSecret" in found && found.isSecret && typing && text.length >= 4) context.session.secrets.add(text);
     return isNotYet(found) ? found : { ...found, send: () => send(found.frame) };
   });
 }
@@ -83,7 +86,7 @@ function withKeys(
 export const typeHandler = handle(type, async (params, context) => {
   const { tab, progress } = context;
   const { documents } = tab.navigation;
-  const delivered = await withKeys(context, params.target, true, async (frame) => {
+  const delivered = await withKeys(context, params.target, params.text, async (frame) => {
     // The rest of the text must not go to whatever the next page has focused.
     const left = await tab.keyboard.type(
       params.text,
@@ -103,7 +106,7 @@ export const typeHandler = handle(type, async (params, context) => {
 export const pressHandler = handle(press, async (params, context) => {
   const chord = parseChord(params.key, params.modifiers, IS_MAC);
   return report(
-    await withKeys(context, params.target, false, () =>
+    await withKeys(context, params.target, undefined, () =>
       context.tab.keyboard.press(chord, context.progress, params.hold_ms),
     ),
     params,

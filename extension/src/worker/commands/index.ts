@@ -1,12 +1,18 @@
 import type { Handler } from "../pipeline/handler.ts";
+import { READERS } from "../research/readers.ts";
 import * as files from "./files.ts";
+import * as flows from "./flows.ts";
 import * as forms from "./forms.ts";
+import * as inspecting from "./inspecting.ts";
+import * as metrics from "./metrics.ts";
 import * as navigation from "./navigation.ts";
 import * as person from "./person.ts";
 import * as pointer from "./pointer.ts";
+import * as research from "./research.ts";
 import * as script from "./script.ts";
 import * as seeing from "./seeing.ts";
 import * as session from "./session.ts";
+import * as state from "./state.ts";
 import * as system from "./system.ts";
 import * as tabs from "./tabs.ts";
 import * as waiting from "./waiting.ts";
@@ -14,6 +20,11 @@ import * as waiting from "./waiting.ts";
 /** Each of these files exports handlers and nothing else. */
 export const HANDLERS: Handler[] = [
   files,
+  flows,
+  inspecting,
+  metrics,
+  research,
+  state,
   forms,
   navigation,
   person,
@@ -24,4 +35,6 @@ export const HANDLERS: Handler[] = [
   system,
   tabs,
   waiting,
-].flatMap((file) => Object.values(file));
+]
+  .flatMap((file): Handler[] => Object.values(file))
+  .concat(READERS.flatMap(({ handlers }) => handlers));

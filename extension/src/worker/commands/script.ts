@@ -5,11 +5,11 @@ import { evaluate } from "../../protocol/commands/seeing.ts";
 import { hasCode, TabreinError } from "../../protocol/errors.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { clip, quote } from "../../protocol/text.ts";
-import { describeException } from "../browser/console.ts";
 import { OBJECT_GROUP } from "../browser/runtime.ts";
 import { takeStep } from "../engine/locate.ts";
 import { randomHex } from "../link/identity.ts";
 import { handle, type PageContext } from "../pipeline/handler.ts";
+import { describeException } from "../qa/console.ts";
 
 function unlessThrown({ result, exceptionDetails }: Protocol.Runtime.EvaluateResponse): Protocol.Runtime.RemoteObject {
   if (!exceptionDetails) return result;

@@ -4,7 +4,7 @@ import { type Box, isNotYet } from "../../protocol/page-api.ts";
 import type { ElementSummary, Target } from "../../protocol/target.ts";
 import type { Frame } from "../browser/frame.ts";
 import { BlankPage, CHILD_FRAME_MS } from "../browser/frames.ts";
-import { capture } from "../browser/screenshot.ts";
+import { base64Size, capture } from "../browser/screenshot.ts";
 import { attemptStep, narrowedFor, retrying, takeStep, toViewport } from "../engine/locate.ts";
 import { continueSnapshot, takeSnapshot } from "../engine/snapshot.ts";
 import { handle, type PageContext } from "../pipeline/handler.ts";
@@ -107,7 +107,7 @@ export const screenshotHandler = handle(
         "notes",
         "the page is too long to be legible in one picture; scroll and take the viewport, or raise --max-side",
       );
-    return { ...picture, format, byte_size: Math.floor((picture.data.replace(/=+$/, "").length * 3) / 4) };
+    return { ...picture, format, byte_size: base64Size(picture.data) };
   },
 );
 

@@ -1,4 +1,4 @@
-import { browsers, cancel, log, ping, status, waitMs } from "../../protocol/commands/system.ts";
+import { browsers, cancel, ping, status, waitMs } from "../../protocol/commands/system.ts";
 import { TabreinError } from "../../protocol/errors.ts";
 import { VERSION } from "../../protocol/version.ts";
 import type { Core } from "../core.ts";
@@ -52,19 +52,4 @@ export const waitMsHandler = handle(waitMs, async ({ duration_ms: duration }, { 
   progress.trail.doing = "waiting, as it was told to";
   await progress.sleep(duration);
   return { waited_ms: duration };
-});
-
-export const logHandler = handle(log, ({ last, method, session_id: session, run_id: runId }, { core }) => {
-  const methods =
-    method === undefined ? undefined : [method, `tool.${method.replace(/[ -]/g, "_")}`, method.replace(" ", ".")];
-  // The newest entry is this very request.
-  const entries = core.log.entries
-    .slice(0, -1)
-    .filter(
-      (entry) =>
-        (methods?.includes(entry.method) ?? true) &&
-        entry.session_id === (session ?? entry.session_id) &&
-        entry.run_id === (runId ?? entry.run_id),
-    );
-  return { entries: entries.slice(-(last ?? entries.length)) };
 });

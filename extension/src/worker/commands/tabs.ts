@@ -54,7 +54,12 @@ export const tabListHandler = handle(tabList, async ({ scope }, { core, session 
   const listed = tabs.flatMap((tab): TabInfo[] => {
     const { id = -1, title = "", windowId, active } = tab;
     const holder = sessions.holderOf(id);
-    const place = { tab_id: id, target_id: targets.get(id) ?? "", window_id: windowId };
+    const place = {
+      tab_id: id,
+      target_id: targets.get(id) ?? "",
+      window_id: windowId,
+      browser_instance_id: core.identity.id,
+    };
     if (holder) {
       const { id: sessionId, record } = holder.session;
       const isListed = scope !== "user" && (session ?? holder.session) === holder.session;
@@ -126,7 +131,7 @@ export const tabCloseHandler = handle(tabClose, async ({ tab_id: id }, context) 
 export const tabBorrowHandler = handle(tabBorrow, async ({ tab_id: id }, context) => {
   const { session, progress } = context;
   checkHasTabs(session);
-  const tab = await leasePersonsTab(id, context);
+  const tab = await leasePersonsTab(id === "active" ? undefined : id, context);
   try {
     await fetchIntoWindow(tab);
     await progress.race(tab.debuggee.attach());

@@ -33,6 +33,7 @@ export interface Spot {
 export interface Found<Value> extends Spot {
   element: ElementSummary;
   value: Value;
+  isSecret?: boolean;
 }
 
 export interface Surveyed extends Spot {
@@ -94,7 +95,7 @@ export async function tryStep<Name extends StepName>(
     answer = await ask(holder.frame, holder.target, true);
   }
   return answer.found === "one"
-    ? { frame: spot.frame, path: spot.path, element: answer.element, value: answer.value }
+    ? { frame: spot.frame, path: spot.path, element: answer.element, value: answer.value, isSecret: answer.isSecret }
     : undefined;
 }
 

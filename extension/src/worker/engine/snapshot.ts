@@ -2,6 +2,7 @@ import { DEFAULT_MAX_TOKENS, type Snapshot } from "../../protocol/commands/seein
 import { TabreinError } from "../../protocol/errors.ts";
 import type { Outline, OutlineOptions } from "../../protocol/page-api.ts";
 import type { Target } from "../../protocol/target.ts";
+import { estimateTokens } from "../../protocol/tokens.ts";
 import { BLANK } from "../../protocol/url.ts";
 import { type Frame, FrameGone } from "../browser/frame.ts";
 import { BlankPage, CHILD_FRAME_MS } from "../browser/frames.ts";
@@ -9,7 +10,7 @@ import type { Tab } from "../browser/tab.ts";
 import { randomHex } from "../link/identity.ts";
 import type { PageContext } from "../pipeline/handler.ts";
 import { takeStep } from "./locate.ts";
-import { cap, depthOf, estimateTokens, type Lines } from "./token-cap.ts";
+import { cap, depthOf, type Lines } from "./token-cap.ts";
 
 export interface SnapshotOptions {
   interactive?: boolean;
@@ -41,12 +42,10 @@ export async function takeSnapshot(
     remember = true,
   }: SnapshotOptions,
 ): Promise<Snapshot> {
-  const { tab, progress } = context;
+  const { tab } = context;
   const options: OutlineOptions = { interactive, delta: incremental && !within, remember: remember && !within };
   if (options.remember) tab.lastViewWasInteractive = interactive;
-  if (tab.navigation.reached === "commit")
-    await progress.briefly(PARSE_MS, (brief) => tab.until(() => tab.navigation.reached !== "commit", brief));
-  if (Date.now() - tab.navigation.loadedAt < FIRST_DATA_MS) await firstData(context);
+  await untilShown(context);
   const { frame, outline } = await firstOutline(within, options, context);
   const removed: string[] = [];
   const whole = frame
@@ -109,7 +108,12 @@ function pageOf(
   };
 }
 
-async function firstData({ tab, progress }: PageContext): Promise<void> {
+/** Gives a page that has just arrived a moment to show its content. */
+export async function untilShown({ tab, progress }: PageContext): Promise<void> {
+  const { navigation } = tab;
+  if (navigation.reached === "commit")
+    await progress.briefly(PARSE_MS, (brief) => tab.until(() => navigation.reached !== "commit", brief));
+  if (Date.now() - navigation.loadedAt > FIRST_DATA_MS) return;
   await progress.briefly(Math.min(FIRST_DATA_MS, progress.deadline - Date.now() - 200), async (brief) => {
     for (let seen = -1; tab.requests.started > seen && tab.url !== BLANK; ) {
       await tab.until(() => !tab.requests.isWaitingSince(0), brief);

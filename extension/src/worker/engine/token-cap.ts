@@ -1,4 +1,5 @@
 import { plural } from "../../protocol/text.ts";
+import { estimateTokens } from "../../protocol/tokens.ts";
 
 export interface Lines {
   lines: string[];
@@ -10,17 +11,6 @@ export const depthOf = (line: string): number => line.length - line.trimStart().
 
 /** Room for the lines that say what was left out. */
 const NOTE_TOKENS = 45;
-
-/**
- * A little more than the o200k tokenizer counts for most text, which is too large to carry. A short word is a token;
- * so is each group of three digits, each pair of marks and each character of a script without spaces.
- */
-export function estimateTokens(text: string): number {
-  return (
-    text.match(/ ?[A-Z]?[a-z]{1,6}| ?[A-Z]{1,2}|\d{1,3}| ?[!-/:-@[-`{-~]{1,2}| ?[\u0400-\u04ff]{1,3}|\s+|[\s\S]/g)
-      ?.length ?? 0
-  );
-}
 
 /**
  * Shows as many of the lines that are not yet `shown` as fit, and marks them. What is on screen comes first, then

@@ -1,7 +1,7 @@
 import type { LogEntry } from "../../protocol/commands/system.ts";
-import type { TabreinError } from "../../protocol/errors.ts";
 import { isRecord, type Params } from "../../protocol/frames.ts";
 import { stateChanged } from "../changes.ts";
+import type { Outcome } from "../pipeline/pipeline.ts";
 import { safeTarget } from "./safe-target.ts";
 
 /** Entries are stored a page at a time, so that a write does not grow with the log. */
@@ -15,7 +15,7 @@ const pageOf = (entry: LogEntry): number => Math.floor(entry.id / PAGE_SIZE);
 export interface OpenEntry {
   /** Takes what may be logged from params that have been validated. */
   describe(params: Params): void;
-  end(outcome: { result: unknown } | { error: TabreinError }): void;
+  end(outcome: Outcome): void;
 }
 
 /** What agents have done, across sessions and browser restarts. It never holds what they typed or read. */
@@ -41,21 +41,21 @@ export class OperationLog {
     return this.#entries;
   }
 
-  begin(method: string, client: string, runId: string | undefined): OpenEntry {
+  begin(method: string, tags: Pick<LogEntry, "client" | "run_id" | "flow" | "step_index">): OpenEntry {
     const startedAt = performance.now();
     const entry: LogEntry = {
       id: this.#nextId++,
       at: new Date().toISOString(),
       method,
       status: "running",
-      client,
-      run_id: runId,
+      ...tags,
     };
     this.#entries.push(entry);
     this.#update(entry, {});
     return {
       describe: (params) => this.#update(entry, { ...placeOf(params), target: safeTarget(params) }),
       end: (outcome) => {
+        entry.timing = { ...outcome.timing };
         const duration_ms = Math.round((performance.now() - startedAt) * 10) / 10;
         if ("error" in outcome) this.#update(entry, { status: "failure", error_code: outcome.error.code, duration_ms });
         else

@@ -4,6 +4,8 @@ import type { Frame } from "../browser/frame.ts";
 import { MAIN_FRAME } from "../browser/frames.ts";
 import type { Tab } from "../browser/tab.ts";
 import type { Core } from "../core.ts";
+import { takeRecorded } from "../flows/recording.ts";
+import { whyUnseeable } from "../policy/clearance.ts";
 import type { Session } from "../sessions/session.ts";
 import type { OpenQuestion } from "./questions.ts";
 
@@ -52,6 +54,8 @@ export function hear(notice: Notice, frame: Frame, tab: Tab, core: Core): void {
     const isPersons =
       notice.afterPress === undefined ? !tab.presses.isAnyOutstanding : personsPress.get(frame) === notice.afterPress;
     if (isPersons && frame.id === MAIN_FRAME) pressButton(notice.button, tab, core);
+  } else if (notice.type === "recorded") {
+    if (!whyUnseeable(tab.session, frame.site)) takeRecorded(notice.step, tab);
   } else if (notice.type === "overlay-layout") {
     tab.session.record.overlayLayout = notice.layout;
     tab.session.save();

@@ -10,6 +10,7 @@ export interface Context {
   core: Core;
   client: Client;
   progress: Progress;
+  runId: string | undefined;
 }
 
 export interface SessionContext extends Context {
@@ -23,6 +24,7 @@ export interface PageContext extends SessionContext {
 }
 
 interface ContextByScope {
+  client: never;
   browser: Context;
   either: Context & { session?: Session };
   session: SessionContext;

@@ -4,6 +4,7 @@ import type { Params } from "../../protocol/frames.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import type { Happenings } from "../../protocol/schemas.ts";
 import type { Tab } from "../browser/tab.ts";
+import { stepFor } from "../flows/recording.ts";
 import { Interrupted } from "../person/hold.ts";
 import { clear, type Intent } from "../policy/clearance.ts";
 import { withEvidence } from "./evidence.ts";
@@ -36,7 +37,10 @@ export async function onTab<Result>(
         params.dialog === "accept",
         typeof params.dialog_text === "string" ? params.dialog_text : undefined,
       );
-      return work(attempt);
+      const record = tab.lease.recording && (await stepFor(command.name, params, attempt));
+      const done = await work(attempt);
+      record?.();
+      return done;
     });
     // A script's value, or the address that a page has come to, would be a look at what the person is doing.
     if (intent.effect === "script" || intent.effect === "navigate") await tab.hold.over(progress);

@@ -1,4 +1,5 @@
 import { type AnyCommand, DEFAULT_TIMEOUT_MS } from "../../protocol/command.ts";
+import type { LogEntry } from "../../protocol/commands/system.ts";
 import { TabreinError } from "../../protocol/errors.ts";
 import type { Params, ReplyFrame, RequestFrame, Timing } from "../../protocol/frames.ts";
 import { didYouMean } from "../../protocol/suggest.ts";
@@ -7,9 +8,9 @@ import { validate } from "../../protocol/validate.ts";
 import type { Core } from "../core.ts";
 import type { Client } from "../link/clients.ts";
 import { permit } from "../policy/profile.ts";
-import type { Context, Handler } from "./handler.ts";
+import type { Context, Handler, SessionContext } from "./handler.ts";
 import { onTab } from "./on-tab.ts";
-import { Progress, type Trail } from "./progress.ts";
+import { Progress, Trail } from "./progress.ts";
 
 /** The params that commands have because of their scope. */
 interface ScopeParams extends Params {
@@ -18,7 +19,9 @@ interface ScopeParams extends Params {
   timeout_ms?: number;
 }
 
-/** The one path of every request: validate, session, queue, policy, handler, log and timing. */
+export type Outcome = ({ result: unknown } | { error: TabreinError }) & { timing: Timing };
+
+/** The one path of every request and every step of a flow: validate, session, queue, policy, handler, log and timing. */
 export class Pipeline {
   readonly #core: () => Core;
   readonly #handlers: Map<string, Handler>;
@@ -33,58 +36,93 @@ export class Pipeline {
     { id, method, params: raw, timing: wantsTiming, run_id: runId }: RequestFrame,
     client: Client,
   ): Promise<void> {
-    const handler = this.#handlers.get(method);
-    const entry =
-      method === "system.ping" ? undefined : this.#core().log.begin(handler ? method : "unknown", client.name, runId);
-    let progress: Progress | undefined;
-    let outcome: { result: unknown } | { error: TabreinError };
-    try {
-      if (!handler) throw this.#unknown(method);
-      const params: ScopeParams = validate(handler.command, raw);
-      entry?.describe(params);
-      progress = new Progress(timeoutOf(handler.command, params));
-      client.requests.set(id, progress);
-      outcome = { result: await this.#run(handler, params, { core: this.#core(), client, progress }) };
-    } catch (error) {
-      outcome = { error: TabreinError.from(error, "cdp_failed") };
-    }
-    progress?.finish();
+    const core = this.#core();
+    const { timing, ...outcome } = await this.#logged(
+      method,
+      raw,
+      { client: client.name, run_id: runId },
+      undefined,
+      (handler, params, progress) => {
+        client.requests.set(id, progress);
+        const context = { core, client, progress, runId };
+        if (handler.command.scope === "browser" || params.session_id === undefined)
+          return handler.run(params as never, context as never);
+        const session = core.sessions.driven(params.session_id, client);
+        return session.inTurn(progress, () => inSession(handler, params, { ...context, session }));
+      },
+    );
     client.requests.delete(id);
-    const timing = progress && timingOf(progress.trail);
     const frame: ReplyFrame = {
       id,
       ...("error" in outcome ? { error: outcome.error.toWire() } : outcome),
       timing: wantsTiming ? timing : undefined,
     };
-    const bytes = handler?.command.bytes;
+    const bytes = this.#handlers.get(method)?.command.bytes;
     client.send(
       frame,
       "error" in outcome ? ["error", "data", "evidence", "screenshot"] : bytes ? ["result", bytes] : undefined,
     );
-    entry?.end(outcome);
   }
 
-  async #run({ command, run }: Handler, params: ScopeParams, context: Context): Promise<unknown> {
-    const work = (inner: Context): Promise<unknown> =>
-      inner.progress.race(Promise.resolve(run(params as never, inner as never)));
-    if (command.scope === "browser" || params.session_id === undefined) return run(params as never, context as never);
-    const session = context.core.sessions.driven(params.session_id, context.client);
-    const inSession = { ...context, session };
-    return session.inTurn(context.progress, () => {
-      permit(session, { name: command.name, effect: command.leastEffect ?? command.effect });
-      return command.scope === "page"
-        ? onTab(inSession, session.tab(params.tab_id), command, params, work)
-        : work(inSession);
-    });
-  }
-
-  #unknown(method: string): TabreinError {
-    return new TabreinError(
-      "unknown_method",
-      `there is no method ${quote(method, 60)}`,
-      `${didYouMean(method, this.#handlers.keys())}\`tabrein --help\` lists the commands`,
+  /** A step of a flow, which already has its session's turn. Never rejects. */
+  step(
+    method: string,
+    raw: Params,
+    context: SessionContext,
+    tags: Pick<LogEntry, "flow" | "step_index">,
+  ): Promise<Outcome> {
+    const { client, runId, session, progress: flow } = context;
+    return this.#logged(
+      method,
+      { ...raw, session_id: session.id },
+      { client: client.name, run_id: runId, ...tags },
+      flow,
+      (handler, params, progress) => {
+        progress.trail.clocksStop = true;
+        progress.signal.throwIfAborted();
+        return inSession(handler, params, { ...context, progress });
+      },
     );
   }
+
+  async #logged(
+    method: string,
+    raw: Params,
+    tags: Pick<LogEntry, "client" | "run_id" | "flow" | "step_index">,
+    parent: Progress | undefined,
+    run: (handler: Handler, params: ScopeParams, progress: Progress) => unknown,
+  ): Promise<Outcome> {
+    const trail = new Trail();
+    const handler = this.#handlers.get(method);
+    const entry = method === "system.ping" ? undefined : this.#core().log.begin(handler ? method : "unknown", tags);
+    let progress: Progress | undefined;
+    let outcome: Outcome;
+    try {
+      if (!handler)
+        throw new TabreinError(
+          "unknown_method",
+          `there is no method ${quote(method, 60)}`,
+          `${didYouMean(method, this.#handlers.keys())}\`tabrein --help\` lists the commands`,
+        );
+      const params: ScopeParams = validate(handler.command, raw);
+      entry?.describe(params);
+      progress = new Progress(timeoutOf(handler.command, params), parent, trail);
+      outcome = { result: await run(handler, params, progress), timing: timingOf(trail) };
+    } catch (error) {
+      outcome = { error: TabreinError.from(error, "cdp_failed").withData(trail.data), timing: timingOf(trail) };
+    }
+    progress?.finish();
+    entry?.end(outcome);
+    return outcome;
+  }
+}
+
+function inSession({ command, run }: Handler, params: ScopeParams, context: SessionContext): Promise<unknown> {
+  const { session } = context;
+  const work = async (inner: Context): Promise<unknown> =>
+    inner.progress.race(Promise.resolve(run(params as never, inner as never)));
+  permit(session, { name: command.name, effect: command.leastEffect ?? command.effect });
+  return command.scope === "page" ? onTab(context, session.tab(params.tab_id), command, params, work) : work(context);
 }
 
 /** Time that a command is asked to spend is not taken from its default timeout. */

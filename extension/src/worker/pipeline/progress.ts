@@ -16,6 +16,8 @@ export class Trail {
   committed = false;
   /** The origins for which the person has allowed this one request. */
   readonly grants = new Set<string>();
+  /** What any error of the request is to carry. */
+  data: Record<string, unknown> = {};
   /** In a flow, the time that the person takes does not count. */
   clocksStop = false;
   /** What the request is waiting for, as the end of "timed out while …". */

@@ -3,8 +3,10 @@ import { LIMITS } from "../../protocol/limits.ts";
 import { PAGE_PORT, type ToPage } from "../../protocol/page-api.ts";
 import { BLANK, isWebUrl } from "../../protocol/url.ts";
 import type { Core } from "../core.ts";
+import { takeNavigation } from "../flows/recording.ts";
 import { stopByPerson } from "../person/reins.ts";
 import { isReadOnly, whyUnseeable } from "../policy/clearance.ts";
+import { clearOrphanedProxy } from "../qa/proxy.ts";
 import { Focus } from "./focus.ts";
 import { takeIn } from "./places.ts";
 
@@ -38,14 +40,20 @@ export function followBrowser(withCore: WithCore): void {
     }),
   );
 
-  chrome.webNavigation.onCommitted.addListener(({ tabId, frameId, documentId, documentLifecycle, url }) =>
-    withCore(({ sessions }) => {
-      const holder = documentLifecycle === "active" ? sessions.holderOf(tabId) : undefined;
-      holder?.tab.frames.documentStarted(frameId, documentId);
-      if (!holder || frameId !== 0) return;
-      holder.tab.lease.url = url;
-      holder.session.save();
-    }),
+  chrome.webNavigation.onCommitted.addListener(
+    ({ tabId, frameId, documentId, documentLifecycle, url, transitionType, transitionQualifiers }) =>
+      withCore(({ sessions }) => {
+        const holder = documentLifecycle === "active" ? sessions.holderOf(tabId) : undefined;
+        holder?.tab.frames.documentStarted(frameId, documentId);
+        if (!holder || frameId !== 0) return;
+        holder.tab.lease.url = url;
+        const isFromOutside =
+          /^(?:typed|auto_bookmark|generated|keyword)$/.test(transitionType) ||
+          transitionQualifiers.includes("forward_back");
+        if (isFromOutside || transitionType === "reload")
+          takeNavigation(holder.tab, url, isFromOutside ? "typed" : "reload");
+        holder.session.save();
+      }),
   );
 
   chrome.webNavigation.onCreatedNavigationTarget.addListener(({ sourceTabId, tabId, url }) =>
@@ -89,6 +97,7 @@ export function followBrowser(withCore: WithCore): void {
 
 /** Catches up with what happened while the worker was stopped. */
 export async function catchUp({ sessions }: Core): Promise<void> {
+  await clearOrphanedProxy(sessions.all);
   if (sessions.all.length === 0) return;
   const tabs = await chrome.tabs.query({});
   for (const session of sessions.all) {

@@ -1,7 +1,9 @@
 import type { Protocol } from "devtools-protocol";
+import type { Emulation } from "../../protocol/commands/state.ts";
 import { TabreinError } from "../../protocol/errors.ts";
 import type { HoldKind } from "../../protocol/ui.ts";
 import { BLANK, bareUrl } from "../../protocol/url.ts";
+import type { Recording } from "../flows/recording.ts";
 import { randomHex } from "../link/identity.ts";
 
 /** One session's exclusive right to one tab. It is plain data, so that it outlives the worker. */
@@ -16,8 +18,8 @@ export interface Lease {
   /** Counts the changes that were seen in the tab, across its documents. */
   version: number;
   hold?: HoldKind;
-  /** Whether what is done in the tab is being recorded as a flow. */
-  recording?: true;
+  recording?: Recording;
+  emulation?: Emulation;
   /** Where a borrowed tab was before it was moved. */
   home?: Pick<chrome.tabs.Tab, "windowId" | "index" | "pinned" | "groupId" | "active">;
   viewport?: Protocol.Emulation.SetDeviceMetricsOverrideRequest;

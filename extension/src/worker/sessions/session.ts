@@ -47,6 +47,8 @@ const STALE_CLOCK_MS = 5000;
 export class Session {
   readonly record: SessionRecord;
   readonly tabs = new Map<number, Tab>();
+  /** What it has put into secret fields, so that it can be masked in the console and the network. It is never stored. */
+  readonly secrets = new Set<string>();
   nextRef: number;
   readonly core: Core;
   readonly #ended = new AbortController();

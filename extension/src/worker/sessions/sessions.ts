@@ -9,6 +9,7 @@ import type { Tab } from "../browser/tab.ts";
 import { stateChanged } from "../changes.ts";
 import type { Core } from "../core.ts";
 import type { Client } from "../link/clients.ts";
+import { clearOrphanedProxy } from "../qa/proxy.ts";
 import type { Lease } from "./lease.ts";
 import { closePlace } from "./places.ts";
 import { Session, type SessionRecord } from "./session.ts";
@@ -155,6 +156,7 @@ export class Sessions {
     for (const id of this.#ended.keys().take(Math.max(0, this.#ended.size - ENDED_KEPT))) this.#ended.delete(id);
     this.save();
     this.announce(session, "session.ended", { reason: ending });
+    if (session.record.proxy) await clearOrphanedProxy(this.all);
     return closePlace(session, cause);
   }
 

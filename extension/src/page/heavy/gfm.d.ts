@@ -1,0 +1,3 @@
+declare module "@joplin/turndown-plugin-gfm" {
+  export const strikethrough: import("turndown").Plugin;
+}

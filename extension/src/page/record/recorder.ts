@@ -1,0 +1,150 @@
+import type { Notice, Recorded } from "../../protocol/page-api.ts";
+import type { Target } from "../../protocol/target.ts";
+import { overlay } from "../../ui/overlay/overlay.tsx";
+import { action } from "../act/action.ts";
+import { isControl, isEditingHost } from "../aria/roles.ts";
+import { isSecretField } from "../aria/secrets.ts";
+import { checkedState, isTextField, rawValue } from "../aria/states.ts";
+import { Pass } from "../dom/pass.ts";
+import { closest, elementAt, focusedElement } from "../dom/tree.ts";
+import { labelOf } from "../refs/meaning.ts";
+import { locatorsOf } from "./locators.ts";
+
+/** In a field these only edit, and what that leaves is recorded as a fill. */
+const EDITS =
+  /^(?:Backspace|Delete|Home|End|ArrowLeft|ArrowRight|Tab|Process|Dead|Unidentified|Shift|Control|Alt|AltGraph|Meta|CapsLock|.)$/u;
+
+const takesText = (element: Element): boolean => isTextField(element) || isEditingHost(element);
+
+/** Tells the worker what is done in this document, until the signal. It listens behind the guard, so swallowed input is not in it. */
+export function record(post: (notice: Notice) => void, signal: AbortSignal): void {
+  const tell = (step: Recorded): void => post({ type: "recorded", step });
+  /** An element's target from before the page could react: a click may take its row away, and typing may change its name. */
+  let known: { element: Element; target: Target | undefined } | undefined;
+  const targetOf = (element: Element, afresh: boolean = false): Target | undefined => {
+    if (afresh || known?.element !== element) known = { element, target: locatorsOf(element, new Pass(), 1)[0] };
+    return known.target;
+  };
+  const on = <Type extends keyof WindowEventMap>(type: Type, listener: (event: WindowEventMap[Type]) => void): void =>
+    // A select and a date field are set by the page script, whose events are not trusted.
+    addEventListener(
+      type,
+      (event) =>
+        (event.isTrusted || (/^(?:input|change)$/.test(type) && action.isFresh)) &&
+        !overlay.owns(event) &&
+        listener(event),
+      { capture: true, signal },
+    );
+  const meant = (event: Event): Element | undefined => {
+    const [first] = event.composedPath();
+    const hit =
+      event instanceof MouseEvent && event.detail > 0 && !(first instanceof HTMLInputElement)
+        ? elementAt(event.clientX, event.clientY)
+        : event instanceof MouseEvent || event.type === "change"
+          ? first
+          : (focusedElement() ?? first);
+    return hit instanceof Element ? (closest(hit, isControl) ?? hit) : undefined;
+  };
+  let lastKey = "";
+
+  on("pointerdown", (event) => {
+    const hit = elementAt(event.clientX, event.clientY);
+    lastKey = "";
+    if (hit) targetOf(closest(hit, isControl) ?? hit, true);
+  });
+  on("click", (event) => {
+    const element = meant(event);
+    if (
+      !element ||
+      takesText(element) ||
+      element.closest("select") ||
+      (!isControl(element) && element.closest("label")?.control)
+    )
+      return;
+    const checked = checkedState(element);
+    const target = targetOf(element);
+    // A native box has already changed when its click is dispatched.
+    if (checked !== undefined)
+      tell({
+        step:
+          element instanceof HTMLInputElement === (checked === true) || element.matches("[role$=radio]")
+            ? "check"
+            : "uncheck",
+        target,
+      });
+    else if (element.matches("input[type=file]")) return;
+    else if (event.detail > 0 || lastKey === " ")
+      tell({
+        step: "click",
+        target,
+        params: { ...(event.detail > 1 && { click_count: Math.min(3, event.detail) }), ...modifiersOf(event) },
+      });
+  });
+  on("contextmenu", (event) => {
+    const element = event.button === 2 ? elementAt(event.clientX, event.clientY) : null;
+    if (element && !closest(element, takesText))
+      tell({ step: "click", target: targetOf(closest(element, isControl) ?? element), params: { button: "right" } });
+  });
+  on("beforeinput", (event) => {
+    const field = meant(event);
+    if (field && takesText(field)) targetOf(field);
+  });
+  on("input", (event) => {
+    const field = meant(event);
+    if (!field || !takesText(field)) return;
+    const pass = new Pass();
+    const secret = isSecretField(field, pass);
+    const value = rawValue(field, pass) ?? "";
+    tell({
+      step: "fill",
+      target: targetOf(field),
+      typed: {
+        label: labelOf(field, pass) || (field.getAttribute("name") ?? ""),
+        isEmpty: value === "",
+        value: secret ? undefined : value,
+      },
+    });
+  });
+  on("change", (event) => {
+    const element = meant(event);
+    if (element instanceof HTMLSelectElement)
+      tell({
+        step: "select",
+        target: targetOf(element),
+        params: { values: [...element.selectedOptions].map(({ value }) => value) },
+      });
+    else if (element?.matches("input[type=file]"))
+      tell({ step: "upload", target: targetOf(element), typed: { label: "file", isEmpty: false } });
+  });
+  on("keydown", (event) => {
+    const focused = focusedElement();
+    const element = focused === document.body ? null : focused;
+    const { modifiers = [] } = modifiersOf(event);
+    lastKey = event.key;
+    const isMultiline = element !== null && takesText(element) && !(element instanceof HTMLInputElement);
+    const isShortcut =
+      (event.ctrlKey || event.metaKey || event.altKey) &&
+      !/^(?:Control|Meta|Alt|Shift|AltGraph|[acvxyz]|Backspace|Arrow.*|Home|End)$/i.test(event.key) &&
+      !event.getModifierState("AltGraph");
+    const isEditing =
+      element !== null &&
+      (element.matches("select,input[type=radio]") ||
+        EDITS.test(event.key) ||
+        (isMultiline && /^Arrow|^Page/.test(event.key)) ||
+        (element instanceof HTMLTextAreaElement && event.key === "Enter"));
+    if (event.isComposing || (!isShortcut && (isEditing || /^(?:Tab|Shift|Control|Alt|Meta)$/.test(event.key)))) return;
+    if (element && isSecretField(element, new Pass()) && [...event.key].length === 1) return;
+    tell({
+      step: "press",
+      target: element ? targetOf(element) : undefined,
+      params: { key: [...modifiers, event.key === " " ? "Space" : event.key].join("+") },
+    });
+  });
+}
+
+function modifiersOf({ ctrlKey, metaKey, altKey, shiftKey }: MouseEvent | KeyboardEvent): { modifiers?: string[] } {
+  const modifiers = [(ctrlKey || metaKey) && "Mod", altKey && "Alt", shiftKey && "Shift"].filter(
+    (name) => name !== false,
+  );
+  return modifiers.length > 0 ? { modifiers } : {};
+}

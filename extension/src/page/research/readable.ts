@@ -1,0 +1,118 @@
+import { asksForMoreText } from "../../protocol/action-like.ts";
+import { FRAME_MARK, type PageArgs, type PageValue, type Slot } from "../../protocol/page-api.ts";
+import { nameOf } from "../aria/name.ts";
+import { isControl, isEditingHost, roleOf } from "../aria/roles.ts";
+import { maskText } from "../aria/secrets.ts";
+import { displayOf, type Pass, queryAll, styleOf } from "../dom/pass.ts";
+import { isInline, laidOutChildren, shownText, tidy } from "../dom/text.ts";
+import { hasIllegibleText, isRendered, isSeen, veilOf } from "../dom/visibility.ts";
+import { heavy } from "../heavy/parts.ts";
+import { isFrame, slotOf } from "../locate/frames.ts";
+import { refs } from "../refs/ref-table.ts";
+import { judge } from "./followable.ts";
+
+/** Tags that mean something in Markdown or to Readability. Any other becomes a `div` or a `span`, by how it is laid out. */
+const KEPT =
+  /^(?:h[1-6]|p|ul|ol|li|table|thead|tbody|tfoot|tr|td|th|caption|pre|code|blockquote|b|strong|i|em|del|s|br|hr|article|main|nav|aside|header|footer|section|figure|figcaption)$/;
+
+/** The page as Markdown, with a mark where each frame's own text belongs. */
+export function read({ view }: PageArgs<"read">, pass: Pass, readOnly: boolean): PageValue<"read"> {
+  // A document without a window loads nothing and runs nothing.
+  const copy = document.implementation.createHTMLDocument(maskText(document.title));
+  const frames: Slot[] = [];
+
+  function shell(element: Element): HTMLElement {
+    const role = roleOf(element);
+    const inline = isInline(displayOf(element, pass)) || displayOf(element, pass).startsWith("inline");
+    const isUsable =
+      (isControl(element) && !isEditingHost(element)) ||
+      (styleOf(element, pass).cursor === "pointer" &&
+        element.childElementCount === 0 &&
+        !element.closest("a,button,summary") &&
+        asksForMoreText(element.textContent));
+    const tag = isUsable
+      ? "a"
+      : role === "heading" && !KEPT.test(element.localName)
+        ? "h2"
+        : KEPT.test(element.localName)
+          ? element.localName
+          : inline
+            ? "span"
+            : "div";
+    const twin = copy.createElement(tag);
+    for (const name of ["id", "class", "role", "start", "colspan"])
+      if (element.hasAttribute(name)) twin.setAttribute(name, element.getAttribute(name) ?? "");
+    if (isUsable && !(readOnly && "refused" in judge(element, pass))) twin.dataset.ref = refs.bind(element, pass);
+    if (isUsable && role !== "link") twin.dataset.button = "";
+    return twin;
+  }
+
+  function copyInto(parent: Element, element: Element): void {
+    const display = displayOf(element, pass);
+    if (
+      display === "none" ||
+      (display !== "contents" && veilOf(element, pass)) ||
+      element.matches("input,select,textarea,svg")
+    )
+      return;
+    if (isFrame(element)) {
+      if (isRendered(element, pass))
+        parent.appendChild(copy.createElement("p")).append(`${FRAME_MARK}${frames.push(slotOf(element)) - 1}`);
+      return;
+    }
+    if (element instanceof HTMLImageElement) {
+      if (element.alt.trim() && isRendered(element, pass)) parent.append(` (image: ${maskText(tidy(element.alt))}) `);
+      return;
+    }
+    const twin = shell(element);
+    const keepsLines =
+      element.localName !== "pre" &&
+      !element.closest("pre") &&
+      styleOf(element, pass).whiteSpaceCollapse !== "collapse";
+    for (const child of laidOutChildren(element, pass)) {
+      if (child instanceof Element) copyInto(twin, child);
+      else if (child instanceof Text && !(/\S/.test(child.data) && hasIllegibleText(element, pass))) {
+        const text = maskText(child.data.replaceAll(FRAME_MARK, ""));
+        twin.append(
+          ...(keepsLines
+            ? text.split("\n").flatMap((line, index) => (index > 0 ? [copy.createElement("br"), line] : line))
+            : [text]),
+        );
+      }
+    }
+    if (twin.dataset.ref && !twin.textContent.trim()) twin.append(maskText(tidy(nameOf(element, pass))));
+    const isBlockLink = twin.localName === "a" && !isInline(display);
+    parent.append(...(isBlockLink ? [" ", twin, " "] : [twin]));
+  }
+
+  if (document.body) copyInto(copy.body, document.body);
+  return {
+    ...heavy("markdown")(copy, view),
+    frames,
+    title: maskText(document.title),
+    url: location.href,
+    nextPage: nextPage(pass),
+  };
+}
+
+const NEXT =
+  /^(?:[›»>→]|(?:next|older|weiter|nächste|suivante?|siguiente|próxim[oa]|далее|следующая)(?: (?:page|posts?|seite|página|страница))?\s*[›»>→]*|(?:go to )?(?:the )?next page|page suivante|下一[页頁]\W*|次へ\W*|다음)$/iu;
+
+function nextPage(pass: Pass): string | null {
+  const isNext = (element: Element): boolean =>
+    element.matches("[rel~=next]") ||
+    NEXT.test(shownText(element, pass)) ||
+    NEXT.test(element.getAttribute("aria-label") ?? "");
+  for (const element of queryAll("a[href],button,[role=button],[role=link]", pass)
+    .filter(isNext)
+    .sort((a, b) => Number(b.matches("[rel~=next]")) - Number(a.matches("[rel~=next]")))) {
+    const way =
+      isSeen(element, pass) && !element.matches(":disabled,[aria-disabled=true]")
+        ? judge(element, pass)
+        : { refused: "" };
+    if ("url" in way && way.url !== location.href) return way.url;
+    if ("press" in way) return refs.bind(element, pass);
+  }
+  const declared = document.querySelector<HTMLLinkElement>("link[rel~=next]")?.href;
+  return declared?.startsWith("http") ? declared : null;
+}

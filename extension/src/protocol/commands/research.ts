@@ -1,0 +1,162 @@
+import { z } from "zod";
+import { defineCommand } from "../command.ts";
+import { PageResult } from "../schemas.ts";
+
+const chunk = z.int().min(1).default(1).describe("Which chunk.");
+
+export const read = defineCommand({
+  name: "read",
+  summary: "Read the page as Markdown, a chunk at a time.",
+  scope: "page",
+  effect: "observe",
+  params: {
+    chunk,
+    view: z
+      .enum(["auto", "article", "page"])
+      .default("auto")
+      .describe("The article alone, or the whole page. auto takes the article when that loses little."),
+    new: z.boolean().default(false).describe("Only what was not read yet on this page."),
+  },
+  everyday: ["chunk", "new"],
+  result: PageResult.extend({
+    text: z.string(),
+    chunk: z.int(),
+    chunks: z.int(),
+    view: z.enum(["article", "page"]),
+    url: z.string(),
+    title: z.string(),
+    next_page: z.string().nullable().describe("Its address, or the ref of the button that leads there."),
+  }),
+});
+
+export const fetch = defineCommand({
+  name: "fetch",
+  summary: "GET an address of the tab's own site with the person's login. Only for sites that have a reader.",
+  scope: "page",
+  effect: "follow",
+  params: { url: z.string().min(1).max(8000).describe("An address or a path.") },
+  args: ["url"],
+  result: PageResult.extend({ status: z.int(), body: z.string() }),
+});
+
+const Listed = PageResult.extend({ text: z.string(), next: z.string().nullable().describe("For --after.") });
+const query = z.string().trim().min(1).max(512).describe("What to look for.");
+const paging = {
+  limit: z.int().min(1).max(100).default(25).describe("How many."),
+  after: z
+    .string()
+    .regex(/^t\d_\w+$/, "must be the next of an earlier result")
+    .optional()
+    .describe("Go on from the next of an earlier result."),
+};
+
+export const redditSubreddits = defineCommand({
+  name: "reddit subreddits",
+  summary: "Find subreddits.",
+  scope: "page",
+  effect: "follow",
+  params: { query, sort: z.enum(["relevance", "activity"]).default("relevance").describe("The order."), ...paging },
+  args: ["query"],
+  result: Listed,
+});
+
+export const redditSearch = defineCommand({
+  name: "reddit search",
+  summary: "Find posts on Reddit.",
+  scope: "page",
+  effect: "follow",
+  params: {
+    query,
+    sort: z.enum(["relevance", "hot", "top", "new", "comments"]).default("relevance").describe("The order."),
+    ...paging,
+  },
+  args: ["query"],
+  result: Listed,
+});
+
+export const redditListing = defineCommand({
+  name: "reddit listing",
+  summary: "List a subreddit's posts.",
+  scope: "page",
+  effect: "follow",
+  params: {
+    sub: z
+      .string()
+      .trim()
+      .regex(/^(?:\/?r\/)?\w{2,30}\/?$/, "must be a subreddit's name, such as r/typescript")
+      .describe("The subreddit."),
+    sort: z.enum(["hot", "new", "top", "rising", "controversial"]).default("hot").describe("The order."),
+    ...paging,
+  },
+  args: ["sub"],
+  result: Listed,
+});
+
+export const redditThread = defineCommand({
+  name: "reddit thread",
+  summary: "Read a Reddit thread with its collapsed replies.",
+  scope: "page",
+  effect: "follow",
+  params: {
+    url: z
+      .string()
+      .regex(/\/comments\/[a-z\d]+/i, "must be a thread's address, which has /comments/ in it")
+      .describe("The thread's address."),
+    sort: z
+      .enum(["confidence", "top", "new", "controversial", "old", "qa"])
+      .default("confidence")
+      .describe("The order of the comments."),
+    chunk,
+  },
+  args: ["url"],
+  defaultTimeoutMs: 120_000,
+  result: PageResult.extend({
+    text: z.string(),
+    next: z.int().nullable().describe("For --chunk."),
+    chunk: z.int(),
+    chunks: z.int(),
+  }),
+});
+
+const topic = z.string().describe("The topic, which names the file.");
+const workspace = z.string().optional().describe("The folder to write in. By default the working directory.");
+
+export const note = defineCommand({
+  name: "note",
+  summary: "Add a timestamped note to notes/<topic>.md.",
+  scope: "client",
+  effect: "none",
+  params: {
+    topic,
+    text: z.string().describe("The note."),
+    source: z.string().optional().describe("The address that it is from."),
+  },
+  clientParams: { workspace },
+  args: ["topic", "text"],
+  result: z.object({ path: z.string() }),
+});
+
+export const append = defineCommand({
+  name: "append",
+  summary: "Add one record to a JSONL, CSV, log, text or Markdown file in the workspace.",
+  scope: "client",
+  effect: "none",
+  params: {
+    file: z.string().describe("The file."),
+    record: z.string().describe("One JSON value, one CSV row, or text."),
+  },
+  clientParams: { workspace },
+  args: ["file", "record"],
+  result: z.object({ path: z.string() }),
+});
+
+export const sources = defineCommand({
+  name: "sources",
+  summary: "List the addresses that a topic's notes are from, so that a later run can go on from there.",
+  scope: "client",
+  effect: "none",
+  params: { topic },
+  clientParams: { workspace },
+  args: ["topic"],
+  result: z.object({ sources: z.array(z.object({ url: z.string(), at: z.string() })) }),
+});

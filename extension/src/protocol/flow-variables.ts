@@ -1,0 +1,53 @@
+import { isRecord } from "./frames.ts";
+
+const PLACEHOLDER = /\{\{\s*([\p{L}_][\p{L}\p{N}_.-]*)\s*\}\}/gu;
+
+export type Path = (string | number)[];
+
+export function hasPlaceholder(text: unknown): boolean {
+  return typeof text === "string" && text.search(PLACEHOLDER) >= 0;
+}
+
+function mapStrings(value: unknown, change: (text: string, path: Path) => string, path: Path): unknown {
+  if (typeof value === "string") return change(value, path);
+  if (Array.isArray(value)) return value.map((item, index) => mapStrings(item, change, [...path, index]));
+  return isRecord(value)
+    ? Object.fromEntries(Object.entries(value).map(([key, field]) => [key, mapStrings(field, change, [...path, key])]))
+    : value;
+}
+
+/** Each variable that a flow uses, with where it first does. */
+export function variablesIn(flow: unknown): Map<string, Path> {
+  const found = new Map<string, Path>();
+  const note = (text: string, path: Path): string => {
+    for (const [, name = ""] of text.matchAll(PLACEHOLDER)) if (!found.has(name)) found.set(name, path);
+    return text;
+  };
+  mapStrings(flow, note, []);
+  return found;
+}
+
+const asUnits = (text: string): string =>
+  text.replace(/[\s\S]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+
+/** A value stays text: inside a script, a pattern or a selector it is escaped for that language. */
+function escaperFor(template: string, path: Path): (value: string) => string {
+  const [field, step] = [path.at(-1), path.at(-2)];
+  const isWhole = template.replace(PLACEHOLDER, "") === "";
+  if (field === "expression") return (value) => (/^-?\d+(?:\.\d+)?$/.test(value) ? value : asUnits(value));
+  if (field === "url_matches" || field === "until_url" || (field === "url" && /^wait.for$/.test(String(step))))
+    return (value) => value.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const isSelector = /^(?:css|selector|within|target|to)$/.test(String(field)) || step === "targets";
+  return isSelector && !isWhole
+    ? (value) => value.replace(/[^\w\u0080-\uffff-]/g, (mark) => `\\${mark.charCodeAt(0).toString(16)} `)
+    : (value) => value;
+}
+
+/** Puts the values in, in one pass: one that itself has `{{…}}` in it stays as it is. */
+export function withVariables<Flow>(flow: Flow, variables: Record<string, string>): Flow {
+  const fill = (template: string, path: Path): string =>
+    template.replace(PLACEHOLDER, (whole, name) =>
+      Object.hasOwn(variables, name) ? escaperFor(template, path)(variables[name] ?? "") : whole,
+    );
+  return mapStrings(flow, fill, []) as Flow;
+}

@@ -1,0 +1,189 @@
+import { z } from "zod";
+import type { AnyCommand } from "./command.ts";
+import { COMMANDS } from "./commands/index.ts";
+import { parseDuration } from "./duration.ts";
+import { TabreinError } from "./errors.ts";
+import { hasPlaceholder, type Path, variablesIn, withVariables } from "./flow-variables.ts";
+import { isRecord, type Params } from "./frames.ts";
+import { LIMITS } from "./limits.ts";
+import { didYouMean } from "./suggest.ts";
+import { TARGET_FIELDS } from "./target.ts";
+import { quote } from "./text.ts";
+import { describeIssue } from "./validate.ts";
+
+/** The commands that can be steps, by the name that a step has. */
+export const STEP_COMMANDS = new Map(
+  COMMANDS.filter(({ scope, method }) => method.startsWith("tool.") && scope !== "browser" && scope !== "client").map(
+    (command) => [command.method.slice("tool.".length), command],
+  ),
+);
+
+export interface Step {
+  command: AnyCommand;
+  params: Params;
+  /** Where it is in the flow. */
+  path: Path;
+}
+
+export interface Flow {
+  name: string;
+  timeoutMs: number | undefined;
+  /** The steps, and then the assertions. */
+  steps: Step[];
+}
+
+/** A mistake at one place of a flow. A client that has the file turns the place into a line. */
+export class FlowMistake extends TabreinError {
+  readonly path: Path;
+  readonly problem: string;
+  /** The value there has to be text, and is a number or the like. */
+  readonly wantsText: boolean;
+
+  constructor(path: Path, problem: string, hint: string, wantsText: boolean = false) {
+    const [list, index] = path;
+    const place = typeof index === "number" ? `${list === "steps" ? "step" : "assertion"} ${index + 1}: ` : "";
+    super("invalid_params", place + problem, hint, { path });
+    this.path = path;
+    this.problem = problem;
+    this.wantsText = wantsText;
+  }
+}
+
+const FLOW_FIELDS = ["name", "description", "timeout", "timeout_ms", "steps", "assertions", "$schema"];
+const STEP_HINT = "a step looks like `- click: { target: { text: Save } }`";
+
+export interface ReadOptions {
+  /** Without them, a value that has a placeholder in it passes for any text. */
+  variables?: Record<string, string>;
+  /** Whether steps may have the params that a client acts on, such as a file to upload. */
+  withClientParams?: boolean;
+}
+
+/** Checks a flow as a whole, so that none stops halfway over a mistake that could be seen before. */
+export function readFlow(source: unknown, { variables, withClientParams = false }: ReadOptions): Flow {
+  if (!isRecord(source)) throw new FlowMistake([], "a flow is a mapping with steps", "start it with `steps:`");
+  const unknown = Object.keys(source).find((key) => !FLOW_FIELDS.includes(key));
+  if (unknown)
+    throw new FlowMistake(
+      [unknown],
+      `a flow has no field ${quote(unknown, 40)}`,
+      `${didYouMean(unknown, FLOW_FIELDS)}it has name, timeout, steps and assertions`,
+    );
+  const missing = [...variablesIn(source)].filter(([name]) => variables && !Object.hasOwn(variables, name));
+  if (missing[0]) {
+    const [name, path] = missing[0];
+    throw new FlowMistake(
+      path,
+      `no value for ${missing.map(([each]) => `{{${each}}}`).join(", ")}`,
+      `${didYouMean(name, Object.keys(variables ?? {}))}give it with --var ${name}=VALUE`,
+    );
+  }
+  const { steps, assertions } = variables ? withVariables(source, variables) : source;
+  const checks = assertions ?? [];
+  if (!Array.isArray(steps) || !Array.isArray(checks))
+    throw new FlowMistake([Array.isArray(steps) ? "assertions" : "steps"], "steps and assertions are lists", STEP_HINT);
+  if (steps.length + checks.length === 0) throw new FlowMistake(["steps"], "the flow has no steps", STEP_HINT);
+  if (steps.length + checks.length > LIMITS.flowSteps)
+    throw new TabreinError("limit_exceeded", `a flow has at most ${LIMITS.flowSteps} steps`, "split it");
+  const { name = "flow" } = source;
+  if (typeof name !== "string") throw new FlowMistake(["name"], "name must be text", "put it in quotes", true);
+  const timeoutField = "timeout" in source ? "timeout" : "timeout_ms";
+  const options = { withClientParams, isFilledIn: variables !== undefined };
+  return {
+    name,
+    timeoutMs: source[timeoutField] === undefined ? undefined : durationAt([timeoutField], source[timeoutField]),
+    steps: [
+      ...steps.map((step, index) => readStep(step, ["steps", index], options)),
+      ...checks.map((check, index) =>
+        readParams(STEP_COMMANDS.get("assert") as AnyCommand, check, ["assertions", index], options),
+      ),
+    ],
+  };
+}
+
+function durationAt(path: Path, value: unknown): number {
+  try {
+    const ms = parseDuration(String(value));
+    if (ms <= LIMITS.timeoutMs) return ms;
+  } catch {}
+  throw new FlowMistake(
+    path,
+    `${quote(String(value), 40)} is not a duration of up to 24h`,
+    "write it like 500ms, 2s or 1m",
+  );
+}
+
+type StepOptions = { withClientParams: boolean; isFilledIn: boolean };
+
+function readStep(step: unknown, path: Path, options: StepOptions): Step {
+  const [[name, params] = [], extra] =
+    typeof step === "string" ? [[step, {}] as const] : isRecord(step) ? Object.entries(step) : [];
+  if (name === undefined) throw new FlowMistake(path, "it names no command", STEP_HINT);
+  const command = STEP_COMMANDS.get(name.replace(/[ -]/g, "_"));
+  if (!command)
+    throw new FlowMistake(
+      [...path, name],
+      `there is no step ${quote(name, 40)}`,
+      `${didYouMean(name, STEP_COMMANDS.keys())}any command that works on a page is one`,
+    );
+  if (extra)
+    throw new FlowMistake(
+      [...path, extra[0]],
+      `${quote(extra[0], 40)} stands beside ${name}, and a step has one command`,
+      `indent it under ${name}, or start a new step with a dash`,
+    );
+  return readParams(command, params ?? {}, [...path, name], options);
+}
+
+/** What a step of this command may have. */
+export function stepSchema(
+  { schema, clientParams = {}, wireOnly = [] }: AnyCommand,
+  withClientParams: boolean,
+): z.ZodObject {
+  const own = Object.entries(schema.shape).filter(
+    ([name]) => name !== "session_id" && !(withClientParams && wireOnly.includes(name)),
+  );
+  return z.strictObject({ ...Object.fromEntries(own), ...(withClientParams && clientParams) });
+}
+
+const schemas = new Map<string, z.ZodObject>();
+
+function readParams(
+  command: AnyCommand,
+  given: unknown,
+  path: Path,
+  { withClientParams, isFilledIn }: StepOptions,
+): Step {
+  const [firstArg] = command.args ?? [];
+  if (!isRecord(given) && (firstArg === undefined || Array.isArray(given)))
+    throw new FlowMistake(path, `${command.name} takes a mapping of params`, STEP_HINT);
+  const params: Params = isRecord(given) ? { ...given } : { [firstArg ?? ""]: given };
+  const placeOf = (inner: PropertyKey[]): Path => [...path, ...(isRecord(given) ? (inner as Path) : [])];
+  for (const [name, value] of Object.entries(params)) {
+    if (name.endsWith("_ms") && typeof value === "string" && (isFilledIn || !hasPlaceholder(value)))
+      params[name] = durationAt(placeOf([name]), value);
+  }
+  const key = `${command.method} ${withClientParams}`;
+  const schema = schemas.get(key) ?? stepSchema(command, withClientParams);
+  schemas.set(key, schema);
+  const issues =
+    schema
+      .safeParse(params, { reportInput: true })
+      .error?.issues.filter(({ input }) => isFilledIn || !hasPlaceholder(input)) ?? [];
+  const issue = issues.find(({ code }) => code === "unrecognized_keys") ?? issues[0];
+  if (!issue) return { command, params, path };
+  const [stray] = issue.code === "unrecognized_keys" ? issue.keys : [];
+  const known = Object.keys(issue.path.length > 0 ? TARGET_FIELDS : schema.shape);
+  const options = issue.code === "invalid_value" ? issue.values.map(String) : known;
+  const nearest = didYouMean(
+    stray === "timeout" ? "timeout_ms" : (stray ?? (issue.code === "invalid_value" ? String(issue.input) : "")),
+    options,
+  );
+  const wantsText = issue.code === "invalid_type" && issue.expected === "string" && issue.input !== undefined;
+  throw new FlowMistake(
+    placeOf([...issue.path, ...(stray ? [stray] : [])]),
+    `${command.name}: ${describeIssue(issue)}`,
+    `${nearest}${command.name} takes ${Object.keys(schema.shape).join(", ")}`,
+    wantsText,
+  );
+}

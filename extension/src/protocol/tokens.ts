@@ -1,0 +1,10 @@
+/**
+ * A little more than the o200k tokenizer counts for most text, which is too large to carry. A short word is a token;
+ * so is each group of three digits, each pair of marks and each character of a script without spaces.
+ */
+export function estimateTokens(text: string): number {
+  return (
+    text.match(/ ?[A-Z]?[a-z]{1,6}| ?[A-Z]{1,2}|\d{1,3}| ?[!-/:-@[-`{-~]{1,2}| ?[\u0400-\u04ff]{1,3}|\s+|[\s\S]/g)
+      ?.length ?? 0
+  );
+}

@@ -1,0 +1,53 @@
+import { type LogEntry, type LogFilter, log, metricsExport, metricsSummary } from "../../protocol/commands/system.ts";
+import type { Core } from "../core.ts";
+import { handle } from "../pipeline/handler.ts";
+
+function filtered({ last, method, ...wanted }: LogFilter, entries: readonly LogEntry[]): LogEntry[] {
+  const methods =
+    method === undefined ? undefined : [method, `tool.${method.replace(/[ -]/g, "_")}`, method.replace(" ", ".")];
+  const fields = (["session_id", "run_id", "flow", "step_index"] as const).filter(
+    (field) => wanted[field] !== undefined,
+  );
+  const matching = entries.filter(
+    (entry) => (methods?.includes(entry.method) ?? true) && fields.every((field) => entry[field] === wanted[field]),
+  );
+  return matching.slice(-(last ?? matching.length));
+}
+
+/** Asking for the figures is no part of them. */
+const measured = ({ log: { entries } }: Core): LogEntry[] =>
+  entries.filter(({ timing, method }) => timing && !/^tool\.(?:metrics|log$)/.test(method));
+
+/** By nearest rank, so that each is a time that was measured. */
+function percentiles(values: number[]): { p50: number; p95: number; p99: number; max: number } {
+  const sorted = values.toSorted((a, b) => a - b);
+  const at = (share: number): number => sorted[Math.ceil(share * sorted.length) - 1] ?? 0;
+  return { p50: at(0.5), p95: at(0.95), p99: at(0.99), max: at(1) };
+}
+
+// The newest entry is this very request.
+export const logHandler = handle(log, (filter, { core }) => ({
+  entries: filtered(filter, core.log.entries.slice(0, -1)),
+}));
+
+export const metricsExportHandler = handle(metricsExport, (filter, { core }) => ({
+  entries: filtered(filter, measured(core)),
+}));
+
+export const metricsSummaryHandler = handle(metricsSummary, (filter, { core }) => ({
+  entries: [...Map.groupBy(filtered(filter, measured(core)), ({ method }) => method)].map(([method, entries]) => {
+    const phases = Map.groupBy(
+      entries.flatMap(({ timing = {} }) => Object.entries(timing)),
+      ([phase]) => phase,
+    );
+    return {
+      method,
+      count: entries.length,
+      failures: entries.filter(({ status }) => status === "failure").length,
+      ...percentiles(entries.map(({ duration_ms: duration = 0 }) => duration)),
+      phases: Object.fromEntries(
+        [...phases].map(([phase, values]) => [phase, percentiles(values.map(([, micros]) => micros))]),
+      ),
+    };
+  }),
+}));

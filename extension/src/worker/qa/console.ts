@@ -1,0 +1,109 @@
+import type { Protocol } from "devtools-protocol";
+import type { ConsoleEntry } from "../../protocol/commands/inspecting.ts";
+import { clip } from "../../protocol/text.ts";
+import { bareUrl } from "../../protocol/url.ts";
+import type { Tab } from "../browser/tab.ts";
+import type { Progress } from "../pipeline/progress.ts";
+import { whyUnseeable } from "../policy/clearance.ts";
+import { EntryBuffer } from "./buffer.ts";
+import { masked } from "./masking.ts";
+
+const MAX_TEXT = 4000;
+const RECENT_ERRORS = 10;
+
+export function describeException({ exception, text }: Protocol.Runtime.ExceptionDetails): string {
+  return exception?.description ?? (exception && "value" in exception ? String(exception.value) : text);
+}
+
+function describeValue({ type, subtype, value, description, preview }: Protocol.Runtime.RemoteObject): string {
+  if (type !== "object" || !preview || (subtype && subtype !== "array")) return description ?? String(value);
+  const parts = preview.properties
+    .map(
+      (part) => `${subtype ? "" : `${part.name}: `}${part.type === "string" ? JSON.stringify(part.value) : part.value}`,
+    )
+    .concat(preview.overflow ? "…" : []);
+  return subtype ? `[${parts.join(", ")}]` : `{${parts.join(", ")}}`;
+}
+
+function format([first, ...rest]: Protocol.Runtime.RemoteObject[]): string {
+  if (!first) return "";
+  const fill = (mark: string): string => {
+    const next = rest.shift();
+    return next === undefined ? mark : mark === "%c" ? "" : describeValue(next);
+  };
+  return [
+    first.type === "string" ? describeValue(first).replace(/%[sdifoOc]/g, fill) : describeValue(first),
+    ...rest.map(describeValue),
+  ].join(" ");
+}
+
+/** The console of a tab and its frames. */
+export class Console {
+  readonly entries = new EntryBuffer<ConsoleEntry>();
+  readonly #tab: Tab;
+  /** The browser replays a document's messages each time that it is attached to. */
+  readonly #seen = new Set<string>();
+
+  constructor(tab: Tab) {
+    this.#tab = tab;
+    const { debuggee } = tab;
+    debuggee.on("Runtime.exceptionThrown", ({ exceptionDetails: details, timestamp }) =>
+      this.#add(
+        timestamp,
+        "error",
+        "exception",
+        `Uncaught ${describeException(details)}`,
+        details.stackTrace?.callFrames[0] ?? details,
+      ),
+    );
+    debuggee.on("Runtime.consoleAPICalled", ({ type, args, timestamp, stackTrace }) =>
+      this.#add(
+        timestamp,
+        type === "assert" ? "error" : type,
+        "console",
+        format(args),
+        stackTrace?.callFrames[0] ?? {},
+      ),
+    );
+    debuggee.on(
+      "Log.entryAdded",
+      ({ entry }) =>
+        entry.url?.endsWith("/favicon.ico") || this.#add(entry.timestamp, entry.level, "browser", entry.text, entry),
+    );
+  }
+
+  async recentErrors(progress: Progress): Promise<string[]> {
+    await this.#tab.runtime.enable(progress);
+    const errors = this.entries.all.filter(({ level }) => level === "error").slice(-RECENT_ERRORS);
+    return (
+      await masked(
+        errors.map(({ text }) => text),
+        this.#tab,
+        progress,
+      )
+    ).map((text) => clip(text, 500));
+  }
+
+  #add(
+    time: number,
+    level: string,
+    kind: ConsoleEntry["kind"],
+    text: string,
+    { url = "", lineNumber }: { url?: string; lineNumber?: number },
+  ): void {
+    const { hold, session, url: page } = this.#tab;
+    const key = `${time} ${text.slice(0, 80)}`;
+    if (hold.covers(time) || this.#seen.has(key) || whyUnseeable(session, url || page)) return;
+    this.#seen.add(key);
+    for (const old of this.#seen.values().take(Math.max(0, this.#seen.size - 2000))) this.#seen.delete(old);
+    this.entries.add({
+      seq: 0,
+      at: new Date(time).toISOString(),
+      level,
+      kind,
+      text: clip(text, MAX_TEXT),
+      url: bareUrl(url),
+      line: lineNumber === undefined ? undefined : lineNumber + 1,
+    });
+  }
+}

@@ -1,0 +1,107 @@
+import type { Protocol } from "devtools-protocol";
+import type { NetworkEntry } from "../../protocol/commands/inspecting.ts";
+import { clip } from "../../protocol/text.ts";
+import type { Tab } from "../browser/tab.ts";
+import { whyUnseeable } from "../policy/clearance.ts";
+import { EntryBuffer } from "./buffer.ts";
+
+/** One request and its response. What it sent in its body is never kept. */
+export interface Exchange extends NetworkEntry {
+  requestId: string;
+  sessionId: string | undefined;
+  /** In the browser's own clock, in seconds. */
+  startedAt: number;
+  requestHeaders: Record<string, string>;
+  response?: Pick<Protocol.Network.Response, "statusText" | "headers" | "mimeType" | "protocol" | "timing">;
+  wasRedirected?: boolean;
+}
+
+/** The requests of a tab and its frames. */
+export class Traffic {
+  readonly exchanges = new EntryBuffer<Exchange>();
+  readonly #open = new Map<string, Exchange>();
+  #count = 0;
+
+  constructor(tab: Tab) {
+    const { debuggee } = tab;
+    debuggee.on(
+      "Network.requestWillBeSent",
+      ({ requestId, request, type = "Other", timestamp, wallTime, redirectResponse, documentURL }, sessionId) => {
+        if (redirectResponse) {
+          this.#answer(requestId, redirectResponse, sessionId);
+          this.#end(requestId, timestamp, { wasRedirected: true });
+        }
+        if (
+          tab.hold.kind ||
+          !request.url.startsWith("http") ||
+          whyUnseeable(tab.session, request.url) ||
+          whyUnseeable(tab.session, documentURL)
+        )
+          return;
+        const entry = {
+          seq: 0,
+          id: String(++this.#count),
+          at: new Date(wallTime * 1000).toISOString(),
+          method: request.method,
+          url: clip(request.url, 4000),
+          type: type.toLowerCase(),
+        };
+        const exchange: Exchange = {
+          ...entry,
+          state: "pending",
+          status: null,
+          requestId,
+          sessionId,
+          startedAt: timestamp,
+          requestHeaders: request.headers,
+        };
+        this.#open.set(requestId, exchange);
+        this.#keep(exchange);
+      },
+    );
+    debuggee.on("Network.responseReceived", ({ requestId, response }, sessionId) =>
+      this.#answer(requestId, response, sessionId),
+    );
+    debuggee.on("Network.loadingFinished", ({ requestId, timestamp, encodedDataLength }, sessionId) =>
+      this.#end(requestId, timestamp, { size: Math.round(encodedDataLength), sessionId }),
+    );
+    debuggee.on("Network.loadingFailed", ({ requestId, timestamp, errorText, blockedReason, corsErrorStatus }) =>
+      this.#end(requestId, timestamp, {
+        state: "failed",
+        error: [errorText, blockedReason, corsErrorStatus && `CORS: ${corsErrorStatus.corsError}`]
+          .filter(Boolean)
+          .join(" "),
+      }),
+    );
+  }
+
+  #answer(
+    requestId: string,
+    { status, statusText, headers, mimeType, protocol, timing }: Protocol.Network.Response,
+    sessionId: string | undefined,
+  ): void {
+    Object.assign(this.#open.get(requestId) ?? {}, {
+      status,
+      sessionId,
+      response: { statusText, headers, mimeType, protocol, timing },
+    });
+  }
+
+  #end(requestId: string, timestamp: number, outcome: Partial<Exchange>): void {
+    const exchange = this.#open.get(requestId);
+    this.#open.delete(requestId);
+    if (exchange)
+      this.#keep(
+        Object.assign(
+          exchange,
+          { state: "finished", duration_ms: Math.round((timestamp - exchange.startedAt) * 10_000) / 10 },
+          outcome,
+        ),
+      );
+  }
+
+  #keep(exchange: Exchange): void {
+    const dropped = this.exchanges.add(exchange);
+    if (dropped?.state === "pending") this.#open.delete(dropped.requestId);
+  }
+}

@@ -1,0 +1,86 @@
+import { diffArrays } from "diff";
+import { inChunks, type Strip, stripsOf } from "../../protocol/chunks.ts";
+import { TabreinError } from "../../protocol/errors.ts";
+import { FRAME_MARK, type PageArgs, type PageValue } from "../../protocol/page-api.ts";
+import { plural } from "../../protocol/text.ts";
+import type { Frame } from "../browser/frame.ts";
+import { CHILD_FRAME_MS } from "../browser/frames.ts";
+import { loadHeavy } from "../browser/heavy-parts.ts";
+import type { PageContext } from "../pipeline/handler.ts";
+
+export interface Line extends Strip {
+  /** Its text without what changes when the page draws it anew. */
+  key: string;
+  isRead: boolean;
+}
+
+/** The page with the text of its frames in place. */
+export async function markdownOf(
+  frame: Frame,
+  view: PageArgs<"read">["view"],
+  context: PageContext,
+): Promise<PageValue<"read">> {
+  const { tab, progress } = context;
+  await loadHeavy("markdown", frame, context);
+  const page = await frame.ask("read", { view }, progress);
+  const inner: string[] = [];
+  for (const slot of page.frames) {
+    const child = await tab.frames.child(frame, slot, progress);
+    const theirs =
+      child &&
+      (await progress.briefly(CHILD_FRAME_MS * 5, (brief) =>
+        markdownOf(child, "page", { ...context, progress: brief }),
+      ));
+    inner.push(theirs?.markdown ?? "(a frame that cannot be read)");
+  }
+  return {
+    ...page,
+    markdown: page.markdown.replace(new RegExp(`${FRAME_MARK}(\\d+)`, "g"), (_, index) => inner[index] ?? ""),
+  };
+}
+
+/**
+ * The lines of the page as it is now, each marked if it was read before. `history` comes back with them merged in,
+ * since a list that scrolls drops its old rows and may bring them back.
+ */
+export function catchUpWith(history: Line[], markdown: string): { lines: Line[]; history: Line[] } {
+  const lines = stripsOf(markdown).map((strip) => ({
+    ...strip,
+    key: strip.text.replace(/\(@e\d+\)|^[\s>]*(?:\d+\. )?/g, ""),
+    isRead: false,
+  }));
+  // In order, so that a second "Thanks!" is new though the first was read.
+  const parts = diffArrays(
+    history.map(({ key }) => key),
+    lines.map(({ key }) => key),
+    { timeout: 2000 },
+  );
+  if (!parts) {
+    const read = new Set(history.flatMap(({ key, isRead }) => (isRead ? key : [])));
+    for (const line of lines) line.isRead = read.has(line.key);
+    return { lines, history: lines };
+  }
+  const merged: Line[] = [];
+  const [older, newer] = [history.values(), lines.values()];
+  for (const { added, removed, count } of parts) {
+    for (let step = 0; step < count; step++) {
+      const [was, is] = [added ? undefined : older.next().value, removed ? undefined : newer.next().value];
+      if (is) is.isRead = was?.isRead ?? false;
+      const kept = is ?? (was?.isRead ? was : undefined);
+      if (kept) merged.push(kept);
+    }
+  }
+  return { lines, history: merged };
+}
+
+export function chunkOf<Each extends Strip>(strips: Each[], number: number): { chunk: Each[]; chunks: number } {
+  const chunks = inChunks(strips);
+  const chunk = chunks[number - 1];
+  if (!chunk)
+    throw new TabreinError(
+      "invalid_params",
+      `there is no chunk ${number}: the text has ${plural(chunks.length, "chunk")}`,
+      "you have read it all; the next page, if any, was named with the last one",
+    );
+  return { chunk, chunks: chunks.length };
+}
