@@ -1,0 +1,144 @@
+import { EXTENSION_ORIGIN, until } from "./browser.ts";
+
+const flatten = (node) => [node, ...[...(node.children ?? []), ...(node.shadowRoots ?? [])].flatMap(flatten)];
+const textOf = (node) =>
+  flatten(node)
+    .map(({ nodeValue }) => nodeValue)
+    .join(" ")
+    .replace(/\s+/g, " ")
+    .trim();
+
+/** The person in a session's tab. To Tabrein, input from the test's own CDP connection is input that it did not send. */
+export async function personIn(browser, page) {
+  const { tabs } = await page.tabList({ scope: "agent" });
+  return personAt(await browser.devtools.attach(tabs.find(({ active }) => active).target_id));
+}
+
+export function personAt(tab) {
+  const overlay = async () =>
+    flatten((await tab.send("DOM.getDocument", { depth: -1, pierce: true })).root).find(
+      ({ localName }) => localName === "tabrein-overlay",
+    );
+  const mouse = (type, { x, y }) =>
+    tab.send("Input.dispatchMouseEvent", {
+      type,
+      x,
+      y,
+      button: "left",
+      buttons: type === "mouseReleased" ? 0 : 1,
+      clickCount: 1,
+    });
+  const person = {
+    ...tab,
+    mouse,
+    overlayText: async () => {
+      const node = await overlay();
+      return node && textOf(node);
+    },
+    /** The middle of one of the overlay's buttons. */
+    async pointOf(label) {
+      const find = async () => {
+        const button = flatten((await overlay()) ?? {}).find(
+          (node) =>
+            node.localName === "button" &&
+            (textOf(node) === label || node.attributes.some((value) => value.startsWith(label))),
+        );
+        return (
+          button &&
+          (await tab.send("DOM.getContentQuads", { backendNodeId: button.backendNodeId }).catch(() => undefined))
+            ?.quads[0]
+        );
+      };
+      const quad = await until(find, `the overlay's ${label}`);
+      return { x: (quad[0] + quad[4]) / 2, y: (quad[1] + quad[5]) / 2 };
+    },
+    async clickAt(point) {
+      await mouse("mousePressed", point);
+      await mouse("mouseReleased", point).catch(() => {});
+    },
+    press: async (label) => person.clickAt(await person.pointOf(label)),
+    async type(key) {
+      await tab.send("Input.dispatchKeyEvent", {
+        type: "keyDown",
+        key,
+        code: `Key${key.toUpperCase()}`,
+        text: key.length === 1 ? key : undefined,
+      });
+      await tab.send("Input.dispatchKeyEvent", { type: "keyUp", key, code: `Key${key.toUpperCase()}` });
+    },
+  };
+  return person;
+}
+
+const CONTROL = `(label) => [...document.querySelectorAll("button,input,select,textarea,summary")].find((control) =>
+  [control.ariaLabel, control.labels?.[0]?.textContent.trim().split(" ")[0], control.labels?.[0]?.textContent, control.localName !== "select" && control.textContent].some((text) => text && text.trim() === label))`;
+
+/** The person on one of the extension's own pages. Controls go by their label. */
+export function onOurPage(tab) {
+  const use = (label, code) =>
+    until(
+      () => tab.evaluate(`((control) => control && (${code}, true))((${CONTROL})(${JSON.stringify(label)}))`),
+      label,
+    );
+  return {
+    ...tab,
+    text: () => tab.evaluate("document.body?.textContent ?? ''"),
+    // Later, since the click may close the page before it can answer.
+    press: (label) =>
+      use(label, "setTimeout(() => control.click())").then(() =>
+        Promise.race([
+          tab.evaluate("new Promise((done) => setTimeout(done, 20))").catch(() => {}),
+          new Promise((done) => setTimeout(done, 300)),
+        ]),
+      ),
+    set: (label, value) =>
+      use(
+        label,
+        `control.value = ${JSON.stringify(value)}, ["input", "change"].map((type) => control.dispatchEvent(new Event(type, { bubbles: true })))`,
+      ),
+  };
+}
+
+export async function openPopup(browser) {
+  const popup = onOurPage(
+    await browser.personOpens(`${EXTENSION_ORIGIN}/src/ui/popup/index.html`, { background: true }),
+  );
+  await popup.send("Emulation.setFocusEmulationEnabled", { enabled: true });
+  return {
+    ...popup,
+    async setRule(site, rule) {
+      await popup.set("Site", site);
+      await popup.set("Rule", rule);
+      await popup.press("Add");
+      await until(
+        () =>
+          popup.evaluate(
+            `[...document.querySelectorAll("select")].some((choice) => choice.ariaLabel.startsWith("Rule for") && ${JSON.stringify(site)}.includes(choice.ariaLabel.slice(9)) && choice.value === "${rule}")`,
+          ),
+        "the rule",
+      );
+    },
+  };
+}
+
+const seen = new Set();
+
+export const openQuestions = async (browser) =>
+  (await browser.devtools.targets()).filter(({ url, targetId }) => url.includes("/ui/ask/") && !seen.has(targetId));
+
+/** The next window in which the person is asked something. */
+export async function nextQuestion(browser) {
+  const { targetId } = await until(async () => (await openQuestions(browser))[0], "a question");
+  seen.add(targetId);
+  const window = onOurPage(await browser.devtools.attach(targetId));
+  await until(() => window.evaluate("document.querySelector('button') !== null").catch(() => false), "its buttons");
+  return window;
+}
+
+/** Makes a call, and answers the question that it leads to. */
+export async function answering(browser, call, ...labels) {
+  const outcome = call.catch((error) => error);
+  const question = await nextQuestion(browser);
+  for (const label of labels) await question.press(label);
+  return outcome;
+}

@@ -1,0 +1,98 @@
+import { startBrowser, until } from "../harness/browser.ts";
+import { nextQuestion, openQuestions, personIn } from "../harness/person.ts";
+import { drive, expect, failure, test, testWith } from "../harness/test.ts";
+
+const PAGE = `<button id="pay">Pay</button>`;
+
+test("brings the tab forward, marks the targets, and returns the person's note", async ({ open, browser }) => {
+  const page = await open(PAGE);
+  const person = await personIn(browser, page);
+  const asking = page.requestHelp({
+    prompt: "Check the <b>total</b>.",
+    title: "Payment",
+    targets: ["#pay", "#missing"],
+  });
+  const window = await nextQuestion(browser);
+  await expect.poll(person.overlayText).toContain("Payment Check the <b>total</b>.");
+  expect(JSON.stringify(await person.send("DOM.getDocument", { depth: -1, pierce: true }))).toContain("mark lasting");
+  expect((await browser.inWorker(`chrome.tabs.get(${page.opened.tab_id})`)).active).toBe(true);
+  await window.set("A note for the agent (optional)", "Paid by card");
+  await window.press("Continue");
+  expect(await asking).toMatchObject({
+    outcome: "continued",
+    note: "Paid by card",
+    resolved_targets: [{ matched: true, name: "Pay" }, { matched: false }],
+  });
+  await expect.poll(person.overlayText).toBe("test is in control Take over Stop");
+});
+
+test("is answered from the overlay, runs out of time, or ends with a navigation", async ({ open, browser, site }) => {
+  const page = await open(PAGE);
+  const person = await personIn(browser, page);
+  for (const [label, outcome] of [
+    ["Cancel", "cancelled"],
+    ["Continue", "continued"],
+  ]) {
+    await expect.poll(person.overlayText).toContain("Take over");
+    const asking = page.requestHelp({ prompt: "Well?" });
+    await person.press(label);
+    expect(await asking).toMatchObject({ outcome, note: null });
+  }
+  expect((await page.requestHelp({ prompt: "Well?", timeout_ms: 300 })).outcome).toBe("timed_out");
+  const asking = page.requestHelp({ prompt: "Go on" });
+  await expect.poll(person.overlayText).toContain("Go on");
+  await person.send("Page.navigate", { url: site.add("/next", PAGE) });
+  expect((await asking).outcome).toBe("navigated");
+  await expect.poll(() => openQuestions(browser)).toEqual([]);
+});
+
+test("outlasts a login's redirects, and continues by itself on arrival", async ({ open, browser, site }) => {
+  const home = site.add("/home", "<h1>Welcome</h1>");
+  const page = await open(PAGE);
+  const person = await personIn(browser, page);
+  const asking = page.requestHelp({ prompt: "Log in", until_url: "/home$" });
+  await person.pointOf("Continue");
+  await person.send("Page.navigate", {
+    url: site
+      .add("/sso", `<a href="${home}" style="display:block;height:200px">Log in</a>`)
+      .replace("127.0.0.1", "localhost"),
+  });
+  await until(
+    async () =>
+      (await person.evaluate("location.pathname").catch(() => "")) === "/sso" &&
+      (await person.overlayText())?.includes("Log in"),
+    "the request on the next page",
+  );
+  await person.clickAt({ x: 50, y: 50 });
+  expect((await asking).outcome).toBe("continued");
+  expect(await page.text()).toBe('heading 1 "Welcome"');
+});
+
+test("leaves no overlay, lease or group when the client is killed meanwhile", async ({ browser, site, client }) => {
+  const owner = browser.connect({ ownerId: crypto.randomUUID() });
+  const { session_id: id, tab_id: tabId } = await owner.call("tool.open", { url: site.add("/", PAGE), mode: "group" });
+  const person = await personIn(browser, drive(owner, id));
+  const asking = failure(drive(owner, id).requestHelp({ prompt: "Well?" }));
+  await person.pointOf("Continue");
+  await owner.close();
+  await asking;
+  await expect
+    .poll(async () => [
+      await client.call("session.list"),
+      await browser.inWorker("chrome.tabGroups.query({})"),
+      await openQuestions(browser),
+      await person.overlayText(),
+    ])
+    .toEqual([[], [], [], undefined]);
+  await browser.inWorker(`chrome.tabs.remove(${tabId})`);
+});
+
+testWith(() => startBrowser({ env: { TABREIN_UNATTENDED: "1" } }))(
+  "refuses at once what needs a person when there is none",
+  async ({ open, browser, site, client }) => {
+    expect((await failure((await open(PAGE)).requestHelp({ prompt: "Well?" }))).data.reason).toBe("unattended");
+    await browser.personOpens(site.add("/mine", PAGE), { background: true });
+    const { tab_id } = (await client.call("tool.tab_list")).tabs.find(({ url }) => url.endsWith("/mine"));
+    expect((await failure(client.call("session.start", { tab_id }))).data.reason).toBe("unattended");
+  },
+);

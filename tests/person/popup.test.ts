@@ -1,0 +1,149 @@
+import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { startBrowser, until } from "../harness/browser.ts";
+import { nextQuestion, onOurPage, openPopup, personIn } from "../harness/person.ts";
+import { ROOT } from "../harness/site.ts";
+import { expect, failure, test, testAlone } from "../harness/test.ts";
+
+testAlone(
+  "shows sessions and the latest 100 operations live, and exports and clears them",
+  async ({ open, browser, client }) => {
+    const popup = await openPopup(browser);
+    const rows = () => popup.evaluate(`[...document.querySelectorAll(".log li")].map((row) => row.textContent)`);
+    const page = await open("<button>Go</button>");
+    for (let call = 0; call < 110; call++) await page.waitMs(0);
+    await failure(page.click("@e9"));
+    const waiting = failure(page.waitFor("h1"));
+    await expect
+      .poll(async () => (await rows()).slice(0, 3))
+      .toEqual([
+        expect.stringMatching(/wait for by css… running$/),
+        expect.stringMatching(/click @e9✕ failure \(not_found\)\d+ms$/),
+        expect.stringMatching(/wait ms ✓ success\d+ms$/),
+      ]);
+    expect([(await rows()).length, await browser.inWorker("chrome.action.getBadgeText({})")]).toEqual([100, "1"]);
+    await popup.press("Export");
+    const file = join(browser.downloads, "tabrein-log.json");
+    await until(() => existsSync(file), "the export");
+    expect(JSON.parse(readFileSync(file, "utf8")).entries).toHaveLength(100);
+    await popup.press("Stop");
+    expect((await waiting).code).toBe("user_aborted");
+    await popup.press("Clear");
+    await expect.poll(rows).toEqual([]);
+    expect((await client.call("tool.log")).entries).toEqual([]);
+  },
+);
+
+testAlone(
+  "renames the browser, but not to another one's name, and gives the fix when the host is missing",
+  async ({ browser, onTestFinished }) => {
+    const second = await startBrowser({ home: browser.home });
+    onTestFinished(() => second.close());
+    const [popup, otherPopup] = [await openPopup(browser), await openPopup(second)];
+    await popup.set("This browser's name", " Work ");
+    await until(() => browser.record().name === "Work", "the new name");
+    await otherPopup.set("This browser's name", "work");
+    await expect.poll(otherPopup.text).toContain("Another browser is called work");
+    await browser.killHost();
+    expect((await browser.cli(["status", "--browser", "work", "--json"])).json).toMatchObject({
+      browser_instance_id: browser.id,
+      name: "Work",
+    });
+    rmSync(join(browser.folder, "profile", "NativeMessagingHosts"), { recursive: true });
+    process.kill(browser.record().pid);
+    await expect.poll(popup.text).toMatch(/Not connected.*tabrein install/);
+    await browser.cli(["install", "--user-data-dir", join(browser.folder, "profile")]);
+    await popup.press("Try again");
+    await expect.poll(popup.text).toContain("Connected");
+  },
+);
+
+test("keeps no password, script, key, selector, page text or query in any log or storage", async ({
+  open,
+  browser,
+  site,
+  client,
+}) => {
+  const page = await open(
+    `${site.add("/login", `<label>CANARY-label <input id="CANARY-id" type="password"></label><a href="/login?next=CANARY-link">CANARY-text</a>`)}?token=CANARY-query#CANARY-hash`,
+  );
+  await page.fill("#CANARY-id", { value: "CANARY-password" });
+  await page.type("CANARY-typed", { label: "CANARY-label" });
+  await page.evaluate("'CANARY-script'");
+  await page.click({ text: "CANARY-text" });
+  await failure(page.evaluate("throw 'CANARY-thrown'"));
+  await failure(page.press("CANARY-key"));
+  await failure(client.call("CANARY-method", { "CANARY-param": 1 }));
+  await until(
+    async () => JSON.stringify(await browser.inWorker("chrome.storage.local.get()")).includes("unknown_method"),
+    "the log to be written",
+  );
+  const logs = join(browser.home, "logs");
+  const hostLogs = statSync(logs, { throwIfNoEntry: false })
+    ? readdirSync(logs).map((file) => readFileSync(join(logs, file), "utf8"))
+    : [];
+  const kept = JSON.stringify([
+    await client.call("tool.log"),
+    await browser.inWorker("Promise.all([chrome.storage.local.get(), chrome.storage.session.get()])"),
+    hostLogs,
+  ]);
+  expect(kept).toContain("/login");
+  expect(kept.match(/CANARY-\w+/g)).toBeNull();
+});
+
+testAlone("gives axe nothing to find on our pages and the overlay, light or dark", async ({ open, browser, site }) => {
+  const axe = readFileSync(join(ROOT, "node_modules", "axe-core", "axe.min.js"), "utf8");
+  const violations = async (tab, context = "document") => {
+    await tab.evaluate(`${axe};0`);
+    const found = [];
+    for (const value of ["light", "dark"]) {
+      await tab.send("Emulation.setEmulatedMedia", { features: [{ name: "prefers-color-scheme", value }] });
+      found.push(
+        ...(await tab.evaluate(
+          `axe.run(${context}).then(({ violations }) => violations.map(({ id, nodes }) => id + " " + nodes[0].html))`,
+        )),
+      );
+    }
+    return found;
+  };
+  const popup = await openPopup(browser);
+  await popup.setRule("localhost", "ask");
+  await popup.press("Profiles and site rules");
+  const page = await open(site.add("/", "<input>").replace("127.0.0.1", "localhost"));
+  const person = await personIn(browser, page);
+  await person.press("AI operation log");
+  const asking = page.fill("input", { value: "x" });
+  const consent = await nextQuestion(browser);
+  const agentWindow = onOurPage(
+    await browser.devtools.attach(
+      (await browser.devtools.targets()).find(({ url }) => url.includes("agent-window")).targetId,
+    ),
+  );
+  expect([await violations(popup), await violations(consent), await violations(agentWindow)]).toEqual([[], [], []]);
+  await consent.press("Allow");
+  await asking;
+  const helping = page.requestHelp({ prompt: "Look" });
+  const help = await nextQuestion(browser);
+  await person.pointOf("Continue");
+  // axe cannot see into a closed shadow root, so it is given a way in.
+  const { root } = await person.send("DOM.getDocument", { depth: -1, pierce: true });
+  const { backendNodeId } = root.children.at(-1).children.find(({ localName }) => localName === "tabrein-overlay")
+    .shadowRoots[0];
+  const { objectId } = (await person.send("DOM.resolveNode", { backendNodeId })).object;
+  await person.send("Runtime.callFunctionOn", {
+    objectId,
+    functionDeclaration: "function () { Object.defineProperty(this.host, 'shadowRoot', { value: this }) }",
+  });
+  expect([await violations(help), await violations(person, "'tabrein-overlay'")]).toEqual([[], []]);
+  await help.press("Continue");
+  await helping;
+});
+
+test("has every text in both languages, with the same blanks", () => {
+  const [english, chinese] = ["en", "zh_CN"].map((locale) =>
+    JSON.parse(readFileSync(join(ROOT, "dist", "extension", "_locales", locale, "messages.json"), "utf8")),
+  );
+  const blanks = (messages) =>
+    Object.entries(messages).map(([key, { message }]) => [key, message.match(/\$\d/g)?.sort()]);
+  expect(blanks(chinese)).toEqual(blanks(english));
+});

@@ -1,0 +1,152 @@
+import { answering, nextQuestion, openPopup, personIn } from "../harness/person.ts";
+import { drive, expect, failure, test, testAlone } from "../harness/test.ts";
+
+const PAGE = `<input id="field" style="width:300px;height:100px"><button onclick="record('agent')">Go</button>`;
+const isHeld = async (client) => (await client.call("session.list"))[0].user_in_control;
+
+async function takeOver(person, client) {
+  await person.press("Take over");
+  await expect.poll(() => isHeld(client)).toBe(true);
+}
+
+test("keeps the agent from acting and looking until Hand back, then tells it", async ({ browser, site, client }) => {
+  const events = [];
+  const owner = browser.connect({ onEvent: ({ event }) => events.push(event) });
+  const page = drive(owner, (await owner.call("tool.open", { url: site.add("/", PAGE) })).session_id);
+  const person = await personIn(browser, page);
+  await takeOver(person, client);
+  const soon = { timeout_ms: 100 };
+  const calls = [
+    () => page.click("button", soon),
+    () => page.snapshot(soon),
+    () => page.screenshot(soon),
+    () => page.evaluate("record('script')", soon),
+    () => page.reload(soon),
+    () => page.tabClose(soon),
+    () => page.assert({ url_matches: ".", ...soon }),
+  ];
+  for (const call of calls)
+    expect(await failure(call())).toMatchObject({
+      code: "user_in_control",
+      data: expect.not.objectContaining({ evidence: expect.anything() }),
+    });
+  expect((await page.tabList({ scope: "agent" })).tabs).toMatchObject([{ url: "", title: "" }]);
+  const waiting = page.click("button");
+  await person.evaluate("record('person')");
+  await person.press("Hand back");
+  expect((await waiting).user_intervened).toBe(true);
+  expect([site.records, events]).toEqual([
+    ["person", "agent"],
+    ["session.user_interrupt", "session.user_resumed"],
+  ]);
+  await owner.close();
+});
+
+test("checks a waiting target afresh after the hold", async ({ open, browser, site, client }) => {
+  const page = await open(
+    `<ul><li><span id="who">Bob</span> <button id="b" disabled onclick="record('deleted')">Delete</button></ul>`,
+  );
+  const person = await personIn(browser, page);
+  const waiting = failure(page.click("@e1"));
+  await takeOver(person, client);
+  await person.evaluate(
+    `b.disabled = false; new Promise((done) => setTimeout(done, 300)).then(() => { who.textContent = "Carol" })`,
+  );
+  await person.press("Hand back");
+  expect([(await waiting).code, site.records]).toEqual(["stale_ref", []]);
+});
+
+test("pauses when the person types, and goes on by itself when they are quiet", async ({
+  open,
+  browser,
+  site,
+  client,
+}) => {
+  const page = await open(PAGE);
+  const person = await personIn(browser, page);
+  await person.send("Input.dispatchMouseEvent", { type: "mouseMoved", x: 50, y: 50 });
+  await person.type("Shift");
+  await page.type("agent", "#field");
+  expect(await isHeld(client)).toBe(false);
+  await person.type("x");
+  await expect.poll(() => isHeld(client)).toBe(true);
+  expect((await page.click("button")).user_intervened).toBe(true);
+  expect([site.records, await page.js("field.value")]).toEqual([["agent"], "agentx"]);
+});
+
+test("pauses when the person clicks inside a frame, and leaves dialogs to them", async ({
+  open,
+  browser,
+  site,
+  client,
+}) => {
+  site.add("/frame", "<p>Framed</p>");
+  const page = await open(`<iframe src="/frame"></iframe>`);
+  const person = await personIn(browser, page);
+  await person.clickAt({ x: 60, y: 60 });
+  await expect.poll(() => isHeld(client)).toBe(true);
+  await person.send("Page.enable");
+  const asked = person.evaluate("confirm('Mine?')");
+  await expect
+    .poll(() =>
+      person.send("Page.handleJavaScriptDialog", { accept: true }).then(
+        () => true,
+        () => false,
+      ),
+    )
+    .toBe(true);
+  expect(await asked).toBe(true);
+  await person.press("Hand back");
+  expect((await page.snapshot()).dialogs).toBeUndefined();
+});
+
+test("releases a held key, and sends no more of a text", async ({ open, browser, site, client }) => {
+  const page = await open(
+    `<input id="field"><script>onkeyup = ({ key }) => { if (key.length > 1) record(key) }</script>`,
+  );
+  const [person, popup] = [await personIn(browser, page), await openPopup(browser)];
+  const holding = failure(page.press("Shift+ArrowDown", "#field", { hold_ms: 60_000 }));
+  await expect.poll(() => person.evaluate("document.activeElement.id")).toBe("field");
+  await popup.press("Take over");
+  expect(await holding).toMatchObject({ code: "user_in_control", data: { partly_done: true } });
+  await expect.poll(() => site.records).toEqual(["ArrowDown", "Shift"]);
+  await popup.press("Hand back");
+  const typing = failure(page.type("a".repeat(10_000), "#field"));
+  await expect.poll(() => person.evaluate("field.value.length")).toBeGreaterThan(3);
+  await popup.press("Take over");
+  expect((await typing).code).toBe("user_in_control");
+  const typed = await person.evaluate("field.value.length");
+  await popup.press("Hand back");
+  expect([await page.js("field.value.length"), await isHeld(client)]).toEqual([typed, false]);
+  await popup.close();
+});
+
+test("does not let the agent out of a hold by a new session", async ({ open, browser, client }) => {
+  const page = await open(PAGE, { mode: "group" });
+  const person = await personIn(browser, page);
+  await takeOver(person, client);
+  const tabId = page.opened.tab_id;
+  await browser.inWorker(`chrome.tabs.update(${tabId}, { active: true })`);
+  expect((await failure(client.call("session.start", { tab_id: tabId }))).code).toBe("tab_leased");
+  await page.sessionStop();
+  expect(await person.evaluate("location.href")).toBe(page.url);
+  expect((await answering(browser, client.call("session.start", { tab: "active" }), "Allow")).attached_tab_id).toBe(
+    tabId,
+  );
+  await browser.inWorker(`chrome.tabs.remove(${tabId})`);
+});
+
+testAlone("ends the session on Stop, and lets no other start without Allow", async ({ open, browser, client }) => {
+  const page = await open(PAGE, { name: "mine" });
+  const waiting = failure(page.waitFor("#never"));
+  await (await personIn(browser, page)).press("Stop");
+  expect([(await waiting).code, (await failure(page.snapshot())).code]).toEqual(["user_aborted", "user_aborted"]);
+  expect((await client.call("tool.tab_list")).tabs).toEqual([]);
+  await browser.killHost();
+  const unanswered = failure(client.call("tool.open", { url: page.url, name: "mine", timeout_ms: 2000 }));
+  expect(await (await nextQuestion(browser)).text()).toContain("Let test start a new session?");
+  expect(await unanswered).toMatchObject({ code: "user_aborted", data: { reason: "no_answer" } });
+  await answering(browser, client.call("session.start"), "Allow");
+  await client.call("session.start");
+  expect(await client.call("session.list")).toHaveLength(2);
+});
