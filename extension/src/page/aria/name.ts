@@ -1,7 +1,9 @@
 import { MASK } from "../../protocol/page-api.ts";
+import { appearsOnHover } from "../dom/hover-rules.ts";
 import { displayOf, type Pass, perPass, styleOf } from "../dom/pass.ts";
 import { isInline, OPAQUE } from "../dom/text.ts";
 import { childrenOf, referencedBy } from "../dom/tree.ts";
+import { hasIllegibleText, veilOf } from "../dom/visibility.ts";
 import { NAMED_BY_CONTENT, roleOf } from "./roles.ts";
 import { isSecretField } from "./secrets.ts";
 
@@ -14,6 +16,8 @@ interface Naming {
   /** Inside a label that is itself hidden, so that its hidden parts count too. */
   withHidden: boolean;
 }
+
+const MAX_HIDDEN_LENGTH = 40;
 
 /** The accessible name. Snapshot, locators, `find` and assertions all use this one. */
 export const nameOf = perPass((element: Element, pass): string => {
@@ -132,6 +136,7 @@ function contentText(element: Element, naming: Naming): string {
     else if (child instanceof Element && !visited.has(child)) {
       const display = displayOf(child, pass);
       if (!withHidden && (display === "none" || child.getAttribute("aria-hidden") === "true")) continue;
+      if (!withHidden && !naming.referenced && isNoPartOfName(child, element, pass)) continue;
       const part =
         withHidden || styleOf(child, pass).visibility === "visible"
           ? alternative(child, naming, false)
@@ -140,6 +145,19 @@ function contentText(element: Element, naming: Naming): string {
     }
   }
   return text + generatedText(element, "::after");
+}
+
+/** A few words for screen readers belong to a name. A hidden sentence does not, nor do the items below a tree's item. */
+function isNoPartOfName(child: Element, parent: Element, pass: Pass): boolean {
+  if (parent.getAttribute("role") === "treeitem" && roleOf(child) === "group") return true;
+  const isLong = child.textContent.trim().length > MAX_HIDDEN_LENGTH;
+  if (!isLong && ![child.previousSibling, child.nextSibling].some((node) => node instanceof Text && hasText(node.data)))
+    return false;
+  const veil = veilOf(child, pass);
+  const isUnseen = veil
+    ? isLong || veil === "transparent"
+    : child.childElementCount === 0 && child.textContent !== "" && hasIllegibleText(child, pass);
+  return isUnseen && !appearsOnHover(child, pass);
 }
 
 function transformed(text: string, transform: string): string {

@@ -1,10 +1,11 @@
 import { MASK } from "../../protocol/page-api.ts";
 import { type Pass, styleOf } from "../dom/pass.ts";
+import { referencedBy } from "../dom/tree.ts";
 
 const SECRET_AUTOCOMPLETE = /\b(?:(?:current|new)-password|one-time-code|cc-number|cc-csc)\b/;
 
 const SECRET_WORDS =
-  /\b(?:pass ?(?:word|wd|code|phrase)|pwd|passwort|contraseña|mot de passe|pin|t?otp|[2m]fa|cv[vc]2?|csc|(?:card|cc) ?(?:number|num|no)|credit ?card|(?:one ?time|verification|security|auth\w*|sms|recovery|backup) ?code|secret|api ?key)\b|密码|验证码|卡号|パスワード/i;
+  /\b(?:pass ?(?:word|wd|code|phrase)|pwd|passwort|contraseña|mot de passe|pin|t?otp|[2m]fa|cv[vc]2?|csc|(?:card|cc) ?(?:number|num|no)|credit ?card|(?:one ?time|verification|security|auth\w*|sms|recovery|backup) ?code|secret|(?:api|private) ?key|(?:access|api|auth|bearer) ?token|authenticator|\d ?digit code|ssn|social security)\b|密码|验证码|卡号|パスワード/i;
 
 /** Fields that have been secret once: "Show password" does not show it to the agent. */
 const secretFields = new WeakSet<Element>();
@@ -32,7 +33,8 @@ export function watchSecrets(signal: AbortSignal): void {
 
 export function isSecretField(element: Element, pass: Pass): boolean {
   if (secretFields.has(element)) return true;
-  if (!(element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement)) return false;
+  if (!(element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement))
+    return element.hasAttribute("contenteditable") && SECRET_WORDS.test(element.getAttribute("aria-label") ?? "");
   if (!/^(?:text|textarea|password|tel|number|hidden|search|email|url)$/.test(element.type)) return false;
   const secret =
     element.type === "password" ||
@@ -46,30 +48,48 @@ export function isSecretField(element: Element, pass: Pass): boolean {
 }
 
 function clues(field: HTMLInputElement | HTMLTextAreaElement): string {
+  const labels = field.value === "" ? [] : labelTexts(field);
+  return [field.name, field.id, field.placeholder, field.title, field.getAttribute("aria-label"), ...labels]
+    .join(" ")
+    .replace(/([a-z])([A-Z])/g, "$1 $2")
+    .replace(/[_-]/g, " ");
+}
+
+function labelTexts(field: Element): string[] {
   const root = field.getRootNode();
   const scope = root instanceof ShadowRoot ? root : document;
-  const label =
-    field.value === ""
-      ? null
-      : (field.closest("label") ?? (field.id ? scope.querySelector(`label[for="${CSS.escape(field.id)}"]`) : null));
-  const text = [field.name, field.id, field.placeholder, field.getAttribute("aria-label"), label?.textContent].join(
-    " ",
-  );
-  return text.replace(/([a-z])([A-Z])/g, "$1 $2").replace(/[_-]/g, " ");
+  const label = field.closest("label") ?? (field.id && scope.querySelector(`label[for="${CSS.escape(field.id)}"]`));
+  const labels = [...(label ? [label] : []), ...referencedBy(field, "aria-labelledby")];
+  if (labels.length > 0 || field.hasAttribute("aria-label")) return labels.map(({ textContent }) => textContent);
+  // Many forms merely put a few words in front of a field, or in the cell before it.
+  for (let from: Node | null = field, depth = 0; from && depth < 3; from = from.parentNode, depth++) {
+    for (let node = from.previousSibling; node; node = node.previousSibling) {
+      if (
+        node instanceof Element &&
+        (node.matches("input,textarea,select") || node.querySelector("input,textarea,select"))
+      )
+        return [];
+      const text = node instanceof Comment ? "" : (node.textContent?.trim() ?? "");
+      if (text) return text.length <= 60 ? [text] : [];
+    }
+  }
+  return [];
 }
 
 /** One of a row of boxes that each take one character of a code. */
 function isCodeBox(field: HTMLInputElement | HTMLTextAreaElement): boolean {
-  return (
-    field.maxLength === 1 &&
-    (field.parentElement?.parentElement?.querySelectorAll('input[maxlength="1"]').length ?? 0) >= 4
-  );
+  if (field.maxLength !== 1) return false;
+  let row = field.parentElement;
+  for (let depth = 0; row?.parentElement && depth < 3 && row.querySelectorAll("input").length === 1; depth++)
+    row = row.parentElement;
+  return ((row?.parentElement ?? row)?.querySelectorAll('input[maxlength="1"]').length ?? 0) >= 4;
 }
 
 /** Masks card numbers and the agent's own secrets, wherever in a text they stand. */
 export function maskText(text: string): string {
-  let masked = text.replace(/(?<![\w./=-])(?:[3-6]\d{12,18}|[2-6]\d{3}(?:[ -]\d{3,6}){2,4})(?![\w/-])/g, (digits) =>
-    isCardNumber(digits) ? MASK : digits,
+  let masked = text.replace(
+    /(?<![\w./=-])(?:[3-6]\d{12,18}|2[2-7]\d{14}|[2-6]\d{3}(?:[ -]\d{3,6}){2,4})(?![\w/-])/g,
+    (digits) => (isCardNumber(digits) ? MASK : digits),
   );
   for (const value of secretValues) masked = masked.replaceAll(value, MASK);
   return masked;

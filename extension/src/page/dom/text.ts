@@ -24,6 +24,7 @@ export const OPAQUE = new Set([
 
 /** Runs of white space become one space. Invisible characters and icon-font glyphs go. */
 export function tidy(text: string): string {
+  if (!/[^!-~ ]| {2}/.test(text)) return text.trim();
   return text
     .replace(/[\u00ad\u200b\ufeff\ue000-\uf8ff]/g, "")
     .replace(/\s+/g, " ")
@@ -36,7 +37,8 @@ export function isInline(display: string): boolean {
 
 /** The children that the browser lays out. */
 export function laidOutChildren(element: Element, pass: Pass): Node[] {
-  if (OPAQUE.has(element.localName) || styleOf(element, pass).contentVisibility === "hidden") return [];
+  if (OPAQUE.has(element.localName)) return [];
+  if (displayOf(element, pass) !== "inline" && styleOf(element, pass).contentVisibility === "hidden") return [];
   const children = childrenOf(element);
   return element instanceof HTMLDetailsElement && !element.open
     ? children.filter((child) => child.nodeName === "SUMMARY")

@@ -1,3 +1,4 @@
+import { blendsIn } from "./colour.ts";
 import { boxOf, displayOf, type Pass, perPass, styleOf } from "./pass.ts";
 import { childrenOf, closest, parentOf } from "./tree.ts";
 
@@ -22,12 +23,20 @@ export function textBox(node: Node): DOMRect {
   return range.getBoundingClientRect();
 }
 
+const REPLACED = /^(?:img|svg|iframe|video|canvas|object|embed)$/;
+const EMPTY_CLIP_PATH = /^(?:inset\((?:50|100)%|circle\(0|polygon\((?:0(?:px|%) 0(?:px|%)(?:, )?)+\))/;
+
 /** How an element keeps itself and all that is in it from being seen, though it is laid out. */
 export type Veil = "transparent" | "collapsed" | "offstage";
 
 export const veilOf = perPass((element: Element, pass): Veil | undefined => {
   const style = styleOf(element, pass);
   if (Number(style.opacity) < 0.05 && !isFadingIn(element)) return "transparent";
+  // Most elements are words in a line, which can be neither sized nor moved. Measuring each would be slow.
+  const { position } = style;
+  if (position === "static" && displayOf(element, pass) === "inline" && !REPLACED.test(element.localName))
+    return undefined;
+  if (/opacity\(0(?:\.0[0-4]\d*)?\)/.test(style.filter) && !isFadingIn(element)) return "transparent";
   const { left, top, right, bottom, width, height } = boxOf(element, pass);
   if ((width <= 1 || height <= 1) && clips(element, pass)) return width <= 1 && height <= 1 ? "offstage" : "collapsed";
   if (
@@ -38,12 +47,18 @@ export const veilOf = perPass((element: Element, pass): Veil | undefined => {
     !isFadingIn(element)
   )
     return "collapsed";
-  if (style.position === "static") return style.clipPath.startsWith("inset(50%") ? "offstage" : undefined;
-  if (/^rect\([01]px,? [01]px,? [01]px/.test(style.clip) || /^(?:inset\((?:50|100)%|circle\(0)/.test(style.clipPath))
-    return "offstage";
+  if (EMPTY_CLIP_PATH.test(style.clipPath)) return "offstage";
+  const isPlaced = position !== "static";
+  if (isPlaced && /^rect\([01]px,? [01]px,? [01]px/.test(style.clip)) return "offstage";
+  // The track of a carousel is off to the left, but what overflows it is not.
   const beyondReach =
-    (right + scrollX <= 0 && left < 0 && style.direction === "ltr") || (bottom + scrollY <= 0 && top < 0);
-  const besideFixedView = style.position === "fixed" && width > 0 && (left >= innerWidth || top >= innerHeight);
+    (left < 0 && Math.max(right, left + element.scrollWidth) + scrollX <= 0 && style.direction === "ltr") ||
+    (isPlaced && top < 0 && bottom + scrollY <= 0) ||
+    (position === "absolute" &&
+      left > 9000 &&
+      element instanceof HTMLElement &&
+      element.offsetParent === document.body);
+  const besideFixedView = position === "fixed" && width > 0 && (left >= innerWidth || top >= innerHeight);
   return (besideFixedView || (beyondReach && !inScrolledArea(element))) && !isFadingIn(element)
     ? "offstage"
     : undefined;
@@ -94,51 +109,9 @@ export const hasIllegibleText = perPass((element: Element, pass): boolean => {
     Number.parseFloat(style.textIndent) < -500
   )
     return true;
-  if (element instanceof SVGElement) return false;
-  const ink = channels(style.color);
-  if (!ink) return false;
-  if (ink[3] < 0.05) return !closest(element, (outer) => styleOf(outer, pass).backgroundClip === "text");
-  const paper = backgroundOf(element, pass);
-  return (
-    paper !== undefined &&
-    Math.abs(ink[0] - paper[0]) + Math.abs(ink[1] - paper[1]) + Math.abs(ink[2] - paper[2]) < 16 &&
-    isOnPlainGround(element, pass)
-  );
+  if (element instanceof SVGElement) return style.fill === "none" && style.stroke === "none";
+  return blendsIn(element, pass);
 });
-
-type Colour = [red: number, green: number, blue: number, alpha: number];
-
-const colours = new Map<string, Colour | undefined>();
-
-function channels(colour: string): Colour | undefined {
-  if (!colours.has(colour)) {
-    const [red = 0, green = 0, blue = 0, alpha = 1] = colour.match(/[\d.]+/g)?.map(Number) ?? [];
-    if (colours.size > 1000) colours.clear();
-    colours.set(colour, colour.startsWith("rgb") ? [red, green, blue, alpha] : undefined);
-  }
-  return colours.get(colour);
-}
-
-const backgroundOf = perPass((element: Element, pass): Colour | undefined => {
-  const style = styleOf(element, pass);
-  const colour = channels(style.backgroundColor);
-  if (colour?.[3] !== 0) return colour?.[3] === 1 ? colour : undefined;
-  const parent = parentOf(element);
-  if (parent) return backgroundOf(parent, pass);
-  return style.colorScheme.includes("dark") ? undefined : [255, 255, 255, 1];
-});
-
-/** White text on a white page is still legible over a picture, and pictures get behind text in many ways. */
-function isOnPlainGround(element: Element, pass: Pass): boolean {
-  const mayBeOverPicture = (style: CSSStyleDeclaration): boolean =>
-    style.backgroundImage !== "none" || style.position !== "static" || style.textShadow !== "none";
-  for (let outer: Element | null = element; outer; outer = parentOf(outer)) {
-    const style = styleOf(outer, pass);
-    if (channels(style.backgroundColor)?.[3] === 1) return style.backgroundImage === "none";
-    if (mayBeOverPicture(style)) return false;
-  }
-  return true;
-}
 
 const topModal = perPass((_: Document): Element | undefined => {
   const modals = [...document.querySelectorAll("dialog:modal")];

@@ -6,9 +6,10 @@ import { appearsOnHover } from "../dom/hover-rules.ts";
 import { type Pass, perPass } from "../dom/pass.ts";
 import { shownText } from "../dom/text.ts";
 import { closest, contains, parentOf } from "../dom/tree.ts";
-import { blockerOf, inheritedVeil, isRendered } from "../dom/visibility.ts";
+import { blockerOf, inheritedVeil, isRendered, isSeen } from "../dom/visibility.ts";
+import { flatRowOf } from "../refs/flat-rows.ts";
 import { contextOf } from "../refs/meaning.ts";
-import { piecesOf } from "../refs/pieces.ts";
+import { legibleOf, piecesOf } from "../refs/pieces.ts";
 import { refs } from "../refs/ref-table.ts";
 import { isDeclaredRow, isRow, rowsAround } from "../refs/rows.ts";
 import { byCss, matcher, matchesOf } from "./matching.ts";
@@ -90,7 +91,9 @@ function besideText(elements: Element[], text: string, exact: boolean | undefine
   const anyPart = matcher(text, false);
   const whole = matcher(text, exact);
   const says = (row: Element): boolean => {
-    const pieces = piecesOf(row, pass).map((piece) => piece.text);
+    const pieces = (isSeen(row, pass) ? legibleOf(piecesOf(row, pass), pass) : piecesOf(row, pass)).map(
+      (piece) => piece.text,
+    );
     if (pieces.some(whole) || whole(nameOf(row, pass))) return true;
     return (
       !exact &&
@@ -106,6 +109,9 @@ function besideText(elements: Element[], text: string, exact: boolean | undefine
   const holdsAnother = (row: Element, element: Element): boolean =>
     elements.some((other) => other !== element && contains(row, other));
   return elements.filter((element) => {
+    const flat = flatRowOf(element, pass);
+    if (flat && legibleOf(flat, pass).some((piece) => whole(piece.text))) return true;
+    if (flat && !rowsAround(element, pass).some(isDeclaredRow)) return false;
     const rows =
       isRow(element, pass) && !isControl(element) ? [element, ...rowsAround(element, pass)] : rowsAround(element, pass);
     for (const row of rows) {

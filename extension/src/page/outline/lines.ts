@@ -3,7 +3,7 @@ import { quote } from "../../protocol/text.ts";
 import { maskText } from "../aria/secrets.ts";
 import { isTextField, shownValue, stateWords } from "../aria/states.ts";
 import type { Pass } from "../dom/pass.ts";
-import { tidy } from "../dom/text.ts";
+import { shownText, tidy } from "../dom/text.ts";
 import { focusedElement } from "../dom/tree.ts";
 import { placeholderOf } from "../locate/matching.ts";
 
@@ -37,6 +37,15 @@ export function controlDetails(element: Element, role: string, name: string, pas
   if (element instanceof HTMLSelectElement) words.push(options(element));
   if (element.hasAttribute("aria-activedescendant") && element === focusedElement()) words.push("focused");
   return words.map((word) => ` ${word}`).join("");
+}
+
+/** A control may show more than its label says: a count, a price, the chosen value. */
+export function textBehindLabel(element: Element, name: string, pass: Pass): string {
+  if (!element.hasAttribute("aria-label") && !element.hasAttribute("aria-labelledby")) return "";
+  const text = shownText(element, pass);
+  const isNews =
+    /[\p{L}\p{N}]/u.test(text) && !name.toLowerCase().includes(text.toLowerCase()) && !shownValue(element, pass);
+  return isNews ? text : "";
 }
 
 function options(select: HTMLSelectElement): string {

@@ -1,3 +1,4 @@
+import { isClickable } from "../aria/clickable.ts";
 import { labelsOf, nameOf } from "../aria/name.ts";
 import { CONTROL_ROLES, CONTROL_SELECTOR, isEditingHost, NAMED_BY_CONTENT, roleOf } from "../aria/roles.ts";
 import { maskText } from "../aria/secrets.ts";
@@ -5,14 +6,15 @@ import { shownValue } from "../aria/states.ts";
 import { appearsOnHover } from "../dom/hover-rules.ts";
 import { boxOf, displayOf, type Pass, styleOf } from "../dom/pass.ts";
 import { isInline, laidOutChildren, shownText, tidy } from "../dom/text.ts";
-import { parentOf, shadowOf } from "../dom/tree.ts";
+import { shadowOf } from "../dom/tree.ts";
 import { hasIllegibleText, isOnScreen, isRendered, openModal, veilOf } from "../dom/visibility.ts";
 import { type FrameElement, isFrame } from "../locate/frames.ts";
 import { isPresent } from "../locate/narrowing.ts";
 import { textBeside } from "../refs/meaning.ts";
 import { refs } from "../refs/ref-table.ts";
 import { isRow } from "../refs/rows.ts";
-import { controlDetails, iconName, quoted } from "./lines.ts";
+import { controlDetails, iconName, quoted, textBehindLabel } from "./lines.ts";
+import { cellsInline } from "./table-row.ts";
 import { type InlineLink, TextRun } from "./text-run.ts";
 
 /** One line of a snapshot, with the lines below it. */
@@ -125,12 +127,12 @@ class Walk {
         this.#addControl(element, role, display);
     } else if (role === "heading") this.#addHeading(element);
     else if (element instanceof HTMLLabelElement && this.#namesShownControl(element)) this.#visitMuted(element);
-    else if (role !== "row" && this.#isClickable(element)) this.#addClickable(element);
+    else if (role !== "row" && isClickable(element, pass)) this.#addClickable(element);
     else if (role === "img" || role === "progressbar" || role === "meter") this.#addPicture(element, role);
     else if (element.localName === "br") this.#breakLine();
     else if (isInline(display) && !STRUCTURE.test(role)) this.#visitChildren(element);
     else if (display.startsWith("inline") && role === "generic" && element.childElementCount <= 1)
-      this.#visitChildren(element);
+      this.#visitApart(element);
     else this.#addBlock(element, role);
   }
 
@@ -145,6 +147,14 @@ class Walk {
         else if (!hasIllegibleText(element, this.#pass)) this.#currentRun().addText(child.data);
       }
     }
+  }
+
+  /** Badges and chips stand in a line without spaces between them. Single letters in boxes make up a word. */
+  #visitApart(element: Element): void {
+    const gap = element.textContent.length > 1 ? " " : "";
+    this.#run?.addText(gap);
+    this.#visitChildren(element);
+    this.#run?.addText(gap);
   }
 
   #visitMuted(element: Element): void {
@@ -177,8 +187,9 @@ class Walk {
       return;
     }
     const links = run.links.map(({ element }) => element);
+    const { words } = run;
     for (const line of run.lines(this.#isPreformatted()))
-      this.#out.push({ ...this.#node("text", this.#block, line), words: run.words, links });
+      this.#out.push({ ...this.#node("text", this.#block, line), words, links });
   }
 
   #linkNode({ element, ref, name }: InlineLink): OutlineNode {
@@ -215,8 +226,10 @@ class Walk {
       !isLeaf &&
       (element.childElementCount > 0 || shadowOf(element) !== null) &&
       element.querySelector(CONTROL_SELECTOR) !== null;
+    const behindLabel = isLeaf || isCard || this.#options.interactive ? "" : textBehindLabel(element, name, pass);
     if (
       role === "link" &&
+      !behindLabel &&
       name &&
       !details &&
       !isCard &&
@@ -241,23 +254,13 @@ class Walk {
       isCard || holdsControls
         ? this.collect(element, () => (isCard ? this.#visitChildren(element) : this.#visitMuted(element)))
         : [];
+    if (behindLabel)
+      children.unshift({ ...this.#node("text", element, quoted(behindLabel, MAX_NAME)), words: behindLabel });
     this.#add({
       ...this.#node("control", element, words.filter(Boolean).join(" ") + details, children),
       words: name,
       near,
     });
-    if (!isLeaf && !isCard && element.hasAttribute("aria-label")) this.#addTextBehindLabel(element, name);
-  }
-
-  /** A control may show more than its label says: a count, a price, the chosen value. */
-  #addTextBehindLabel(element: Element, name: string): void {
-    const text = shownText(element, this.#pass);
-    const isNews =
-      /[\p{L}\p{N}]/u.test(text) &&
-      !name.toLowerCase().includes(text.toLowerCase()) &&
-      shownValue(element, this.#pass) !== text;
-    if (isNews && !this.#options.interactive)
-      this.#out.at(-1)?.children.unshift(this.#node("text", element, quoted(text, MAX_NAME)));
   }
 
   /** Whether the label's text is already in the line of its control. */
@@ -267,23 +270,6 @@ class Walk {
     return !control.hasAttribute("aria-label") && !control.hasAttribute("aria-labelledby")
       ? true
       : tidy(nameOf(control, this.#pass)).includes(shownText(label, this.#pass));
-  }
-
-  /** No script can see another's listeners, so this goes by what a person goes by. */
-  #isClickable(element: Element): boolean {
-    if (element === document.body || element instanceof HTMLLabelElement) return false;
-    if (element.hasAttribute("onclick") || element.getAttribute("draggable") === "true") return true;
-    if (
-      element.getAttribute("tabindex") === "0" &&
-      /^(?:generic|listitem|img)$/.test(roleOf(element)) &&
-      element.localName !== "pre" &&
-      element.childElementCount < 4
-    )
-      return true;
-    const { cursor } = styleOf(element, this.#pass);
-    if (cursor !== "pointer" && cursor !== "grab" && cursor !== "move") return false;
-    const parent = parentOf(element);
-    return parent === null || styleOf(parent, this.#pass).cursor !== cursor;
   }
 
   #addClickable(element: Element): void {
@@ -325,7 +311,7 @@ class Walk {
 
   #addPicture(element: Element, role: string): void {
     if (this.#muted > 0 || this.#options.interactive) return;
-    const name = tidy(nameOf(element, this.#pass));
+    const name = tidy(nameOf(element, this.#pass)) || (role === "img" ? "" : shownText(element, this.#pass));
     const value = role === "img" ? undefined : shownValue(element, this.#pass);
     if (name || role !== "img")
       this.#add({
@@ -355,29 +341,14 @@ class Walk {
     } else for (const node of inner) this.#out.push(node);
   }
 
-  /** A row whose cells hold only text is one line, in which an empty cell keeps its place. */
   #tableRow(row: Element, inner: OutlineNode[]): OutlineNode[] {
-    const ref = this.#isClickable(row) ? `${this.#ref(row)} ` : "";
+    const ref = isClickable(row, this.#pass) ? `${this.#ref(row)} ` : "";
     const label = `${ref}row${row.getAttribute("aria-selected") === "true" ? " selected" : ""}`;
-    const cells = [...row.children]
-      .filter((cell) => displayOf(cell, this.#pass) !== "none")
-      .map((cell) => inner.filter(({ element }) => cell.contains(element)));
-    const inline = ({ kind, line, children }: OutlineNode): string | undefined => {
-      const [, linkRef, linkName] = /^(@e\d+) link "((?:[^"\\]|\\.)*)"$/.exec(line) ?? [];
-      if (children.length > 0) return undefined;
-      return kind === "text" ? line.slice(1, -1) : linkRef && `[${linkName}](${linkRef})`;
-    };
-    const fits =
-      !this.#options.interactive &&
-      cells.flat().length === inner.length &&
-      inner.length <= 30 &&
-      inner.every((node) => inline(node) !== undefined);
-    if (!fits) return inner.length > 1 || ref ? [this.#node("structure", row, label, inner)] : inner;
-    const line = `${label} ${cells.map((nodes) => `"${nodes.map(inline).join(" ")}"`).join(" ")}`;
+    const cells = this.#options.interactive ? undefined : cellsInline(row, inner, this.#pass);
+    if (cells === undefined) return inner.length > 1 || ref ? [this.#node("structure", row, label, inner)] : inner;
     const links = inner.flatMap((node) => (node.kind === "control" ? node.element : (node.links ?? [])));
-    return [
-      { ...this.#node("text", row, line), kind: "structure", words: inner.map(({ words }) => words).join(" "), links },
-    ];
+    const words = inner.map((node) => node.words).join(" ");
+    return [{ ...this.#node("structure", row, `${label} ${cells}`), words, links }];
   }
 }
 

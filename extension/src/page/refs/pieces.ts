@@ -5,7 +5,8 @@ import { appearsOnHover } from "../dom/hover-rules.ts";
 import { displayOf, type Pass, perPass } from "../dom/pass.ts";
 import { OPAQUE, tidy } from "../dom/text.ts";
 import { childrenOf } from "../dom/tree.ts";
-import { isActionWord, isVolatileElement, stablePart } from "./volatile.ts";
+import { hasIllegibleText, isSeen } from "../dom/visibility.ts";
+import { isActionWord, isMarkedAsTitle, isVolatileElement, stablePart } from "./volatile.ts";
 
 /** One element's own text inside a row. */
 export interface Piece {
@@ -26,8 +27,10 @@ export const piecesOf = perPass((row: Element, pass): Piece[] => {
   const add = (element: Element, raw: string, kind: Piece["kind"], volatile: boolean): void => {
     if (!/\S/.test(raw)) return;
     const text = tidy(raw.slice(0, MAX_PIECE_LENGTH * 4)).slice(0, MAX_PIECE_LENGTH);
+    // In a table's first column, a small number is an id and not a count.
+    const isId = pieces.length === 0 && /^\d+$/.test(text) && element.matches("td:first-child,th:first-child");
     if (text && !(kind === "title" && isActionWord(text)))
-      pieces.push({ element, text, kind, stable: volatile ? "" : stablePart(text) });
+      pieces.push({ element, text, kind, stable: volatile ? "" : isId ? text : stablePart(text) });
   };
   const visit = (element: Element, kind: Piece["kind"], volatile: boolean): void => {
     let run = "";
@@ -36,6 +39,8 @@ export const piecesOf = perPass((row: Element, pass): Piece[] => {
       if (child instanceof Text) run += child.data;
       else if (!(child instanceof Element)) continue;
       else if (continuesText(child, element, run)) run += child.textContent;
+      else if (pieces.length === 0 && !/\S/.test(run) && isTitleButton(child, row))
+        add(child, child.textContent, "title", false);
       else if (isRead(child, row, pass)) {
         add(element, run, kind, volatile);
         run = "";
@@ -49,6 +54,24 @@ export const piecesOf = perPass((row: Element, pass): Piece[] => {
   visit(row, "text", false);
   return pieces;
 });
+
+/** Those that a person can read. Only these may be told to the agent. */
+export function legibleOf(pieces: Piece[], pass: Pass): Piece[] {
+  return pieces.filter(({ element }) => isSeen(element, pass) && !hasIllegibleText(element, pass));
+}
+
+/** A button that opens its row's record bears the record's name, which the next row does not have. */
+function isTitleButton(element: Element, row: Element): boolean {
+  if (element.localName !== "button" || !/^(?:li|tr)$/.test(row.localName) || element.hasAttribute("aria-pressed"))
+    return false;
+  const text = element.textContent.trim();
+  const neighbour = row.nextElementSibling ?? row.previousElementSibling;
+  return (
+    /\p{L}{2}/u.test(text) &&
+    neighbour?.querySelector("button")?.textContent.trim() !== text &&
+    element.childElementCount < 2
+  );
+}
 
 /** Whether an element is a word in its parent's sentence, and not a field of its own. */
 function continuesText(child: Element, parent: Element, textBefore: string): boolean {
@@ -82,7 +105,9 @@ function isVolatilePhrase(element: Element): boolean {
 function kindInside(element: Element, outer: Piece["kind"]): Piece["kind"] {
   const role = roleOf(element);
   if (outer === "heading" || role === "heading" || element.localName === "legend") return "heading";
-  return role === "link" || role === "rowheader" || element.localName === "label" ? "title" : outer;
+  return role === "link" || role === "rowheader" || element.localName === "label" || isMarkedAsTitle(element)
+    ? "title"
+    : outer;
 }
 
 /** A row's texts, the most telling first. The first `needed` of them identify it even when it has no siblings. */
@@ -106,12 +131,18 @@ export function identityOf(pieces: Piece[]): Identity {
           kind === "heading" && (heading.element.contains(element) || element.contains(heading.element)),
       )
     : [firstWord, title];
-  // "Name:" says nothing without what follows it.
-  const labelled = firstWord?.text.endsWith(":") && !heading ? stable[stable.indexOf(firstWord) + 1] : undefined;
-  const needed = new Set([...leading, labelled, ...numbered].filter((piece) => piece !== undefined));
+  // "Name:", a date or a running number says little without what follows it.
+  const saysLittle = firstWord && !heading && /:$|^\P{L}+$|^\p{L}{3} \d{1,2}(?:, \d{4})?$/u.test(firstWord.text);
+  const sequel = saysLittle ? stable[stable.indexOf(firstWord) + 1] : undefined;
+  const id = stable[0] && /^\d+$/.test(stable[0].text) ? stable[0] : undefined;
+  const needed = new Set([...leading, sequel, id, ...numbered].filter((piece) => piece !== undefined));
   const ordered = [...new Set([...needed, ...stable, ...pieces.filter(({ kind }) => kind === "value"), ...pieces])];
   return {
-    texts: ordered.map((piece) => piece.stable || piece.text),
+    // What looked like a count may be all that tells "Report (1)" from "Report (2)".
+    texts: [
+      ...ordered.map((piece) => piece.stable || piece.text),
+      ...stable.filter((piece) => piece.stable !== piece.text).map(({ text }) => text),
+    ],
     needed: Math.max(needed.size, Math.min(1, ordered.length)),
     lead: ordered[0],
   };

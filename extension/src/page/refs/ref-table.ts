@@ -4,9 +4,10 @@ import { clip, quote } from "../../protocol/text.ts";
 import { CONTROL_SELECTOR, roleOf } from "../aria/roles.ts";
 import { maskText } from "../aria/secrets.ts";
 import { changes } from "../dom/changes.ts";
-import { Pass, queryAll } from "../dom/pass.ts";
+import { Pass, perPass, queryAll } from "../dom/pass.ts";
 import { isRendered } from "../dom/visibility.ts";
-import { type Anchor, anchorsHold, anchorsOf, contextOf, labelOf, nameKey } from "./meaning.ts";
+import { type Anchor, anchorsHold, anchorsOf, followCounts } from "./anchors.ts";
+import { contextOf, labelOf, nameKey } from "./meaning.ts";
 
 /** One node with one meaning. */
 interface Binding {
@@ -16,6 +17,8 @@ interface Binding {
   /** The name that it was bound with, and those that the agent's own actions gave it. */
   names: string[];
   anchors: Anchor[];
+  /** The document's count of changes when a snapshot last looked at it. */
+  seenAt?: number;
   /** Its node has been seen to mean something else. That is for good. */
   spent: boolean;
 }
@@ -26,6 +29,8 @@ const MAX_NAMES = 4;
 
 /** Stale refs that are kept so that their error can say what they were. */
 const MAX_STALE = 2000;
+
+const changeCount = perPass((_: Document): number => changes.count);
 
 class RefTable {
   /** The session's counter, lent for the length of a call. */
@@ -56,7 +61,13 @@ class RefTable {
   /** As `bind`, and takes in what has come to stand around the element, such as a twin of its row. */
   refresh(element: Element, pass: Pass): string {
     const known = this.#byElement.get(element);
+    const now = changeCount(document, pass);
+    // Only a style sheet or a field's value can differ then, and `peek` looks at both before any action.
+    if (known?.seenAt === now && !known.spent && known.names.includes(nameKey(element, pass)))
+      return formatRef(known.number);
     const ref = this.bind(element, pass);
+    const binding = this.#byElement.get(element);
+    if (binding) binding.seenAt = now;
     if (known && !known.spent) known.anchors = anchorsOf(element, pass);
     return ref;
   }
@@ -89,13 +100,19 @@ class RefTable {
     return element;
   }
 
-  /** A test of whether the element still is what it is now. `renamed` lets its own name differ. */
+  /** A test of whether the element still is what it is now. `renamed` lets its own name and address differ. */
   pin(element: Element, pass: Pass): (renamed: boolean) => boolean {
     this.bind(element, pass);
     const binding = this.#byElement.get(element);
     return (renamed) =>
       binding !== undefined &&
-      (renamed ? anchorsHold(binding.anchors, element, new Pass()) : this.#holds(binding, element, new Pass()));
+      (renamed
+        ? anchorsHold(
+            binding.anchors.filter(({ kind }) => kind !== "address"),
+            element,
+            new Pass(),
+          )
+        : this.#holds(binding, element, new Pass()));
   }
 
   /** Lets the ref follow the name that an action is about to give its element, as when Play becomes Pause. */
@@ -106,6 +123,7 @@ class RefTable {
     if (!binding) return;
     const follow = (): void => {
       const pass = new Pass();
+      if (element.isConnected) followCounts(binding.anchors, element, pass);
       const name = element.isConnected ? nameKey(element, pass) : undefined;
       if (name === undefined || binding.names.includes(name) || this.#movedHere(name, binding, pass)) return;
       binding.names = [...binding.names.slice(0, 1), ...binding.names.slice(1).slice(2 - MAX_NAMES), name];
@@ -146,7 +164,7 @@ class RefTable {
   }
 
   #stale({ number, element: weak, role, names: [name = ""], anchors }: Binding, pass: Pass): TabreinError {
-    const was = describeElement({ ref: "", role, name: maskText(name), context: maskText(anchors[0]?.texts[0] ?? "") });
+    const was = describeElement({ ref: "", role, name: maskText(name), context: maskText(anchors[0]?.label ?? "") });
     const element = weak.deref();
     const lookalikes = (): Element[] =>
       queryAll(CONTROL_SELECTOR, pass).filter(

@@ -4,15 +4,19 @@ import { parentOf } from "../dom/tree.ts";
 
 const ROW_ROLES = /^(?:listitem|row|article|treeitem|dialog|alertdialog)$/;
 const NEVER_ROWS = /^(?:html|body|main|td|th|tbody|thead|ul|ol|label|button|slot)$/;
+const STATE_CLASS = /^(?:odd|even|alt|first|last|active|selected|current|open|done|completed|unread|is-.*|bg-.*)$/;
 
 /** Beyond one of these, text no longer says what an element is about. */
 export function isBoundary(element: Element): boolean {
   return /^(?:navigation|banner|contentinfo|complementary|menubar)$/.test(roleOf(element)) || isDialog(element);
 }
 
-/** What siblings that come from one template have in common. A state class is rarely the first one. */
+/** What siblings that come from one template have in common. */
 function shapeOf(element: Element): string {
-  const [firstClass] = element.classList;
+  const firstClass = element
+    .getAttribute("class")
+    ?.split(/\s+/)
+    .find((name) => name !== "" && !STATE_CLASS.test(name));
   return firstClass
     ? `${element.localName}.${firstClass}`
     : `${element.localName}>${element.firstElementChild?.localName}>${element.lastElementChild?.localName}`;
@@ -35,6 +39,15 @@ const childrenByTag = perPass(
 
 export function isDeclaredRow(element: Element): boolean {
   return ROW_ROLES.test(roleOf(element));
+}
+
+/** What the page itself calls the row's record. It tells rows apart whose texts are alike. */
+export function recordKeyOf(row: Element): string {
+  return row
+    .getAttributeNames()
+    .filter((name) => /^data-(?:(?!test|react|row-id)[a-z]+-)?(?:id|key|uuid)$/.test(name))
+    .map((name) => row.getAttribute(name))
+    .join(" ");
 }
 
 /** A row, card or dialog: by its role, or because it is one of several alike. */

@@ -2,11 +2,13 @@
 
 const UNIT = "(?:s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|w|wks?|weeks?|mo|months?|y|yrs?|years?)";
 
-const RELATIVE_TIME = new RegExp(
+const TICKING = new RegExp(
   [
     `\\b(?:(?:about|over|almost|less than) )?(?:(?:\\d+|an?|a few) ?${UNIT} ?)+(?:ago|left|remaining)\\b`,
     `\\bin \\d+ ?${UNIT}\\b`,
     "\\b(?:just now|moments? ago)\\b",
+    "(?<=\\p{L}:? )\\d{1,2}:\\d\\d:\\d\\d(?: ?[ap]m)?",
+    "(?<=\\b(?:cart|basket|bag|inbox|notifications|messages|comments|selected) ?)\\(\\d+\\)",
     "\\b(?:vor|il y a|hace|há) (?:\\d+|\\p{L}+) \\p{L}+",
     "\\d+ ?(?:秒钟?|分钟?|小时|時間|天|日|周|个月)前|刚刚",
   ].join("|"),
@@ -19,7 +21,7 @@ const STATUS =
   "paused|playing|stopped|connected|connecting|disconnected|enabled|disabled|on|off|typing|edited|updated|now|today|yesterday";
 
 const COUNTED =
-  "counts?|counter|clicks?|clicked|pressed|times?|likes?|votes?|views?|points?|comments?|repl(?:y|ies)|items|total|score|value|qty|quantity|left|remaining|selected|results|unread";
+  "counts?|counter|clicks?|clicked|pressed|times?|likes?|votes?|views?|points?|comments?|repl(?:y|ies)|items?|total|score|value|qty|quantity|left|remaining|selected|results|unread";
 
 const VOLATILE = new RegExp(
   [
@@ -27,8 +29,9 @@ const VOLATILE = new RegExp(
     // Clocks, ages, small counts, amounts and shares.
     "^(?:(?:updated|edited|last seen)(?: at)?:? )?\\d{1,2}:\\d\\d(?::\\d\\d)?(?:\\.\\d+)? ?(?:[ap]m)?$",
     `^\\d+ ?${UNIT}$`,
+    "^[\\d.,]+ ?(?:ms|[kmgt]i?b(?:/s)?|fps|°[cf]?)$|^last (?:updated?|refreshed|saved|synced|checked|seen)\\b",
     "^[-+]?(?:\\d{1,2}|[\\d.,]+ ?[%k]|\\d+[.,]\\d+|\\p{Sc} ?[\\d.,]+|[\\d.,]+ ?\\p{Sc})$",
-    `^(?:\\p{L}+ ){0,3}(?:(?:${COUNTED})(?: is|:| =)? ?-?[\\d.,]+(?: times?)?|[\\d.,]+k? (?:${COUNTED}|item left)(?: \\p{L}+)?)[.!]?$`,
+    `^(?:\\p{L}+:? ){0,3}(?:(?:${COUNTED})(?: is|:| =)? ?-?[\\d.,]+(?: times?)?|[\\d.,]+k? (?:${COUNTED}|item left)(?: \\p{L}+)?)[.!]?$`,
   ].join("|"),
   "iu",
 );
@@ -36,15 +39,23 @@ const VOLATILE = new RegExp(
 const VOLATILE_CLASS =
   /(?:^|[\s_-])(?:status|state|badge|count|counter|clock|timer|time|timestamp|ago|age|progress|spinner|error)(?:$|[\s_-])/i;
 
-export function withoutRelativeTimes(text: string): string {
-  return text.replace(RELATIVE_TIME, "").trim();
+const TITLE_CLASS = /(?:^|[\s_-])(?:(?:user|file)?name|title|subject)(?:$|[\s_-])/i;
+
+const MESSAGE_CLASS =
+  /(?:^|[\s_-])(?:msg|result|out|output|log|feedback|notice|alert|toast|flash|hint|help)(?:$|[\s_-])/i;
+const MESSAGE =
+  /^(?:nothing|none|not|no \p{L}+ (?:yet|selected|chosen)|please|you (?:have|clicked|chose)|ready|waiting|loading|saving|saved)\b|\b(?:is required|successfully)\b/iu;
+
+/** Without ages, running clocks and the count in "Cart (3)". */
+export function withoutTicks(text: string): string {
+  return (/\d|ago|now|left|remaining|vor |il y a|hace|há|刚/i.test(text) ? text.replace(TICKING, "") : text).trim();
 }
 
 /** What is left of a text without its times, counts and status words. */
 export function stablePart(text: string): string {
-  return withoutRelativeTimes(text)
+  return withoutTicks(text)
     .replace(/\(\d{1,2}\)$/, "")
-    .split(/ [-–—] |[·•|()[\]]/)
+    .split(/ [-–—] (?!\d+$)|[·•|()[\]]/)
     .map((segment) => segment.trim())
     .filter((segment) => /[\p{L}\p{N}]/u.test(segment) && !VOLATILE.test(segment))
     .join(" ");
@@ -60,12 +71,30 @@ export function isVolatileElement(element: Element): boolean {
   )
     return true;
   // A wrapper's class tells the record's state, as in "status-open". Only a leaf holds the status itself.
-  return element.childElementCount === 0 && VOLATILE_CLASS.test(`${element.getAttribute("class") ?? ""} ${element.id}`);
+  return element.childElementCount === 0 && VOLATILE_CLASS.test(marksOf(element)) && !isMarkedAsTitle(element);
+}
+
+const marksOf = (element: Element): string => `${element.getAttribute("class") ?? ""} ${element.id}`;
+
+export function isMarkedAsTitle(element: Element): boolean {
+  return element.hasAttributes() && element.childElementCount === 0 && TITLE_CLASS.test(marksOf(element));
+}
+
+/** Whether a text outside a list reports on what was done, and names no record. */
+export function isMessage(element: Element, text: string): boolean {
+  return MESSAGE.test(text) || (element.childElementCount === 0 && MESSAGE_CLASS.test(marksOf(element)));
+}
+
+/** Whether a control's name says that it settles the fate of a record. */
+export function isDecisive(name: string): boolean {
+  return /^\W*(?:delete|remove|discard|archive|trash|approve|reject|accept|decline|confirm|yes|ok|pay|buy|send|transfer|refund|revoke|ban|block|merge|publish|cancel \w+)\b/i.test(
+    name,
+  );
 }
 
 /** A word that every row has on one of its links. */
 export function isActionWord(text: string): boolean {
-  return /^(?:edit|delete|remove|view|open|show|details|more|read more|select|share|reply|download|copy)\W*$/i.test(
+  return /^(?:edit|delete|remove|view|open|show|details|more|read more|select|share|reply|download|copy|play|pause|start|stop|(?:un)?(?:follow|like|pin|mute|star)|expand|collapse)\W*$/i.test(
     text,
   );
 }

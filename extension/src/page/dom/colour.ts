@@ -1,0 +1,82 @@
+import { boxOf, type Pass, perPass, styleOf } from "./pass.ts";
+import { childrenOf, closest, parentOf } from "./tree.ts";
+
+type Colour = [red: number, green: number, blue: number, alpha: number];
+
+/** Whether the element's own text is transparent, or has the colour of what is behind it. */
+export function blendsIn(element: Element, pass: Pass): boolean {
+  const ink = channels(styleOf(element, pass).webkitTextFillColor);
+  if (ink[3] < 0.05) return !closest(element, (outer) => styleOf(outer, pass).backgroundClip === "text");
+  const paper = backgroundOf(element, pass);
+  return (
+    paper !== undefined &&
+    Math.abs(ink[0] - paper[0]) + Math.abs(ink[1] - paper[1]) + Math.abs(ink[2] - paper[2]) < 16 &&
+    isOnPlainGround(element, pass)
+  );
+}
+
+const colours = new Map<string, Colour>();
+
+function channels(colour: string): Colour {
+  let known = colours.get(colour);
+  if (!known) {
+    const [red = 0, green = 0, blue = 0, alpha = 1] = colour.startsWith("rgb")
+      ? (colour.match(/[\d.]+/g)?.map(Number) ?? [])
+      : painted(colour);
+    if (colours.size > 1000) colours.clear();
+    known = [red, green, blue, alpha];
+    colours.set(colour, known);
+  }
+  return known;
+}
+
+/** A computed `oklch()` or `color()` stays in its own space. */
+function painted(colour: string): number[] {
+  const canvas = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+  if (!canvas) return [];
+  canvas.fillStyle = colour;
+  canvas.fillRect(0, 0, 1, 1);
+  return [...canvas.getImageData(0, 0, 1, 1).data].map((value, index) => (index === 3 ? value / 255 : value));
+}
+
+const backgroundOf = perPass((element: Element, pass): Colour | undefined => {
+  const style = styleOf(element, pass);
+  const colour = channels(style.backgroundColor);
+  if (colour[3] !== 0) return colour[3] === 1 ? colour : undefined;
+  const parent = parentOf(element);
+  if (parent) return backgroundOf(parent, pass);
+  return style.colorScheme.includes("dark") ? undefined : [255, 255, 255, 1];
+});
+
+/** White text on a white page is still legible over a picture, and pictures get behind text in many ways. */
+function isOnPlainGround(element: Element, pass: Pass): boolean {
+  const box = boxOf(element, pass);
+  for (let outer: Element | null = element, inner: Element | undefined; outer; inner = outer, outer = parentOf(outer)) {
+    const style = styleOf(outer, pass);
+    if (style.backgroundImage !== "none" || style.textShadow !== "none" || hasBackdrop(outer, pass)) return false;
+    if (/fixed|sticky/.test(style.position) && channels(style.backgroundColor)[3] < 1) return false;
+    if (childrenOf(outer).some((child) => child !== inner && paintsBehind(child, box, pass))) return false;
+    if (channels(style.backgroundColor)[3] === 1) break;
+  }
+  return true;
+}
+
+const hasBackdrop = perPass((element: Element): boolean =>
+  ["::before", "::after"].some((pseudo) => {
+    const { content, position } = getComputedStyle(element, pseudo);
+    return content !== "none" && position !== "static";
+  }),
+);
+
+function paintsBehind(node: Node, text: DOMRect, pass: Pass): boolean {
+  if (!(node instanceof Element)) return false;
+  const { left, right, top, bottom, height } = boxOf(node, pass);
+  const overlaps = left < text.right && right > text.left && top < text.bottom && bottom > text.top;
+  if (overlaps) {
+    const { backgroundImage, backgroundColor } = styleOf(node, pass);
+    const isPicture = /^(?:img|svg|video|canvas|iframe)$/.test(node.localName) || backgroundImage !== "none";
+    if (isPicture || channels(backgroundColor)[3] > 0 || hasBackdrop(node, pass)) return true;
+  }
+  // A wrapper of positioned pictures has no height.
+  return (overlaps || height === 0) && childrenOf(node).some((child) => paintsBehind(child, text, pass));
+}

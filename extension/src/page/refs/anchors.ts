@@ -1,0 +1,197 @@
+import { isDialog, roleOf } from "../aria/roles.ts";
+import { isTextField } from "../aria/states.ts";
+import { type Pass, perPass, queryAll } from "../dom/pass.ts";
+import { tidy } from "../dom/text.ts";
+import { contains, parentOf } from "../dom/tree.ts";
+import { boxAround, isSmall, piecesAround, piecesBefore } from "./box.ts";
+import { flatRowOf } from "./flat-rows.ts";
+import { labelOf, lengthThatTellsApart, tellingRows } from "./meaning.ts";
+import { type Identity, identityOf, identityOfRow, legibleOf, type Piece, piecesOf } from "./pieces.ts";
+import { headingAbove, isDeclaredRow, peersOf, recordKeyOf } from "./rows.ts";
+import { isActionWord, isDecisive, stablePart } from "./volatile.ts";
+
+/** Something around an element that says which record it is about, with the texts that it had. */
+export interface Anchor {
+  kind: "row" | "outer row" | "flat row" | "box" | "heading" | "key" | "address";
+  element: WeakRef<Element>;
+  texts: string[];
+  /** How many of the texts have to stay. The others count once a peer has come to share these. */
+  needed: number;
+  /** What an error may call it: never hidden text. */
+  label: string;
+}
+
+export function anchorsOf(element: Element, pass: Pass): Anchor[] {
+  const anchor = (
+    kind: Anchor["kind"],
+    holder: Element,
+    texts: string[],
+    lead?: Piece,
+    needed = texts.length,
+  ): Anchor => ({
+    kind,
+    element: new WeakRef(holder),
+    texts,
+    needed,
+    label: legibleOf(lead ? [lead] : [], pass)[0]?.text ?? "",
+  });
+  if (speaksForItself(element, pass)) return [anchor("address", element, textsNow("address", element, element, pass))];
+  const anchors: Anchor[] = [];
+  const flat = flatRowOf(element, pass);
+  if (flat) {
+    const { texts, lead, needed } = identityOf(flat);
+    anchors.push(anchor("flat row", element, texts, lead, needed));
+  }
+  const rows = tellingRows(element, pass);
+  for (const [depth, row] of rows.entries()) {
+    const identity = identityFor(element, row, pass);
+    if (!standsForRecord(row, identity, element, depth === 0 ? undefined : rows[0], pass)) continue;
+    const needed = depth === 0 ? lengthThatTellsApart(row, identity, pass) : identity.needed;
+    anchors.push(anchor(depth === 0 ? "row" : "outer row", row, identity.texts, identity.lead, needed));
+  }
+  const keyed = rows.find((row) => recordKeyOf(row) !== "");
+  const inDeclaredRow = rows.some(isDeclaredRow);
+  const box =
+    rows.slice(0, 2).find(isDialog) ?? (anchors.length > 0 || inDeclaredRow ? undefined : boxFor(element, pass));
+  if (box) {
+    const pieces = telltalesOf(element, box, pass);
+    const texts = pieces.map(({ stable }) => stable);
+    anchors.push(anchor("box", box, texts, pieces[0]));
+  }
+  if (keyed) anchors.push(anchor("key", keyed, [recordKeyOf(keyed)]));
+  // Rows of a list stand for themselves. The fields of a form are about what its heading says.
+  const heading = !inDeclaredRow && (rows.length === 0 || isTextField(element)) && headingAbove(element, pass);
+  if (heading) {
+    const texts = textsNow("heading", heading, element, pass);
+    anchors.push(anchor("heading", heading, texts, piecesOf(heading, pass)[0]));
+  }
+  return anchors;
+}
+
+/** Whether all that was around the element still says what it said. */
+export function anchorsHold(anchors: Anchor[], element: Element, pass: Pass): boolean {
+  return anchors.every(({ kind, element: weak, texts, needed }) => {
+    let holder = weak.deref();
+    if (kind === "heading") holder = holder?.isConnected ? holder : headingAbove(element, pass);
+    else if (holder && !contains(holder, element)) holder = undefined;
+    // A row that was moved to another list is still the same row.
+    if (!holder) return kind === "outer row" || kind === "key";
+    const now = textsNow(kind, holder, element, pass);
+    if (kind === "box") return texts.every((text) => now.includes(text));
+    // The last but one row of a flat list has gone, and the rest of the list is its row.
+    if (kind === "flat row" && now.length === 0)
+      return piecesOf(parentOf(parentOf(element) ?? element) ?? element, pass).some(
+        ({ stable }) => stable === texts[0],
+      );
+    const changed = texts.findIndex((text, index) => now[index] !== text);
+    if (changed < 0 || changed < needed) return changed < 0;
+    return kind !== "row" || changed >= lengthThatTellsApart(holder, identityFor(element, holder, pass), pass);
+  });
+}
+
+const NUMBERED_RECORD = /^(?!page|step|slide|level|round)\p{L}+ \d+(?! of|\/)\b/iu;
+
+/** Takes in the numbers that the agent's own click has counted up or down beside a control, as in "Page 2 of 9". */
+export function followCounts(anchors: Anchor[], element: Element, pass: Pass): void {
+  if (isDecisive(labelOf(element, pass))) return;
+  const pattern = (text: string): string => text.replace(/(?<![#\d-])\d{1,3}(?!\d)/g, "0").replace(/s\b/g, "");
+  for (const anchor of anchors) {
+    const holder = anchor.element.deref();
+    const isAlone = anchor.kind === "box" || anchor.kind === "heading";
+    if (!holder || !(isAlone || (anchor.kind === "row" && isLayout(holder, element, pass)))) continue;
+    const now = textsNow(anchor.kind, holder, element, pass);
+    anchor.texts = anchor.texts.map((text) =>
+      now.includes(text) || NUMBERED_RECORD.test(text)
+        ? text
+        : (now.find((other) => pattern(other) === pattern(text)) ?? text),
+    );
+  }
+}
+
+function textsNow(kind: Anchor["kind"], holder: Element, element: Element, pass: Pass): string[] {
+  switch (kind) {
+    case "address":
+      return [element.getAttribute("href") ?? ""];
+    case "key":
+      return [recordKeyOf(holder)];
+    case "heading":
+      return [stablePart(tidy(holder.textContent))];
+    case "flat row":
+      return identityOf(flatRowOf(element, pass) ?? []).texts;
+    case "box":
+      return piecesAround(element, holder, pass).map(({ stable }) => stable);
+    default:
+      return identityFor(element, holder, pass).texts;
+  }
+}
+
+/** A field's own value, like a button's own name, says nothing of which row it is in. */
+function identityFor(element: Element, row: Element, pass: Pass): Identity {
+  const pieces = piecesOf(row, pass);
+  const isOwn = (piece: Piece): boolean => element.contains(piece.element);
+  const changesItself = row !== element && (isTextField(element) || /^(?:textbox|button)$/.test(roleOf(element)));
+  return changesItself && pieces.some(isOwn)
+    ? identityOf(pieces.filter((piece) => !isOwn(piece)))
+    : identityOfRow(row, pass);
+}
+
+/** Columns of a layout look like rows too. Further out, it takes a role, a heading or a peer with the same control. */
+function standsForRecord(
+  row: Element,
+  { lead }: Identity,
+  element: Element,
+  inner: Element | undefined,
+  pass: Pass,
+): boolean {
+  const hasStableText = lead?.stable !== "";
+  if (isDeclaredRow(row)) return hasStableText || (!inner && !isDialog(row));
+  if (!inner) return hasStableText || peersOf(row, pass).length > 2;
+  // The cells of a row that is made of plain elements look like rows themselves.
+  const holdsCell = !isDeclaredRow(inner) && inner.parentElement === row && row.childElementCount <= 8;
+  return lead?.kind === "heading" || holdsCell || (!isDeclaredRow(inner) && !isLayout(row, element, pass));
+}
+
+/** Whether a plain element merely looks like its siblings, none of which has a control like this one. */
+function isLayout(row: Element, element: Element, pass: Pass): boolean {
+  if (isDeclaredRow(row)) return false;
+  const name = labelOf(element, pass);
+  const hasTwin = (peer: Element): boolean =>
+    peer !== row &&
+    isSmall(peer, pass) &&
+    [...peer.getElementsByTagName(element.localName)].some((other) => labelOf(other, pass) === name);
+  return !peersOf(row, pass).slice(0, 3).some(hasTwin);
+}
+
+/** Text after a control is mostly its result. Beside one that decides something, it may be the record. */
+function boxFor(element: Element, pass: Pass): Element | undefined {
+  const parent = parentOf(element);
+  const mayFollow = parent && parent !== document.body && isDecisive(labelOf(element, pass)) && isSmall(parent, pass);
+  return boxAround(element, pass) ?? (mayFollow ? parent : undefined);
+}
+
+/** "Confirm" over a Delete button names no record, so all that leads up to such a button counts. */
+function telltalesOf(element: Element, box: Element, pass: Pass): Piece[] {
+  const before = piecesBefore(element, box, pass);
+  if (before.length === 0) return isDialog(box) ? [] : piecesAround(element, box, pass).slice(0, 1);
+  if (isDecisive(labelOf(element, pass)) && !box.querySelector("input:not([type=checkbox]),textarea,select"))
+    return before;
+  const { texts, needed } = identityOf(before);
+  return before.filter(({ stable }) => texts.slice(0, needed).includes(stable));
+}
+
+const linksByText = perPass(
+  (_: Document, pass): Map<string, Element[]> => Map.groupBy(queryAll("a[href]", pass), (link) => link.textContent),
+);
+
+/** A link with a text and an address of its own leads to the same place, whatever stands around it. */
+function speaksForItself(element: Element, pass: Pass): boolean {
+  if (element.localName !== "a" || element.hasAttribute("onclick") || element.hasAttribute("role")) return false;
+  const address = element.getAttribute("href") ?? "";
+  if (/^(?:$|javascript:)/i.test(address) || (address[0] === "#" && !document.getElementById(address.slice(1))))
+    return false;
+  const text = element.textContent;
+  const name = text.trim();
+  if (name.length < 3 || isActionWord(name) || isDecisive(name) || /\b(?:next|prev|more|older|newer)/i.test(name))
+    return false;
+  return linksByText(document, pass).get(text)?.length === 1 || element.parentElement?.localName === "p";
+}
