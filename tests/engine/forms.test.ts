@@ -148,3 +148,14 @@ test("selects by value or label, and says what there is to choose from", async (
   expect((await failure(page.select("p", { values: ["sg"] }))).code).toBe("invalid_params");
   expect(site.records).toEqual([["sg"], ["de", "sg"]]);
 });
+
+test("refuses a field that no person could use, and a choice or password that did not stay", async ({ open }) => {
+  const page = await open(`<input id="behind"><input id="trap" style="position:absolute;left:-9999px">
+    <div style="position:fixed;inset:0;background:#0008"><input id="pw" type="password" oninput="value = value.toLowerCase()">
+    <select onchange="this.replaceWith(this.cloneNode(true))"><option>a<option>b</select></div>`);
+  const refusal = (css) => failure(page.fill(css, { value: "Ab", timeout_ms: 300 }));
+  expect((await refusal("#behind")).data.reason).toBe("element_obscured");
+  expect((await refusal("#trap")).data.reason).toBe("element_not_visible");
+  expect((await failure(page.fill("#pw", { value: "Ab" }))).code).toBe("value_rejected");
+  expect((await failure(page.select("select", { values: ["b"] }))).code).toBe("value_rejected");
+});

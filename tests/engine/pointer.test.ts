@@ -213,3 +213,18 @@ test("scrolls the main pane of an app whose page does not scroll", async ({ open
   expect((await page.scroll({ direction: "bottom" })).at_end).toBe(true);
   expect(await page.js("pane.scrollTop")).toBeGreaterThan(2000);
 });
+
+test("clicks a card beside its cross, a checkbox through its drawing, and nothing in a faded menu", async ({
+  open,
+  site,
+}) => {
+  const page =
+    await open(`<div id="card" onclick="record('card')" style="display:grid;place-items:center;width:200px;height:80px">
+      <span onclick="event.stopPropagation(); record('cross')">××××</span></div>
+    <div><input id="box" type="checkbox" style="position:absolute;opacity:0;z-index:-1"><div onclick="box.click()" style="height:30px"></div></div>
+    <div style="opacity:0"><button onclick="record('faded')">Faded</button></div>`);
+  await page.click("#card");
+  await page.check("#box");
+  expect((await failure(page.click("button", { timeout_ms: 300 }))).data.reason).toBe("element_not_visible");
+  expect(site.records).toEqual(["card"]);
+});

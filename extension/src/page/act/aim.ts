@@ -1,13 +1,15 @@
 import { TabreinError } from "../../protocol/errors.ts";
 import type { NotYet, PageArgs, PageValue, Point, StepArgs, StepValue } from "../../protocol/page-api.ts";
+import { isClickable } from "../aria/clickable.ts";
 import { labelsOf } from "../aria/name.ts";
-import { isControl } from "../aria/roles.ts";
+import { CONTROL_SELECTOR, isControl } from "../aria/roles.ts";
 import { checkedState, isDisabled } from "../aria/states.ts";
 import { changes, nextFrame } from "../dom/changes.ts";
 import { boxOf, Pass, styleOf } from "../dom/pass.ts";
 import { closest, contains, elementAt, parentOf } from "../dom/tree.ts";
 import { blockerOf, inheritedVeil, isRendered } from "../dom/visibility.ts";
 import { frameOf, intoFrame, isFrame, outOfFrame, slotOf } from "../locate/frames.ts";
+import { isPresent } from "../locate/narrowing.ts";
 import { refs } from "../refs/ref-table.ts";
 import { action } from "./action.ts";
 import { HoverGuard, type Mark, PointerGuard } from "./guard.ts";
@@ -53,7 +55,7 @@ export async function aim(
     );
   }
   const holds = refs.pin(element, firstPass);
-  const labels = at ? [] : labelsOf(element, firstPass);
+  const labels = at ? [] : [...labelsOf(element, firstPass), ...drawingOf(element, firstPass)];
   const surfaces = [element, ...labels].filter(
     (surface) => isRendered(surface, firstPass) && !/collapsed|offstage/.test(inheritedVeil(surface, firstPass) ?? ""),
   );
@@ -61,6 +63,8 @@ export async function aim(
   if (!first) return { ...notVisible(element, firstPass), hoverAt: hoverPoint(element, firstPass) };
   const blocker = blockerOf(element, firstPass);
   if (blocker) return obscured(element, blocker, firstPass);
+  if (purpose === "click" && !at && isInFadedPart(element, firstPass))
+    return { ...notVisible(element, firstPass), hoverAt: hoverPoint(element, firstPass) };
   if ((purpose === "click" || purpose === "grab") && isDisabled(element)) return disabled(element, firstPass);
   if (await isMoving(first))
     return {
@@ -82,6 +86,31 @@ export async function aim(
   action.begin(element);
   action.arm(purpose === "hover" ? new HoverGuard(mark) : new PointerGuard(mark, clicks, purpose === "grab"));
   return found;
+}
+
+/** A checkbox that is out of sight is drawn by what stands with it in a wrapper of its own. */
+function drawingOf(element: Element, pass: Pass): Element[] {
+  const wrapper = element.parentElement;
+  const isDrawn =
+    wrapper &&
+    element.matches("input:is([type=checkbox],[type=radio])") &&
+    labelsOf(element, pass).length === 0 &&
+    isRendered(element, pass) &&
+    inheritedVeil(element, pass) !== undefined &&
+    wrapper.textContent.trim() === "" &&
+    wrapper.querySelectorAll(CONTROL_SELECTOR).length === 1;
+  return isDrawn ? [...wrapper.children].filter((child) => child !== element) : [];
+}
+
+/** A closed menu or toast may be merely transparent, and would still take the click. */
+function isInFadedPart(element: Element, pass: Pass): boolean {
+  const parent = parentOf(element);
+  return (
+    parent !== null &&
+    inheritedVeil(parent, pass) === "transparent" &&
+    !element.matches("input,select") &&
+    !isPresent(element, pass)
+  );
 }
 
 function markOf(element: Element, labels: Element[], holds: Mark["holds"]): Mark {
@@ -151,7 +180,11 @@ function findPoint(surfaces: Element[], mark: Mark, at: Point | undefined): Poin
           at ||
           !closest(
             hit,
-            (inner) => inner !== surface && contains(surface, inner) && isControl(inner) && !surfaces.includes(inner),
+            (inner) =>
+              inner !== surface &&
+              contains(surface, inner) &&
+              actsByItself(inner, surface) &&
+              !surfaces.includes(inner),
           )
         )
           return point;
@@ -162,6 +195,12 @@ function findPoint(surfaces: Element[], mark: Mark, at: Point | undefined): Poin
     if (onInnerControl) return onInnerControl;
   }
   return { cover };
+}
+
+/** The cross on a card that can itself be clicked does something else than the card. */
+function actsByItself(inner: Element, surface: Element): boolean {
+  const pass = new Pass();
+  return isControl(inner) || (isClickable(inner, pass) && (isControl(surface) || isClickable(surface, pass)));
 }
 
 function scrollPointIntoView(surface: Element, at: Point): void {

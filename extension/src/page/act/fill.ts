@@ -9,7 +9,7 @@ import { closest, focusedElement, shadowOf } from "../dom/tree.ts";
 import { isRendered } from "../dom/visibility.ts";
 import { labelOf } from "../refs/meaning.ts";
 import { action } from "./action.ts";
-import { checkUsable, moveCaretToEnd, readOnly, takeFocus } from "./focus.ts";
+import { checkReachable, checkUsable, moveCaretToEnd, readOnly, takeFocus } from "./focus.ts";
 import { called } from "./not-yet.ts";
 import { compareValues } from "./same-value.ts";
 import { timers } from "./timers.ts";
@@ -52,7 +52,8 @@ export function beginFill(
 ): StepValue<"beginFill"> | NotYet {
   const field = fieldAt(target, pass);
   if (!field) return notAField(target, pass);
-  const notYet = checkUsable(field, pass) ?? (isReadOnly(field) ? readOnly(field, pass) : undefined);
+  const notYet =
+    checkUsable(field, pass) ?? checkReachable(field, pass) ?? (isReadOnly(field) ? readOnly(field, pass) : undefined);
   if (notYet) return notYet;
   if (secret) keepSecret(field, value);
   const expected = (append ? (rawValue(field, pass) ?? "") : "") + value.replace(/\r\n?/g, "\n");
@@ -166,7 +167,8 @@ export async function readBack(): Promise<PageValue<"readBack">> {
     : (twins().find((twin, _, all) => twin === focusedElement() || all.length === 1) ?? last.field);
   const actual = rawValue(field, pass) ?? "";
   const outcome = compareValues(expected, actual, isTextField(field) ? "field" : "editor");
-  if (outcome !== "different") return { value_length: actual.length, reformatted: outcome === "reformatted" };
+  if (outcome === "same" || (outcome === "reformatted" && !field.matches("[type=password]")))
+    return { value_length: actual.length, reformatted: outcome === "reformatted" };
   const limit =
     isTextField(field) && field.maxLength >= 0 && expected.length > field.maxLength ? field.maxLength : undefined;
   if (limit !== undefined)

@@ -2,9 +2,9 @@ import { TabreinError } from "../../protocol/errors.ts";
 import type { NotYet, PageValue } from "../../protocol/page-api.ts";
 import { isControl } from "../aria/roles.ts";
 import { isDisabled, isReadOnly, isTextField } from "../aria/states.ts";
-import type { Pass } from "../dom/pass.ts";
-import { closest, contains, focusedElement } from "../dom/tree.ts";
-import { blockerOf, isRendered } from "../dom/visibility.ts";
+import { boxOf, type Pass, styleOf } from "../dom/pass.ts";
+import { closest, contains, elementAt, focusedElement } from "../dom/tree.ts";
+import { blockerOf, inheritedVeil, isRendered } from "../dom/visibility.ts";
 import { isFrame, slotOf } from "../locate/frames.ts";
 import { refs } from "../refs/ref-table.ts";
 import { action } from "./action.ts";
@@ -17,6 +17,30 @@ export function checkUsable(element: Element, pass: Pass): NotYet | undefined {
   const blocker = blockerOf(element, pass);
   if (blocker) return obscured(element, blocker, pass);
   return isDisabled(element) ? disabled(element, pass) : undefined;
+}
+
+/** A field takes the focus where no person could use it: put away as a trap for robots, or behind a dialog's backdrop. */
+export function checkReachable(field: Element, pass: Pass): NotYet | undefined {
+  const { x, y, width, height, right } = boxOf(field, pass);
+  // Editors keep the text area that takes their keys out of sight.
+  const veil = field instanceof HTMLInputElement ? inheritedVeil(field, pass) : undefined;
+  if ((veil === "collapsed" && height > 1) || (veil !== undefined && right + scrollX < 0))
+    return notVisible(field, pass);
+  const within = (value: number, size: number): number => Math.min(Math.max(value, 1), size - 20);
+  const hit = elementAt(within(x + width / 2, innerWidth), within(y + height / 2, innerHeight));
+  const layer = closest(hit, (outer) => {
+    const box = boxOf(outer, pass);
+    return styleOf(outer, pass).position === "fixed" && box.width > innerWidth * 0.9 && box.height > innerHeight * 0.9;
+  });
+  if (!hit || !layer || contains(layer, field) || styleOf(layer, pass).pointerEvents === "none") return undefined;
+  // Out of view, a field may as well be in a panel above the layer.
+  const isInView = y >= 0 && y + height / 2 < innerHeight - 20 && x >= 0 && x + width / 2 < innerWidth - 20;
+  const mayBeAbove = (outer: Element): boolean => styleOf(outer, pass).position === "fixed";
+  if (!isInView && (closest(field, mayBeAbove) || Number(styleOf(layer, pass).zIndex) <= 0)) return undefined;
+  // An open list of suggestions has a backdrop too, and its field keeps the focus.
+  return contains(field, focusedElement()) && field.hasAttribute("aria-expanded")
+    ? undefined
+    : obscured(field, hit, pass);
 }
 
 export function readOnly(element: Element, pass: Pass): NotYet {

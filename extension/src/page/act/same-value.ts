@@ -35,12 +35,26 @@ export function compareValues(
     return (asked === held && sameDigits) || isGroupedByDots ? "reformatted" : "different";
   }
   const isNumeric = !/\p{L}/u.test(expected);
+  if (isNumeric && hasOnlyGained(expected, actual)) return "reformatted";
+  // Without its dots, 10.0.0.1 is another value.
+  if (/\d\.\d/.test(expected) && /^[\d.]+$/.test(actual) && expected.trim() !== actual) return "different";
   const kept = isNumeric ? withoutSeparators(expected) === withoutSeparators(actual) : keepsAllOf(expected, actual);
   return kept && withoutSeparators(actual) !== "" ? "reformatted" : "different";
 }
 
+/** A phone mask puts the country's code in front, and a measure puts its unit behind. */
+function hasOnlyGained(expected: string, actual: string): boolean {
+  const national = /^\+\d{1,3}[ (](.{7,})$/.exec(actual)?.[1];
+  if (national !== undefined && !expected.startsWith("+"))
+    return withoutSeparators(national) === withoutSeparators(expected);
+  const amount = amountOf(/^(.+) [\p{L}°²/]{1,4}$/u.exec(actual)?.[1] ?? "");
+  return amount !== undefined && amount === amountOf(expected);
+}
+
 /** In words, punctuation means something: `ann@example.com` without its `@` is another value. */
 function keepsAllOf(expected: string, actual: string): boolean {
-  const marks = (text: string): string => text.replace(/[\p{L}\p{N}\s-]/gu, "");
+  // Spaces and dashes only group a code, but they are part of a name.
+  const grouping = /\d/.test(expected) ? /[\p{L}\p{N}\s-]/gu : /[\p{L}\p{N}]|\s(?=\s)/gu;
+  const marks = (text: string): string => text.trim().replace(grouping, "");
   return withoutSeparators(expected) === withoutSeparators(actual) && marks(actual).length >= marks(expected).length;
 }

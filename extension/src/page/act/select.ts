@@ -2,17 +2,18 @@ import { TabreinError } from "../../protocol/errors.ts";
 import type { NotYet, StepValue } from "../../protocol/page-api.ts";
 import { quote } from "../../protocol/text.ts";
 import { isDisabled } from "../aria/states.ts";
-import { Pass } from "../dom/pass.ts";
+import { Pass, queryAll } from "../dom/pass.ts";
 import { tidy } from "../dom/text.ts";
 import { shadowOf } from "../dom/tree.ts";
+import { labelOf } from "../refs/meaning.ts";
 import { action } from "./action.ts";
 import { announceChange } from "./fill.ts";
-import { checkUsable } from "./focus.ts";
+import { checkReachable, checkUsable } from "./focus.ts";
 import { called } from "./not-yet.ts";
 import { timers } from "./timers.ts";
 import { REVERT_MS } from "./toggle.ts";
 
-let last: { select: HTMLSelectElement; values: string[] } | undefined;
+let last: { select: HTMLSelectElement; label: string; values: string[] } | undefined;
 
 export function select(target: Element, wanted: string[], pass: Pass): NotYet | StepValue<"select"> {
   const element =
@@ -25,7 +26,7 @@ export function select(target: Element, wanted: string[], pass: Pass): NotYet | 
     );
   if (!element.multiple && wanted.length !== 1)
     throw new TabreinError("invalid_params", `${called(element, pass)} takes exactly one value`, "give one --value");
-  const notYet = checkUsable(element, pass);
+  const notYet = checkUsable(element, pass) ?? checkReachable(element, pass);
   if (notYet) return notYet;
   const chosen = new Set<HTMLOptionElement>();
   for (const value of wanted) {
@@ -38,7 +39,7 @@ export function select(target: Element, wanted: string[], pass: Pass): NotYet | 
   for (const option of element.options)
     if (element.multiple || chosen.has(option)) option.selected = chosen.has(option);
   const selection = selectionOf(element);
-  last = { select: element, values: selection.selected_values };
+  last = { select: element, label: labelOf(element, pass), values: selection.selected_values };
   announceChange(element);
   return selection;
 }
@@ -87,12 +88,21 @@ function optionFor(element: HTMLSelectElement, wanted: string, pass: Pass): HTML
 export async function readSelection(): Promise<void> {
   await timers.drained(REVERT_MS, REVERT_MS * 3);
   if (!last) return;
-  const selection = selectionOf(last.select);
+  const { select: chosen, label } = last;
+  const pass = new Pass();
+  // The page may have drawn the form anew.
+  const [twin, another] = (chosen.isConnected ? [] : queryAll("select", pass)).filter(
+    (other) =>
+      other.id === chosen.id &&
+      other.getAttribute("name") === chosen.getAttribute("name") &&
+      labelOf(other, pass) === label,
+  );
+  const selection = selectionOf(twin instanceof HTMLSelectElement && !another ? twin : chosen);
   if (selection.selected_values.join("\n") === last.values.join("\n")) return;
   const held = selection.selected_labels.map((label) => quote(label, 60)).join(", ") || "nothing";
   throw new TabreinError(
     "value_rejected",
-    `${called(last.select, new Pass())} did not keep the choice; it holds ${held}`,
+    `${called(twin ?? chosen, pass)} did not keep the choice; it holds ${held}`,
     "the page refused it; a snapshot may show why",
     { actual: selection.selected_values },
   );
