@@ -35,6 +35,7 @@ test("refuses a ref whose record changed, however the page lays its records out"
     "copies of a file": [`<li><p id="w">Report (1)</p>${OURS}<li><p>Report (2)</p>${OTHER}`, "Report (2)"],
     "a dialog's body": [`<div role="dialog"><h2>Sure?</h2><p id="w">Removes Bob</p>${OURS}</div>`, "Removes Eve"],
     "the page's own key": [`<li id="w" data-id="1">Untitled ${OURS}`, "w.dataset.id = 2"],
+    "a shared menu": [`<div id="w" role="menu" aria-label="For Bob">${OURS}</div>`, "w.ariaLabel = 'For Eve'"],
     "a link's address": [`<a id="b" href="/bob">Profile</a>`, "b.href = '/carol'"],
   };
   const page = await open("<script>onclick = () => record(1)</script>");
@@ -47,6 +48,10 @@ test("keeps a ref beside counts, clocks and messages", async ({ open }) => {
   const cases = {
     "a status line": [`<div><p id="w">Nothing yet</p>${go}</div>`, "Wrote the draft"],
     "an error above": [`<div><p id="w"></p><label>Name <input></label>${go}</div>`, "Too short"],
+    "a tally": [
+      `<div><p id="w">0/200 characters</p>${go}</div><div><p>Help</p><button>Ask</button></div>`,
+      "9/200 characters",
+    ],
     "a clock": [`<div><p id="w">Server time 10:00:01</p>${go}</div>`, "Server time 10:00:02"],
     "a measure": [`<li><p>web</p><p id="w">120 ms</p>${go}`, "340 ms"],
     "a badge": [`<button id="b">Alerts <span id="w" class="badge">3</span></button>`, "4"],
@@ -56,6 +61,12 @@ test("keeps a ref beside counts, clocks and messages", async ({ open }) => {
     ],
   };
   expect(await clickAfterChange(await open(""), cases, 2)).toEqual(all(cases, "done"));
+});
+
+test("does not take the next record's name on the clicked button for a rename", async ({ open }) => {
+  const page = await open(`<button onclick="this.textContent = 'Delete Carol'">Delete Bob</button>`);
+  await page.click("@e1");
+  expect(await outcome(page.click("@e1"))).toBe("stale_ref");
 });
 
 test("finds a control by the text beside it in a list without rows, and never by hidden text", async ({

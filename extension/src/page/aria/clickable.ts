@@ -1,6 +1,6 @@
-import { type Pass, perPass, styleOf } from "../dom/pass.ts";
+import { boxOf, type Pass, perPass, styleOf } from "../dom/pass.ts";
 import { parentOf } from "../dom/tree.ts";
-import { roleOf } from "./roles.ts";
+import { isControl, roleOf } from "./roles.ts";
 
 const cursorOf = perPass((element: Element, pass): string => styleOf(element, pass).cursor);
 
@@ -9,19 +9,22 @@ export function isClickable(element: Element, pass: Pass): boolean {
   const tag = element.localName;
   if (tag === "body" || tag === "label") return false;
   // A list that listens for all of its items is not itself the thing to click.
-  if (isList(element)) return false;
-  if (invitesClicks(element, pass)) return true;
-  const list = tag === "li" ? element.parentElement : null;
-  return list !== null && isList(list) && invitesClicks(list, pass);
+  if (invitesClicks(element, pass)) return !isList(element, pass);
+  const parent = element.parentElement;
+  return parent !== null && parent !== document.body && invitesClicks(parent, pass) && isList(parent, pass);
 }
 
-function isList(element: Element): boolean {
-  return (
-    (element.localName === "ul" || element.localName === "ol") && element.firstElementChild !== element.lastElementChild
-  );
-}
+const isList = perPass((element: Element, pass): boolean => {
+  if (element.getAttribute("draggable") === "true" || element.localName === "label" || isControl(element)) return false;
+  if (element.localName === "ul" || element.localName === "ol") return element.childElementCount > 1;
+  const [first, second, third] = element.children;
+  const kind = first?.classList[0];
+  if (!first || !second || !third || !kind || first.localName !== "div") return false;
+  const isStacked = boxOf(second, pass).top >= boxOf(first, pass).bottom - 1;
+  return isStacked && [...element.children].every((child) => child.classList.contains(kind));
+});
 
-function invitesClicks(element: Element, pass: Pass): boolean {
+const invitesClicks = perPass((element: Element, pass): boolean => {
   if (element.hasAttribute("onclick") || element.getAttribute("draggable") === "true") return true;
   if (
     element.getAttribute("tabindex") === "0" &&
@@ -34,4 +37,4 @@ function invitesClicks(element: Element, pass: Pass): boolean {
   if (cursor !== "pointer" && cursor !== "grab" && cursor !== "move") return false;
   const parent = parentOf(element);
   return parent === null || cursorOf(parent, pass) !== cursor;
-}
+});

@@ -35,6 +35,16 @@ export function isInline(display: string): boolean {
   return display === "inline" || display === "contents" || display.startsWith("ruby");
 }
 
+/** Whether only a margin keeps an inline element's text from that of the element before it. */
+export function standsApart(element: Element, pass: Pass): boolean {
+  const before = element.previousSibling;
+  if (!(before instanceof Element)) return false;
+  const [left, right] = [styleOf(before, pass), styleOf(element, pass)];
+  return [left.marginRight, left.paddingRight, right.marginLeft, right.paddingLeft].some(
+    (gap) => Number.parseFloat(gap) >= 2,
+  );
+}
+
 /** The children that the browser lays out. */
 export function laidOutChildren(element: Element, pass: Pass): Node[] {
   if (OPAQUE.has(element.localName)) return [];

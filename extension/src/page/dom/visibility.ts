@@ -52,7 +52,9 @@ export const veilOf = perPass((element: Element, pass): Veil | undefined => {
   if (isPlaced && /^rect\([01]px,? [01]px,? [01]px/.test(style.clip)) return "offstage";
   // The track of a carousel is off to the left, but what overflows it is not.
   const beyondReach =
-    (left < 0 && Math.max(right, left + element.scrollWidth) + scrollX <= 0 && style.direction === "ltr") ||
+    (left < 0 &&
+      Math.max(right, left + element.scrollWidth) + scrollX <= 0 &&
+      !closest(element, (outer) => styleOf(outer, pass).direction === "rtl")) ||
     (isPlaced && top < 0 && bottom + scrollY <= 0) ||
     (position === "absolute" &&
       left > 9000 &&
@@ -71,9 +73,21 @@ function clips(element: Element, pass: Pass): boolean {
     /^(?:inline|contents)$/.test(displayOf(element, pass))
   )
     return false;
-  // A wrapper without height does not clip the fixed dialog inside it.
-  const escapes = (child: Element): boolean => styleOf(child, pass).position === "fixed";
-  return styleOf(element, pass).overflow !== "visible" && ![...element.children].some(escapes);
+  return styleOf(element, pass).overflow !== "visible" && !letsEscape(element, element, pass);
+}
+
+/** A wrapper without height does not clip the fixed dialog or the toast inside it. */
+function letsEscape(wrapper: Element, parent: Element, pass: Pass): boolean {
+  const isOnly = parent.childElementCount === 1 && parent.textContent.trim() === parent.children[0]?.textContent.trim();
+  return [...parent.children].some((child) => {
+    const { position } = styleOf(child, pass);
+    if (position === "fixed") return isOnly || parent === wrapper;
+    if (position === "absolute")
+      return (
+        isOnly && child instanceof HTMLElement && child.offsetParent !== null && !wrapper.contains(child.offsetParent)
+      );
+    return isOnly && letsEscape(wrapper, child, pass);
+  });
 }
 
 function isFadingIn(element: Element): boolean {

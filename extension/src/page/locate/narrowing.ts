@@ -91,10 +91,9 @@ function besideText(elements: Element[], text: string, exact: boolean | undefine
   const anyPart = matcher(text, false);
   const whole = matcher(text, exact);
   const says = (row: Element): boolean => {
-    const pieces = (isSeen(row, pass) ? legibleOf(piecesOf(row, pass), pass) : piecesOf(row, pass)).map(
-      (piece) => piece.text,
-    );
-    if (pieces.some(whole) || whole(nameOf(row, pass))) return true;
+    const saying = piecesOf(row, pass).filter((piece) => whole(piece.text));
+    if (saying.length > 0 && (!isSeen(row, pass) || legibleOf(saying, pass).length > 0)) return true;
+    if (whole(nameOf(row, pass))) return true;
     return (
       !exact &&
       anyPart(

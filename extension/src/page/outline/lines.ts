@@ -50,7 +50,7 @@ export function textBehindLabel(element: Element, name: string, pass: Pass): str
 
 function options(select: HTMLSelectElement): string {
   const labels = [...select.options]
-    .filter((option) => !option.hidden && !option.matches(":disabled"))
+    .filter((option) => !option.hidden && option.style.display !== "none" && !option.matches(":disabled"))
     .map(({ label }) => label);
   const more = labels.length > MAX_OPTIONS ? ` +${labels.length - MAX_OPTIONS} more` : "";
   return `options ${labels

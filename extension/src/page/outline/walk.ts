@@ -1,19 +1,20 @@
 import { isClickable } from "../aria/clickable.ts";
-import { labelsOf, nameOf } from "../aria/name.ts";
+import { nameOf } from "../aria/name.ts";
 import { CONTROL_ROLES, CONTROL_SELECTOR, isEditingHost, NAMED_BY_CONTENT, roleOf } from "../aria/roles.ts";
 import { maskText } from "../aria/secrets.ts";
 import { shownValue } from "../aria/states.ts";
 import { appearsOnHover } from "../dom/hover-rules.ts";
 import { boxOf, displayOf, type Pass, styleOf } from "../dom/pass.ts";
-import { isInline, laidOutChildren, shownText, tidy } from "../dom/text.ts";
-import { shadowOf } from "../dom/tree.ts";
-import { hasIllegibleText, isOnScreen, isRendered, openModal, veilOf } from "../dom/visibility.ts";
+import { isInline, laidOutChildren, shownText, standsApart, tidy } from "../dom/text.ts";
+import { parentOf, shadowOf } from "../dom/tree.ts";
+import { hasIllegibleText, isOnScreen, isRendered, isSeen, openModal, veilOf } from "../dom/visibility.ts";
 import { type FrameElement, isFrame } from "../locate/frames.ts";
 import { isPresent } from "../locate/narrowing.ts";
 import { textBeside } from "../refs/meaning.ts";
 import { refs } from "../refs/ref-table.ts";
 import { isRow } from "../refs/rows.ts";
 import { controlDetails, iconName, quoted, textBehindLabel } from "./lines.ts";
+import { hasOffstageSibling, isOnShow } from "./shown.ts";
 import { cellsInline } from "./table-row.ts";
 import { type InlineLink, TextRun } from "./text-run.ts";
 
@@ -48,7 +49,8 @@ const MAX_NAME = 200;
 
 export function outlineTree(root: Element | undefined, options: WalkOptions, pass: Pass): OutlineNode[] {
   const start = root ?? openModal(pass) ?? document.body ?? document.documentElement;
-  if (!start) return [];
+  const around = root && parentOf(root);
+  if (!start || (around && !isSeen(root, pass) && !isSeen(around, pass))) return [];
   const walk = new Walk(options, pass, start);
   return walk.collect(start, () => walk.visit(start));
 }
@@ -123,15 +125,16 @@ class Walk {
       (CONTROL_ROLES.has(role) && (role !== "listbox" || element instanceof HTMLSelectElement)) ||
       role === "canvas"
     ) {
-      if (this.#hovering > 0 || isRendered(element, pass) || labelsOf(element, pass).length > 0)
-        this.#addControl(element, role, display);
+      if (this.#hovering > 0 || isOnShow(element, pass)) this.#addControl(element, role, display);
     } else if (role === "heading") this.#addHeading(element);
     else if (element instanceof HTMLLabelElement && this.#namesShownControl(element)) this.#visitMuted(element);
     else if (role !== "row" && isClickable(element, pass)) this.#addClickable(element);
     else if (role === "img" || role === "progressbar" || role === "meter") this.#addPicture(element, role);
     else if (element.localName === "br") this.#breakLine();
-    else if (isInline(display) && !STRUCTURE.test(role)) this.#visitChildren(element);
-    else if (display.startsWith("inline") && role === "generic" && element.childElementCount <= 1)
+    else if (isInline(display) && !STRUCTURE.test(role)) {
+      if (this.#run && standsApart(element, pass)) this.#run.addText(" ");
+      this.#visitChildren(element);
+    } else if (display.startsWith("inline") && role === "generic" && element.childElementCount <= 1)
       this.#visitApart(element);
     else this.#addBlock(element, role);
   }
@@ -326,6 +329,9 @@ class Walk {
     if (inner.length === 0) return;
     const structural = STRUCTURE.test(role);
     const name = structural || NAMED_STRUCTURE.test(role) ? tidy(nameOf(element, pass)) : "";
+    // A legend or caption is already the name.
+    if (name && inner.length > 1 && inner[0]?.kind === "text" && inner[0].words === name && !inner[0].links?.length)
+      inner.shift();
     if (role === "row") this.#out.push(...this.#tableRow(element, inner));
     else if (name || (structural && (inner.length > 1 || role !== "list" || inner[0]?.kind === "structure")))
       this.#out.push({ ...this.#node("structure", element, withName(role, name), inner), words: name });
@@ -354,16 +360,6 @@ class Walk {
 
 function withName(role: string, name: string): string {
   return name ? `${role} ${quoted(name, MAX_NAME)}` : role;
-}
-
-function hasOffstageSibling(element: Element, pass: Pass): boolean {
-  return [element.previousElementSibling, element.nextElementSibling].some(
-    (sibling) =>
-      sibling &&
-      displayOf(sibling, pass) !== "none" &&
-      veilOf(sibling, pass) === "offstage" &&
-      sibling.textContent.trim() !== "",
-  );
 }
 
 /** The text that a nameless control shows as its own is not shown again beside it. */

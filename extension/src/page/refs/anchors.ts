@@ -8,11 +8,11 @@ import { flatRowOf } from "./flat-rows.ts";
 import { labelOf, lengthThatTellsApart, tellingRows } from "./meaning.ts";
 import { type Identity, identityOf, identityOfRow, legibleOf, type Piece, piecesOf } from "./pieces.ts";
 import { headingAbove, isDeclaredRow, peersOf, recordKeyOf } from "./rows.ts";
-import { isActionWord, isDecisive, stablePart } from "./volatile.ts";
+import { isActionWord, isDecisive, isMessage, stablePart } from "./volatile.ts";
 
 /** Something around an element that says which record it is about, with the texts that it had. */
 export interface Anchor {
-  kind: "row" | "outer row" | "flat row" | "box" | "heading" | "key" | "address";
+  kind: "row" | "outer row" | "flat row" | "box" | "heading" | "key" | "label" | "address";
   element: WeakRef<Element>;
   texts: string[];
   /** How many of the texts have to stay. The others count once a peer has come to share these. */
@@ -59,6 +59,10 @@ export function anchorsOf(element: Element, pass: Pass): Anchor[] {
     anchors.push(anchor("box", box, texts, pieces[0]));
   }
   if (keyed) anchors.push(anchor("key", keyed, [recordKeyOf(keyed)]));
+  // One menu or panel often serves every row, and only its label says which.
+  const labelled = isDecisive(labelOf(element, pass)) && element.parentElement?.closest("[aria-label]");
+  if (labelled && /^(?:menu|group|dialog|alertdialog)$/.test(roleOf(labelled)))
+    anchors.push(anchor("label", labelled, textsNow("label", labelled, element, pass)));
   // Rows of a list stand for themselves. The fields of a form are about what its heading says.
   const heading = !inDeclaredRow && (rows.length === 0 || isTextField(element)) && headingAbove(element, pass);
   if (heading) {
@@ -114,6 +118,8 @@ function textsNow(kind: Anchor["kind"], holder: Element, element: Element, pass:
       return [element.getAttribute("href") ?? ""];
     case "key":
       return [recordKeyOf(holder)];
+    case "label":
+      return [stablePart(holder.getAttribute("aria-label") ?? "")];
     case "heading":
       return [stablePart(tidy(holder.textContent))];
     case "flat row":
@@ -145,6 +151,7 @@ function standsForRecord(
 ): boolean {
   const hasStableText = lead?.stable !== "";
   if (isDeclaredRow(row)) return hasStableText || (!inner && !isDialog(row));
+  if (lead && isMessage(lead.element, lead.text) && isLayout(row, element, pass)) return false;
   if (!inner) return hasStableText || peersOf(row, pass).length > 2;
   // The cells of a row that is made of plain elements look like rows themselves.
   const holdsCell = !isDeclaredRow(inner) && inner.parentElement === row && row.childElementCount <= 8;

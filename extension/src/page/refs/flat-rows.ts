@@ -1,5 +1,5 @@
 import { nameOf } from "../aria/name.ts";
-import { CONTROL_SELECTOR, roleOf } from "../aria/roles.ts";
+import { isControl, roleOf } from "../aria/roles.ts";
 import { type Pass, perPass } from "../dom/pass.ts";
 import { tidy } from "../dom/text.ts";
 import { textBox } from "../dom/visibility.ts";
@@ -10,22 +10,16 @@ import { stablePart } from "./volatile.ts";
 export function flatRowOf(control: Element, pass: Pass): Piece[] | undefined {
   const parent = control.parentElement;
   for (const list of [parent, parent?.parentElement]) {
-    const row = list && list.childElementCount > 1 ? flatRowsIn(list, pass).get(control) : undefined;
+    const row = list && flatRowsIn(list, pass).get(control);
     if (row) return row;
   }
   return undefined;
 }
 
-const CONTROLS_IN_CELLS = `:scope > :is(${CONTROL_SELECTOR}), :scope > :not(li,tr,article) > :is(${CONTROL_SELECTOR})`;
-
 const flatRowsIn = perPass((list: Element, pass): Map<Element, Piece[]> => {
   const rowOf = new Map<Element, Piece[]>();
-  if (/^(?:p|ul|ol|tbody|tr)$/.test(list.localName)) return rowOf;
-  const controls = [...list.querySelectorAll(CONTROLS_IN_CELLS)].filter(
-    (control) => !control.matches("a[href]:not([href='#'],[href^=javascript],[onclick])"),
-  );
-  if (controls.length < 2) return rowOf;
-  const places = placesIn(list, controls, pass);
+  if (/^(?:p|ul|ol|tbody|tr)$/.test(list.localName) || !repeatsControls(list)) return rowOf;
+  const places = placesIn(list, pass);
   for (const alike of Map.groupBy(places, ({ control }) => `${roleOf(control)} ${nameOf(control, pass)}`).values()) {
     const [first] = alike;
     if (!first || new Set(alike.map(({ before }) => before)).size < Math.max(alike.length, 2)) continue;
@@ -52,20 +46,36 @@ interface Place {
   after: Run;
 }
 
-function placesIn(list: Element, controls: Element[], pass: Pass): Place[] {
-  const cells = Map.groupBy<Node | null, Element>(controls, (control) =>
-    control.parentNode === list ? control : control.parentNode,
-  );
+/** The controls that a child is, or is a cell for. Links that lead somewhere are text. */
+function controlsOf(child: Node): Element[] {
+  if (!(child instanceof Element) || /^(?:li|tr|article)$/.test(child.localName)) return [];
+  const acts = (element: Element): boolean =>
+    isControl(element) && (element.localName !== "a" || element.matches("[href='#'],[href^=javascript],[onclick]"));
+  return acts(child) ? [child] : child.firstElementChild ? [...child.children].filter(acts) : [];
+}
+
+function repeatsControls(list: Element): boolean {
+  const roles = new Set<string>();
+  for (let child = list.firstElementChild; child; child = child.nextElementSibling) {
+    const inChild = controlsOf(child).map(roleOf);
+    if (inChild.some((role) => roles.has(role))) return true;
+    for (const role of inChild) roles.add(role);
+  }
+  return false;
+}
+
+function placesIn(list: Element, pass: Pass): Place[] {
   const places: Place[] = [];
   let run: Run = { nodes: [], pieces: [] };
   let before = run;
   for (const child of list.childNodes) {
-    const inCell = cells.get(child);
-    const pieces = inCell?.[0] === child ? [] : piecesOfChild(child, list, pass);
+    const inCell = controlsOf(child);
+    const pieces = inCell[0] === child ? [] : piecesOfChild(child, list, pass);
     // A cell with both is a row of its own.
-    if (inCell && pieces.length > 0) return [];
-    if (inCell && (run.pieces.length > 0 || places.length === 0)) [before, run] = [run, { nodes: [], pieces: [] }];
-    for (const control of inCell ?? []) places.push({ control, before, after: run });
+    if (inCell.length > 0 && pieces.length > 0) return [];
+    if (inCell.length > 0 && (run.pieces.length > 0 || places.length === 0))
+      [before, run] = [run, { nodes: [], pieces: [] }];
+    for (const control of inCell) places.push({ control, before, after: run });
     if (pieces.length > 0) run.nodes.push(child);
     run.pieces.push(...pieces);
   }

@@ -8,6 +8,7 @@ import { Pass, perPass, queryAll } from "../dom/pass.ts";
 import { isRendered } from "../dom/visibility.ts";
 import { type Anchor, anchorsHold, anchorsOf, followCounts } from "./anchors.ts";
 import { contextOf, labelOf, nameKey } from "./meaning.ts";
+import { isDecisive } from "./volatile.ts";
 
 /** One node with one meaning. */
 interface Binding {
@@ -126,6 +127,7 @@ class RefTable {
       if (element.isConnected) followCounts(binding.anchors, element, pass);
       const name = element.isConnected ? nameKey(element, pass) : undefined;
       if (name === undefined || binding.names.includes(name) || this.#movedHere(name, binding, pass)) return;
+      if (namesAnotherRecord(binding.names[0] ?? "", name)) return;
       binding.names = [...binding.names.slice(0, 1), ...binding.names.slice(1).slice(2 - MAX_NAMES), name];
     };
     changes.subscribe(follow, AbortSignal.any([this.#renames.signal, AbortSignal.timeout(OWN_RENAME_MS)]));
@@ -192,6 +194,12 @@ class RefTable {
     }
     this.#pruneAt = this.#byNumber.size * 1.5 + MAX_STALE;
   }
+}
+
+/** "Delete Bob" that has become "Delete Carol" is the same question about the next record. */
+function namesAnotherRecord(before: string, after: string): boolean {
+  const [verb, ...record] = before.split(" ");
+  return record.length > 0 && isDecisive(before) && after.startsWith(`${verb} `) && !after.startsWith(before);
 }
 
 export const refs = new RefTable();

@@ -44,7 +44,7 @@ const TITLE_CLASS = /(?:^|[\s_-])(?:(?:user|file)?name|title|subject)(?:$|[\s_-]
 const MESSAGE_CLASS =
   /(?:^|[\s_-])(?:msg|result|out|output|log|feedback|notice|alert|toast|flash|hint|help)(?:$|[\s_-])/i;
 const MESSAGE =
-  /^(?:nothing|none|not|no \p{L}+ (?:yet|selected|chosen)|please|you (?:have|clicked|chose)|ready|waiting|loading|saving|saved)\b|\b(?:is required|successfully)\b/iu;
+  /^(?:nothing|none|not|no \p{L}+ (?:yet|selected|chosen)|please|you (?:have|clicked|chose)|ready|waiting|loading|saving|saved|last \p{L}+(?=:)|result|output|(?:sub)?total|showing|sorted|\d+ ?(?:\/|of) ?\d+)\b|\b(?:is required|successfully)\b/iu;
 
 /** Without ages, running clocks and the count in "Cart (3)". */
 export function withoutTicks(text: string): string {
@@ -87,7 +87,7 @@ export function isMessage(element: Element, text: string): boolean {
 
 /** Whether a control's name says that it settles the fate of a record. */
 export function isDecisive(name: string): boolean {
-  return /^\W*(?:delete|remove|discard|archive|trash|approve|reject|accept|decline|confirm|yes|ok|pay|buy|send|transfer|refund|revoke|ban|block|merge|publish|cancel \w+)\b/i.test(
+  return /^\W*(?:delete|remove|discard|archive|trash|approve|reject|accept|decline|confirm|yes|ok|pay|buy|send|transfer|refund|grant|deny|revoke|ban|block|merge|publish|cancel \w+)\b/i.test(
     name,
   );
 }
