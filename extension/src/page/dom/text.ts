@@ -24,6 +24,7 @@ export const OPAQUE = new Set([
 
 /** Runs of white space become one space. Invisible characters and icon-font glyphs go. */
 export function tidy(text: string): string {
+  if (!/[^!-~ ]| {2}/.test(text)) return text.trim();
   return text
     .replace(/[\u00ad\u200b\ufeff\ue000-\uf8ff]/g, "")
     .replace(/\s+/g, " ")
@@ -34,9 +35,20 @@ export function isInline(display: string): boolean {
   return display === "inline" || display === "contents" || display.startsWith("ruby");
 }
 
+/** Whether only a margin keeps an inline element's text from that of the element before it. */
+export function standsApart(element: Element, pass: Pass): boolean {
+  const before = element.previousSibling;
+  if (!(before instanceof Element)) return false;
+  const [left, right] = [styleOf(before, pass), styleOf(element, pass)];
+  return [left.marginRight, left.paddingRight, right.marginLeft, right.paddingLeft].some(
+    (gap) => Number.parseFloat(gap) >= 2,
+  );
+}
+
 /** The children that the browser lays out. */
 export function laidOutChildren(element: Element, pass: Pass): Node[] {
-  if (OPAQUE.has(element.localName) || styleOf(element, pass).contentVisibility === "hidden") return [];
+  if (OPAQUE.has(element.localName)) return [];
+  if (displayOf(element, pass) !== "inline" && styleOf(element, pass).contentVisibility === "hidden") return [];
   const children = childrenOf(element);
   return element instanceof HTMLDetailsElement && !element.open
     ? children.filter((child) => child.nodeName === "SUMMARY")

@@ -1,0 +1,40 @@
+import { boxOf, type Pass, perPass, styleOf } from "../dom/pass.ts";
+import { parentOf } from "../dom/tree.ts";
+import { isControl, roleOf } from "./roles.ts";
+
+const cursorOf = perPass((element: Element, pass): string => styleOf(element, pass).cursor);
+
+/** No script can see another's listeners, so this goes by what a person goes by. */
+export function isClickable(element: Element, pass: Pass): boolean {
+  const tag = element.localName;
+  if (tag === "body" || tag === "label") return false;
+  // A list that listens for all of its items is not itself the thing to click.
+  if (invitesClicks(element, pass)) return !isList(element, pass);
+  const parent = element.parentElement;
+  return parent !== null && parent !== document.body && invitesClicks(parent, pass) && isList(parent, pass);
+}
+
+const isList = perPass((element: Element, pass): boolean => {
+  if (element.getAttribute("draggable") === "true" || element.localName === "label" || isControl(element)) return false;
+  if (element.localName === "ul" || element.localName === "ol") return element.childElementCount > 1;
+  const [first, second, third] = element.children;
+  const kind = first?.classList[0];
+  if (!first || !second || !third || !kind || first.localName !== "div") return false;
+  const isStacked = boxOf(second, pass).top >= boxOf(first, pass).bottom - 1;
+  return isStacked && [...element.children].every((child) => child.classList.contains(kind));
+});
+
+const invitesClicks = perPass((element: Element, pass): boolean => {
+  if (element.hasAttribute("onclick") || element.getAttribute("draggable") === "true") return true;
+  if (
+    element.getAttribute("tabindex") === "0" &&
+    /^(?:generic|listitem|img)$/.test(roleOf(element)) &&
+    element.localName !== "pre" &&
+    element.childElementCount < 4
+  )
+    return true;
+  const cursor = cursorOf(element, pass);
+  if (cursor !== "pointer" && cursor !== "grab" && cursor !== "move") return false;
+  const parent = parentOf(element);
+  return parent === null || cursorOf(parent, pass) !== cursor;
+});
