@@ -127,9 +127,11 @@ export const auditHandler = handle(audit, async ({ within }, context) => {
     : context.tab.frames.withMain(context.progress, (main) => auditFrame(main, context)));
   const byRule = [...Map.groupBy(found, ({ id }) => id).values()];
   return {
-    violations: byRule.map((same) =>
-      same.reduce((all, { refs, count }) => ({ ...all, refs: [...all.refs, ...refs], count: all.count + count })),
-    ),
+    violations: byRule.map((same) => ({
+      ...(same[0] as Violations[number]),
+      refs: same.flatMap(({ refs }) => refs),
+      count: same.reduce((sum, { count }) => sum + count, 0),
+    })),
   };
 });
 
