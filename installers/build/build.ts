@@ -1,13 +1,17 @@
-import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, copyFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build, type Plugin } from "vite";
+import { NOTICES_FILE, SKILL_FILE } from "../carried-files.ts";
 import { commandRows } from "./command-rows.ts";
+import { writeLibraryTypes } from "./library-types.ts";
+import { takeNotices } from "./notices.ts";
 
 const root = join(import.meta.dirname, "..", "..");
 const dist = join(root, "dist");
+const license = { fileName: "bundled-packages.json" };
 
 async function buildExtension(): Promise<void> {
-  await build({ configFile: join(root, "extension", "vite.config.ts") });
+  await build({ configFile: join(root, "extension", "vite.config.ts"), build: { license } });
   // The plugin exposes injected scripts to every site. `chrome.scripting` does not need that, and it would let any
   // page see that Tabrein is installed.
   const path = join(dist, "extension", "manifest.json");
@@ -39,10 +43,13 @@ async function buildProgram(): Promise<void> {
       emptyOutDir: false,
       target: "node20",
       minify: true,
+      license,
       rolldownOptions: {
         // CommonJS starts faster than ES modules.
         output: {
           format: "cjs",
+          // The packaged binary serves its chunks through `require`.
+          dynamicImportInCjs: false,
           entryFileNames: "tabrein",
           chunkFileNames: "lib/[name].cjs",
           postBanner: (chunk) => (chunk.isEntry ? "#!/usr/bin/env node" : ""),
@@ -54,6 +61,29 @@ async function buildProgram(): Promise<void> {
   chmodSync(join(dist, "tabrein"), 0o755);
 }
 
-for (const name of ["extension", "lib"]) rmSync(join(dist, name), { recursive: true, force: true });
+async function buildLibrary(): Promise<void> {
+  const outDir = join(dist, "library");
+  await build({
+    configFile: false,
+    root,
+    logLevel: "warn",
+    plugins: [commandTable()],
+    ssr: { noExternal: true },
+    build: { ssr: join(root, "native-host", "src", "library", "library.ts"), outDir, target: "node20", license },
+  });
+  writeFileSync(join(outDir, "package.json"), '{ "type": "module" }\n');
+  await writeLibraryTypes(root, join(outDir, "types"));
+}
+
+for (const name of ["extension", "lib", "library"]) rmSync(join(dist, name), { recursive: true, force: true });
 await buildExtension();
 await buildProgram();
+await buildLibrary();
+copyFileSync(join(root, "installers", SKILL_FILE), join(dist, SKILL_FILE));
+writeFileSync(
+  join(dist, NOTICES_FILE),
+  takeNotices(
+    root,
+    ["extension", ".", "library"].map((folder) => join(dist, folder, license.fileName)),
+  ),
+);
