@@ -1,0 +1,64 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { text } from "node:stream/consumers";
+import { temporaryFolder } from "../harness/browser.ts";
+import { CLEAN_ENV, PROGRAM } from "../harness/cli.ts";
+
+/** Runs a program to its end, with exactly this environment. */
+export async function run([program, ...args], { input = "", ...options } = {}) {
+  const child = spawn(program, args, options);
+  child.stdin.on("error", () => {}).end(input);
+  const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "exit")]);
+  return {
+    code,
+    stdout,
+    stderr,
+    get json() {
+      return JSON.parse(stdout);
+    },
+  };
+}
+
+/** A person with a new home folder, whose name a careless script would trip over. */
+export function newPerson(name = "Zoë O'Neil 李 $HOME") {
+  const folder = temporaryFolder();
+  const home = join(folder, name);
+  mkdirSync(home);
+  const { XDG_CONFIG_HOME, HERMES_HOME, ...inherited } = CLEAN_ENV;
+  const env = { ...inherited, HOME: home };
+  const path = (name) => join(home, name);
+  const runAtHome = (words, options = {}) => run(words, { cwd: home, ...options, env: { ...env, ...options.env } });
+  return {
+    folder,
+    home,
+    env,
+    path,
+    run: runAtHome,
+    /** The checkout's program. */
+    tabrein: (words, options = {}) => runAtHome([process.execPath, PROGRAM, ...words], options),
+    has: (name) => existsSync(path(name)),
+    read: (name) => readFileSync(path(name), "utf8"),
+    write(name, content) {
+      mkdirSync(dirname(path(name)), { recursive: true });
+      writeFileSync(path(name), content);
+    },
+    /** Everything in the home, with each file's content. */
+    tree: () =>
+      Object.fromEntries(
+        readdirSync(home, { recursive: true }).map((name) => [
+          name,
+          statSync(path(name), { throwIfNoEntry: false })?.isFile() ? readFileSync(path(name), "latin1") : null,
+        ]),
+      ),
+    leave: () => rmSync(folder, { recursive: true, force: true, maxRetries: 20 }),
+  };
+}
+
+// biome-ignore lint/correctness/noEmptyPattern: vitest reads a fixture's needs from this pattern
+export async function person({}, use) {
+  const made = newPerson();
+  await use(made);
+  made.leave();
+}
