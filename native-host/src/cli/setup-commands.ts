@@ -1,10 +1,25 @@
 import type { Command } from "commander";
+import type { ChoiceFlags } from "../../../installers/agents/choose.ts";
 import type { Terminal } from "./terminal.ts";
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 /** The commands that set Tabrein up. Each loads its code only when it runs. */
 export function addSetupCommands(program: Command, terminal: Terminal): void {
+  program
+    .command("serve")
+    .description("Forward a TCP port to the browser, for an agent in a container or elsewhere. Runs until Ctrl+C.")
+    .requiredOption("--port <port>", "The port to listen on. 0 takes any free one.")
+    .option("--host <address>", "The address to listen on. Traffic is not encrypted.", "127.0.0.1")
+    .action(async (flags: { port: string; host: string }) => {
+      const { serve } = await import("../serve/serve.ts");
+      const serving = await serve({ ...flags, browser: terminal.flags.browser });
+      const { socket, token, loopback } = serving;
+      terminal.result(serving, () => `TABREIN_SOCKET=${socket}${token ? `\nTABREIN_TOKEN=${token}` : ""}`);
+      if (!loopback) terminal.aside("warning: other machines may reach this address, and traffic is not encrypted");
+      terminal.aside("Whoever has the token can use the browser. Ctrl+C stops forwarding.");
+    });
+
   program.commandsGroup("Setting up:");
   program
     .command("install")
@@ -14,6 +29,24 @@ export function addSetupCommands(program: Command, terminal: Terminal): void {
       const { install, describeInstall } = await import("../../../installers/install.ts");
       const installed = install(userDataDir);
       terminal.result(installed, () => describeInstall(installed));
+    });
+  program
+    .command("install-skill")
+    .description("Teach your agents to use Tabrein. Without flags, it asks which ones.")
+    .option("--list", "Only list the harnesses, and which of them are found here.")
+    .option("--harness <id>", "A harness from --list. Repeatable, or separated by commas.", collect)
+    .option("--all", "Every harness, found or not.")
+    .option("--mcp", "Also add `tabrein mcp` to each one's MCP servers.")
+    .option("-y, --yes", "Ask nothing. Without --harness or --all, take the harnesses that are found.")
+    .action(async (flags: ChoiceFlags & { list?: boolean }) => {
+      const skills = await import("../../../installers/agents/install-skill.ts");
+      if (flags.list) {
+        const states = skills.listHarnesses();
+        return terminal.result(states, () => skills.describeHarnesses(states));
+      }
+      const mayAsk = process.stdin.isTTY && process.stdout.isTTY && !terminal.flags.json;
+      const outcomes = await skills.installSkill(flags, mayAsk);
+      terminal.result(outcomes, () => skills.describeSkills(outcomes));
     });
   program
     .command("launch")

@@ -1,0 +1,38 @@
+import { copyFileSync, existsSync } from "node:fs";
+import { dirname } from "node:path";
+import { readCarried, SKILL_FILE } from "../carried-files.ts";
+import { findProgram } from "../find-browser.ts";
+import { makeFolder, type Receipt } from "../receipt.ts";
+import { commandLine } from "../shell-word.ts";
+import { hashOfFile, sha256, writeWhole } from "../whole-file.ts";
+
+export interface SkillOutcome {
+  status: "written" | "unchanged";
+  file: string;
+  /** Where a file that somebody else wrote or changed was copied first. */
+  backup?: string;
+}
+
+export function writeSkill(file: string, program: string[], receipt: Receipt): SkillOutcome {
+  const elsewhere = findProgram("tabrein") ? "" : `\nIf \`tabrein\` is not found, run it as: ${commandLine(program)}\n`;
+  const text = readCarried(SKILL_FILE).toString() + elsewhere;
+  const [present, wanted] = [hashOfFile(file), sha256(text)];
+  const backup = present && present !== wanted && present !== receipt.skills[file] ? backUp(file) : undefined;
+  makeFolder(dirname(file), receipt);
+  writeWhole(file, text);
+  receipt.skills[file] = wanted;
+  return { status: present === wanted ? "unchanged" : "written", file, backup };
+}
+
+/** Brings installed skills to this version. One that the person changed or removed stays as it is. */
+export function renewSkills(program: string[], receipt: Receipt): void {
+  for (const [file, hash] of Object.entries(receipt.skills))
+    if (hashOfFile(file) === hash) writeSkill(file, program, receipt);
+}
+
+function backUp(file: string): string {
+  let backup = `${file}.bak`;
+  for (let number = 2; existsSync(backup); number++) backup = `${file}.bak${number}`;
+  copyFileSync(file, backup);
+  return backup;
+}
