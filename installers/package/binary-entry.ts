@@ -1,0 +1,30 @@
+// What the packaged binary starts with. It serves the build's chunks from the binary's assets, each one only when it is
+// required, so that a command loads as little as it does from `dist`.
+import { isBuiltin } from "node:module";
+import { posix } from "node:path";
+import { getAsset } from "node:sea";
+import { compileFunction } from "node:vm";
+
+const modules = new Map<string, { exports: unknown }>();
+
+function load(name: string): unknown {
+  const loaded = modules.get(name);
+  if (loaded) return loaded.exports;
+  const module = { exports: {} };
+  modules.set(name, module);
+  const requireFromHere = (specifier: string): unknown => {
+    if (isBuiltin(specifier)) return process.getBuiltinModule(specifier);
+    if (specifier.startsWith(".")) return load(posix.join(posix.dirname(name), specifier));
+    throw Object.assign(new Error(`Cannot find module '${specifier}'`), { code: "MODULE_NOT_FOUND" });
+  };
+  const source = getAsset(name, "utf8").replace(/^#!.*/, "");
+  const chunk = compileFunction(source, ["exports", "require", "module", "__filename", "__dirname"], {
+    filename: name,
+  });
+  chunk(module.exports, requireFromHere, module, process.execPath, posix.dirname(process.execPath));
+  return module.exports;
+}
+
+// It holds the word that the binary was called by, which is no path when it was found on the PATH.
+process.argv[1] = process.execPath;
+load("tabrein");
