@@ -2,8 +2,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 
-export const HOME_FOLDERS = ["bin", "captures", "extension", "logs", "previous", "profiles", "run"] as const;
-export type HomeFolder = (typeof HOME_FOLDERS)[number];
+export type HomeFolder = "bin" | "captures" | "extension" | "logs" | "profiles" | "run" | "tabrein-previous";
 
 /** Lists what was installed, and marks a folder as a home. */
 export const RECEIPT_FILE = "tabrein-install.json";

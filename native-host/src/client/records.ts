@@ -22,7 +22,7 @@ export interface BrowserRecord {
  */
 const AWAY_MS = 35_000;
 
-interface StoredRecord extends BrowserRecord {
+export interface StoredRecord extends BrowserRecord {
   left_at?: number;
 }
 
@@ -49,14 +49,18 @@ export interface KnownBrowser extends BrowserRecord {
   returning: boolean;
 }
 
+/** Every record as it is, for those who must not tidy up. Sorted, so that a `.json` comes after its `.away`. */
+export function storedRecords(run: string): { file: string; record: StoredRecord | undefined }[] {
+  return filesIn(run)
+    .filter((name) => /\.(json|away)$/.test(name))
+    .sort()
+    .map((file) => ({ file, record: readRecord(join(run, file)) }));
+}
+
 /** The browsers that are connected or about to be. Records of browsers that are gone are removed on the way. */
 export function knownBrowsers(run: string): KnownBrowser[] {
   const browsers = new Map<string, KnownBrowser>();
-  // Sorted, so that `.json` comes after `.away` and wins.
-  for (const file of filesIn(run)
-    .filter((name) => /\.(json|away)$/.test(name))
-    .sort()) {
-    const record = readRecord(join(run, file));
+  for (const { file, record } of storedRecords(run)) {
     if (!record) continue;
     const up = record.left_at === undefined && isRunning(record.pid);
     const expected = isRunning(record.browser_pid) && Date.now() - (record.left_at ?? Date.now()) < AWAY_MS;
@@ -98,7 +102,7 @@ function readRecord(path: string): StoredRecord | undefined {
   }
 }
 
-function isRunning(pid: number | undefined): boolean {
+export function isRunning(pid: number | undefined): boolean {
   if (!pid || pid < 0) return false;
   try {
     return process.kill(pid, 0);

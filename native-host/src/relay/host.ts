@@ -1,5 +1,4 @@
 import { once } from "node:events";
-import { chmodSync, rmSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { messageOf } from "../../../extension/src/protocol/errors.ts";
 import { LIMITS } from "../../../extension/src/protocol/limits.ts";
@@ -9,7 +8,7 @@ import { homeFolder } from "../client/home.ts";
 import { type BrowserRecord, markAway, publishRecord } from "../client/records.ts";
 import { ClientSocket } from "./client-socket.ts";
 import { openNativePort } from "./native-port.ts";
-import { makePrivateFolder, socketPath } from "./socket-path.ts";
+import { makePrivateFolder, removeSocket, restrictSocket, socketPath } from "./socket-path.ts";
 
 /** The lane of the host's own messages. Connections are numbered from 1. */
 const HOST_LANE = 0;
@@ -37,7 +36,7 @@ export function runHost(): void {
     makePrivateFolder(run);
     const socket = socketPath(run, hello.browser.id);
     if (await isListening(socket)) throw new Error("another browser with a copy of this profile is connected");
-    rmSync(socket, { force: true });
+    removeSocket(socket);
     let connections = 0;
     const server = createServer((accepted) => {
       const number = ++connections;
@@ -46,7 +45,7 @@ export function runHost(): void {
     });
     server.maxConnections = LIMITS.connections;
     await once(server.listen(socket), "listening");
-    chmodSync(socket, 0o600);
+    restrictSocket(socket);
     record = {
       ...hello.browser,
       pid: process.pid,
@@ -62,7 +61,7 @@ export function runHost(): void {
   function leave(): void {
     if (record) {
       markAway(run, record);
-      rmSync(record.socket, { force: true });
+      removeSocket(record.socket);
     }
     process.exit(0);
   }

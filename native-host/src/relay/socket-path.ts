@@ -1,6 +1,7 @@
-import { createHash } from "node:crypto";
-import { chmodSync, lstatSync, mkdirSync } from "node:fs";
+import { createHash, randomBytes } from "node:crypto";
+import { chmodSync, lstatSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { knownBrowsers } from "../client/records.ts";
 
 /** macOS allows 104 bytes with the closing zero, Linux 108. */
 const MAX_SOCKET_PATH_BYTES = 103;
@@ -14,9 +15,26 @@ export function makePrivateFolder(path: string): void {
 
 /** The same for every host of one browser. It never depends on TMPDIR, which agents and browsers often do not share. */
 export function socketPath(run: string, browserId: string): string {
+  if (process.platform === "win32") return pipeName(run, browserId);
   const usual = join(run, `${browserId}.sock`);
   if (Buffer.byteLength(usual) <= MAX_SOCKET_PATH_BYTES) return usual;
   const folder = `/tmp/tabrein-${process.getuid?.()}`;
   makePrivateFolder(folder);
   return join(folder, `${createHash("sha256").update(usual).digest("hex").slice(0, 24)}.sock`);
+}
+
+/** All users share the names of pipes, so nobody must be able to take this one ahead of the host. */
+function pipeName(run: string, browserId: string): string {
+  const earlier = knownBrowsers(run).find(({ id }) => id === browserId);
+  return earlier?.socket ?? `\\\\.\\pipe\\tabrein-${randomBytes(16).toString("hex")}`;
+}
+
+/** A named pipe is no file: it goes with its process. */
+export function removeSocket(path: string): void {
+  if (process.platform !== "win32") rmSync(path, { force: true });
+}
+
+/** A named pipe has no mode. By default only its creator and administrators may write to it. */
+export function restrictSocket(path: string): void {
+  if (process.platform !== "win32") chmodSync(path, 0o600);
 }
