@@ -3,7 +3,7 @@ import { join } from "node:path";
 import which from "which";
 import { TabreinError } from "../extension/src/protocol/errors.ts";
 import { quote } from "../extension/src/protocol/text.ts";
-import { BROWSERS } from "../manifests/browsers.ts";
+import { BROWSERS, type KnownBrowser } from "../manifests/browsers.ts";
 
 const INSTALL_COMMANDS: Record<string, string> = {
   "apt-get": "sudo apt-get install chromium",
@@ -15,14 +15,20 @@ const INSTALL_COMMANDS: Record<string, string> = {
 
 export const findProgram = (name: string): string | null => which.sync(name, { nothrow: true });
 
+/** The names and paths that a browser's executable may have on this platform. */
+export function executablesOf({ commands, mac, windows }: KnownBrowser): string[] {
+  if (process.platform === "darwin") return ["/", homedir()].map((root) => join(root, "Applications", mac.app));
+  if (process.platform !== "win32") return commands;
+  return ["ProgramFiles", "ProgramFiles(x86)", "LOCALAPPDATA"].flatMap((variable) => {
+    const root = process.env[variable];
+    return root && windows.app ? [join(root, windows.app)] : [];
+  });
+}
+
 /** `TABREIN_CHROME`, or else the first Chromium-family browser on this machine. */
 export function findBrowser(): string {
   const named = process.env.TABREIN_CHROME;
-  const candidates = named
-    ? [named]
-    : BROWSERS.flatMap(({ commands, mac }) =>
-        process.platform === "darwin" ? ["/", homedir()].map((root) => join(root, "Applications", mac.app)) : commands,
-      );
+  const candidates = named ? [named] : BROWSERS.flatMap(executablesOf);
   for (const candidate of candidates) {
     const path = findProgram(candidate);
     if (path) return path;

@@ -9,7 +9,7 @@ import { BLANK, parseWebUrl } from "../extension/src/protocol/url.ts";
 import { homeFolder } from "../native-host/src/client/home.ts";
 import { type BrowserRecord, knownBrowsers } from "../native-host/src/client/records.ts";
 import { findBrowser, hasDisplay } from "./find-browser.ts";
-import { install } from "./install.ts";
+import { forgetRemovedProfiles, install } from "./install.ts";
 
 export interface LaunchOptions {
   url?: string;
@@ -31,7 +31,7 @@ export async function launch(
     throw new TabreinError("unsupported", "there is no display to show a browser on", "add --headless");
   const launchId = randomUUID();
   const profile = resolve(userDataDir ?? join(homeFolder("profiles"), launchId));
-  const { extension_path: extension } = install(profile);
+  const { extension_path: extension } = install({ userDataDir: profile });
   // Branded Chrome ignores --load-extension. The other way in marks the browser as automated, so it is not the default.
   const overPipe = /google.chrome/i.test(executable);
   const args = [
@@ -83,6 +83,7 @@ export async function launch(
     await exited;
     for (const stream of browser.stdio) stream?.destroy();
     if (userDataDir === undefined) rmSync(profile, { recursive: true, force: true, maxRetries: 10 });
+    forgetRemovedProfiles();
     // Looking at the records clears this browser's away.
     knownBrowsers(homeFolder("run"));
   }

@@ -30,6 +30,8 @@ export interface Receipt {
   version?: string;
   /** The command line that starts the installed program. */
   command?: string[];
+  /** The version that `update --rollback` goes back to. */
+  previous_version?: string;
   /** What the browser launches. */
   host?: string;
   /** The SHA-256 of each file in the home, by its path below it. */

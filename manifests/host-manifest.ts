@@ -1,3 +1,4 @@
+import { isRecord } from "../extension/src/protocol/frames.ts";
 import { HOST_NAME } from "../extension/src/protocol/link.ts";
 
 export const HOST_MANIFEST_FILE = `${HOST_NAME}.json`;
@@ -12,4 +13,11 @@ export function hostManifest(path: string, extensionIds: string[]): string {
     allowed_origins: extensionIds.map((id) => `chrome-extension://${id}/`),
   };
   return `${JSON.stringify(manifest, null, 2)}\n`;
+}
+
+/** A manifest as somebody may have left it: nothing about its fields is certain. Throws when it is no JSON object. */
+export function parseHostManifest(bytes: Uint8Array): Record<string, unknown> {
+  const manifest: unknown = JSON.parse(new TextDecoder().decode(bytes));
+  if (!isRecord(manifest)) throw new Error("it is not a JSON object");
+  return manifest;
 }

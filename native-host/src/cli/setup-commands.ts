@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import type { ChoiceFlags } from "../../../installers/agents/choose.ts";
+import type { InstallOptions } from "../../../installers/install.ts";
 import type { Terminal } from "./terminal.ts";
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
@@ -25,10 +26,45 @@ export function addSetupCommands(program: Command, terminal: Terminal): void {
     .command("install")
     .description("Write the extension to $TABREIN_HOME and register the host with your browsers.")
     .option("--user-data-dir <dir>", "Register for this profile folder only.")
-    .action(async ({ userDataDir }: { userDataDir?: string }) => {
+    .option(
+      "--extension-id <id>",
+      "Also allow the extension with this id, such as a store's build. Repeatable.",
+      collect,
+    )
+    .option("--renew", "Write the files again, and register as before.")
+    .action(async (flags: InstallOptions) => {
       const { install, describeInstall } = await import("../../../installers/install.ts");
-      const installed = install(userDataDir);
+      const installed = install(flags);
       terminal.result(installed, () => describeInstall(installed));
+    });
+  program
+    .command("update")
+    .description("Replace the installed program and extension. The browser may stay open.")
+    .option("--from <path|url>", "A release's folder or base URL, its binary, or a built checkout.")
+    .option("--rollback", "Go back to the version before the last update.")
+    .action(async (flags: { from?: string; rollback?: boolean }) => {
+      const { update, describeUpdate } = await import("../../../installers/update.ts");
+      const updated = await update(flags);
+      terminal.result(updated, () => describeUpdate(updated));
+    });
+  program
+    .command("uninstall")
+    .description("Remove what install, update and install-skill wrote, and Tabrein's logs and captures.")
+    .action(async () => {
+      const { uninstall, describeUninstall } = await import("../../../installers/uninstall.ts");
+      const removal = uninstall();
+      terminal.result(removal, () => describeUninstall(removal));
+      if (removal.failed.length > 0) process.exitCode = 1;
+    });
+  program
+    .command("doctor")
+    .description("Check each link from this program to the browser, and name the fix for each break. Changes nothing.")
+    .option("--user-data-dir <dir>", "Also check this profile folder.")
+    .action(async ({ userDataDir }: { userDataDir?: string }) => {
+      const { doctor, describeDiagnosis } = await import("../../../installers/doctor/doctor.ts");
+      const diagnosis = await doctor(userDataDir);
+      terminal.result(diagnosis, () => describeDiagnosis(diagnosis));
+      if (!diagnosis.ok) process.exitCode = 1;
     });
   program
     .command("install-skill")
