@@ -16,7 +16,10 @@ const ExtensionState = z.object({
   disable_reasons: z.optional(z.union([z.number(), z.array(z.number())])),
 });
 
-const Preferences = z.object({ extensions: z.object({ settings: z.record(z.string(), z.unknown()) }) });
+const ExtensionPreferences = z.object({
+  settings: z.optional(z.record(z.string(), z.unknown())),
+  ui: z.optional(z.object({ developer_mode: z.optional(z.boolean()) })),
+});
 
 export function loadingSteps(): string {
   return `open chrome://extensions, switch on "Developer mode", choose "Load unpacked" and pick ${homeFolder("extension")}`;
@@ -26,30 +29,35 @@ export function loadingSteps(): string {
 export function checkProfiles(browser: string, data: string, extensionIds: string[]): Check[] {
   const profiles = statSync(data, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(data) : [];
   return profiles.flatMap((profile) => {
-    const settings = ["Secure Preferences", "Preferences"].map((name) => extensionSettings(join(data, profile, name)));
+    const files = ["Secure Preferences", "Preferences"].map((name) => readPreferences(join(data, profile, name)));
+    const developerMode = files.map(({ ui }) => ui?.developer_mode).find((on) => on !== undefined);
     return extensionIds.flatMap((id) => {
-      const state = settings.map((all) => ExtensionState.safeParse(all[id]).data).find(Boolean);
-      return state ? [checkState(`${browser}, ${join(data, profile)}`, state)] : [];
+      const state = files.map(({ settings }) => ExtensionState.safeParse(settings?.[id]).data).find(Boolean);
+      return state ? [checkState(`${browser}, ${join(data, profile)}`, state, developerMode)] : [];
     });
   });
 }
 
-function extensionSettings(file: string): Record<string, unknown> {
+function readPreferences(file: string): z.infer<typeof ExtensionPreferences> {
   try {
-    return Preferences.parse(JSON.parse(new TextDecoder().decode(readFileSync(file)))).extensions.settings;
+    return ExtensionPreferences.parse(JSON.parse(new TextDecoder().decode(readFileSync(file))).extensions);
   } catch {
     return {};
   }
 }
 
-function checkState(where: string, { location, path, disable_reasons = 0 }: z.infer<typeof ExtensionState>): Check {
+function checkState(
+  where: string,
+  { location, path, disable_reasons = 0 }: z.infer<typeof ExtensionState>,
+  developerMode: boolean | undefined,
+): Check {
   const fault = (cause: string, what: string, fix: string): Check =>
     broken("extension", cause, `${where}: ${what}`, fix);
   const reasons = [disable_reasons].flat().reduce((mask, bit) => mask | bit, 0);
-  if (reasons & DEVELOPER_MODE_OFF)
+  if (reasons & DEVELOPER_MODE_OFF || (location === UNPACKED && developerMode === false))
     return fault(
       "developer_mode_off",
-      "the browser has disabled Tabrein, because developer mode is off",
+      "developer mode is off, so the browser disables Tabrein",
       'switch on "Developer mode" at chrome://extensions, and leave it on',
     );
   if (reasons & BLOCKED_BY_POLICY)
