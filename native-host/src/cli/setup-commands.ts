@@ -1,19 +1,88 @@
 import type { Command } from "commander";
+import type { ChoiceFlags } from "../../../installers/agents/choose.ts";
+import type { InstallOptions } from "../../../installers/install.ts";
 import type { Terminal } from "./terminal.ts";
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 /** The commands that set Tabrein up. Each loads its code only when it runs. */
 export function addSetupCommands(program: Command, terminal: Terminal): void {
+  program
+    .command("serve")
+    .description("Forward a TCP port to the browser, for an agent in a container or elsewhere. Runs until Ctrl+C.")
+    .requiredOption("--port <port>", "The port to listen on. 0 takes any free one.")
+    .option("--host <address>", "The address to listen on. Traffic is not encrypted.", "127.0.0.1")
+    .action(async (flags: { port: string; host: string }) => {
+      const { serve } = await import("../serve/serve.ts");
+      const serving = await serve({ ...flags, browser: terminal.flags.browser });
+      const { socket, token, loopback } = serving;
+      terminal.result(serving, () => `TABREIN_SOCKET=${socket}${token ? `\nTABREIN_TOKEN=${token}` : ""}`);
+      if (!loopback) terminal.aside("warning: other machines may reach this address, and traffic is not encrypted");
+      terminal.aside("Whoever has the token can use the browser. Ctrl+C stops forwarding.");
+    });
+
   program.commandsGroup("Setting up:");
   program
     .command("install")
     .description("Write the extension to $TABREIN_HOME and register the host with your browsers.")
     .option("--user-data-dir <dir>", "Register for this profile folder only.")
-    .action(async ({ userDataDir }: { userDataDir?: string }) => {
+    .option(
+      "--extension-id <id>",
+      "Also allow the extension with this id, such as a store's build. Repeatable.",
+      collect,
+    )
+    .option("--renew", "Write the files again, and register as before.")
+    .action(async (flags: InstallOptions) => {
       const { install, describeInstall } = await import("../../../installers/install.ts");
-      const installed = install(userDataDir);
+      const installed = install(flags);
       terminal.result(installed, () => describeInstall(installed));
+    });
+  program
+    .command("update")
+    .description("Replace the installed program and extension. The browser may stay open.")
+    .option("--from <path|url>", "A release's folder or base URL, its binary, or a built checkout.")
+    .option("--rollback", "Go back to the version before the last update.")
+    .action(async (flags: { from?: string; rollback?: boolean }) => {
+      const { update, describeUpdate } = await import("../../../installers/update.ts");
+      const updated = await update(flags);
+      terminal.result(updated, () => describeUpdate(updated));
+    });
+  program
+    .command("uninstall")
+    .description("Remove what install, update and install-skill wrote, and Tabrein's logs and captures.")
+    .action(async () => {
+      const { uninstall, describeUninstall } = await import("../../../installers/uninstall.ts");
+      const removal = uninstall();
+      terminal.result(removal, () => describeUninstall(removal));
+      if (removal.failed.length > 0) process.exitCode = 1;
+    });
+  program
+    .command("doctor")
+    .description("Check each link from this program to the browser, and name the fix for each break. Changes nothing.")
+    .option("--user-data-dir <dir>", "Also check this profile folder.")
+    .action(async ({ userDataDir }: { userDataDir?: string }) => {
+      const { doctor, describeDiagnosis } = await import("../../../installers/doctor/doctor.ts");
+      const diagnosis = await doctor(userDataDir);
+      terminal.result(diagnosis, () => describeDiagnosis(diagnosis));
+      if (!diagnosis.ok) process.exitCode = 1;
+    });
+  program
+    .command("install-skill")
+    .description("Teach your agents to use Tabrein. Without flags, it asks which ones.")
+    .option("--list", "Only list the harnesses, and which of them are found here.")
+    .option("--harness <id>", "A harness from --list. Repeatable, or separated by commas.", collect)
+    .option("--all", "Every harness, found or not.")
+    .option("--mcp", "Also add `tabrein mcp` to each one's MCP servers.")
+    .option("-y, --yes", "Ask nothing. Without --harness or --all, take the harnesses that are found.")
+    .action(async (flags: ChoiceFlags & { list?: boolean }) => {
+      const skills = await import("../../../installers/agents/install-skill.ts");
+      if (flags.list) {
+        const states = skills.listHarnesses();
+        return terminal.result(states, () => skills.describeHarnesses(states));
+      }
+      const mayAsk = process.stdin.isTTY && process.stdout.isTTY && !terminal.flags.json;
+      const outcomes = await skills.installSkill(flags, mayAsk);
+      terminal.result(outcomes, () => skills.describeSkills(outcomes));
     });
   program
     .command("launch")
