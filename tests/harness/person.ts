@@ -19,14 +19,14 @@ export function personAt(tab) {
     flatten((await tab.send("DOM.getDocument", { depth: -1, pierce: true })).root).find(
       ({ localName }) => localName === "tabrein-overlay",
     );
-  const mouse = (type, { x, y }) =>
+  const mouse = (type, { x, y }, clickCount = 1) =>
     tab.send("Input.dispatchMouseEvent", {
       type,
       x,
       y,
       button: "left",
       buttons: type === "mouseReleased" ? 0 : 1,
-      clickCount: 1,
+      clickCount,
     });
   const person = {
     ...tab,
@@ -52,9 +52,9 @@ export function personAt(tab) {
       const quad = await until(find, `the overlay's ${label}`);
       return { x: (quad[0] + quad[4]) / 2, y: (quad[1] + quad[5]) / 2 };
     },
-    async clickAt(point) {
-      await mouse("mousePressed", point);
-      await mouse("mouseReleased", point).catch(() => {});
+    async clickAt(point, clickCount = 1) {
+      await mouse("mousePressed", point, clickCount);
+      await mouse("mouseReleased", point, clickCount).catch(() => {});
     },
     press: async (label) => person.clickAt(await person.pointOf(label)),
     async type(key) {

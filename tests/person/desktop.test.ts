@@ -5,7 +5,7 @@ import { drive, expect, failure, testWith } from "../harness/test.ts";
 
 const test = testWith(startOnDesktop);
 
-const FORM = `<input id="field" style="width:400px;height:200px"><button onclick="record(field.value)">Send</button><a href="/popup" target="_blank">Open</a>`;
+const FORM = `<input id="field" style="width:400px;height:200px"><button onclick="record(field.value)">Send</button><a href="/popup" target="_blank">Open</a><p onclick="open('/popup', '', 'width=300,height=300')">Window</p>`;
 const isHeld = async (client) => (await client.call("session.list"))[0].user_in_control;
 
 async function attachToFront({ browser, site, client }) {
@@ -36,8 +36,12 @@ test.for(["isolated", "group"])(
     await look(page.tabCreate({ url: page.url }));
     await look(page.click("button"));
     expect([[...titles], site.records]).toEqual([[`editor-${mode}`], ["hello", ""]]);
-    await page.click("a");
-    await expect.poll(browser.focusedTitle).toBe(`editor-${mode}`);
+    for (const opener of ["a", "p"]) {
+      expect((await page.click(opener)).opened_tabs).toHaveLength(1);
+      await expect.poll(browser.focusedTitle).toBe(`editor-${mode}`);
+    }
+    await page.click("button");
+    expect(site.records).toHaveLength(3);
     await page.sessionStop();
     expect(await browser.focusedTitle()).toBe(`editor-${mode}`);
   },
@@ -55,10 +59,15 @@ test("shows the agent's tab only while the person is in its window", async ({ br
   const page = await open(FORM);
   const isInFront = async () => (await browser.inWorker(`chrome.tabs.get(${page.opened.tab_id})`)).active;
   expect(await isInFront()).toBe(false);
-  await browser.xdotool("search", "--name", "Agent Window", "windowactivate", "--sync");
-  await expect.poll(isInFront).toBe(true);
-  await browser.xdotool("search", "--name", "^about:blank", "windowactivate", "--sync");
-  await expect.poll(isInFront).toBe(false);
+  const enter = (title) => browser.xdotool("search", "--sync", "--name", title, "windowactivate", "--sync");
+  browser.run("xterm", "-T", "elsewhere", "-e", "cat");
+  await until(async () => (await browser.focusedTitle()) === "elsewhere", "the other application");
+  for (const other of ["^elsewhere", "^about:blank"]) {
+    await enter("Agent Window");
+    await expect.poll(isInFront).toBe(true);
+    await enter(other);
+    await expect.poll(isInFront).toBe(false);
+  }
 });
 
 test("pauses for a real click, a real key and the shortcut", async ({ browser, site, client }) => {
@@ -66,7 +75,9 @@ test("pauses for a real click, a real key and the shortcut", async ({ browser, s
   const handBack = async () => {
     await expect.poll(() => isHeld(client)).toBe(true);
     await browser.clickInPage(person, await person.pointOf("Hand back"));
-    await expect.poll(() => isHeld(client)).toBe(false);
+    // Sooner than the hold would run out by itself.
+    await expect.poll(() => isHeld(client), { timeout: 8000 }).toBe(false);
+    await expect.poll(person.overlayText).toContain("test is in control");
   };
   await page.click("#field");
   await browser.clickInPage(person, { x: 100, y: 100 });

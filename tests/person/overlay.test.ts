@@ -31,12 +31,13 @@ test.for([
   const page = await open(body);
   const person = await personIn(browser, page);
   if (body.includes("ready")) await expect.poll(() => person.evaluate("document.title")).toBe("ready");
+  // It takes its place on top again a moment after the page has moved in.
+  const point = await person.pointOf("Take over");
   await expect
-    .poll(
-      async () =>
-        (await person.overlayText())?.includes("You are in control") || void (await person.press("Take over")),
-    )
-    .toBe(true);
+    .poll(() => person.evaluate(`document.elementFromPoint(${point.x}, ${point.y})?.localName`))
+    .toBe("tabrein-overlay");
+  await person.clickAt(point);
+  await expect.poll(person.overlayText).toContain("You are in control");
   await person.press("Hand back");
   await expect.poll(() => isHeld(client)).toBe(false);
 });
@@ -55,9 +56,8 @@ test("works under a strict content security policy", async ({ open, browser, sit
 });
 
 test("is in no snapshot, HTML or screenshot, and shows the page's scripts nothing", async ({ open, browser, site }) => {
-  const page = await open(
-    `<script>for (const type of ["pointerdown", "click"]) addEventListener(type, () => record(type), true)</script>`,
-  );
+  const page = await open("<p></p>");
+  await page.js(`for (const type of ["pointerdown", "click"]) addEventListener(type, () => record(type), true)`);
   const person = await personIn(browser, page);
   await person.press("AI operation log");
   const { x, y } = await person.pointOf("Take over");

@@ -21,8 +21,8 @@ const VALUES = {
   height: 500,
   files: [{ name: "a", data: "" }],
   tab_id: 1,
-  action: "list",
-  url: "http://127.0.0.1:9",
+  query: "a",
+  sub: "typescript",
   name: "a",
   color_scheme: "dark",
 };
@@ -36,12 +36,13 @@ test.for(Object.entries(DENIED))(
   "%s denies its commands, and each denied call leaves the page untouched",
   async ([profile, effects], { open, client, site }) => {
     const page = await open(PAGE, { profile, allow_private: true });
-    const denied = COMMANDS.filter(({ effect }) => effects.includes(effect));
+    const values = { ...VALUES, url: site.add("/r/a/comments/1", "") };
+    const denied = COMMANDS.filter(({ effect, scope }) => scope !== "client" && effects.includes(effect));
     for (const { method, params, schema } of denied) {
       const wanted = Object.keys(params).filter(
         (name) => name === "target" || name === "value" || !schema.shape[name].safeParse(undefined).success,
       );
-      const given = { session_id: page.id, ...Object.fromEntries(wanted.map((name) => [name, VALUES[name]])) };
+      const given = { session_id: page.id, ...Object.fromEntries(wanted.map((name) => [name, values[name]])) };
       expect([method, (await failure(client.call(method, given))).code]).toEqual([method, "permission_denied"]);
       const flow = { steps: [{ [method.replace("tool.", "")]: { ...given, session_id: undefined } }] };
       if ("tab_id" in schema.shape && !("tab_id" in params))

@@ -56,6 +56,34 @@ test("checks a waiting target afresh after the hold", async ({ open, browser, si
   expect([(await waiting).code, site.records]).toEqual(["stale_ref", []]);
 });
 
+test("pauses a flow and its clocks during a hold, and goes on afterwards", async ({ open, browser, site, client }) => {
+  const page = await open(
+    `<button id="first" onclick="record('first')">First</button><button id="second" disabled onclick="record('second')">Second</button>`,
+  );
+  const person = await personIn(browser, page);
+  await person.pointOf("Take over");
+  const steps = ["#first", "#second", "#first"].map((target) => ({ click: { target, timeout_ms: 2000 } }));
+  const running = client.call("flow.run", { session_id: page.id, flow: { timeout: "2s", steps } });
+  await expect.poll(() => site.records).toEqual(["first"]);
+  await takeOver(person, client);
+  await person.evaluate(
+    "second.disabled = false; new Promise((done) => setTimeout(done, 2100)).then(() => record('person'))",
+  );
+  await person.press("Hand back");
+  expect((await running).completed_steps[1].output.user_intervened).toBe(true);
+  expect(site.records).toEqual(["first", "person", "second", "first"]);
+});
+
+test("takes a double click on Take over for one", async ({ open, browser, client }) => {
+  const page = await open(PAGE);
+  const person = await personIn(browser, page);
+  await takeOver(person, client);
+  await person.clickAt(await person.pointOf("Hand back"), 2);
+  expect((await failure(page.snapshot({ timeout_ms: 300 }))).code).toBe("user_in_control");
+  await person.press("Hand back");
+  await page.snapshot();
+});
+
 test("pauses when the person types, and goes on by itself when they are quiet", async ({
   open,
   browser,
@@ -138,12 +166,13 @@ test("does not let the agent out of a hold by a new session", async ({ open, bro
 
 testAlone("ends the session on Stop, and lets no other start without Allow", async ({ open, browser, client }) => {
   const page = await open(PAGE, { name: "mine" });
+  const person = await personIn(browser, page);
   const waiting = failure(page.waitFor("#never"));
-  await (await personIn(browser, page)).press("Stop");
+  await person.press("Stop");
   expect([(await waiting).code, (await failure(page.snapshot())).code]).toEqual(["user_aborted", "user_aborted"]);
   expect((await client.call("tool.tab_list")).tabs).toEqual([]);
   await browser.killHost();
-  const unanswered = failure(client.call("tool.open", { url: page.url, name: "mine", timeout_ms: 2000 }));
+  const unanswered = failure(client.call("tool.open", { url: page.url, name: "mine", timeout_ms: 1500 }));
   expect(await (await nextQuestion(browser)).text()).toContain("Let test start a new session?");
   expect(await unanswered).toMatchObject({ code: "user_aborted", data: { reason: "no_answer" } });
   await answering(browser, client.call("session.start"), "Allow");

@@ -36,6 +36,7 @@ class Overlay {
   #post: (notice: Notice) => void = () => {};
   #signal = AbortSignal.abort();
   #lastPress: number | undefined;
+  #lastButton: OverlayButton | undefined;
   /** Where in the panel it is being dragged. */
   #grip: Point | undefined;
   /** Whether it has gone to the other edge to be out of the agent's way. */
@@ -163,9 +164,16 @@ class Overlay {
       event.preventDefault();
       this.#change({ x: clamp(this.#state.layout.x + across), y: clamp(this.#state.layout.y + down) }, true);
     } else if (event.type === "click" && order === "log") this.#change({ open: !this.#state?.layout.open }, true);
-    else if (event.type === "click" && order && order !== "drag")
-      this.#post({ type: "overlay-button", button: order as OverlayButton, afterPress: this.#lastPress });
+    else if (event instanceof MouseEvent && event.type === "click" && order && order !== "drag")
+      this.#click(order as OverlayButton, event);
     if (event.type === "click") this.#lastPress = undefined;
+  }
+
+  #click(button: OverlayButton, { detail: count }: MouseEvent): void {
+    // The second half of a double click on Take over lands on Hand back, which has taken its place.
+    if (count > 1 && button !== this.#lastButton) return;
+    this.#lastButton = button;
+    this.#post({ type: "overlay-button", button, afterPress: this.#lastPress });
   }
 
   #drag({ type, clientX, clientY, buttons }: PointerEvent): void {

@@ -68,8 +68,11 @@ export const requestHelpHandler = handle(
       return { outcome: "timed_out" as const, note: null, ...ending, resolved_targets: resolved };
     } finally {
       open?.settle({ allow: false });
-      // Whoever has not answered may be in the middle of it.
-      if (tab.hold.kind === "help") tab.hold.fade();
+      // Whoever has not answered may be in the middle of it. An agent that has vanished must not take their tab along.
+      if (tab.hold.kind === "help" && !tab.closed.aborted) {
+        if (hasCode(progress.signal.reason, "connection_lost", "session_ended", "user_aborted")) tab.hold.linger();
+        else tab.hold.fade();
+      }
       for (const frame of tab.frames.connected) frame.post({ type: "unmark" });
     }
   },

@@ -67,6 +67,12 @@ export class Hold {
     else this.end();
   }
 
+  /** Leaves the tab with the person as if they had just used it. */
+  linger(): void {
+    this.#lastInputAt = Date.now();
+    this.begin("input");
+  }
+
   begin(kind: HoldKind): void {
     const before = this.kind;
     clearTimeout(this.#quiet);

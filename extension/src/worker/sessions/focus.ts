@@ -1,3 +1,5 @@
+import { onStateChange } from "../changes.ts";
+import type { Core } from "../core.ts";
 import type { WithCore } from "./browser-events.ts";
 import type { Session } from "./session.ts";
 
@@ -6,41 +8,54 @@ const NO_WINDOW = chrome.windows.WINDOW_ID_NONE;
 /** A popup takes the focus a moment after it is made. */
 const POPUP_MS = 700;
 
+const LOOK_MS = 200;
+
+const IS_LINUX = /Linux/.test(navigator.userAgent) && !/Headless/.test(navigator.userAgent);
+
 /** Keeps the keyboard with the person: an agent's tab is in front only while they are in its window. */
 export class Focus {
   /** For each window, the tab that was active before the one that is now. */
   readonly #activeTabs = new Map<number, { before?: number; now?: number }>();
   #focused: { before: number; now: number; since: number } = { before: NO_WINDOW, now: NO_WINDOW, since: 0 };
+  /** For each window that a popup is about to bring forward, what undoes that. */
+  readonly #undo = new Map<number, () => Promise<void>>();
+  #nextLook: ReturnType<typeof setTimeout> | undefined;
 
   constructor(withCore: WithCore) {
     void chrome.tabs.query({ active: true }).then((tabs) => {
       for (const { windowId, id } of tabs)
         if (!this.#activeTabs.has(windowId)) this.#activeTabs.set(windowId, { now: id });
     });
-    void chrome.windows.getLastFocused().then(
-      ({ id = NO_WINDOW, focused }) => {
-        if (focused && this.#focused.since === 0) this.#focused.now = id;
-      },
-      () => {},
-    );
     chrome.tabs.onActivated.addListener(({ windowId, tabId }) =>
       this.#activeTabs.set(windowId, { before: this.#activeTabs.get(windowId)?.now, now: tabId }),
     );
     chrome.windows.onRemoved.addListener((windowId) => this.#activeTabs.delete(windowId));
-    chrome.windows.onFocusChanged.addListener((windowId) => {
-      // On Linux, no window has the focus for a moment between any two.
-      const isPassing = this.#focused.now === NO_WINDOW && Date.now() - this.#focused.since < 100;
-      this.#focused = {
-        before: isPassing ? this.#focused.before : this.#focused.now,
-        now: windowId,
-        since: Date.now(),
-      };
-      withCore(({ sessions }) => {
-        for (const session of sessions.all) void showRightTab(session, windowId);
-        if (windowId !== NO_WINDOW && !sessions.all.some(({ record }) => record.window?.id === windowId))
-          void chrome.storage.session.set({ lastWindowId: windowId });
-      });
-    });
+    const look = (): void => withCore((core) => this.#look(core));
+    chrome.windows.onFocusChanged.addListener(look);
+    if (IS_LINUX) onStateChange(LOOK_MS, look);
+    look();
+  }
+
+  /**
+   * On Linux the browser may report "no window" just after a window has got the focus, and then says nothing when
+   * that window loses it. So an event is only a reason to ask, and it is asked again while a window has the focus.
+   */
+  async #look(core: Core): Promise<void> {
+    const { id = NO_WINDOW, focused } = (await chrome.windows.getLastFocused().catch(() => undefined)) ?? {};
+    const windowId = focused ? id : NO_WINDOW;
+    const sessions = core.sessions.all;
+    clearTimeout(this.#nextLook);
+    if (IS_LINUX && focused && sessions.length > 0) this.#nextLook = setTimeout(() => this.#look(core), LOOK_MS);
+    const { before, now, since } = this.#focused;
+    if (windowId === now) return;
+    // No window has the focus for a moment between any two.
+    const isPassing = now === NO_WINDOW && Date.now() - since < 100;
+    this.#focused = { before: isPassing ? before : now, now: windowId, since: Date.now() };
+    const undo = this.#undo.get(windowId);
+    if (undo) return undo();
+    for (const session of sessions) void showRightTab(session, windowId);
+    if (focused && !sessions.some(({ record }) => record.window?.id === windowId))
+      void chrome.storage.session.set({ lastWindowId: windowId });
   }
 
   /** Puts a tab that an agent's page has opened into the background, and the focus back where it was. */
@@ -53,16 +68,20 @@ export class Focus {
         ? this.#focused.before
         : this.#focused.now;
     if (hadFocus === windowId) return;
-    const restore = async (): Promise<void> => {
-      if (this.#focused.now !== windowId) return;
+    const undo = async (): Promise<void> => {
+      // On Linux, a window that is told to give up the focus only sinks, and keeps the keyboard.
+      // An attached tab is the active one, so the agent's next click would bring its window back.
+      const away =
+        IS_LINUX && session.record.mode !== "attach" ? ({ state: "minimized" } as const) : { focused: false };
       await (hadFocus === NO_WINDOW
-        ? chrome.windows.update(windowId, { focused: false })
+        ? chrome.windows.update(windowId, away)
         : chrome.windows.update(hadFocus, { focused: true })
       ).catch(() => {});
       await showRightTab(session, hadFocus);
     };
-    await restore();
-    setTimeout(restore, POPUP_MS / 2);
+    this.#undo.set(windowId, undo);
+    setTimeout(() => this.#undo.get(windowId) === undo && this.#undo.delete(windowId), POPUP_MS);
+    if (this.#focused.now === windowId) await undo();
   }
 }
 
