@@ -1,5 +1,5 @@
 import { startBrowser, until } from "../harness/browser.ts";
-import { nextQuestion, openQuestions, personIn } from "../harness/person.ts";
+import { answering, nextQuestion, openQuestions, personIn } from "../harness/person.ts";
 import { drive, expect, failure, test, testWith } from "../harness/test.ts";
 
 const PAGE = `<button id="pay">Pay</button>`;
@@ -12,10 +12,12 @@ test("brings the tab forward, marks the targets, and returns the person's note",
     title: "Payment",
     targets: ["#pay", "#missing"],
   });
-  const window = await nextQuestion(browser);
   await expect.poll(person.overlayText).toContain("Payment Check the <b>total</b>.");
   expect(JSON.stringify(await person.send("DOM.getDocument", { depth: -1, pierce: true }))).toContain("mark lasting");
   expect((await browser.inWorker(`chrome.tabs.get(${page.opened.tab_id})`)).active).toBe(true);
+  expect(await openQuestions(browser)).toEqual([]);
+  await person.press("Add a note");
+  const window = await nextQuestion(browser);
   await window.set("A note for the agent (optional)", "Paid by card");
   await window.press("Continue");
   expect(await asking).toMatchObject({
@@ -44,6 +46,13 @@ test("is answered from the overlay, runs out of time, or ends with a navigation"
   await person.send("Page.navigate", { url: site.add("/next", PAGE) });
   expect((await asking).outcome).toBe("navigated");
   await expect.poll(() => openQuestions(browser)).toEqual([]);
+});
+
+test("asks in a window where the tab can show no overlay", async ({ browser, client }) => {
+  const page = drive(client, (await client.call("session.start")).session_id);
+  expect((await answering(browser, page.requestHelp({ prompt: "Open the site" }), "Continue")).outcome).toBe(
+    "continued",
+  );
 });
 
 test("outlasts a login's redirects, and continues by itself on arrival", async ({ open, browser, site }) => {

@@ -123,8 +123,8 @@ testAlone("gives axe nothing to find on our pages and the overlay, light or dark
   await consent.press("Allow");
   await asking;
   const helping = page.requestHelp({ prompt: "Look" });
+  await person.press("Add a note");
   const help = await nextQuestion(browser);
-  await person.pointOf("Continue");
   // axe cannot see into a closed shadow root, so it is given a way in.
   const { root } = await person.send("DOM.getDocument", { depth: -1, pierce: true });
   const { backendNodeId } = root.children.at(-1).children.find(({ localName }) => localName === "tabrein-overlay")

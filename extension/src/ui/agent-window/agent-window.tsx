@@ -12,7 +12,7 @@ mount(({ state }) => {
   return (
     <main class="stack">
       <div class="row">
-        <img src="/icons/48.png" width={32} height={32} alt="" />
+        <img src="/icons/icon.svg" width={32} height={32} alt="" />
         <h1>{t("agentWindow")}</h1>
       </div>
       <p class="faint">{t("agentWindowWhy")}</p>

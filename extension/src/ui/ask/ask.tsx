@@ -8,7 +8,7 @@ mount(({ state }) => {
   return (
     <main class="stack">
       <div class="row">
-        <img src="/icons/48.png" width={32} height={32} alt="Tabrein" />
+        <img src="/icons/icon.svg" width={32} height={32} alt="Tabrein" />
         <h1>{question ? headline(question) : t("answered")}</h1>
       </div>
       {question && <QuestionForm question={question} />}

@@ -32,13 +32,14 @@ export function LogList({ entries }: { entries: LogEntry[] }): JSX.Element {
             >
               <span class="figure faint">{new Date(at).toLocaleTimeString([], { hour12: false })}</span>
               <span class="grow one-line">
-                <b>{method.replace("tool.", "").replace(/[._]/g, " ")}</b> <span class="faint">{target}</span>
+                <b>{method.replace("tool.", "").replace(/[._]/g, " ")}</b>{" "}
+                <span class="faint">{target?.replace(/^https?:\/\//, "")}</span>
               </span>
               <span class={`figure ${status}`}>
                 <span aria-hidden="true">{SIGNS[status]}</span> {t(status)}
                 {code && ` (${code})`}
               </span>
-              <span class="figure faint">{duration !== undefined && formatDuration(duration)}</span>
+              <span class="figure duration faint">{duration !== undefined && formatDuration(duration)}</span>
             </li>
           ),
         )}

@@ -45,7 +45,7 @@ export function QuestionForm({ question }: { question: Question }): JSX.Element 
         </label>
       )}
       <div class="row end">
-        {!isHelp && <span class="grow faint">{t("noAnswer")}</span>}
+        {!isHelp && <span class="grow hint">{t("noAnswer")}</span>}
         <button type="button" onClick={() => answer(false)}>
           {t(isHelp ? "cancel" : "deny")}
         </button>

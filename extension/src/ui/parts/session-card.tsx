@@ -26,7 +26,7 @@ export function SessionCard({
           {t("stop")}
         </button>
       </div>
-      <div class="row wrap">
+      <div class="row wrap sites">
         {tabs.length === 0 && <span class="faint">{t("noTabs")}</span>}
         {tabs.map(({ id: tabId, site }) => (
           <button

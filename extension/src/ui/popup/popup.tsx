@@ -35,7 +35,7 @@ function Share({ isShared }: { isShared: boolean }): JSX.Element {
       >
         {t(isShared ? "unshare" : "share")}
       </button>
-      <p class="grow faint">{t("shareHint")}</p>
+      <p class="grow hint">{t("shareHint")}</p>
     </section>
   );
 }
@@ -43,7 +43,7 @@ function Share({ isShared }: { isShared: boolean }): JSX.Element {
 mount(({ state }) => (
   <>
     <header class="row">
-      <img src="/icons/48.png" width={24} height={24} alt="" />
+      <img src="/icons/icon.svg" width={24} height={24} alt="" />
       <h1 class="grow">Tabrein</h1>
       <label class="row">
         {t("enabled")}
@@ -76,7 +76,7 @@ mount(({ state }) => (
       <details open>
         <summary>{t("log")}</summary>
         <LogList entries={state.log} />
-        <div class="row end">
+        <div class="row beside-summary">
           <button type="button" class="plain" disabled={state.log.length === 0} onClick={() => exportLog(state.log)}>
             {t("export")}
           </button>
@@ -90,7 +90,7 @@ mount(({ state }) => (
           </button>
         </div>
       </details>
-      <details>
+      <details onToggle={({ currentTarget }) => currentTarget.scrollIntoView({ block: "nearest" })}>
         <summary>{t("settings")}</summary>
         <SettingsForm settings={state.settings} currentSite={page?.host} />
       </details>

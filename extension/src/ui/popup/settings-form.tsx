@@ -41,26 +41,23 @@ function NewRule({ currentSite = "" }: { currentSite: string | undefined }): JSX
     setTyped("");
   };
   return (
-    <>
-      <form class="row" onSubmit={add}>
-        <input
-          type="text"
-          class="grow"
-          aria-label={t("site")}
-          aria-invalid={isBad}
-          placeholder="example.com"
-          value={typed}
-          onInput={({ currentTarget }) => setTyped(currentTarget.value)}
-        />
-        <RuleChoice label={t("rule")} rule={rule} onChoose={setRule} />
-        <button type="submit">{t("addRule")}</button>
-      </form>
+    <form onSubmit={add}>
+      <input
+        type="text"
+        aria-label={t("site")}
+        aria-invalid={isBad}
+        placeholder="example.com"
+        value={typed}
+        onInput={({ currentTarget }) => setTyped(currentTarget.value)}
+      />
+      <RuleChoice label={t("rule")} rule={rule} onChoose={setRule} />
+      <button type="submit">{t("addRule")}</button>
       {isBad && (
         <p class="bad" role="alert">
           {t("badSite")}
         </p>
       )}
-    </>
+    </form>
   );
 }
 
@@ -83,40 +80,44 @@ export function SettingsForm({
               onChange={({ currentTarget }) => act({ do: "profile", profile, enabled: currentTarget.checked })}
             />
             <span>
-              <b>{profile}</b> <span class="faint">{wordFor("profile", profile)}</span>
+              <b>{profile}</b> <span class="hint">{wordFor("profile", profile)}</span>
             </span>
           </label>
         ))}
       </fieldset>
       <fieldset class="stack">
         <legend>{t("siteRules")}</legend>
-        {settings.sites.map(({ site, rule }) => (
-          <div key={site} class="row">
-            <span class="grow one-line">{site}</span>
-            <button
-              type="button"
-              class="plain"
-              aria-label={t("removeRule", site)}
-              onClick={() => act({ do: "rule", site })}
-            >
-              ✕
-            </button>
+        <div class="rules">
+          {settings.sites.map(({ site, rule }) => (
+            <div key={site}>
+              <span class="one-line">{site}</span>
+              <RuleChoice
+                label={t("ruleFor", site)}
+                rule={rule}
+                onChoose={(chosen) => act({ do: "rule", site, rule: chosen })}
+              />
+              <button
+                type="button"
+                class="plain"
+                aria-label={t("removeRule", site)}
+                title={t("removeRule", site)}
+                onClick={() => act({ do: "rule", site })}
+              >
+                ✕
+              </button>
+            </div>
+          ))}
+          <div>
+            <span>{t("otherSites")}</span>
             <RuleChoice
-              label={t("ruleFor", site)}
-              rule={rule}
-              onChoose={(chosen) => act({ do: "rule", site, rule: chosen })}
+              label={t("otherSites")}
+              rule={settings.defaultRule}
+              onChoose={(rule) => act({ do: "rule", rule })}
             />
           </div>
-        ))}
-        <div class="row">
-          <span class="grow">{t("otherSites")}</span>
-          <RuleChoice
-            label={t("otherSites")}
-            rule={settings.defaultRule}
-            onChoose={(rule) => act({ do: "rule", rule })}
-          />
+          <NewRule currentSite={currentSite} />
         </div>
-        <NewRule currentSite={currentSite} />
+        <p class="hint">{t("siteRulesHint")}</p>
       </fieldset>
     </div>
   );

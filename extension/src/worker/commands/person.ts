@@ -2,6 +2,7 @@ import type { ResultOf } from "../../protocol/command.ts";
 import { requestHelp } from "../../protocol/commands/person.ts";
 import { hasCode, TabreinError } from "../../protocol/errors.ts";
 import type { Target } from "../../protocol/target.ts";
+import { MAIN_FRAME } from "../browser/frames.ts";
 import { tryStep } from "../engine/locate.ts";
 import { bringForward } from "../person/reins.ts";
 import { handle, type PageContext } from "../pipeline/handler.ts";
@@ -43,8 +44,10 @@ export const requestHelpHandler = handle(
       chrome.notifications
         .create(open.question.id, { type: "basic", iconUrl: chrome.runtime.getURL("icons/128.png"), ...message })
         .catch(() => {});
+      // The keyboard has to stay in the page: a code that is typed into the note would go to the agent.
+      const hasOverlay = tab.frames.connected.some(({ id }) => id === MAIN_FRAME);
       void bringForward(tab.id)
-        .then(open.show)
+        .then(hasOverlay ? undefined : open.show)
         .catch(() => {});
       const answered = open.answer.then(({ allow, note }) => ({
         outcome: allow ? ("continued" as const) : ("cancelled" as const),

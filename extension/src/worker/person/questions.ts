@@ -3,7 +3,8 @@ import { stateChanged } from "../changes.ts";
 import { randomHex } from "../link/identity.ts";
 
 const ASK_PAGE = chrome.runtime.getURL("src/ui/ask/index.html");
-const SIZE = { width: 440, height: 400 };
+/** With room for the title bar and the debugging banner, which every window has. */
+const SIZE = { width: 440, height: 440 };
 
 type WithoutId<Each> = Each extends Question ? Omit<Each, "id"> : never;
 export type NewQuestion = WithoutId<Question>;
@@ -78,8 +79,10 @@ async function openWindow(questionId: string): Promise<number | undefined> {
   } = (await chrome.windows.getLastFocused().catch(() => undefined)) ?? {};
   const options = { url: `${ASK_PAGE}#${questionId}`, type: "popup", focused: true, ...SIZE } as const;
   // The browser refuses a place that is mostly off the screen.
-  const window = await chrome.windows
-    .create({ ...options, left: left + width - SIZE.width - 24, top: top + 96 })
-    .catch(() => chrome.windows.create(options));
+  const place = { left: left + width - SIZE.width - 24, top: top + 96 };
+  const window = await chrome.windows.create({ ...options, ...place }).catch(() => chrome.windows.create(options));
+  // A browser that was started with --window-size gives that size to every new window.
+  if (window?.id !== undefined && (window.width ?? 0) > SIZE.width * 1.5)
+    await chrome.windows.update(window.id, { ...SIZE, ...place }).catch(() => {});
   return window?.id;
 }
