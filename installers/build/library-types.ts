@@ -44,10 +44,12 @@ function paramsOf({ schema, wireOnly = [], clientParams = {} }: AnyCommand): z.Z
 }
 
 /** Clients write a result's bytes to a file. */
-function resultOf({ result, bytes }: AnyCommand): z.ZodType {
-  if (!bytes || !(result instanceof z.ZodObject)) return result;
-  const { [bytes]: _, ...shape } = result.shape;
-  return z.object({ ...shape, path: z.string().describe("The file that was written.") });
+function resultOf({ result, bytes, clientParams = {} }: AnyCommand): z.ZodType {
+  if (!(result instanceof z.ZodObject) || "path" in result.shape || !(clientParams.out ?? clientParams.har))
+    return result;
+  const { [bytes ?? "trace"]: content, ...shape } = result.shape;
+  const path = z.string().describe("The file that was written.");
+  return z.object({ ...shape, path: content ? path : path.optional() });
 }
 
 function declaration(name: string, schema: z.ZodType, io: "input" | "output"): Promise<string> {

@@ -53,15 +53,15 @@ function commandSection(row: CommandRow): string[] {
     (row.flags.some((flag) => flag.param === "page_update") && ACTION_PARAMS.includes(param));
   return [
     `### ${row.name}`,
-    row.summary,
+    row.ownCli ? `${row.summary} On the command line, it is [\`flow run\`](#flow-run).` : row.summary,
     table(
       ["CLI", "Wire", ""],
       [
         ...row.args.map((field) => fieldRow(field, true)),
         ...row.flags.filter((field) => !isShared(field)).map((field) => fieldRow(field, false)),
-      ],
+      ].map(([cli = "", ...rest]) => [row.ownCli ? "" : cli, ...rest]),
     ),
-    `Method ${code(row.method)}${command?.effect === "none" ? "" : `, effect ${code(command?.effect ?? "")}`}. Result: ${command && resultFields(command.result, row)}.`,
+    `${row.scope === "client" ? "Needs no browser" : `Method ${code(row.method)}`}${command?.effect === "none" ? "" : `, effect ${code(command?.effect ?? "")}`}. Result: ${command && resultFields(command.result, row)}.`,
   ];
 }
 

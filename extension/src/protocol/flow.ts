@@ -35,17 +35,12 @@ export interface Flow {
 /** A mistake at one place of a flow. A client that has the file turns the place into a line. */
 export class FlowMistake extends TabreinError {
   readonly path: Path;
-  readonly problem: string;
-  /** The value there has to be text, and is a number or the like. */
-  readonly wantsText: boolean;
 
-  constructor(path: Path, problem: string, hint: string, wantsText: boolean = false) {
+  constructor(path: Path, problem: string, hint: string) {
     const [list, index] = path;
     const place = typeof index === "number" ? `${list === "steps" ? "step" : "assertion"} ${index + 1}: ` : "";
     super("invalid_params", place + problem, hint, { path });
     this.path = path;
-    this.problem = problem;
-    this.wantsText = wantsText;
   }
 }
 
@@ -86,7 +81,7 @@ export function readFlow(source: unknown, { variables, withClientParams = false 
   if (steps.length + checks.length > LIMITS.flowSteps)
     throw new TabreinError("limit_exceeded", `a flow has at most ${LIMITS.flowSteps} steps`, "split it");
   const { name = "flow" } = source;
-  if (typeof name !== "string") throw new FlowMistake(["name"], "name must be text", "put it in quotes", true);
+  if (typeof name !== "string") throw new FlowMistake(["name"], "name must be text", "put it in quotes");
   const timeoutField = "timeout" in source ? "timeout" : "timeout_ms";
   const options = { withClientParams, isFilledIn: variables !== undefined };
   return {
@@ -179,11 +174,10 @@ function readParams(
     stray === "timeout" ? "timeout_ms" : (stray ?? (issue.code === "invalid_value" ? String(issue.input) : "")),
     options,
   );
-  const wantsText = issue.code === "invalid_type" && issue.expected === "string" && issue.input !== undefined;
+
   throw new FlowMistake(
     placeOf([...issue.path, ...(stray ? [stray] : [])]),
     `${command.name}: ${describeIssue(issue)}`,
     `${nearest}${command.name} takes ${Object.keys(schema.shape).join(", ")}`,
-    wantsText,
   );
 }

@@ -6,6 +6,8 @@ export interface CommandRow {
   summary: string;
   group: string;
   scope: string;
+  /** Its command line is written by hand. */
+  ownCli?: boolean;
   /** Positional arguments, in order. */
   args: Field[];
   flags: Field[];

@@ -7,7 +7,29 @@ import type { Terminal } from "./terminal.ts";
 
 /** The commands that are not one wire method. Each loads its code only when it runs. */
 export function addLocalCommands(program: Command, terminal: Terminal): void {
+  addFlowCommands(program, terminal);
+  program
+    .command("logs")
+    .helpGroup("Housekeeping:")
+    .description("Show the host's request log, which has no payloads. It needs no browser.")
+    .option("-f, --follow", "Keep printing new entries.")
+    .option("--last <n>", "Only this many of the newest entries. Default: 100.")
+    .option("--method <name>", "Only this method, such as click.")
+    .action(async (flags) => (await import("./logs.ts")).showLogs(flags, terminal));
+
   program.commandsGroup("For programs:");
+  program
+    .command("mcp")
+    .description("Serve the commands as MCP tools on stdin and stdout.")
+    .option("--profile <name>", "The most that its sessions may do. No tool call can raise it. Default: full.")
+    .option("--tools <a,b>", "Add tools or groups of them to the default list, or `all`.")
+    .option("--workspace <folder>", "The folder that tools may read and write. By default the working directory.")
+    .option("--mode <name>", "Where sessions open their tabs: isolated or group.")
+    .option("--allow-private", "Let the profile research open this machine and its network.")
+    .option("--max-wait <time>", "Answer a call after this long, and let the agent resume it. Default: 50s.")
+    .action(async (flags) =>
+      (await import("../mcp/server.ts")).serveMcp({ ...flags, browser: terminal.flags.browser }),
+    );
   program
     .command("call")
     .description("Send one wire request and print its result as JSON.")
@@ -28,6 +50,36 @@ export function addLocalCommands(program: Command, terminal: Terminal): void {
     );
 
   addSetupCommands(program, terminal);
+}
+
+function addFlowCommands(program: Command, terminal: Terminal): void {
+  const flow = program.command("flow").helpGroup("Flows:").description("Check and run flow files.");
+  const withFile = (name: string): Command =>
+    flow
+      .command(name)
+      .argument("<file>", "A flow in YAML or JSON.")
+      .option("--var <name=value>", "The value for {{name}}. Repeatable.", (pair, earlier: string[] = []) => [
+        ...earlier,
+        pair,
+      ]);
+  withFile("validate")
+    .description("Check a flow file. It needs no browser.")
+    .action(async (file: string, flags) => (await import("./flow-run.ts")).validateFlow(file, flags, terminal));
+  withFile("run")
+    .description("Run a flow file, up to the first step that fails.")
+    .option("--junit <file>", "Write a JUnit report.")
+    .option("--session <id>", "The session to run in. Without one, the flow has its own.")
+    .option("--mode <name>", "For its own session: isolated or group.")
+    .option("--profile <name>", "For its own session: what it may do.")
+    .option("--allow-private", "Let the profile research open this machine and its network.")
+    .action(async (file: string, flags) => (await import("./flow-run.ts")).runFlow(file, flags, terminal));
+  flow
+    .command("schema")
+    .description("Print the JSON Schema of flow files, for an editor.")
+    .action(async () => {
+      const schema = (await import("../flows/flow-schema.ts")).flowSchema();
+      terminal.result(schema, () => JSON.stringify(schema, null, 2));
+    });
 }
 
 function parseParams(json: string): Params {

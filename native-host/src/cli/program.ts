@@ -14,6 +14,11 @@ import { type GlobalFlags, Terminal } from "./terminal.ts";
 const FAMILIES: Record<string, string> = {
   session: "Start, list and stop sessions.",
   tab: "List, open, select and close tabs.",
+  reddit: "Search and read Reddit with the person's login.",
+  record: "Record what is done in a tab as a flow.",
+  trace: "Take a performance trace.",
+  proxy: "Set or clear a proxy for the whole browser.",
+  metrics: "Sum up or export the timings of past requests.",
 };
 
 export async function runCli(argv: string[]): Promise<void> {
@@ -26,7 +31,7 @@ export async function runCli(argv: string[]): Promise<void> {
     .enablePositionalOptions()
     .exitOverride()
     .configureOutput({ outputError: () => {} });
-  for (const row of rows) addCommand(program, row, argv, terminal);
+  for (const row of rows) if (!row.ownCli) addCommand(program, row, argv, terminal);
   addLocalCommands(program, terminal);
   addGlobalFlags(program, argv, terminal.flags);
   try {

@@ -1,5 +1,5 @@
 import type { Params } from "../../../extension/src/protocol/frames.ts";
-import { Client } from "../client/client.ts";
+import { Client, type ClientOptions } from "../client/client.ts";
 import type { CallOptions } from "../client/connection.ts";
 import type { Terminal } from "./terminal.ts";
 
@@ -7,10 +7,11 @@ import type { Terminal } from "./terminal.ts";
 export async function withClient<T>(
   terminal: Terminal,
   work: (client: Client, options: CallOptions) => Promise<T>,
+  more: Partial<ClientOptions> = {},
 ): Promise<T> {
   const startupUs = Math.round(performance.now() * 1000);
   const { browser, runId, timing } = terminal.flags;
-  const client = new Client({ name: process.env.TABREIN_AGENT || "tabrein CLI", browser });
+  const client = new Client({ name: process.env.TABREIN_AGENT || "tabrein CLI", browser, ...more });
   const interrupt = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => interrupt.abort());
   const options: CallOptions = { signal: interrupt.signal, runId };
@@ -31,7 +32,7 @@ export function withEnvironment(method: string, scope: string, params: Params): 
   const { TABREIN_SESSION: session, TABREIN_PROFILE: profile, TABREIN_ALLOW_PRIVATE: allowPrivate = "" } = process.env;
   const starts = method === "session.start" || method === "tool.open";
   const takesSession =
-    scope !== "browser" ||
+    (scope !== "browser" && scope !== "client") ||
     (method === "tool.open" && params.name === undefined) ||
     (method === "session.stop" && !params.all);
   return {

@@ -26,6 +26,8 @@ const DEFAULT_CONNECT_TIMEOUT = "5s";
 export class Client {
   readonly #options: ClientOptions;
   readonly #lines = new Map<string, BrowserLine>();
+  /** Where a session was found among several browsers, so that they need not all be asked each time. */
+  readonly #holders = new Map<unknown, BrowserLine>();
   #chosen: BrowserLine | undefined;
   /** Requests leave in the order of the calls, however long it takes to find each one's browser. */
   #routing: Promise<unknown> = Promise.resolve();
@@ -45,6 +47,7 @@ export class Client {
     try {
       return await connection.request(method, params, withClientTiming(options, startedAt));
     } catch (error) {
+      if (hasCode(error, "not_found", "session_ended", "user_aborted")) this.#holders.delete(params.session_id);
       throw explainedByVersion(error, line.greeting);
     }
   }
@@ -78,6 +81,8 @@ export class Client {
   }
 
   async #lineFor(sessionId: unknown): Promise<BrowserLine> {
+    const known = this.#holders.get(sessionId);
+    if (known) return known;
     this.#chosen ??= this.#choose();
     if (this.#chosen) return this.#chosen;
     const browsers = this.#browsers();
@@ -98,6 +103,7 @@ export class Client {
         [holder, ...others].map(({ browser }) => browser),
         `several browsers have a session ${quote(sessionId, 64)}`,
       );
+    if (holder.state === "live") this.#holders.set(sessionId, this.#lineTo(holder.browser));
     return this.#lineTo(holder.browser);
   }
 

@@ -1,16 +1,20 @@
 import type { ResultOf } from "../../../extension/src/protocol/command.ts";
+import type { CompletedStep, flowRun } from "../../../extension/src/protocol/commands/flows.ts";
 import type { Navigated } from "../../../extension/src/protocol/commands/navigation.ts";
 import type { find, Snapshot } from "../../../extension/src/protocol/commands/seeing.ts";
 import type { open, SessionInfo, Stopped, sessionStart } from "../../../extension/src/protocol/commands/session.ts";
-import type { browsers, LogEntry, status } from "../../../extension/src/protocol/commands/system.ts";
+import type { browsers, status } from "../../../extension/src/protocol/commands/system.ts";
 import type { TabInfo } from "../../../extension/src/protocol/commands/tabs.ts";
 import { formatDuration } from "../../../extension/src/protocol/duration.ts";
 import { isRecord, type Params } from "../../../extension/src/protocol/frames.ts";
 import type { ActionResult, Happenings } from "../../../extension/src/protocol/schemas.ts";
 import { describeElement } from "../../../extension/src/protocol/target.ts";
 import { plural, quote } from "../../../extension/src/protocol/text.ts";
+import { type Lines, orElse } from "./lines.ts";
+import { FINDINGS } from "./render-findings.ts";
 
-type Lines = (string | false | undefined)[];
+/** Steps whose output says no more than that they passed. */
+const PLAIN_STEPS = /^tool\.(?:navigate|reload|wait_|assert)/;
 
 /** The commands whose text is more than their fields one by one. */
 const RENDERERS: Record<string, (result: never) => Lines> = {
@@ -36,7 +40,10 @@ const RENDERERS: Record<string, (result: never) => Lines> = {
   ],
   "tool.tab_list": ({ tabs }: { tabs: TabInfo[] }) =>
     orElse(
-      tabs.map((tab) => `${tab.tab_id} ${tab.scope}${tab.active ? " active" : ""} ${quote(tab.title, 80)} ${tab.url}`),
+      tabs.map((tab) => {
+        const isShared = tabs.some((other) => other.browser_instance_id !== tab.browser_instance_id);
+        return `${isShared ? `${tab.browser_instance_id} ` : ""}${tab.tab_id} ${tab.scope}${tab.active ? " active" : ""} ${quote(tab.title, 80)} ${tab.url}`;
+      }),
       "no tabs",
     ),
   "tool.snapshot": (result: Snapshot) => [
@@ -51,14 +58,29 @@ const RENDERERS: Record<string, (result: never) => Lines> = {
     result.truncated && `… cut; --max-bytes ${result.byte_size} gets it all`,
   ],
   "tool.evaluate": ({ value }: { value: unknown }) => [JSON.stringify(value ?? null)],
-  "tool.log": (result: { entries?: LogEntry[]; path?: string }) =>
-    result.entries ? orElse(result.entries.map(logLine), "no entries") : [result.path],
+  "flow.run": ({ name, duration_ms: duration, completed_steps: steps }: ResultOf<typeof flowRun>) => [
+    ...stepOutputs(steps),
+    `flow ${quote(name)} passed: ${plural(steps.length, "step")} in ${formatDuration(duration)}`,
+  ],
+  ...FINDINGS,
 };
 
 /** A result as text for an agent or a person. Text from a page is always quoted. */
 export function renderResult(method: string, result: unknown): string {
   const lines = RENDERERS[method]?.(result as never) ?? (isRecord(result) ? byShape(result) : [JSON.stringify(result)]);
   return [...lines, ...(isRecord(result) ? happenings(result) : [])].filter(Boolean).join("\n");
+}
+
+/** What the completed steps of a flow have to tell. */
+export function stepOutputs(steps: CompletedStep[]): string[] {
+  return steps.flatMap(({ index, method, output }) => {
+    const result = isRecord(output) ? output : {};
+    const isPlain =
+      PLAIN_STEPS.test(method) ||
+      ("used_target" in result && !result.snapshot_delta && !result.path && !result.reformatted);
+    const text = isPlain ? happenings(result).filter(Boolean).join("\n") : renderResult(method, output);
+    return text ? [`step ${index}: ${text}`] : [];
+  });
 }
 
 function byShape({ tab_id: tabId, dialogs, opened_tabs, downloads, notes, user_intervened, ...result }: Params): Lines {
@@ -137,17 +159,6 @@ function sessionLine(session: SessionInfo): string {
   return `${session.session_id} ${session.mode} ${session.profile} ${session.owned ? "owned by" : "started by"} ${quote(session.client)} ${tab}`;
 }
 
-function logLine(entry: LogEntry): string {
-  const duration = entry.duration_ms !== undefined && formatDuration(entry.duration_ms);
-  return [entry.at, entry.session_id ?? "-", entry.method, entry.target, entry.status, entry.error_code, duration]
-    .filter(Boolean)
-    .join(" ");
-}
-
 function httpStatus(code: number | null): string {
   return code !== null && code >= 400 ? ` (HTTP ${code})` : "";
-}
-
-function orElse(lines: string[], none: string): string[] {
-  return lines.length > 0 ? lines : [none];
 }

@@ -39,7 +39,7 @@ export function readUploads(paths: string[], workspace: string): UploadedFile[] 
   return files.map(({ name, real }) => ({ name, type: mime.getType(name) ?? "", data: readFileSync(real, "base64") }));
 }
 
-function realPath(path: string, what: string): string {
+export function realPath(path: string, what: string): string {
   try {
     return realpathSync(resolve(path));
   } catch (error) {

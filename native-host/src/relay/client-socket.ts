@@ -15,6 +15,7 @@ import { VERSION } from "../../../extension/src/protocol/version.ts";
 import { FrameTooLarge, type Framing, JsonLines } from "../client/framing.ts";
 import { MessagePack } from "../client/message-pack.ts";
 import type { SendToExtension } from "./native-port.ts";
+import type { RequestLog } from "./request-log.ts";
 import { asRequest, FRAME_HINT, idOf } from "./request-shape.ts";
 
 const OPEN_BRACE = 0x7b;
@@ -28,12 +29,16 @@ export class ClientSocket {
   readonly #number: number;
   readonly #hello: Hello;
   readonly #send: SendToExtension;
-  readonly #inFlight = new Set<RequestId>();
+  readonly #log: RequestLog;
+  /** Each with the function that logs its outcome. */
+  readonly #inFlight = new Map<RequestId, (status: string) => void>();
+  #name = "";
   #framing: Framing | undefined;
   #admitted = false;
   #sending = 0;
 
-  constructor(socket: Socket, number: number, hello: Hello, send: SendToExtension) {
+  constructor(socket: Socket, number: number, hello: Hello, send: SendToExtension, log: RequestLog) {
+    this.#log = log;
     this.#socket = socket;
     this.#number = number;
     this.#hello = hello;
@@ -47,13 +52,17 @@ export class ClientSocket {
     socket.on("error", () => {});
     socket.on("close", () => {
       clearTimeout(impatience);
+      for (const logOutcome of this.#inFlight.values()) logOutcome("abandoned");
       if (this.#admitted) void send(number, { type: "closed", connection: number });
     });
   }
 
   /** Passes on what the extension has for this client. */
   deliver(frame: ServerFrame, bytesAt: string[] | undefined): void {
-    if ("id" in frame && frame.id !== null) this.#inFlight.delete(frame.id);
+    if ("id" in frame && frame.id !== null) {
+      this.#inFlight.get(frame.id)?.("error" in frame ? frame.error.code : "ok");
+      this.#inFlight.delete(frame.id);
+    }
     if (bytesAt && this.#framing?.binary) turnIntoBytes(frame, bytesAt);
     this.#write(frame);
   }
@@ -121,6 +130,7 @@ export class ClientSocket {
       ownsSessions: params.owns_sessions === true,
     };
     this.#admitted = true;
+    this.#name = client.name;
     void this.#send(this.#number, { type: "opened", connection: this.#number, client });
     const result: HandshakeResult = {
       browser_instance_id: browser.id,
@@ -152,7 +162,7 @@ export class ClientSocket {
         "wait for answers before you send more",
       );
     }
-    this.#inFlight.add(frame.id);
+    this.#inFlight.set(frame.id, this.#log.begin(this.#name, frame));
     const leaving = this.#send(this.#number, { type: "request", connection: this.#number, frame });
     if (!leaving) return;
     this.#sending++;

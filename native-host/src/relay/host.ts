@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
+import { join } from "node:path";
 import { messageOf } from "../../../extension/src/protocol/errors.ts";
 import { LIMITS } from "../../../extension/src/protocol/limits.ts";
 import type { Hello, ToHost } from "../../../extension/src/protocol/link.ts";
@@ -8,6 +9,7 @@ import { homeFolder } from "../client/home.ts";
 import { type BrowserRecord, knownBrowsers, markAway, publishRecord } from "../client/records.ts";
 import { ClientSocket } from "./client-socket.ts";
 import { openNativePort } from "./native-port.ts";
+import { RequestLog } from "./request-log.ts";
 import { makePrivateFolder, removeSocket, restrictSocket, socketPath } from "./socket-path.ts";
 
 /** The lane of the host's own messages. Connections are numbered from 1. */
@@ -58,10 +60,11 @@ export function runHost(): void {
     const socket = socketPath(run, hello.browser.id);
     if (await isListening(socket)) throw new Error("another browser with a copy of this profile is connected");
     removeSocket(socket);
+    const log = new RequestLog(join(homeFolder("logs"), `${hello.browser.id}.log`));
     let connections = 0;
     const server = createServer((accepted) => {
       const number = ++connections;
-      clients.set(number, new ClientSocket(accepted, number, hello, send));
+      clients.set(number, new ClientSocket(accepted, number, hello, send, log));
       accepted.on("close", () => clients.delete(number));
     });
     server.maxConnections = LIMITS.connections;

@@ -22,6 +22,7 @@ export const flowRun = defineCommand({
   params: {
     flow: z.looseObject({}).describe("An object with steps, and optionally name, timeout and assertions."),
     variables: z.record(z.string(), z.string()).default({}).describe("The values for {{name}}."),
+    literal: z.boolean().default(false).describe("The values are in the flow already, so that {{…}} is plain text."),
     progress: z.boolean().default(false).describe("Send a flow.step event after each step."),
   },
   ownCli: true,

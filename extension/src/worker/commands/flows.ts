@@ -7,8 +7,8 @@ import { takeNavigation } from "../flows/recording.ts";
 import { runFlow } from "../flows/run.ts";
 import { handle, type PageContext } from "../pipeline/handler.ts";
 
-export const flowRunHandler = handle(flowRun, ({ flow: source, variables, progress: tells }, context) => {
-  const flow = readFlow(source, { variables });
+export const flowRunHandler = handle(flowRun, ({ flow: source, variables, literal, progress: tells }, context) => {
+  const flow = readFlow(source, { variables: literal ? undefined : variables });
   const payload = { session_id: context.session.id, steps: flow.steps.length };
   return runFlow(
     flow,

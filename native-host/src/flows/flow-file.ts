@@ -1,0 +1,170 @@
+import { readFileSync, statSync } from "node:fs";
+import { basename, extname } from "node:path";
+import rows from "virtual:command-table";
+import {
+  type Document,
+  isCollection,
+  isMap,
+  isNode,
+  isPair,
+  isScalar,
+  LineCounter,
+  type Pair,
+  parseDocument,
+  visit,
+  YAMLSeq,
+} from "yaml";
+import { messageOf, TabreinError } from "../../../extension/src/protocol/errors.ts";
+import { type Flow, FlowMistake, readFlow } from "../../../extension/src/protocol/flow.ts";
+import type { Path } from "../../../extension/src/protocol/flow-variables.ts";
+import { isRecord } from "../../../extension/src/protocol/frames.ts";
+import { LIMITS } from "../../../extension/src/protocol/limits.ts";
+import { quote } from "../../../extension/src/protocol/text.ts";
+import type { FieldKind } from "../cli/command-table.ts";
+import { realPath } from "../client/workspace.ts";
+
+const TEXT_KINDS: (FieldKind | undefined)[] = ["string", "repeated", "list", "target"];
+const QUOTE_VARIABLE = 'put the whole value in quotes: "{{name}}"';
+
+/** A flow file in YAML or JSON, which knows the line of each of its parts. */
+export class FlowFile {
+  readonly source: unknown;
+  readonly #path: string;
+  readonly #text: string;
+  readonly #lines = new LineCounter();
+  readonly #document: Document;
+
+  constructor(path: string) {
+    this.#path = path;
+    this.#text = textOf(path);
+    this.#document = parseDocument(this.#text, {
+      lineCounter: this.#lines,
+      prettyErrors: false,
+      merge: true,
+      logLevel: "error",
+    });
+    const [error] = this.#document.errors;
+    if (error)
+      throw this.#syntaxError(
+        error.pos[0],
+        error.code === "MULTIPLE_DOCS" ? "a second document begins" : error.message,
+      );
+    this.#keepTextAsTyped();
+    try {
+      const source: unknown = this.#document.toJS({ maxAliasCount: LIMITS.flowSteps });
+      this.source = isRecord(source) ? { name: basename(path, extname(path)), ...source } : source;
+    } catch (thrown) {
+      throw this.#at(0, messageOf(thrown), "a value that starts with * or & needs quotes");
+    }
+  }
+
+  /** Without variables, a value that has a placeholder in it passes for any. */
+  read(variables?: Record<string, string>): Flow {
+    try {
+      return readFlow(this.source, { variables, withClientParams: true });
+    } catch (error) {
+      if (!(error instanceof FlowMistake)) throw error;
+      const offset = this.#offsetOf(error.path);
+      throw this.#at(
+        offset,
+        error.message,
+        /:\s+#\S/.test(this.#lineAt(offset)) ? "# begins a comment: put the value in quotes" : error.hint,
+      );
+    }
+  }
+
+  lineOf(path: Path): number {
+    return this.#lines.linePos(this.#offsetOf(path)).line;
+  }
+
+  /** Of the deepest part of the path that the file has. */
+  #offsetOf(path: Path): number {
+    let node: unknown = this.#document.contents;
+    let offset = 0;
+    for (const key of path) {
+      const pair = isMap(node) ? node.items.find((item) => keyOf(item) === key) : undefined;
+      node = isCollection(node) ? node.get(key, true) : undefined;
+      const start = pair?.key ?? node;
+      if (isNode(start)) offset = start.range?.[0] ?? offset;
+    }
+    return offset;
+  }
+
+  #lineAt(offset: number): string {
+    const { line } = this.#lines.linePos(offset);
+    return this.#text.slice(this.#lines.lineStarts[line - 1], this.#lines.lineStarts[line]);
+  }
+
+  #at(offset: number, problem: string, hint: string): TabreinError {
+    const line = Math.max(1, this.#lines.linePos(offset).line);
+    return new TabreinError("invalid_params", `${this.#path}:${line}: ${problem}`, hint, { file: this.#path, line });
+  }
+
+  #syntaxError(offset: number, problem: string): TabreinError {
+    const unquoted = this.#lineAt(offset).replace(/"[^"]*"|'[^']*'/g, "");
+    if (unquoted.includes("{{")) return this.#at(offset, "a variable is not in quotes", QUOTE_VARIABLE);
+    return this.#at(
+      offset,
+      problem,
+      "indent with spaces, and put a value in straight quotes when it has any of # @ : , [ ] { }",
+    );
+  }
+
+  /** YAML reads 01234 as a number and `no: true` as a boolean. Where a step wants text, it gets what was typed. */
+  #keepTextAsTyped(): void {
+    visit(this.#document, {
+      Pair: (_, { key }) => {
+        if (isMap(key)) throw this.#at(key.range?.[0] ?? 0, "a variable is not in quotes", QUOTE_VARIABLE);
+      },
+      Scalar: (place, node, ancestors) => {
+        const typed = node.source ?? "";
+        if (node.type === "PLAIN" && /^[“„‘].*[”“’]$/.test(typed))
+          throw this.#at(
+            node.range?.[0] ?? 0,
+            `${quote(typed, 60)} is in curly quotes`,
+            "use straight ones, or put those around it if the curly ones are part of the text",
+          );
+        const keys = ancestors.filter(isPair).map(keyOf);
+        const kind = place === "key" || typed === "" ? undefined : kindAt(keys);
+        if (!TEXT_KINDS.includes(kind) || keys.at(-1) === "exact") return;
+        if (typeof node.value !== "string") node.value = typed;
+        // One value stands for a list of one.
+        if (place === "value" && (kind === "repeated" || kind === "list") && keys.length === 3)
+          return Object.assign(new YAMLSeq(), { items: [node], range: node.range });
+      },
+    });
+  }
+}
+
+function keyOf({ key }: Pair): string {
+  return String(isScalar(key) ? key.value : key);
+}
+
+/** What the value is that these keys lead to. */
+function kindAt([section, ...keys]: string[]): FieldKind | undefined {
+  if (section === "name" || section === "description") return "string";
+  const [step = "", param] = section === "assertions" ? ["assert", ...keys] : keys;
+  const row = rows.find(({ method }) => method === `tool.${step.replace(/[ -]/g, "_")}`);
+  return (
+    param === undefined ? row?.args[0] : row && [...row.args, ...row.flags].find((field) => field.param === param)
+  )?.kind;
+}
+
+function textOf(path: string): string {
+  const real = realPath(path, "flow");
+  const stats = statSync(real);
+  if (stats.isDirectory())
+    throw new TabreinError("invalid_params", `${quote(path)} is a folder`, "name a .yaml or .json file");
+  if (stats.size > LIMITS.flowBytes)
+    throw new TabreinError(
+      "limit_exceeded",
+      `${quote(path)} has more than ${LIMITS.flowBytes} bytes`,
+      "split the flow",
+    );
+  const bytes = readFileSync(real);
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    throw new TabreinError("invalid_params", `${path} is not UTF-8 text`, "save it as UTF-8", { file: path });
+  }
+}

@@ -1,0 +1,39 @@
+import type { CompletedStep } from "../../../extension/src/protocol/commands/flows.ts";
+import type { TabreinError } from "../../../extension/src/protocol/errors.ts";
+import type { Flow } from "../../../extension/src/protocol/flow.ts";
+import { isRecord } from "../../../extension/src/protocol/frames.ts";
+import { printable } from "../../../extension/src/protocol/text.ts";
+
+const xml = (text: string): string =>
+  printable(text)
+    .replace(/[\ufffe\uffff]/g, "\ufffd")
+    .replace(/[<>&"\n]/g, (mark) => `&#${mark.charCodeAt(0)};`);
+
+const seconds = (ms: number): string => (ms / 1000).toFixed(3);
+
+function failureOf({ code, message, hint, data: { evidence } }: TabreinError): string {
+  const screenshot = isRecord(evidence) && evidence.screenshot;
+  const attachment = screenshot ? `<system-out>[[ATTACHMENT|${xml(String(screenshot))}]]</system-out>` : "";
+  return `<failure type="${code}" message="${xml(message)}">${xml(hint)}</failure>${attachment}`;
+}
+
+/** One test case for each step. An error is put down to the first step that was not completed. */
+export function junitReport({ name, steps }: Flow, completed: CompletedStep[], error?: TabreinError): string {
+  const failedAt = error ? Math.min(completed.length, steps.length - 1) : steps.length;
+  const failed = error?.data.failed_step_result;
+  const times = [...completed, ...(isRecord(failed) ? [failed] : [])].map(({ duration_ms: ms }) => Number(ms));
+  const cases = steps.map(({ command }, index) => {
+    const inner = index > failedAt ? "<skipped/>" : error && index === failedAt ? failureOf(error) : "";
+    return `    <testcase classname="${xml(name)}" name="${index + 1} ${command.name}" time="${seconds(times[index] ?? 0)}">${inner}</testcase>`;
+  });
+  const skipped = Math.max(0, steps.length - failedAt - 1);
+  const totals = `tests="${steps.length}" failures="${error ? 1 : 0}" errors="0" time="${seconds(times.reduce((sum, ms) => sum + ms, 0))}"`;
+  return [
+    '<?xml version="1.0" encoding="UTF-8"?>',
+    `<testsuites ${totals}>`,
+    `  <testsuite name="${xml(name)}" ${totals} skipped="${skipped}">`,
+    ...cases,
+    "  </testsuite>",
+    "</testsuites>\n",
+  ].join("\n");
+}
