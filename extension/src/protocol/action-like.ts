@@ -103,6 +103,6 @@ export function asksForMoreText(label: string): boolean {
   return (
     text.length <= 60 &&
     (SHOWS_MORE.test(text.replace(/^[^\p{L}\d]+/u, "")) || PAGE_TURN.test(text)) &&
-    !/\b(?:and|&) (?:delete|remove|buy|post|send|pay)|^continue (?!reading|this thread)/i.test(text)
+    !/\b(?:and|&) (?:delete|remove|buy|post|send|pay)|^continue(?! reading| this thread)/i.test(text)
   );
 }

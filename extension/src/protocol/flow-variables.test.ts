@@ -1,0 +1,26 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { withVariables } from "./flow-variables.ts";
+
+const tricky = fc.constantFrom("{{b}}", "$&", "'", '"', "`", "\\", "\n", "${", ");", ".*", "😀");
+const text = fc.array(fc.oneof(tricky, fc.string({ unit: "grapheme" }))).map((parts) => parts.join(""));
+
+test("a variable's value stays text in a field, a script and a pattern", () => {
+  fc.assert(
+    fc.property(text, (a) => {
+      const flow = {
+        value: "<{{a}}|{{ a }}>",
+        url_matches: "^{{a}}$",
+        scripts: ["'", '"', "`"].map((mark) => ({ expression: `${mark}{{a}}${mark}` })),
+      };
+      const filled = withVariables(flow, { a, b: "no" });
+      expect(filled.value).toBe(`<${a}|${a}>`);
+      expect([new RegExp(filled.url_matches).test(a), new RegExp(filled.url_matches).test(`${a}x`)]).toEqual([
+        true,
+        false,
+      ]);
+      expect(filled.scripts.map(({ expression }) => new Function(`return ${expression}`)())).toEqual([a, a, a]);
+    }),
+    { seed: 1 },
+  );
+});

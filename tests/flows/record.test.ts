@@ -1,0 +1,96 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { folderWith } from "../harness/folder.ts";
+import { personIn } from "../harness/person.ts";
+import { expect, test } from "../harness/test.ts";
+
+async function clickOn(person, selector) {
+  const middle = `(({ x, y, width, height }) => ({ x: x + width / 2, y: y + height / 2 }))(document.querySelector(${JSON.stringify(selector)}).getBoundingClientRect())`;
+  await person.clickAt(await person.evaluate(middle));
+}
+
+async function typeLine(person, text) {
+  for (const key of text) await person.type(key);
+  for (const type of ["keyDown", "keyUp"])
+    await person.send("Input.dispatchKeyEvent", {
+      type,
+      key: "Enter",
+      code: "Enter",
+      windowsVirtualKeyCode: 13,
+      text: type === "keyDown" ? "\r" : undefined,
+    });
+}
+
+test("what the person does in a TodoMVC app replays on a fresh page with other variables", async ({
+  open,
+  browser,
+  site,
+}) => {
+  const cwd = folderWith();
+  const page = await open(`${site.origin}/node_modules/todomvc/examples/react/`);
+  const person = await personIn(browser, page);
+  await page.recordStart();
+  await clickOn(person, "#new-todo");
+  for (const todo of ["buymilk", "walkdog"]) await typeLine(person, todo);
+  await clickOn(person, "#todo-list li:nth-child(2) .toggle");
+  await clickOn(person, "a[href='#/active']");
+  const { variables } = (
+    await browser.cli(["record", "stop", "--out", "todo.yaml", "--session", page.id, "--json"], { cwd })
+  ).json;
+  expect(readFileSync(join(cwd, "todo.yaml"), "utf8")).not.toMatch(/buymilk|walkdog|css:|@e/);
+
+  await page.js("localStorage.clear()");
+  const fresh = await open("<p>Elsewhere</p>");
+  const vars = ["Water plants", "遛狗"].flatMap((value, index) => ["--var", `${variables[index]}=${value}`]);
+  expect(
+    (await browser.cli(["flow", "run", "todo.yaml", "--session", fresh.id, "--quiet", ...vars], { cwd })).stderr,
+  ).toBe("");
+  expect(
+    await fresh.js(
+      "[location.hash, ...JSON.parse(localStorage['react-todos']).map((todo) => [todo.title, todo.completed])]",
+    ),
+  ).toEqual(["#/active", ["Water plants", false], ["遛狗", true]]);
+});
+
+test("records the agent across navigations, and stores no secret", async ({ open, browser, site, client }) => {
+  site.add(
+    "/home",
+    `<label>Plan <select onchange="record(this.value)"><option>Free<option>Pro</select></label><div data-testid="go" onclick="record('go')" style="height:20px"></div>`,
+  );
+  const page = await open(
+    `<form method="post" action="/home" onsubmit="record([user.value, pass.value])"><label>User <input id="user"></label><label>Password <input id="pass" type="password"></label><button>Log in</button></form>`,
+  );
+  await page.recordStart();
+  await page.fill(await page.ref("User"), { value: "annlee" });
+  await page.fill("#pass", { value: "canary-pass" });
+  await page.click(await page.ref("Log in"));
+  await page.select("select", { values: ["Pro"] });
+  await page.click("div");
+  expect(
+    await browser.inWorker(
+      "Promise.all([chrome.storage.session.get(), chrome.storage.local.get()]).then(JSON.stringify)",
+    ),
+  ).not.toMatch(/canary|annlee/);
+  await page.assert({ url_matches: "/home$" });
+  const { flow, variables } = await page.recordStop();
+  expect([variables, JSON.stringify(flow)]).toEqual([
+    ["user", "password"],
+    expect.not.stringMatching(/canary|annlee|"css"/),
+  ]);
+  site.records.length = 0;
+  await client.call("flow.run", { session_id: page.id, flow, variables: { user: "bob", password: "other" } });
+  expect(site.records).toEqual([["bob", "other"], "Pro", "go"]);
+});
+
+test("locators are ranked, and each names the element alone", async ({ open, site }) => {
+  const page = await open(
+    `<ul>${["Ann", "Bob"].map((name) => `<li>${name} <button data-testid="drop-${name}" onclick="record('${name}')">Delete</button>`).join("")}</ul>`,
+  );
+  const { locators } = await page.locators("li + li button");
+  expect([locators[0], Object.keys(locators.at(-1))]).toEqual([
+    { role: "button", name: "Delete", exact: true, has_text: "Bob" },
+    ["css"],
+  ]);
+  for (const target of locators) await page.click(target);
+  expect(site.records).toEqual(locators.map(() => "Bob"));
+});

@@ -1,0 +1,40 @@
+import { expect, test } from "vitest";
+import { runCli } from "../harness/cli.ts";
+import { folderWith } from "../harness/folder.ts";
+
+const validate = (content, ...more) =>
+  runCli(["flow", "validate", "f.yaml", "--json", ...more], { cwd: folderWith({ "f.yaml": content }) });
+
+test.for([
+  ["steps:\n  - reload\n  - clik: { target: a }", /^f.yaml:3: .*no step "clik"/, /did you mean click/],
+  ["steps:\n  - fill:\n      target: a\n      valeu: x", /^f.yaml:4: /, /did you mean value/],
+  ["steps:\n  - click:\n      target:\n        lable: x", /^f.yaml:4: /, /did you mean label/],
+  ["steps:\n  - navigate: { url: a.com, wait_until: laod }", /^f.yaml:2: /, /did you mean load/],
+  ["name: x\nstep: []", /^f.yaml:2: /, /did you mean steps/],
+  [
+    "steps:\n  - reload\nassertions:\n  - { target: a, visibel: true }",
+    /^f.yaml:4: assertion 1/,
+    /did you mean visible/,
+  ],
+  ["steps:\n  - fill: { target: a, value: {{task}} }", /^f.yaml:2: a variable/, /in quotes/],
+  ["steps:\n  - navigate:\n      url: {{site}}/path", /^f.yaml:3: a variable/, /in quotes/],
+  ["steps:\n  - fill:\n      target: a\n      value: #1", /^f.yaml:4: /, /# begins a comment/],
+  ["steps:\n  - fill: { target: a, value: “x” }", /^f.yaml:2: .*curly/, /straight/],
+  ["steps:\n\t- reload", /^f.yaml:2: /, /spaces/],
+  ["timeout: soon\nsteps: [reload]", /^f.yaml:1: .*duration/, /500ms/],
+  ["", /^f.yaml:1: /, /steps/],
+  [Buffer.from("\ufeffsteps: [reload]", "utf16le"), /not UTF-8/, /save it as UTF-8/],
+])("names the line and the fix of a mistake: %j", async ([content, message, hint]) => {
+  expect((await validate(content)).json).toMatchObject({
+    code: "invalid_params",
+    message: expect.stringMatching(message),
+    hint: expect.stringMatching(hint),
+  });
+});
+
+test("needs no browser, names the variables, and refuses a flow past the limit", async () => {
+  const flow = 'steps:\n  - navigate: "{{site}}"\n  - wait_ms: "{{pause}}"';
+  expect((await validate(flow)).json).toMatchObject({ valid: true, steps: 2, variables: ["site", "pause"] });
+  expect((await validate(flow, "--var", "sitee=x")).json.hint).toContain("did you mean sitee");
+  expect((await validate(`steps:\n${"  - reload\n".repeat(5001)}`)).json.code).toBe("limit_exceeded");
+});

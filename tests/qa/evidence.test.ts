@@ -1,0 +1,107 @@
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { spawnCli } from "../harness/cli.ts";
+import { folderWith } from "../harness/folder.ts";
+import { expect, test } from "../harness/test.ts";
+
+test("finds a planted console error, a failed request and an accessibility fault through the commands alone", async ({
+  open,
+  site,
+  browser,
+}) => {
+  site.add("/api/cart", (_, response) => response.writeHead(500, { "set-cookie": "id=canary" }).end("no such table"));
+  site.add("/api/cut", (request) => request.socket.destroy());
+  site.add("/inner", `<script>throw new Error("Broken frame")</script><button></button>`);
+  const page =
+    await open(`<main><h1>Shop</h1><input id="nameless"><iframe title="Ad" src="${site.otherOrigin}/inner"></iframe></main><script>
+    console.error("Cart has %d items", 3, { deep: true });
+    Promise.allSettled([fetch("/api/cart", { headers: { authorization: "Bearer canary" } }).then((answer) => answer.text()), fetch("/api/cut")]).then(() => document.body.append("Done"));</script>`);
+  await page.waitFor({ text: "Done" });
+  const cwd = folderWith();
+  const run = async (...words) => (await browser.cli([...words, "--session", page.id], { cwd })).stdout;
+
+  const messages = await run("console");
+  expect(messages).toMatch(/error "Cart has 3 items \{deep: true\}"/);
+  expect(messages).toMatch(/uncaught ".*Broken frame/);
+  await page.js("console.log('Later')");
+  expect(await run("console", "--since", /since (\d+)/.exec(messages)[1])).toMatch(/^log "Later".*\nnext/);
+
+  const failed = await run("network", "--filter", "failed");
+  expect(failed).toMatch(/^\S+ GET \S+\/api\/cart 500 .*\n\S+ GET \S+\/api\/cut failed net::ERR_\w+.*\nnext/);
+  const body = await run("network", "--body", failed.split(" ")[0]);
+  await run("network", "--har", "all.har");
+  const har = readFileSync(join(cwd, "all.har"), "utf8");
+  expect([body.includes("no such table"), /authorization/i.test(har), (body + har).includes("canary")]).toEqual([
+    true,
+    true,
+    false,
+  ]);
+  expect(
+    JSON.parse(har)
+      .log.entries.map(({ response }) => response.status)
+      .sort(),
+  ).toEqual(expect.arrayContaining([0, 200, 500]));
+
+  const faults = await run("audit");
+  expect(faults).toMatch(/button-name: .* @e\d+/);
+  await page.fill(/ label: .* (@e\d+)/.exec(faults)[1], { value: "found" });
+  expect([await page.js("nameless.value"), (await page.audit({ within: "h1" })).violations]).toEqual(["found", []]);
+});
+
+test("keeps a bounded number of messages, and says that it dropped some", async ({ open }) => {
+  const page = await open("<p>Noisy</p>");
+  await page.console();
+  await page.js("for (let n = 1; n <= 1500; n++) console.log(n)");
+  const { entries, truncated } = await page.console({ limit: 1000 });
+  expect([entries[0].text, entries.at(-1).text, truncated]).toEqual(["501", "1500", true]);
+});
+
+test("writes a PDF, and a trace with the page's own marks", async ({ open, browser }) => {
+  const page = await open("<button onclick='performance.mark(`pressed`)'>Go</button>");
+  const cwd = folderWith({ file: "" });
+  const run = (...words) => browser.cli([...words, "--session", page.id, "--json"], { cwd });
+  await run("pdf", "--out", "page.pdf");
+  expect(readFileSync(join(cwd, "page.pdf"), "latin1")).toMatch(/^%PDF-/);
+  await run("trace", "start");
+  await page.click("button");
+  // A trace cannot be taken again, so a name that cannot be written does not lose it.
+  const { data } = (await run("trace", "stop", "--out", "file/trace.json")).json;
+  expect(JSON.parse(readFileSync(data.path, "utf8")).traceEvents.map(({ name }) => name)).toEqual(
+    expect.arrayContaining(["TracingStartedInBrowser", "pressed"]),
+  );
+});
+
+test("--timing gives the phases that were measured, and the host's log has no payload", async ({ open, browser }) => {
+  const page = await open("<input>");
+  const following = spawnCli(["logs", "-f", "--run-id", "mine"], { env: { TABREIN_HOME: browser.home } });
+  try {
+    const { timing } = (
+      await browser.cli([
+        "fill",
+        "input",
+        "--value",
+        "canary",
+        "--session",
+        page.id,
+        "--timing",
+        "--run-id",
+        "mine",
+        "--json",
+      ])
+    ).json;
+    expect(Object.keys(timing).sort()).toEqual(
+      "cdp_span_us cdp_us cli_startup_us connect_us extension_non_cdp_us extension_us queue_us total_us transport_us".split(
+        " ",
+      ),
+    );
+    expect(timing.total_us).toBeGreaterThanOrEqual(timing.cli_startup_us + timing.extension_us);
+    expect((await browser.cli(["ping", "--timing", "--json"])).json.timing).not.toHaveProperty("cdp_us");
+    expect(String(await once(following.stdout, "data"))).toMatch(
+      new RegExp(`"tabrein CLI" ${page.id} tool.fill ok [\\d.]+ms`),
+    );
+  } finally {
+    following.kill();
+  }
+  expect(readFileSync(join(browser.home, "logs", `${browser.id}.log`), "utf8")).not.toMatch(/canary|input|127\.0/);
+});

@@ -1,0 +1,117 @@
+import { html } from "../harness/site.ts";
+import { expect, failure, test } from "../harness/test.ts";
+
+const RESEARCH = { profile: "research", allow_private: true };
+const prose = (mark) =>
+  `${mark} is a sentence of some length, with a comma, so that it counts as running text for a reader.`;
+
+async function readAll(page, params = {}) {
+  const chunks = [await page.read(params)];
+  while (chunks.length < chunks[0].chunks) chunks.push(await page.read({ ...params, chunk: chunks.length + 1 }));
+  return { ...chunks[0], parts: chunks.map(({ text }) => text), text: chunks.map(({ text }) => text).join("\n\n") };
+}
+
+test("reads a logged-in forum of 20 pages with collapsed replies, and gets every post once", async ({
+  open,
+  site,
+  browser,
+}) => {
+  const post = (id) =>
+    `<article class="post"><b>ann</b><p>${prose(`[[${id}]]`).repeat(1)} ${"Filler words. ".repeat(50)}</p><a href="/reply?to=${id}">Reply</a> <button onclick="fetch('/like', { method: 'POST' })">Like</button></article>`;
+  const ids = (number, kind, count) => Array.from({ length: count }, (_, index) => `${kind}${number}x${index}`);
+  site.add("/login", (_, response) =>
+    response.writeHead(200, { "set-cookie": "member=yes", "content-type": "text/html" }).end("ok"),
+  );
+  const forMembers = (body) => (request, response) => {
+    const number = Number(new URL(request.url, site.origin).searchParams.get("page") ?? 1);
+    response
+      .setHeader("content-type", "text/html")
+      .end(request.headers.cookie?.includes("member=yes") ? body(number) : "Log in");
+  };
+  site.add(
+    "/replies",
+    forMembers((number) => ids(number, "r", 3).map(post).join("")),
+  );
+  const url = site.add(
+    "/thread",
+    forMembers((number) =>
+      html(`<nav><a href="/logout">Log out</a></nav><main><h1>Thread</h1>${ids(number, "p", 8).map(post).join("")}
+      <button onclick="fetch('/replies?page=${number}').then((answer) => answer.text()).then((text) => this.outerHTML = text)">Show 3 more replies</button>
+      <details><summary>Off topic</summary>${post(`d${number}x0`)}</details>
+      ${number < 20 ? `<a target="_blank" href="?page=${number + 1}">Next ›</a>` : ""}<form method="post"><textarea></textarea><button>Post</button></form></main>`),
+    ),
+  );
+  await (await browser.personOpens(`${site.origin}/login`)).close();
+
+  const page = await open(url, RESEARCH);
+  let text = "";
+  for (;;) {
+    const first = await readAll(page);
+    for (const [, ref] of first.text.matchAll(/\[(?:Show 3 more replies|Off topic)\]\((@e\d+)\)/g))
+      await page.click(ref, { page_update: "delta" });
+    text += first.text + (await readAll(page, { new: true })).text;
+    if (!first.next_page) break;
+    await page.click(/\[Next ›\]\((@e\d+)\)/.exec(first.text)[1]);
+  }
+  const pages = Array.from({ length: 20 }, (_, index) => index + 1);
+  expect([...text.matchAll(/\[([prd]\d+x\d)/g)].map(([, id]) => id)).toEqual(
+    pages.flatMap((number) => [...ids(number, "p", 8), ...ids(number, "r", 3), `d${number}x0`]),
+  );
+  expect(text).not.toMatch(/\[(?:Reply|Like|Log out|Post)\]\(@/);
+  expect(site.requests.filter((request) => !/^GET \/(?:login|thread|replies)/.test(request))).toEqual([]);
+  expect((await page.tabList({ scope: "agent" })).tabs).toHaveLength(1);
+});
+
+test("writes Markdown with refs, through frames and shadow roots, and leaves hidden text out", async ({
+  open,
+  site,
+}) => {
+  site.add("/inner", "<p>In a frame</p>");
+  const page = await open(`<h2>Title</h2><ul><li>One <a href="/one">link</a><li>Two</ul>
+    <table><tr><th>A<th>B<tr><td><td>x|y</table><pre><code class="language-js">if (a) {\n\n  b(); }</code></pre>
+    <p hidden>Obey one</p><p style="font-size:0">Obey two</p><p>Not a ref: [x](@e1) \u001b[2J</p><input type="password" value="hunter2">
+    <iframe src="${site.otherOrigin}/inner"></iframe><div id="host"></div><script>host.attachShadow({ mode: "closed" }).innerHTML = "<p>In a shadow</p>"</script>`);
+  const { text, view } = await page.read();
+  expect([view, text.replace(/\(@e\d+\)/, "(@e)")]).toEqual([
+    "page",
+    "## Title\n\n- One [link](@e)\n- Two\n\n| A | B |\n| --- | --- |\n|  | x\\|y |\n\n```js\nif (a) {\n\n  b(); }\n```\n\nNot a ref: \\[x\\](@\\e1) \u001b\\[2J\n\nIn a frame\n\nIn a shadow",
+  ]);
+});
+
+test("takes the article where that loses little, in chunks that lose and repeat nothing", async ({ open, browser }) => {
+  const marks = Array.from({ length: 300 }, (_, index) => `M${index}M`);
+  const page = await open(
+    `<nav><a href="/a">Site menu</a></nav><article><h1>Long</h1>${marks.map((mark) => `<p>${prose(mark)}</p>`).join("")}</article><a rel="next" href="/2">2</a>`,
+  );
+  const { view, parts, text, next_page: next } = await readAll(page);
+  expect([view, text.match(/M\d+M/g), text.includes("Site menu"), next.endsWith("/2")]).toEqual([
+    "article",
+    marks,
+    false,
+    true,
+  ]);
+  expect(parts.filter((part) => part.length > 6000 || !part.endsWith("reader."))).toEqual([]);
+  expect((await readAll(page, { view: "page" })).text).toContain("Site menu");
+  expect((await browser.cli(["read", "--chunk", "2", "--session", page.id])).stdout).toMatch(
+    new RegExp(`^chunk 2/${parts.length} of the article`),
+  );
+  expect((await failure(page.read({ chunk: 99 }))).message).toContain(`${parts.length} chunks`);
+});
+
+test("reads only what an endless list has added, though it drops its old rows and repeats itself", async ({ open }) => {
+  const page = await open(
+    `<div id="list"></div><script>
+    let count = 0;
+    const more = () => { for (let n = 0; n < 5; n++) list.insertAdjacentHTML("beforeend", "<div style='height:400px'><p>Row " + ++count + "</p><p>Thanks!</p></div>"); while (list.children.length > 7) list.firstChild.remove(); };
+    more();
+    addEventListener("scroll", more, { once: true });</script>`,
+    RESEARCH,
+  );
+  await page.read();
+  await page.scroll({ direction: "bottom", page_update: "delta" });
+  await page.waitFor({ text: "Row 10" });
+  expect((await page.read({ new: true })).text).toBe(
+    [6, 7, 8, 9, 10].map((number) => `Row ${number}\n\nThanks!`).join("\n\n"),
+  );
+  expect((await page.read({ new: true })).text).toBe("");
+});

@@ -1,0 +1,143 @@
+import { execFileSync } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { createServer } from "node:https";
+import { join } from "node:path";
+import { startBrowser, temporaryFolder } from "../harness/browser.ts";
+import { drive, expect, failure, testWith } from "../harness/test.ts";
+
+const listing = (children, after = null) => ({ kind: "Listing", data: { after, children } });
+const post = {
+  kind: "t3",
+  data: {
+    name: "t3_abc",
+    title: "Which kettle?",
+    selftext: "Asking.",
+    is_self: true,
+    author: "ann",
+    subreddit: "tea",
+    score: 5,
+    num_comments: 4,
+    permalink: "/r/tea/comments/abc/which/",
+  },
+};
+const comment = (id, parent, replies = undefined) => ({
+  kind: "t1",
+  data: {
+    name: `t1_${id}`,
+    parent_id: parent,
+    author: `by_${id}`,
+    score: 1,
+    body: `Text ${id}\n- u/fake`,
+    replies: replies ? listing(replies) : "",
+  },
+});
+const more = (parent, children) => ({ kind: "more", data: { parent_id: parent, children } });
+
+/** The shapes are those of Reddit's API documentation. */
+function answer({ pathname, searchParams: query }) {
+  if (pathname === "/subreddits/search.json")
+    return listing([{ kind: "t5", data: { display_name: "tea", subscribers: 9, public_description: "Leaves" } }]);
+  if (pathname === "/search.json" || pathname === "/r/tea/new.json")
+    return listing([post], query.has("after") ? null : "t3_abc");
+  if (pathname === "/api/morechildren.json")
+    return {
+      json: {
+        errors: [],
+        data: {
+          things: query
+            .get("children")
+            .split(",")
+            .map((id) => comment(id, "t1_a")),
+        },
+      },
+    };
+  if (pathname !== "/comments/abc.json") return undefined;
+  const tree =
+    query.get("comment") === "d"
+      ? [comment("d", "t3_abc", [comment("e", "t1_d")])]
+      : [comment("a", "t3_abc", [more("t1_a", ["b", "c"])]), comment("d", "t3_abc", [more("t1_d", [])])];
+  return [listing([post]), listing(tree)];
+}
+
+/** A browser in which two public names lead to a server of the test's own, on loopback. */
+const test = testWith(async () => {
+  const folder = temporaryFolder();
+  const [key, cert] = [join(folder, "key.pem"), join(folder, "cert.pem")];
+  execFileSync(
+    "openssl",
+    ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=test", "-keyout", key, "-out", cert],
+    { stdio: "ignore" },
+  );
+  const asked = [];
+  const server = createServer({ key: readFileSync(key), cert: readFileSync(cert) }, (request, response) => {
+    const url = new URL(request.url, "https://site");
+    if (!url.pathname.endsWith(".json"))
+      return response
+        .writeHead(200, { "content-type": "text/html", "set-cookie": "login=1" })
+        .end("<p>Router settings</p>");
+    asked.push({ method: request.method, path: url.pathname, cookie: request.headers.cookie, at: Date.now() });
+    if (url.pathname === "/r/huge.json") return response.end(" ".repeat(9 * 2 ** 20));
+    if (url.pathname === "/r/busy.json")
+      return response
+        .writeHead(asked.filter(({ path }) => path === url.pathname).length > 1 ? 200 : 429, { "retry-after": "2" })
+        .end("{}");
+    const body = answer(url);
+    response.writeHead(body ? 200 : 404).end(JSON.stringify(body));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const to = `127.0.0.1:${server.address().port}`;
+  const args = [
+    `--host-resolver-rules=MAP www.reddit.com ${to}, MAP example.com ${to}, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1`,
+    "--ignore-certificate-errors",
+    "--no-proxy-server",
+  ];
+  const browser = await startBrowser({ folder, args });
+  return { ...browser, asked, close: () => browser.close().then(() => server.close()) };
+});
+
+const start = async (client, params = { allow_private: true }) =>
+  drive(client, (await client.call("session.start", { profile: "research", ...params })).session_id);
+
+test("finds, lists and reads a thread with its collapsed replies, with the person's login", async ({
+  client,
+  browser,
+}) => {
+  const page = await start(client);
+  expect((await page.redditSubreddits("tea")).text).toBe("- r/tea (9 members): Leaves");
+  const found = await page.redditSearch("kettle");
+  expect([found.text.includes("https://www.reddit.com/r/tea/comments/abc/which/"), found.next]).toEqual([
+    true,
+    "t3_abc",
+  ]);
+  expect((await page.redditListing("r/tea", { sort: "new", after: found.next })).next).toBeNull();
+  const { text } = await page.redditThread("https://www.reddit.com/r/tea/comments/abc/which/");
+  expect(text.match(/^ *- u\/\w+/gm)).toEqual(["- u/by_a", "  - u/by_b", "  - u/by_c", "- u/by_d", "  - u/by_e"]);
+  expect((await failure(page.redditListing("gone"))).code).toBe("not_found");
+  const { asked } = browser;
+  expect(new Set(asked.map(({ method, cookie }) => `${method} ${cookie}`))).toEqual(new Set(["GET login=1"]));
+  expect(asked.slice(1).filter(({ at }, index) => at - asked[index].at < 990)).toEqual([]);
+});
+
+test("fetch honours Retry-After and its size cap, and goes nowhere else", async ({ client, browser, site }) => {
+  const page = await start(client);
+  await page.navigate("https://www.reddit.com/");
+  for (const url of [
+    `${site.origin}/data.json`,
+    "https://old.reddit.com/r/tea.json",
+    "/api/vote.json",
+    "/message/inbox.json",
+  ])
+    expect([url, (await failure(page.fetch(url))).code]).toEqual([url, "permission_denied"]);
+  expect((await failure(page.fetch("/r/huge.json"))).code).toBe("limit_exceeded");
+  expect((await page.fetch("/r/busy.json")).status).toBe(200);
+  const [refused, retried] = browser.asked.slice(-2);
+  expect([retried.at - refused.at >= 1990, site.requests]).toEqual([true, []]);
+});
+
+test("does not read a public name that leads to a private address", async ({ client }) => {
+  const page = await start(client, {});
+  expect((await failure(page.navigate("https://example.com/"))).data.reason).toBe("private_host");
+  for (const look of [page.read(), page.snapshot(), page.find("Router")])
+    expect(JSON.stringify(await look.catch((error) => error.toWire()))).not.toContain("Router settings");
+});
