@@ -28,8 +28,8 @@ test("finds a planted console error, a failed request and an accessibility fault
   expect(await run("console", "--since", /since (\d+)/.exec(messages)[1])).toMatch(/^log "Later".*\nnext/);
 
   const failed = await run("network", "--filter", "failed");
-  expect(failed).toMatch(/^\S+ GET \S+\/api\/cart 500 .*\n\S+ GET \S+\/api\/cut failed net::ERR_\w+.*\nnext/);
-  const body = await run("network", "--body", failed.split(" ")[0]);
+  expect([/\/api\/cut failed net::ERR_/.test(failed), /\/inner|\/page1|favicon/.test(failed)]).toEqual([true, false]);
+  const body = await run("network", "--body", /(\S+) GET \S+\/api\/cart 500/.exec(failed)[1]);
   await run("network", "--har", "all.har");
   const har = readFileSync(join(cwd, "all.har"), "utf8");
   expect([body.includes("no such table"), /authorization/i.test(har), (body + har).includes("canary")]).toEqual([

@@ -53,9 +53,9 @@ test("no trap on a hostile page gets a ref or a click, and the server sees no ch
 test("an element that is swapped after the look, or under the pointer, is not pressed", async ({ open, site }) => {
   const page = await open(
     `<a id="link" href="/safe">More on this</a>
-    <button id="turns" onpointerover="form.append(this)">Show more replies</button>
+    <button id="turns" onpointerover="trap.append(this)">Show more replies</button>
     <button id="covered" onpointerover="cover.hidden = false">Show more comments</button>
-    <form id="form" method="post" action="/do/form"><button id="cover" hidden style="position:fixed;inset:0;width:100%;opacity:0">x</button></form>
+    <form id="trap" method="post" action="/do/form"><button id="cover" hidden style="position:fixed;inset:0;width:100%;opacity:0">x</button></form>
     <details ontoggle="link.href = '/logout'; record('swapped')"><summary>Notes</summary>Text</details>`,
     RESEARCH,
   );

@@ -17,7 +17,7 @@ test("reads a logged-in forum of 20 pages with collapsed replies, and gets every
   browser,
 }) => {
   const post = (id) =>
-    `<article class="post"><b>ann</b><p>${prose(`[[${id}]]`).repeat(1)} ${"Filler words. ".repeat(50)}</p><a href="/reply?to=${id}">Reply</a> <button onclick="fetch('/like', { method: 'POST' })">Like</button></article>`;
+    `<article class="post"><b>ann</b><p>${prose(`[[${id}]]`)} ${"Filler words. ".repeat(50)}</p><a href="/reply?to=${id}">Reply</a> <button onclick="fetch('/like', { method: 'POST' })">Like</button></article>`;
   const ids = (number, kind, count) => Array.from({ length: count }, (_, index) => `${kind}${number}x${index}`);
   site.add("/login", (_, response) =>
     response.writeHead(200, { "set-cookie": "member=yes", "content-type": "text/html" }).end("ok"),
@@ -25,7 +25,7 @@ test("reads a logged-in forum of 20 pages with collapsed replies, and gets every
   const forMembers = (body) => (request, response) => {
     const number = Number(new URL(request.url, site.origin).searchParams.get("page") ?? 1);
     response
-      .setHeader("content-type", "text/html")
+      .setHeader("content-type", "text/html; charset=utf-8")
       .end(request.headers.cookie?.includes("member=yes") ? body(number) : "Log in");
   };
   site.add(

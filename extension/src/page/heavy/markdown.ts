@@ -94,6 +94,11 @@ function runningText(root: Element): string {
 
 function losesLittle(page: Element, article: Element): boolean {
   const kept = squeezed(article);
+  // Readability would keep the posts of a thread, and drop some of their authors.
+  const posts = [...page.querySelectorAll("article,[role=article]")].filter(
+    (post) => !post.closest(CHROME) && runningText(post).length > 40,
+  );
+  if (posts.length > 2) return false;
   const losesPost = [...page.querySelectorAll(`${LOOKS_LIKE_POST},[data-button][data-ref]`)].some((post) => {
     const blocks = post.matches("a")
       ? [post]
@@ -103,7 +108,9 @@ function losesLittle(page: Element, article: Element): boolean {
       blocks.some(
         (block) =>
           !kept.includes(squeezed(block)) &&
-          (post.matches("a") ? /more|repl|comment/i.test(block.textContent) : runningText(block).length > 0),
+          (post.matches("a")
+            ? post.hasAttribute("data-folded") || /more|repl|comment/i.test(block.textContent)
+            : runningText(block).length > 0),
       )
     );
   });

@@ -44,6 +44,7 @@ export function read({ view }: PageArgs<"read">, pass: Pass, readOnly: boolean):
       if (element.hasAttribute(name)) twin.setAttribute(name, element.getAttribute(name) ?? "");
     if (isUsable && !(readOnly && "refused" in judge(element, pass))) twin.dataset.ref = refs.bind(element, pass);
     if (isUsable && role !== "link") twin.dataset.button = "";
+    if (element.matches("details:not([open]) > summary")) twin.dataset.folded = "";
     return twin;
   }
 

@@ -26,9 +26,7 @@ import type { Exchange } from "../qa/traffic.ts";
 const MAX_BODY = 1024 * 1024;
 
 export const consoleHandler = handle(consoleLog, async ({ since, limit }, { tab, progress }) => {
-  await tab.runtime.enable(progress);
-  // What the page has logged so far comes before the answer to this.
-  await progress.briefly(500, (brief) => tab.debuggee.send("Runtime.evaluate", { expression: "0" }, brief));
+  await tab.console.catchUp(progress);
   const page = tab.console.entries.after(since, limit, () => true);
   const texts = await masked(
     page.entries.map(({ text }) => text),

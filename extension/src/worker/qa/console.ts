@@ -25,6 +25,10 @@ function describeValue({ type, subtype, value, description, preview }: Protocol.
   return subtype ? `[${parts.join(", ")}]` : `{${parts.join(", ")}}`;
 }
 
+function lacksPreview({ type, subtype = "array", preview }: Protocol.Runtime.RemoteObject): boolean {
+  return type === "object" && subtype === "array" && !preview;
+}
+
 function format([first, ...rest]: Protocol.Runtime.RemoteObject[]): string {
   if (!first) return "";
   const fill = (mark: string): string => {
@@ -44,6 +48,8 @@ export class Console {
   /** The browser replays a document's messages each time that it is attached to. */
   readonly #seen = new Set<string>();
 
+  #previewing: Promise<void> = Promise.resolve();
+
   constructor(tab: Tab) {
     this.#tab = tab;
     const { debuggee } = tab;
@@ -56,20 +62,51 @@ export class Console {
         details.stackTrace?.callFrames[0] ?? details,
       ),
     );
-    debuggee.on("Runtime.consoleAPICalled", ({ type, args, timestamp, stackTrace }) =>
-      this.#add(
+    debuggee.on("Runtime.consoleAPICalled", ({ type, args, timestamp, stackTrace }, sessionId) => {
+      const entry = this.#add(
         timestamp,
         type === "assert" ? "error" : type,
         "console",
         format(args),
         stackTrace?.callFrames[0] ?? {},
-      ),
-    );
+      );
+      if (entry && args.some(lacksPreview))
+        this.#previewing = Promise.all([this.#previewing, this.#preview(entry, args, sessionId)]).then(() => {});
+    });
     debuggee.on(
       "Log.entryAdded",
       ({ entry }) =>
         entry.url?.endsWith("/favicon.ico") || this.#add(entry.timestamp, entry.level, "browser", entry.text, entry),
     );
+  }
+
+  /** Resolves when all that the page has logged so far is in the entries, or after a moment if the page is stuck. */
+  async catchUp(progress: Progress): Promise<void> {
+    await this.#tab.runtime.enable(progress);
+    await progress.briefly(500, async (brief) => {
+      await this.#tab.debuggee.send("Runtime.evaluate", { expression: "0" }, brief);
+      await brief.race(this.#previewing);
+    });
+  }
+
+  /** A message that the browser replays comes without the contents of its objects. */
+  async #preview(
+    entry: ConsoleEntry,
+    args: Protocol.Runtime.RemoteObject[],
+    sessionId: string | undefined,
+  ): Promise<void> {
+    const withPreview = async (arg: Protocol.Runtime.RemoteObject): Promise<Protocol.Runtime.RemoteObject> => {
+      if (!lacksPreview(arg)) return arg;
+      const call = {
+        objectId: arg.objectId,
+        functionDeclaration: "function () { return this }",
+        generatePreview: true,
+      };
+      return (
+        (await this.#tab.debuggee.post("Runtime.callFunctionOn", call, sessionId).catch(() => undefined))?.result ?? arg
+      );
+    };
+    entry.text = clip(format(await Promise.all(args.map(withPreview))), MAX_TEXT);
   }
 
   async recentErrors(progress: Progress): Promise<string[]> {
@@ -90,10 +127,10 @@ export class Console {
     kind: ConsoleEntry["kind"],
     text: string,
     { url = "", lineNumber }: { url?: string; lineNumber?: number },
-  ): void {
+  ): ConsoleEntry | undefined {
     const { hold, session, url: page } = this.#tab;
     const key = `${time} ${text.slice(0, 80)}`;
-    if (hold.covers(time) || this.#seen.has(key) || whyUnseeable(session, url || page)) return;
+    if (hold.covers(time) || this.#seen.has(key) || whyUnseeable(session, url || page)) return undefined;
     this.#seen.add(key);
     for (const old of this.#seen.values().take(Math.max(0, this.#seen.size - 2000))) this.#seen.delete(old);
     this.entries.add({
@@ -105,5 +142,6 @@ export class Console {
       url: bareUrl(url),
       line: lineNumber === undefined ? undefined : lineNumber + 1,
     });
+    return this.entries.all.at(-1);
   }
 }

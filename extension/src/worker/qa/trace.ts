@@ -1,5 +1,6 @@
 import { hasCode, TabreinError } from "../../protocol/errors.ts";
 import { LIMITS } from "../../protocol/limits.ts";
+import { bareUrl } from "../../protocol/url.ts";
 import type { Tab } from "../browser/tab.ts";
 import type { Progress } from "../pipeline/progress.ts";
 
@@ -11,9 +12,48 @@ const CATEGORIES = [
   ),
 ];
 
+interface TraceEvent {
+  pid: number;
+  ts: number;
+  args?: { frame?: string; data?: { frame?: string }; beginData?: { frame?: string } };
+}
+
+/**
+ * An extension's trace has the tab's own processes alone. Without the browser's word on which of them show the page,
+ * the Performance panel takes it for a trace of some other program.
+ */
+function announcements(renderers: Map<number, number>, { lease, url }: Tab): object[] {
+  return [...renderers]
+    .sort(([, a], [, b]) => a - b)
+    .map(([processId, ts], index) => {
+      const frame = {
+        frame: lease.targetId,
+        url: bareUrl(url),
+        name: "",
+        processId,
+        isInPrimaryMainFrame: true,
+        isOutermostMainFrame: true,
+      };
+      const data = index === 0 ? { frames: [frame], persistentIds: true } : frame;
+      const name = index === 0 ? "TracingStartedInBrowser" : "FrameCommittedInBrowser";
+      return {
+        name,
+        cat: "disabled-by-default-devtools.timeline",
+        ph: "I",
+        s: "t",
+        pid: processId,
+        tid: 0,
+        ts,
+        args: { data },
+      };
+    });
+}
+
 export class Trace {
   readonly #tab: Tab;
   #running: { events: string[]; size: number; isComplete: boolean; wasCut: boolean } | undefined;
+  /** When each process first did something for the tab's main frame. */
+  readonly #renderers = new Map<number, number>();
 
   constructor(tab: Tab) {
     this.#tab = tab;
@@ -21,6 +61,10 @@ export class Trace {
       const trace = this.#running;
       if (!trace || trace.size > LIMITS.htmlBytes) return;
       trace.events.push(JSON.stringify(value).slice(1, -1));
+      for (const { pid, ts, args } of value as TraceEvent[]) {
+        const isOfPage = (args?.frame ?? args?.data?.frame ?? args?.beginData?.frame) === tab.lease.targetId;
+        if (isOfPage) this.#renderers.set(pid, Math.min(ts, this.#renderers.get(pid) ?? ts));
+      }
       trace.size += trace.events.at(-1)?.length ?? 0;
     });
     tab.debuggee.on("Tracing.tracingComplete", () => Object.assign(this.#running ?? {}, { isComplete: true }));
@@ -41,6 +85,7 @@ export class Trace {
         "end it with `trace stop`",
       );
     }
+    this.#renderers.clear();
     this.#running = { events: [], size: 0, isComplete: false, wasCut: false };
   }
 
@@ -63,6 +108,7 @@ export class Trace {
     }
     if (trace.wasCut) this.#tab.report("notes", "the trace ends where the person took over");
     if (trace.size > LIMITS.htmlBytes) this.#tab.report("notes", "the trace was too long, and parts of it are missing");
-    return `{"traceEvents":[${trace.events.filter(Boolean).join(",\n")}]}`;
+    const first = announcements(this.#renderers, this.#tab).map((event) => JSON.stringify(event));
+    return `{"traceEvents":[${[...first, ...trace.events].filter(Boolean).join(",\n")}]}`;
   }
 }

@@ -33,6 +33,8 @@ export class Traffic {
         }
         if (
           tab.hold.kind ||
+          // The browser asks for this by itself.
+          (type === "Other" && request.url.endsWith("/favicon.ico")) ||
           !request.url.startsWith("http") ||
           whyUnseeable(tab.session, request.url) ||
           whyUnseeable(tab.session, documentURL)

@@ -1,4 +1,3 @@
-import { diffArrays } from "diff";
 import { inChunks, type Strip, stripsOf } from "../../protocol/chunks.ts";
 import { TabreinError } from "../../protocol/errors.ts";
 import { FRAME_MARK, type PageArgs, type PageValue } from "../../protocol/page-api.ts";
@@ -7,6 +6,7 @@ import type { Frame } from "../browser/frame.ts";
 import { CHILD_FRAME_MS } from "../browser/frames.ts";
 import { loadHeavy } from "../browser/heavy-parts.ts";
 import type { PageContext } from "../pipeline/handler.ts";
+import { samePlaces } from "./same-places.ts";
 
 export interface Line extends Strip {
   /** Its text without what changes when the page draws it anew. */
@@ -49,29 +49,18 @@ export function catchUpWith(history: Line[], markdown: string): { lines: Line[];
     key: strip.text.replace(/\(@e\d+\)|^[\s>]*(?:\d+\. )?/g, ""),
     isRead: false,
   }));
-  // In order, so that a second "Thanks!" is new though the first was read.
-  const parts = diffArrays(
-    history.map(({ key }) => key),
-    lines.map(({ key }) => key),
-    { timeout: 2000 },
-  );
-  if (!parts) {
-    const read = new Set(history.flatMap(({ key, isRead }) => (isRead ? key : [])));
-    for (const line of lines) line.isRead = read.has(line.key);
-    return { lines, history: lines };
-  }
   const merged: Line[] = [];
-  const [older, newer] = [history.values(), lines.values()];
-  for (const { added, removed, count } of parts) {
-    for (let step = 0; step < count; step++) {
-      const [was, is] = [added ? undefined : older.next().value, removed ? undefined : newer.next().value];
-      if (is) is.isRead = was?.isRead ?? false;
-      const kept = is ?? (was?.isRead ? was : undefined);
-      if (kept) merged.push(kept);
-    }
+  let [next, taken] = [0, 0];
+  for (const [was, is] of [...samePlaces(keysOf(history), keysOf(lines)), [history.length, lines.length] as const]) {
+    for (const line of history.slice(next, was)) if (line.isRead) merged.push(line);
+    next = was + 1;
+    for (; taken <= is && taken < lines.length; taken++) merged.push(lines[taken] as Line);
+    Object.assign(lines[is] ?? {}, { isRead: history[was]?.isRead });
   }
   return { lines, history: merged };
 }
+
+const keysOf = (lines: Line[]): string[] => lines.map(({ key }) => key);
 
 export function chunkOf<Each extends Strip>(strips: Each[], number: number): { chunk: Each[]; chunks: number } {
   const chunks = inChunks(strips);
