@@ -1,4 +1,4 @@
-import { chmodSync, copyFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build, type Plugin } from "vite";
 import { NOTICES_FILE, SKILL_FILE } from "../carried-files.ts";
@@ -17,6 +17,15 @@ async function buildExtension(): Promise<void> {
   const path = join(dist, "extension", "manifest.json");
   const { web_accessible_resources: _, ...manifest } = JSON.parse(readFileSync(path, "utf8"));
   writeFileSync(path, `${JSON.stringify(manifest, null, 2)}\n`);
+  for (const name of readdirSync(join(dist, "extension"), { recursive: true, encoding: "utf8" }))
+    if (name.endsWith(".js")) escapeNoncharacters(join(dist, "extension", name));
+}
+
+/** The minifier writes an escape such as `\ufdd0` as the character, and Chromium then rejects the script as not UTF-8. */
+function escapeNoncharacters(script: string): void {
+  const escaped = (character: string): string =>
+    character.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16)}`);
+  writeFileSync(script, readFileSync(script, "utf8").replace(/\p{Noncharacter_Code_Point}/gu, escaped));
 }
 
 function commandTable(): Plugin {
