@@ -30,6 +30,8 @@ const WRITTEN_IN_USE: [HomeFolder, RegExp][] = [
 export function uninstall(): Removal {
   const removal: Removal = { removed: [], kept: [], failed: [] };
   if (!existsSync(receiptPath())) return removal;
+  // An installed program finds its home by its own file and the receipt, and both are about to go.
+  process.env.TABREIN_HOME = tabreinHome();
   const receipt = readReceipt();
   /** `remove` answers whether there was something to remove, or why it stays. */
   const attempt = (path: string, remove: () => boolean | string): void => {

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { appendFileSync, cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test as base, describe, expect, vi } from "vitest";
@@ -89,6 +90,18 @@ describe("uninstall", () => {
     expect((await person.tabrein(["uninstall"])).code).toBe(0);
     expect(person.tree()).toEqual(before);
     expect((await person.tabrein(["uninstall"])).stdout).toContain("Nothing is installed");
+  });
+
+  test("run by a copy in another home, removes that home with its logs, and not the default one", async ({
+    person,
+  }) => {
+    await person.tabrein(["install"]);
+    const before = person.tree();
+    const env = { TABREIN_HOME: person.path("elsewhere") };
+    await person.tabrein(["install", "--user-data-dir", "profile"], { env });
+    for (const ending of ["log", "log.1"]) person.write(`elsewhere/logs/${randomUUID()}.${ending}`, "");
+    expect(await person.run([person.path("elsewhere/bin/tabrein"), "uninstall"])).toMatchObject({ code: 0 });
+    expect(person.tree()).toEqual(before);
   });
 
   test("finds its server entry wherever the harness has moved it", async ({ person }) => {

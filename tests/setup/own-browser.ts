@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { findBrowser } from "../../installers/find-browser.ts";
 import { EXTENSION_ID } from "../../manifests/extension-identity.ts";
 import { knownBrowsers } from "../../native-host/src/client/records.ts";
@@ -18,6 +18,8 @@ export function loadUnpacked(person, { developerMode = true, ...state } = {}) {
 /** Chromium on the person's usual profile, with no flag that loads the extension or finds the host. */
 export async function openOwnBrowser(person, env = {}) {
   const profile = person.path(".config/chromium");
+  // It would name the port of the browser before.
+  rmSync(`${profile}/DevToolsActivePort`, { force: true });
   const flags =
     "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync remote-debugging-port=0";
   const child = spawn(
