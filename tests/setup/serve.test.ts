@@ -1,21 +1,11 @@
-import { once } from "node:events";
-import { createInterface } from "node:readline";
 import { MessagePack } from "../../native-host/src/client/message-pack.ts";
-import { spawnCli } from "../harness/cli.ts";
 import { rawSocket } from "../harness/socket.ts";
 import { test as base, expect } from "../harness/test.ts";
 import { person } from "./person.ts";
+import { serving } from "./serving.ts";
 import { CHECKOUT } from "./shop.ts";
 
-const test = base.extend({
-  person,
-  serving: async ({ browser }, use) => {
-    const child = spawnCli(["serve", "--port", "0", "--json"], { env: { TABREIN_HOME: browser.home } });
-    const serving = JSON.parse((await once(createInterface(child.stdout), "line"))[0]);
-    await use({ ...serving, address: { host: "127.0.0.1", port: serving.port } });
-    child.kill();
-  },
-});
+const test = base.extend({ person, serving });
 
 const handshake = (token, more = {}) => ({ id: 0, method: "system.handshake", params: { token, ...more } });
 
