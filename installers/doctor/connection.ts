@@ -7,7 +7,7 @@ import type { HandshakeResult } from "../../extension/src/protocol/frames.ts";
 import { quote } from "../../extension/src/protocol/text.ts";
 import { Connection } from "../../native-host/src/client/connection.ts";
 import { homeFolder } from "../../native-host/src/client/home.ts";
-import { errnoOf, isRunning, storedRecords } from "../../native-host/src/client/records.ts";
+import { errnoOf, mayBeRunning, storedRecords } from "../../native-host/src/client/records.ts";
 import { commandLine } from "../shell-word.ts";
 import { asWarning, broken, type Check, fine, RELOAD } from "./check.ts";
 
@@ -28,8 +28,8 @@ export async function checkConnections(version: string): Promise<Check[]> {
     if (!record)
       return [asWarning(broken("socket", "record_invalid", `${path} is not a browser's record`, "delete it"))];
     const label = `browser ${quote(String(record.name))}`;
-    if (record.left_at === undefined && isRunning(record.pid)) return checkRoundTrip(label, record, version);
-    if (isRunning(record.browser_pid))
+    if (record.left_at === undefined && mayBeRunning(record, "pid")) return checkRoundTrip(label, record, version);
+    if (mayBeRunning(record, "browser_pid"))
       return [
         asWarning(
           broken("socket", "host_gone", `${label} runs, but its host has ended`, `wait 30 seconds, or ${RELOAD}`),
@@ -127,7 +127,7 @@ function unreachable(label: string, socket: string, error: unknown): Check {
     return fault(
       "socket_denied",
       `this process may not open ${socket} (${code})`,
-      "run as the user who owns the browser; in a sandbox, allow Unix sockets",
+      "run as the user who owns the browser; in a sandbox, allow Unix sockets, or run `tabrein serve` outside it",
     );
   if (code === "ENOENT") return fault("socket_missing", `the socket ${socket} is missing`, restart);
   if (code === "ETIMEDOUT") return fault("host_silent", `the host at ${socket} does not answer`, restart);

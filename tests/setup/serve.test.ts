@@ -25,6 +25,11 @@ test("lets an agent without the home folder work, across a host restart", async 
   expect(site.records).toEqual([{ email: "far@example.com" }]);
 });
 
+test("is named as the thing to check when its address leads nowhere", async ({ person }) => {
+  const env = { TABREIN_SOCKET: person.path("gone.sock"), TABREIN_TOKEN: "any" };
+  expect((await person.tabrein(["status", "--json"], { env })).json.hint).toContain("`tabrein serve` or the tunnel");
+});
+
 test("takes its own token or the browser's, and no other", async ({ browser, serving }) => {
   for (const token of ["", "wrong", undefined, serving.token.slice(1)]) {
     const wire = await rawSocket(serving.address);

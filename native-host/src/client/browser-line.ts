@@ -115,13 +115,15 @@ function unreachable(error: unknown, label: string, { socket }: Endpoint): Tabre
     return new TabreinError(
       "no_browser_connected",
       `this process may not open the socket ${socket} (${code})`,
-      "run as the user who owns the browser; in a sandbox, allow Unix sockets",
+      "run as the user who owns the browser; in a sandbox, allow Unix sockets, or run `tabrein serve` outside it",
     );
   }
   const cause = code === "ETIMEDOUT" ? "does not answer" : `cannot be reached (${code})`;
   return new TabreinError(
     "no_browser_connected",
     `the host of ${label} at ${socket} ${cause}`,
-    "restart the browser, or reload Tabrein at chrome://extensions",
+    socket === process.env.TABREIN_SOCKET
+      ? "check that `tabrein serve` or the tunnel runs, and that TABREIN_SOCKET names it"
+      : "restart the browser, or reload Tabrein at chrome://extensions",
   );
 }

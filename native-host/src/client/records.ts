@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, readlinkSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { TabreinError } from "../../../extension/src/protocol/errors.ts";
 
@@ -24,7 +24,12 @@ const AWAY_MS = 35_000;
 
 export interface StoredRecord extends BrowserRecord {
   left_at?: number;
+  /** Its pids are those of a whole Linux machine, which a sandbox or a container cannot see. */
+  machine_pids?: boolean;
 }
+
+/** Linux gives the machine's own process namespace this number (`PROC_PID_INIT_INO`). */
+const MACHINE_NAMESPACE = "pid:[4026531836]";
 
 export function publishRecord(run: string, record: BrowserRecord): void {
   writeWhole(join(run, `${record.id}.json`), record);
@@ -40,7 +45,7 @@ export function markAway(run: string, record: BrowserRecord): void {
 
 function writeWhole(path: string, record: StoredRecord): void {
   const draft = `${path}.${process.pid}.tmp`;
-  writeFileSync(draft, `${JSON.stringify(record)}\n`, { mode: 0o600 });
+  writeFileSync(draft, `${JSON.stringify({ ...record, machine_pids: seesMachinePids() })}\n`, { mode: 0o600 });
   renameSync(draft, path);
 }
 
@@ -62,8 +67,8 @@ export function knownBrowsers(run: string): KnownBrowser[] {
   const browsers = new Map<string, KnownBrowser>();
   for (const { file, record } of storedRecords(run)) {
     if (!record) continue;
-    const up = record.left_at === undefined && isRunning(record.pid);
-    const expected = isRunning(record.browser_pid) && Date.now() - (record.left_at ?? Date.now()) < AWAY_MS;
+    const up = record.left_at === undefined && mayBeRunning(record, "pid");
+    const expected = mayBeRunning(record, "browser_pid") && Date.now() - (record.left_at ?? Date.now()) < AWAY_MS;
     if (up || expected) browsers.set(record.id, { ...record, returning: !up });
     else forget(run, file, record);
   }
@@ -102,7 +107,20 @@ function readRecord(path: string): StoredRecord | undefined {
   }
 }
 
-export function isRunning(pid: number | undefined): boolean {
+/** A process that is out of sight is not gone: there, only the socket can tell, and the record has to stay. */
+export function mayBeRunning(record: StoredRecord, which: "pid" | "browser_pid"): boolean {
+  return isRunning(record[which]) || (record.machine_pids === true && !seesMachinePids());
+}
+
+function seesMachinePids(): boolean {
+  try {
+    return readlinkSync("/proc/self/ns/pid") === MACHINE_NAMESPACE;
+  } catch {
+    return false;
+  }
+}
+
+function isRunning(pid: number | undefined): boolean {
   if (!pid || pid < 0) return false;
   try {
     return process.kill(pid, 0);
