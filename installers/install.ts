@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { isSea } from "node:sea";
 import { messageOf, TabreinError } from "../extension/src/protocol/errors.ts";
@@ -46,6 +46,12 @@ export function install({ userDataDir, extensionId = [], renew }: InstallOptions
     );
   if (userDataDir === "")
     throw new TabreinError("invalid_params", "--user-data-dir is empty", "name a folder, or leave the flag out");
+  if (userDataDir && existsSync(userDataDir) && !statSync(userDataDir).isDirectory())
+    throw new TabreinError(
+      "invalid_params",
+      `${quote(userDataDir, 300)} is not a folder`,
+      "give --user-data-dir the folder that the browser is started with",
+    );
   try {
     return withReceipt((receipt) => {
       const { command, host } = writeProgramFiles(receipt);
@@ -62,7 +68,6 @@ export function install({ userDataDir, extensionId = [], renew }: InstallOptions
       const renewed = earlier.filter(
         ({ manifest }) => (renew || extensionId.length > 0) && existsSync(dirname(dirname(manifest))),
       );
-      receipt.registrations = [...earlier, ...asked];
       const registered = [...renewed, ...asked];
       for (const registration of registered) register(registration, host, receipt);
       if (everywhere) linkProgram(command.at(-1) ?? "", receipt);
@@ -90,10 +95,14 @@ function sameRegistration(a: Registration, b: Registration): boolean {
   return a.manifest === b.manifest && a.browser === b.browser && a.user_data_dir === b.user_data_dir;
 }
 
-function register({ manifest, registry_key: key }: Registration, host: string, receipt: Receipt): void {
+function register(registration: Registration, host: string, receipt: Receipt): void {
+  const { manifest, registry_key: key } = registration;
   makeFolder(dirname(manifest), receipt);
   writeWhole(manifest, hostManifest(host, [EXTENSION_ID, ...receipt.extension_ids]));
   if (key) setDefaultValue(key, manifest);
+  // Only once it has worked: a place that cannot be written would fail every later update.
+  if (!receipt.registrations.some((other) => sameRegistration(registration, other)))
+    receipt.registrations.push(registration);
 }
 
 /** Keeps the receipt from growing with each throw-away profile. */

@@ -19,7 +19,7 @@ interface Release {
 /** The command line of the program that `from` offers. A release's binary is verified, and put into `staging`. */
 export async function obtainProgram(from: string, staging: string): Promise<string[]> {
   const remote = /^https?:\/\//i.test(from) && URL.canParse(from);
-  const path = from.startsWith("file://") ? fileURLToPath(from) : resolve(from);
+  const path = localPath(from);
   if (!remote && (from === "" || !existsSync(path)))
     throw new TabreinError("not_found", `${quote(from, 300)} does not exist`, SOURCES);
   const script = remote ? undefined : [path, join(path, "tabrein"), join(path, "dist", "tabrein")].find(isBuiltScript);
@@ -37,6 +37,14 @@ export async function obtainProgram(from: string, staging: string): Promise<stri
   const program = join(staging, process.platform === "win32" ? "tabrein.exe" : "tabrein");
   writeFileSync(program, bytes, { mode: 0o755 });
   return [program];
+}
+
+function localPath(from: string): string {
+  try {
+    return from.startsWith("file://") ? fileURLToPath(from) : resolve(from);
+  } catch (error) {
+    throw new TabreinError("invalid_params", `${quote(from, 300)} names no local file: ${messageOf(error)}`, SOURCES);
+  }
 }
 
 export function isBuiltScript(path: string): boolean {

@@ -21,7 +21,7 @@ export interface Removal {
 
 /** What Tabrein writes while it runs, by name, since the home may be a folder that holds other things too. */
 const WRITTEN_IN_USE: [HomeFolder, RegExp][] = [
-  ["logs", /\.(log|jsonl)(\.\w+)?$/],
+  ["logs", /^[\da-f]{8}\.log(\.1)?$/],
   ["captures", /^[\w-]+-\d{4}-\d\d-\d\dT[\d-]+Z-\w+\.\w+$/],
   ["profiles", /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/],
 ];

@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { appendFileSync, cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test as base, describe, expect, vi } from "vitest";
@@ -63,6 +62,15 @@ describe("install", () => {
     );
   });
 
+  test("is not held up later by a profile folder that it could not register with", async ({ person }) => {
+    person.write("file", "");
+    person.write("profile/NativeMessagingHosts", "a file in the way");
+    const refusal = async (folder) => (await person.tabrein(["install", "--user-data-dir", folder])).stderr;
+    expect(await refusal("file")).toContain("is not a folder");
+    expect(await refusal("profile")).toContain("cannot install");
+    expect(await person.tabrein(["install", "--renew"])).toMatchObject({ code: 0, stderr: "" });
+  });
+
   test("makes a copy that finds its own home and can repair the extension", async ({ person }) => {
     await person.tabrein(["install"], { env: { TABREIN_HOME: person.path("elsewhere") } });
     rmSync(person.path("elsewhere/extension"), { recursive: true });
@@ -77,6 +85,7 @@ describe("uninstall", () => {
     person.write(".config/vivaldi/Local State", "{}");
     person.write(".tabrein/bin/my-script", "mine");
     person.write(".tabrein/captures/holiday.png", "mine");
+    person.write(".tabrein/logs/my-agent.log", "mine");
     person.write(
       ".cursor/mcp.json",
       '\ufeff{\r\n  "mcpServers": {\r\n    // mine\r\n    "other": {} // too\r\n  }\r\n}\r\n',
@@ -99,7 +108,7 @@ describe("uninstall", () => {
     const before = person.tree();
     const env = { TABREIN_HOME: person.path("elsewhere") };
     await person.tabrein(["install", "--user-data-dir", "profile"], { env });
-    for (const ending of ["log", "log.1"]) person.write(`elsewhere/logs/${randomUUID()}.${ending}`, "");
+    for (const ending of ["log", "log.1"]) person.write(`elsewhere/logs/e9d627db.${ending}`, "");
     expect(await person.run([person.path("elsewhere/bin/tabrein"), "uninstall"])).toMatchObject({ code: 0 });
     expect(person.tree()).toEqual(before);
   });
