@@ -1,21 +1,11 @@
-import { once } from "node:events";
-import { createInterface } from "node:readline";
 import { MessagePack } from "../../native-host/src/client/message-pack.ts";
-import { spawnCli } from "../harness/cli.ts";
 import { rawSocket } from "../harness/socket.ts";
 import { test as base, expect } from "../harness/test.ts";
 import { person } from "./person.ts";
+import { serving } from "./serving.ts";
 import { CHECKOUT } from "./shop.ts";
 
-const test = base.extend({
-  person,
-  serving: async ({ browser }, use) => {
-    const child = spawnCli(["serve", "--port", "0", "--json"], { env: { TABREIN_HOME: browser.home } });
-    const serving = JSON.parse((await once(createInterface(child.stdout), "line"))[0]);
-    await use({ ...serving, address: { host: "127.0.0.1", port: serving.port } });
-    child.kill();
-  },
-});
+const test = base.extend({ person, serving });
 
 const handshake = (token, more = {}) => ({ id: 0, method: "system.handshake", params: { token, ...more } });
 
@@ -33,6 +23,11 @@ test("lets an agent without the home folder work, across a host restart", async 
   await browser.killHost();
   await person.tabrein(["click", "--text", "Continue"], { env });
   expect(site.records).toEqual([{ email: "far@example.com" }]);
+});
+
+test("is named as the thing to check when its address leads nowhere", async ({ person }) => {
+  const env = { TABREIN_SOCKET: person.path("gone.sock"), TABREIN_TOKEN: "any" };
+  expect((await person.tabrein(["status", "--json"], { env })).json.hint).toContain("`tabrein serve` or the tunnel");
 });
 
 test("takes its own token or the browser's, and no other", async ({ browser, serving }) => {
