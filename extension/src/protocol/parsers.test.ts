@@ -31,6 +31,17 @@ describe("durations", () => {
     expect(parseDuration("1.5s")).toBe(1500);
   });
 
+  test("are either a whole number of milliseconds or refused, whatever is typed", () => {
+    const unit = fc.constantFrom("0", "1", "9".repeat(160), ".", " ", "-", "e", "m", "s", "h", "٣");
+    fc.assert(
+      fc.property(fc.string({ unit, maxLength: 5 }), (text) => {
+        const code = codeOf(() => parseDuration(text));
+        return code === "invalid_params" || (code === "accepted" && Number.isSafeInteger(parseDuration(text)));
+      }),
+      SEEDED,
+    );
+  });
+
   test.for(["", "-1s", "1e3", "1,5s", "2 days", "s", "NaN", "0x10"])("refuse %j", (text) => {
     expect(codeOf(() => parseDuration(text))).toBe("invalid_params");
   });

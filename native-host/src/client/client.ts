@@ -5,6 +5,7 @@ import { quote } from "../../../extension/src/protocol/text.ts";
 import { isOlder, VERSION } from "../../../extension/src/protocol/version.ts";
 import { BrowserLine, type Endpoint } from "./browser-line.ts";
 import type { CallOptions, Connection } from "./connection.ts";
+import { hintForElsewhere } from "./elsewhere.ts";
 import { homeFolder } from "./home.ts";
 import { type KnownBrowser, knownBrowsers } from "./records.ts";
 
@@ -136,7 +137,7 @@ export class Client {
     throw new TabreinError(
       "no_browser_connected",
       "no browser with Tabrein is running",
-      "open your browser (after `tabrein install`, once), or start a separate one with `tabrein launch`",
+      `open your browser (after \`tabrein install\`, once), or start a separate one with \`tabrein launch\`${hintForElsewhere()}`,
     );
   }
 

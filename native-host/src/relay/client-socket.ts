@@ -30,6 +30,8 @@ export class ClientSocket {
   readonly #hello: Hello;
   readonly #send: SendToExtension;
   readonly #log: RequestLog;
+  /** It came when the host had all the connections that it takes. */
+  readonly #isExcess: boolean;
   /** Each with the function that logs its outcome. */
   readonly #inFlight = new Map<RequestId, (status: string) => void>();
   #name = "";
@@ -37,7 +39,8 @@ export class ClientSocket {
   #admitted = false;
   #sending = 0;
 
-  constructor(socket: Socket, number: number, hello: Hello, send: SendToExtension, log: RequestLog) {
+  constructor(socket: Socket, number: number, hello: Hello, send: SendToExtension, log: RequestLog, isExcess: boolean) {
+    this.#isExcess = isExcess;
     this.#log = log;
     this.#socket = socket;
     this.#number = number;
@@ -124,6 +127,12 @@ export class ClientSocket {
     if (typeof params.token !== "string" || !timingSafeEqual(digest(params.token), digest(token))) {
       throw new TabreinError("permission_denied", "the token is wrong", where);
     }
+    if (this.#isExcess)
+      throw new TabreinError(
+        "limit_exceeded",
+        `the browser has ${LIMITS.connections} connections`,
+        "close some; one connection can drive many sessions",
+      );
     const client = {
       id: shortText(params.client_id) ?? randomUUID(),
       name: shortText(params.client) ?? "agent",

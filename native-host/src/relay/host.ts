@@ -64,10 +64,11 @@ export function runHost(): void {
     let connections = 0;
     const server = createServer((accepted) => {
       const number = ++connections;
-      clients.set(number, new ClientSocket(accepted, number, hello, send, log));
+      clients.set(number, new ClientSocket(accepted, number, hello, send, log, clients.size >= LIMITS.connections));
       accepted.on("close", () => clients.delete(number));
     });
-    server.maxConnections = LIMITS.connections;
+    // Those past the limit stay for long enough to be told so.
+    server.maxConnections = LIMITS.connections + 64;
     await once(server.listen(socket), "listening");
     restrictSocket(socket);
     record = {

@@ -75,6 +75,7 @@ async function run(
             progress,
           )),
     );
+    if (typeof evaluated.value === "string") checkSize(evaluated.value);
     if (evaluated.objectId === undefined || evaluated.type === "symbol")
       return { ok: true as const, value: evaluated.value ?? evaluated.description ?? null };
     const call = {
@@ -86,12 +87,7 @@ async function run(
     };
     const json: string =
       unlessThrown(await debuggee.send("Runtime.callFunctionOn", call, progress, sessionId)).value ?? "null";
-    if (json.length > LIMITS.htmlBytes)
-      throw new TabreinError(
-        "limit_exceeded",
-        `the script's result has more than ${LIMITS.htmlBytes} characters`,
-        "return less at a time",
-      );
+    checkSize(json);
     return { ok: true as const, value: JSON.parse(json) };
   } catch (error) {
     if (hasCode(error, "cdp_failed") && /navigated|context/.test(error.message) && (await tab.exists())) {
@@ -105,4 +101,13 @@ async function run(
   } finally {
     runtime.releaseObjects(sessionId);
   }
+}
+
+function checkSize(result: string): void {
+  if (result.length > LIMITS.htmlBytes)
+    throw new TabreinError(
+      "limit_exceeded",
+      `the script's result has more than ${LIMITS.htmlBytes} characters`,
+      "return less at a time",
+    );
 }

@@ -84,7 +84,16 @@ export async function leasePersonsTab(
     consent.markHeld(id, false);
   }
   progress.signal.throwIfAborted();
-  const leased = session.add(newLease(id, targets.get(id) ?? "", "person", tab.url));
+  const lease = newLease(id, targets.get(id) ?? "", "person", tab.url);
+  // A tab that was discarded has no size until it is shown again, and nothing in it could be clicked.
+  if (tab.discarded || tab.width === 0)
+    lease.viewport = {
+      width: active?.width || 1280,
+      height: active?.height || 720,
+      deviceScaleFactor: 0,
+      mobile: false,
+    };
+  const leased = session.add(lease);
   if (tab.discarded) await chrome.tabs.reload(id);
   return leased;
 }

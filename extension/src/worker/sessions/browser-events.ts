@@ -8,7 +8,7 @@ import { stopByPerson } from "../person/reins.ts";
 import { isReadOnly, whyUnseeable } from "../policy/clearance.ts";
 import { clearOrphanedProxy } from "../qa/proxy.ts";
 import { Focus } from "./focus.ts";
-import { takeIn } from "./places.ts";
+import { clearStrayTabs, dropDiscarded, takeIn } from "./places.ts";
 
 /** Runs something once the state is loaded: at once when it is, and in the order of the calls when it is not yet. */
 export type WithCore = (work: (core: Core) => unknown) => void;
@@ -81,6 +81,14 @@ export function followBrowser(withCore: WithCore): void {
     }),
   );
 
+  const discarded = (standInId: number, tabId: number): void =>
+    withCore(({ sessions }) => {
+      const tab = sessions.holderOf(tabId)?.tab;
+      return tab && dropDiscarded(tab, standInId);
+    });
+  chrome.tabs.onReplaced.addListener(discarded);
+  chrome.tabs.onUpdated.addListener((tabId, change) => void (change.discarded && discarded(tabId, tabId)));
+
   chrome.tabs.onRemoved.addListener((tabId, { windowId, isWindowClosing }) =>
     withCore(({ sessions, consent }) => {
       consent.forgetTab(tabId);
@@ -98,8 +106,8 @@ export function followBrowser(withCore: WithCore): void {
 /** Catches up with what happened while the worker was stopped. */
 export async function catchUp({ sessions }: Core): Promise<void> {
   await clearOrphanedProxy(sessions.all);
-  if (sessions.all.length === 0) return;
   const tabs = await chrome.tabs.query({});
+  void clearStrayTabs([...sessions.all, ...sessions.closing], tabs);
   for (const session of sessions.all) {
     const { window, current } = session.record;
     if (!current) void sessions.end(session, "not_started");

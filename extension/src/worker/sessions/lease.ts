@@ -18,6 +18,8 @@ export interface Lease {
   /** Counts the changes that were seen in the tab, across its documents. */
   version: number;
   hold?: HoldKind;
+  /** The browser has unloaded the tab, which ends the lease. */
+  discarded?: boolean;
   recording?: Recording;
   emulation?: Emulation;
   /** Where a borrowed tab was before it was moved. */
@@ -34,10 +36,10 @@ export function newLease(tabId: number, targetId: string, owner: Lease["owner"],
   return { tabId, targetId, owner, key: randomHex(12), url: url || BLANK, version: 0 };
 }
 
-export function goneError({ tabId, targetId, url }: Lease): TabreinError {
+export function goneError({ tabId, targetId, url, discarded }: Lease): TabreinError {
   return new TabreinError(
     "tab_gone",
-    `tab ${tabId} was closed, or has gone back to the person`,
+    `tab ${tabId} ${discarded ? "was discarded by the browser, to save memory" : "was closed, or has gone back to the person"}`,
     "`tab list` shows what is left; go on with `tab select` or `tab create`, or start a new session",
     {
       tab_id: tabId,

@@ -2,12 +2,14 @@ import { TabreinError } from "../../protocol/errors.ts";
 import { LIMITS } from "../../protocol/limits.ts";
 import { BLANK } from "../../protocol/url.ts";
 import type { Tab } from "../browser/tab.ts";
-import { newLease, targetIds } from "./lease.ts";
+import { type Lease, newLease, targetIds } from "./lease.ts";
 import type { Session } from "./session.ts";
 
 /** Where a session's own tabs are: in its Agent Window, or in its tab group in the person's window. */
 
 export const AGENT_PAGE = chrome.runtime.getURL("src/ui/agent-window/index.html");
+
+const CLOCKS_DIFFER_MS = 50;
 
 /** The person's windows, the one that they last used first. */
 export async function personsWindows(sessions: Session[]): Promise<chrome.windows.Window[]> {
@@ -33,13 +35,18 @@ export async function openOwnTab(session: Session, others: Session[], index?: nu
     );
   const { windowId, first, count } =
     session.record.mode === "isolated" ? await agentWindow(session) : await groupPlace(session, others);
+  session.record.openingSince = Date.now();
+  session.save();
   const created = await chrome.tabs.create({
     windowId,
     url: BLANK,
     active: false,
     index: first === undefined ? undefined : first + Math.min(index ?? count, count),
   });
-  return takeIn(session, created);
+  const tab = await takeIn(session, created);
+  session.record.openingSince = undefined;
+  session.save();
+  return tab;
 }
 
 /** Makes a new tab the session's own. */
@@ -94,6 +101,19 @@ async function joinGroup(session: Session, tabId: number, windowId: number): Pro
   if (!group) await chrome.tabGroups.update(record.groupId, { title: `Tabrein ${session.id}`, color: "purple" });
 }
 
+/** Closes the Agent Window's page, or the blank tab, that a worker was opening when it was stopped. */
+export async function clearStrayTabs(sessions: Session[], tabs: chrome.tabs.Tab[]): Promise<void> {
+  const known = sessions.flatMap(({ record, tabs: leased }) => [record.window?.pageTabId, ...leased.keys()]);
+  const openingSince = Math.min(...sessions.flatMap(({ record }) => record.openingSince ?? []));
+  for (const { record } of sessions) record.openingSince = undefined;
+  const strays = tabs.filter(({ id, url, pendingUrl, active, lastAccessed }) => {
+    const address = url || pendingUrl || BLANK;
+    const isNewAndBlank = address === BLANK && !active && lastAccessed > openingSince - CLOCKS_DIFFER_MS;
+    return !known.includes(id) && (isNewAndBlank || address.startsWith(AGENT_PAGE));
+  });
+  await Promise.allSettled(strays.map(({ id = -1 }) => chrome.tabs.remove(id)));
+}
+
 /** Closes one of the session's own tabs, whatever its page has to say about leaving. */
 export async function closeOwnTab(session: Session, tab: Tab, reason?: TabreinError): Promise<void> {
   // The browser would keep a closed group among its saved ones.
@@ -110,8 +130,22 @@ export async function closeOwnTab(session: Session, tab: Tab, reason?: TabreinEr
 export async function giveBack(tab: Tab, reason?: TabreinError): Promise<void> {
   const { id, lease, session } = tab;
   await session.remove(tab, reason);
-  if (!lease.home) return;
-  const { windowId, index, pinned, groupId, active } = lease.home;
+  await sendHome(id, lease);
+}
+
+/** Ends the lease of a tab that the browser has unloaded. What stands in its place may have another id. */
+export async function dropDiscarded(tab: Tab, standInId: number): Promise<void> {
+  const { lease, session } = tab;
+  lease.discarded = true;
+  await session.remove(tab);
+  if (lease.owner === "person" || lease.hold) return sendHome(standInId, lease);
+  await chrome.tabs.ungroup(standInId).catch(() => {});
+  await chrome.tabs.remove(standInId).catch(() => {});
+}
+
+async function sendHome(id: number, { home }: Lease): Promise<void> {
+  if (!home) return;
+  const { windowId, index, pinned, groupId, active } = home;
   try {
     await chrome.tabs.move(id, { windowId, index });
     if (pinned) await chrome.tabs.update(id, { pinned });

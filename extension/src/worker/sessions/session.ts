@@ -32,6 +32,8 @@ export interface SessionRecord {
   /** The Agent Window, and our own page in it. */
   window?: { id: number; pageTabId: number };
   groupId?: number;
+  /** When it asked for a tab that has no lease yet. */
+  openingSince?: number;
   leases: Lease[];
   /** The current tab. It stays here when the tab is gone, since a session never moves to another by itself. */
   current?: Lease;

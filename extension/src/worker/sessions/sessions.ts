@@ -35,11 +35,14 @@ export type Ending = keyof typeof ENDINGS;
 
 interface Stored {
   sessions?: SessionRecord[];
+  closing?: SessionRecord[];
   ended?: [id: string, cause: WireError][];
 }
 
 /** All sessions: who may drive which, which tab is whose, and why the ended ones ended. */
 export class Sessions {
+  /** Those that have ended and still have tabs to close. They are stored, so that the next worker can finish that. */
+  readonly closing = new Set<Session>();
   readonly #core: () => Core;
   readonly #live = new Map<string, Session>();
   readonly #ended = new Map<string, WireError>();
@@ -53,9 +56,14 @@ export class Sessions {
 
   /** Takes up what a stopped worker has left. */
   async restore(): Promise<void> {
-    const { sessions = [], ended = [] } = await chrome.storage.session.get<Stored>(["sessions", "ended"]);
+    const stored = await chrome.storage.session.get<Stored>(["sessions", "closing", "ended"]);
+    const { sessions = [], closing = [], ended = [] } = stored;
     for (const [id, cause] of ended) this.#ended.set(id, cause);
     for (const record of sessions) this.#admit(record);
+    for (const record of closing) {
+      const session = new Session(record, this.#core());
+      void this.#close(session, causeOf(session, "stopped"));
+    }
     this.awaitOwners();
   }
 
@@ -154,10 +162,20 @@ export class Sessions {
     this.#live.delete(session.id);
     this.#ended.set(session.id, cause.toWire());
     for (const id of this.#ended.keys().take(Math.max(0, this.#ended.size - ENDED_KEPT))) this.#ended.delete(id);
-    this.save();
     this.announce(session, "session.ended", { reason: ending });
-    if (session.record.proxy) await clearOrphanedProxy(this.all);
-    return closePlace(session, cause);
+    return this.#close(session, cause);
+  }
+
+  async #close(session: Session, cause: TabreinError): Promise<number[]> {
+    this.closing.add(session);
+    this.save();
+    try {
+      if (session.record.proxy) await clearOrphanedProxy(this.all);
+      return await closePlace(session, cause);
+    } finally {
+      this.closing.delete(session);
+      this.save();
+    }
   }
 
   announce(session: Session, event: EventName, payload: Params = {}): void {
@@ -211,6 +229,7 @@ export class Sessions {
       this.#isSaving = false;
       void chrome.storage.session.set<Stored>({
         sessions: this.all.map(({ record }) => forStorage(record)),
+        closing: [...this.closing].map(({ record }) => forStorage(record)),
         ended: [...this.#ended],
       });
     });

@@ -1,0 +1,112 @@
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { drive } from "../harness/agent.ts";
+
+const BUTTONS = 12;
+
+/** Tells the server of each action, as `page/what`. Its address has the page's name. */
+export const WORK_PAGE = `<script>const did = (what) => record(location.search.slice(1) + "/" + what)</script>
+  <input oninput="did(value)">
+  ${Array.from({ length: BUTTONS }, (_, index) => `<button id="b${index}" onclick="did(id)">Step ${index}</button>`).join("")}`;
+
+/**
+ * An agent that works until it is told to finish, and picks itself up after each failure. No two of its actions leave
+ * the same record. `ledger` gets every action that it sends, and every error.
+ */
+export function startBusyAgent({ name, mode, browser, url, random, ledger }) {
+  let client = browser.connect({ name, ownerId: randomUUID() });
+  let page = null;
+  let place = null;
+  let count = 0;
+  let isFinishing = false;
+
+  async function arrive(go) {
+    place = null;
+    const next = `${name}-${++count}`;
+    await go(`${url}?${next}`);
+    const refs = (await page.text()).match(/@e\d+(?= button)/g);
+    place = { name: next, refs, used: 0 };
+  }
+
+  async function act(whats, send) {
+    const actions = whats.map((what) => ({ record: `${place.name}/${what}`, outcome: "unanswered" }));
+    ledger.actions.push(...actions);
+    const settle = (outcome) => actions.map((action) => Object.assign(action, { outcome }));
+    try {
+      await send();
+      settle("success");
+    } catch (error) {
+      settle(error.code);
+      throw error;
+    }
+  }
+
+  const open = () =>
+    arrive(async (address) => {
+      const asker = client;
+      page = drive(asker, (await asker.call("tool.open", { url: address, mode })).session_id);
+    });
+  const navigate = () => arrive((address) => page.navigate(address));
+  const changeTab = () =>
+    arrive(async (address) => {
+      const { tab_id: kept } = await page.tabCreate({ url: address });
+      for (const { tab_id: id } of (await page.tabList({ scope: "agent" })).tabs)
+        if (id !== kept) await page.tabClose(id);
+    });
+  const restart = async () => {
+    const old = page;
+    page = null;
+    await old.sessionStop();
+  };
+  const click = (targetOf) => {
+    const index = place.used++;
+    return act([`b${index}`], () => page.click(targetOf(index)));
+  };
+  const steps = [
+    () => click((index) => `#b${index}`),
+    () => click((index) => place.refs[index]),
+    () => act([`v${++count}`], () => page.fill("input", { value: `v${count}` })),
+    () => act([`s${++count}`], () => page.evaluate(`did("s${count}")`)),
+    () => {
+      const ids = [`b${place.used++}`, `b${place.used++}`];
+      const flow = { steps: ids.map((id) => ({ click: { target: `#${id}` } })) };
+      return act(ids, () => client.call("flow.run", { session_id: page.id, flow }));
+    },
+  ];
+
+  let recover = navigate;
+  const work = (async () => {
+    while (!isFinishing) {
+      const asker = client;
+      try {
+        if (!page) await open();
+        else if (!place) await recover();
+        else if (place.used > BUTTONS - 2) await random.pick([navigate, navigate, changeTab, restart])();
+        else await random.pick(steps)();
+        recover = navigate;
+      } catch (error) {
+        if (asker !== client) page = null;
+        else ledger.errors.push(error);
+        if (error.code === "session_ended") page = null;
+        // A lost answer keeps its place: the same tab and the same refs have to work afterwards.
+        if (error.code === "tab_gone") [place, recover] = [null, changeTab];
+        await sleep(20);
+      }
+    }
+  })();
+
+  return {
+    /** Hangs up in the middle of whatever it does, and comes back as another owner. */
+    async drop() {
+      const old = client;
+      client = browser.connect({ name, ownerId: randomUUID() });
+      page = null;
+      await old.close();
+    },
+    async finish() {
+      isFinishing = true;
+      await work;
+      await client.close();
+    },
+  };
+}

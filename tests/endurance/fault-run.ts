@@ -1,0 +1,107 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { JsonLines } from "../../native-host/src/client/framing.ts";
+import { until } from "../harness/browser.ts";
+import { startBusyAgent, WORK_PAGE } from "./busy-agent.ts";
+import { seeded } from "./seeded.ts";
+
+/** What a fault may cost an agent. */
+const EXPECTED = /^(?:connection_lost|tab_gone|session_ended)$/;
+
+const tally = (words) =>
+  Object.fromEntries(Object.entries(Object.groupBy(words, String)).map(([word, { length }]) => [word, length]));
+
+/** Counts the replies that come a second time on one connection, which the client would drop unseen. */
+function watchReplies() {
+  const { decode } = JsonLines.prototype;
+  const seen = new WeakMap();
+  const replies = { count: 0, repeated: [], stop: () => Object.assign(JsonLines.prototype, { decode }) };
+  JsonLines.prototype.decode = function (bytes) {
+    const frame = decode.call(this, bytes);
+    if (frame.id === undefined) return frame;
+    if (!seen.has(this)) seen.set(this, new Set());
+    if (seen.get(this).has(frame.id)) replies.repeated.push(frame);
+    seen.get(this).add(frame.id);
+    replies.count++;
+    return frame;
+  };
+  return replies;
+}
+
+/** Breaks things at random while three agents work. All lists in `wrongs` have to be empty. */
+export async function runFaults({ browser, site, seed, count }) {
+  const random = seeded(seed);
+  const url = site.add("/work", WORK_PAGE);
+  const persons = await browser.personOpens(`${url}?person`);
+  await persons.detach();
+  const tabs = async () => (await browser.devtools.targets()).filter(({ type }) => type === "page");
+  const before = (await tabs()).map(({ targetId }) => targetId);
+  const replies = watchReplies();
+  const ledger = { actions: [], errors: [] };
+  const probe = browser.connect();
+  const agents = ["isolated", "group", "isolated"].map((mode, index) =>
+    startBusyAgent({ name: `agent${index}`, mode, browser, url, ledger, random: seeded(seed * 10 + index) }),
+  );
+  const backInMs = { "kill the host": [], "stop the worker": [] };
+  const timed = async (kind, cause) => {
+    const startedAt = performance.now();
+    await cause();
+    await until(() => probe.call("system.ping").catch(() => false), "the service", 45_000);
+    backInMs[kind].push(Math.round(performance.now() - startedAt));
+  };
+  const faults = {
+    "kill the host": (kind) => timed(kind, browser.killHost),
+    "stop the worker": (kind) => timed(kind, browser.stopWorker),
+    "close a tab": async () => {
+      const theirs = (await tabs()).filter((tab) => tab.url.includes("?agent"));
+      const { targetId } = theirs[random.below(theirs.length)] ?? {};
+      await browser.devtools.send("Target.closeTarget", { targetId }).catch(() => {});
+    },
+    "drop a client": () => random.pick(agents).drop(),
+  };
+
+  const done = [];
+  try {
+    while (done.length < count) {
+      // Each fault falls into work, however slow the machine is.
+      const due = site.records.length + 1 + random.below(6);
+      await until(() => site.records.length >= due, "the agents to work", 45_000);
+      await sleep(random.below(150));
+      const kind = random.pick(Object.keys(faults));
+      await faults[kind](kind);
+      done.push(kind);
+    }
+  } finally {
+    await Promise.all(agents.map((agent) => agent.finish()));
+    replies.stop();
+  }
+
+  const leftovers = async () => [
+    ...(await probe.call("session.list")).map(({ session_id: id }) => `session ${id}`),
+    ...(await tabs()).filter(({ targetId }) => !before.includes(targetId)).map((tab) => `tab ${tab.url}`),
+    ...(await tabs()).filter(({ attached }) => attached).map((tab) => `debugger on ${tab.url}`),
+    ...(await browser.inWorker("chrome.tabGroups.query({})")).map(({ title }) => `group ${title}`),
+  ];
+  // An owner that went away while the host was down has 10 s to come back.
+  await until(async () => (await leftovers()).length === 0, "the clean-up", 20_000).catch(() => {});
+  const left = await leftovers();
+  await probe.close();
+
+  const times = tally(site.records);
+  const meant = new Set(ledger.actions.map(({ record }) => record));
+  return {
+    faults: tally(done),
+    replies: replies.count,
+    actions: tally(ledger.actions.map(({ outcome }) => outcome)),
+    backInMs,
+    wrongs: {
+      ranTwice: Object.keys(times).filter((record) => times[record] > 1),
+      onWrongTab: Object.keys(times).filter((record) => !meant.has(record)),
+      falseSuccess: ledger.actions.filter(({ record, outcome }) => outcome === "success" && !times[record]),
+      answeredTwice: replies.repeated,
+      oddErrors: ledger.errors
+        .filter(({ code }) => !EXPECTED.test(code))
+        .map(({ code, message }) => `${code}: ${message}`),
+      left,
+    },
+  };
+}
