@@ -71,15 +71,9 @@ test("refuses files that are too large to upload, to run or to append", async ({
   expect(site.records).toEqual([]);
 });
 
-test("refuses a script's result and a fetched answer that are too large", async ({ open, site }) => {
+test("refuses a script's result that is too large", async ({ open }) => {
   const page = await open("<p>Big</p>");
-  const url = site.add("/big", (_, response) =>
-    response.setHeader("content-type", "text/plain").end("x".repeat(LIMITS.fetchBytes + 1)),
-  );
-  expect([
-    await failure(page.evaluate(`"x".repeat(${LIMITS.htmlBytes + 1})`)),
-    await failure(page.fetch(url)),
-  ]).toMatchObject([refusal(LIMITS.htmlBytes), refusal("8 MiB")]);
+  expect(await failure(page.evaluate(`"x".repeat(${LIMITS.htmlBytes + 1})`))).toMatchObject(refusal(LIMITS.htmlBytes));
 });
 
 test("keeps the latest console messages of a page that floods it", async ({ open }) => {

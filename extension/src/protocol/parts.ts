@@ -10,6 +10,11 @@ export interface Part {
   last: boolean;
 }
 
+/** The extension's answer to each part. The browser takes parts faster than it passes them on, and others would wait behind them. */
+export interface Receipt {
+  type: "receipt";
+}
+
 /** One UTF-16 unit takes at most 3 bytes in a part: JSON text holds no raw control characters. */
 export const PART_LENGTH = 128 * 1024;
 

@@ -1,8 +1,6 @@
-import { once } from "node:events";
-import { setImmediate as nextTurn } from "node:timers/promises";
 import { Input, Output } from "chrome-native-messaging";
 import type { ToExtension, ToHost } from "../../../extension/src/protocol/link.ts";
-import { type Part, PartJoiner, PartSender } from "../../../extension/src/protocol/parts.ts";
+import { type Part, PartJoiner, PartSender, type Receipt } from "../../../extension/src/protocol/parts.ts";
 
 /** Sends a message. Those of one lane keep their order. A promise means that it is still leaving. */
 export type SendToExtension = (lane: number, message: ToExtension, json?: string) => Promise<void> | undefined;
@@ -15,18 +13,21 @@ export function openNativePort(onMessage: (message: ToHost) => void, onClose: ()
   // The library calls `new Buffer()`.
   process.noDeprecation = true;
   const joiner = new PartJoiner<ToHost>();
+  // One for each part that is on its way. A lane sends its next part when the extension has had the last.
+  const awaitingReceipt: (() => void)[] = [];
   process.stdin
     .pipe(new Input())
-    .on("data", (received: ToHost | Part) => {
+    .on("data", (received: ToHost | Part | Receipt) => {
+      if (received.type === "receipt") return awaitingReceipt.shift()?.();
       const message = joiner.take(received);
       if (message) onMessage(message);
     })
     .on("end", onClose);
   const output = new Output();
-  output.setMaxListeners(0).pipe(process.stdout).on("error", onClose);
+  output.pipe(process.stdout).on("error", onClose);
   const sender = new PartSender<ToExtension>(
     (message) => output.write(message),
-    async () => void (await (output.writableNeedDrain ? once(output, "drain") : nextTurn())),
+    () => new Promise((resolve) => awaitingReceipt.push(resolve)),
   );
   return sender.send.bind(sender);
 }

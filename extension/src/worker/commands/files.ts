@@ -9,14 +9,22 @@ import { plainClick } from "../engine/click.ts";
 import { deliver } from "../engine/deliver.ts";
 import { takeStep } from "../engine/locate.ts";
 import { handle } from "../pipeline/handler.ts";
+import type { Progress } from "../pipeline/progress.ts";
 
 /** A multiple of 4, so that each piece is base64 by itself. */
 const PIECE = 1024 * 1024;
 
 const CHOOSER_MS = 3000;
 
-function byteSize({ name, data }: UploadedFile): number {
-  if (data.length % 4 !== 0 || /[^A-Za-z\d+/]/.test(data.slice(0, -2)) || /[^A-Za-z\d+/=]|=[^=]/.test(data.slice(-2))) {
+async function byteSize({ name, data }: UploadedFile, progress: Progress): Promise<number> {
+  const body = data.slice(0, -2);
+  let isBase64 = data.length % 4 === 0 && !/[^A-Za-z\d+/=]|=[^=]/.test(data.slice(-2));
+  for (let at = 0; isBase64 && at < body.length; at += PIECE) {
+    // Other agents' requests come in between.
+    if (at > 0) await progress.sleep(0);
+    isBase64 = !/[^A-Za-z\d+/]/.test(body.slice(at, at + PIECE));
+  }
+  if (!isBase64) {
     throw new TabreinError(
       "invalid_params",
       `the data of ${quote(name, 80)} is not base64`,
@@ -29,7 +37,9 @@ function byteSize({ name, data }: UploadedFile): number {
 export const uploadHandler = handle(upload, async (params, context) => {
   const { target, files } = params;
   const { tab, progress } = context;
-  const given = files.map((file) => ({ name: file.name, byte_size: byteSize(file) }));
+  const given = await Promise.all(
+    files.map(async (file) => ({ name: file.name, byte_size: await byteSize(file, progress) })),
+  );
   if (given.reduce((sum, file) => sum + file.byte_size, 0) > LIMITS.uploadBytes) {
     throw new TabreinError(
       "limit_exceeded",

@@ -1,5 +1,5 @@
 import { HOST_NAME, type ToExtension, type ToHost } from "../../protocol/link.ts";
-import { type Part, PartJoiner, PartSender } from "../../protocol/parts.ts";
+import { type Part, PartJoiner, PartSender, type Receipt } from "../../protocol/parts.ts";
 import type { LinkState } from "../../protocol/ui.ts";
 import { VERSION } from "../../protocol/version.ts";
 import { stateChanged } from "../changes.ts";
@@ -46,6 +46,7 @@ export class NativeLink {
     const send: Send = (lane, message) => void sender.send(lane, message)?.catch(() => {});
     this.#send = send;
     port.onMessage.addListener((received: ToExtension | Part) => {
+      if (received.type === "part") port.postMessage({ type: "receipt" } satisfies Receipt);
       const message = joiner.take(received);
       if (message?.type === "refused") {
         port.disconnect();
