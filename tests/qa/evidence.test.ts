@@ -10,7 +10,9 @@ test("finds a planted console error, a failed request and an accessibility fault
   site,
   browser,
 }) => {
-  site.add("/api/cart", (_, response) => response.writeHead(500, { "set-cookie": "id=canary" }).end("no such table"));
+  site.add("/api/cart", (_, response) =>
+    response.writeHead(500, { "set-cookie": "id=canary", "content-type": "text/plain" }).end("no such table"),
+  );
   site.add("/api/cut", (request) => request.socket.destroy());
   site.add("/inner", `<script>throw new Error("Broken frame")</script><button></button>`);
   const page =

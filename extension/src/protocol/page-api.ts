@@ -10,8 +10,7 @@ export const PAGE_PORT = "page";
 export const PAGE_GLOBAL = "tabreinPage";
 
 /** Stands in Markdown where a frame's text belongs, before the frame's number. No page text has it. */
-// The browser refuses a script that holds this noncharacter, and the minifier writes out any constant that spells it.
-export const FRAME_MARK = new TextDecoder().decode(Uint8Array.of(0xef, 0xb7, 0x90));
+export const FRAME_MARK = "\ufdd0";
 
 export type HeavyPart = "markdown" | "axe";
 

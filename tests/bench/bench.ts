@@ -1,0 +1,94 @@
+// npm run bench [-- --article FILE] [--rounds N] [--only PATTERN] [--measures PATTERN]
+import { execFile, execFileSync } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
+import { cpus } from "node:os";
+import { basename, join } from "node:path";
+import { parseArgs, promisify } from "node:util";
+import { findBrowser } from "../../installers/find-browser.ts";
+import { startBrowser } from "../harness/browser.ts";
+import { ROOT, startSite } from "../harness/site.ts";
+import { BINARY, CONTESTANTS, installPeers } from "./contestants.ts";
+import { clicks, footprint, idleCpu, median, scaling, snapshots, timed, todos } from "./measures.ts";
+import { COUNTER, madeUpArticle, TODOMVC } from "./pages.ts";
+import { report } from "./report.ts";
+
+const text = (fallback) => ({ type: "string", default: fallback });
+const { values: flags } = parseArgs({
+  options: { article: text(""), rounds: text("7"), only: text(""), measures: text("") },
+});
+const names = Object.keys(CONTESTANTS).filter((name) => name.match(flags.only));
+const isWanted = (measure) => measure.match(flags.measures);
+
+const versions = installPeers();
+if (names.includes("Tabrein, CLI"))
+  execFileSync(
+    process.execPath,
+    [join(ROOT, "installers/package/package.ts"), basename(BINARY).slice("tabrein-".length)],
+    { stdio: ["ignore", 2, 2] },
+  );
+
+const site = await startSite();
+const article = flags.article ? readFileSync(flags.article) : madeUpArticle();
+const urls = {
+  counter: site.add("/counter", COUNTER),
+  article: site.add("/article", (_, response) =>
+    response.setHeader("content-type", "text/html; charset=utf-8").end(article),
+  ),
+  todos: site.origin + TODOMVC,
+};
+
+const entries = [];
+const own = {};
+try {
+  for (const name of names) {
+    const entry = { name, browser: await startBrowser(), runs: [] };
+    entries.push(entry);
+    entry.tool = await CONTESTANTS[name](entry.browser);
+  }
+  const measures = {
+    click: (entry) => clicks(entry, urls.counter),
+    snapshot: (entry) => entry.tool.snapshot && snapshots(entry, urls.article),
+    todos: (entry) => entry.tool.todos && todos(entry, urls.todos, "todos"),
+    flow: (entry) => entry.tool.flow && todos(entry, urls.todos, "flow"),
+  };
+  // The tools take turns, so that a slow moment of the machine falls on all alike. Round 0 warms them up.
+  for (const [name, measure] of Object.entries(measures).filter(([each]) => isWanted(each))) {
+    console.error(`measuring ${name}`);
+    for (let round = 0; round <= Number(flags.rounds); round++)
+      for (const entry of entries) {
+        const run = await measure(entry);
+        if (round > 0 && run) entry.runs.push(run);
+      }
+  }
+  for (const entry of entries) entry.runs.push(footprint(entry));
+
+  const [socket, cli] = ["Tabrein, socket", "Tabrein, CLI"].map((name) => entries.find((entry) => entry.name === name));
+  if (cli && isWanted("cli")) {
+    const empty = join(cli.browser.folder, "empty.cjs");
+    writeFileSync(empty, "");
+    await cli.tool.open(urls.counter);
+    const ways = {
+      empty: () => promisify(execFile)(process.execPath, [empty], { env: {} }),
+      find: () => cli.tool.run("find", "count"),
+    };
+    const times = { empty: [], find: [] };
+    for (let round = 0; round < 41; round++) for (const way in ways) times[way].push((await timed(ways[way]))[0]);
+    own.cli = [median(times.find), median(times.empty)];
+  }
+  if (socket && isWanted("idle") && process.platform === "linux")
+    own.idleCpu = await idleCpu(socket.browser.record().pid);
+  if (socket && isWanted("scaling")) own.scaling = await scaling(socket.tool.page, site, 3);
+} finally {
+  for (const { tool, browser } of entries) {
+    await tool?.close?.();
+    await browser.close();
+  }
+  site.close();
+}
+
+const chromium = /[\d.]{5,}/.exec(execFileSync(findBrowser(), ["--version"], { encoding: "utf8", stdio: "pipe" }));
+const peers = Object.entries(versions).map((pair) => pair.join(" "));
+console.log(
+  `${cpus().length} × ${cpus()[0].model}, ${process.platform}, Chromium ${chromium}, Node ${process.versions.node}; ${peers.join(", ")}.\n`,
+);
+console.log(report(entries, own));
