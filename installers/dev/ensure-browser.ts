@@ -3,8 +3,15 @@ import { spawnSync } from "node:child_process";
 import { TabreinError } from "../../extension/src/protocol/errors.ts";
 import { findBrowser, findProgram } from "../find-browser.ts";
 
-/** The tests that play the person with real input need a display, a window manager and another application. */
-const TEST_PROGRAMS = { Xvfb: "xvfb", xdotool: "xdotool", openbox: "openbox", xterm: "xterm" };
+/** To play the person with real input, to make a certificate for a local server, and to run the manual's Python. */
+const TEST_PROGRAMS = {
+  Xvfb: "xvfb",
+  xdotool: "xdotool",
+  openbox: "openbox",
+  xterm: "xterm",
+  openssl: "openssl",
+  python3: "python3",
+};
 
 function missingBrowser(): TabreinError | undefined {
   try {
