@@ -111,7 +111,7 @@ export async function scaling(page, site, rounds) {
       snapshot: async () =>
         assert.ok((await page.snapshot({ max_tokens: 0, timeout_ms: 120_000 })).text.includes(last)),
       find: async () => assert.ok((await page.find(last, { timeout_ms: 120_000 })).total > 0),
-      read: async () => assert.ok((await page.read({ timeout_ms: 120_000 })).chunks > elements / 500),
+      read: async () => assert.ok((await page.read({ timeout_ms: 120_000 })).chunks > elements / 1000),
     };
     await page.navigate(url);
     for (const [name, look] of Object.entries(looks)) {

@@ -22,6 +22,9 @@ test.for([
   ["steps:\n  - fill: { target: a, value: “x” }", /^f.yaml:2: .*curly/, /straight/],
   ["steps:\n\t- reload", /^f.yaml:2: /, /spaces/],
   ["timeout: soon\nsteps: [reload]", /^f.yaml:1: .*duration/, /500ms/],
+  ["```yaml\nsteps: [reload]\n```", /^f.yaml:1: .*fence/, /remove/],
+  ["name:\u00a0x\nsteps: [reload]", /^f.yaml:1: .*no-break/, /plain space/],
+  ["steps:\r  - reload\r  - clik", /^f.yaml:3: /, /did you mean click/],
   ["", /^f.yaml:1: /, /steps/],
   [Buffer.from("\ufeffsteps: [reload]", "utf16le"), /not UTF-8/, /save it as UTF-8/],
 ])("names the line and the fix of a mistake: %j", async ([content, message, hint]) => {

@@ -26,6 +26,12 @@ import { realPath } from "../client/workspace.ts";
 const TEXT_KINDS: (FieldKind | undefined)[] = ["string", "repeated", "list", "target"];
 const QUOTE_VARIABLE = 'put the whole value in quotes: "{{name}}"';
 
+const PASTED: [RegExp, string, string][] = [
+  [/^```/m, "this is a Markdown fence", "remove the lines with ```"],
+  [/^[ -]*(?:\w+:)?\u00a0/m, "this line has a no-break space", "replace it with a plain space"],
+  [/^ *\/\//m, "// does not begin a comment", "remove the line, or begin it with #"],
+];
+
 /** A flow file in YAML or JSON, which knows the line of each of its parts. */
 export class FlowFile {
   readonly source: unknown;
@@ -44,6 +50,7 @@ export class FlowFile {
       logLevel: "error",
     });
     const [error] = this.#document.errors;
+    if (error) this.#refusePasted();
     if (error)
       throw this.#syntaxError(
         error.pos[0],
@@ -64,6 +71,7 @@ export class FlowFile {
       return readFlow(this.source, { variables, withClientParams: true });
     } catch (error) {
       if (!(error instanceof FlowMistake)) throw error;
+      this.#refusePasted();
       const offset = this.#offsetOf(error.path);
       throw this.#at(
         offset,
@@ -100,6 +108,14 @@ export class FlowFile {
     return new TabreinError("invalid_params", `${this.#path}:${line}: ${problem}`, hint, { file: this.#path, line });
   }
 
+  /** What comes along from a chat or a web page shows as another mistake, often on another line. */
+  #refusePasted(): void {
+    for (const [pattern, problem, hint] of PASTED) {
+      const offset = this.#text.search(pattern);
+      if (offset >= 0) throw this.#at(offset, problem, hint);
+    }
+  }
+
   #syntaxError(offset: number, problem: string): TabreinError {
     const unquoted = this.#lineAt(offset).replace(/"[^"]*"|'[^']*'/g, "");
     if (unquoted.includes("{{")) return this.#at(offset, "a variable is not in quotes", QUOTE_VARIABLE);
@@ -125,7 +141,8 @@ export class FlowFile {
             "use straight ones, or put those around it if the curly ones are part of the text",
           );
         const keys = ancestors.filter(isPair).map(keyOf);
-        const kind = place === "key" || typed === "" ? undefined : kindAt(keys);
+        const isNothing = node.value === null && (typed === "" || /\.json$/i.test(this.#path));
+        const kind = place === "key" || isNothing ? undefined : kindAt(keys);
         if (!TEXT_KINDS.includes(kind) || keys.at(-1) === "exact") return;
         if (typeof node.value !== "string") node.value = typed;
         // One value stands for a list of one.
@@ -163,7 +180,7 @@ function textOf(path: string): string {
     );
   const bytes = readFileSync(real);
   try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes).replace(/\r\n?/g, "\n");
   } catch {
     throw new TabreinError("invalid_params", `${path} is not UTF-8 text`, "save it as UTF-8", { file: path });
   }
