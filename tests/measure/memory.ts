@@ -11,8 +11,10 @@ const APP = `<input aria-label="Search"><button id="more" onclick="turn()">More<
   let turns = 0;
   function turn() {
     turns++;
-    console.log("turn", turns);
-    fetch("/data?" + turns).then((response) => response.text());
+    for (let part = 0; part < 4; part++) {
+      console.log("turn", turns, part);
+      fetch("/data?" + turns).then((response) => response.text());
+    }
     list.innerHTML = Array.from({ length: 10 }, (_, row) => "<li>Order " + turns + "-" + row + " <button>Open</button></li>").join("");
   }
 </script>`;

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { messageOf } from "../../../extension/src/protocol/errors.ts";
 import { LIMITS } from "../../../extension/src/protocol/limits.ts";
 import type { Hello, ToHost } from "../../../extension/src/protocol/link.ts";
@@ -18,6 +19,8 @@ const HOST_LANE = 0;
 /** The native-messaging host: a relay between the extension that launched it and the clients on its socket. */
 export function runHost(): void {
   process.umask(0o077);
+  // A relay keeps almost nothing, but under steady traffic V8 would let its heap grow by some 35 MB.
+  setFlagsFromString("--semi-space-growth-factor=1 --optimize-for-size");
   const run = homeFolder("run");
   const clients = new Map<number, ClientSocket>();
   const send = openNativePort(receive, leave);

@@ -33,8 +33,9 @@ function checkHasTabs({ record }: Session): void {
     );
 }
 
-async function placeOf({ id }: Tab): Promise<{ tab_id: number; window_id: number }> {
-  return { tab_id: id, window_id: (await chrome.tabs.get(id)).windowId };
+async function placeOf(tab: Tab): Promise<{ tab_id: number; window_id: number }> {
+  const { windowId } = await chrome.tabs.get(tab.id).catch(() => Promise.reject(tab.goneError()));
+  return { tab_id: tab.id, window_id: windowId };
 }
 
 export const tabListHandler = handle(tabList, async ({ scope }, { core, session }) => {
