@@ -1,4 +1,4 @@
-import { TabreinError } from "../protocol/errors.ts";
+import { TabreinError, type WireError } from "../protocol/errors.ts";
 import { type FromPage, PAGE_PORT, type ToPage } from "../protocol/page-api.ts";
 import { overlay } from "../ui/overlay/overlay.tsx";
 import { action } from "./act/action.ts";
@@ -90,17 +90,20 @@ async function answer({
   if (method !== "evictForeignFrames") letFocusEventsThrough();
   refs.next = nextRef;
   action.expiresAt = expiresAt;
-  let outcome: { value: unknown } | { error: ReturnType<TabreinError["toWire"]> };
+  const reply = (outcome: { value: unknown } | { error: WireError }): void => {
+    if (id === abandoned && method === "step") action.disarm();
+    if (port === asker) post({ type: "answer", id, nextRef: refs.next, changes: changes.count, ...outcome });
+  };
+  const call = (): unknown =>
+    (API[method] as (args: unknown, pass: Pass, readOnly: boolean) => unknown)(args, new Pass(), readOnly);
   try {
     // A page that was busy gets to its messages late. By then the agent has been told that nothing was done.
     if (Date.now() > expiresAt) throw new TabreinError("timeout", "the page was too busy to answer", "try again");
-    const call = API[method] as (args: unknown, pass: Pass, readOnly: boolean) => unknown;
-    outcome = { value: (await call(args, new Pass(), readOnly)) ?? null };
+    if (method === "outline") refs.replyFirst(call, (value) => reply({ value }));
+    else reply({ value: (await call()) ?? null });
   } catch (error) {
-    outcome = { error: TabreinError.from(error, "cdp_failed").toWire() };
+    reply({ error: TabreinError.from(error, "cdp_failed").toWire() });
   }
-  if (id === abandoned && method === "step") action.disarm();
-  if (port === asker) post({ type: "answer", id, nextRef: refs.next, changes: changes.count, ...outcome });
 }
 
 function begin({ key, timerChannel }: Extract<ToPage, { type: "lease" }>): void {

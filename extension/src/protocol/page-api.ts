@@ -52,6 +52,8 @@ export interface Slot {
 }
 
 export interface OutlineOptions {
+  /** Only a cap needs to know which lines are on screen. */
+  capped: boolean;
   interactive: boolean;
   /** Compare with the last outline. */
   delta: boolean;

@@ -7,6 +7,7 @@ function escapeUnits(text: string): string {
 
 /** The inside of a JSON string, in which nothing can pass for a ref either. */
 export function escapeText(text: string): string {
+  if (!/[^ !#-?A-[\]-~]/.test(text)) return text;
   return JSON.stringify(text)
     .slice(1, -1)
     .replace(UNSAFE, escapeUnits)

@@ -1,6 +1,6 @@
 import type { Box, NotYet, Scrolled, ScrollWish } from "../../protocol/page-api.ts";
 import { nextFrame } from "../dom/changes.ts";
-import { boxOf, type Pass, queryAll, styleOf } from "../dom/pass.ts";
+import { type Pass, queryAll, styleOf } from "../dom/pass.ts";
 import { closest } from "../dom/tree.ts";
 import { isOnScreen, isRendered, openModal } from "../dom/visibility.ts";
 import { action } from "./action.ts";
@@ -57,7 +57,7 @@ function scrollingArea(element: Element | undefined, sideways: boolean, pass: Pa
   if (!modal && overflows(page)) return page;
   const size = (area: Element): number => area.clientWidth * area.clientHeight;
   const parts = (modal ? [modal, ...modal.querySelectorAll("*")] : queryAll("*", pass)).filter(
-    (area) => scrolls(area) && isOnScreen(boxOf(area, pass)),
+    (area) => scrolls(area) && isOnScreen(area, pass),
   );
   return parts.sort((a, b) => size(b) - size(a))[0] ?? page;
 }

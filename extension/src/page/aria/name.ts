@@ -1,6 +1,6 @@
 import { MASK } from "../../protocol/page-api.ts";
 import { appearsOnHover } from "../dom/hover-rules.ts";
-import { displayOf, type Pass, perPass, styleOf } from "../dom/pass.ts";
+import { displayOf, isVisibleStyle, type Pass, perPass, styleOf } from "../dom/pass.ts";
 import { isInline, OPAQUE } from "../dom/text.ts";
 import { childrenOf, referencedBy } from "../dom/tree.ts";
 import { hasIllegibleText, veilOf } from "../dom/visibility.ts";
@@ -21,7 +21,7 @@ const MAX_HIDDEN_LENGTH = 40;
 
 /** The accessible name. Snapshot, locators, `find` and assertions all use this one. */
 export const nameOf = perPass((element: Element, pass): string => {
-  const withHidden = styleOf(element, pass).visibility !== "visible";
+  const withHidden = !isVisibleStyle(element, pass);
   return alternative(element, { pass, visited: new Set(), referenced: false, withHidden }, true)
     .replace(/[ \t\n\f\r]+/g, " ")
     .trim();
@@ -46,9 +46,8 @@ export function labelsOf(element: Element, pass: Pass): HTMLLabelElement[] {
 const hasText = (text: string | null | undefined): text is string => /[^ \t\n\f\r]/.test(text ?? "");
 
 function alternative(element: Element, naming: Naming, isSubject: boolean): string {
-  if (!naming.referenced) {
-    const references = referencedBy(element, "aria-labelledby");
-    const text = references
+  if (!naming.referenced && element.hasAttribute("aria-labelledby")) {
+    const text = referencedBy(element, "aria-labelledby")
       .map((reference) => labelText(reference, { ...naming, referenced: true }, reference === element))
       .join(" ");
     if (hasText(text)) return text;
@@ -129,7 +128,7 @@ function contentText(element: Element, naming: Naming): string {
   const { pass, visited, withHidden } = naming;
   if (OPAQUE.has(element.localName) || element.localName === "input") return "";
   const style = styleOf(element, pass);
-  const showsText = withHidden || style.visibility === "visible";
+  const showsText = withHidden || isVisibleStyle(element, pass);
   let text = generatedText(element, "::before");
   for (const child of [...childrenOf(element), ...referencedBy(element, "aria-owns")]) {
     if (child instanceof Text) text += showsText ? transformed(child.data, style.textTransform) : "";
@@ -138,9 +137,7 @@ function contentText(element: Element, naming: Naming): string {
       if (!withHidden && (display === "none" || child.getAttribute("aria-hidden") === "true")) continue;
       if (!withHidden && !naming.referenced && isNoPartOfName(child, element, pass)) continue;
       const part =
-        withHidden || styleOf(child, pass).visibility === "visible"
-          ? alternative(child, naming, false)
-          : contentText(child, naming);
+        withHidden || isVisibleStyle(child, pass) ? alternative(child, naming, false) : contentText(child, naming);
       text += isInline(display) && child.localName !== "br" ? part : ` ${part} `;
     }
   }

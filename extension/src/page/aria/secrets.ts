@@ -87,10 +87,13 @@ function isCodeBox(field: HTMLInputElement | HTMLTextAreaElement): boolean {
 
 /** Masks card numbers and the agent's own secrets, wherever in a text they stand. */
 export function maskText(text: string): string {
-  let masked = text.replace(
-    /(?<![\w./=-])(?:[3-6]\d{12,18}|2[2-7]\d{14}|[2-6]\d{3}(?:[ -]\d{3,6}){2,4})(?![\w/-])/g,
-    (digits) => (isCardNumber(digits) ? MASK : digits),
-  );
+  let masked =
+    text.length < 13
+      ? text
+      : text.replace(
+          /(?<![\w./=-])(?:[3-6]\d{12,18}|2[2-7]\d{14}|[2-6]\d{3}(?:[ -]\d{3,6}){2,4})(?![\w/-])/g,
+          (digits) => (isCardNumber(digits) ? MASK : digits),
+        );
   for (const value of secretValues) masked = masked.replaceAll(value, MASK);
   return masked;
 }

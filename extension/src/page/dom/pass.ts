@@ -2,28 +2,26 @@ import { allRoots, type Root } from "./tree.ts";
 
 /** One look at a document that does not change meanwhile. What was worked out once is kept until it ends. */
 export class Pass {
-  readonly #tables = new Map<object, Map<unknown, unknown>>();
-
-  table<Key, Value>(owner: object): Map<Key, Value> {
-    let table = this.#tables.get(owner);
-    if (!table) {
-      table = new Map();
-      this.#tables.set(owner, table);
-    }
-    return table as Map<Key, Value>;
-  }
+  /** One for each function that `perPass` has made. */
+  readonly tables: (Map<unknown, unknown> | undefined)[] = [];
 }
+
+let tableCount = 0;
+
+/** Stands for an answer that is `undefined`, so that one look-up tells whether there is an answer. */
+const NOTHING = Symbol();
 
 /** Makes a function work each answer out once in a pass. */
 export function perPass<Key, Value>(compute: (key: Key, pass: Pass) => Value): (key: Key, pass: Pass) => Value {
+  const slot = tableCount++;
   return (key, pass) => {
-    const table = pass.table<Key, Value>(compute);
-    let value = table.get(key);
-    if (value === undefined && !table.has(key)) {
-      value = compute(key, pass);
-      table.set(key, value);
-    }
-    return value as Value;
+    pass.tables[slot] ??= new Map();
+    const table = pass.tables[slot];
+    const known = table.get(key);
+    if (known !== undefined) return (known === NOTHING ? undefined : known) as Value;
+    const value = compute(key, pass);
+    table.set(key, value === undefined ? NOTHING : value);
+    return value;
   };
 }
 
@@ -41,3 +39,6 @@ export function queryAll(selector: string, pass: Pass): Element[] {
 export const styleOf = perPass((element: Element): CSSStyleDeclaration => getComputedStyle(element));
 export const displayOf = perPass((element: Element, pass): string => styleOf(element, pass).display);
 export const boxOf = perPass((element: Element): DOMRect => element.getBoundingClientRect());
+export const isVisibleStyle = perPass(
+  (element: Element, pass): boolean => styleOf(element, pass).visibility === "visible",
+);

@@ -1,6 +1,8 @@
 /** The flat tree: the document as it is rendered, through open and closed shadow roots and their slots. */
 
-const SHADOW_HOSTS = /^(?:article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span)$/;
+const SHADOW_HOSTS = new Set(
+  "article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span".split(" "),
+);
 
 /** Tabrein's own elements. No walk, target or change count includes them. */
 export const ownElements = new WeakSet<Node>();
@@ -19,17 +21,18 @@ export function recheckShadowRoots(): void {
 }
 
 export function shadowOf(element: Element): ShadowRoot | null {
-  const root = element.shadowRoot ?? closedRootOf(element);
+  const tag = element.localName;
+  const isCustom = tag.includes("-");
+  if (!isCustom && !SHADOW_HOSTS.has(tag)) return null;
+  const root = element.shadowRoot ?? closedRootOf(element, isCustom);
   if (root) onRoot(root);
   return root;
 }
 
-function closedRootOf(element: Element): ShadowRoot | null {
+function closedRootOf(element: Element, custom: boolean): ShadowRoot | null {
   const known = closedRoots.get(element);
   if (known !== undefined) return known;
-  const tag = element.localName;
-  const custom = tag.includes("-");
-  if (!(custom || SHADOW_HOSTS.test(tag)) || !(element instanceof HTMLElement) || ownElements.has(element)) return null;
+  if (!(element instanceof HTMLElement) || ownElements.has(element)) return null;
   const root = chrome.dom.openOrClosedShadowRoot(element) ?? null;
   // A custom element gets its root when its definition arrives.
   if (root || !custom) closedRoots.set(element, root);
@@ -47,7 +50,8 @@ export function parentOf(node: Node): Element | null {
 }
 
 export function childrenOf(element: Element): Node[] {
-  const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : undefined;
+  const assigned =
+    element.localName === "slot" && element instanceof HTMLSlotElement ? element.assignedNodes() : undefined;
   if (assigned?.length) return assigned;
   const children: Node[] = [];
   for (let child = (shadowOf(element) ?? element).firstChild; child; child = child.nextSibling) {

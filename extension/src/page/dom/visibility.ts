@@ -1,5 +1,5 @@
 import { blendsIn } from "./colour.ts";
-import { boxOf, displayOf, type Pass, perPass, styleOf } from "./pass.ts";
+import { boxOf, displayOf, isVisibleStyle, type Pass, perPass, styleOf } from "./pass.ts";
 import { childrenOf, closest, parentOf } from "./tree.ts";
 
 /** Whether the element takes up room on the page. It may still be transparent, covered or scrolled away. */
@@ -118,7 +118,7 @@ export function isSeen(element: Element, pass: Pass): boolean {
 export const hasIllegibleText = perPass((element: Element, pass): boolean => {
   const style = styleOf(element, pass);
   if (
-    style.visibility !== "visible" ||
+    !isVisibleStyle(element, pass) ||
     Number.parseFloat(style.fontSize) < 3 ||
     Number.parseFloat(style.textIndent) < -500
   )
@@ -148,7 +148,10 @@ export function blockerOf(element: Element, pass: Pass): Element | undefined {
   if (nearest?.hasAttribute("inert")) return nearest;
   return nearest === modal || nearest?.getRootNode() instanceof ShadowRoot ? undefined : modal;
 }
+const viewportOf = perPass((_: Document): [number, number] => [innerWidth, innerHeight]);
 
-export function isOnScreen({ top, bottom, left, right }: DOMRect): boolean {
-  return bottom > 0 && right > 0 && top < innerHeight && left < innerWidth;
+export function isOnScreen(element: Element, pass: Pass): boolean {
+  const { top, bottom, left, right } = boxOf(element, pass);
+  const [width, height] = viewportOf(document, pass);
+  return bottom > 0 && right > 0 && top < height && left < width;
 }

@@ -14,7 +14,8 @@ let lastKey = 0;
 let lastNonce = "";
 
 export function isFrame(element: Element | null): element is FrameElement {
-  return element instanceof HTMLIFrameElement || element instanceof HTMLFrameElement;
+  const tag = element?.localName;
+  return (tag === "iframe" || tag === "frame") && element instanceof HTMLElement;
 }
 
 /** A window can be compared across origins, so its index among its siblings tells which element holds which frame. */

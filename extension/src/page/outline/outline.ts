@@ -3,6 +3,7 @@ import { refNumber } from "../../protocol/target.ts";
 import { maskText } from "../aria/secrets.ts";
 import { boxOf, type Pass } from "../dom/pass.ts";
 import { recheckShadowRoots } from "../dom/tree.ts";
+import { isOnScreen } from "../dom/visibility.ts";
 import { contentBox, frameOf, shownFrames, slotOf } from "../locate/frames.ts";
 import { refs } from "../refs/ref-table.ts";
 import { deltaOf, refsIn } from "./delta.ts";
@@ -17,11 +18,14 @@ export function forgetBaseline(): void {
 
 export function outline(
   root: Element | undefined,
-  { interactive, delta, remember }: OutlineOptions,
+  { interactive, delta, remember, capped }: OutlineOptions,
   pass: Pass,
 ): Outline {
   recheckShadowRoots();
-  const whole = flatten(outlineTree(root, { interactive, bind: true }, pass));
+  const whole = flatten(
+    outlineTree(root, { interactive, bind: true }, pass),
+    (place) => capped && isOnScreen(place, pass),
+  );
   const before = delta && baseline?.interactive === interactive ? baseline.lines : undefined;
   if (remember) baseline = { lines: whole.lines, interactive };
   const changed = before && deltaOf(before, whole.lines);
@@ -35,12 +39,12 @@ export function outline(
   };
 }
 
-function flatten(tree: OutlineNode[]): Outline {
+function flatten(tree: OutlineNode[], isShown: (place: Element) => boolean): Outline {
   const flat: Outline = { lines: [], onScreen: "", frames: [], title: maskText(document.title), url: location.href };
-  const add = ({ line, children, onScreen, frame }: OutlineNode, indent: string): void => {
+  const add = ({ line, children, place, frame }: OutlineNode, indent: string): void => {
     if (frame) flat.frames.push({ line: flat.lines.length, slot: slotOf(frame) });
     flat.lines.push(indent + line);
-    flat.onScreen += onScreen ? "1" : "0";
+    flat.onScreen += isShown(place) ? "1" : "0";
     for (const child of children) add(child, `${indent} `);
   };
   for (const node of tree) add(node, "");
@@ -50,10 +54,12 @@ function flatten(tree: OutlineNode[]): Outline {
 export function refBoxes(pass: Pass): PageValue<"refBoxes"> {
   const plain = ({ x, y, width, height }: Box): Box => ({ x, y, width, height });
   return {
-    refs: refsIn(flatten(outlineTree(undefined, { interactive: true, bind: true }, pass)).lines).flatMap((ref) => {
-      const element = refs.peek(refNumber(ref) ?? 0, pass);
-      return element && boxOf(element, pass).width > 0 ? { ref, box: plain(boxOf(element, pass)) } : [];
-    }),
+    refs: refsIn(flatten(outlineTree(undefined, { interactive: true, bind: true }, pass), () => false).lines).flatMap(
+      (ref) => {
+        const element = refs.peek(refNumber(ref) ?? 0, pass);
+        return element && boxOf(element, pass).width > 0 ? { ref, box: plain(boxOf(element, pass)) } : [];
+      },
+    ),
     frames: shownFrames(undefined, pass).map(({ slot }) => ({ slot, box: plain(contentBox(frameOf(slot.key), pass)) })),
   };
 }

@@ -4,10 +4,10 @@ import { CONTROL_ROLES, CONTROL_SELECTOR, isEditingHost, NAMED_BY_CONTENT, roleO
 import { maskText } from "../aria/secrets.ts";
 import { shownValue } from "../aria/states.ts";
 import { appearsOnHover } from "../dom/hover-rules.ts";
-import { boxOf, displayOf, type Pass, styleOf } from "../dom/pass.ts";
+import { displayOf, isVisibleStyle, type Pass } from "../dom/pass.ts";
 import { isInline, laidOutChildren, shownText, standsApart, tidy } from "../dom/text.ts";
 import { parentOf, shadowOf } from "../dom/tree.ts";
-import { hasIllegibleText, isOnScreen, isRendered, isSeen, openModal, veilOf } from "../dom/visibility.ts";
+import { hasIllegibleText, isRendered, isSeen, openModal, veilOf } from "../dom/visibility.ts";
 import { type FrameElement, isFrame } from "../locate/frames.ts";
 import { isPresent } from "../locate/narrowing.ts";
 import { textBeside } from "../refs/meaning.ts";
@@ -24,7 +24,8 @@ export interface OutlineNode {
   kind: "text" | "control" | "heading" | "structure" | "frame";
   element: Element;
   children: OutlineNode[];
-  onScreen: boolean;
+  /** What has to be on screen for the line to be. */
+  place: Element;
   /** Its own text, for `find`. */
   words?: string;
   links?: Element[];
@@ -92,7 +93,7 @@ class Walk {
     if (element.hasAttribute("inert")) return;
     const display = displayOf(element, pass);
     const veil = display === "none" || display === "contents" ? undefined : veilOf(element, pass);
-    if (display === "none" || veil || styleOf(element, pass).visibility !== "visible") {
+    if (display === "none" || veil || !isVisibleStyle(element, pass)) {
       if (appearsOnHover(element, pass)) this.#visitHoverOnly(element, display);
       else if (/^(?:input|select|button)$/.test(element.localName) && isPresent(element, pass))
         this.#addControl(element, roleOf(element));
@@ -205,7 +206,7 @@ class Walk {
       element,
       line,
       children,
-      onScreen: isOnScreen(boxOf(this.#hovering > 0 ? this.#block : element, this.#pass)),
+      place: this.#hovering > 0 ? this.#block : element,
     };
   }
 

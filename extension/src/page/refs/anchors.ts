@@ -190,6 +190,11 @@ const linksByText = perPass(
   (_: Document, pass): Map<string, Element[]> => Map.groupBy(queryAll("a[href]", pass), (link) => link.textContent),
 );
 
+const linksByAddress = perPass(
+  (_: Document, pass): Map<string | null, Element[]> =>
+    Map.groupBy(queryAll("a[href^='#']", pass), (link) => link.getAttribute("href")),
+);
+
 /** A link with a text and an address of its own leads to the same place, whatever stands around it. */
 function speaksForItself(element: Element, pass: Pass): boolean {
   if (element.localName !== "a" || element.hasAttribute("onclick") || element.hasAttribute("role")) return false;
@@ -198,6 +203,9 @@ function speaksForItself(element: Element, pass: Pass): boolean {
     return false;
   const text = element.textContent;
   const name = text.trim();
+  // A footnote's "^" says little, but no other link leads to its place.
+  if (address[0] === "#" && !/\p{L}{2}/u.test(name) && linksByAddress(document, pass).get(address)?.length === 1)
+    return true;
   if (name.length < 3 || isActionWord(name) || isDecisive(name) || /\b(?:next|prev|more|older|newer)/i.test(name))
     return false;
   return linksByText(document, pass).get(text)?.length === 1 || element.parentElement?.localName === "p";

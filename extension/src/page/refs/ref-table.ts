@@ -40,19 +40,21 @@ class RefTable {
   #byElement = new WeakMap<Element, Binding>();
   #renames = new AbortController();
   #pruneAt = MAX_STALE;
+  #later: Map<Binding, () => Anchor[]> | undefined;
 
   /** The element's ref: the one that it has, or a new one if it means something else now. */
   bind(element: Element, pass: Pass): string {
     const known = this.#byElement.get(element);
     if (known && this.#holds(known, element, pass)) return formatRef(known.number);
-    const binding = {
+    const binding: Binding = {
       number: this.next++,
       element: new WeakRef(element),
       role: roleOf(element),
       names: [nameKey(element, pass)],
-      anchors: anchorsOf(element, pass),
+      anchors: [],
       spent: false,
     };
+    this.#anchor(binding, element, pass);
     this.#byNumber.set(binding.number, binding);
     this.#byElement.set(element, binding);
     if (this.#byNumber.size > this.#pruneAt) this.#prune();
@@ -69,8 +71,30 @@ class RefTable {
     const ref = this.bind(element, pass);
     const binding = this.#byElement.get(element);
     if (binding) binding.seenAt = now;
-    if (known && !known.spent) known.anchors = anchorsOf(element, pass);
+    if (known && !known.spent) this.#anchor(known, element, pass);
     return ref;
+  }
+
+  /**
+   * Takes note of what stands around the elements that `look` binds only after `reply`, so that a snapshot is on its
+   * way meanwhile. All of it is one task, so the page cannot change in between.
+   */
+  replyFirst<Seen>(look: () => Seen, reply: (seen: Seen) => void): void {
+    const later = new Map<Binding, () => Anchor[]>();
+    this.#later = later;
+    try {
+      reply(look());
+    } finally {
+      this.#later = undefined;
+      // Should one of them fail, none that is left may pass for a ref that holds.
+      for (const binding of later.keys()) binding.spent = true;
+      for (const [binding, anchors] of later) Object.assign(binding, { anchors: anchors(), spent: false });
+    }
+  }
+
+  #anchor(binding: Binding, element: Element, pass: Pass): void {
+    if (this.#later) this.#later.set(binding, () => anchorsOf(element, pass));
+    else binding.anchors = anchorsOf(element, pass);
   }
 
   summarize(element: Element, pass: Pass): ElementSummary {

@@ -43,7 +43,12 @@ export async function takeSnapshot(
   }: SnapshotOptions,
 ): Promise<Snapshot> {
   const { tab } = context;
-  const options: OutlineOptions = { interactive, delta: incremental && !within, remember: remember && !within };
+  const options: OutlineOptions = {
+    interactive,
+    delta: incremental && !within,
+    remember: remember && !within,
+    capped: maxTokens > 0,
+  };
   if (options.remember) tab.lastViewWasInteractive = interactive;
   await untilShown(context);
   const { frame, outline } = await firstOutline(within, options, context);
