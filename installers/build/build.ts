@@ -38,13 +38,25 @@ function commandTable(): Plugin {
   };
 }
 
+/** Commander loads this for commands that are programs of their own. Tabrein has none, and each call would pay 2 ms. */
+function withoutSubprocesses(): Plugin {
+  const id = "\0no-subprocesses";
+  return {
+    name: id,
+    enforce: "pre",
+    resolveId: (source, importer) =>
+      source === "node:child_process" && /[/\\]commander[/\\]/.test(importer ?? "") ? id : undefined,
+    load: (source) => (source === id ? "export {};" : undefined),
+  };
+}
+
 /** `tabrein` holds what one command needs. The host, the installer and the rest load from `lib/` on demand. */
 async function buildProgram(): Promise<void> {
   await build({
     configFile: false,
     root,
     logLevel: "warn",
-    plugins: [commandTable()],
+    plugins: [commandTable(), withoutSubprocesses()],
     ssr: { noExternal: true },
     build: {
       ssr: join(root, "native-host", "src", "main.ts"),

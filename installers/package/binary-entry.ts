@@ -2,8 +2,8 @@
 // required, so that a command loads as little as it does from `dist`.
 import { isBuiltin } from "node:module";
 import { posix } from "node:path";
-import { getAsset } from "node:sea";
-import { compileFunction } from "node:vm";
+import { getAsset, getRawAsset } from "node:sea";
+import { CODE_CACHE, chunkScript } from "./chunk-script.ts";
 
 const modules = new Map<string, { exports: unknown }>();
 
@@ -17,10 +17,8 @@ function load(name: string): unknown {
     if (specifier.startsWith(".")) return load(posix.join(posix.dirname(name), specifier));
     throw Object.assign(new Error(`Cannot find module '${specifier}'`), { code: "MODULE_NOT_FOUND" });
   };
-  const source = getAsset(name, "utf8").replace(/^#!.*/, "");
-  const chunk = compileFunction(source, ["exports", "require", "module", "__filename", "__dirname"], {
-    filename: name,
-  });
+  const cachedData = Buffer.from(getRawAsset(name + CODE_CACHE) as ArrayBuffer);
+  const chunk = chunkScript(name, getAsset(name, "utf8"), cachedData).runInThisContext();
   chunk(module.exports, requireFromHere, module, process.execPath, posix.dirname(process.execPath));
   return module.exports;
 }

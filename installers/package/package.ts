@@ -15,10 +15,11 @@ import { join, resolve } from "node:path";
 import { Argument, Command } from "commander";
 import { build } from "vite";
 import { TabreinError } from "../../extension/src/protocol/errors.ts";
-import { binaryName, CHECKSUMS_FILE, TARGETS, type Target } from "../../manifests/release.ts";
+import { binaryName, CHECKSUMS_FILE, TARGETS, type Target, thisTarget } from "../../manifests/release.ts";
 import { notice } from "../build/notices.ts";
 import { ASSET_INDEX, builtFiles, NOTICES_FILE } from "../carried-files.ts";
 import { hashOfFile } from "../whole-file.ts";
+import { codeCaches } from "./code-cache.ts";
 import { NODE_VERSION, provideRuntime } from "./node-runtimes.ts";
 import { signAdHoc } from "./sign.ts";
 import { storeZip } from "./store-zip.ts";
@@ -102,7 +103,7 @@ async function makeBinaries(targets: readonly Target[], out: string): Promise<vo
       await sea(join(scratch, "entry.cjs"), {
         targets: [{ nodeRange: `node${NODE_VERSION}`, platform, arch, output }],
         signature: false,
-        seaConfig: { assets },
+        seaConfig: { assets: { ...assets, ...codeCaches(dist, files, scratch, target === thisTarget()) } },
       });
       chmodSync(output, 0o755);
     }

@@ -31,8 +31,11 @@ export async function runCli(argv: string[]): Promise<void> {
     .enablePositionalOptions()
     .exitOverride()
     .configureOutput({ outputError: () => {} });
-  for (const row of rows) if (!row.ownCli) addCommand(program, row, argv, terminal);
-  addLocalCommands(program, terminal);
+  const all = rows.filter(({ ownCli }) => !ownCli);
+  // Only the help and a mistyped name need the commands that the line does not begin with.
+  const named = all.filter(({ name }) => name.split(" ")[0] === argv[0]);
+  for (const row of named.length > 0 ? named : all) addCommand(program, row, argv, terminal);
+  if (named.length === 0) addLocalCommands(program, terminal);
   addGlobalFlags(program, argv, terminal.flags);
   try {
     await program.parseAsync(argv, { from: "user" });

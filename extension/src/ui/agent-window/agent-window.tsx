@@ -18,7 +18,7 @@ mount(({ state }) => {
       <p class="faint">{t("agentWindowWhy")}</p>
       {session && <SessionCard session={session} />}
       <h2>{t("log")}</h2>
-      <LogList entries={state.log.filter((entry) => entry.session_id === sessionId).slice(-20)} />
+      <LogList entries={state.log} />
     </main>
   );
 });

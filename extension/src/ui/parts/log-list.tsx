@@ -5,6 +5,9 @@ import { t } from "./words.ts";
 
 const SIGNS = { running: "…", success: "✓", failure: "✕" };
 
+const DATE = new Intl.DateTimeFormat([], { dateStyle: "short", timeStyle: "medium" });
+const TIME = new Intl.DateTimeFormat([], { timeStyle: "medium", hourCycle: "h23" });
+
 /** Operations, the newest first. */
 export function LogList({ entries }: { entries: LogEntry[] }): JSX.Element {
   if (entries.length === 0) return <p class="faint">{t("logEmpty")}</p>;
@@ -28,9 +31,9 @@ export function LogList({ entries }: { entries: LogEntry[] }): JSX.Element {
             <li
               key={id}
               class="row"
-              title={[new Date(at).toLocaleString(), client, session, target].filter(Boolean).join(" · ")}
+              title={[DATE.format(new Date(at)), client, session, target].filter(Boolean).join(" · ")}
             >
-              <span class="figure faint">{new Date(at).toLocaleTimeString([], { hour12: false })}</span>
+              <span class="figure faint">{TIME.format(new Date(at))}</span>
               <span class="grow one-line">
                 <b>{method.replace("tool.", "").replace(/[._]/g, " ")}</b>{" "}
                 <span class="faint">{target?.replace(/^https?:\/\//, "")}</span>

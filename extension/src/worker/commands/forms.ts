@@ -1,7 +1,7 @@
 import { check, fill, press, select, type, uncheck } from "../../protocol/commands/forms.ts";
 import { TabreinError } from "../../protocol/errors.ts";
 import { parseChord } from "../../protocol/keys.ts";
-import { isNotYet } from "../../protocol/page-api.ts";
+import { isNotYet, type PageValue } from "../../protocol/page-api.ts";
 import type { ActionParams, ActionResult } from "../../protocol/schemas.ts";
 import type { Target } from "../../protocol/target.ts";
 import { plural } from "../../protocol/text.ts";
@@ -44,7 +44,9 @@ export const fillHandler = handle(fill, async (params, context) => {
     );
   const append = clear === false;
   const pressKey = (keys: string): Promise<void> => tab.keyboard.press(parseChord(keys, [], IS_MAC), progress);
+  let reading: Promise<PageValue<"readBack">> | undefined;
   const delivered = await deliver(context, target, async () => {
+    reading = undefined;
     const found = await attemptStep(context, target, "beginFill", { value, append, secret });
     if (!isNotYet(found) && found.isSecret && value.length >= 4) context.session.secrets.add(value);
     if (isNotYet(found) || found.value === "done") return found;
@@ -58,10 +60,15 @@ export const fillHandler = handle(fill, async (params, context) => {
       await (value === "" ? pressKey("Backspace") : tab.keyboard.insert(value.replace(/\r\n?/g, "\n"), progress));
       if (found.value === "keys") await found.frame.ask("nextFrame", null, progress);
     };
-    return { ...found, send };
+    const askToo = (): void => {
+      reading = found.frame.ask("readBack", null, progress);
+      // Input that went astray is tried again, and this answer is then of no use.
+      reading.catch(() => {});
+    };
+    return { ...found, send, askToo };
   });
   const held = await readBack(
-    delivered.frame.ask("readBack", null, progress),
+    reading ?? delivered.frame.ask("readBack", null, progress),
     { value_length: value.length, reformatted: false },
     delivered,
     context,

@@ -37,6 +37,8 @@ export interface Prepared {
   frame: Frame;
   element: ElementSummary | null;
   send?: () => Promise<void>;
+  /** Asks the page what else the action needs to know, in the same round trip as how the input went. */
+  askToo?: () => void;
 }
 
 /** Stands in a search that has no target. */
@@ -68,7 +70,7 @@ export function deliver(
     const before = standing(tab);
     const prepared = await prepare();
     if (isNotYet(prepared)) return prepared;
-    const { frame, element, send } = prepared;
+    const { frame, element, send, askToo } = prepared;
     const fences = send ? await fenceOthers(frame, context) : [];
     if (send) tab.hold.check();
     tab.navigation.arrivalsBeforeAction = before.arrivals;
@@ -87,7 +89,9 @@ export function deliver(
       if (progress.signal.aborted) frame.post({ type: "disarm" });
     }
     try {
-      aftermath = await frame.ask("finish", { patient: false }, progress);
+      const finished = frame.ask("finish", { patient: false }, progress);
+      askToo?.();
+      aftermath = await finished;
     } catch (error) {
       if (!(error instanceof FrameGone)) throw error;
       aftermath = { ...(send ? frame.delivery : { verdict: "hit" }), changed: true, pending: false, leaving: true };

@@ -3,28 +3,29 @@ import { onStateChange } from "../changes.ts";
 import type { Core } from "../core.ts";
 import type { WithCore } from "../sessions/browser-events.ts";
 import { bringForward, pull, toggleHold } from "./reins.ts";
+import { Viewer } from "./viewer.ts";
 import { uiState, updateBadge, updateOverlay } from "./views.ts";
 
 const REFRESH_MS = 100;
 
 /** Keeps all that the person sees up to date, and does what they ask. It has to be called as the worker starts. */
 export function servePerson(withCore: WithCore): void {
-  const ports = new Set<chrome.runtime.Port>();
+  const ports = new Map<chrome.runtime.Port, Viewer>();
 
   chrome.runtime.onConnect.addListener((port) => {
     if (port.name !== UI_PORT) return;
     // A page script has the origin of its page.
     if (port.sender?.origin !== location.origin) return port.disconnect();
-    ports.add(port);
+    ports.set(port, new Viewer(port));
     port.onDisconnect.addListener(() => ports.delete(port));
     port.onMessage.addListener((action: UiAction) => withCore((core) => act(action, core)));
-    withCore((core) => ports.has(port) && port.postMessage(uiState(core)));
+    withCore((core) => ports.get(port)?.show(uiState(core), core));
   });
 
   onStateChange(REFRESH_MS, () =>
     withCore((core) => {
-      const state = ports.size > 0 && uiState(core);
-      for (const port of ports) port.postMessage(state);
+      const state = uiState(core);
+      for (const viewer of ports.values()) viewer.show(state, core);
       for (const session of core.sessions.all) for (const tab of session.tabs.values()) updateOverlay(tab, core);
       updateBadge(core);
     }),

@@ -6,6 +6,7 @@ import type { Core } from "../core.ts";
 import type { Session } from "../sessions/session.ts";
 
 const POPUP_LOG = 100;
+const WINDOW_LOG = 20;
 const OVERLAY_LOG = 8;
 
 export function uiState({ link, identity, settings, consent, sessions, questions, log }: Core): UiState {
@@ -33,11 +34,14 @@ function sessionView({ id, record, tabs }: Session): SessionView {
   return { id, agent, profile, mode, proxy, tabs: views };
 }
 
-function latestOf(entries: readonly LogEntry[], sessionId: string): LogEntry[] {
-  return entries
-    .slice(-POPUP_LOG * 2)
-    .filter((entry) => entry.session_id === sessionId)
-    .slice(-OVERLAY_LOG);
+/** What the Agent Window of one session shows. */
+export function windowState(sessionId: string, state: UiState, { log }: Core): UiState {
+  const sessions = state.sessions.filter(({ id }) => id === sessionId);
+  return { ...state, sessions, log: latestOf(log.entries, sessionId, WINDOW_LOG) };
+}
+
+function latestOf(entries: readonly LogEntry[], sessionId: string, count: number): LogEntry[] {
+  return entries.filter((entry) => entry.session_id === sessionId).slice(-count);
 }
 
 const lastShown = new WeakMap<object, string>();
@@ -54,7 +58,7 @@ export function updateOverlay({ session, lease, id, frames }: Tab, { questions, 
     hold: lease.hold,
     recording: lease.recording !== undefined,
     help: help && { title: help.title, prompt: help.prompt },
-    log: layout.open ? latestOf(log.entries, session.id) : [],
+    log: layout.open ? latestOf(log.entries, session.id, OVERLAY_LOG) : [],
     layout,
   };
   const json = JSON.stringify(state);
