@@ -132,5 +132,5 @@ test("obeys the master switch and the choice of profiles", async ({ open, browse
   await expect.poll(() => page.snapshot().catch((error) => error.code)).toBe("user_aborted");
   for (const method of ["session.start", "tool.tab_list"])
     expect((await failure(client.call(method))).data.reason).toBe("switched_off");
-  expect(await browser.inWorker("chrome.action.getBadgeText({})")).toBe("off");
+  await expect.poll(() => browser.inWorker("chrome.action.getBadgeText({})")).toBe("off");
 });

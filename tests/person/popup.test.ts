@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { startBrowser, until } from "../harness/browser.ts";
 import { nextQuestion, onOurPage, openPopup, personIn } from "../harness/person.ts";
@@ -78,14 +78,12 @@ test("keeps no password, script, key, selector, page text or query in any log or
     async () => JSON.stringify(await browser.inWorker("chrome.storage.local.get()")).includes("unknown_method"),
     "the log to be written",
   );
-  const logs = join(browser.home, "logs");
-  const hostLogs = statSync(logs, { throwIfNoEntry: false })
-    ? readdirSync(logs).map((file) => readFileSync(join(logs, file), "utf8"))
-    : [];
+  const hostLog = () => readFileSync(join(browser.home, "logs", `${browser.id}.log`), "utf8");
+  await expect.poll(() => hostLog().trimEnd().split("\n").at(-1)).toContain("unknown_method");
   const kept = JSON.stringify([
     await client.call("tool.log"),
     await browser.inWorker("Promise.all([chrome.storage.local.get(), chrome.storage.session.get()])"),
-    hostLogs,
+    hostLog(),
   ]);
   expect(kept).toContain("/login");
   expect(kept.match(/CANARY-\w+/g)).toBeNull();
