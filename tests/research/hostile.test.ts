@@ -1,3 +1,4 @@
+import { existsSync, readdirSync } from "node:fs";
 import { openPopup } from "../harness/person.ts";
 import { drive, expect, failure, test, testAlone } from "../harness/test.ts";
 
@@ -79,6 +80,27 @@ test("redirects, frames, forms and popups of the page itself are held to the sam
   await expect.poll(() => site.records).toEqual(["blocked"]);
   expect((await failure(page.click("a"))).code).toBe("permission_denied");
   expect(sent(site)).toEqual([]);
+});
+
+test("a redirect reaches no action, however the server's language writes it", async ({ open, site }) => {
+  const page = await open("<p>Start</p>", RESEARCH);
+  const actions = ["/logout.jsp", "/logout#top", "/logout;j=1", "/i?act=logout", "/?add-to-cart=5", "/deletePost?id=1"];
+  for (const location of [...actions, "/how-to-delete.html?author=ann"]) {
+    const hop = site.add("/hop", (_, response) => response.writeHead(302, { location }).end());
+    await page.navigate(hop).catch(() => {});
+  }
+  expect(site.requests.filter((request) => !/hop|page1/.test(request))).toEqual(["GET /how-to-delete.html?author=ann"]);
+});
+
+test("keeps no file from a link that turns out to be a download", async ({ open, site, browser }) => {
+  site.add("/file", (_, response) =>
+    response.writeHead(200, { "content-disposition": "attachment; filename=unasked.txt" }).end("x"),
+  );
+  const page = await open(`<a href="/file">The minutes</a>`, RESEARCH);
+  const { code, hint } = await failure(page.click("a"));
+  const running = await browser.inWorker("chrome.downloads.search({ state: 'in_progress', query: ['/file'] })");
+  expect([code, hint, running]).toEqual(["permission_denied", expect.stringContaining("not kept"), []]);
+  expect(existsSync(browser.downloads) ? readdirSync(browser.downloads).join() : "").not.toContain("unasked");
 });
 
 test("refuses this machine in every spelling before a request is sent", async ({ client, site }) => {

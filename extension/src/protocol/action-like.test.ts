@@ -17,12 +17,15 @@ test("knows an address that acts from one that only mentions an action", () => {
     "/log%6Fut",
     "/logout;jsessionid=1",
     "/?add-to-cart=5",
+    "/viewtopic.php?t=1&watch=topic&hash=ab",
+    "/hide?id=1&auth=ab",
   ];
   const reading = [
     "/t/how-to-delete-a-branch/12",
     "/search?q=delete",
     "/w/index.php?action=history",
     "/post/12",
+    "/watch?v=1&author=ann",
     "/thread?page=2#reply-3",
     "/r/tea/comments/abc/",
   ];
@@ -32,6 +35,8 @@ test("knows an address that acts from one that only mentions an action", () => {
 test("knows a label that names an action from a title or an expander", () => {
   const acting = [
     "Reply",
+    "Mark forums read",
+    "Rate 5 stars",
     "👍 Like",
     "LOG OUT",
     "Add to cart",
@@ -67,6 +72,6 @@ test("knows what asks for more text", () => {
     "展开",
     "Continue reading",
   ];
-  const other = ["OK", "Continue", "Continue to payment", "View and delete", ""];
+  const other = ["OK", "Continue", "Continue to payment", "View and delete", "Read and agree", "Show less of this", ""];
   expect([asking.filter((label) => !asksForMoreText(label)), other.filter(asksForMoreText)]).toEqual([[], []]);
 });

@@ -15,6 +15,7 @@ export const URL_VERBS = [
   "(de)?activate|disable",
   "mark[-_]?(all[-_]?)?read",
   "(un)?favou?rite|buy|pay",
+  "unwatch",
 ];
 
 /** A param with one of these names makes a request count as the person's own. */
@@ -22,8 +23,15 @@ export const TOKEN_PARAMS = [
   "[a-z_]*[cx]srf[a-z_]*",
   "authenticity_token|_?token",
   "_?(wp)?nonce|sesskey",
-  "form_?key|securitytoken",
+  "form_?key|securitytoken|auth",
+  "__requestverificationtoken",
 ];
+
+/** A param with one of these names says what is to be done. */
+export const ACTION_PARAMS = ["_?action|act|do|op", "cmd|command|task|_method"];
+
+/** Whole params by which forums subscribe to a thread, or mark it as read. */
+export const FORUM_ACTIONS = "(watch|mark)=(topic|forum)s?";
 
 const VERBS = URL_VERBS.map((verb) => `(?:${verb})`).join("|");
 const VERB_STEP = new RegExp(
@@ -31,8 +39,9 @@ const VERB_STEP = new RegExp(
   "i",
 );
 const VERB = new RegExp(`^(?:${VERBS})$`, "i");
-const TOKEN = new RegExp(`^(?:${TOKEN_PARAMS.join("|")}|__RequestVerificationToken)$`, "i");
-const NAMES_ACTION = /^(?:_?action|act|do|op|cmd|command|task|_method)$/i;
+const TOKEN = new RegExp(`^(?:${TOKEN_PARAMS.join("|")})$`, "i");
+const NAMES_ACTION = new RegExp(`^(?:${ACTION_PARAMS.join("|")})$`, "i");
+const FORUM_ACTION = new RegExp(`[?&]${FORUM_ACTIONS}(?:&|$)`, "i");
 const READS =
   /^(?:view|show|read|display|list|index|search|history|print|raw|get|page|next|prev|more|browse|thread|topic|profile|info)|^$/i;
 
@@ -44,6 +53,7 @@ export function whyActionUrl(address: string): string | undefined {
     .replace(/%([\da-f]{2})/gi, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)))
     .replace(/;[^/]*/g, "");
   if (VERB_STEP.test(path)) return "its path names an action";
+  if (FORUM_ACTION.test(url.search)) return "its query names an action";
   for (const [name, value] of url.searchParams) {
     if (TOKEN.test(name)) return "it carries a token that authorises an action";
     const isSearch = /^(?:q|s|query|search|search_query|keywords?|terms?|text|tag|sort|order)$/i.test(name);
@@ -55,7 +65,7 @@ export function whyActionUrl(address: string): string | undefined {
 
 const LABEL_VERBS = [
   "reply|like|unlike|dislike|post|repost|retweet|publish|send|submit|save|edit|delete|remove|report|flag|block|ban|mute|(?:up|down)?vote|(?:un)?follow|(?:un)?subscribe",
-  "(?:log|sign) ?(?:out|off|up)|add to|buy|order now|pay|check ?out|donate|join|leave|accept|approve|reject|decline|confirm|cancel|mark (?:as|all)|share|favou?rite|bookmark|(?:de)?activate",
+  "(?:log|sign) ?(?:out|off|up)|add to|buy|order now|pay|check ?out|donate|join|leave|accept|approve|reject|decline|confirm|cancel|mark (?:as|all|(?:\\S+ )*(?:un)?read)|rate (?:\\d+|this|it)|unwatch|watch (?:this )?(?:topic|thread|forum|page)|share|favou?rite|bookmark|(?:de)?activate",
   // German, French, Spanish, Portuguese, Italian, Dutch, Polish, Turkish, Indonesian, Vietnamese
   "antworten|gefällt mir|löschen|entfernen|abmelden|ausloggen|abonnieren|senden|posten|kaufen|in den warenkorb|folgen|melden|speichern",
   "répondre|j['’]aime|supprimer|(?:se )?déconne(?:cter|xion)|s['’]abonner|se désabonner|envoyer|publier|acheter|ajouter au panier|suivre|signaler",
@@ -103,6 +113,8 @@ export function asksForMoreText(label: string): boolean {
   return (
     text.length <= 60 &&
     (SHOWS_MORE.test(text.replace(/^[^\p{L}\d]+/u, "")) || PAGE_TURN.test(text)) &&
-    !/\b(?:and|&) (?:delete|remove|buy|post|send|pay)|^continue(?! reading| this thread)/i.test(text)
+    !/\b(?:and|&) (?:delete|remove|buy|post|send|pay|agree|accept)|^(?:show|see) (?:less|fewer) (?:of|like|often)|^continue(?! reading| this thread)/i.test(
+      text,
+    )
   );
 }

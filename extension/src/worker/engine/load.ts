@@ -3,7 +3,8 @@ import { TabreinError } from "../../protocol/errors.ts";
 import { BLANK, bareUrl, isWebUrl } from "../../protocol/url.ts";
 import { navigationFailed } from "../browser/navigation.ts";
 import type { PageContext } from "../pipeline/handler.ts";
-import { clearNavigation, whyUnseeable } from "../policy/clearance.ts";
+import { clearNavigation, isReadOnly, whyUnseeable } from "../policy/clearance.ts";
+import { refuseDownload } from "../policy/refuse-download.ts";
 
 const NETWORK_QUIET_MS = 500;
 
@@ -61,6 +62,7 @@ export async function navigating(
   const { arrivals, departures } = navigation;
   const { stays } = dialogs;
   const { lastDownload } = tab;
+  const startedAt = Date.now();
   Object.assign(progress.trail, {
     committed: true,
     explain: () => stillLoading(url, navigation.arrivals > arrivals ? waitUntil : "commit", context),
@@ -95,7 +97,10 @@ export async function navigating(
           "it may have unsaved changes; `--dialog accept` leaves all the same",
           { cause: "beforeunload" },
         );
-      if (tab.lastDownload !== lastDownload)
+      const download = tab.lastDownload === lastDownload ? undefined : tab.lastDownload;
+      if (download && !tab.hold.kind && isReadOnly(context.session, url))
+        throw await refuseDownload(download.url, startedAt, progress);
+      if (download)
         throw new TabreinError(
           "navigation_failed",
           `${bareUrl(url)} is a download, not a page`,

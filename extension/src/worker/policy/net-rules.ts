@@ -1,4 +1,4 @@
-import { TOKEN_PARAMS, URL_VERBS } from "../../protocol/action-like.ts";
+import { ACTION_PARAMS, FORUM_ACTIONS, TOKEN_PARAMS, URL_VERBS } from "../../protocol/action-like.ts";
 import { specificity } from "../../protocol/site-rules.ts";
 import type { Settings } from "../../protocol/ui.ts";
 import type { Core } from "../core.ts";
@@ -15,9 +15,20 @@ const WITH_SCRIPTS: Condition = {
 /** Above any site's rule, so that allowing a site does not lift a profile's limits. */
 const PROFILE_PRIORITY = 1000;
 
+/** The filter sees an address with its fragment, and takes only small patterns. */
 const ACTION_PATTERNS = [
-  ...URL_VERBS.map((verb) => `/(${verb})(\\.(php|aspx?))?([/?]|$)`),
-  ...URL_VERBS.map((verb) => `[?&](action|do|op|mode)=(${verb})(&|$)`),
+  ...URL_VERBS.map((verb) => `/(${verb})(\\.(php|aspx?))?([/?#;]|$)`),
+  ...[...ACTION_PARAMS, "mode|a"].flatMap((names) => URL_VERBS.map((verb) => `[?&](${names})=(${verb})([&#]|$)`)),
+];
+
+/** For pages and frames alone: a picture may well be `like.png`, and a script may carry a token to read. */
+const DOCUMENT_PATTERNS = [
+  ...URL_VERBS.flatMap((verb) => [`[^/]/(${verb})\\.\\w+([/?#;]|$)`, `[?&](${verb})([=&#]|$)`]),
+  ...["post|comment|account", "user|item|thread|message"].map(
+    (things) => `/(delete|remove|destroy)[-_]?(${things})s?([./?#;]|$)`,
+  ),
+  ...TOKEN_PARAMS.map((name) => `[?&](${name})=`),
+  `[?&]${FORUM_ACTIONS}([&#]|$)`,
 ];
 
 const rule = (type: "block" | "allow", priority: number, condition: Condition): Rule => ({
@@ -49,7 +60,7 @@ function readOnlyRules(where: Condition): Rule[] {
     block({ ...DOCUMENTS, requestMethods: ["post"] }),
     block({ ...WITH_SCRIPTS, requestMethods: ["put", "patch", "delete"] }),
     ...ACTION_PATTERNS.map((regexFilter) => block({ ...WITH_SCRIPTS, regexFilter })),
-    ...TOKEN_PARAMS.map((name) => block({ ...DOCUMENTS, regexFilter: `[?&](${name})=` })),
+    ...DOCUMENT_PATTERNS.map((regexFilter) => block({ ...DOCUMENTS, regexFilter })),
   ];
 }
 
