@@ -107,3 +107,34 @@ test("--timing gives the phases that were measured, and the host's log has no pa
   }
   expect(readFileSync(join(browser.home, "logs", `${browser.id}.log`), "utf8")).not.toMatch(/canary|input|127\.0/);
 });
+
+test("no credential shows in headers, bodies, messages or a trace", async ({ open, site }) => {
+  site.add("/api", (_, response) =>
+    response
+      .writeHead(200, {
+        "content-type": "application/json",
+        link: "</api?access_token=canary1>; rel=next",
+        "x-api-key": "canary2",
+      })
+      .end('{"access_token":"canary3","name":"Ann"}'),
+  );
+  site.add(
+    "/done",
+    `<script>console.error("Cannot reach " + origin + "/api?token=canary4");
+    fetch("/api?jwt=canary5").then((answer) => answer.text()).then(() => document.body.append("Done"))</script>`,
+  );
+  const page = await open(`<form action="/done"><input type="password" name="p"><button>Go</button></form>`);
+  await page.traceStart();
+  await page.fill("input", { value: "canary6" });
+  const clicked = await page.click("button", { page_update: "delta" });
+  await page.waitFor({ text: "Done" });
+  const [{ trace }, { har, entries }] = [await page.traceStop(), await page.network({ as_har: true })];
+  const exchange = await page.network({ body: entries.find(({ url }) => url.includes("/api")).id });
+  const all = JSON.stringify([clicked, JSON.parse(trace), har, exchange, await page.console(), await page.read()]);
+  expect([all.match(/canary\d/g), trace.includes("/api?jwt="), JSON.parse(exchange.body).name]).toEqual([
+    null,
+    true,
+    "Ann",
+  ]);
+  expect(site.requests).toContain("GET /done?p=canary6");
+});

@@ -11,6 +11,7 @@ import {
 } from "../../protocol/commands/inspecting.ts";
 import { TabreinError } from "../../protocol/errors.ts";
 import { LIMITS } from "../../protocol/limits.ts";
+import { MASK } from "../../protocol/page-api.ts";
 import type { Target } from "../../protocol/target.ts";
 import { clip, quote } from "../../protocol/text.ts";
 import type { Frame } from "../browser/frame.ts";
@@ -20,7 +21,7 @@ import { surveyFrames, takeStep } from "../engine/locate.ts";
 import { handle, type PageContext } from "../pipeline/handler.ts";
 import { clear } from "../policy/clearance.ts";
 import { harOf } from "../qa/har.ts";
-import { masked, maskedHeaders, maskedUrl } from "../qa/masking.ts";
+import { isCredential, masked, maskedUrl, withoutSecrets } from "../qa/masking.ts";
 import type { Exchange } from "../qa/traffic.ts";
 
 const MAX_BODY = 1024 * 1024;
@@ -36,22 +37,35 @@ export const consoleHandler = handle(consoleLog, async ({ since, limit }, { tab,
   return { ...page, entries: page.entries.map((entry, index) => ({ ...entry, text: texts[index] ?? "" })) };
 });
 
-async function withMaskedUrls(exchanges: Exchange[], { tab, progress }: PageContext): Promise<Exchange[]> {
-  const urls = await masked(
-    exchanges.map(({ url }) => maskedUrl(url)),
-    tab,
-    progress,
-  );
-  return exchanges.map((exchange, index) => ({ ...exchange, url: urls[index] ?? "" }));
+async function maskedExchanges(exchanges: Exchange[], { tab, progress }: PageContext): Promise<Exchange[]> {
+  const texts = [
+    ...new Set(
+      exchanges.flatMap(({ url, requestHeaders, response }) => [
+        maskedUrl(url),
+        ...Object.values(requestHeaders),
+        ...Object.values(response?.headers ?? {}),
+      ]),
+    ),
+  ];
+  const safe = new Map((await masked(texts, tab, progress)).map((text, index) => [texts[index], text]));
+  const safeHeaders = (headers: Record<string, string>): Record<string, string> =>
+    Object.fromEntries(
+      Object.entries(headers).map(([name, value]) => [name, isCredential(name) ? MASK : (safe.get(value) ?? MASK)]),
+    );
+  return exchanges.map(({ url, requestHeaders, response, ...rest }) => ({
+    ...rest,
+    url: safe.get(maskedUrl(url)) ?? MASK,
+    requestHeaders: safeHeaders(requestHeaders),
+    response: response && { ...response, headers: safeHeaders(response.headers) },
+  }));
 }
 
 async function bodyOf(exchange: Exchange, context: PageContext): Promise<Partial<ResultOf<typeof network>>> {
   const { tab, progress } = context;
   const { requestId, sessionId, requestHeaders, response, wasRedirected, state } = exchange;
-  await clear(context, context.intent, exchange.url);
   const headers = {
-    request_headers: maskedHeaders(requestHeaders),
-    response_headers: maskedHeaders(response?.headers ?? {}),
+    request_headers: requestHeaders,
+    response_headers: response?.headers ?? {},
   };
   if (wasRedirected || state === "failed") return { ...headers, body: "" };
   const { body, base64Encoded: base64 } = await tab.debuggee
@@ -81,7 +95,7 @@ export const networkHandler = handle(network, async ({ since, limit, filter, bod
     if (wanted === "failed") return entry.state === "failed" || (entry.status ?? 0) >= 400;
     return (
       wanted === undefined ||
-      maskedUrl(entry.url).toLowerCase().includes(wanted) ||
+      withoutSecrets(maskedUrl(entry.url), context.session.secrets).toLowerCase().includes(wanted) ||
       [String(entry.status), entry.type, entry.method.toLowerCase()].includes(wanted)
     );
   };
@@ -89,12 +103,13 @@ export const networkHandler = handle(network, async ({ since, limit, filter, bod
   const [first] = page.entries;
   if (id !== undefined && !first)
     throw new TabreinError("not_found", `there is no request ${quote(id, 40)}`, "`network` lists their ids");
-  const entries = await withMaskedUrls(page.entries, context);
+  if (id !== undefined && first) await clear(context, context.intent, first.url);
+  const entries = await maskedExchanges(page.entries, context);
   return {
     ...page,
     entries: entries.slice(0, limit).map((entry) => NetworkEntry.parse(entry)),
     har: asHar ? harOf(entries) : undefined,
-    ...(id !== undefined && first && (await bodyOf(first, context))),
+    ...(id !== undefined && entries[0] && (await bodyOf(entries[0], context))),
   };
 });
 

@@ -7,6 +7,7 @@ import type { Tab } from "../browser/tab.ts";
 import { stepFor } from "../flows/recording.ts";
 import { Interrupted } from "../person/hold.ts";
 import { clear, type Intent } from "../policy/clearance.ts";
+import { withSafeAddresses } from "../qa/masking.ts";
 import { withEvidence } from "./evidence.ts";
 import type { PageContext, SessionContext } from "./handler.ts";
 import { Progress } from "./progress.ts";
@@ -44,7 +45,7 @@ export async function onTab<Result>(
     });
     // A script's value, or the address that a page has come to, would be a look at what the person is doing.
     if (intent.effect === "script" || intent.effect === "navigate") await tab.hold.over(progress);
-    return { tab_id: tab.id, ...result, ...tab.takeHappenings() };
+    return withSafeAddresses({ tab_id: tab.id, ...result, ...tab.takeHappenings() }, context.session.secrets);
   } catch (thrown) {
     const error = TabreinError.from(thrown, "cdp_failed");
     if (hasCode(error, "cdp_failed") && !(await tab.exists())) throw tab.goneError();

@@ -1,17 +1,16 @@
 import { VERSION } from "../../protocol/version.ts";
-import { maskedHeaders } from "./masking.ts";
 import type { Exchange } from "./traffic.ts";
 
 const pairs = (entries: Iterable<[string, string]>): { name: string; value: string }[] =>
   [...entries].map(([name, value]) => ({ name, value }));
 
-/** HAR 1.2, without bodies and cookies. The addresses are taken as they are, so they have to be masked before. */
+/** HAR 1.2, without bodies and cookies. Addresses and headers are taken as they are, so they have to be masked before. */
 export function harOf(exchanges: Exchange[]): object {
   const entries = exchanges
     .toSorted((a, b) => a.startedAt - b.startedAt)
     .map(({ at, method, url, type, status, size, error, duration_ms: time = 0, requestHeaders, response }) => {
       const shared = { httpVersion: response?.protocol ?? "", cookies: [], headersSize: -1, bodySize: -1 };
-      const headers = pairs(Object.entries(maskedHeaders(response?.headers ?? {})));
+      const headers = pairs(Object.entries(response?.headers ?? {}));
       const wait = Math.min(time, response?.timing?.receiveHeadersEnd ?? time);
       return {
         startedDateTime: at,
@@ -20,7 +19,7 @@ export function harOf(exchanges: Exchange[]): object {
           ...shared,
           method,
           url,
-          headers: pairs(Object.entries(maskedHeaders(requestHeaders))),
+          headers: pairs(Object.entries(requestHeaders)),
           queryString: pairs(URL.parse(url)?.searchParams ?? []),
         },
         response: {

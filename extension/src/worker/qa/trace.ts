@@ -1,8 +1,10 @@
 import { hasCode, TabreinError } from "../../protocol/errors.ts";
 import { LIMITS } from "../../protocol/limits.ts";
+import { MASK } from "../../protocol/page-api.ts";
 import { bareUrl } from "../../protocol/url.ts";
 import type { Tab } from "../browser/tab.ts";
 import type { Progress } from "../pipeline/progress.ts";
+import { isCredential, withoutSecrets } from "./masking.ts";
 
 /** What the Performance panel draws from. */
 const CATEGORIES = [
@@ -49,6 +51,15 @@ function announcements(renderers: Map<number, number>, { lease, url }: Tab): obj
     });
 }
 
+/** A trace has every address, and the headers of every response. */
+function maskerFor({ session }: Tab): (this: { name?: unknown }, key: string, value: unknown) => unknown {
+  return function (key, value): unknown {
+    if (typeof value !== "string" || /^(?:cat|ph|frame|id)$/.test(key) || (key === "name" && "ph" in this))
+      return value;
+    return key === "value" && isCredential(String(this.name)) ? MASK : withoutSecrets(value, session.secrets);
+  };
+}
+
 export class Trace {
   readonly #tab: Tab;
   #running: { events: string[]; size: number; isComplete: boolean; wasCut: boolean } | undefined;
@@ -60,7 +71,7 @@ export class Trace {
     tab.debuggee.on("Tracing.dataCollected", ({ value }) => {
       const trace = this.#running;
       if (!trace || trace.size > LIMITS.htmlBytes) return;
-      trace.events.push(JSON.stringify(value).slice(1, -1));
+      trace.events.push(JSON.stringify(value, maskerFor(tab)).slice(1, -1));
       for (const { pid, ts, args } of value as TraceEvent[]) {
         const isOfPage = (args?.frame ?? args?.data?.frame ?? args?.beginData?.frame) === tab.lease.targetId;
         if (isOfPage) this.#renderers.set(pid, Math.min(ts, this.#renderers.get(pid) ?? ts));
