@@ -115,3 +115,20 @@ test("reads only what an endless list has added, though it drops its old rows an
   );
   expect((await page.read({ new: true })).text).toBe("");
 });
+
+test("keeps what code, tables and numbers mean", async ({ open }) => {
+  const page =
+    await open(`<pre>-    old()\n1.   x</pre><pre><div>one</div><div>two<br></div><div>three</div><button>Copy</button></pre>
+    <table><tr><th>Plan<th>Region<th>Price<tr><td rowspan=2>Pro<td>EU<td>5<tr><td>US<td>6</table>
+    <div role=table><div role=row><span role=cell>1</span><span role=cell>2</span></div></div>
+    <p>10<sup>6</sup> <span style="margin-right:8px">12</span><span>34</span> <ruby>漢<rt>かん</rt></ruby></p>
+    <ol reversed><li><input type=checkbox checked disabled>b<li>a</ol>`);
+  expect((await page.read()).text.split("\n\n")).toEqual([
+    "```\n-    old()\n1.   x\n```",
+    "```\none\ntwo\nthree\n```",
+    "| Plan | Region | Price |\n| --- | --- | --- |\n| Pro | EU | 5 |\n| (as above) | US | 6 |",
+    "| 1 | 2 |\n| --- | --- |",
+    "10^6 12 34 漢(かん)",
+    "2. ☑ b\n1. a",
+  ]);
+});

@@ -37,11 +37,38 @@ turndown.addRule("refs", {
   },
 });
 
+/** Highlighters make each line a block, with or without a line break of its own. */
+function linesOf(node: Node, before: string = ""): string {
+  const ended = (text: string): string =>
+    node.nodeName === "DIV" && /[^\n]/.test(text.slice(-1)) ? `${text}\n` : text;
+  if (node.nodeName === "BR") return `${before}\n`;
+  if (node.nodeType === Node.TEXT_NODE) return before + node.textContent;
+  const start = ended(before);
+  const lines = [...node.childNodes].reduce((text, child) => linesOf(child, text), start);
+  return ended(lines);
+}
+
+// Without the mark, 10⁶ would read as 106. A footnote's link is set apart already.
+turndown.addRule("raised", {
+  filter: (node) => node.localName === "sup" && !node.querySelector("a") && !node.closest("a"),
+  replacement: (content) => (/^[\d(+−-]|^\p{L}$/u.test(content) ? `^${content}` : content),
+});
+
+turndown.addRule("items", {
+  filter: "li",
+  replacement: (content, node) => {
+    const marker = node.dataset.number ? `${node.dataset.number}. ` : "- ";
+    const text = content.replace(/^\n+/, "").replace(/\n+$/, "\n");
+    return `${marker}${text.replaceAll("\n", "\n    ")}\n`;
+  },
+});
+
 turndown.addRule("code", {
   filter: "pre",
   replacement: (_, node) => {
-    for (const lineBreak of node.querySelectorAll("br")) lineBreak.replaceWith("\n");
-    const code = node.textContent.replace(/\n$/, "");
+    for (const button of node.querySelectorAll("a[data-button]"))
+      if (/^\s*copy\b/i.test(button.textContent)) button.remove();
+    const code = linesOf(node).replace(/\n$/, "");
     const fence = "`".repeat(Math.max(2, ...(code.match(/`+/g) ?? []).map(({ length }) => length)) + 1);
     return `\n\n${fence}${/lang(?:uage)?-([\w+#-]+)/.exec(`${node.className} ${node.firstElementChild?.className}`)?.[1] ?? ""}\n${code}\n${fence}\n\n`;
   },
@@ -118,14 +145,39 @@ function losesLittle(page: Element, article: Element): boolean {
   return !losesPost && !losesFrame && runningText(article).length >= runningText(page).length * (1 - MAX_LOSS);
 }
 
+/** Markdown has no cell of several rows, and without one in its place the columns below it would shift. */
+function fillRowSpans(table: Element): void {
+  const below: number[] = [];
+  for (const row of table.querySelectorAll("tr")) {
+    let column = 0;
+    for (const next of [...row.children, null]) {
+      for (; (below[column] ?? 0) > 0; column++) {
+        below[column] = (below[column] ?? 0) - 1;
+        row.insertBefore(row.ownerDocument.createElement("td"), next).textContent = "(as above)";
+      }
+      const [wide = 1, high = 1] = ["colspan", "rowspan"].map((name) => Number(next?.getAttribute(name)) || 1);
+      for (const end = column + Math.min(50, wide); next && column < end; column++) below[column] = high - 1;
+    }
+  }
+}
+
+function numberItems(list: HTMLOListElement): void {
+  const items = [...list.querySelectorAll<HTMLLIElement>(":scope > li")];
+  let number = list.reversed && !list.hasAttribute("start") ? items.length : list.start;
+  for (const item of items) {
+    if (item.hasAttribute("value")) number = item.value;
+    item.dataset.number = String(number);
+    number += list.reversed ? -1 : 1;
+  }
+}
+
 function toMarkdown(root: HTMLElement): string {
+  for (const list of root.querySelectorAll("ol")) numberItems(list);
+  for (const table of root.querySelectorAll("table:has([rowspan])")) if (!isLayout(table)) fillRowSpans(table);
   // Turndown takes an empty cell for nothing at all, which would shift the columns.
   for (const empty of root.querySelectorAll("td,th"))
     if (!squeezed(empty) && !isLayout(empty)) empty.textContent = "\u200b";
-  return turndown
-    .turndown(root)
-    .replaceAll("\u200b", "")
-    .replace(/^( *)(-|\d+\.) +/gm, "$1$2 ");
+  return turndown.turndown(root).replaceAll("\u200b", "");
 }
 
 provide("markdown", (copy, view) => {

@@ -13,7 +13,32 @@ import { judge } from "./followable.ts";
 
 /** Tags that mean something in Markdown or to Readability. Any other becomes a `div` or a `span`, by how it is laid out. */
 const KEPT =
-  /^(?:h[1-6]|p|ul|ol|li|table|thead|tbody|tfoot|tr|td|th|caption|pre|code|blockquote|b|strong|i|em|del|s|br|hr|article|main|nav|aside|header|footer|section|figure|figcaption)$/;
+  /^(?:h[1-6]|p|ul|ol|li|table|thead|tbody|tfoot|tr|td|th|caption|pre|code|blockquote|b|strong|i|em|del|s|sup|br|hr|article|main|nav|aside|header|footer|section|figure|figcaption)$/;
+
+const TABLE_TAGS: Record<string, string> = {
+  table: "table",
+  grid: "table",
+  row: "tr",
+  cell: "td",
+  gridcell: "td",
+  columnheader: "th",
+  rowheader: "th",
+  rowgroup: "tbody",
+};
+
+function tagOf(element: Element, role: string, inline: boolean): string {
+  if (KEPT.test(element.localName)) return element.localName;
+  if (role === "heading") return `h${/^[1-6]$/.exec(element.getAttribute("aria-level") ?? "")?.[0] ?? 2}`;
+  if (Object.hasOwn(TABLE_TAGS, role) && element.closest("[role=table],[role=grid]")) return TABLE_TAGS[role] ?? "div";
+  return inline ? "span" : "div";
+}
+
+/** Whether only its style keeps a box from the text beside it, as with two counters in a row. */
+function standsApart(element: Element, pass: Pass): boolean {
+  if (!displayOf(element, pass).startsWith("inline") || element.closest("pre,code")) return false;
+  const { marginLeft, marginRight } = styleOf(element, pass);
+  return Number.parseFloat(marginLeft) + Number.parseFloat(marginRight) >= 4;
+}
 
 /** The page as Markdown, with a mark where each frame's own text belongs. */
 export function read({ view }: PageArgs<"read">, pass: Pass, readOnly: boolean): PageValue<"read"> {
@@ -30,17 +55,18 @@ export function read({ view }: PageArgs<"read">, pass: Pass, readOnly: boolean):
         element.childElementCount === 0 &&
         !element.closest("a,button,summary") &&
         asksForMoreText(element.textContent));
-    const tag = isUsable
-      ? "a"
-      : role === "heading" && !KEPT.test(element.localName)
-        ? "h2"
-        : KEPT.test(element.localName)
-          ? element.localName
-          : inline
-            ? "span"
-            : "div";
+    const tag = isUsable ? "a" : tagOf(element, role, inline);
     const twin = copy.createElement(tag);
-    for (const name of ["id", "class", "role", "start", "colspan"])
+    for (const name of [
+      "id",
+      "class",
+      "role",
+      "start",
+      "reversed",
+      "colspan",
+      "rowspan",
+      ...(tag === "li" ? ["value"] : []),
+    ])
       if (element.hasAttribute(name)) twin.setAttribute(name, element.getAttribute(name) ?? "");
     if (isUsable && !(readOnly && "refused" in judge(element, pass))) twin.dataset.ref = refs.bind(element, pass);
     if (isUsable && role !== "link") twin.dataset.button = "";
@@ -50,6 +76,9 @@ export function read({ view }: PageArgs<"read">, pass: Pass, readOnly: boolean):
 
   function copyInto(parent: Element, element: Element): void {
     const display = displayOf(element, pass);
+    // A task list has its state in boxes that cannot be used.
+    if (element.matches("li input[type=checkbox]:disabled") && isRendered(element, pass))
+      parent.append(element.matches(":checked") ? "☑ " : "☐ ");
     if (
       display === "none" ||
       (display !== "contents" && veilOf(element, pass)) ||
@@ -82,8 +111,10 @@ export function read({ view }: PageArgs<"read">, pass: Pass, readOnly: boolean):
       }
     }
     if (twin.dataset.ref && !twin.textContent.trim()) twin.append(maskText(tidy(nameOf(element, pass))));
-    const isBlockLink = twin.localName === "a" && !isInline(display);
-    parent.append(...(isBlockLink ? [" ", twin, " "] : [twin]));
+    const isApart =
+      (twin.localName === "a" && !isInline(display) && !element.closest("pre")) || standsApart(element, pass);
+    if (element.localName === "rt") parent.append("(", twin.textContent, ")");
+    else parent.append(...(isApart ? [" ", twin, " "] : [twin]));
   }
 
   if (document.body) copyInto(copy.body, document.body);
