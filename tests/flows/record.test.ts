@@ -94,3 +94,23 @@ test("locators are ranked, and each names the element alone", async ({ open, sit
   for (const target of locators) await page.click(target);
   expect(site.records).toEqual(locators.map(() => "Bob"));
 });
+
+test("replays a form whose values come back together, in a label, in a prompt and in an address", async ({
+  open,
+  site,
+  client,
+}) => {
+  const page =
+    await open(`<label>First <input id="first"></label><label>Last <input id="last" oninput="who.textContent = first.value + ' ' + this.value"></label>
+    <label>Footnotes <input id="more"></label><button id="who" onclick="record([this.textContent, more.value, prompt()])"></button>`);
+  await page.recordStart();
+  for (const [field, value] of Object.entries({ first: "Johnny", last: "note", more: "x" }))
+    await page.fill(`#${field}`, { value });
+  await page.click("#who", { dialog: "accept", dialog_text: "Kimmy" });
+  await page.navigate(`${site.add("/find", "Found")}?q=Johnny`);
+  const { flow } = await page.recordStop();
+  expect(JSON.stringify(flow)).not.toMatch(/Johnny|Kimmy/);
+  const variables = { first: "A&B", last: "Major", footnotes: "y", answer: "Lee" };
+  await client.call("flow.run", { session_id: page.id, flow, variables });
+  expect([site.records.at(-1), site.requests.at(-1)]).toEqual([["A&B Major", "y", "Lee"], "GET /find?q=A%26B"]);
+});

@@ -41,3 +41,9 @@ test("needs no browser, names the variables, and refuses a flow past the limit",
   expect((await validate(flow, "--var", "sitee=x")).json.hint).toContain("did you mean sitee");
   expect((await validate(`steps:\n${"  - reload\n".repeat(5001)}`)).json.code).toBe("limit_exceeded");
 });
+
+test("a variable can give a count", async () => {
+  const flow = 'steps:\n  - assert: { target: li, count: "{{rows}}" }';
+  expect((await validate(flow, "--var", "rows=3")).json.valid).toBe(true);
+  expect((await validate(flow, "--var", "rows=three")).json.message).toContain("expected number");
+});

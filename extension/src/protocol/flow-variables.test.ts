@@ -24,3 +24,10 @@ test("a variable's value stays text in a field, a script and a pattern", () => {
     { seed: 1 },
   );
 });
+
+test("a value cannot name a function in a script, nor add a param to an address", () => {
+  const flow = { expression: "{{name}}(1)", url: "{{site}}/find?q={{words}}&page=1" };
+  const { expression, url } = withVariables(flow, { name: "String", site: "http://a.test/x", words: "C# & a=b" });
+  expect(() => new Function(expression)).toThrow(SyntaxError);
+  expect([new URL(url).pathname, ...new URL(url).searchParams]).toEqual(["/x/find", ["q", "C# & a=b"], ["page", "1"]]);
+});

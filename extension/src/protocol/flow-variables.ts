@@ -27,16 +27,22 @@ export function variablesIn(flow: unknown): Map<string, Path> {
   return found;
 }
 
+/** `\x` where it can be: outside a string, `\u` escapes would spell the name of a function. */
 const asUnits = (text: string): string =>
-  text.replace(/[\s\S]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  text.replace(/[\s\S]/g, (unit) => {
+    const hex = unit.charCodeAt(0).toString(16);
+    return hex.length <= 2 ? `\\x${hex.padStart(2, "0")}` : `\\u${hex.padStart(4, "0")}`;
+  });
 
-/** A value stays text: inside a script, a pattern or a selector it is escaped for that language. */
-function escaperFor(template: string, path: Path): (value: string) => string {
+/** A value stays text: inside a script, a pattern, a query or a selector it is escaped for that language. */
+function escaperFor(template: string, at: number, path: Path): (value: string) => string {
   const [field, step] = [path.at(-1), path.at(-2)];
   const isWhole = template.replace(PLACEHOLDER, "") === "";
   if (field === "expression") return (value) => (/^-?\d+(?:\.\d+)?$/.test(value) ? value : asUnits(value));
   if (field === "url_matches" || field === "until_url" || (field === "url" && /^wait.for$/.test(String(step))))
     return (value) => value.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  if (field === "url" && /[?&][^=&#]+=[^&#]*$/.test(template.slice(0, at)))
+    return (value) => encodeURIComponent(value.toWellFormed());
   const isSelector = /^(?:css|selector|within|target|to)$/.test(String(field)) || step === "targets";
   return isSelector && !isWhole
     ? (value) => value.replace(/[^\w\u0080-\uffff-]/g, (mark) => `\\${mark.charCodeAt(0).toString(16)} `)
@@ -46,8 +52,8 @@ function escaperFor(template: string, path: Path): (value: string) => string {
 /** Puts the values in, in one pass: one that itself has `{{…}}` in it stays as it is. */
 export function withVariables<Flow>(flow: Flow, variables: Record<string, string>): Flow {
   const fill = (template: string, path: Path): string =>
-    template.replace(PLACEHOLDER, (whole, name) =>
-      Object.hasOwn(variables, name) ? escaperFor(template, path)(variables[name] ?? "") : whole,
+    template.replace(PLACEHOLDER, (whole, name, at) =>
+      Object.hasOwn(variables, name) ? escaperFor(template, at, path)(variables[name] ?? "") : whole,
     );
   return mapStrings(flow, fill, []) as Flow;
 }

@@ -141,6 +141,13 @@ export function stepSchema(
   return z.strictObject({ ...Object.fromEntries(own), ...(withClientParams && clientParams) });
 }
 
+/** A variable gives text, also to a field that takes only a number or a truth value. */
+function asFieldWants(field: z.ZodType | undefined, text: string): unknown {
+  if (!field || !/^(?:-?(?:0|[1-9]\d*)(?:\.\d+)?|true|false)$/.test(text) || field.safeParse(text).success) return text;
+  const value: unknown = JSON.parse(text);
+  return field.safeParse(value).success ? value : text;
+}
+
 const schemas = new Map<string, z.ZodObject>();
 
 function readParams(
@@ -157,6 +164,7 @@ function readParams(
   for (const [name, value] of Object.entries(params)) {
     if (name.endsWith("_ms") && typeof value === "string" && (isFilledIn || !hasPlaceholder(value)))
       params[name] = durationAt(placeOf([name]), value);
+    else if (typeof value === "string") params[name] = asFieldWants(command.schema.shape[name], value);
   }
   const key = `${command.method} ${withClientParams}`;
   const schema = schemas.get(key) ?? stepSchema(command, withClientParams);

@@ -25,8 +25,8 @@ export class Dialogs {
       // While the person has the tab, or is recording in it by themselves, dialogs are theirs.
       if (!tab.hold.kind && !(tab.lease.recording && Date.now() > this.#answer.until)) this.answerOpenOne();
     });
-    tab.debuggee.on("Page.javascriptDialogClosed", ({ result }) => {
-      if (result && this.lastType !== "alert") takeAcceptedDialog(tab);
+    tab.debuggee.on("Page.javascriptDialogClosed", ({ result, userInput }) => {
+      if (result && this.lastType !== "alert") takeAcceptedDialog(tab, this.lastType === "prompt" && userInput !== "");
       this.#open = undefined;
     });
   }

@@ -6,7 +6,7 @@ import type { Target } from "../../protocol/target.ts";
 import type { Tab } from "../browser/tab.ts";
 import { takeStep } from "../engine/locate.ts";
 import type { PageContext } from "../pipeline/handler.ts";
-import { maskedUrl } from "../qa/masking.ts";
+import { maskedUrl, withoutTypedSecrets } from "../qa/masking.ts";
 
 /** A flow in the making. It has no value that was typed. */
 export interface Recording {
@@ -24,21 +24,41 @@ function typedIn(recording: Recording): Map<string, string> {
   return values;
 }
 
+const NOT_TEXT = /^(?:role|css|within|key|state|test_id)$/;
+
 function withVariablesFor(value: unknown, recording: Recording): unknown {
   if (isRecord(value))
     return Object.fromEntries(
       Object.entries(value).map(([key, field]) => [
         key,
-        /^(?:role|css|within|key|state|test_id)$/.test(key) ? field : withVariablesFor(field, recording),
+        NOT_TEXT.test(key) ? field : withVariablesFor(field, recording),
       ]),
     );
   if (typeof value !== "string") return value;
   const typed = [...typedIn(recording)].reverse();
-  const [name, text] =
-    typed.find(([, each]) => each === value) ??
-    typed.filter(([, each]) => each.length >= 4).find(([, each]) => value.includes(each)) ??
-    [];
-  return name && text ? value.replace(text, `{{${name}}}`) : value;
+  const whole = typed.find(([, text]) => text === value);
+  if (whole) return `{{${whole[0]}}}`;
+  const names = new Map(typed.toReversed().flatMap(([name, text]) => (text.length >= 4 ? [[text, name]] : [])));
+  if (names.size === 0) return value;
+  const quoted = [...names.keys()].sort((a, b) => b.length - a.length).map(asWords);
+  return value.replace(new RegExp(quoted.join("|"), "gu"), (text) => `{{${names.get(text)}}}`);
+}
+
+const WORD = "[\\p{sc=Latin}\\p{sc=Cyrillic}\\p{sc=Greek}\\d]";
+
+/** A pattern for a text that is not part of a longer word: whoever typed "note" did not name the field "Footnotes". */
+function asWords(text: string): string {
+  const edge = `(?:(?<!${WORD})|(?!${WORD}))`;
+  return `${edge}${text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}${edge}`;
+}
+
+/** An address whose query has what was typed, such as that of a search. */
+function withVariablesInQuery(url: string, recording: Recording): string {
+  const typed = [...typedIn(recording)].reverse();
+  return url.replace(/(?<=[?&][^=&#]+=)[^&#]+/g, (value) => {
+    const name = typed.find(([, text]) => text.length >= 4 && text === new URLSearchParams(`_=${value}`).get("_"))?.[0];
+    return name ? `{{${name}}}` : value;
+  });
 }
 
 function newVariable(label: string, { steps }: Recording): string {
@@ -93,18 +113,29 @@ export function takeRecorded({ step: name, target: seen, params, typed }: Record
 export function takeNavigation(tab: Tab, url: string, how: "typed" | "reload"): void {
   const { recording } = tab.lease;
   if (!recording || tab.hold.kind || !url.startsWith("http")) return;
-  const variable = maskedUrl(url).includes(MASK) || hasPlaceholder(url) ? newVariable("url", recording) : undefined;
+  const safe = withoutTypedSecrets(maskedUrl(url), tab.session.secrets);
+  const variable = safe.includes(MASK) || hasPlaceholder(url) ? newVariable("url", recording) : undefined;
   add(
     tab,
     how === "reload"
       ? { name: "reload", params: {} }
-      : { name: "navigate", variable, params: { url: variable ? `{{${variable}}}` : maskedUrl(url) } },
+      : {
+          name: "navigate",
+          variable,
+          params: { url: variable ? `{{${variable}}}` : withVariablesInQuery(safe, recording) },
+        },
   );
 }
 
-export function takeAcceptedDialog({ lease: { recording }, hold }: Tab): void {
+export function takeAcceptedDialog({ lease: { recording }, hold, session }: Tab, isAnswered: boolean): void {
   const last = recording?.steps.at(-1);
-  if (last && !hold.kind && /^(?:click|press|check|uncheck|select)$/.test(last.name)) last.params.dialog = "accept";
+  if (!recording || !last || hold.kind || !/^(?:click|press|check|uncheck|select)$/.test(last.name)) return;
+  last.params.dialog = "accept";
+  if (isAnswered) {
+    last.variable ??= newVariable("answer", recording);
+    last.params.dialog_text = `{{${last.variable}}}`;
+  }
+  session.save();
 }
 
 /** Commands that leave no trace in the page's own events, with the params that a step of theirs keeps. */
@@ -114,6 +145,12 @@ const UNSEEN = new Map([
   ["hover", /^(?:target|at)$/],
   ["drag", /^(?:target|to)$/],
 ]);
+
+function quotes(value: unknown, secret: string): boolean {
+  if (isRecord(value))
+    return Object.entries(value).some(([key, field]) => !NOT_TEXT.test(key) && quotes(field, secret));
+  return typeof value === "string" && value.includes(secret);
+}
 
 /** Readies the step for such a command while its refs are still good. The function that it gives adds it. */
 export async function stepFor(name: string, given: Params, context: PageContext): Promise<(() => void) | undefined> {
@@ -131,9 +168,7 @@ export async function stepFor(name: string, given: Params, context: PageContext)
       );
   }
   const isUsable =
-    params.target !== null &&
-    params.to !== null &&
-    ![...session.secrets].some((secret) => Object.values(params).includes(secret));
+    params.target !== null && params.to !== null && ![...session.secrets].some((secret) => quotes(params, secret));
   return () =>
     isUsable
       ? add(tab, { name: name.replace("-", "_"), params: withVariablesFor(params, recording) as Params })
