@@ -146,7 +146,12 @@ test("a profile hides what it denies, and no call raises it", async ({ browser, 
 });
 
 test("keeps files in the workspace, and the environment to itself", async ({ browser, site }) => {
-  const folder = folderWith({ "work/a.txt": "inside", "work/package.json": "{}", "secret.txt": "outside" });
+  const folder = folderWith({
+    "work/.env": "KEY=1",
+    "work/a.txt": "inside",
+    "work/package.json": "{}",
+    "secret.txt": "outside",
+  });
   const mcp = await startMcp(browser.home, ["--workspace", join(folder, "work"), "--tools", "research,get_html"], {
     env: { API_KEY: "key", TABREIN_SECRET_PIN: "4711" },
   });
@@ -158,6 +163,7 @@ test("keeps files in the workspace, and the environment to itself", async ({ bro
   });
   const refused = [
     ["upload", { target: "[type=file]", file: ["../secret.txt"], workspace: folder }],
+    ["upload", { target: "[type=file]", file: [".env"] }],
     ["screenshot", { out: "../shot.png" }],
     ["get_html", { out: "package.json" }],
     ["fill", { target: "#pin", value_env: "API_KEY" }],

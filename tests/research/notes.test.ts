@@ -87,3 +87,9 @@ test("writers at the same time leave whole records", async () => {
   await Promise.all(records.map((record) => run("append", "data/all.jsonl", record)));
   expect(text("data/all.jsonl").trimEnd().split("\n").sort()).toEqual(records);
 });
+
+test("takes a JSON array that begins with a number as the cells of a row", async () => {
+  const { run, text } = workspace();
+  for (const record of ["[1,2]", '[3,"a, b"]', "[draft] Tea,4"]) await run("append", "a.csv", record);
+  expect(text("a.csv")).toBe('1,2\n3,"a, b"\n[draft] Tea,4\n');
+});

@@ -1,10 +1,10 @@
 import { existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { resolve } from "node:path";
+import { relative, resolve, sep } from "node:path";
 import { TabreinError } from "../../../extension/src/protocol/errors.ts";
 import type { Params } from "../../../extension/src/protocol/frames.ts";
 import { quote } from "../../../extension/src/protocol/text.ts";
-import { isInside } from "../client/workspace.ts";
+import { isInside, realPath } from "../client/workspace.ts";
 import { writablePath } from "../client/writable.ts";
 
 const SECRET_PREFIX = "TABREIN_SECRET_";
@@ -16,7 +16,8 @@ const USES_WORKSPACE = /^tool\.(?:upload|note|append|sources)$/;
 
 /**
  * An agent that has only these tools must not get a shell's reach through them: its files stay in the workspace, it
- * replaces none but pictures, and of the environment it can use only what was put there for it.
+ * uploads no hidden ones, replaces none but pictures,
+ * and of the environment it can use only what was put there for it.
  */
 export function confineTo(given: string | undefined): (method: string, params: Params) => Params {
   function workspace(): string {
@@ -44,6 +45,20 @@ export function confineTo(given: string | undefined): (method: string, params: P
     return /[/\\]$/.test(String(path)) ? `${real}/` : real;
   }
 
+  function upload(path: unknown): string {
+    const [root, named] = [realPath(workspace(), "workspace"), resolve(workspace(), String(path))];
+    const real = realPath(named, "file");
+    const isHidden = relative(root, real)
+      .split(sep)
+      .some((part) => part.startsWith("."));
+    if (isInside(root, real) && !isHidden) return named;
+    throw new TabreinError(
+      "permission_denied",
+      `${quote(String(path), 200)} is ${isInside(root, real) ? "a hidden file" : `outside the workspace ${quote(root)}`}`,
+      "ask the person to copy it into the workspace under a plain name, or to upload it: `request-help`",
+    );
+  }
+
   return (method, { workspace: _, ...params }) => {
     if (params.value_env !== undefined && !String(params.value_env).startsWith(SECRET_PREFIX))
       throw new TabreinError(
@@ -52,8 +67,7 @@ export function confineTo(given: string | undefined): (method: string, params: P
         "ask the person to set one in the server's configuration, or to type the value: `request-help`",
       );
     for (const name of ["out", "har"]) if (params[name] !== undefined) params[name] = output(method, params[name]);
-    if (method === "tool.upload" && params.file !== undefined)
-      params.file = [params.file].flat().map((path) => resolve(workspace(), String(path)));
+    if (method === "tool.upload" && params.file !== undefined) params.file = [params.file].flat().map(upload);
     return USES_WORKSPACE.test(method) ? { ...params, workspace: workspace() } : params;
   };
 }

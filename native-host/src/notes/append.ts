@@ -28,11 +28,20 @@ function jsonLine(record: string): string {
 /** A spreadsheet runs a cell that starts like a formula. */
 const FORMULA = /^\s*(?:[=@]|[+-](?![\d.,]*(?:e[+-]?\d+)?%?$))/i;
 
+/** A text that begins like a list of strings is meant as one, also when it has a mistake. */
+function isJsonArray(record: string): boolean {
+  try {
+    return Array.isArray(JSON.parse(record));
+  } catch {
+    return /^\s*\[\s*".*\]\s*$/s.test(record);
+  }
+}
+
 function cellsOf(record: string, delimiter: string): string[] {
   const hint = `quote a cell that has a comma or a quote, or give the cells as a JSON array: '["a","b"]'`;
   let rows: unknown[][];
   try {
-    rows = /^\s*\[\s*".*\]\s*$/s.test(record) ? [JSON.parse(record)] : parse(record, { delimiter, bom: true });
+    rows = isJsonArray(record) ? [JSON.parse(record)] : parse(record, { delimiter, bom: true });
   } catch (error) {
     throw new TabreinError("invalid_params", `the record is not a row: ${messageOf(error)}`, hint);
   }
