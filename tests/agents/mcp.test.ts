@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { folderWith } from "../harness/folder.ts";
 import { startMcp } from "../harness/mcp.ts";
-import { nextQuestion } from "../harness/person.ts";
+import { personAt } from "../harness/person.ts";
 import { expect, test } from "../harness/test.ts";
 
 const names = (tools) => tools.map(({ name }) => name.replace("browser_", ""));
@@ -121,7 +121,8 @@ test("a wait for the person outlasts the call, and is resumed without asking twi
   await expect.poll(async () => (await mcp.call("open", opened)).text).toContain("Log in");
   const help = { prompt: "Log in, please" };
   expect(await mcp.ok("request_help", help)).toContain("not done yet");
-  await (await nextQuestion(browser)).press("Continue");
+  const { targetId } = (await browser.devtools.targets()).find(({ url }) => url === opened.url);
+  await personAt(await browser.devtools.attach(targetId)).press("Continue");
   await expect.poll(() => mcp.ok("request_help", help)).toContain('outcome="continued"');
   const { entries } = (await browser.cli(["log", "--last", "1", "--json"])).json;
   expect(entries).toMatchObject([{ method: "tool.request_help", status: "success" }]);
