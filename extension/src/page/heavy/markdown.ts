@@ -59,7 +59,7 @@ turndown.addRule("items", {
   replacement: (content, node) => {
     const marker = node.dataset.number ? `${node.dataset.number}. ` : "- ";
     const text = content.replace(/^\n+/, "").replace(/\n+$/, "\n");
-    return `${marker}${text.replaceAll("\n", "\n    ")}\n`;
+    return `\n${marker}${text.replaceAll("\n", "\n    ")}\n`;
   },
 });
 
@@ -67,7 +67,7 @@ turndown.addRule("code", {
   filter: "pre",
   replacement: (_, node) => {
     for (const button of node.querySelectorAll("a[data-button]"))
-      if (/^\s*copy\b/i.test(button.textContent)) button.remove();
+      if (/^\s*copy(?: code| to clipboard)?\s*$/i.test(button.textContent)) button.remove();
     const code = linesOf(node).replace(/\n$/, "");
     const fence = "`".repeat(Math.max(2, ...(code.match(/`+/g) ?? []).map(({ length }) => length)) + 1);
     return `\n\n${fence}${/lang(?:uage)?-([\w+#-]+)/.exec(`${node.className} ${node.firstElementChild?.className}`)?.[1] ?? ""}\n${code}\n${fence}\n\n`;

@@ -17,7 +17,7 @@ export function isCredential(name: string): boolean {
 export function maskedUrl(url: string): string {
   return url
     .replace(/^(\w+:\/\/)[^/?#]*@/, "$1")
-    .replace(/(?<=[?&#])([^=&#?]+)=[^&#]*/g, (whole, name) => (isCredential(name) ? `${name}=${MASK}` : whole));
+    .replace(/(?<=[?&#])([^=&#?]+)=[^&#]+/g, (whole, name) => (isCredential(name) ? `${name}=${MASK}` : whole));
 }
 
 /** A text without the credentials in the addresses that it quotes. */
