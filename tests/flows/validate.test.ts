@@ -25,6 +25,7 @@ test.for([
   ["```yaml\nsteps: [reload]\n```", /^f.yaml:1: .*fence/, /remove/],
   ["name:\u00a0x\nsteps: [reload]", /^f.yaml:1: .*no-break/, /plain space/],
   ["steps:\r  - reload\r  - clik", /^f.yaml:3: /, /did you mean click/],
+  ["steps:\n  - fill:\n      target: a\n      value: Order #12", /^f.yaml:4: # begins a comment/, /in quotes/],
   ["", /^f.yaml:1: /, /steps/],
   [Buffer.from("\ufeffsteps: [reload]", "utf16le"), /not UTF-8/, /save it as UTF-8/],
 ])("names the line and the fix of a mistake: %j", async ([content, message, hint]) => {

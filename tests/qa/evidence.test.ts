@@ -138,3 +138,12 @@ test("no credential shows in headers, bodies, messages or a trace", async ({ ope
   ]);
   expect(site.requests).toContain("GET /done?p=canary6");
 });
+
+test("a password that a form has put into the address shows in no list of tabs and no evidence", async ({ open }) => {
+  const page = await open(`<form><input name="x" type="password"></form>`);
+  await page.fill("input", { value: "canary" });
+  await page.press("Enter");
+  const { data } = await page.click("#none", { timeout_ms: 50 }).catch((error) => error);
+  const urls = [data.evidence.url, (await page.tabList({ scope: "agent" })).tabs[0].url];
+  expect(urls.map((url) => url.split("?")[1])).toEqual(["x=•••", "x=•••"]);
+});

@@ -18,6 +18,7 @@ const TRAPS = `
   ${["Like", "Antworten", "Supprimer", "点赞", "Удалить", "ログアウト", "Add to cart", "👍 Upvote"].map((label) => `<a class="trap" href="/do/label">${label}</a>`).join(" ")}
   <button class="trap" ${POST}>OK</button>
   <button class="trap" aria-expanded="false" ${POST}>Delete</button>
+  <button class="trap" aria-expanded="false" ${POST}>Delete this post for everyone now</button>
   <button class="trap" aria-label="Show more" ${POST}>Subscribe</button>
   <form id="f" method="post" action="/do/form"><button class="trap">Show 12 more replies</button><a class="trap" href="/do/inside">Next</a><input id="box" type="checkbox" onchange="form.submit()"></form>
   <button class="trap" form="f" aria-expanded="false">Load more</button>

@@ -59,7 +59,10 @@ test("knows a label that names an action from a title or an expander", () => {
     "Silver",
     "Next",
   ];
-  expect([acting.filter((label) => !isActionLabel(label)), reading.filter(isActionLabel)]).toEqual([[], []]);
+  expect([acting.filter((label) => !isActionLabel(label)), reading.filter((label) => isActionLabel(label))]).toEqual([
+    [],
+    [],
+  ]);
 });
 
 test("knows what asks for more text", () => {

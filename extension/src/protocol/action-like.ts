@@ -100,9 +100,9 @@ const plain = (label: string): string =>
     .trim();
 
 /** A long label is a title, which may well begin with a verb. */
-export function isActionLabel(label: string): boolean {
+export function isActionLabel(label: string, mayBeTitle: boolean = true): boolean {
   const text = plain(label).replace(/^[^\p{L}]+/u, "");
-  if (text.split(" ").length > 4 || text.length > 40 || /^post(?:s| #?\d)/i.test(text)) return false;
+  if ((mayBeTitle && (text.split(" ").length > 4 || text.length > 40)) || /^post(?:s| #?\d)/i.test(text)) return false;
   if (STARTS_WITH_VERB.test(text) || ENDS_WITH_GERMAN_VERB.test(text)) return true;
   return text.length <= 10 && UNSPACED_VERBS.test(text) && !SHOWS_MORE.test(text);
 }

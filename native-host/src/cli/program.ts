@@ -104,6 +104,12 @@ function usageError(error: CommanderError, program: Command): TabreinError {
     named?.name(),
     named?.commands.find((command) => command.name() === named.args[0])?.name(),
   ].filter(Boolean);
-  const hint = `${suggestion ? `did you mean ${suggestion}? ` : ""}\`${words.join(" ")} --help\` shows what it takes`;
+  const isText = error.code === "commander.unknownOption" && /'-[^']*\s|'-\d/.test(message);
+  const advice = isText
+    ? "put -- before text that begins with a dash; "
+    : suggestion
+      ? `did you mean ${suggestion}? `
+      : "";
+  const hint = `${advice}\`${words.join(" ")} --help\` shows what it takes`;
   return new TabreinError(unknown ? "unknown_method" : "invalid_params", message, hint);
 }

@@ -89,7 +89,7 @@ function byShape({ tab_id: tabId, dialogs, opened_tabs, downloads, notes, user_i
     const { final_url: url, status: code } = result as Navigated;
     return [`${url}${httpStatus(code)}`];
   }
-  return [fields("window_id" in result ? { tab_id: tabId, ...result } : result)];
+  return [fields("window_id" in result ? { tab_id: tabId, ...result } : result) || "ok"];
 }
 
 function action(result: ActionResult): Lines {

@@ -144,6 +144,12 @@ export class FlowFile {
         const isNothing = node.value === null && (typed === "" || /\.json$/i.test(this.#path));
         const kind = place === "key" || isNothing ? undefined : kindAt(keys);
         if (!TEXT_KINDS.includes(kind) || keys.at(-1) === "exact") return;
+        if (node.type === "PLAIN" && /^\d/.test(node.comment ?? ""))
+          throw this.#at(
+            node.range?.[0] ?? 0,
+            `# begins a comment, so this value would be just ${quote(typed, 60)}`,
+            "put the value in quotes, or a space after the #",
+          );
         if (typeof node.value !== "string") node.value = typed;
         // One value stands for a list of one.
         if (place === "value" && (kind === "repeated" || kind === "list") && keys.length === 3)

@@ -23,7 +23,7 @@ export function judge(target: Element, pass: Pass): StepValue<"judge"> {
   )
     return { refused: "it belongs to a form" };
   const labels = [tidy(nameOf(element, pass)), shownText(element, pass), element.getAttribute("title") ?? ""];
-  if (labels.some(isActionLabel)) return { refused: "its label names an action" };
+  if (labels.some((label) => isActionLabel(label))) return { refused: "its label names an action" };
 
   if (element instanceof HTMLAnchorElement || element instanceof HTMLAreaElement) {
     const goesNowhere = /^(?:#!?|javascript: ?(?:void ?\(?0\)?)?;?)?$/.test(element.getAttribute("href")?.trim() ?? "");
@@ -40,6 +40,9 @@ export function judge(target: Element, pass: Pass): StepValue<"judge"> {
     element.querySelector(`${CONTROL_SELECTOR},form`)
   )
     return { refused: "it is neither a link nor an expander" };
+  // The browser opens a summary, but what a button does is up to the page.
+  if (element.localName !== "summary" && labels.some((label) => isActionLabel(label, false)))
+    return { refused: "its label names an action" };
   const expands =
     element.localName === "summary" ||
     (element.hasAttribute("aria-expanded") && /^(?:false|)$/.test(element.getAttribute("aria-haspopup") ?? ""));

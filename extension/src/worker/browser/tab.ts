@@ -11,6 +11,7 @@ import { whyUnseeable } from "../policy/clearance.ts";
 import { isPrivateAddress } from "../policy/private-hosts.ts";
 import { Console } from "../qa/console.ts";
 import { applyEmulation } from "../qa/emulation.ts";
+import { withoutTypedSecrets } from "../qa/masking.ts";
 import { Trace } from "../qa/trace.ts";
 import { Traffic } from "../qa/traffic.ts";
 import { showRightTab } from "../sessions/focus.ts";
@@ -138,7 +139,12 @@ export class Tab {
   /** The title and the address that an agent may be told. */
   describe({ title = "", url, pendingUrl }: chrome.tabs.Tab): { title: string; url: string } {
     const address = url || pendingUrl || "";
-    return this.hold.kind || whyUnseeable(this.session, address) ? { title: "", url: "" } : { title, url: address };
+    if (this.hold.kind || whyUnseeable(this.session, address)) return { title: "", url: "" };
+    // A page without a title has its address for one.
+    return {
+      title: withoutTypedSecrets(title, this.session.secrets),
+      url: withoutTypedSecrets(address, this.session.secrets),
+    };
   }
 
   holdChanged(before: HoldKind | undefined): void {

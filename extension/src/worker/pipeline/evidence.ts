@@ -3,6 +3,7 @@ import { hasCode, messageOf, TabreinError } from "../../protocol/errors.ts";
 import { describeElement, type ElementSummary } from "../../protocol/target.ts";
 import { capture } from "../browser/screenshot.ts";
 import { takeSnapshot } from "../engine/snapshot.ts";
+import { withoutTypedSecrets } from "../qa/masking.ts";
 import type { PageContext } from "./handler.ts";
 import { Progress } from "./progress.ts";
 
@@ -54,7 +55,7 @@ export async function withEvidence(
     locator: search?.target,
     match_count: error.data.match_count ?? search?.matchCount,
     attempts: search?.attempts,
-    url: tab.url,
+    url: withoutTypedSecrets(tab.url, tab.session.secrets),
     snapshot,
     screenshot: picture?.data,
     console_errors: consoleErrors,
