@@ -25,6 +25,7 @@ test.for([
   ["```yaml\nsteps: [reload]\n```", /^f.yaml:1: .*fence/, /remove/],
   ["name:\u00a0x\nsteps: [reload]", /^f.yaml:1: .*no-break/, /plain space/],
   ["steps:\r  - reload\r  - clik", /^f.yaml:3: /, /did you mean click/],
+  ["steps:\n  - fill:\n      target: a\n      value: Order #12", /^f.yaml:4: # begins a comment/, /in quotes/],
   ["", /^f.yaml:1: /, /steps/],
   [Buffer.from("\ufeffsteps: [reload]", "utf16le"), /not UTF-8/, /save it as UTF-8/],
 ])("names the line and the fix of a mistake: %j", async ([content, message, hint]) => {
@@ -40,4 +41,10 @@ test("needs no browser, names the variables, and refuses a flow past the limit",
   expect((await validate(flow)).json).toMatchObject({ valid: true, steps: 2, variables: ["site", "pause"] });
   expect((await validate(flow, "--var", "sitee=x")).json.hint).toContain("did you mean sitee");
   expect((await validate(`steps:\n${"  - reload\n".repeat(5001)}`)).json.code).toBe("limit_exceeded");
+});
+
+test("a variable can give a count", async () => {
+  const flow = 'steps:\n  - assert: { target: li, count: "{{rows}}" }';
+  expect((await validate(flow, "--var", "rows=3")).json.valid).toBe(true);
+  expect((await validate(flow, "--var", "rows=three")).json.message).toContain("expected number");
 });
