@@ -44,12 +44,18 @@ function paramsOf({ schema, wireOnly = [], clientParams = {} }: AnyCommand): z.Z
 }
 
 /** Clients write a result's bytes to a file. */
-function resultOf({ result, bytes, clientParams = {} }: AnyCommand): z.ZodType {
-  if (!(result instanceof z.ZodObject) || "path" in result.shape || !(clientParams.out ?? clientParams.har))
-    return result;
-  const { [bytes ?? "trace"]: content, ...shape } = result.shape;
+function resultOf({
+  result,
+  method,
+  bytes = method === "tool.trace_stop" ? "trace" : undefined,
+}: AnyCommand): z.ZodType {
+  if (!(result instanceof z.ZodObject)) return result;
   const path = z.string().describe("The file that was written.");
-  return z.object({ ...shape, path: content ? path : path.optional() });
+  if (method === "tool.record_stop") return result.extend({ path });
+  if (method === "tool.network") return result.extend({ path: path.optional() });
+  if (!bytes) return result;
+  const { [bytes]: _, ...shape } = result.shape;
+  return z.object({ ...shape, path });
 }
 
 function declaration(name: string, schema: z.ZodType, io: "input" | "output"): Promise<string> {

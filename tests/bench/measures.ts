@@ -80,7 +80,6 @@ export async function todos(entry, url, way) {
     entry.name,
   );
   await inPage(entry, url, "localStorage.clear()");
-  await entry.tool.open("about:blank");
   return { [way]: ms, ...(way === "todos" && entry.tool.toolList && { todoTokens: countTokens(replies.join("\n")) }) };
 }
 

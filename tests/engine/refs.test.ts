@@ -191,14 +191,12 @@ test("reports a single-page route change, after which the old view's refs are st
   expect(site.records).toEqual(["menu", "menu"]);
 });
 
-test("in 1,000 random re-renders never hits a wrong row, and never refuses an unchanged one", {
-  timeout: 240_000,
-}, async ({ open, site }) => {
+async function reRenderAtRandom(open, site, seed) {
   const page = await open(`<ul id="list"></ul><script>
     let nodes = 0;
     const row = () => {
       const item = Object.assign(document.createElement("li"), { innerHTML: "<span></span> <small></small> <button>Delete</button>", node: ++nodes });
-      item.lastChild.onclick = () => record(item.firstChild.textContent);
+      item.lastChild.onclick = () => record([${seed}, item.firstChild.textContent]);
       return item;
     };
     window.render = (how, names, minutes) => {
@@ -228,9 +226,11 @@ test("in 1,000 random re-renders never hits a wrong row, and never refuses an un
     pick: fc.nat(),
     minutes: fc.nat(59),
   });
+  // Each refusal takes a screenshot as evidence, and a small one is quicker.
+  await page.resize(240, 200);
   let rows = await page.js(`render("rebuild", ["Ann", "Bob"], 1)`);
   const outcomes = { hit: 0, refused: 0 };
-  for (const { how, names: fresh, keep, pick, minutes } of fc.sample(round, { seed: 20_261_225, numRuns: 1000 })) {
+  for (const { how, names: fresh, keep, pick, minutes } of fc.sample(round, { seed, numRuns: 250 })) {
     const [node, name] = rows[pick % rows.length];
     const ref = (await page.text()).match(/@e\d+/g)[pick % rows.length];
     const next = keep
@@ -247,8 +247,16 @@ test("in 1,000 random re-renders never hits a wrong row, and never refuses an un
       () => "hit",
       (error) => error.code,
     );
-    expect([outcome, site.records.splice(0)]).toEqual(isUnchanged ? ["hit", [name]] : ["stale_ref", []]);
+    const clicked = site.records.filter(([from]) => from === seed).map(([, text]) => text);
+    expect([outcome, clicked.slice(outcomes.hit)]).toEqual(isUnchanged ? ["hit", [name]] : ["stale_ref", []]);
     outcomes[isUnchanged ? "hit" : "refused"]++;
   }
-  expect(Math.min(outcomes.hit, outcomes.refused)).toBeGreaterThan(200);
+  expect(Math.min(outcomes.hit, outcomes.refused)).toBeGreaterThan(50);
+}
+
+// Four sessions share the rounds, since each mostly waits for the screenshots of its refusals.
+test("in 1,000 random re-renders never hits a wrong row, and never refuses an unchanged one", {
+  timeout: 240_000,
+}, async ({ open, site }) => {
+  await Promise.all([1, 2, 3, 4].map((seed) => reRenderAtRandom(open, site, seed)));
 });

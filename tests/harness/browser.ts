@@ -105,7 +105,7 @@ export async function startBrowser({
     async killHost() {
       const { pid } = record();
       process.kill(pid, "SIGKILL");
-      await until(() => record() && record().pid !== pid, "the next host");
+      await until(() => (record()?.pid ?? pid) !== pid, "the next host");
     },
     /** A tab that the person has opened. */
     async personOpens(url, options = {}) {

@@ -138,6 +138,7 @@ describe("the npm package, outside the checkout", () => {
       (await page.snapshot()).text satisfies string;
       (await page.screenshot()).path satisfies string;
       (await page.getHtml({ out: "a.html" })).path satisfies string;
+      (await page.traceStop()).path satisfies string;
       (await page.evaluate({ expression: "1" })).value = 1;
       (await tabrein.browsers())[0].name satisfies string;
       await page.drag({ target: { text: "a" }, to: "#b" });

@@ -49,7 +49,7 @@ export async function openOwnBrowser(person, env = {}) {
         ({ type, url }) => type === "service_worker" && url.startsWith(EXTENSION_ORIGIN),
       );
       await (await devtools.attach(worker.targetId)).evaluate("void setTimeout(() => chrome.runtime.reload())");
-      await until(() => record() && record().pid !== pid, "the next host");
+      await until(() => (record()?.pid ?? pid) !== pid, "the next host");
     },
     async close() {
       devtools.send("Browser.close").catch(() => {});

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { Script } from "node:vm";
 import { VERSION } from "../../extension/src/protocol/version.ts";
 
 /** As long as the real version, so that it can take its place inside a binary. */
@@ -19,6 +20,9 @@ export function writeNextRelease(folder, release, name) {
   for (const spelling of [`\`${VERSION}\``, `"version": "${VERSION}"`])
     for (let at = bytes.indexOf(spelling); at >= 0; at = bytes.indexOf(spelling, at + 1))
       bytes.write(spelling.replace(VERSION, NEXT_VERSION), at);
+  // The compiled code still has the old version. Without its header, V8 goes by the source.
+  const header = new Script("").createCachedData().subarray(0, 8);
+  for (let at = bytes.indexOf(header); at >= 0; at = bytes.indexOf(header, at + 1)) bytes.fill(0, at, at + 8);
   return writeRelease(folder, name, bytes);
 }
 

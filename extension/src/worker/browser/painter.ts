@@ -35,6 +35,11 @@ export class Painter {
     this.#stop = setTimeout(() => (this.#holders > 0 ? this.wake() : this.#rest()), LINGER_MS);
   }
 
+  /** For when nothing is under way in the page: painting would only slow the next action down. */
+  restIfIdle(): void {
+    if (this.#stop !== undefined && this.#holders === 0) this.#rest();
+  }
+
   #rest(): void {
     this.reset();
     this.#debuggee.post("Page.stopScreencast", undefined).catch(() => {});

@@ -42,6 +42,8 @@ export async function report(
 
   let now = aftermath;
   if (now.pending || !now.changed || requests.started > before.requests) tab.painter.wake();
+  // The browser routes input among frames by what it last painted.
+  else if (!now.leaving && tab.frames.connected.length === 1) tab.painter.restIfIdle();
   if (update === "signal" && !now.changed)
     now = (await briefly(SETTLE_MS, (brief) => frame.ask("finish", { patient: true }, brief))) ?? {
       ...now,
