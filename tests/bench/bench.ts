@@ -1,9 +1,9 @@
 // npm run bench [-- --article FILE] [--rounds N] [--only PATTERN] [--measures PATTERN]
-import { execFile, execFileSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { cpus } from "node:os";
 import { basename, join } from "node:path";
-import { parseArgs, promisify } from "node:util";
+import { parseArgs } from "node:util";
 import { findBrowser } from "../../installers/find-browser.ts";
 import { startBrowser } from "../harness/browser.ts";
 import { ROOT, startSite } from "../harness/site.ts";
@@ -11,10 +11,11 @@ import { BINARY, CONTESTANTS, installPeers } from "./contestants.ts";
 import { clicks, footprint, idleCpu, median, scaling, snapshots, timed, todos } from "./measures.ts";
 import { COUNTER, madeUpArticle, TODOMVC } from "./pages.ts";
 import { report } from "./report.ts";
+import { runProgram, stopSpawner } from "./spawner.ts";
 
 const text = (fallback) => ({ type: "string", default: fallback });
 const { values: flags } = parseArgs({
-  options: { article: text(""), rounds: text("7"), only: text(""), measures: text("") },
+  options: { article: text(""), rounds: text("5"), only: text(""), measures: text("") },
 });
 const names = Object.keys(CONTESTANTS).filter((name) => name.match(flags.only));
 const isWanted = (measure) => measure.match(flags.measures);
@@ -68,7 +69,7 @@ try {
     writeFileSync(empty, "");
     await cli.tool.open(urls.counter);
     const ways = {
-      empty: () => promisify(execFile)(process.execPath, [empty], { env: {} }),
+      empty: () => runProgram(process.execPath, [empty], { env: {} }),
       find: () => cli.tool.run("find", "count"),
     };
     const times = { empty: [], find: [] };
@@ -84,6 +85,7 @@ try {
     await browser.close();
   }
   site.close();
+  stopSpawner();
 }
 
 const chromium = /[\d.]{5,}/.exec(execFileSync(findBrowser(), ["--version"], { encoding: "utf8", stdio: "pipe" }));

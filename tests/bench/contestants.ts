@@ -1,14 +1,14 @@
-import { execFile, execFileSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { chmodSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { promisify } from "node:util";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { drive } from "../harness/agent.ts";
 import { PROGRAM } from "../harness/cli.ts";
 import { ROOT } from "../harness/site.ts";
 import { FIELD, FILTER, TICKS, TODOS } from "./pages.ts";
+import { runProgram } from "./spawner.ts";
 
 const PEERS = join(import.meta.dirname, "peers");
 const peer = (path) => join(PEERS, "node_modules", path);
@@ -44,9 +44,8 @@ const envFor = ({ folder, port, home }) => ({
 
 const runner =
   (program, browser) =>
-  async (...words) =>
-    (await promisify(execFile)(program, words, { env: envFor(browser), cwd: browser.folder, maxBuffer: 2 ** 28 }))
-      .stdout;
+  (...words) =>
+    runProgram(program, words, { env: envFor(browser), cwd: browser.folder });
 
 async function mcp(browser, command, args) {
   const client = new Client({ name: "benchmark", version: "1" });
