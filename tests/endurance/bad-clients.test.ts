@@ -45,6 +45,23 @@ test("takes no more from a client that does not read, and goes on when it does",
   wire.socket.destroy();
 });
 
+test("runs no more of a client's requests while it leaves their results unread", async ({ browser, open, site }) => {
+  const { id: session_id } = await open("<p>Page</p>");
+  const wire = await admittedSocket(browser.record());
+  wire.socket.pause();
+  const params = { session_id, expression: "record(1), 'x'.repeat(1e6)" };
+  for (let id = 1; id <= 40; id++) wire.send({ id, method: "tool.evaluate", params });
+  let ran = 0;
+  while (ran === 0 || ran < site.records.length) {
+    ran = site.records.length;
+    await sleep(1000);
+  }
+  expect(ran).toBeLessThan(30);
+  wire.socket.resume();
+  for (let id = 1; id <= 40; id++) expect((await wire.next()).result.value).toHaveLength(1e6);
+  wire.socket.destroy();
+});
+
 const json = fc.jsonValue({
   maxDepth: 3,
   stringUnit: fc.oneof(

@@ -28,16 +28,15 @@ try {
   }
   const deaf = await admittedSocket(browser.record());
   deaf.socket.pause();
-  const params = { session_id: page.id, expression: `"x".repeat(1e6)`, timeout_ms: 600_000 };
+  const params = { session_id: page.id, expression: `"x".repeat(1e6)` };
   for (let id = 1; id <= 1000; id++) deaf.send({ id, method: "tool.evaluate", params });
-  // It runs when the requests before it are done, or were dropped with their client.
+  // It runs when the requests before it are done, or have run out of time.
   await sleep(1000);
   const behind = page.evaluate("1", { timeout_ms: 600_000 }).then(() => true);
   let most = 0;
   while (!(await Promise.race([behind, sleep(100)]))) most = Math.max(most, hostMemory(browser));
-  deaf.socket.resume();
-  await deaf.closed;
-  console.log(`a client that asks for 1,000 MB and reads nothing: dropped; host at most ${most} MiB`);
+  deaf.socket.destroy();
+  console.log(`a client that asks for 1,000 MB and reads nothing: host at most ${most} MiB`);
   await sleep(30_000);
   console.log(`30 s later: host ${hostMemory(browser)} MiB`);
 } finally {

@@ -36,5 +36,6 @@ export type ToExtension =
   | { type: "refused"; reason: "duplicate_name" | "cannot_listen"; message: string }
   | { type: "renamed"; name: string; accepted: boolean }
   | { type: "opened"; connection: number; client: ClientIdentity }
+  | { type: "reading"; connection: number; isBehind: boolean }
   | { type: "closed"; connection: number }
   | { type: "request"; connection: number; frame: RequestFrame };

@@ -58,7 +58,8 @@ function receive(message: ToExtension, send: Send, { clients, pipeline, sessions
   } else if (message.type === "closed") {
     const client = clients.close(message.connection);
     if (client?.ownsSessions) sessions.endOrphans(client.id);
-  } else if (message.type === "ready") consent.unattended = message.unattended;
+  } else if (message.type === "reading") clients.noteReading(message.connection, message.isBehind);
+  else if (message.type === "ready") consent.unattended = message.unattended;
 }
 
 function lose(wasUp: boolean, { clients, sessions }: Core): void {

@@ -38,6 +38,7 @@ export class ClientSocket {
   #framing: Framing | undefined;
   #admitted = false;
   #sending = 0;
+  #isBehind = false;
 
   constructor(socket: Socket, number: number, hello: Hello, send: SendToExtension, log: RequestLog, isExcess: boolean) {
     this.#isExcess = isExcess;
@@ -190,7 +191,11 @@ export class ClientSocket {
 
   /** Takes no more from a client while it is behind with reading, or while its last request is still leaving. */
   #pace(): void {
-    if (this.#sending > 0 || this.#socket.writableLength > LIMITS.unreadBytes) this.#socket.pause();
+    const isBehind = this.#socket.writableLength > LIMITS.unreadBytes;
+    if (isBehind !== this.#isBehind)
+      void this.#send(this.#number, { type: "reading", connection: this.#number, isBehind });
+    this.#isBehind = isBehind;
+    if (this.#sending > 0 || isBehind) this.#socket.pause();
     else this.#socket.resume();
   }
 

@@ -9,6 +9,8 @@ export interface Client extends ClientIdentity {
   requests: Map<RequestId, Progress>;
   /** The sessions that it has used, whose events it gets. */
   sessionIds: Set<string>;
+  /** While it is behind with reading, its requests wait for this, so that their results do not pile up in the host. */
+  catchingUp?: PromiseWithResolvers<void>;
   send(frame: ServerFrame, bytesAt?: string[]): void;
 }
 
@@ -23,6 +25,12 @@ export class Clients {
 
   get(connection: number): Client | undefined {
     return this.#byConnection.get(connection);
+  }
+
+  noteReading(connection: number, isBehind: boolean): void {
+    const client = this.get(connection);
+    client?.catchingUp?.resolve();
+    if (client) client.catchingUp = isBehind ? Promise.withResolvers() : undefined;
   }
 
   has(clientId: string): boolean {

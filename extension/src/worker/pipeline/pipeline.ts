@@ -48,7 +48,10 @@ export class Pipeline {
         if (handler.command.scope === "browser" || params.session_id === undefined)
           return handler.run(params as never, context as never);
         const session = core.sessions.driven(params.session_id, client);
-        return session.inTurn(progress, () => inSession(handler, params, { ...context, session }));
+        return session.inTurn(progress, async () => {
+          if (client.catchingUp) await untilCaughtUp(client, progress);
+          return inSession(handler, params, { ...context, session });
+        });
       },
     );
     client.requests.delete(id);
@@ -115,6 +118,13 @@ export class Pipeline {
     entry?.end(outcome);
     return outcome;
   }
+}
+
+async function untilCaughtUp(client: Client, progress: Progress): Promise<void> {
+  const { doing } = progress.trail;
+  progress.trail.doing = "waiting for this client to read its earlier replies";
+  while (client.catchingUp) await progress.race(client.catchingUp.promise);
+  progress.trail.doing = doing;
 }
 
 function inSession({ command, run }: Handler, params: ScopeParams, context: SessionContext): Promise<unknown> {
