@@ -4,8 +4,10 @@ import { rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { Readable, Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
-import { TabreinError } from "../extension/src/protocol/errors.ts";
+import type { Started } from "../extension/src/protocol/commands/session.ts";
+import { hasCode, TabreinError } from "../extension/src/protocol/errors.ts";
 import { BLANK, parseWebUrl } from "../extension/src/protocol/url.ts";
+import { Client } from "../native-host/src/client/client.ts";
 import { homeFolder } from "../native-host/src/client/home.ts";
 import { type BrowserRecord, knownBrowsers } from "../native-host/src/client/records.ts";
 import { findBrowser, hasDisplay } from "./find-browser.ts";
@@ -49,7 +51,7 @@ export async function launch(
     ...(headless ? ["--headless", "--disable-gpu", "--window-size=1280,900"] : []),
     ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
     ...browserArg,
-    firstPage,
+    BLANK,
   ];
   const browser = spawn(executable, args, {
     stdio: ["ignore", "ignore", "pipe", ...(overPipe ? (["pipe", "pipe"] as const) : [])],
@@ -65,6 +67,10 @@ export async function launch(
 
   try {
     const record = await whenConnected(launchId, browser);
+    if (record && firstPage !== BLANK)
+      await showFirstPage(record, firstPage).catch((error) => {
+        if (!browser.killed) throw error;
+      });
     if (record) onReady(record);
     else if (!browser.killed) {
       const what =
@@ -86,6 +92,28 @@ export async function launch(
     forgetRemovedProfiles();
     // Looking at the records clears this browser's away.
     knownBrowsers(homeFolder("run"));
+  }
+}
+
+/** A page that is named on the command line may never load, when its request meets the extension being loaded. */
+async function showFirstPage({ id }: BrowserRecord, url: string): Promise<void> {
+  const client = new Client({ name: "tabrein launch", browser: id, ownerId: randomUUID() });
+  const attach = (triesLeft: number): Promise<unknown> =>
+    client.call("session.start", { tab: "active" }).catch(async (error) => {
+      // The extension can be up before the first window is.
+      if (!hasCode(error, "not_found") || triesLeft === 0) throw error;
+      await sleep(100);
+      return attach(triesLeft - 1);
+    });
+  try {
+    const session = { session_id: ((await attach(100)) as Started).session_id };
+    await client.call("tool.navigate", { ...session, url, wait_until: "domcontentloaded" }).catch((error) => {
+      // The tab shows that, as it would for any address.
+      if (!hasCode(error, "navigation_failed", "timeout")) throw error;
+    });
+    await client.call("session.stop", session);
+  } finally {
+    await client.close();
   }
 }
 

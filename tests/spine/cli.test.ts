@@ -158,11 +158,9 @@ test("launches a browser of its own, prints its id, and takes it down on Ctrl+C"
     text(child.stderr).then((said) => [said]),
   ]);
   expect((await runCli(["browsers", "--json"], { env })).json).toMatchObject([{ browser_instance_id: id }]);
-  await expect
-    .poll(
-      async () => (await runCli(["session", "start", "--tab", "active", "--snapshot", "--name", "a"], { env })).stdout,
-    )
-    .toContain('heading 1 "First"');
+  expect((await runCli(["session", "start", "--tab", "active", "--snapshot"], { env })).stdout).toContain(
+    'heading 1 "First"',
+  );
   child.kill("SIGINT");
   await once(child, "exit");
   expect([readdirSync(join(home, "profiles")), readdirSync(join(home, "run"))]).toEqual([[], []]);
