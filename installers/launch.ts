@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { rmSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { Readable, Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -21,6 +21,7 @@ export interface LaunchOptions {
 }
 
 const READY_MS = 45_000;
+const LINGER_MS = 5000;
 
 /** Runs a browser with Tabrein in it until the browser closes or this process is told to end. */
 export async function launch(
@@ -63,6 +64,7 @@ export async function launch(
     lastWords = (lastWords + chunk).slice(-600);
   });
   const exited = new Promise((done) => browser.on("exit", done).on("error", done));
+  const closed = new Promise((done) => browser.on("close", done).on("error", done));
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => browser.kill());
 
   try {
@@ -87,8 +89,10 @@ export async function launch(
   } finally {
     browser.kill();
     await exited;
+    // Its other processes write to the profile for a moment longer. They hold its stderr open until they end.
+    await Promise.race([closed, sleep(LINGER_MS, undefined, { ref: false })]);
     for (const stream of browser.stdio) stream?.destroy();
-    if (userDataDir === undefined) rmSync(profile, { recursive: true, force: true, maxRetries: 10 });
+    if (userDataDir === undefined) await rm(profile, { recursive: true, force: true, maxRetries: 10 });
     forgetRemovedProfiles();
     // Looking at the records clears this browser's away.
     knownBrowsers(homeFolder("run"));
