@@ -16,9 +16,14 @@ export function spawnCli(words, { env = {}, cwd = undefined } = {}) {
 }
 
 /** Runs the built program to its end. */
-export async function runCli(words, { input = "", ...options } = {}) {
+export function runCli(words, { input = "", ...options } = {}) {
   const child = spawnCli(words, options);
   child.stdin.end(input);
+  return outcomeOf(child);
+}
+
+/** What a process has printed when it ends, and its exit code. */
+export async function outcomeOf(child) {
   const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "exit")]);
   return {
     code,

@@ -1,24 +1,14 @@
 import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { text } from "node:stream/consumers";
 import { temporaryFolder } from "../harness/browser.ts";
-import { CLEAN_ENV, PROGRAM } from "../harness/cli.ts";
+import { CLEAN_ENV, outcomeOf, PROGRAM } from "../harness/cli.ts";
 
 /** Runs a program to its end, with exactly this environment. */
 export async function run([program, ...args], { input = "", ...options } = {}) {
   const child = spawn(program, args, options);
   child.stdin.on("error", () => {}).end(input);
-  const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "exit")]);
-  return {
-    code,
-    stdout,
-    stderr,
-    get json() {
-      return JSON.parse(stdout);
-    },
-  };
+  return outcomeOf(child);
 }
 
 /** A person with a new home folder, whose name a careless script would trip over. */

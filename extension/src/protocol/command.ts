@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Effect } from "./profiles.ts";
 import { Milliseconds } from "./schemas.ts";
+import { toolMethod } from "./tool-method.ts";
 
 const SessionId = z.string().min(1).max(64).describe("The session's id or name.");
 const timeout_ms = Milliseconds.min(1).optional().describe("How long it may take, waiting included.");
@@ -79,7 +80,7 @@ export function defineCommand<S extends Scope, Shape extends z.ZodRawShape, Resu
 ): Command<S, Shape, Result> {
   return {
     ...definition,
-    method: definition.method ?? `tool.${definition.name.replace(/[ -]/g, "_")}`,
+    method: definition.method ?? toolMethod(definition.name),
     schema: z.strictObject({ ...definition.params, ...SCOPE_PARAMS[definition.scope] }) as never,
   };
 }

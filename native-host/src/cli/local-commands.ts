@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { messageOf, TabreinError } from "../../../extension/src/protocol/errors.ts";
 import { isRecord, type Params } from "../../../extension/src/protocol/frames.ts";
 import { withClient } from "./request.ts";
-import { addSetupCommands } from "./setup-commands.ts";
+import { addSetupCommands, collect } from "./setup-commands.ts";
 import type { Terminal } from "./terminal.ts";
 
 /** The commands that are not one wire method. Each loads its code only when it runs. */
@@ -58,10 +58,7 @@ function addFlowCommands(program: Command, terminal: Terminal): void {
     flow
       .command(name)
       .argument("<file>", "A flow in YAML or JSON.")
-      .option("--var <name=value>", "The value for {{name}}. Repeatable.", (pair, earlier: string[] = []) => [
-        ...earlier,
-        pair,
-      ]);
+      .option("--var <name=value>", "The value for {{name}}. Repeatable.", collect);
   withFile("validate")
     .description("Check a flow file. It needs no browser.")
     .action(async (file: string, flags) => (await import("./flow-run.ts")).validateFlow(file, flags, terminal));

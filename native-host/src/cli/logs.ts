@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { TabreinError } from "../../../extension/src/protocol/errors.ts";
 import { quote } from "../../../extension/src/protocol/text.ts";
+import { toolMethod } from "../../../extension/src/protocol/tool-method.ts";
 import { homeFolder } from "../client/home.ts";
 import { knownBrowsers } from "../client/records.ts";
 import type { LoggedRequest } from "../relay/request-log.ts";
@@ -67,7 +68,7 @@ export async function showLogs(
   const isWanted = (entry: Entry): boolean =>
     entry.browser === (id ?? entry.browser) &&
     entry.run_id === (runId ?? entry.run_id) &&
-    (method === undefined || [method, `tool.${method.replace(/[ -]/g, "_")}`].includes(entry.method));
+    (method === undefined || [method, toolMethod(method)].includes(entry.method));
   const readNew = logReader(homeFolder("logs"));
   let entries = readNew().filter(isWanted).slice(-Number(last));
   if (!follow) return terminal.result({ entries }, () => entries.map(lineOf).join("\n") || "no entries");

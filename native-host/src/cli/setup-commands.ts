@@ -3,7 +3,7 @@ import type { ChoiceFlags } from "../../../installers/agents/choose.ts";
 import type { InstallOptions } from "../../../installers/install.ts";
 import type { Terminal } from "./terminal.ts";
 
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 /** The commands that set Tabrein up. Each loads its code only when it runs. */
 export function addSetupCommands(program: Command, terminal: Terminal): void {

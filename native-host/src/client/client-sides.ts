@@ -13,7 +13,7 @@ export interface PerformOptions extends CallOptions {
   confine?: (method: string, params: Params) => Params;
 }
 
-type Send = (params: Params) => Promise<Params>;
+export type Send = (params: Params) => Promise<Params>;
 
 /** A command's share of the work on the agent's side. `send` makes the wire request. */
 type ClientSide = (params: Params, send: Send, client: Client, options: PerformOptions) => Promise<unknown>;

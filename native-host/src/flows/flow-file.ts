@@ -20,6 +20,7 @@ import type { Path } from "../../../extension/src/protocol/flow-variables.ts";
 import { isRecord } from "../../../extension/src/protocol/frames.ts";
 import { LIMITS } from "../../../extension/src/protocol/limits.ts";
 import { quote } from "../../../extension/src/protocol/text.ts";
+import { toolMethod } from "../../../extension/src/protocol/tool-method.ts";
 import type { FieldKind } from "../cli/command-table.ts";
 import { realPath } from "../client/workspace.ts";
 
@@ -167,7 +168,7 @@ function keyOf({ key }: Pair): string {
 function kindAt([section, ...keys]: string[]): FieldKind | undefined {
   if (section === "name" || section === "description") return "string";
   const [step = "", param] = section === "assertions" ? ["assert", ...keys] : keys;
-  const row = rows.find(({ method }) => method === `tool.${step.replace(/[ -]/g, "_")}`);
+  const row = rows.find(({ method }) => method === toolMethod(step));
   return (
     param === undefined ? row?.args[0] : row && [...row.args, ...row.flags].find((field) => field.param === param)
   )?.kind;

@@ -4,8 +4,7 @@ import { TabreinError } from "../../../extension/src/protocol/errors.ts";
 import { readFlow } from "../../../extension/src/protocol/flow.ts";
 import type { Params } from "../../../extension/src/protocol/frames.ts";
 import { validate } from "../../../extension/src/protocol/validate.ts";
-
-type Send = (params: Params) => Promise<Params>;
+import type { Send } from "../client/client-sides.ts";
 
 /** Does a command's share of the work on the agent's side, around `send`. */
 type AsClient = (method: string, params: Params, send: Send) => Promise<unknown>;

@@ -1,10 +1,10 @@
 import { type LogEntry, type LogFilter, log, metricsExport, metricsSummary } from "../../protocol/commands/system.ts";
+import { toolMethod } from "../../protocol/tool-method.ts";
 import type { Core } from "../core.ts";
 import { handle } from "../pipeline/handler.ts";
 
 function filtered({ last, method, ...wanted }: LogFilter, entries: readonly LogEntry[]): LogEntry[] {
-  const methods =
-    method === undefined ? undefined : [method, `tool.${method.replace(/[ -]/g, "_")}`, method.replace(" ", ".")];
+  const methods = method === undefined ? undefined : [method, toolMethod(method), method.replace(" ", ".")];
   const fields = (["session_id", "run_id", "flow", "step_index"] as const).filter(
     (field) => wanted[field] !== undefined,
   );

@@ -24,8 +24,10 @@ export function servePerson(withCore: WithCore): void {
 
   onStateChange(REFRESH_MS, () =>
     withCore((core) => {
-      const state = uiState(core);
-      for (const viewer of ports.values()) viewer.show(state, core);
+      if (ports.size > 0) {
+        const state = uiState(core);
+        for (const viewer of ports.values()) viewer.show(state, core);
+      }
       for (const session of core.sessions.all) for (const tab of session.tabs.values()) updateOverlay(tab, core);
       updateBadge(core);
     }),
