@@ -1,5 +1,5 @@
-import { isRecord } from "../extension/src/protocol/frames.ts";
-import { HOST_NAME } from "../extension/src/protocol/link.ts";
+import { isRecord } from "#protocol/messages.ts";
+import { HOST_NAME } from "#protocol/native-messages.ts";
 
 export const HOST_MANIFEST_FILE = `${HOST_NAME}.json`;
 

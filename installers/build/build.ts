@@ -1,13 +1,14 @@
 import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build, type Plugin } from "vite";
-import { NOTICES_FILE, SKILL_FILE } from "../carried-files.ts";
-import { commandRows } from "./command-rows.ts";
+import { NOTICES_FILE, SKILL_FILE } from "../../native-host/src/setup/carried-files.ts";
+import { commandTable, hasSideEffects } from "./command-table.ts";
 import { writeLibraryTypes } from "./library-types.ts";
 import { takeNotices } from "./notices.ts";
 
 const root = join(import.meta.dirname, "..", "..");
 const dist = join(root, "dist");
+const treeshake = { moduleSideEffects: hasSideEffects };
 const license = { fileName: "bundled-packages.json" };
 
 async function buildExtension(): Promise<void> {
@@ -26,16 +27,6 @@ function escapeNoncharacters(script: string): void {
   const escaped = (character: string): string =>
     character.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16)}`);
   writeFileSync(script, readFileSync(script, "utf8").replace(/\p{Noncharacter_Code_Point}/gu, escaped));
-}
-
-function commandTable(): Plugin {
-  const id = "virtual:command-table";
-  return {
-    name: id,
-    resolveId: (source) => (source === id ? `\0${id}` : undefined),
-    load: (source) =>
-      source === `\0${id}` ? `export default JSON.parse(${JSON.stringify(JSON.stringify(commandRows()))});` : undefined,
-  };
 }
 
 /** Commander loads this for commands that are programs of their own. Tabrein has none, and each call would pay 2 ms. */
@@ -66,6 +57,7 @@ async function buildProgram(): Promise<void> {
       minify: true,
       license,
       rolldownOptions: {
+        treeshake,
         // CommonJS starts faster than ES modules.
         output: {
           format: "cjs",
@@ -90,7 +82,13 @@ async function buildLibrary(): Promise<void> {
     logLevel: "warn",
     plugins: [commandTable()],
     ssr: { noExternal: true },
-    build: { ssr: join(root, "native-host", "src", "library", "library.ts"), outDir, target: "node20", license },
+    build: {
+      ssr: join(root, "native-host", "src", "library", "library.ts"),
+      outDir,
+      target: "node20",
+      license,
+      rolldownOptions: { treeshake },
+    },
   });
   writeFileSync(join(outDir, "package.json"), '{ "type": "module" }\n');
   await writeLibraryTypes(root, join(outDir, "types"));

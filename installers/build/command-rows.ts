@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { AnyCommand } from "../../extension/src/protocol/command.ts";
-import { COMMAND_GROUPS } from "../../extension/src/protocol/commands/index.ts";
+import type { AnyCommand } from "#protocol/command.ts";
+import { COMMAND_GROUPS } from "#protocol/commands/index.ts";
 import type { CommandRow, Field, FieldKind } from "../../native-host/src/cli/command-table.ts";
 
 type JsonSchema = z.core.JSONSchema.JSONSchema;

@@ -1,10 +1,10 @@
 import { execFileSync } from "node:child_process";
-import { rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join, relative, sep } from "node:path";
 import { compile, type JSONSchema } from "json-schema-to-typescript";
 import { z } from "zod";
-import type { AnyCommand } from "../../extension/src/protocol/command.ts";
-import { COMMANDS } from "../../extension/src/protocol/commands/index.ts";
+import type { AnyCommand } from "#protocol/command.ts";
+import { COMMANDS } from "#protocol/commands/index.ts";
 import { methodName } from "../../native-host/src/library/method-name.ts";
 
 /** Writes the library's declarations. They name no other package, so that its users need to install none. */
@@ -15,6 +15,14 @@ export async function writeLibraryTypes(root: string, outDir: string): Promise<v
   // The table below replaces these, which need zod.
   rmSync(join(outDir, "extension", "src", "protocol", "commands"), { recursive: true, force: true });
   writeFileSync(join(outDir, "native-host", "src", "library", "command-types.d.ts"), await commandTypes(COMMANDS));
+  for (const name of readdirSync(outDir, { recursive: true, encoding: "utf8" }))
+    if (name.endsWith(".d.ts")) makeImportsRelative(join(outDir, name), join(outDir, "extension", "src", "protocol"));
+}
+
+/** `#protocol/*` names the project's source, which the package does not have. */
+function makeImportsRelative(file: string, protocol: string): void {
+  const path = relative(dirname(file), protocol).replaceAll(sep, "/");
+  writeFileSync(file, readFileSync(file, "utf8").replaceAll('"#protocol/', `"${path}/`));
 }
 
 async function commandTypes(commands: AnyCommand[]): Promise<string> {
@@ -43,19 +51,15 @@ function paramsOf({ schema, wireOnly = [], clientParams = {} }: AnyCommand): z.Z
   return z.strictObject({ ...Object.fromEntries(sent), ...clientParams });
 }
 
-/** Clients write a result's bytes to a file. */
-function resultOf({
-  result,
-  method,
-  bytes = method === "tool.trace_stop" ? "trace" : undefined,
-}: AnyCommand): z.ZodType {
-  if (!(result instanceof z.ZodObject)) return result;
+/** The result as a client gives it, once it has written the command's file. */
+function resultOf({ result, files }: AnyCommand): z.ZodType {
+  const { param, field = "", format, defaultName } = files?.writes ?? {};
+  if (!(result instanceof z.ZodObject) || param === undefined) return result;
   const path = z.string().describe("The file that was written.");
-  if (method === "tool.record_stop") return result.extend({ path });
-  if (method === "tool.network") return result.extend({ path: path.optional() });
-  if (!bytes) return result;
-  const { [bytes]: _, ...shape } = result.shape;
-  return z.object({ ...shape, path });
+  // A file that is written only for `out` gets a signature of its own.
+  if (!defaultName) return param === "out" ? result : result.extend({ path: path.optional() });
+  const { [field]: _, ...shape } = result.shape;
+  return format === "flow" ? result.extend({ path }) : z.object({ ...shape, path });
 }
 
 function declaration(name: string, schema: z.ZodType, io: "input" | "output"): Promise<string> {

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { VERSION } from "../../extension/src/protocol/version.ts";
+import { VERSION } from "#protocol/version.ts";
 import { reference } from "./reference.ts";
 
 const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");

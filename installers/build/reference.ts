@@ -1,10 +1,10 @@
 import { Command } from "commander";
 import { z } from "zod";
-import { COMMANDS } from "../../extension/src/protocol/commands/index.ts";
-import { EXIT_CODES } from "../../extension/src/protocol/errors.ts";
-import { LIMIT_NAMES, LIMITS } from "../../extension/src/protocol/limits.ts";
-import { ActionResult, PageResult } from "../../extension/src/protocol/schemas.ts";
-import { TARGET_FIELDS } from "../../extension/src/protocol/target.ts";
+import { COMMANDS } from "#protocol/commands/index.ts";
+import { EXIT_CODES } from "#protocol/errors.ts";
+import { LIMIT_NAMES, LIMITS } from "#protocol/limits.ts";
+import { ActionResult, PageResult } from "#protocol/schemas.ts";
+import { TARGET_FIELDS } from "#protocol/target.ts";
 import type { CommandRow, Field } from "../../native-host/src/cli/command-table.ts";
 import { argUsage, describeField, flagUsages } from "../../native-host/src/cli/flags.ts";
 import { GLOBAL_FLAGS } from "../../native-host/src/cli/global-flags.ts";

@@ -8,8 +8,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf } from "../../extension/src/protocol/errors.ts";
-import { hasDisplay } from "../find-browser.ts";
+import { messageOf } from "#protocol/errors.ts";
+import { hasDisplay } from "../../native-host/src/setup/find-browser.ts";
 
 const PROGRAM = join(import.meta.dirname, "..", "..", "dist", "tabrein");
 

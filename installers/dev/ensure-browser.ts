@@ -1,7 +1,7 @@
 // Part of `npm start` and `npm test`: installs what they need from Debian's packages, or names the command that does.
 import { spawnSync } from "node:child_process";
-import { TabreinError } from "../../extension/src/protocol/errors.ts";
-import { findBrowser, findProgram } from "../find-browser.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import { findBrowser, findProgram } from "../../native-host/src/setup/find-browser.ts";
 
 /** To play the person with real input, to make a certificate for a local server, and to run the manual's Python. */
 const TEST_PROGRAMS = {

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { extract } from "tar";
-import { TabreinError } from "../../extension/src/protocol/errors.ts";
+import { TabreinError } from "#protocol/errors.ts";
 import type { Target } from "../../manifests/release.ts";
 
 /** The version of the `node` devDependency, which makes the blob that these binaries have to read. */

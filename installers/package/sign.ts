@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { findProgram } from "../find-browser.ts";
+import { findProgram } from "../../native-host/src/setup/find-browser.ts";
 
 /** Gives a macOS binary an ad-hoc signature. Answers with the reason when it could not. */
 export function signAdHoc(binary: string): string | undefined {

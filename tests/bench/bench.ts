@@ -4,7 +4,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { cpus } from "node:os";
 import { basename, join } from "node:path";
 import { parseArgs } from "node:util";
-import { findBrowser } from "../../installers/find-browser.ts";
+import { findBrowser } from "../../native-host/src/setup/find-browser.ts";
 import { startBrowser } from "../harness/browser.ts";
 import { ROOT, startSite } from "../harness/site.ts";
 import { BINARY, CONTESTANTS, installPeers } from "./contestants.ts";

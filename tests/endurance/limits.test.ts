@@ -1,6 +1,7 @@
 import { truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { LIMITS } from "../../extension/src/protocol/limits.ts";
+import { append } from "#protocol/commands/research.ts";
+import { LIMITS } from "#protocol/limits.ts";
 import { MessagePack } from "../../native-host/src/client/message-pack.ts";
 import { perform } from "../../native-host/src/client/perform.ts";
 import { startBrowser } from "../harness/browser.ts";
@@ -66,7 +67,7 @@ test("refuses files that are too large to upload, to run or to append", async ({
   expect([
     await cli(["upload", "input", "--file", sized("film", LIMITS.uploadBytes + 1), "--session", page.id]),
     await cli(["flow", "validate", sized("flow.yaml", LIMITS.flowBytes + 1)]),
-    await failure(perform(client, "tool.append", { file: "out.jsonl", record, workspace: browser.folder })),
+    await failure(perform(client, append, { file: "out.jsonl", record, workspace: browser.folder })),
   ]).toMatchObject([refusal("64 MiB"), refusal(LIMITS.flowBytes), refusal(LIMITS.recordBytes)]);
   expect(site.records).toEqual([]);
 });

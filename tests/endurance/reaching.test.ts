@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
-import { VERSION } from "../../extension/src/protocol/version.ts";
+import { VERSION } from "#protocol/version.ts";
 import { startBrowser, temporaryFolder } from "../harness/browser.ts";
 import { runCli } from "../harness/cli.ts";
 import { ROOT } from "../harness/site.ts";

@@ -1,4 +1,4 @@
-import { COMMANDS } from "../../extension/src/protocol/commands/index.ts";
+import { COMMANDS } from "#protocol/commands/index.ts";
 
 const camelCase = (name) => name.replace(/[ -](\w)/g, (_, letter) => letter.toUpperCase());
 

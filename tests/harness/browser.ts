@@ -4,10 +4,10 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { findBrowser } from "../../installers/find-browser.ts";
 import { EXTENSION_ID } from "../../manifests/extension-identity.ts";
 import { Client } from "../../native-host/src/client/client.ts";
 import { knownBrowsers } from "../../native-host/src/client/records.ts";
+import { findBrowser } from "../../native-host/src/setup/find-browser.ts";
 import { runCli } from "./cli.ts";
 import { connectDevtools } from "./devtools.ts";
 

@@ -1,4 +1,4 @@
-import { COMMANDS } from "../../extension/src/protocol/commands/index.ts";
+import { COMMANDS } from "#protocol/commands/index.ts";
 import { expect, failure, test } from "../harness/test.ts";
 
 /** Written out here, so that a change to the product's own table has to be made twice. */

@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, readlinkSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { unzipSync } from "fflate";
 import { afterAll, test as base, beforeAll, expect } from "vitest";
-import { VERSION } from "../../extension/src/protocol/version.ts";
+import { VERSION } from "#protocol/version.ts";
 import { binaryName, thisTarget } from "../../manifests/release.ts";
 import { temporaryFolder } from "../harness/browser.ts";
 import { ROOT, startSite } from "../harness/site.ts";

@@ -1,7 +1,7 @@
 import { cpSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
-import { COMMANDS } from "../../extension/src/protocol/commands/index.ts";
+import { COMMANDS } from "#protocol/commands/index.ts";
 import { methodName } from "../../native-host/src/library/method-name.ts";
 import { PROGRAM } from "../harness/cli.ts";
 import { ROOT } from "../harness/site.ts";

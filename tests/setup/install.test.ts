@@ -1,11 +1,11 @@
 import { appendFileSync, cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test as base, describe, expect, vi } from "vitest";
-import { VERSION } from "../../extension/src/protocol/version.ts";
-import { browserPlaces } from "../../installers/browser-places.ts";
-import { builtFiles } from "../../installers/carried-files.ts";
+import { VERSION } from "#protocol/version.ts";
 import { EXTENSION_ID } from "../../manifests/extension-identity.ts";
 import { binaryName, thisTarget } from "../../manifests/release.ts";
+import { browserPlaces } from "../../native-host/src/setup/browser-places.ts";
+import { builtFiles } from "../../native-host/src/setup/carried-files.ts";
 import { ROOT } from "../harness/site.ts";
 import { person } from "./person.ts";
 import { NEXT_VERSION, writeRelease } from "./release.ts";

@@ -1,9 +1,9 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync, rmSync } from "node:fs";
-import { findBrowser } from "../../installers/find-browser.ts";
 import { EXTENSION_ID } from "../../manifests/extension-identity.ts";
 import { knownBrowsers } from "../../native-host/src/client/records.ts";
+import { findBrowser } from "../../native-host/src/setup/find-browser.ts";
 import { EXTENSION_ORIGIN, LOOPBACK_ONLY, until } from "../harness/browser.ts";
 import { connectDevtools } from "../harness/devtools.ts";
 

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Script } from "node:vm";
-import { VERSION } from "../../extension/src/protocol/version.ts";
+import { VERSION } from "#protocol/version.ts";
 
 /** As long as the real version, so that it can take its place inside a binary. */
 export const NEXT_VERSION = VERSION.replace(/^\d/, "9");

@@ -1,4 +1,5 @@
-import { TabreinError } from "../protocol/errors.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import { ambiguous, describeTarget, type ElementSummary, MAX_LISTED_MATCHES, refNumber } from "#protocol/target.ts";
 import type {
   NotYet,
   PageArgs,
@@ -9,16 +10,15 @@ import type {
   StepCall,
   StepName,
   StepValue,
-} from "../protocol/page-api.ts";
-import { isNotYet, type Outline } from "../protocol/page-api.ts";
-import { ambiguous, describeTarget, type ElementSummary, MAX_LISTED_RIVALS, refNumber } from "../protocol/target.ts";
+} from "../common/page-api.ts";
+import { isNotYet, type Outline } from "../common/page-api.ts";
 import { overlay } from "../ui/overlay/overlay.tsx";
 import { action } from "./act/action.ts";
 import { aim, aimAtPoint, throughFrame } from "./act/aim.ts";
 import { examine, isVisible } from "./act/examine.ts";
 import { beginFill, fieldAt, readBack } from "./act/fill.ts";
 import { aimAtFocus, focus } from "./act/focus.ts";
-import { Fence } from "./act/guard.ts";
+import { InputBlocker } from "./act/guard.ts";
 import { reveal, scroll } from "./act/scroll.ts";
 import { readSelection, select } from "./act/select.ts";
 import { readChecked } from "./act/toggle.ts";
@@ -27,10 +27,10 @@ import { isSecretField } from "./aria/secrets.ts";
 import { changes, nextFrame } from "./dom/changes.ts";
 import { Pass } from "./dom/pass.ts";
 import { recheckShadowRoots } from "./dom/tree.ts";
-import { hasHeavy } from "./heavy/parts.ts";
 import { audit, mask, useStorage } from "./inspect.ts";
-import { evictForeignFrames } from "./locate/foreign-frames.ts";
-import { greetFrame, place, shownFrames } from "./locate/frames.ts";
+import { hasLazyScript } from "./lazy/registry.ts";
+import { removeExtensionFrames } from "./locate/extension-frames.ts";
+import { place, sendFrameNonce, shownFrames } from "./locate/frames.ts";
 import { resolveTarget } from "./locate/narrowing.ts";
 import { findByWords, nearestTo } from "./locate/search.ts";
 import { htmlOf } from "./outline/html.ts";
@@ -114,7 +114,7 @@ async function step({ target, surveyed, step: name, args }: StepCall, pass: Pass
   // Hidden twins are no reason to fail an action at once: one of them may be about to be shown.
   const waitsUntilShown = shown.length === 0 && /^(?:aim|focus|beginFill|select|scroll|reveal|examine)$/.test(name);
   if (rivals.length > 1 && !waitsUntilShown)
-    throw ambiguous(target, rivals.slice(0, MAX_LISTED_RIVALS).map(summary), rivals.length);
+    throw ambiguous(target, rivals.slice(0, MAX_LISTED_MATCHES).map(summary), rivals.length);
   if (rivals.length > 1) {
     const value: NotYet = {
       notYet: "element_not_visible",
@@ -186,7 +186,7 @@ export const API: Api = {
       page: { width, height },
     };
   },
-  hasHeavy: ({ part }) => hasHeavy(part),
+  hasLazyScript: ({ part }) => hasLazyScript(part),
   read,
   fetch: ({ url }) => fetchText(url, action.expiresAt),
   audit: () => audit(undefined),
@@ -203,7 +203,7 @@ export const API: Api = {
     overlay.blur();
     return aimAtFocus(typing, pass);
   },
-  fence: ({ forMs }) => action.arm(new Fence(), forMs),
+  fence: ({ forMs }) => action.arm(new InputBlocker(), forMs),
   pickedUp: () => action.pickedUp(),
   finish: ({ patient }) => action.finish(patient),
   settle: ({ ms }) => action.settle(ms),
@@ -215,7 +215,7 @@ export const API: Api = {
   nextChange: ({ ms }) => changes.next(ms),
   nextFrame,
 
-  veilOverlay: ({ veiled }) => overlay.veil(veiled),
+  hideOverlay: ({ hidden }) => overlay.veil(hidden),
   throughFrame: async ({ key, point, hit }) => {
     const outer = await throughFrame(key, point, hit);
     // The browser routes input to a frame by what it last painted.
@@ -223,6 +223,6 @@ export const API: Api = {
     return outer;
   },
   place,
-  greetFrame: ({ key, nonce }) => greetFrame(key, nonce),
-  evictForeignFrames: (_, pass) => evictForeignFrames(pass),
+  sendFrameNonce: ({ key, nonce }) => sendFrameNonce(key, nonce),
+  removeExtensionFrames: (_, pass) => removeExtensionFrames(pass),
 };

@@ -1,9 +1,9 @@
-import { TabreinError } from "../protocol/errors.ts";
-import { MASK, type PageArgs, type PageValue } from "../protocol/page-api.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import { MASK, type PageArgs, type PageValue } from "../common/page-api.ts";
 import { isSecretField, maskText } from "./aria/secrets.ts";
 import { isTextField } from "./aria/states.ts";
 import { Pass, queryAll } from "./dom/pass.ts";
-import { heavy } from "./heavy/parts.ts";
+import { heavy } from "./lazy/registry.ts";
 import { shownFrames } from "./locate/frames.ts";
 import { refs } from "./refs/ref-table.ts";
 

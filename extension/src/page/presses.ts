@@ -1,8 +1,8 @@
-import type { Notice } from "../protocol/page-api.ts";
+import type { PageMessage } from "../common/page-api.ts";
 import { overlay } from "../ui/overlay/overlay.tsx";
 
 /** Tells the worker of each trusted press, since only it knows which were its own. Moves and scrolls do not count. */
-export function watchPresses(post: (notice: Notice) => void, signal: AbortSignal): void {
+export function watchPresses(post: (message: PageMessage) => void, signal: AbortSignal): void {
   let number = 0;
   const tell = (event: PointerEvent | KeyboardEvent): void => {
     if (!event.isTrusted || (event instanceof KeyboardEvent && /^(?:Shift|Control|Alt|AltGraph|Meta)$/.test(event.key)))

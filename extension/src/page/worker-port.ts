@@ -1,5 +1,5 @@
-import { TabreinError, type WireError } from "../protocol/errors.ts";
-import { type FromPage, PAGE_PORT, type ToPage } from "../protocol/page-api.ts";
+import { TabreinError, type WireError } from "#protocol/errors.ts";
+import { type FromPage, PAGE_PORT, type ToPage } from "../common/page-api.ts";
 import { overlay } from "../ui/overlay/overlay.tsx";
 import { action } from "./act/action.ts";
 import { timers } from "./act/timers.ts";
@@ -7,8 +7,8 @@ import { API } from "./api.ts";
 import { watchSecrets } from "./aria/secrets.ts";
 import { changes } from "./dom/changes.ts";
 import { Pass } from "./dom/pass.ts";
-import { letFocusEventsThrough } from "./locate/foreign-frames.ts";
-import { listenForGreetings } from "./locate/frames.ts";
+import { letFocusEventsThrough } from "./locate/extension-frames.ts";
+import { listenForFrameNonce } from "./locate/frames.ts";
 import { forgetBaseline } from "./outline/outline.ts";
 import { watchPresses } from "./presses.ts";
 import { record } from "./record/recorder.ts";
@@ -87,7 +87,7 @@ async function answer({
   readOnly,
 }: Extract<ToPage, { type: "call" }>): Promise<void> {
   const asker = port;
-  if (method !== "evictForeignFrames") letFocusEventsThrough();
+  if (method !== "removeExtensionFrames") letFocusEventsThrough();
   refs.next = nextRef;
   action.expiresAt = expiresAt;
   const reply = (outcome: { value: unknown } | { error: WireError }): void => {
@@ -137,7 +137,7 @@ function listenToWindow(signal: AbortSignal): void {
   watchPresses(post, signal);
   action.start((delivery) => post({ type: "delivery", delivery }), signal);
   overlay.listen(signal);
-  listenForGreetings(signal);
+  listenForFrameNonce(signal);
   // A page with an open port is kept out of the back/forward cache, or loses the port without hearing of it.
   addEventListener("pagehide", disconnect, { signal });
   addEventListener(

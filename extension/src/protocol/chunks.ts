@@ -1,14 +1,14 @@
 export const CHUNK_LENGTH = 6000;
 
 /** A line of Markdown, or a part of a very long one, with what stood before it. */
-export interface Strip {
+export interface TextLine {
   text: string;
   /** Two line feeds before a new block, one inside a block, and none inside a line. */
   before: string;
 }
 
-export function stripsOf(markdown: string, length: number = CHUNK_LENGTH): Strip[] {
-  const strips: Strip[] = [];
+export function linesOfMarkdown(markdown: string, length: number = CHUNK_LENGTH): TextLine[] {
+  const strips: TextLine[] = [];
   const atSpaces = new RegExp(
     `[\\s\\S]{1,${length}}$|[\\s\\S]{${Math.ceil(length / 2)},${length - 1}}[\\s。]|[\\s\\S]{1,${length}}`,
     "gu",
@@ -32,7 +32,7 @@ export function stripsOf(markdown: string, length: number = CHUNK_LENGTH): Strip
 }
 
 /** Every strip once, in order. A block is cut only when it is longer than a chunk, and a heading stays with what it heads. */
-export function inChunks<Each extends Strip>(strips: Each[], length: number = CHUNK_LENGTH): Each[][] {
+export function inChunks<Each extends TextLine>(strips: Each[], length: number = CHUNK_LENGTH): Each[][] {
   const sizeOf = (some: Each[]): number => some.reduce((sum, { text, before }) => sum + text.length + before.length, 0);
   const blocks: Each[][] = [];
   strips.forEach((strip, index) => {
@@ -52,6 +52,6 @@ export function inChunks<Each extends Strip>(strips: Each[], length: number = CH
   return chunks;
 }
 
-export function textOf(chunk: Strip[]): string {
+export function textOf(chunk: TextLine[]): string {
   return chunk.map(({ text, before }, index) => (index > 0 ? before : "") + text).join("");
 }

@@ -1,4 +1,7 @@
 import { z } from "zod";
+import type { ClientSide } from "./client-side.ts";
+import type { TabreinError } from "./errors.ts";
+import type { McpTool } from "./mcp-tool.ts";
 import type { Effect } from "./profiles.ts";
 import { Milliseconds } from "./schemas.ts";
 import { toolMethod } from "./tool-method.ts";
@@ -12,7 +15,7 @@ const SCOPE_PARAMS = {
   browser: { timeout_ms },
   /** Is done by the client, without a browser. */
   client: {},
-  /** Runs in a session when it names one. */
+  /** Runs in a session when it names one. It touches no page, so it does not wait for the person. */
   either: { session_id: SessionId.optional(), timeout_ms },
   session: { session_id: SessionId, timeout_ms },
   /** Works on one of the session's tabs. */
@@ -27,7 +30,10 @@ export type Scope = keyof typeof SCOPE_PARAMS;
 
 export const DEFAULT_TIMEOUT_MS = 30_000;
 
-export interface Definition<S extends Scope, Shape extends z.ZodRawShape, Result extends z.ZodType> {
+type ParamName<Shape> = NoInfer<keyof Shape & string>;
+
+export interface Definition<S extends Scope, Shape extends z.ZodRawShape, Result extends z.ZodType>
+  extends ClientSide<NoInfer<z.output<Result>>> {
   /** The words on the command line. */
   name: string;
   aliases?: string[];
@@ -35,27 +41,46 @@ export interface Definition<S extends Scope, Shape extends z.ZodRawShape, Result
   method?: string;
   summary: string;
   scope: S;
+  params: Shape;
+  /** Typed secrets are masked in all of it. `secrecy.ts` has the marks for fields that need more masking, or none. */
+  result: Result;
+
   /** `none` is for Tabrein's own housekeeping, which touches no page. */
   effect: Effect | "none";
-  /** What it comes down to on some targets, as a click does on a link. Its handler checks the rest. */
+  /** Its effect on some targets, as a click on a link only follows it. Its handler raises that for other targets. */
   leastEffect?: Effect;
-  params: Shape;
-  result: Result;
+  /** The param with the code that it runs, which the person is shown when they are asked. */
+  scriptParam?: ParamName<Shape>;
+  /** It tells nothing of any page, so it also answers while the person has switched Tabrein off. */
+  worksWhenOff?: boolean;
+  /** It gets no entry in the operation log. */
+  unlogged?: boolean;
+
   /** Params that the CLI takes as positional arguments, in order. */
-  args?: NoInfer<keyof Shape & string>[];
+  args?: ParamName<Shape>[];
   /** CLI flags that are not their param's name. */
   flags?: { [Param in keyof NoInfer<Shape>]?: string };
-  /** Params that a client turns into wire params, or acts on itself: files and the environment are its business. */
+  /** Params that only clients have, such as the name of a file. `files` and `secret` say what they do. */
   clientParams?: z.ZodRawShape;
   /** Wire params that clients fill in, so that the CLI has no flag for them. */
-  wireOnly?: NoInfer<keyof Shape & string>[];
+  wireOnly?: ParamName<Shape>[];
+  /** Its command line is written by hand. */
+  ownCli?: boolean;
+  /** By default it is one tool, which is listed only when it is asked for. */
+  mcp?: McpTool | McpTool[];
+
   /** The result field that holds a file's bytes. */
   bytes?: string;
   defaultTimeoutMs?: number;
-  /** Puts it into the MCP server's default list of tools, which shows these of its params. The others still work there. */
-  everyday?: string[];
-  /** Its command line is written by hand. */
-  ownCli?: boolean;
+  /** A param with time that it is asked to spend, which is added to the default timeout. */
+  durationParam?: ParamName<Shape>;
+
+  /** The params that its step in a recording keeps. For a command that the page's own events do not show. */
+  recordedParams?: ParamName<Shape>[] | "all";
+  /** As a step of a flow, none of its time counts towards the flow's timeout. */
+  stopsFlowClock?: boolean;
+  /** The error that a flow ends with, for a result after which the next step must not run. */
+  stepError?(result: NoInfer<z.output<Result>>): TabreinError | undefined;
 }
 
 export interface Command<
@@ -74,7 +99,7 @@ export type AnyCommand = Omit<Command, "schema"> & { schema: z.ZodObject };
 export type ParamsOf<C extends AnyCommand> = z.output<C["schema"]>;
 export type ResultOf<C extends AnyCommand> = z.output<C["result"]>;
 
-/** The one declaration of a command. Validation, CLI, policy, log and reference all follow from it. */
+/** The one declaration of a command. All code outside its handler learns about the command from this alone. */
 export function defineCommand<S extends Scope, Shape extends z.ZodRawShape, Result extends z.ZodType>(
   definition: Definition<S, Shape, Result>,
 ): Command<S, Shape, Result> {

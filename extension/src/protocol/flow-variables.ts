@@ -1,4 +1,5 @@
-import { isRecord } from "./frames.ts";
+import { isRecord } from "./messages.ts";
+import { escapeRegExp, isRegExp } from "./text.ts";
 
 const PLACEHOLDER = /\{\{\s*([\p{L}_][\p{L}\p{N}_.-]*)\s*\}\}/gu;
 
@@ -35,12 +36,13 @@ const asUnits = (text: string): string =>
   });
 
 /** A value stays text: inside a script, a pattern, a query or a selector it is escaped for that language. */
-function escaperFor(template: string, at: number, path: Path): (value: string) => string {
+function escaperFor(template: string, at: number, path: Path, isPattern: boolean): (value: string) => string {
   const [field, step] = [path.at(-1), path.at(-2)];
   const isWhole = template.replace(PLACEHOLDER, "") === "";
   if (field === "expression") return (value) => (/^-?\d+(?:\.\d+)?$/.test(value) ? value : asUnits(value));
-  if (field === "url_matches" || field === "until_url" || (field === "url" && /^wait.for$/.test(String(step))))
-    return (value) => value.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  if (field === "url_matches" || field === "until_url") return escapeRegExp;
+  // A template such as `?page={{n}}` is no regular expression, and is looked for as plain text.
+  if (isPattern) return isRegExp(template.replace(PLACEHOLDER, "x")) ? escapeRegExp : (value) => value;
   if (field === "url" && /[?&][^=&#]+=[^&#]*$/.test(template.slice(0, at)))
     return (value) => encodeURIComponent(value.toWellFormed());
   const isSelector = /^(?:css|selector|within|target|to)$/.test(String(field)) || step === "targets";
@@ -50,10 +52,14 @@ function escaperFor(template: string, at: number, path: Path): (value: string) =
 }
 
 /** Puts the values in, in one pass: one that itself has `{{…}}` in it stays as it is. */
-export function withVariables<Flow>(flow: Flow, variables: Record<string, string>): Flow {
+export function withVariables<Flow>(
+  flow: Flow,
+  variables: Record<string, string>,
+  isPatternAt: (path: Path) => boolean = () => false,
+): Flow {
   const fill = (template: string, path: Path): string =>
     template.replace(PLACEHOLDER, (whole, name, at) =>
-      Object.hasOwn(variables, name) ? escaperFor(template, at, path)(variables[name] ?? "") : whole,
+      Object.hasOwn(variables, name) ? escaperFor(template, at, path, isPatternAt(path))(variables[name] ?? "") : whole,
     );
   return mapStrings(flow, fill, []) as Flow;
 }

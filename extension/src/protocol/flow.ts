@@ -1,21 +1,24 @@
 import { z } from "zod";
 import type { AnyCommand } from "./command.ts";
 import { COMMANDS } from "./commands/index.ts";
+import { assert } from "./commands/waiting.ts";
 import { parseDuration } from "./duration.ts";
 import { TabreinError } from "./errors.ts";
 import { hasPlaceholder, type Path, variablesIn, withVariables } from "./flow-variables.ts";
-import { isRecord, type Params } from "./frames.ts";
 import { LIMITS } from "./limits.ts";
+import { isRecord, type Params } from "./messages.ts";
 import { didYouMean } from "./suggest.ts";
 import { TARGET_FIELDS } from "./target.ts";
 import { quote } from "./text.ts";
+import { snakeCase } from "./tool-method.ts";
 import { describeIssue } from "./validate.ts";
 
 /** The commands that can be steps, by the name that a step has. */
 export const STEP_COMMANDS = new Map(
-  COMMANDS.filter(({ scope, method }) => method.startsWith("tool.") && scope !== "browser" && scope !== "client").map(
-    (command) => [command.method.slice("tool.".length), command],
-  ),
+  COMMANDS.filter(({ scope, runsSteps }) => !runsSteps && scope !== "browser" && scope !== "client").map((command) => [
+    snakeCase(command.name),
+    command,
+  ]),
 );
 
 export interface Step {
@@ -33,7 +36,7 @@ export interface Flow {
 }
 
 /** A mistake at one place of a flow. A client that has the file turns the place into a line. */
-export class FlowMistake extends TabreinError {
+export class FlowError extends TabreinError {
   readonly path: Path;
 
   constructor(path: Path, problem: string, hint: string) {
@@ -56,10 +59,10 @@ export interface ReadOptions {
 
 /** Checks a flow as a whole, so that none stops halfway over a mistake that could be seen before. */
 export function readFlow(source: unknown, { variables, withClientParams = false }: ReadOptions): Flow {
-  if (!isRecord(source)) throw new FlowMistake([], "a flow is a mapping with steps", "start it with `steps:`");
+  if (!isRecord(source)) throw new FlowError([], "a flow is a mapping with steps", "start it with `steps:`");
   const unknown = Object.keys(source).find((key) => !FLOW_FIELDS.includes(key));
   if (unknown)
-    throw new FlowMistake(
+    throw new FlowError(
       [unknown],
       `a flow has no field ${quote(unknown, 40)}`,
       `${didYouMean(unknown, FLOW_FIELDS)}it has name, timeout, steps and assertions`,
@@ -67,21 +70,21 @@ export function readFlow(source: unknown, { variables, withClientParams = false 
   const missing = [...variablesIn(source)].filter(([name]) => variables && !Object.hasOwn(variables, name));
   if (missing[0]) {
     const [name, path] = missing[0];
-    throw new FlowMistake(
+    throw new FlowError(
       path,
       `no value for ${missing.map(([each]) => `{{${each}}}`).join(", ")}`,
       `${didYouMean(name, Object.keys(variables ?? {}))}give it with --var ${name}=VALUE`,
     );
   }
-  const { steps, assertions } = variables ? withVariables(source, variables) : source;
+  const { steps, assertions } = variables ? withVariables(source, variables, isPatternAt) : source;
   const checks = assertions ?? [];
   if (!Array.isArray(steps) || !Array.isArray(checks))
-    throw new FlowMistake([Array.isArray(steps) ? "assertions" : "steps"], "steps and assertions are lists", STEP_HINT);
-  if (steps.length + checks.length === 0) throw new FlowMistake(["steps"], "the flow has no steps", STEP_HINT);
+    throw new FlowError([Array.isArray(steps) ? "assertions" : "steps"], "steps and assertions are lists", STEP_HINT);
+  if (steps.length + checks.length === 0) throw new FlowError(["steps"], "the flow has no steps", STEP_HINT);
   if (steps.length + checks.length > LIMITS.flowSteps)
     throw new TabreinError("limit_exceeded", `a flow has at most ${LIMITS.flowSteps} steps`, "split it");
   const { name = "flow" } = source;
-  if (typeof name !== "string") throw new FlowMistake(["name"], "name must be text", "put it in quotes");
+  if (typeof name !== "string") throw new FlowError(["name"], "name must be text", "put it in quotes");
   const timeoutField = "timeout" in source ? "timeout" : "timeout_ms";
   const options = { withClientParams, isFilledIn: variables !== undefined };
   return {
@@ -89,11 +92,15 @@ export function readFlow(source: unknown, { variables, withClientParams = false 
     timeoutMs: source[timeoutField] === undefined ? undefined : durationAt([timeoutField], source[timeoutField]),
     steps: [
       ...steps.map((step, index) => readStep(step, ["steps", index], options)),
-      ...checks.map((check, index) =>
-        readParams(STEP_COMMANDS.get("assert") as AnyCommand, check, ["assertions", index], options),
-      ),
+      ...checks.map((check, index) => readParams(assert, check, ["assertions", index], options)),
     ],
   };
+}
+
+/** Whether a step's command declares the param at this place to be a regular expression. */
+function isPatternAt(path: Path): boolean {
+  const field = STEP_COMMANDS.get(snakeCase(String(path.at(-2))))?.params[String(path.at(-1))];
+  return field instanceof z.ZodOptional && z.globalRegistry.get(field.unwrap())?.language === "regexp";
 }
 
 function durationAt(path: Path, value: unknown): number {
@@ -101,7 +108,7 @@ function durationAt(path: Path, value: unknown): number {
     const ms = parseDuration(String(value));
     if (ms <= LIMITS.timeoutMs) return ms;
   } catch {}
-  throw new FlowMistake(
+  throw new FlowError(
     path,
     `${quote(String(value), 40)} is not a duration of up to 24h`,
     "write it like 500ms, 2s or 1m",
@@ -113,16 +120,16 @@ type StepOptions = { withClientParams: boolean; isFilledIn: boolean };
 function readStep(step: unknown, path: Path, options: StepOptions): Step {
   const [[name, params] = [], extra] =
     typeof step === "string" ? [[step, {}] as const] : isRecord(step) ? Object.entries(step) : [];
-  if (name === undefined) throw new FlowMistake(path, "it names no command", STEP_HINT);
-  const command = STEP_COMMANDS.get(name.replace(/[ -]/g, "_"));
+  if (name === undefined) throw new FlowError(path, "it names no command", STEP_HINT);
+  const command = STEP_COMMANDS.get(snakeCase(name));
   if (!command)
-    throw new FlowMistake(
+    throw new FlowError(
       [...path, name],
       `there is no step ${quote(name, 40)}`,
       `${didYouMean(name, STEP_COMMANDS.keys())}any command that works on a page is one`,
     );
   if (extra)
-    throw new FlowMistake(
+    throw new FlowError(
       [...path, extra[0]],
       `${quote(extra[0], 40)} stands beside ${name}, and a step has one command`,
       `indent it under ${name}, or start a new step with a dash`,
@@ -158,7 +165,7 @@ function readParams(
 ): Step {
   const [firstArg] = command.args ?? [];
   if (!isRecord(given) && (firstArg === undefined || Array.isArray(given)))
-    throw new FlowMistake(path, `${command.name} takes a mapping of params`, STEP_HINT);
+    throw new FlowError(path, `${command.name} takes a mapping of params`, STEP_HINT);
   const params: Params = isRecord(given) ? { ...given } : { [firstArg ?? ""]: given };
   const placeOf = (inner: PropertyKey[]): Path => [...path, ...(isRecord(given) ? (inner as Path) : [])];
   for (const [name, value] of Object.entries(params)) {
@@ -183,7 +190,7 @@ function readParams(
     options,
   );
 
-  throw new FlowMistake(
+  throw new FlowError(
     placeOf([...issue.path, ...(stray ? [stray] : [])]),
     `${command.name}: ${describeIssue(issue)}`,
     `${nearest}${command.name} takes ${Object.keys(schema.shape).join(", ")}`,

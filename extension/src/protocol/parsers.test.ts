@@ -2,7 +2,6 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { parseDuration } from "./duration.ts";
 import { TabreinError } from "./errors.ts";
-import { parseChord } from "./keys.ts";
 import { printable, quote } from "./text.ts";
 import { bareUrl, parseWebUrl } from "./url.ts";
 
@@ -44,42 +43,6 @@ describe("durations", () => {
 
   test.for(["", "-1s", "1e3", "1,5s", "2 days", "s", "NaN", "0x10"])("refuse %j", (text) => {
     expect(codeOf(() => parseDuration(text))).toBe("invalid_params");
-  });
-});
-
-describe("keys", () => {
-  test("are read whatever the order, case and spelling of their modifiers", () => {
-    const spellings = { Ctrl: "Control", SHIFT: "Shift", option: "Alt", Cmd: "Meta" };
-    fc.assert(
-      fc.property(
-        fc.shuffledSubarray(Object.keys(spellings)),
-        fc.constantFrom(["enter", "Enter"], ["Esc", "Escape"], ["F5", "F5"], ["+", "Equal"], ["k", "KeyK"]),
-        (held, [typed, code]) => {
-          expect(parseChord([...held, typed].join("+"), [], false)).toMatchObject({
-            modifiers: held.map((name) => spellings[name]),
-            key: { code },
-          });
-        },
-      ),
-      SEEDED,
-    );
-  });
-
-  test("are either read or refused with a hint, whatever is typed", () => {
-    fc.assert(
-      fc.property(fc.string({ unit: fc.constantFrom("+", " ", "a", "Ctrl", "😀", "constructor", "\n") }), (text) =>
-        /^(accepted|invalid_params)$/.test(codeOf(() => parseChord(text, [], false))),
-      ),
-      SEEDED,
-    );
-  });
-
-  test("mean Command on macOS where they edit text", () => {
-    expect(["Ctrl+A", "Mod+K", "Ctrl+K"].map((keys) => parseChord(keys, [], true).modifiers)).toEqual([
-      ["Meta"],
-      ["Meta"],
-      ["Control"],
-    ]);
   });
 });
 

@@ -11,3 +11,7 @@ export const PROFILES: Record<Profile, readonly Effect[]> = {
   "test-execute": ["observe", "navigate", "follow", "inspect", "interact", "script"],
   full: EFFECTS,
 };
+
+export function profileAllows(profile: Profile, effect: Effect | "none"): boolean {
+  return effect === "none" || PROFILES[profile].includes(effect);
+}

@@ -1,20 +1,14 @@
 import { z } from "zod";
-import { isRecord } from "./frames.ts";
 import { LIMITS } from "./limits.ts";
+import { isRecord } from "./messages.ts";
+import { marked, OwnText } from "./secrecy.ts";
 import { formatRef, refNumber, TARGET_KINDS, type Target as TargetFields, targetFromString } from "./target.ts";
+import { isRegExp } from "./text.ts";
 
 /** `kind` tells the CLI how to read a param that JSON Schema's type does not explain. */
 export const Milliseconds = z.int().min(0).max(LIMITS.timeoutMs).meta({ kind: "duration" });
 
 export const Pattern = z.string().min(1).max(2000).refine(isRegExp, "is not a valid regular expression");
-
-function isRegExp(source: string): boolean {
-  try {
-    return new RegExp(source) instanceof RegExp;
-  } catch {
-    return false;
-  }
-}
 
 const Words = z.string().max(10_000).regex(/\S/, "must not be empty");
 
@@ -70,7 +64,7 @@ export const PlainTarget = Target.meta({ kind: "string" });
 
 export const Point = z.strictObject({ x: z.number(), y: z.number() }).meta({ kind: "point" });
 
-export const Bytes = z.string().describe("Bytes in MessagePack, base64 in JSON.");
+export const Bytes = OwnText.describe("Bytes in MessagePack, base64 in JSON.");
 
 export const Modifiers = z
   .array(z.string())
@@ -98,25 +92,25 @@ export const actionParams = {
 export type ActionParams = z.output<z.ZodObject<typeof actionParams>>;
 
 /** What happened in a tab beside the command itself. Each field is present only when there is something to say. */
-export const Happenings = z.object({
-  dialogs: z.array(z.object({ type: z.string(), message: z.string(), accepted: z.boolean() })).optional(),
+export const TabEvents = z.object({
+  dialogs: z.array(z.object({ type: OwnText, message: z.string(), accepted: z.boolean() })).optional(),
   opened_tabs: z.array(z.object({ tab_id: z.int(), url: z.string(), joined: z.boolean() })).optional(),
   downloads: z.array(z.object({ url: z.string(), filename: z.string() })).optional(),
   user_intervened: z.literal(true).optional(),
   notes: z.array(z.string()).optional(),
 });
-export type Happenings = z.output<typeof Happenings>;
+export type TabEvents = z.output<typeof TabEvents>;
 
-export const PageResult = Happenings.extend({ tab_id: z.int() });
+export const PageResult = TabEvents.extend({ tab_id: z.int() });
 
 export const SnapshotDelta = z.object({
   status: z.enum(["available", "unchanged", "full_required", "delta_unavailable"]),
   text: z.string(),
-  removed_refs: z.array(z.string()),
+  removed_refs: z.array(OwnText),
 });
 export type SnapshotDelta = z.output<typeof SnapshotDelta>;
 
-export const UsedTarget = z.object({ ref: z.string(), role: z.string(), name: z.string(), context: z.string() });
+export const UsedTarget = z.object({ ref: OwnText, role: OwnText, name: z.string(), context: z.string() });
 
 export const ActionResult = PageResult.extend({
   used_target: UsedTarget.nullable(),
@@ -127,3 +121,16 @@ export const ActionResult = PageResult.extend({
   snapshot_delta: SnapshotDelta.optional(),
 });
 export type ActionResult = z.output<typeof ActionResult>;
+
+/** The fields of an error's data that are not masked as plain text is. */
+export const ErrorData = TabEvents.extend({
+  reason: OwnText,
+  failed_check: OwnText,
+  failed_method: OwnText,
+  session_id: OwnText,
+  target_id: OwnText,
+  // Each step's outcome has been masked by its own command's marks.
+  completed_steps: marked("own", z.unknown()),
+  failed_step_result: marked("own", z.unknown()),
+  evidence: z.object({ screenshot: Bytes, console_errors: marked("captured", z.array(z.string())) }),
+});

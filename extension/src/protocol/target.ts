@@ -73,7 +73,7 @@ export function describeElement({ ref, role, name, context }: ElementSummary): s
     .join(" ");
 }
 
-export const MAX_LISTED_RIVALS = 10;
+export const MAX_LISTED_MATCHES = 10;
 
 export function ambiguous(target: Target, matches: ElementSummary[], total: number): TabreinError {
   const more = total > matches.length ? `, and ${total - matches.length} more` : "";

@@ -1,5 +1,5 @@
 // The extension's service worker, which owns all state. This file only wires its parts together.
-import type { ToExtension } from "../protocol/link.ts";
+import type { ToExtension } from "#protocol/native-messages.ts";
 import { onStateChange, stateChanged } from "./changes.ts";
 import { HANDLERS } from "./commands/index.ts";
 import type { Core } from "./core.ts";

@@ -1,11 +1,10 @@
-/** What the CLI knows of the commands. The build derives it from their definitions, so that the CLI need not load zod. */
-export interface CommandRow {
-  name: string;
+import type { ClientCommand } from "#protocol/client-side.ts";
+
+/** What the CLI knows of a command. The build derives it from the definition, so that the CLI need not load zod. */
+export interface CommandRow extends ClientCommand {
   aliases: string[];
-  method: string;
   summary: string;
   group: string;
-  scope: string;
   /** Its command line is written by hand. */
   ownCli?: boolean;
   /** Positional arguments, in order. */

@@ -1,9 +1,9 @@
 import { type Command, Option } from "commander";
-import { parseDuration } from "../../../extension/src/protocol/duration.ts";
-import { TabreinError } from "../../../extension/src/protocol/errors.ts";
-import type { Params } from "../../../extension/src/protocol/frames.ts";
-import { TARGET_FIELDS, TARGET_KINDS, targetFromString } from "../../../extension/src/protocol/target.ts";
-import { quote } from "../../../extension/src/protocol/text.ts";
+import { parseDuration } from "#protocol/duration.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import type { Params } from "#protocol/messages.ts";
+import { TARGET_FIELDS, TARGET_KINDS, targetFromString } from "#protocol/target.ts";
+import { quote } from "#protocol/text.ts";
 import type { CommandRow, Field } from "./command-table.ts";
 
 const PLACEHOLDERS: Partial<Record<Field["kind"], string>> = {

@@ -1,18 +1,19 @@
 import { randomUUID } from "node:crypto";
-import type { ResultOf } from "../../../extension/src/protocol/command.ts";
-import type { CompletedStep, flowRun } from "../../../extension/src/protocol/commands/flows.ts";
-import type { Started } from "../../../extension/src/protocol/commands/session.ts";
-import { formatDuration } from "../../../extension/src/protocol/duration.ts";
-import { TabreinError } from "../../../extension/src/protocol/errors.ts";
-import { variablesIn } from "../../../extension/src/protocol/flow-variables.ts";
-import type { EventFrame, Params } from "../../../extension/src/protocol/frames.ts";
-import { plural, quote } from "../../../extension/src/protocol/text.ts";
+import type { ResultOf } from "#protocol/command.ts";
+import { type CompletedStep, flowRun } from "#protocol/commands/flows.ts";
+import { type Started, sessionStart, sessionStop } from "#protocol/commands/session.ts";
+import { formatDuration } from "#protocol/duration.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import { variablesIn } from "#protocol/flow-variables.ts";
+import type { EventMessage, Params } from "#protocol/messages.ts";
+import { plural, quote } from "#protocol/text.ts";
+import { withEnvironment } from "../client/environment.ts";
 import { writeOutput } from "../client/output-files.ts";
 import { perform } from "../client/perform.ts";
 import { renderResult } from "../client/render.ts";
 import { FlowFile } from "../flows/flow-file.ts";
 import { junitReport } from "../flows/junit.ts";
-import { withClient, withEnvironment } from "./request.ts";
+import { withClient } from "./request.ts";
 import type { Terminal } from "./terminal.ts";
 
 export interface RunFlags {
@@ -80,7 +81,7 @@ export async function runFlow(path: string, flags: RunFlags, terminal: Terminal)
     );
   const report = (completed: unknown, error?: TabreinError): void =>
     void (flags.junit && writeOutput(flags.junit, junitReport(flow, (completed ?? []) as CompletedStep[], error)));
-  const onEvent = ({ event, payload: step }: EventFrame): void => {
+  const onEvent = ({ event, payload: step }: EventMessage): void => {
     if (event === "session.user_interrupt") terminal.aside("paused: the person has taken over");
     if (event !== "flow.step") return;
     const phases = terminal.flags.timing
@@ -100,13 +101,12 @@ export async function runFlow(path: string, flags: RunFlags, terminal: Terminal)
       async (client, options) => {
         const id =
           given ??
-          ((await client.call("session.start", withEnvironment("session.start", "browser", start), options)) as Started)
-            .session_id;
+          ((await perform(client, sessionStart, withEnvironment(sessionStart, start), options)) as Started).session_id;
         try {
           const params = { session_id: id, flow: file.source, variables, progress: !terminal.flags.quiet };
-          return (await perform(client, "flow.run", params, options)) as ResultOf<typeof flowRun>;
+          return (await perform(client, flowRun, params, options)) as ResultOf<typeof flowRun>;
         } finally {
-          if (given === undefined) await client.call("session.stop", { session_id: id }).catch(() => {});
+          if (given === undefined) await perform(client, sessionStop, { session_id: id }).catch(() => {});
         }
       },
       { ownerId: randomUUID(), onEvent },
@@ -124,5 +124,5 @@ export async function runFlow(path: string, flags: RunFlags, terminal: Terminal)
     });
   }
   report(result.completed_steps);
-  terminal.result(result, () => renderResult("flow.run", result));
+  terminal.result(result, () => renderResult(flowRun, result));
 }

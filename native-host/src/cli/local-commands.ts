@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { messageOf, TabreinError } from "../../../extension/src/protocol/errors.ts";
-import { isRecord, type Params } from "../../../extension/src/protocol/frames.ts";
+import { messageOf, TabreinError } from "#protocol/errors.ts";
+import { isRecord, type Params } from "#protocol/messages.ts";
 import { withClient } from "./request.ts";
 import { addSetupCommands, collect } from "./setup-commands.ts";
 import type { Terminal } from "./terminal.ts";

@@ -1,9 +1,9 @@
 import { closeSync, existsSync, fstatSync, openSync, readdirSync, readSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { TabreinError } from "../../../extension/src/protocol/errors.ts";
-import { quote } from "../../../extension/src/protocol/text.ts";
-import { toolMethod } from "../../../extension/src/protocol/tool-method.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import { quote } from "#protocol/text.ts";
+import { toolMethod } from "#protocol/tool-method.ts";
 import { homeFolder } from "../client/home.ts";
 import { knownBrowsers } from "../client/records.ts";
 import type { LoggedRequest } from "../relay/request-log.ts";

@@ -1,14 +1,15 @@
 import rows from "virtual:command-table";
 import { Command, CommanderError } from "commander";
-import { TabreinError } from "../../../extension/src/protocol/errors.ts";
-import { VERSION } from "../../../extension/src/protocol/version.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import { VERSION } from "#protocol/version.ts";
+import { withEnvironment } from "../client/environment.ts";
 import { perform } from "../client/perform.ts";
 import { renderResult } from "../client/render.ts";
 import type { CommandRow } from "./command-table.ts";
 import { declareFields } from "./flags.ts";
 import { GLOBAL_FLAGS } from "./global-flags.ts";
 import { addLocalCommands } from "./local-commands.ts";
-import { withClient, withEnvironment } from "./request.ts";
+import { withClient } from "./request.ts";
 import { type GlobalFlags, Terminal } from "./terminal.ts";
 
 const FAMILIES: Record<string, string> = {
@@ -42,7 +43,7 @@ export async function runCli(argv: string[]): Promise<void> {
   } catch (error) {
     if (!(error instanceof CommanderError)) terminal.failure(TabreinError.from(error, "unsupported"));
     else if (error.code === "commander.help" || error.exitCode === 0) process.exitCode = error.exitCode;
-    else terminal.failure(usageError(error, program));
+    else terminal.failure(usageError(error, program, argv));
   }
 }
 
@@ -56,7 +57,7 @@ function addCommand(program: Command, row: CommandRow, argv: string[], terminal:
   if (![command.name(), ...row.aliases].some((word) => argv.includes(word))) return;
   const readParams = declareFields(command, row);
   command.action(async () => {
-    const params = withEnvironment(row.method, row.scope, readParams());
+    const params = withEnvironment(row, readParams());
     if ((row.scope === "page" || row.scope === "session") && params.session_id === undefined) {
       throw new TabreinError(
         "invalid_params",
@@ -65,8 +66,8 @@ function addCommand(program: Command, row: CommandRow, argv: string[], terminal:
       );
     }
     terminal.verbose(`request: ${row.method}`);
-    const result = await withClient(terminal, (client, options) => perform(client, row.method, params, options));
-    terminal.result(result, () => renderResult(row.method, result));
+    const result = await withClient(terminal, (client, options) => perform(client, row, params, options));
+    terminal.result(result, () => renderResult(row, result));
   });
 }
 
@@ -94,7 +95,7 @@ function addGlobalFlags(command: Command, argv: string[], flags: GlobalFlags): v
     if ([child.name(), ...child.aliases()].some((word) => argv.includes(word))) addGlobalFlags(child, argv, flags);
 }
 
-function usageError(error: CommanderError, program: Command): TabreinError {
+function usageError(error: CommanderError, program: Command, argv: string[]): TabreinError {
   const [, message = "", suggestion] =
     /^(?:error: )?(.*?)\.?(?:\n\(Did you mean (.*)\?\))?$/s.exec(error.message) ?? [];
   const unknown = error.code === "commander.unknownCommand";
@@ -104,7 +105,7 @@ function usageError(error: CommanderError, program: Command): TabreinError {
     named?.name(),
     named?.commands.find((command) => command.name() === named.args[0])?.name(),
   ].filter(Boolean);
-  const isText = error.code === "commander.unknownOption" && /'-[^']*\s|'-\d/.test(message);
+  const isText = error.code === "commander.unknownOption" && argv.some((word) => /^-(?:[^=]*\s|\d)/.test(word));
   const advice = isText
     ? "put -- before text that begins with a dash; "
     : suggestion

@@ -1,4 +1,3 @@
-import type { Params } from "../../../extension/src/protocol/frames.ts";
 import { Client, type ClientOptions } from "../client/client.ts";
 import type { CallOptions } from "../client/connection.ts";
 import type { Terminal } from "./terminal.ts";
@@ -25,24 +24,4 @@ export async function withClient<T>(
   } finally {
     await client.close();
   }
-}
-
-/** Fills in what the environment says, where the command line did not. */
-export function withEnvironment(method: string, scope: string, params: Params): Params {
-  const { TABREIN_SESSION: session, TABREIN_PROFILE: profile, TABREIN_ALLOW_PRIVATE: allowPrivate = "" } = process.env;
-  const starts = method === "session.start" || method === "tool.open";
-  const takesSession =
-    (scope !== "browser" && scope !== "client") ||
-    (method === "tool.open" && params.name === undefined) ||
-    (method === "session.stop" && !params.all);
-  return {
-    ...(session && takesSession && { session_id: session }),
-    ...(profile && starts && { profile }),
-    ...(starts && isOn(allowPrivate) && { allow_private: true }),
-    ...params,
-  };
-}
-
-export function isOn(variable: string | undefined): boolean {
-  return /^(?:1|true|yes|on)$/i.test(variable?.trim() ?? "");
 }

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import type { ChoiceFlags } from "../../../installers/agents/choose.ts";
-import type { InstallOptions } from "../../../installers/install.ts";
+import type { ChoiceFlags } from "../setup/agents/choose.ts";
+import type { InstallOptions } from "../setup/install.ts";
 import type { Terminal } from "./terminal.ts";
 
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
@@ -33,7 +33,7 @@ export function addSetupCommands(program: Command, terminal: Terminal): void {
     )
     .option("--renew", "Write the files again, and register as before.")
     .action(async (flags: InstallOptions) => {
-      const { install, describeInstall } = await import("../../../installers/install.ts");
+      const { install, describeInstall } = await import("../setup/install.ts");
       const installed = install(flags);
       terminal.result(installed, () => describeInstall(installed));
     });
@@ -43,7 +43,7 @@ export function addSetupCommands(program: Command, terminal: Terminal): void {
     .option("--from <path|url>", "A release's folder or base URL, its binary, or a built checkout.")
     .option("--rollback", "Go back to the version before the last update.")
     .action(async (flags: { from?: string; rollback?: boolean }) => {
-      const { update, describeUpdate } = await import("../../../installers/update.ts");
+      const { update, describeUpdate } = await import("../setup/update.ts");
       const updated = await update(flags);
       terminal.result(updated, () => describeUpdate(updated));
     });
@@ -51,7 +51,7 @@ export function addSetupCommands(program: Command, terminal: Terminal): void {
     .command("uninstall")
     .description("Remove what install, update and install-skill wrote, and Tabrein's logs and captures.")
     .action(async () => {
-      const { uninstall, describeUninstall } = await import("../../../installers/uninstall.ts");
+      const { uninstall, describeUninstall } = await import("../setup/uninstall.ts");
       const removal = uninstall();
       terminal.result(removal, () => describeUninstall(removal));
       if (removal.failed.length > 0) process.exitCode = 1;
@@ -61,7 +61,7 @@ export function addSetupCommands(program: Command, terminal: Terminal): void {
     .description("Check each link from this program to the browser, and name the fix for each break. Changes nothing.")
     .option("--user-data-dir <dir>", "Also check this profile folder.")
     .action(async ({ userDataDir }: { userDataDir?: string }) => {
-      const { doctor, describeDiagnosis } = await import("../../../installers/doctor/doctor.ts");
+      const { doctor, describeDiagnosis } = await import("../setup/doctor/doctor.ts");
       const diagnosis = await doctor(userDataDir);
       terminal.result(diagnosis, () => describeDiagnosis(diagnosis));
       if (!diagnosis.ok) process.exitCode = 1;
@@ -75,7 +75,7 @@ export function addSetupCommands(program: Command, terminal: Terminal): void {
     .option("--mcp", "Also add `tabrein mcp` to each one's MCP servers.")
     .option("-y, --yes", "Ask nothing. Without --harness or --all, take the harnesses that are found.")
     .action(async (flags: ChoiceFlags & { list?: boolean }) => {
-      const skills = await import("../../../installers/agents/install-skill.ts");
+      const skills = await import("../setup/agents/install-skill.ts");
       if (flags.list) {
         const states = skills.listHarnesses();
         return terminal.result(states, () => skills.describeHarnesses(states));
@@ -93,7 +93,7 @@ export function addSetupCommands(program: Command, terminal: Terminal): void {
     .option("--browser-arg <arg>", "A further argument for the browser. Repeatable.", collect)
     .action(
       async (url: string | undefined, flags: { headless?: boolean; userDataDir?: string; browserArg?: string[] }) => {
-        const { launch } = await import("../../../installers/launch.ts");
+        const { launch } = await import("../setup/launch.ts");
         await launch({ url, ...flags }, ({ id, name }) => {
           terminal.result({ browser_instance_id: id, name }, () => id);
           terminal.aside(`${name} is ready. Ctrl+C closes it.`);

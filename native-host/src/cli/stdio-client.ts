@@ -1,18 +1,19 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { TabreinError } from "../../../extension/src/protocol/errors.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import { LIMITS } from "#protocol/limits.ts";
 import {
+  CANCEL,
   HANDSHAKE,
-  type RequestFrame,
   type RequestId,
-  type ServerFrame,
+  type RequestMessage,
+  type ServerMessage,
   type Timing,
-} from "../../../extension/src/protocol/frames.ts";
-import { LIMITS } from "../../../extension/src/protocol/limits.ts";
-import { printable } from "../../../extension/src/protocol/text.ts";
+} from "#protocol/messages.ts";
+import { printable } from "#protocol/text.ts";
 import { Client } from "../client/client.ts";
-import { FrameTooLarge, JsonLines } from "../client/framing.ts";
-import { asRequest, FRAME_HINT, idOf } from "../relay/request-shape.ts";
+import { JsonLines, MessageTooLarge } from "../client/framing.ts";
+import { asRequest, idOf, MESSAGE_HINT } from "../relay/request-shape.ts";
 import type { GlobalFlags } from "./terminal.ts";
 
 /** Once stdin is closed, requests under way are cancelled when no answer has come for this long. */
@@ -26,7 +27,7 @@ interface UnderWay {
 /** `tabrein client`: the wire on stdin and stdout, with discovery, handshake and reconnection taken care of. */
 export async function runStdioClient(name: string | undefined, flags: GlobalFlags): Promise<void> {
   const framing = new JsonLines();
-  const write = (frame: ServerFrame): void => void process.stdout.write(printable(framing.encode(frame)));
+  const write = (frame: ServerMessage): void => void process.stdout.write(printable(framing.encode(frame)));
   const client = new Client({
     name: name || process.env.TABREIN_AGENT || "tabrein client",
     ownerId: randomUUID(),
@@ -54,13 +55,13 @@ export async function runStdioClient(name: string | undefined, flags: GlobalFlag
         id,
         error: (error instanceof TabreinError
           ? error
-          : new TabreinError("protocol_error", "a line is not valid JSON", FRAME_HINT)
+          : new TabreinError("protocol_error", "a line is not valid JSON", MESSAGE_HINT)
         ).toWire(),
       });
     }
   }
 
-  async function answer(request: RequestFrame, signal: AbortSignal): Promise<void> {
+  async function answer(request: RequestMessage, signal: AbortSignal): Promise<void> {
     let timing: Timing | undefined;
     const onTiming = (measured: Timing): void => {
       timing = measured;
@@ -74,13 +75,13 @@ export async function runStdioClient(name: string | undefined, flags: GlobalFlag
   }
 
   async function send(
-    { method, params, run_id: runId }: RequestFrame,
+    { method, params, run_id: runId }: RequestMessage,
     signal: AbortSignal,
     onTiming?: (timing: Timing) => void,
   ): Promise<unknown> {
-    if (method === HANDSHAKE) return client.greeting();
+    if (method === HANDSHAKE) return client.handshakeResult();
     // The ids on stdin are not the ones on the socket.
-    const cancelled = method === "cancel" ? idOf({ id: params.rpc_id }) : null;
+    const cancelled = method === CANCEL ? idOf({ id: params.rpc_id }) : null;
     if (cancelled === null) return client.call(method, params, { signal, onTiming, runId: runId ?? flags.runId });
     underWay.get(cancelled)?.abort.abort();
     return { cancelled: underWay.has(cancelled) };
@@ -91,7 +92,7 @@ export async function runStdioClient(name: string | undefined, flags: GlobalFlag
       for (const line of framing.cut(chunk, () => LIMITS.frameBytes)) receive(line);
     for (const line of framing.cut(Buffer.from("\n"), () => LIMITS.frameBytes)) receive(line);
   } catch (error) {
-    if (!(error instanceof FrameTooLarge)) throw error;
+    if (!(error instanceof MessageTooLarge)) throw error;
     write({
       id: null,
       error: new TabreinError(

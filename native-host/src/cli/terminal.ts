@@ -1,6 +1,6 @@
-import type { TabreinError } from "../../../extension/src/protocol/errors.ts";
-import { isRecord, type Timing } from "../../../extension/src/protocol/frames.ts";
-import { printable } from "../../../extension/src/protocol/text.ts";
+import type { TabreinError } from "#protocol/errors.ts";
+import { isRecord, type Timing } from "#protocol/messages.ts";
+import { printable } from "#protocol/text.ts";
 
 export interface GlobalFlags {
   json?: boolean;

@@ -1,13 +1,13 @@
-import { parseDuration } from "../../../extension/src/protocol/duration.ts";
-import { hasCode, TabreinError } from "../../../extension/src/protocol/errors.ts";
-import type { EventFrame, HandshakeResult, Params } from "../../../extension/src/protocol/frames.ts";
-import { quote } from "../../../extension/src/protocol/text.ts";
-import { isOlder, VERSION } from "../../../extension/src/protocol/version.ts";
-import { BrowserLine, type Endpoint } from "./browser-line.ts";
+import { parseDuration } from "#protocol/duration.ts";
+import { hasCode, TabreinError } from "#protocol/errors.ts";
+import { type EventMessage, type HandshakeResult, type Params, PING } from "#protocol/messages.ts";
+import { quote } from "#protocol/text.ts";
+import { isOlder, VERSION } from "#protocol/version.ts";
+import { BrowserConnection, type Endpoint } from "./browser-connection.ts";
 import type { CallOptions, Connection } from "./connection.ts";
-import { hintForElsewhere } from "./elsewhere.ts";
 import { homeFolder } from "./home.ts";
 import { type KnownBrowser, knownBrowsers } from "./records.ts";
+import { remoteHint } from "./remote-hint.ts";
 
 export interface ClientOptions {
   /** The agent's name, which the person sees. */
@@ -18,7 +18,7 @@ export interface ClientOptions {
   browser?: string;
   /** By default `TABREIN_HOME`. */
   home?: string;
-  onEvent?: (event: EventFrame) => void;
+  onEvent?: (event: EventMessage) => void;
 }
 
 const DEFAULT_CONNECT_TIMEOUT = "5s";
@@ -26,10 +26,10 @@ const DEFAULT_CONNECT_TIMEOUT = "5s";
 /** Finds the browsers and sends each request to the one that it is meant for. It never guesses between several. */
 export class Client {
   readonly #options: ClientOptions;
-  readonly #lines = new Map<string, BrowserLine>();
+  readonly #lines = new Map<string, BrowserConnection>();
   /** Where a session was found among several browsers, so that they need not all be asked each time. */
-  readonly #holders = new Map<unknown, BrowserLine>();
-  #chosen: BrowserLine | undefined;
+  readonly #holders = new Map<unknown, BrowserConnection>();
+  #chosen: BrowserConnection | undefined;
   /** Requests leave in the order of the calls, however long it takes to find each one's browser. */
   #routing: Promise<unknown> = Promise.resolve();
 
@@ -49,7 +49,7 @@ export class Client {
       return await connection.request(method, params, withClientTiming(options, startedAt));
     } catch (error) {
       if (hasCode(error, "not_found", "session_ended", "user_aborted")) this.#holders.delete(params.session_id);
-      throw explainedByVersion(error, line.greeting);
+      throw explainedByVersion(error, line.handshakeResult);
     }
   }
 
@@ -62,10 +62,10 @@ export class Client {
   }
 
   /** Connects, if it has not yet, and tells who is at the other end. */
-  async greeting(): Promise<HandshakeResult | undefined> {
+  async handshakeResult(): Promise<HandshakeResult | undefined> {
     const line = await this.#lineFor(undefined);
     await line.connection();
-    return line.greeting;
+    return line.handshakeResult;
   }
 
   /** Hangs up. The extension ends the sessions that this client owns. */
@@ -81,7 +81,7 @@ export class Client {
     return knownBrowsers(homeFolder("run", this.#options.home));
   }
 
-  async #lineFor(sessionId: unknown): Promise<BrowserLine> {
+  async #lineFor(sessionId: unknown): Promise<BrowserConnection> {
     const known = this.#holders.get(sessionId);
     if (known) return known;
     this.#chosen ??= this.#choose();
@@ -109,7 +109,7 @@ export class Client {
   }
 
   /** The browser for all requests, or nothing when there are several and none was named. */
-  #choose(): BrowserLine | undefined {
+  #choose(): BrowserConnection | undefined {
     const { TABREIN_SOCKET: socket, TABREIN_TOKEN: token } = process.env;
     if (socket) {
       if (!token)
@@ -137,19 +137,19 @@ export class Client {
     throw new TabreinError(
       "no_browser_connected",
       "no browser with Tabrein is running",
-      `open your browser (after \`tabrein install\`, once), or start a separate one with \`tabrein launch\`${hintForElsewhere()}`,
+      `open your browser (after \`tabrein install\`, once), or start a separate one with \`tabrein launch\`${remoteHint()}`,
     );
   }
 
-  #lineTo({ id, name }: KnownBrowser): BrowserLine {
+  #lineTo({ id, name }: KnownBrowser): BrowserConnection {
     return this.#line(id, `browser ${quote(name)}`, () => this.#browsers().find((browser) => browser.id === id));
   }
 
-  #line(key: string, label: string, locate: () => Endpoint | undefined): BrowserLine {
+  #line(key: string, label: string, locate: () => Endpoint | undefined): BrowserConnection {
     const { name, ownerId, onEvent = (): void => {} } = this.#options;
     const line =
       this.#lines.get(key) ??
-      new BrowserLine({
+      new BrowserConnection({
         label,
         locate,
         onEvent,
@@ -162,9 +162,7 @@ export class Client {
 }
 
 async function sessionState(connection: Promise<Connection>, sessionId: string): Promise<unknown> {
-  const answer = await connection
-    .then((open) => open.request("system.ping", { session_id: sessionId }))
-    .catch(() => ({}));
+  const answer = await connection.then((open) => open.request(PING, { session_id: sessionId })).catch(() => ({}));
   return (answer as { session?: string }).session;
 }
 
@@ -189,13 +187,13 @@ function withClientTiming(options: CallOptions, startedAt: number): CallOptions 
 }
 
 /** What an older extension does not know is not the agent's mistake. */
-function explainedByVersion(error: unknown, greeting: HandshakeResult | undefined): unknown {
+function explainedByVersion(error: unknown, handshakeResult: HandshakeResult | undefined): unknown {
   const unknownToIt =
     hasCode(error, "unknown_method") || (hasCode(error, "invalid_params") && error.data.reason === "unknown_param");
-  if (!unknownToIt || !greeting || !isOlder(greeting.extension_version, VERSION)) return error;
+  if (!unknownToIt || !handshakeResult || !isOlder(handshakeResult.extension_version, VERSION)) return error;
   return new TabreinError(
     "version_too_old",
-    `${error.message}: the extension has version ${greeting.extension_version}, and this program ${VERSION}`,
+    `${error.message}: the extension has version ${handshakeResult.extension_version}, and this program ${VERSION}`,
     "run `tabrein install`, then reload Tabrein at chrome://extensions",
   );
 }

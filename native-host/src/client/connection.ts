@@ -1,16 +1,18 @@
 import { connect, type Socket } from "node:net";
-import { TabreinError } from "../../../extension/src/protocol/errors.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import { LIMITS } from "#protocol/limits.ts";
 import {
-  type EventFrame,
+  CANCEL,
+  type EventMessage,
   HANDSHAKE,
   type Handshake,
   type HandshakeResult,
   type Params,
+  PING,
   type RequestId,
-  type ServerFrame,
+  type ServerMessage,
   type Timing,
-} from "../../../extension/src/protocol/frames.ts";
-import { LIMITS } from "../../../extension/src/protocol/limits.ts";
+} from "#protocol/messages.ts";
 import { JsonLines } from "./framing.ts";
 
 export interface CallOptions {
@@ -33,7 +35,7 @@ const HEARTBEAT_MS = 10_000;
 
 /** One socket to one host. Requests may be pipelined. It is never reopened, and no request is ever sent twice. */
 export class Connection {
-  onEvent: (event: EventFrame) => void = () => {};
+  onEvent: (event: EventMessage) => void = () => {};
   readonly closed: Promise<void>;
   readonly #socket: Socket;
   readonly #framing = new JsonLines();
@@ -66,7 +68,7 @@ export class Connection {
   }
 
   /** Fails with the socket's own error when there is one, since that tells why no host could be reached. */
-  async shakeHands(handshake: Handshake, timeoutMs: number): Promise<HandshakeResult> {
+  async handshake(handshake: Handshake, timeoutMs: number): Promise<HandshakeResult> {
     const giveUp = (): void => void this.#socket.destroy(Object.assign(new Error("no answer"), { code: "ETIMEDOUT" }));
     const timer = setTimeout(giveUp, timeoutMs);
     try {
@@ -94,7 +96,7 @@ export class Connection {
       );
     }
     this.#socket.write(line);
-    const cancel = (): void => void this.request("cancel", { rpc_id: id }).catch(() => {});
+    const cancel = (): void => void this.request(CANCEL, { rpc_id: id }).catch(() => {});
     signal?.addEventListener("abort", cancel);
     try {
       return await new Promise((resolve, reject) => this.#pending.set(id, { resolve, reject, onTiming }));
@@ -111,14 +113,14 @@ export class Connection {
     this.#silentBeats = 0;
     try {
       for (const line of this.#framing.cut(chunk, () => Number.POSITIVE_INFINITY)) {
-        this.#receive(this.#framing.decode(line) as ServerFrame);
+        this.#receive(this.#framing.decode(line) as ServerMessage);
       }
     } catch {
       this.#socket.destroy(Object.assign(new Error("not a Tabrein host"), { code: "EPROTO" }));
     }
   }
 
-  #receive(frame: ServerFrame): void {
+  #receive(frame: ServerMessage): void {
     if ("event" in frame) {
       queueMicrotask(() => this.onEvent(frame));
       return;
@@ -135,7 +137,7 @@ export class Connection {
 
   #beat(): void {
     if (++this.#silentBeats > 2) this.close();
-    else if (this.#silentBeats === 2) this.request("system.ping", {}).catch(() => {});
+    else if (this.#silentBeats === 2) this.request(PING, {}).catch(() => {});
   }
 }
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { FrameTooLarge, JsonLines } from "./framing.ts";
+import { JsonLines, MessageTooLarge } from "./framing.ts";
 import { MessagePack } from "./message-pack.ts";
 
 const value = fc.letrec((tie) => ({
@@ -39,6 +39,6 @@ describe.for([JsonLines, MessagePack].map((Framing) => [Framing.name, Framing]))
   test("refuses a frame that is too large before all of it has come", () => {
     const framing = new Framing();
     const start = Buffer.from(framing.encode({ text: "x".repeat(1000) })).subarray(0, 200);
-    expect(() => [...framing.cut(start, () => 100)]).toThrow(FrameTooLarge);
+    expect(() => [...framing.cut(start, () => 100)]).toThrow(MessageTooLarge);
   });
 });

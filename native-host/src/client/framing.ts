@@ -3,12 +3,12 @@ export interface Framing {
   /** Whether frames can hold bytes as such. */
   readonly binary: boolean;
   encode(frame: unknown): string | Uint8Array;
-  /** The frames that this chunk completes, not yet decoded. Throws `FrameTooLarge` as soon as that is certain. */
+  /** The frames that this chunk completes, not yet decoded. Throws `MessageTooLarge` as soon as that is certain. */
   cut(chunk: Buffer, maxBytes: () => number): Iterable<Buffer>;
   decode(frame: Buffer): unknown;
 }
 
-export class FrameTooLarge extends Error {}
+export class MessageTooLarge extends Error {}
 
 const LINE_FEED = 0x0a;
 
@@ -27,7 +27,7 @@ export class JsonLines implements Framing {
       const piece = chunk.subarray(start, end < 0 ? undefined : end);
       this.#chunks.push(piece);
       this.#length += piece.length;
-      if (this.#length > maxBytes()) throw new FrameTooLarge();
+      if (this.#length > maxBytes()) throw new MessageTooLarge();
       if (end < 0) return;
       const line = Buffer.concat(this.#chunks);
       this.#chunks = [];

@@ -1,6 +1,6 @@
 import { Packr } from "msgpackr/pack";
 import { Unpackr } from "msgpackr/unpack";
-import { FrameTooLarge, type Framing } from "./framing.ts";
+import { type Framing, MessageTooLarge } from "./framing.ts";
 
 // Plain maps and no extension types, so that every MessagePack library can read it.
 const packr = new Packr({ useRecords: false, variableMapSize: true, encodeUndefinedAsNil: true });
@@ -29,7 +29,7 @@ export class MessagePack implements Framing {
     while (this.#length >= (this.#bodyBytes ?? HEADER_BYTES)) {
       if (this.#bodyBytes === undefined) {
         this.#bodyBytes = this.#take(HEADER_BYTES).readUInt32BE();
-        if (this.#bodyBytes > maxBytes()) throw new FrameTooLarge();
+        if (this.#bodyBytes > maxBytes()) throw new MessageTooLarge();
       } else {
         const body = this.#take(this.#bodyBytes);
         this.#bodyBytes = undefined;

@@ -1,9 +1,47 @@
 import { constants, copyFileSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
-import { TabreinError } from "../../../extension/src/protocol/errors.ts";
-import { quote } from "../../../extension/src/protocol/text.ts";
+import { basename, dirname, join, parse, resolve } from "node:path";
+import type { OutputFile } from "#protocol/client-side.ts";
+import { messageOf, TabreinError } from "#protocol/errors.ts";
+import type { Params } from "#protocol/messages.ts";
+import { quote } from "#protocol/text.ts";
 import { homeFolder } from "./home.ts";
 import { errnoOf } from "./records.ts";
+
+/**
+ * Writes the file that a command declares, and gives the result with the file's path in place of its content. `check`
+ * has already passed `path`, and is asked again about a file name that the site has chosen.
+ */
+export async function saveResult(
+  result: Params,
+  file: OutputFile,
+  path: string | undefined,
+  check: (path: string) => string,
+): Promise<Params> {
+  const { field, format, onlyOnce } = file;
+  const defaultName = file.defaultName?.(result);
+  if (path === undefined && defaultName === undefined) return result;
+  const { [field ?? ""]: value = result, ...rest } = result;
+  if (format === "download") return { ...result, path: moveDownload(String(value), path ?? "", check) };
+  const content =
+    format === "flow"
+      ? (await import("../flows/flow-text.ts")).flowText(value as object, result.variables as string[], path)
+      : format === "json"
+        ? `${JSON.stringify(value, null, 2)}\n`
+        : Buffer.from(String(value), format === "base64" ? "base64" : "utf8");
+  const kept = format === "flow" ? result : field === undefined ? {} : rest;
+  try {
+    return {
+      path: path === undefined ? writeCapture(defaultName ?? "", content) : writeOutput(path, content),
+      ...kept,
+    };
+  } catch (error) {
+    if (!onlyOnce || defaultName === undefined) throw error;
+    const instead = writeCapture(defaultName, content);
+    throw new TabreinError("invalid_params", messageOf(error), `it was written to ${quote(instead)} instead`, {
+      path: instead,
+    });
+  }
+}
 
 /** Writes a file, with its folders, and returns its absolute path. */
 export function writeOutput(path: string, content: string | Uint8Array): string {
@@ -22,25 +60,28 @@ export function writeOutput(path: string, content: string | Uint8Array): string 
 }
 
 /** Writes a file that nobody has named. It shows the person's pages, so only they can read it. */
-export function writeCapture(kind: string, extension: string, content: string | Uint8Array, home?: string): string {
-  const folder = homeFolder("captures", home);
+export function writeCapture(fileName: string, content: string | Uint8Array): string {
+  const { name, ext } = parse(fileName);
+  const folder = homeFolder("captures");
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   const stamp = new Date().toISOString().replace(/[:.]/g, "-");
-  return writeOutput(join(folder, `${kind}-${stamp}-${Math.random().toString(36).slice(2, 6)}.${extension}`), content);
+  return writeOutput(join(folder, `${name}-${stamp}-${Math.random().toString(36).slice(2, 6)}${ext}`), content);
 }
 
 /** Moves a download to a file or into a folder. A name that the site chose never replaces a file. */
-export function moveDownload(from: string, to: string): string {
+function moveDownload(from: string, to: string, check: (path: string) => string): string {
   const intoFolder = /[/\\]$/.test(to) || statSync(to, { throwIfNoEntry: false })?.isDirectory();
   const path = resolve(intoFolder ? join(to, basename(from)) : to);
   if (path === from) return path;
   try {
+    check(path);
     mkdirSync(dirname(path), { recursive: true });
     copyFileSync(from, path, intoFolder ? constants.COPYFILE_EXCL : 0);
   } catch (error) {
+    const isRefused = error instanceof TabreinError;
     throw new TabreinError(
-      "invalid_params",
-      `the download cannot be moved to ${quote(path)} (${errnoOf(error)})`,
+      isRefused ? error.code : "invalid_params",
+      `the download cannot be moved${isRefused ? `: ${error.message}` : ` to ${quote(path)} (${errnoOf(error)})`}`,
       `it is still at ${quote(from)}`,
       { path: from },
     );

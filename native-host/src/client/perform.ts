@@ -1,20 +1,20 @@
-import { TabreinError } from "../../../extension/src/protocol/errors.ts";
-import { isRecord, type Params } from "../../../extension/src/protocol/frames.ts";
+import type { ClientCommand } from "#protocol/client-side.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import { isRecord, type Params } from "#protocol/messages.ts";
 import type { Client } from "./client.ts";
-import { asClient, type PerformOptions } from "./client-sides.ts";
+import { type PerformOptions, runClientSide } from "./client-side.ts";
 import { writeCapture } from "./output-files.ts";
 
 /** Runs a command with its client params: reads the files that it sends, and writes the ones that it gets. */
 export async function perform(
   client: Client,
-  method: string,
+  command: ClientCommand,
   params: Params,
   options: PerformOptions = {},
 ): Promise<unknown> {
-  const send = async (wireParams: Params): Promise<Params> =>
-    (await client.call(method, wireParams, options)) as Params;
+  const send = (wireParams: Params): Promise<unknown> => client.call(command.method, wireParams, options);
   try {
-    return await asClient(method, params, send, client, options);
+    return await runClientSide(command, params, send, client, options);
   } catch (error) {
     throw withEvidenceOnDisk(error);
   }
@@ -25,7 +25,7 @@ function withEvidenceOnDisk(error: unknown): unknown {
   const { screenshot, collection_errors: problems = [], ...evidence } = error.data.evidence;
   if (typeof screenshot !== "string") return error;
   try {
-    const path = writeCapture("failure", "png", Buffer.from(screenshot, "base64"));
+    const path = writeCapture("failure.png", Buffer.from(screenshot, "base64"));
     return error.withData({ evidence: { ...evidence, screenshot: path, collection_errors: problems } });
   } catch {
     return error.withData({

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, readlinkSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { TabreinError } from "../../../extension/src/protocol/errors.ts";
+import { TabreinError } from "#protocol/errors.ts";
 
 /** What a host publishes in `run/<browser id>.json`. */
 export interface BrowserRecord {

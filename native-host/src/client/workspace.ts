@@ -1,10 +1,10 @@
 import { readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, isAbsolute, relative, resolve, sep } from "node:path";
 import mime from "mime";
-import type { UploadedFile } from "../../../extension/src/protocol/commands/files.ts";
-import { TabreinError } from "../../../extension/src/protocol/errors.ts";
-import { LIMITS } from "../../../extension/src/protocol/limits.ts";
-import { quote } from "../../../extension/src/protocol/text.ts";
+import type { UploadedFile } from "#protocol/commands/files.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import { LIMITS } from "#protocol/limits.ts";
+import { quote } from "#protocol/text.ts";
 import { errnoOf } from "./records.ts";
 
 export function isInside(folder: string, path: string): boolean {

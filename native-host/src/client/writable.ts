@@ -1,7 +1,7 @@
 import { lstatSync, realpathSync } from "node:fs";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
-import { TabreinError } from "../../../extension/src/protocol/errors.ts";
-import { quote } from "../../../extension/src/protocol/text.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import { quote } from "#protocol/text.ts";
 import { errnoOf } from "./records.ts";
 import { isInside, realPath } from "./workspace.ts";
 

@@ -14,13 +14,13 @@ import {
   visit,
   YAMLSeq,
 } from "yaml";
-import { messageOf, TabreinError } from "../../../extension/src/protocol/errors.ts";
-import { type Flow, FlowMistake, readFlow } from "../../../extension/src/protocol/flow.ts";
-import type { Path } from "../../../extension/src/protocol/flow-variables.ts";
-import { isRecord } from "../../../extension/src/protocol/frames.ts";
-import { LIMITS } from "../../../extension/src/protocol/limits.ts";
-import { quote } from "../../../extension/src/protocol/text.ts";
-import { toolMethod } from "../../../extension/src/protocol/tool-method.ts";
+import { messageOf, TabreinError } from "#protocol/errors.ts";
+import { type Flow, FlowError, readFlow } from "#protocol/flow.ts";
+import type { Path } from "#protocol/flow-variables.ts";
+import { LIMITS } from "#protocol/limits.ts";
+import { isRecord } from "#protocol/messages.ts";
+import { quote } from "#protocol/text.ts";
+import { toolMethod } from "#protocol/tool-method.ts";
 import type { FieldKind } from "../cli/command-table.ts";
 import { realPath } from "../client/workspace.ts";
 
@@ -71,7 +71,7 @@ export class FlowFile {
     try {
       return readFlow(this.source, { variables, withClientParams: true });
     } catch (error) {
-      if (!(error instanceof FlowMistake)) throw error;
+      if (!(error instanceof FlowError)) throw error;
       this.#refusePasted();
       const offset = this.#offsetOf(error.path);
       throw this.#at(

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { AnyCommand } from "../../../extension/src/protocol/command.ts";
-import { STEP_COMMANDS, stepSchema } from "../../../extension/src/protocol/flow.ts";
+import type { AnyCommand } from "#protocol/command.ts";
+import { STEP_COMMANDS, stepSchema } from "#protocol/flow.ts";
 
 const TEXT = ["string", "number", "boolean"];
 

@@ -1,8 +1,8 @@
-import type { CompletedStep } from "../../../extension/src/protocol/commands/flows.ts";
-import type { TabreinError } from "../../../extension/src/protocol/errors.ts";
-import type { Flow } from "../../../extension/src/protocol/flow.ts";
-import { isRecord } from "../../../extension/src/protocol/frames.ts";
-import { printable } from "../../../extension/src/protocol/text.ts";
+import type { CompletedStep } from "#protocol/commands/flows.ts";
+import type { TabreinError } from "#protocol/errors.ts";
+import type { Flow } from "#protocol/flow.ts";
+import { isRecord } from "#protocol/messages.ts";
+import { printable } from "#protocol/text.ts";
 
 const xml = (text: string): string =>
   printable(text)

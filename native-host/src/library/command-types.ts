@@ -3,7 +3,7 @@
  * derives the real table from the command definitions and publishes it in this file's place.
  */
 export interface Commands {
-  [method: string]: (params?: object) => Promise<unknown>;
+  [method: string]: (params?: object, options?: object) => Promise<unknown>;
 }
 
 /** The commands that run in a session, without their `session_id`. */

@@ -1,16 +1,17 @@
 import { randomUUID } from "node:crypto";
 import rows from "virtual:command-table";
-import type { EventFrame, Params } from "../../../extension/src/protocol/frames.ts";
+import type { EventMessage, Params } from "#protocol/messages.ts";
 import type { CommandRow } from "../cli/command-table.ts";
 import { Client } from "../client/client.ts";
 import type { CallOptions } from "../client/connection.ts";
+import { defaultProfile } from "../client/environment.ts";
 import { perform } from "../client/perform.ts";
 import type { Commands, SessionCommands, SessionStartParams, SessionStartResult } from "./command-types.ts";
 import { methodName } from "./method-name.ts";
 
-export { type ErrorCode, TabreinError } from "../../../extension/src/protocol/errors.ts";
-export type { EventFrame, Timing } from "../../../extension/src/protocol/frames.ts";
-export type { Target } from "../../../extension/src/protocol/target.ts";
+export { type ErrorCode, TabreinError } from "#protocol/errors.ts";
+export type { EventMessage as EventFrame, Timing } from "#protocol/messages.ts";
+export type { Target } from "#protocol/target.ts";
 export type { CallOptions } from "../client/connection.ts";
 export type * from "./command-types.ts";
 
@@ -21,7 +22,7 @@ export interface ConnectOptions {
   browser?: string;
   /** By default, sessions are this connection's alone and end with it. With `false` they are like the CLI's. */
   ownsSessions?: boolean;
-  onEvent?: (event: EventFrame) => void;
+  onEvent?: (event: EventMessage) => void;
 }
 
 export type Session = SessionCommands & {
@@ -53,22 +54,23 @@ export function connect({ name, browser, ownsSessions = true, onEvent }: Connect
       commands.map((row) => [
         methodName(row.name),
         (params?: object, options?: CallOptions) =>
-          perform(client, row.method, { ...profileFor(row.method), ...params, ...bound }, options),
+          perform(client, row, { ...profileFor(row), ...params, ...bound }, options),
       ]),
     );
 
+  const all = methods(rows, {});
+
   async function session(params?: SessionStartParams, options?: CallOptions): Promise<Session> {
-    const start = { ...profileFor("session.start"), ...params };
-    const started = (await perform(client, "session.start", start, options)) as SessionStartResult;
+    const started = (await all.sessionStart?.(params, options)) as SessionStartResult;
     const bound = { session_id: started.session_id };
     return Object.assign(methods(rows.filter(takesSession), bound), {
       id: started.session_id,
       started,
-      stop: async () => void (await perform(client, "session.stop", bound)),
+      stop: async () => void (await all.sessionStop?.(bound)),
     });
   }
 
-  return Object.assign(methods(rows, {}), { session, call: client.call.bind(client), close: () => client.close() });
+  return Object.assign(all, { session, call: client.call.bind(client), close: () => client.close() });
 }
 
 function takesSession({ args, flags }: CommandRow): boolean {
@@ -76,7 +78,7 @@ function takesSession({ args, flags }: CommandRow): boolean {
 }
 
 /** Whoever runs a script can choose its sessions' default profile, as with the CLI. */
-function profileFor(method: string): Params {
-  const profile = process.env.TABREIN_PROFILE;
-  return profile && (method === "session.start" || method === "tool.open") ? { profile } : {};
+function profileFor({ startsSession }: CommandRow): Params {
+  const profile = defaultProfile();
+  return profile && startsSession ? { profile } : {};
 }

@@ -1,19 +1,20 @@
 import { statSync } from "node:fs";
 import { type CallToolResult, Server, type ServerContext } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
-import { parseDuration } from "../../../extension/src/protocol/duration.ts";
-import { TabreinError } from "../../../extension/src/protocol/errors.ts";
-import type { EventFrame, Params } from "../../../extension/src/protocol/frames.ts";
-import { PROFILE_NAMES, type Profile } from "../../../extension/src/protocol/profiles.ts";
-import { didYouMean } from "../../../extension/src/protocol/suggest.ts";
-import { quote } from "../../../extension/src/protocol/text.ts";
-import { VERSION } from "../../../extension/src/protocol/version.ts";
-import { isOn } from "../cli/request.ts";
-import { callTool, type Terms } from "./call-tool.ts";
+import { browsers } from "#protocol/commands/system.ts";
+import { parseDuration } from "#protocol/duration.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import type { EventMessage, Params } from "#protocol/messages.ts";
+import { PROFILE_NAMES, type Profile } from "#protocol/profiles.ts";
+import { didYouMean } from "#protocol/suggest.ts";
+import { quote } from "#protocol/text.ts";
+import { VERSION } from "#protocol/version.ts";
+import { allowsPrivateByDefault, defaultProfile } from "../client/environment.ts";
+import { callTool, type ServerConfig } from "./call-tool.ts";
 import { confineTo } from "./confine.ts";
-import { Desks } from "./desks.ts";
 import { LongCalls } from "./long-calls.ts";
 import { errorReply, resultReply, textReply } from "./replies.ts";
+import { SessionSlots } from "./session-slots.ts";
 import { BROWSER_TOOLS, chooseTools, describeTool, isAllowed, TOOLS } from "./tools.ts";
 
 export interface McpFlags {
@@ -43,7 +44,7 @@ function oneOf<Name extends string>(flag: string, value: string, names: readonly
   );
 }
 
-function termsOf({ profile = process.env.TABREIN_PROFILE || "full", mode, allowPrivate, workspace }: McpFlags): Terms {
+function configOf({ profile = defaultProfile() ?? "full", mode, allowPrivate, workspace }: McpFlags): ServerConfig {
   if (workspace !== undefined && !statSync(workspace, { throwIfNoEntry: false })?.isDirectory())
     throw new TabreinError(
       "invalid_params",
@@ -53,7 +54,7 @@ function termsOf({ profile = process.env.TABREIN_PROFILE || "full", mode, allowP
   return {
     profile: oneOf("profile", profile, PROFILE_NAMES),
     mode: mode && oneOf("mode", mode, ["isolated", "group"]),
-    allow_private: allowPrivate || isOn(process.env.TABREIN_ALLOW_PRIVATE) || undefined,
+    allow_private: allowPrivate || allowsPrivateByDefault() || undefined,
   };
 }
 
@@ -80,13 +81,13 @@ function unlisted(name: string, listed: string[], profile: Profile): TabreinErro
 
 /** `tabrein mcp`. It lists its tools without a browser, and its sessions end when it does. */
 export function serveMcp(flags: McpFlags): void {
-  const terms = termsOf(flags);
+  const config = configOf(flags);
   const wishes = flags.tools?.split(/[\s,]+/).filter(Boolean) ?? [];
-  const tools = chooseTools(wishes, terms.profile);
+  const tools = chooseTools(wishes, config.profile);
   const longCalls = new LongCalls(parseDuration(flags.maxWait ?? "50s"));
-  const confine = confineTo(flags.workspace);
-  const listeners = new Set<(event: EventFrame) => void>();
-  let desks: Desks | undefined;
+  const confinement = confineTo(flags.workspace);
+  const listeners = new Set<(event: EventMessage) => void>();
+  let slots: SessionSlots | undefined;
 
   async function call(
     name: string,
@@ -94,7 +95,7 @@ export function serveMcp(flags: McpFlags): void {
     { mcpReq }: ServerContext,
     agent: string | undefined,
   ): Promise<CallToolResult> {
-    desks ??= new Desks({
+    slots ??= new SessionSlots({
       name: process.env.TABREIN_AGENT || agent || "MCP client",
       browser: flags.browser,
       onEvent: (event) => {
@@ -102,15 +103,15 @@ export function serveMcp(flags: McpFlags): void {
       },
     });
     const key = String(session ?? "");
-    if (name === "list_browsers") return resultReply("browser.list", await desks.browsers(), false);
+    if (name === "list_browsers") return resultReply({ command: browsers }, await slots.browsers(), false);
     if (name === "select_browser")
-      return textReply(`using ${quote(await desks.select(String(args.browser ?? args.name ?? args.id), key))}`);
+      return textReply(`using ${quote(await slots.select(String(args.browser ?? args.name ?? args.id), key))}`);
     const tool = tools.find((each) => each.name === name);
     if (!tool)
       throw unlisted(
         name,
         tools.map((each) => each.name),
-        terms.profile,
+        config.profile,
       );
 
     const progressToken = mcpReq._meta?.progressToken;
@@ -123,10 +124,10 @@ export function serveMcp(flags: McpFlags): void {
           .notify({ method: "notifications/progress", params: { progressToken, progress, total, message } })
           .catch(() => {});
     };
-    const onEvent = ({ event, payload }: EventFrame): void => {
+    const onEvent = ({ event, payload }: EventMessage): void => {
       if (
         event === "flow.step" &&
-        name === "browser_flow" &&
+        tool.command.runsSteps &&
         payload.session_id === sessionId &&
         Number(payload.index) > progress
       )
@@ -137,10 +138,10 @@ export function serveMcp(flags: McpFlags): void {
     listeners.add(onEvent);
     // Models write null for an argument that they mean to leave out.
     const given = Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null));
-    const context = { desks, key, terms, onSession: (id: string) => (sessionId = id) };
+    const context = { slots, key, config, onSession: (id: string) => (sessionId = id) };
     try {
       const work = (signal: AbortSignal): Promise<CallToolResult> =>
-        callTool(tool, given, { ...context, options: { signal, confine } });
+        callTool(tool, given, { ...context, options: { signal, confinement } });
       return await (tool.command.scope === "client"
         ? work(mcpReq.signal)
         : longCalls.run(key, name, given, mcpReq.signal, work));

@@ -1,58 +1,39 @@
 import type { Tool } from "@modelcontextprotocol/server";
 import { z } from "zod";
-import type { AnyCommand } from "../../../extension/src/protocol/command.ts";
-import { flowRun } from "../../../extension/src/protocol/commands/flows.ts";
-import { COMMAND_GROUPS } from "../../../extension/src/protocol/commands/index.ts";
-import { sessionStart } from "../../../extension/src/protocol/commands/session.ts";
-import { TabreinError } from "../../../extension/src/protocol/errors.ts";
-import { PROFILES, type Profile } from "../../../extension/src/protocol/profiles.ts";
-import { didYouMean } from "../../../extension/src/protocol/suggest.ts";
-import { quote } from "../../../extension/src/protocol/text.ts";
+import type { AnyCommand } from "#protocol/command.ts";
+import { COMMAND_GROUPS } from "#protocol/commands/index.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import type { McpTool } from "#protocol/mcp-tool.ts";
+import { type Profile, profileAllows } from "#protocol/profiles.ts";
+import { didYouMean } from "#protocol/suggest.ts";
+import { quote } from "#protocol/text.ts";
+import { snakeCase } from "#protocol/tool-method.ts";
+import { mayReplace } from "./confine.ts";
 
 type JsonSchema = z.core.JSONSchema.JSONSchema;
 
-export interface ToolSpec {
+export interface ToolSpec extends McpTool {
   name: string;
   group: string;
   command: AnyCommand;
+  /** Its name as a hint for the command line would have it. */
+  cliName: string;
 }
 
-/** The server has its own ways for these, or they would reach beyond its sessions. */
-const NO_TOOL = ["system.ping", "cancel", "browser.list", "session.stop_all"];
-
-const attach: AnyCommand = {
-  ...sessionStart,
-  name: "attach",
-  summary:
-    "Work in the tab that the person is looking at, or in tab_id. Ends the session before, and closes its own tabs.",
-  effect: "adopt",
-  schema: sessionStart.schema.pick({ tab_id: true }),
-  everyday: ["tab_id"],
-};
-
-/** A batch has its steps at the top, which spares a level of nesting. */
-const batch: AnyCommand = {
-  ...flowRun,
-  summary:
-    'Run steps in one call, up to the first that fails. A step is a tool\'s name without browser_, with its arguments: {"click":{"target":"@e3"}}. There is also assert.',
-  schema: z.object({ steps: z.array(z.looseObject({})) }),
-  everyday: ["steps"],
-};
-
 export const TOOLS: ToolSpec[] = Object.entries<AnyCommand[]>(COMMAND_GROUPS).flatMap(([heading, commands]) =>
-  commands
-    .filter(({ method }) => !NO_TOOL.includes(method))
-    .flatMap((command) => (command === flowRun ? [batch] : command === sessionStart ? [attach, command] : [command]))
-    .map((command) => ({
-      name: `browser_${command.name.replace(/[ -]/g, "_")}`,
+  commands.flatMap((command) =>
+    [command.mcp ?? {}].flat().map(({ name = command.name, ...tool }) => ({
+      ...tool,
+      name: `browser_${snakeCase(name)}`,
+      cliName: name,
       group: heading.replace(/ .*/, "").toLowerCase(),
       command,
     })),
+  ),
 );
 
-export function isAllowed({ command }: ToolSpec, profile: Profile): boolean {
-  const effect = command.leastEffect ?? command.effect;
-  return effect === "none" || PROFILES[profile].includes(effect);
+export function isAllowed({ command, effect }: ToolSpec, profile: Profile): boolean {
+  return profileAllows(profile, effect ?? command.leastEffect ?? command.effect);
 }
 
 /** The everyday tools, and the tools and groups that were asked for, less what the profile denies. */
@@ -68,13 +49,9 @@ export function chooseTools(wishes: string[], profile: Profile): ToolSpec[] {
     );
   const wanted = profile === "research" ? [...wishes, "research"] : wishes;
   return TOOLS.filter(
-    (tool) =>
-      isAllowed(tool, profile) && (tool.command.everyday || namesOf(tool).some((name) => wanted.includes(name))),
+    (tool) => isAllowed(tool, profile) && (tool.everyday || namesOf(tool).some((name) => wanted.includes(name))),
   );
 }
-
-const TARGET_FORMS =
-  "In every tool: a ref (@e3), a CSS selector, or an object with role and name, label, placeholder, text or test_id, narrowed by has_text (in the same row), within or exact.";
 
 /** Only what every client takes: no reference, no union of schemas, and no array without items. */
 function plain(
@@ -100,8 +77,9 @@ const NO_PARAM = ["session_id", "workspace", "all", "name", "idle_ms", "allow_pr
 /** Params that their names explain. */
 const OBVIOUS = ["url", "target", "value", "text", "direction", "expression"];
 
-export function describeTool({ name, command }: ToolSpec, showsAll: boolean): Tool {
-  const { schema, clientParams, wireOnly = [], everyday, effect, scope, method, summary } = command;
+export function describeTool(tool: ToolSpec, showsAll: boolean): Tool {
+  const { name, command, everyday, descriptions = {}, schema = command.schema, summary = command.summary } = tool;
+  const { clientParams, wireOnly = [], scope } = command;
   const json = z.toJSONSchema(schema.extend({ ...clientParams }), { io: "input", unrepresentable: "any" });
   const isShown = (param: string): boolean =>
     everyday && !showsAll
@@ -110,29 +88,25 @@ export function describeTool({ name, command }: ToolSpec, showsAll: boolean): To
   const properties = Object.fromEntries(
     Object.entries(json.properties ?? {})
       .filter(([param]) => isShown(param))
-      .map(([param, property]) => [
-        param,
-        plain(property as JsonSchema, OBVIOUS.includes(param) && method !== "tool.wait_for"),
-      ]),
+      .map(([param, property]) => [param, plain(property as JsonSchema, OBVIOUS.includes(param))]),
   );
-  if (name === "browser_click") properties.target = { ...properties.target, description: TARGET_FORMS };
-  if (scope !== "client")
-    properties.session = {
-      type: "string",
-      ...(name === "browser_open" && { description: "In every tool: a name that keeps a sub-agent's tabs apart." }),
-    };
+  if (scope !== "client") properties.session = { type: "string" };
+  for (const [param, description] of Object.entries(descriptions))
+    properties[param] = { ...properties[param], description };
   const required = json.required?.filter((param) => param in properties) ?? [];
-  const readOnly =
-    ["observe", "inspect"].includes(effect) ||
-    /^(?:system\.status|session\.list|tool\.(?:sources|log|metrics_\w+))$/.test(method);
-  const isHarmless =
-    scope === "client" || /^tool\.(?:open|navigate|tab_(?:create|select)|reddit|fetch|hover)/.test(method);
   return {
     name,
     description: summary,
     inputSchema: { type: "object", properties: properties as never, ...(required.length > 0 && { required }) },
-    annotations: readOnly ? { readOnlyHint: true } : { readOnlyHint: false, destructiveHint: !isHarmless },
+    annotations: annotationsOf(tool),
   };
+}
+
+function annotationsOf({ command, effect, readOnly, harmless }: ToolSpec): Tool["annotations"] {
+  const onlyReads = readOnly ?? ["observe", "inspect"].includes(effect ?? command.effect);
+  const file = command.files?.writes;
+  if (onlyReads && !file) return { readOnlyHint: true };
+  return { readOnlyHint: false, destructiveHint: !(onlyReads || harmless) || (file !== undefined && mayReplace(file)) };
 }
 
 export const BROWSER_TOOLS: Tool[] = [

@@ -1,8 +1,8 @@
 import { closeSync, fstatSync, fsyncSync, ftruncateSync, mkdirSync, openSync, readSync, writeSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { TabreinError } from "../../../extension/src/protocol/errors.ts";
-import { quote } from "../../../extension/src/protocol/text.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import { quote } from "#protocol/text.ts";
 import { errnoOf } from "../client/records.ts";
 
 const HEAD_BYTES = 64 * 1024;

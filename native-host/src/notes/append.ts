@@ -1,10 +1,10 @@
 import { extname } from "node:path";
 import { parse } from "csv-parse/sync";
-import type { ParamsOf } from "../../../extension/src/protocol/command.ts";
-import type { append } from "../../../extension/src/protocol/commands/research.ts";
-import { messageOf, TabreinError } from "../../../extension/src/protocol/errors.ts";
-import { LIMITS } from "../../../extension/src/protocol/limits.ts";
-import { plural, printable, quote } from "../../../extension/src/protocol/text.ts";
+import type { ParamsOf } from "#protocol/command.ts";
+import type { append } from "#protocol/commands/research.ts";
+import { messageOf, TabreinError } from "#protocol/errors.ts";
+import { LIMITS } from "#protocol/limits.ts";
+import { plural, printable, quote } from "#protocol/text.ts";
 import { writablePath } from "../client/writable.ts";
 import { appendWhole } from "./append-whole.ts";
 

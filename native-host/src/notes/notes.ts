@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { ParamsOf, ResultOf } from "../../../extension/src/protocol/command.ts";
-import type { note, sources } from "../../../extension/src/protocol/commands/research.ts";
-import { TabreinError } from "../../../extension/src/protocol/errors.ts";
-import { quote } from "../../../extension/src/protocol/text.ts";
-import { parseWebUrl } from "../../../extension/src/protocol/url.ts";
+import type { ParamsOf, ResultOf } from "#protocol/command.ts";
+import type { note, sources } from "#protocol/commands/research.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import { quote } from "#protocol/text.ts";
+import { parseWebUrl } from "#protocol/url.ts";
 import { writablePath } from "../client/writable.ts";
 import { checkRecord, plainText } from "./append.ts";
 import { appendWhole } from "./append-whole.ts";

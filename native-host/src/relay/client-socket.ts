@@ -1,22 +1,23 @@
 import { createHash, randomUUID, timingSafeEqual } from "node:crypto";
 import type { Socket } from "node:net";
-import { TabreinError } from "../../../extension/src/protocol/errors.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import { LIMITS } from "#protocol/limits.ts";
 import {
+  CANCEL,
   HANDSHAKE,
   type HandshakeResult,
   isRecord,
-  type RequestFrame,
   type RequestId,
-  type ServerFrame,
-} from "../../../extension/src/protocol/frames.ts";
-import { LIMITS } from "../../../extension/src/protocol/limits.ts";
-import type { Hello } from "../../../extension/src/protocol/link.ts";
-import { VERSION } from "../../../extension/src/protocol/version.ts";
-import { FrameTooLarge, type Framing, JsonLines } from "../client/framing.ts";
+  type RequestMessage,
+  type ServerMessage,
+} from "#protocol/messages.ts";
+import type { Hello } from "#protocol/native-messages.ts";
+import { VERSION } from "#protocol/version.ts";
+import { type Framing, JsonLines, MessageTooLarge } from "../client/framing.ts";
 import { MessagePack } from "../client/message-pack.ts";
 import type { SendToExtension } from "./native-port.ts";
 import type { RequestLog } from "./request-log.ts";
-import { asRequest, FRAME_HINT, idOf } from "./request-shape.ts";
+import { asRequest, idOf, MESSAGE_HINT } from "./request-shape.ts";
 
 const OPEN_BRACE = 0x7b;
 
@@ -62,7 +63,7 @@ export class ClientSocket {
   }
 
   /** Passes on what the extension has for this client. */
-  deliver(frame: ServerFrame, bytesAt: string[] | undefined): void {
+  deliver(frame: ServerMessage, bytesAt: string[] | undefined): void {
     if ("id" in frame && frame.id !== null) {
       this.#inFlight.get(frame.id)?.("error" in frame ? frame.error.code : "ok");
       this.#inFlight.delete(frame.id);
@@ -81,7 +82,7 @@ export class ClientSocket {
         this.#receive(bytes, this.#framing);
       }
     } catch (error) {
-      if (!(error instanceof FrameTooLarge)) throw error;
+      if (!(error instanceof MessageTooLarge)) throw error;
       this.#hangUp(
         null,
         this.#admitted
@@ -114,14 +115,14 @@ export class ClientSocket {
           : new TabreinError(
               "protocol_error",
               `a frame is not valid ${framing.binary ? "MessagePack" : "JSON"}`,
-              FRAME_HINT,
+              MESSAGE_HINT,
             );
       if (this.#admitted) this.#write({ id, error: error.toWire() });
       else this.#hangUp(id, error);
     }
   }
 
-  #admit({ id, method, params }: RequestFrame): void {
+  #admit({ id, method, params }: RequestMessage): void {
     const { browser, token, version } = this.#hello;
     const where = `the token is in $TABREIN_HOME/run/${browser.id}.json`;
     if (method !== HANDSHAKE) throw new TabreinError("protocol_error", `the first request must be ${HANDSHAKE}`, where);
@@ -152,7 +153,7 @@ export class ClientSocket {
     this.#write({ id, result });
   }
 
-  #forward(frame: RequestFrame): void {
+  #forward(frame: RequestMessage): void {
     if (frame.method === HANDSHAKE)
       throw new TabreinError(
         "protocol_error",
@@ -165,7 +166,7 @@ export class ClientSocket {
         "a request with this id is still in flight",
         "give each request its own id",
       );
-    if (this.#inFlight.size >= LIMITS.requestsInFlight && frame.method !== "cancel") {
+    if (this.#inFlight.size >= LIMITS.requestsInFlight && frame.method !== CANCEL) {
       throw new TabreinError(
         "limit_exceeded",
         `${LIMITS.requestsInFlight} requests are in flight on this connection`,
@@ -183,7 +184,7 @@ export class ClientSocket {
     });
   }
 
-  #write(frame: ServerFrame): void {
+  #write(frame: ServerMessage): void {
     if (!this.#socket.writable) return;
     if (this.#socket.writableLength > MAX_UNREAD_BYTES) this.#socket.destroy();
     else if (!this.#socket.write((this.#framing ?? new JsonLines()).encode(frame))) this.#pace();

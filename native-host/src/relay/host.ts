@@ -2,10 +2,10 @@ import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { setFlagsFromString } from "node:v8";
-import { messageOf } from "../../../extension/src/protocol/errors.ts";
-import { LIMITS } from "../../../extension/src/protocol/limits.ts";
-import type { Hello, ToHost } from "../../../extension/src/protocol/link.ts";
-import { VERSION } from "../../../extension/src/protocol/version.ts";
+import { messageOf } from "#protocol/errors.ts";
+import { LIMITS } from "#protocol/limits.ts";
+import type { Hello, ToHost } from "#protocol/native-messages.ts";
+import { VERSION } from "#protocol/version.ts";
 import { homeFolder } from "../client/home.ts";
 import { type BrowserRecord, knownBrowsers, markAway, publishRecord } from "../client/records.ts";
 import { ClientSocket } from "./client-socket.ts";
@@ -25,7 +25,7 @@ export function runHost(): void {
   const clients = new Map<number, ClientSocket>();
   const send = openNativePort(receive, leave);
   let record: BrowserRecord | undefined;
-  let greeting: Hello | undefined;
+  let handshakeResult: Hello | undefined;
   for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, leave);
 
   function receive(message: ToHost): void {
@@ -34,7 +34,7 @@ export function runHost(): void {
     else if (isTaken(message.browser)) {
       void send(HOST_LANE, { type: "refused", reason: "duplicate_name", message: message.browser.name });
     } else {
-      greeting = message;
+      handshakeResult = message;
       listen(message).then(
         () => send(HOST_LANE, { type: "ready", version: VERSION, unattended: process.env.TABREIN_UNATTENDED === "1" }),
         (error) => send(HOST_LANE, { type: "refused", reason: "cannot_listen", message: messageOf(error) }),
@@ -50,9 +50,9 @@ export function runHost(): void {
 
   function rename(name: string): void {
     const accepted = record !== undefined && !isTaken({ id: record.id, name });
-    if (accepted && record && greeting) {
+    if (accepted && record && handshakeResult) {
       record.name = name;
-      greeting.browser.name = name;
+      handshakeResult.browser.name = name;
       publishRecord(run, record);
     }
     void send(HOST_LANE, { type: "renamed", name, accepted });

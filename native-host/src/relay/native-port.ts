@@ -1,6 +1,6 @@
 import { Input, Output } from "chrome-native-messaging";
-import type { ToExtension, ToHost } from "../../../extension/src/protocol/link.ts";
-import { type Part, PartJoiner, PartSender, type Receipt } from "../../../extension/src/protocol/parts.ts";
+import type { ToExtension, ToHost } from "#protocol/native-messages.ts";
+import { type Part, PartJoiner, PartSender, type Receipt } from "#protocol/parts.ts";
 
 /** Sends a message. Those of one lane keep their order. A promise means that it is still leaving. */
 export type SendToExtension = (lane: number, message: ToExtension, json?: string) => Promise<void> | undefined;

@@ -1,6 +1,6 @@
 import { appendFileSync, mkdirSync, renameSync, statSync } from "node:fs";
 import { dirname } from "node:path";
-import type { RequestFrame } from "../../../extension/src/protocol/frames.ts";
+import { PING, type RequestMessage } from "#protocol/messages.ts";
 
 const ROTATE_BYTES = 2 * 1024 * 1024;
 const FLUSH_MS = 200;
@@ -31,7 +31,7 @@ export class RequestLog {
   }
 
   /** Gives the function that logs the request once its outcome is known. */
-  begin(client: string, { method, params, run_id: runId }: RequestFrame): (status: string) => void {
+  begin(client: string, { method, params, run_id: runId }: RequestMessage): (status: string) => void {
     const startedAt = performance.now();
     const request = {
       client,
@@ -40,7 +40,7 @@ export class RequestLog {
       run_id: name(runId),
     };
     return (status) => {
-      if (method === "system.ping") return;
+      if (method === PING) return;
       const duration = Math.round((performance.now() - startedAt) * 10) / 10;
       // What is no method of ours may be anything that the agent had at hand.
       if (status === "unknown_method") request.method = "unknown";

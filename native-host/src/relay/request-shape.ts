@@ -1,8 +1,8 @@
-import { TabreinError } from "../../../extension/src/protocol/errors.ts";
-import { isRecord, type RequestFrame, type RequestId } from "../../../extension/src/protocol/frames.ts";
-import { LIMITS } from "../../../extension/src/protocol/limits.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import { LIMITS } from "#protocol/limits.ts";
+import { isRecord, type RequestId, type RequestMessage } from "#protocol/messages.ts";
 
-export const FRAME_HINT = 'a request looks like {"id":"1","method":"system.ping","params":{}}';
+export const MESSAGE_HINT = 'a request looks like {"id":"1","method":"system.ping","params":{}}';
 
 export function idOf(value: unknown): RequestId | null {
   const id = isRecord(value) ? value.id : undefined;
@@ -10,14 +10,14 @@ export function idOf(value: unknown): RequestId | null {
 }
 
 /** Checks the envelope of a request and makes it plain JSON. What its params mean is the extension's business. */
-export function asRequest(value: unknown): RequestFrame {
+export function asRequest(value: unknown): RequestMessage {
   const id = idOf(value);
   if (!isRecord(value) || id === null)
-    throw new TabreinError("protocol_error", "a request needs an id, a short string or a number", FRAME_HINT);
+    throw new TabreinError("protocol_error", "a request needs an id, a short string or a number", MESSAGE_HINT);
   const { method, timing, run_id: runId } = value;
-  if (typeof method !== "string") throw new TabreinError("protocol_error", "a request needs a method", FRAME_HINT);
+  if (typeof method !== "string") throw new TabreinError("protocol_error", "a request needs a method", MESSAGE_HINT);
   const params = asJson(value.params ?? {}, 0);
-  if (!isRecord(params)) throw new TabreinError("invalid_params", "params must be an object", FRAME_HINT);
+  if (!isRecord(params)) throw new TabreinError("invalid_params", "params must be an object", MESSAGE_HINT);
   return {
     id,
     method,

@@ -2,14 +2,14 @@ import { createHash, randomBytes, timingSafeEqual } from "node:crypto";
 import { once } from "node:events";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import { TabreinError } from "../../../extension/src/protocol/errors.ts";
-import type { RequestId } from "../../../extension/src/protocol/frames.ts";
-import { LIMITS } from "../../../extension/src/protocol/limits.ts";
-import { quote } from "../../../extension/src/protocol/text.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import { LIMITS } from "#protocol/limits.ts";
+import type { RequestId } from "#protocol/messages.ts";
+import { quote } from "#protocol/text.ts";
 import { Client } from "../client/client.ts";
 import { homeFolder } from "../client/home.ts";
 import { errnoOf, type KnownBrowser, knownBrowsers } from "../client/records.ts";
-import { FirstFrame } from "./first-frame.ts";
+import { FirstMessage } from "./first-message.ts";
 
 export interface ServeOptions {
   port: string;
@@ -70,13 +70,13 @@ export async function serve({ port, host, browser }: ServeOptions): Promise<Serv
 
 async function chosenBrowser(browser: string | undefined): Promise<string> {
   const client = new Client({ name: "tabrein serve", browser });
-  const greeting = await client.greeting().finally(() => client.close());
-  return greeting?.browser_instance_id ?? "";
+  const handshakeResult = await client.handshakeResult().finally(() => client.close());
+  return handshakeResult?.browser_instance_id ?? "";
 }
 
 async function forward(client: Socket, token: string, browserId: string): Promise<void> {
   client.on("error", () => {});
-  const first = new FirstFrame(client);
+  const first = new FirstMessage(client);
   let id: RequestId | null = null;
   try {
     const handshake = await first.read();

@@ -1,5 +1,5 @@
 import { test as base, expect } from "vitest";
-import { shellWord } from "../../../installers/shell-word.ts";
+import { shellWord } from "../../../native-host/src/setup/shell-word.ts";
 import { startSite } from "../../harness/site.ts";
 import { loadUnpacked, openOwnBrowser } from "../own-browser.ts";
 import { person } from "../person.ts";

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { findProgram } from "../../../installers/find-browser.ts";
+import { findProgram } from "../../../native-host/src/setup/find-browser.ts";
 import { ROOT } from "../../harness/site.ts";
 
 export const RELEASE = join(ROOT, "dist", "release");

@@ -4,7 +4,7 @@ import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { userInfo } from "node:os";
 import { join } from "node:path";
-import { commandLine } from "../../../installers/shell-word.ts";
+import { commandLine } from "../../../native-host/src/setup/shell-word.ts";
 import { PROGRAM } from "../../harness/cli.ts";
 import { test as base, describe, expect } from "../../harness/test.ts";
 import { person } from "../person.ts";

@@ -1,4 +1,4 @@
-import type { Aftermath, Delivery } from "../../protocol/page-api.ts";
+import type { Delivery, InputOutcome } from "../../common/page-api.ts";
 import { overlay } from "../../ui/overlay/overlay.tsx";
 import { changes, nextFrame } from "../dom/changes.ts";
 import { refs } from "../refs/ref-table.ts";
@@ -9,7 +9,7 @@ import { timers } from "./timers.ts";
 const MAX_PENDING_MS = 1000;
 
 /** How long after an action its timers are still followed. */
-const AFTERGLOW_MS = 3000;
+const FOLLOW_UP_MS = 3000;
 
 const MOVES_OR_HIDES =
   /^(?:opacity|transform|translate|scale|visibility|(?:max)?(?:height|width)|top|left|right|bottom|gridTemplateRows|clipPath)$/i;
@@ -104,7 +104,7 @@ class Action {
     this.#guard = undefined;
     overlay.stepAside(false);
     clearTimeout(this.#expiry);
-    this.#expiry = setTimeout(() => timers.stop(), AFTERGLOW_MS);
+    this.#expiry = setTimeout(() => timers.stop(), FOLLOW_UP_MS);
   }
 
   pickedUp(): Delivery {
@@ -112,13 +112,13 @@ class Action {
     return this.#delivery;
   }
 
-  async finish(patient: boolean): Promise<Aftermath> {
+  async finish(patient: boolean): Promise<InputOutcome> {
     this.disarm();
     if (patient && changes.count === this.#changesBefore && !this.#leaving) await queuedTasks();
-    return this.#aftermath();
+    return this.#outcome();
   }
 
-  #aftermath(): Aftermath {
+  #outcome(): InputOutcome {
     const changed = changes.count > this.#changesBefore;
     return {
       ...this.#delivery,
@@ -129,13 +129,13 @@ class Action {
     };
   }
 
-  async settle(ms: number): Promise<Aftermath> {
+  async settle(ms: number): Promise<InputOutcome> {
     const deadline = performance.now() + ms;
     await queuedTasks();
     await timers.drained(MAX_PENDING_MS, deadline - performance.now());
     const over = Promise.allSettled(this.#animations().map(({ finished }) => finished));
     await Promise.race([over, new Promise((resolve) => setTimeout(resolve, deadline - performance.now()))]);
-    return this.#aftermath();
+    return this.#outcome();
   }
 
   /** Those that began with the action, and whose end may show or hide something. */
@@ -177,9 +177,9 @@ class Action {
     // Tab must not lead the agent's keys to the overlay.
     if (event instanceof KeyboardEvent && event.key === "Tab") overlay.stepAside(true);
     if (overlay.owns(event)) {
-      if (before === "unseen" && event.type !== "pointermove") guard.delivery.verdict = "astray";
+      if (before === "unseen" && event.type !== "pointermove") guard.delivery.verdict = "missed";
     } else if (/^(?:pointerdown|click)$/.test(event.type) && this.#isStillRight?.(event) === false) {
-      guard.delivery.verdict = event.type === "click" ? "cut" : "astray";
+      guard.delivery.verdict = event.type === "click" ? "cut" : "missed";
     }
     if (!overlay.owns(event) && !guard.admits(event)) {
       event.stopImmediatePropagation();

@@ -1,5 +1,5 @@
-import { TabreinError } from "../../protocol/errors.ts";
-import type { NotYet, PageArgs, PageValue, Point, StepArgs, StepValue } from "../../protocol/page-api.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import type { NotYet, PageArgs, PageValue, Point, StepArgs, StepValue } from "../../common/page-api.ts";
 import { isClickable } from "../aria/clickable.ts";
 import { labelsOf } from "../aria/name.ts";
 import { CONTROL_SELECTOR, isControl } from "../aria/roles.ts";
@@ -7,8 +7,8 @@ import { checkedState, isDisabled } from "../aria/states.ts";
 import { changes, nextFrame } from "../dom/changes.ts";
 import { boxOf, Pass, styleOf } from "../dom/pass.ts";
 import { closest, contains, elementAt, parentOf } from "../dom/tree.ts";
-import { blockerOf, inheritedVeil, isRendered } from "../dom/visibility.ts";
-import { frameOf, intoFrame, isFrame, outOfFrame, slotOf } from "../locate/frames.ts";
+import { blockerOf, hiddenByAncestors, isRendered } from "../dom/visibility.ts";
+import { frameOf, frameOwnerOf, intoFrame, isFrame, outOfFrame } from "../locate/frames.ts";
 import { isPresent } from "../locate/narrowing.ts";
 import { refs } from "../refs/ref-table.ts";
 import { action } from "./action.ts";
@@ -57,7 +57,8 @@ export async function aim(
   const holds = refs.pin(element, firstPass);
   const labels = at ? [] : [...labelsOf(element, firstPass), ...drawingOf(element, firstPass)];
   const surfaces = [element, ...labels].filter(
-    (surface) => isRendered(surface, firstPass) && !/collapsed|offstage/.test(inheritedVeil(surface, firstPass) ?? ""),
+    (surface) =>
+      isRendered(surface, firstPass) && !/collapsed|offscreen/.test(hiddenByAncestors(surface, firstPass) ?? ""),
   );
   const [first] = surfaces;
   if (!first) return { ...notVisible(element, firstPass), hoverAt: hoverPoint(element, firstPass) };
@@ -80,7 +81,9 @@ export async function aim(
     const notYet = found.cover
       ? obscured(element, found.cover, pass)
       : { ...notVisible(element, pass), message: `${called(element, pass)} cannot be scrolled into view` };
-    return inheritedVeil(element, pass) === "transparent" ? { ...notYet, hoverAt: hoverPoint(element, pass) } : notYet;
+    return hiddenByAncestors(element, pass) === "transparent"
+      ? { ...notYet, hoverAt: hoverPoint(element, pass) }
+      : notYet;
   }
   if (purpose === "drop") return found;
   action.begin(element);
@@ -96,7 +99,7 @@ function drawingOf(element: Element, pass: Pass): Element[] {
     element.matches("input:is([type=checkbox],[type=radio])") &&
     labelsOf(element, pass).length === 0 &&
     isRendered(element, pass) &&
-    inheritedVeil(element, pass) !== undefined &&
+    hiddenByAncestors(element, pass) !== undefined &&
     wrapper.textContent.trim() === "" &&
     wrapper.querySelectorAll(CONTROL_SELECTOR).length === 1;
   return isDrawn ? [...wrapper.children].filter((child) => child !== element) : [];
@@ -107,7 +110,7 @@ function isInFadedPart(element: Element, pass: Pass): boolean {
   const parent = parentOf(element);
   return (
     parent !== null &&
-    inheritedVeil(parent, pass) === "transparent" &&
+    hiddenByAncestors(parent, pass) === "transparent" &&
     !element.matches("input,select") &&
     !isPresent(element, pass)
   );
@@ -240,7 +243,7 @@ function* pointsOn(surface: Element, at: Point | undefined): Generator<Point> {
 
 /** A point on the nearest thing around a hidden element that is shown. */
 function hoverPoint(element: Element, pass: Pass): Point | undefined {
-  const around = closest(parentOf(element), (outer) => isRendered(outer, pass) && !inheritedVeil(outer, pass));
+  const around = closest(parentOf(element), (outer) => isRendered(outer, pass) && !hiddenByAncestors(outer, pass));
   if (
     !around ||
     around === document.body ||
@@ -265,7 +268,7 @@ export function aimAtPoint({ point, purpose }: PageArgs<"aimAtPoint">, pass: Pas
       "scroll first; divide a screenshot's pixels by its scale",
     );
   }
-  if (isFrame(element)) return { slot: slotOf(element), point: intoFrame(element, point, pass) };
+  if (isFrame(element)) return { slot: frameOwnerOf(element), point: intoFrame(element, point, pass) };
   const meant = closest(element, isControl) ?? element;
   if (purpose === "click" && isDisabled(meant))
     throw new TabreinError(

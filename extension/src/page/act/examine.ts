@@ -1,11 +1,11 @@
-import type { ElementState } from "../../protocol/element-states.ts";
-import { type Expectation, MASK, type StepValue } from "../../protocol/page-api.ts";
-import { clip } from "../../protocol/text.ts";
+import type { ElementState } from "#protocol/element-states.ts";
+import { clip } from "#protocol/text.ts";
+import { type Expectation, MASK, type StepValue } from "../../common/page-api.ts";
 import { isSecretField, maskText } from "../aria/secrets.ts";
 import { checkedState, isDisabled, isEditable, isTextField, rawValue } from "../aria/states.ts";
 import type { Pass } from "../dom/pass.ts";
 import { shownText, tidy } from "../dom/text.ts";
-import { inheritedVeil, isRendered, isSeen } from "../dom/visibility.ts";
+import { hiddenByAncestors, isRendered, isSeen } from "../dom/visibility.ts";
 import { isTransparentControl } from "../locate/narrowing.ts";
 import { fieldAt } from "./fill.ts";
 import { toggleAt } from "./toggle.ts";
@@ -18,7 +18,7 @@ export function isVisible(element: Element, pass: Pass): boolean {
   return (
     element.matches("select,input:is([type=checkbox],[type=radio],[type=file])") &&
     isRendered(element, pass) &&
-    inheritedVeil(element, pass) === "transparent" &&
+    hiddenByAncestors(element, pass) === "transparent" &&
     isTransparentControl(element, pass)
   );
 }

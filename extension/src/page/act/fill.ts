@@ -1,6 +1,6 @@
-import { TabreinError } from "../../protocol/errors.ts";
-import { MASK, type NotYet, type PageValue, type StepArgs, type StepValue } from "../../protocol/page-api.ts";
-import { quote } from "../../protocol/text.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import { quote } from "#protocol/text.ts";
+import { MASK, type NotYet, type PageValue, type StepArgs, type StepValue } from "../../common/page-api.ts";
 import { isEditingHost, roleOf } from "../aria/roles.ts";
 import { isSecretField, keepSecret, maskText } from "../aria/secrets.ts";
 import { checkedState, isReadOnly, isTextField, rawValue } from "../aria/states.ts";

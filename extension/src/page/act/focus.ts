@@ -1,11 +1,11 @@
-import { TabreinError } from "../../protocol/errors.ts";
-import type { NotYet, PageValue } from "../../protocol/page-api.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import type { NotYet, PageValue } from "../../common/page-api.ts";
 import { isControl } from "../aria/roles.ts";
 import { isDisabled, isReadOnly, isTextField } from "../aria/states.ts";
 import { boxOf, type Pass, styleOf } from "../dom/pass.ts";
 import { closest, contains, elementAt, focusedElement } from "../dom/tree.ts";
-import { blockerOf, inheritedVeil, isRendered } from "../dom/visibility.ts";
-import { isFrame, slotOf } from "../locate/frames.ts";
+import { blockerOf, hiddenByAncestors, isRendered } from "../dom/visibility.ts";
+import { frameOwnerOf, isFrame } from "../locate/frames.ts";
 import { refs } from "../refs/ref-table.ts";
 import { action } from "./action.ts";
 import { KeyGuard } from "./guard.ts";
@@ -23,7 +23,7 @@ export function checkUsable(element: Element, pass: Pass): NotYet | undefined {
 export function checkReachable(field: Element, pass: Pass): NotYet | undefined {
   const { x, y, width, height, right } = boxOf(field, pass);
   // Editors keep the text area that takes their keys out of sight.
-  const veil = field instanceof HTMLInputElement ? inheritedVeil(field, pass) : undefined;
+  const veil = field instanceof HTMLInputElement ? hiddenByAncestors(field, pass) : undefined;
   if ((veil === "collapsed" && height > 1) || (veil !== undefined && right + scrollX < 0))
     return notVisible(field, pass);
   const within = (value: number, size: number): number => Math.min(Math.max(value, 1), size - 20);
@@ -101,7 +101,7 @@ export function moveCaretToEnd(element: Element): void {
 
 export function aimAtFocus(typing: boolean, pass: Pass): PageValue<"aimAtFocus"> {
   const element = focusedElement();
-  if (isFrame(element)) return { slot: slotOf(element) };
+  if (isFrame(element)) return { slot: frameOwnerOf(element) };
   const nothingHasIt = element === null || (isPage(element) && !document.body?.isContentEditable);
   if (typing && (nothingHasIt || isReadOnly(element))) {
     const why = nothingHasIt ? "no field has the focus" : `${called(element, pass)} has the focus, and is read-only`;

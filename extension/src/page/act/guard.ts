@@ -1,4 +1,4 @@
-import type { Delivery, Point } from "../../protocol/page-api.ts";
+import type { Delivery, Point } from "../../common/page-api.ts";
 import { changes } from "../dom/changes.ts";
 import { elementAt, focusedElement, shadowOf } from "../dom/tree.ts";
 
@@ -31,12 +31,12 @@ export interface Mark {
   hasMovedFrom(point: Point): boolean;
 }
 
-/** For a frame that is not the action's: input that arrives here has gone astray. */
-export class Fence implements Guard {
+/** For a frame that is not the action's: input that arrives here has gone missed. */
+export class InputBlocker implements Guard {
   readonly delivery: Delivery = { verdict: "unseen" };
 
   admits(): boolean {
-    this.delivery.verdict = "astray";
+    this.delivery.verdict = "missed";
     return false;
   }
 }
@@ -52,7 +52,7 @@ export class HoverGuard implements Guard {
 
   admits(event: Event): boolean {
     if (event instanceof MouseEvent && this.delivery.verdict !== "hit")
-      this.delivery.verdict = this.#mark.accepts(hitBy(event)) ? "hit" : "astray";
+      this.delivery.verdict = this.#mark.accepts(hitBy(event)) ? "hit" : "missed";
     return true;
   }
 }
@@ -81,7 +81,7 @@ export class PointerGuard implements Guard {
   admits(event: Event): boolean {
     if (!(event instanceof MouseEvent)) return true;
     const { verdict } = this.delivery;
-    if (verdict === "astray" || verdict === "cut") return false;
+    if (verdict === "missed" || verdict === "cut") return false;
     if (event.type === "pointerdown") this.#judgePress(event);
     else if (event.type === "pointerup" && verdict === "hit" && !this.#pressOnly) this.#judgeRelease(event);
     // The page's own handlers for the release come before the click, and may have put another record in the row.
@@ -96,7 +96,7 @@ export class PointerGuard implements Guard {
     if (this.#releasesLeft <= 0) return;
     const isFirst = ++this.#presses === 1;
     const right = this.#mark.accepts(hitBy(event)) && this.#mark.holds(!isFirst);
-    this.delivery.verdict = right ? "hit" : isFirst ? "astray" : "cut";
+    this.delivery.verdict = right ? "hit" : isFirst ? "missed" : "cut";
     this.delivery.unfinished = true;
     this.#changesAtPress = changes.count;
     this.#reactedToPress = undefined;
@@ -106,7 +106,7 @@ export class PointerGuard implements Guard {
     if (this.#releasesLeft-- <= 0) return;
     this.delivery.unfinished = this.#releasesLeft > 0;
     this.pressIsOver();
-    const missed = this.#presses === 1 ? "astray" : "cut";
+    const missed = this.#presses === 1 ? "missed" : "cut";
     const hit = elementAt(event.clientX, event.clientY);
     if (this.#mark.accepts(hit)) {
       if (!this.#mark.holds(true)) this.delivery.verdict = "cut";
@@ -141,7 +141,7 @@ export class KeyGuard implements Guard {
     const { verdict } = this.delivery;
     if ((verdict === "unseen" || verdict === "hit") && (event.type === "keydown" || event.type === "beforeinput")) {
       const right = this.#mark.accepts(focusedElement());
-      if (verdict === "unseen") this.delivery.verdict = right && this.#mark.holds(false) ? "hit" : "astray";
+      if (verdict === "unseen") this.delivery.verdict = right && this.#mark.holds(false) ? "hit" : "missed";
       else if (!right && this.#toTheEnd) this.delivery.verdict = "cut";
       else if (!right && !isModifier)
         this.delivery.note = "the page moved the focus to another element, which got the rest of the keys";

@@ -1,6 +1,6 @@
-import type { NotYet } from "../../protocol/page-api.ts";
-import { describeElement } from "../../protocol/target.ts";
-import { quote } from "../../protocol/text.ts";
+import { describeElement } from "#protocol/target.ts";
+import { quote } from "#protocol/text.ts";
+import type { NotYet } from "../../common/page-api.ts";
 import { CONTROL_SELECTOR, isDialog, roleOf } from "../aria/roles.ts";
 import { maskText } from "../aria/secrets.ts";
 import { type Pass, styleOf } from "../dom/pass.ts";

@@ -1,4 +1,4 @@
-import type { Box, NotYet, Scrolled, ScrollWish } from "../../protocol/page-api.ts";
+import type { Box, NotYet, ScrollOptions, ScrollResult } from "../../common/page-api.ts";
 import { nextFrame } from "../dom/changes.ts";
 import { type Pass, queryAll, styleOf } from "../dom/pass.ts";
 import { closest } from "../dom/tree.ts";
@@ -9,7 +9,11 @@ import { notVisible } from "./not-yet.ts";
 /** A little of the last screen stays in view, as with the Page Down key. */
 const PAGE = 0.875;
 
-export async function scroll(element: Element | undefined, wish: ScrollWish, pass: Pass): Promise<Scrolled | NotYet> {
+export async function scroll(
+  element: Element | undefined,
+  wish: ScrollOptions,
+  pass: Pass,
+): Promise<ScrollResult | NotYet> {
   if (element && !isRendered(element, pass)) return notVisible(element, pass);
   const { direction, pages, dx, dy } = wish;
   const sideways = direction === "left" || direction === "right" || (dx !== undefined && !dy);

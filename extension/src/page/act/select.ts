@@ -1,6 +1,6 @@
-import { TabreinError } from "../../protocol/errors.ts";
-import type { NotYet, StepValue } from "../../protocol/page-api.ts";
-import { quote } from "../../protocol/text.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import { quote } from "#protocol/text.ts";
+import type { NotYet, StepValue } from "../../common/page-api.ts";
 import { isDisabled } from "../aria/states.ts";
 import { Pass, queryAll } from "../dom/pass.ts";
 import { tidy } from "../dom/text.ts";

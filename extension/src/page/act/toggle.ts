@@ -1,4 +1,4 @@
-import { TabreinError } from "../../protocol/errors.ts";
+import { TabreinError } from "#protocol/errors.ts";
 import { CONTROL_SELECTOR, roleOf } from "../aria/roles.ts";
 import { checkedState } from "../aria/states.ts";
 import { changes } from "../dom/changes.ts";

@@ -1,6 +1,6 @@
-import { TabreinError } from "../../protocol/errors.ts";
-import type { NotYet, PageArgs } from "../../protocol/page-api.ts";
-import { quote } from "../../protocol/text.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import { quote } from "#protocol/text.ts";
+import type { NotYet, PageArgs } from "../../common/page-api.ts";
 import { isControl } from "../aria/roles.ts";
 import { isDisabled } from "../aria/states.ts";
 import type { Pass } from "../dom/pass.ts";

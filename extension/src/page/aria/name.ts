@@ -1,9 +1,9 @@
-import { MASK } from "../../protocol/page-api.ts";
+import { MASK } from "../../common/page-api.ts";
 import { appearsOnHover } from "../dom/hover-rules.ts";
 import { displayOf, isVisibleStyle, type Pass, perPass, styleOf } from "../dom/pass.ts";
 import { isInline, OPAQUE } from "../dom/text.ts";
 import { childrenOf, referencedBy } from "../dom/tree.ts";
-import { hasIllegibleText, veilOf } from "../dom/visibility.ts";
+import { hasIllegibleText, hiddenBy } from "../dom/visibility.ts";
 import { NAMED_BY_CONTENT, roleOf } from "./roles.ts";
 import { isSecretField } from "./secrets.ts";
 
@@ -150,7 +150,7 @@ function isNoPartOfName(child: Element, parent: Element, pass: Pass): boolean {
   const isLong = child.textContent.trim().length > MAX_HIDDEN_LENGTH;
   if (!isLong && ![child.previousSibling, child.nextSibling].some((node) => node instanceof Text && hasText(node.data)))
     return false;
-  const veil = veilOf(child, pass);
+  const veil = hiddenBy(child, pass);
   const isUnseen = veil
     ? isLong || veil === "transparent"
     : child.childElementCount === 0 && child.textContent !== "" && hasIllegibleText(child, pass);

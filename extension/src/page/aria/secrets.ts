@@ -1,4 +1,4 @@
-import { MASK } from "../../protocol/page-api.ts";
+import { MASK } from "../../common/page-api.ts";
 import { type Pass, styleOf } from "../dom/pass.ts";
 import { referencedBy } from "../dom/tree.ts";
 

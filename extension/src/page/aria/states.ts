@@ -1,4 +1,4 @@
-import { MASK } from "../../protocol/page-api.ts";
+import { MASK } from "../../common/page-api.ts";
 import type { Pass } from "../dom/pass.ts";
 import { editorText, shownText } from "../dom/text.ts";
 import { closest } from "../dom/tree.ts";

@@ -1,6 +1,6 @@
 import { displayOf, type Pass, perPass, styleOf } from "./pass.ts";
 import { childrenOf } from "./tree.ts";
-import { hasIllegibleText, veilOf } from "./visibility.ts";
+import { hasIllegibleText, hiddenBy } from "./visibility.ts";
 
 /** Elements whose children are never shown as text. */
 export const OPAQUE = new Set([
@@ -61,7 +61,7 @@ const rawTextOf = perPass((element: Element, pass): string => {
     if (child instanceof Text) text += /\S/.test(child.data) && hasIllegibleText(element, pass) ? " " : child.data;
     else if (child instanceof Element) {
       const display = displayOf(child, pass);
-      if (display === "none" || veilOf(child, pass)) continue;
+      if (display === "none" || hiddenBy(child, pass)) continue;
       text += isInline(display) && child.localName !== "br" ? rawTextOf(child, pass) : ` ${rawTextOf(child, pass)} `;
     }
   }

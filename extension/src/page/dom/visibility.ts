@@ -27,9 +27,9 @@ const REPLACED = /^(?:img|svg|iframe|video|canvas|object|embed)$/;
 const EMPTY_CLIP_PATH = /^(?:inset\((?:50|100)%|circle\(0|polygon\((?:0(?:px|%) 0(?:px|%)(?:, )?)+\))/;
 
 /** How an element keeps itself and all that is in it from being seen, though it is laid out. */
-export type Veil = "transparent" | "collapsed" | "offstage";
+export type HiddenBy = "transparent" | "collapsed" | "offscreen";
 
-export const veilOf = perPass((element: Element, pass): Veil | undefined => {
+export const hiddenBy = perPass((element: Element, pass): HiddenBy | undefined => {
   const style = styleOf(element, pass);
   if (Number(style.opacity) < 0.05 && !isFadingIn(element)) return "transparent";
   // Most elements are words in a line, which can be neither sized nor moved. Measuring each would be slow.
@@ -38,7 +38,7 @@ export const veilOf = perPass((element: Element, pass): Veil | undefined => {
     return undefined;
   if (/opacity\(0(?:\.0[0-4]\d*)?\)/.test(style.filter) && !isFadingIn(element)) return "transparent";
   const { left, top, right, bottom, width, height } = boxOf(element, pass);
-  if ((width <= 1 || height <= 1) && clips(element, pass)) return width <= 1 && height <= 1 ? "offstage" : "collapsed";
+  if ((width <= 1 || height <= 1) && clips(element, pass)) return width <= 1 && height <= 1 ? "offscreen" : "collapsed";
   if (
     (width < 1 || height < 1) &&
     (style.transform !== "none" || style.scale !== "none") &&
@@ -47,9 +47,9 @@ export const veilOf = perPass((element: Element, pass): Veil | undefined => {
     !isFadingIn(element)
   )
     return "collapsed";
-  if (EMPTY_CLIP_PATH.test(style.clipPath)) return "offstage";
+  if (EMPTY_CLIP_PATH.test(style.clipPath)) return "offscreen";
   const isPlaced = position !== "static";
-  if (isPlaced && /^rect\([01]px,? [01]px,? [01]px/.test(style.clip)) return "offstage";
+  if (isPlaced && /^rect\([01]px,? [01]px,? [01]px/.test(style.clip)) return "offscreen";
   // The track of a carousel is off to the left, but what overflows it is not.
   const beyondReach =
     (left < 0 &&
@@ -62,7 +62,7 @@ export const veilOf = perPass((element: Element, pass): Veil | undefined => {
       element.offsetParent === document.body);
   const besideFixedView = position === "fixed" && width > 0 && (left >= innerWidth || top >= innerHeight);
   return (besideFixedView || (beyondReach && !inScrolledArea(element))) && !isFadingIn(element)
-    ? "offstage"
+    ? "offscreen"
     : undefined;
 });
 
@@ -103,15 +103,15 @@ function inScrolledArea(element: Element): boolean {
   );
 }
 
-/** The element's own veil, or else that of its nearest veiled ancestor. */
-export const inheritedVeil = perPass((element: Element, pass): Veil | undefined => {
+/** The element's own veil, or else that of its nearest hidden ancestor. */
+export const hiddenByAncestors = perPass((element: Element, pass): HiddenBy | undefined => {
   const parent = parentOf(element);
-  return veilOf(element, pass) ?? (parent ? inheritedVeil(parent, pass) : undefined);
+  return hiddenBy(element, pass) ?? (parent ? hiddenByAncestors(parent, pass) : undefined);
 });
 
 /** Whether a person who scrolled to it would see the element. */
 export function isSeen(element: Element, pass: Pass): boolean {
-  return isRendered(element, pass) && inheritedVeil(element, pass) === undefined;
+  return isRendered(element, pass) && hiddenByAncestors(element, pass) === undefined;
 }
 
 /** Whether the element's own text is too small to read, pushed out of its box, or the colour of its background. */

@@ -1,5 +1,5 @@
-import { TabreinError } from "../../protocol/errors.ts";
-import type { Box, Point, Slot, Survey } from "../../protocol/page-api.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import type { Box, FrameOwner, MatchCount, Point } from "../../common/page-api.ts";
 import { boxOf, type Pass, queryAll, styleOf } from "../dom/pass.ts";
 import { contains } from "../dom/tree.ts";
 import { blockerOf, isSeen } from "../dom/visibility.ts";
@@ -24,7 +24,7 @@ function indexIn(parent: Window, child: Window | null): number {
   return -1;
 }
 
-export function slotOf(frame: FrameElement): Slot {
+export function frameOwnerOf(frame: FrameElement): FrameOwner {
   let key = keys.get(frame);
   if (key === undefined) {
     key = ++lastKey;
@@ -41,12 +41,12 @@ export function frameOf(key: number): FrameElement {
   throw new TabreinError("not_found", "the frame has left the page", "take a snapshot");
 }
 
-export function shownFrames(within: string | undefined, pass: Pass): Survey["frames"] {
+export function shownFrames(within: string | undefined, pass: Pass): MatchCount["frames"] {
   const frames = queryAll("iframe,frame", pass)
     .filter(isFrame)
     .filter((frame) => isSeen(frame, pass) && !blockerOf(frame, pass));
   const scopes = frames.length > 0 && within !== undefined ? scopesOf(within, pass) : [];
-  return frames.map((frame) => ({ slot: slotOf(frame), inside: scopes.some((scope) => contains(scope, frame)) }));
+  return frames.map((frame) => ({ slot: frameOwnerOf(frame), inside: scopes.some((scope) => contains(scope, frame)) }));
 }
 
 /** Where the frame's own viewport is, and by how much the page has scaled it. */
@@ -73,17 +73,17 @@ export function intoFrame(frame: FrameElement, { x, y }: Point, pass: Pass): Poi
   return { x: (x - left) / scale, y: (y - top) / scale };
 }
 
-const GREETING = "tabrein-frame:";
+const NONCE_PREFIX = "tabrein-frame:";
 
 /** A frame inside a shadow root has no index, so its parent tells it a nonce instead. */
-export function greetFrame(key: number, nonce: string): void {
-  frameOf(key).contentWindow?.postMessage(GREETING + nonce, "*");
+export function sendFrameNonce(key: number, nonce: string): void {
+  frameOf(key).contentWindow?.postMessage(NONCE_PREFIX + nonce, "*");
 }
 
-export function listenForGreetings(signal: AbortSignal): void {
+export function listenForFrameNonce(signal: AbortSignal): void {
   const hear = (event: MessageEvent): void => {
-    if (event.source !== parent || typeof event.data !== "string" || !event.data.startsWith(GREETING)) return;
-    lastNonce = event.data.slice(GREETING.length);
+    if (event.source !== parent || typeof event.data !== "string" || !event.data.startsWith(NONCE_PREFIX)) return;
+    lastNonce = event.data.slice(NONCE_PREFIX.length);
     event.stopImmediatePropagation();
   };
   if (parent !== window) addEventListener("message", hear, { capture: true, signal });

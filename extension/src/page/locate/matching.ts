@@ -1,7 +1,7 @@
-import { TabreinError } from "../../protocol/errors.ts";
-import { didYouMean } from "../../protocol/suggest.ts";
-import type { Target } from "../../protocol/target.ts";
-import { quote } from "../../protocol/text.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import { didYouMean } from "#protocol/suggest.ts";
+import type { Target } from "#protocol/target.ts";
+import { quote } from "#protocol/text.ts";
 import { labelsOf, nameOf } from "../aria/name.ts";
 import { CONTROL_ROLES, CONTROL_SELECTOR, canonicalRole, isControl, ROLES, roleOf } from "../aria/roles.ts";
 import { type Pass, queryAll, roots } from "../dom/pass.ts";

@@ -1,4 +1,4 @@
-import { refNumber, type Target } from "../../protocol/target.ts";
+import { refNumber, type Target } from "#protocol/target.ts";
 import { labelsOf, nameOf } from "../aria/name.ts";
 import { isControl, roleOf } from "../aria/roles.ts";
 import { isTextField, shownValue } from "../aria/states.ts";
@@ -6,7 +6,7 @@ import { appearsOnHover } from "../dom/hover-rules.ts";
 import { type Pass, perPass } from "../dom/pass.ts";
 import { shownText } from "../dom/text.ts";
 import { closest, contains, parentOf } from "../dom/tree.ts";
-import { blockerOf, inheritedVeil, isRendered, isSeen } from "../dom/visibility.ts";
+import { blockerOf, hiddenByAncestors, isRendered, isSeen } from "../dom/visibility.ts";
 import { flatRowOf } from "../refs/flat-rows.ts";
 import { contextOf } from "../refs/meaning.ts";
 import { legibleOf, piecesOf } from "../refs/pieces.ts";
@@ -63,12 +63,12 @@ export function resolveTarget(target: Target, pass: Pass): Matches {
 export function isPresent(element: Element, pass: Pass): boolean {
   if (blockerOf(element, pass)) return false;
   if (isRendered(element, pass)) {
-    const veil = inheritedVeil(element, pass);
+    const veil = hiddenByAncestors(element, pass);
     if (veil === undefined || (veil === "transparent" && isTransparentControl(element, pass))) return true;
   }
   return (
     labelsOf(element, pass).some(
-      (label) => isRendered(label, pass) && !inheritedVeil(label, pass) && !isTextField(element),
+      (label) => isRendered(label, pass) && !hiddenByAncestors(label, pass) && !isTextField(element),
     ) || isRevealedByHover(element, pass)
   );
 }
@@ -76,13 +76,13 @@ export function isPresent(element: Element, pass: Pass): boolean {
 /** A control that is transparent by itself lies over a drawing of one. */
 export function isTransparentControl(element: Element, pass: Pass): boolean {
   const parent = parentOf(element);
-  return isControl(element) && parent !== null && inheritedVeil(parent, pass) === undefined;
+  return isControl(element) && parent !== null && hiddenByAncestors(parent, pass) === undefined;
 }
 
 const isRevealedByHover = perPass((element: Element, pass): boolean => {
   const parent = parentOf(element);
   if (!parent) return false;
-  if (isRendered(parent, pass) && !inheritedVeil(parent, pass)) return appearsOnHover(element, pass);
+  if (isRendered(parent, pass) && !hiddenByAncestors(parent, pass)) return appearsOnHover(element, pass);
   // A wrapper of hidden buttons has no size of its own.
   return isRevealedByHover(parent, pass) || (parent.checkVisibility() && appearsOnHover(element, pass));
 });

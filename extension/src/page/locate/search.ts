@@ -1,5 +1,5 @@
 import { distance } from "fastest-levenshtein";
-import type { Target } from "../../protocol/target.ts";
+import type { Target } from "#protocol/target.ts";
 import { CONTROL_SELECTOR, isControl, roleOf } from "../aria/roles.ts";
 import { maskText } from "../aria/secrets.ts";
 import { shownValue } from "../aria/states.ts";

@@ -1,4 +1,4 @@
-import { type Html, MASK } from "../../protocol/page-api.ts";
+import { type Html, MASK } from "../../common/page-api.ts";
 import { isSecretField, maskText } from "../aria/secrets.ts";
 import type { Pass } from "../dom/pass.ts";
 import { ownElements } from "../dom/tree.ts";

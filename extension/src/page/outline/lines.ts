@@ -1,5 +1,5 @@
-import { MASK } from "../../protocol/page-api.ts";
-import { quote } from "../../protocol/text.ts";
+import { quote } from "#protocol/text.ts";
+import { MASK } from "../../common/page-api.ts";
 import { maskText } from "../aria/secrets.ts";
 import { isTextField, shownValue, stateWords } from "../aria/states.ts";
 import type { Pass } from "../dom/pass.ts";

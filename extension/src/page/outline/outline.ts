@@ -1,10 +1,10 @@
-import type { Box, Outline, OutlineOptions, PageValue } from "../../protocol/page-api.ts";
-import { refNumber } from "../../protocol/target.ts";
+import { refNumber } from "#protocol/target.ts";
+import type { Box, Outline, OutlineOptions, PageValue } from "../../common/page-api.ts";
 import { maskText } from "../aria/secrets.ts";
 import { boxOf, type Pass } from "../dom/pass.ts";
 import { recheckShadowRoots } from "../dom/tree.ts";
 import { isOnScreen } from "../dom/visibility.ts";
-import { contentBox, frameOf, shownFrames, slotOf } from "../locate/frames.ts";
+import { contentBox, frameOf, frameOwnerOf, shownFrames } from "../locate/frames.ts";
 import { refs } from "../refs/ref-table.ts";
 import { deltaOf, refsIn } from "./delta.ts";
 import { type OutlineNode, outlineTree } from "./walk.ts";
@@ -42,7 +42,7 @@ export function outline(
 function flatten(tree: OutlineNode[], isShown: (place: Element) => boolean): Outline {
   const flat: Outline = { lines: [], onScreen: "", frames: [], title: maskText(document.title), url: location.href };
   const add = ({ line, children, place, frame }: OutlineNode, indent: string): void => {
-    if (frame) flat.frames.push({ line: flat.lines.length, slot: slotOf(frame) });
+    if (frame) flat.frames.push({ line: flat.lines.length, slot: frameOwnerOf(frame) });
     flat.lines.push(indent + line);
     flat.onScreen += isShown(place) ? "1" : "0";
     for (const child of children) add(child, `${indent} `);

@@ -1,6 +1,6 @@
 import { labelsOf } from "../aria/name.ts";
 import { displayOf, type Pass } from "../dom/pass.ts";
-import { hasIllegibleText, isRendered, veilOf } from "../dom/visibility.ts";
+import { hasIllegibleText, hiddenBy, isRendered } from "../dom/visibility.ts";
 
 /** An icon may stand in for a few words that cannot be read, but not for a sentence. */
 const MAX_UNREAD_LENGTH = 40;
@@ -12,12 +12,12 @@ export function isOnShow(control: Element, pass: Pass): boolean {
   return length <= MAX_UNREAD_LENGTH && (isRendered(control, pass) || labelsOf(control, pass).length > 0);
 }
 
-export function hasOffstageSibling(element: Element, pass: Pass): boolean {
+export function hasOffscreenSibling(element: Element, pass: Pass): boolean {
   return [element.previousElementSibling, element.nextElementSibling].some(
     (sibling) =>
       sibling &&
       displayOf(sibling, pass) !== "none" &&
-      veilOf(sibling, pass) === "offstage" &&
+      hiddenBy(sibling, pass) === "offscreen" &&
       sibling.textContent.trim() !== "",
   );
 }

@@ -1,4 +1,4 @@
-import { escapeText } from "../../protocol/text.ts";
+import { escapeText } from "#protocol/text.ts";
 import { maskText } from "../aria/secrets.ts";
 import { tidy } from "../dom/text.ts";
 

@@ -7,14 +7,14 @@ import { appearsOnHover } from "../dom/hover-rules.ts";
 import { displayOf, isVisibleStyle, type Pass } from "../dom/pass.ts";
 import { isInline, laidOutChildren, shownText, standsApart, tidy } from "../dom/text.ts";
 import { parentOf, shadowOf } from "../dom/tree.ts";
-import { hasIllegibleText, isRendered, isSeen, openModal, veilOf } from "../dom/visibility.ts";
+import { hasIllegibleText, hiddenBy, isRendered, isSeen, openModal } from "../dom/visibility.ts";
 import { type FrameElement, isFrame } from "../locate/frames.ts";
 import { isPresent } from "../locate/narrowing.ts";
 import { textBeside } from "../refs/meaning.ts";
 import { refs } from "../refs/ref-table.ts";
 import { isRow } from "../refs/rows.ts";
 import { controlDetails, iconName, quoted, textBehindLabel } from "./lines.ts";
-import { hasOffstageSibling, isOnShow } from "./shown.ts";
+import { hasOffscreenSibling, isOnShow } from "./shown.ts";
 import { cellsInline } from "./table-row.ts";
 import { type InlineLink, TextRun } from "./text-run.ts";
 
@@ -92,7 +92,7 @@ class Walk {
     const pass = this.#pass;
     if (element.hasAttribute("inert")) return;
     const display = displayOf(element, pass);
-    const veil = display === "none" || display === "contents" ? undefined : veilOf(element, pass);
+    const veil = display === "none" || display === "contents" ? undefined : hiddenBy(element, pass);
     if (display === "none" || veil || !isVisibleStyle(element, pass)) {
       if (appearsOnHover(element, pass)) this.#visitHoverOnly(element, display);
       else if (/^(?:input|select|button)$/.test(element.localName) && isPresent(element, pass))
@@ -101,7 +101,7 @@ class Walk {
       return;
     }
     // Visible text that is hidden from screen readers is read when the text meant for them is the part that we leave out.
-    if (element.getAttribute("aria-hidden") === "true" && !hasOffstageSibling(element, pass)) return;
+    if (element.getAttribute("aria-hidden") === "true" && !hasOffscreenSibling(element, pass)) return;
     this.#visitShown(element, display);
   }
 

@@ -1,6 +1,6 @@
-import { hasPlaceholder } from "../../protocol/flow-variables.ts";
-import { MASK } from "../../protocol/page-api.ts";
-import type { Target } from "../../protocol/target.ts";
+import { hasPlaceholder } from "#protocol/flow-variables.ts";
+import type { Target } from "#protocol/target.ts";
+import { MASK } from "../../common/page-api.ts";
 import { labelsOf, nameOf } from "../aria/name.ts";
 import { roleOf } from "../aria/roles.ts";
 import { maskText } from "../aria/secrets.ts";

@@ -1,5 +1,5 @@
-import type { Notice, Recorded } from "../../protocol/page-api.ts";
-import type { Target } from "../../protocol/target.ts";
+import type { Target } from "#protocol/target.ts";
+import type { PageMessage, RecordedAction } from "../../common/page-api.ts";
 import { overlay } from "../../ui/overlay/overlay.tsx";
 import { action } from "../act/action.ts";
 import { isControl, isEditingHost } from "../aria/roles.ts";
@@ -17,8 +17,8 @@ const EDITS =
 const takesText = (element: Element): boolean => isTextField(element) || isEditingHost(element);
 
 /** Tells the worker what is done in this document, until the signal. It listens behind the guard, so swallowed input is not in it. */
-export function record(post: (notice: Notice) => void, signal: AbortSignal): void {
-  const tell = (step: Recorded): void => post({ type: "recorded", step });
+export function record(post: (message: PageMessage) => void, signal: AbortSignal): void {
+  const tell = (step: RecordedAction): void => post({ type: "recorded", step });
   /** An element's target from before the page could react: a click may take its row away, and typing may change its name. */
   let known: { element: Element; target: Target | undefined } | undefined;
   const targetOf = (element: Element, afresh: boolean = false): Target | undefined => {

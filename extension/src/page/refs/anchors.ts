@@ -54,7 +54,7 @@ export function anchorsOf(element: Element, pass: Pass): Anchor[] {
   const box =
     rows.slice(0, 2).find(isDialog) ?? (anchors.length > 0 || inDeclaredRow ? undefined : boxFor(element, pass));
   if (box) {
-    const pieces = telltalesOf(element, box, pass);
+    const pieces = identifyingText(element, box, pass);
     const texts = pieces.map(({ stable }) => stable);
     anchors.push(anchor("box", box, texts, pieces[0]));
   }
@@ -177,7 +177,7 @@ function boxFor(element: Element, pass: Pass): Element | undefined {
 }
 
 /** "Confirm" over a Delete button names no record, so all that leads up to such a button counts. */
-function telltalesOf(element: Element, box: Element, pass: Pass): Piece[] {
+function identifyingText(element: Element, box: Element, pass: Pass): Piece[] {
   const before = piecesBefore(element, box, pass);
   if (before.length === 0) return isDialog(box) ? [] : piecesAround(element, box, pass).slice(0, 1);
   if (isDecisive(labelOf(element, pass)) && !box.querySelector("input:not([type=checkbox]),textarea,select"))

@@ -1,6 +1,6 @@
-import { TabreinError } from "../../protocol/errors.ts";
-import { describeElement, type ElementSummary, formatRef } from "../../protocol/target.ts";
-import { clip, quote } from "../../protocol/text.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import { describeElement, type ElementSummary, formatRef } from "#protocol/target.ts";
+import { clip, quote } from "#protocol/text.ts";
 import { CONTROL_SELECTOR, roleOf } from "../aria/roles.ts";
 import { maskText } from "../aria/secrets.ts";
 import { changes } from "../dom/changes.ts";

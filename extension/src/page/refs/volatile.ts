@@ -42,7 +42,7 @@ const VOLATILE_CLASS =
 const TITLE_CLASS = /(?:^|[\s_-])(?:(?:user|file)?name|title|subject)(?:$|[\s_-])/i;
 
 const MESSAGE_CLASS =
-  /(?:^|[\s_-])(?:msg|result|out|output|log|feedback|notice|alert|toast|flash|hint|help)(?:$|[\s_-])/i;
+  /(?:^|[\s_-])(?:msg|result|out|output|log|feedback|message|alert|toast|flash|hint|help)(?:$|[\s_-])/i;
 const MESSAGE =
   /^(?:nothing|none|not|no \p{L}+ (?:yet|selected|chosen)|please|you (?:have|clicked|chose)|ready|waiting|loading|saving|saved|last \p{L}+(?=:)|result|output|(?:sub)?total|showing|sorted|\d+ ?(?:\/|of) ?\d+)\b|\b(?:is required|successfully)\b/iu;
 

@@ -1,6 +1,6 @@
-import { messageOf, TabreinError } from "../../protocol/errors.ts";
-import { LIMITS } from "../../protocol/limits.ts";
-import type { PageValue } from "../../protocol/page-api.ts";
+import { messageOf, TabreinError } from "#protocol/errors.ts";
+import { LIMITS } from "#protocol/limits.ts";
+import type { PageValue } from "../../common/page-api.ts";
 import { maskText } from "../aria/secrets.ts";
 
 /** A GET as the page would make it, with its cookies. The browser refuses a redirect to another origin. */

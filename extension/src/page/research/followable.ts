@@ -1,6 +1,6 @@
-import { asksForMoreText, isActionLabel, whyActionUrl } from "../../protocol/action-like.ts";
-import type { StepValue } from "../../protocol/page-api.ts";
-import { refNumber } from "../../protocol/target.ts";
+import { refNumber } from "#protocol/target.ts";
+import { actionUrlReason, asksForMoreText, isActionLabel } from "../../common/action-like.ts";
+import type { StepValue } from "../../common/page-api.ts";
 import { nameOf } from "../aria/name.ts";
 import { CONTROL_SELECTOR, isControl, roleOf } from "../aria/roles.ts";
 import type { Pass } from "../dom/pass.ts";
@@ -29,7 +29,7 @@ export function judge(target: Element, pass: Pass): StepValue<"judge"> {
     const goesNowhere = /^(?:#!?|javascript: ?(?:void ?\(?0\)?)?;?)?$/.test(element.getAttribute("href")?.trim() ?? "");
     if (element.hasAttribute("download")) return { refused: "it is a download" };
     if (!goesNowhere && !/^https?:/.test(element.href)) return { refused: "it does not lead to a web page" };
-    const why = goesNowhere ? undefined : whyActionUrl(element.href);
+    const why = goesNowhere ? undefined : actionUrlReason(element.href);
     if (!goesNowhere)
       return why ? { refused: `its address may change something, since ${why}` } : { url: element.href };
   }

@@ -1,13 +1,13 @@
-import { asksForMoreText } from "../../protocol/action-like.ts";
-import { FRAME_MARK, type PageArgs, type PageValue, type Slot } from "../../protocol/page-api.ts";
+import { asksForMoreText } from "../../common/action-like.ts";
+import { FRAME_MARK, type FrameOwner, type PageArgs, type PageValue } from "../../common/page-api.ts";
 import { nameOf } from "../aria/name.ts";
 import { isControl, isEditingHost, roleOf } from "../aria/roles.ts";
 import { maskText } from "../aria/secrets.ts";
 import { displayOf, type Pass, queryAll, styleOf } from "../dom/pass.ts";
 import { isInline, laidOutChildren, shownText, tidy } from "../dom/text.ts";
-import { hasIllegibleText, isRendered, isSeen, veilOf } from "../dom/visibility.ts";
-import { heavy } from "../heavy/parts.ts";
-import { isFrame, slotOf } from "../locate/frames.ts";
+import { hasIllegibleText, hiddenBy, isRendered, isSeen } from "../dom/visibility.ts";
+import { heavy } from "../lazy/registry.ts";
+import { frameOwnerOf, isFrame } from "../locate/frames.ts";
 import { refs } from "../refs/ref-table.ts";
 import { judge } from "./followable.ts";
 
@@ -44,7 +44,7 @@ function standsApart(element: Element, pass: Pass): boolean {
 export function read({ view }: PageArgs<"read">, pass: Pass, readOnly: boolean): PageValue<"read"> {
   // A document without a window loads nothing and runs nothing.
   const copy = document.implementation.createHTMLDocument(maskText(document.title));
-  const frames: Slot[] = [];
+  const frames: FrameOwner[] = [];
 
   function shell(element: Element): HTMLElement {
     const role = roleOf(element);
@@ -81,13 +81,13 @@ export function read({ view }: PageArgs<"read">, pass: Pass, readOnly: boolean):
       parent.append(element.matches(":checked") ? "☑ " : "☐ ");
     if (
       display === "none" ||
-      (display !== "contents" && veilOf(element, pass)) ||
+      (display !== "contents" && hiddenBy(element, pass)) ||
       element.matches("input,select,textarea,svg")
     )
       return;
     if (isFrame(element)) {
       if (isRendered(element, pass))
-        parent.appendChild(copy.createElement("p")).append(`${FRAME_MARK}${frames.push(slotOf(element)) - 1}`);
+        parent.appendChild(copy.createElement("p")).append(`${FRAME_MARK}${frames.push(frameOwnerOf(element)) - 1}`);
       return;
     }
     if (element instanceof HTMLImageElement) {

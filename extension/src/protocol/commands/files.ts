@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { defineCommand } from "../command.ts";
+import { printAction } from "../print.ts";
 import { ActionResult, actionParams, Bytes, Target } from "../schemas.ts";
+import { marked } from "../secrecy.ts";
 
 const UploadedFile = z.strictObject({
   name: z.string().min(1).max(255),
@@ -25,8 +27,10 @@ export const upload = defineCommand({
     file: z.array(z.string()).describe("A file inside the workspace."),
     workspace: z.string().optional().describe("The folder that files may come from. By default the working directory."),
   },
-  everyday: ["target", "file"],
   result: ActionResult.extend({ files: z.array(z.object({ name: z.string(), byte_size: z.int() })) }),
+  files: { reads: { param: "file", into: "files" } },
+  print: printAction,
+  mcp: { everyday: ["target", "file"] },
 });
 
 export const download = defineCommand({
@@ -37,5 +41,7 @@ export const download = defineCommand({
   params: { target: Target, ...actionParams },
   args: ["target"],
   clientParams: { out: z.string().optional().describe("Move it to this file, or into this folder.") },
-  result: ActionResult.extend({ path: z.string(), byte_size: z.int() }),
+  result: ActionResult.extend({ path: marked("revealed", z.string()), byte_size: z.int() }),
+  files: { writes: { param: "out", field: "path", format: "download" } },
+  print: printAction,
 });

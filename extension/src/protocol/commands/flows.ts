@@ -1,15 +1,20 @@
 import { z } from "zod";
 import { defineCommand } from "../command.ts";
+import { formatDuration } from "../duration.ts";
+import { isRecord } from "../messages.ts";
 import { PageResult } from "../schemas.ts";
+import { marked, OwnText } from "../secrecy.ts";
+import { plural, quote } from "../text.ts";
 
 const Timing = z.record(z.string(), z.number());
 
 export const CompletedStep = z.object({
   index: z.int(),
-  method: z.string(),
+  method: OwnText,
   duration_ms: z.number(),
   timing: Timing,
-  output: z.unknown(),
+  // Each step has been masked by its own command's marks.
+  output: marked("own", z.unknown()),
 });
 export type CompletedStep = z.output<typeof CompletedStep>;
 
@@ -28,6 +33,26 @@ export const flowRun = defineCommand({
   ownCli: true,
   defaultTimeoutMs: 24 * 60 * 60 * 1000,
   result: z.object({ name: z.string(), duration_ms: z.number(), completed_steps: z.array(CompletedStep) }),
+  runsSteps: true,
+  print: ({ name, duration_ms: duration, completed_steps: steps }, { printSteps }) => [
+    ...printSteps(steps),
+    `flow ${quote(name)} passed: ${plural(steps.length, "step")} in ${formatDuration(duration)}`,
+  ],
+  mcp: {
+    summary:
+      'Run steps in one call, up to the first that fails. A step is a tool\'s name without browser_, with its arguments: {"click":{"target":"@e3"}}. There is also assert.',
+    // The flow's fields are at the top, which spares a level of nesting. The wire's `flow` works too.
+    schema: z.object({ steps: z.array(z.looseObject({})) }),
+    everyday: ["steps"],
+    toParams: ({ flow, variables, timeout_ms, session_id: _, ...fields }) => ({
+      flow: isRecord(flow) ? flow : fields,
+      variables,
+      timeout_ms,
+      literal: variables === undefined && !isRecord(flow),
+      progress: true,
+    }),
+    rawText: true,
+  },
 });
 
 export const recordStart = defineCommand({
@@ -49,7 +74,11 @@ export const recordStop = defineCommand({
     out: z.string().optional().describe("The file to write. By default a new one under $TABREIN_HOME/captures."),
   },
   result: PageResult.extend({
-    flow: z.object({ name: z.string(), steps: z.array(z.record(z.string(), z.unknown())) }),
-    variables: z.array(z.string()),
+    flow: z.object({ name: OwnText, steps: z.array(z.record(z.string(), z.unknown())) }),
+    variables: z.array(OwnText),
   }),
+  files: { writes: { param: "out", field: "flow", format: "flow", defaultName: () => "flow.yaml", onlyOnce: true } },
+  print: ({ path, flow, variables }) => [
+    `${path}: ${plural(flow.steps.length, "step")}${variables.length > 0 ? `, needs ${variables.join(", ")}` : ""}`,
+  ],
 });

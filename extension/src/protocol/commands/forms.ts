@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { defineCommand } from "../command.ts";
 import { LIMITS } from "../limits.ts";
+import { printAction } from "../print.ts";
 import { ActionResult, actionParams, Milliseconds, Modifiers, Target } from "../schemas.ts";
 
 export const fill = defineCommand({
@@ -20,8 +21,10 @@ export const fill = defineCommand({
   clientParams: {
     value_env: z.string().optional().describe("Take the value from this environment variable, and mask the field."),
   },
-  everyday: ["target", "value"],
   result: ActionResult.extend({ value_length: z.int(), reformatted: z.boolean() }),
+  secret: { param: "value", flag: "secret", envParam: "value_env" },
+  print: printAction,
+  mcp: { everyday: ["target", "value"] },
 });
 
 export const type = defineCommand({
@@ -35,8 +38,9 @@ export const type = defineCommand({
     ...actionParams,
   },
   args: ["text", "target"],
-  everyday: ["text", "target"],
   result: ActionResult,
+  print: printAction,
+  mcp: { everyday: ["text", "target"] },
 });
 
 export const press = defineCommand({
@@ -53,8 +57,10 @@ export const press = defineCommand({
   },
   args: ["key", "target"],
   flags: { hold_ms: "hold-ms" },
-  everyday: ["key", "target"],
   result: ActionResult,
+  durationParam: "hold_ms",
+  print: printAction,
+  mcp: { everyday: ["key", "target"] },
 });
 
 export const select = defineCommand({
@@ -69,8 +75,9 @@ export const select = defineCommand({
   },
   args: ["target"],
   flags: { values: "value" },
-  everyday: ["target", "values"],
   result: ActionResult.extend({ selected_values: z.array(z.string()), selected_labels: z.array(z.string()) }),
+  print: printAction,
+  mcp: { everyday: ["target", "values"] },
 });
 
 const Toggled = ActionResult.extend({
@@ -85,8 +92,9 @@ export const check = defineCommand({
   effect: "interact",
   params: { target: Target, ...actionParams },
   args: ["target"],
-  everyday: ["target"],
   result: Toggled,
+  print: printAction,
+  mcp: { everyday: ["target"] },
 });
 
 export const uncheck = defineCommand({
@@ -96,6 +104,7 @@ export const uncheck = defineCommand({
   effect: "interact",
   params: { target: Target, ...actionParams },
   args: ["target"],
-  everyday: ["target"],
   result: Toggled,
+  print: printAction,
+  mcp: { everyday: ["target"] },
 });

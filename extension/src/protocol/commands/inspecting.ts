@@ -1,6 +1,11 @@
 import { z } from "zod";
 import { defineCommand } from "../command.ts";
+import { formatDuration } from "../duration.ts";
+import { LIMITS } from "../limits.ts";
+import { orElse, printPath } from "../print.ts";
 import { Bytes, PageResult, PlainTarget, Target } from "../schemas.ts";
+import { marked, OwnText } from "../secrecy.ts";
+import { clip, plural, quote } from "../text.ts";
 
 const cursor = {
   since: z.int().min(0).default(0).describe("Only what came after this next_since."),
@@ -10,10 +15,10 @@ const paged = { next_since: z.int(), truncated: z.boolean().describe("There is m
 
 export const ConsoleEntry = z.object({
   seq: z.int(),
-  at: z.string(),
-  level: z.string(),
+  at: OwnText,
+  level: OwnText,
   kind: z.enum(["console", "exception", "browser"]),
-  text: z.string(),
+  text: marked("captured", z.string()),
   url: z.string(),
   line: z.int().optional(),
 });
@@ -25,17 +30,18 @@ export const consoleLog = defineCommand({
   scope: "page",
   effect: "inspect",
   params: cursor,
-  everyday: ["since"],
   result: PageResult.extend({ entries: z.array(ConsoleEntry), ...paged }),
+  print: (result) => [...orElse(result.entries.map(messageLine), "no messages"), cursorLine(result)],
+  mcp: { everyday: ["since"] },
 });
 
 export const NetworkEntry = z.object({
   seq: z.int(),
-  id: z.string(),
-  at: z.string(),
+  id: OwnText,
+  at: OwnText,
   method: z.string(),
-  url: z.string(),
-  type: z.string(),
+  url: marked("captured", z.string()),
+  type: OwnText,
   state: z.enum(["pending", "finished", "failed"]),
   status: z.int().nullable(),
   duration_ms: z.number().optional(),
@@ -43,6 +49,8 @@ export const NetworkEntry = z.object({
   error: z.string().optional(),
 });
 export type NetworkEntry = z.output<typeof NetworkEntry>;
+
+const Headers = marked("captured", z.record(z.string(), z.string()));
 
 export const network = defineCommand({
   name: "network",
@@ -55,18 +63,38 @@ export const network = defineCommand({
     body: z.string().optional().describe("Get the headers and the response body of the request with this id."),
     as_har: z.boolean().default(false).describe("Give all that is listed as a HAR log too."),
   },
-  everyday: ["since", "filter", "body"],
   wireOnly: ["as_har"],
   clientParams: { har: z.string().optional().describe("Write the requests to this HAR file.") },
   result: PageResult.extend({
     entries: z.array(NetworkEntry),
     ...paged,
-    body: z.string().optional(),
+    body: marked("captured", z.string(), "base64").optional(),
     base64: z.boolean().optional(),
-    request_headers: z.record(z.string(), z.string()).optional(),
-    response_headers: z.record(z.string(), z.string()).optional(),
-    har: z.unknown().optional(),
+    request_headers: Headers.optional(),
+    response_headers: Headers.optional(),
+    har: marked("captured", z.unknown()).optional(),
   }),
+  files: {
+    writes: {
+      param: "har",
+      field: "har",
+      format: "json",
+      impliedParams: () => ({ limit: LIMITS.bufferedEntries, as_har: true }),
+    },
+  },
+  print: (result) => {
+    if (result.path) return [`${result.path}: ${plural(result.entries.length, "request")}`];
+    const requests = orElse(result.entries.map(requestLine), "no requests");
+    if (result.body === undefined) return [...requests, cursorLine(result)];
+    return [
+      ...requests,
+      `request headers ${JSON.stringify(result.request_headers)}`,
+      `response headers ${JSON.stringify(result.response_headers)}`,
+      `body${result.base64 ? " in base64" : ""}${result.truncated ? ", cut" : ""}:`,
+      result.body,
+    ];
+  },
+  mcp: { everyday: ["since", "filter", "body"], rawText: true },
 });
 
 export const audit = defineCommand({
@@ -82,11 +110,18 @@ export const audit = defineCommand({
         id: z.string(),
         impact: z.string().nullable(),
         help: z.string(),
-        refs: z.array(z.string()),
+        refs: z.array(OwnText),
         count: z.int(),
       }),
     ),
   }),
+  print: ({ violations }) =>
+    orElse(
+      violations.map(
+        ({ impact, id, help, refs, count }) => `${impact ?? "unrated"} ${id}: ${help} (${count}) ${refs.join(" ")}`,
+      ),
+      "no violations",
+    ),
 });
 
 export const locators = defineCommand({
@@ -97,6 +132,11 @@ export const locators = defineCommand({
   params: { target: Target },
   args: ["target"],
   result: PageResult.extend({ locators: z.array(Target) }),
+  print: (result) =>
+    orElse(
+      result.locators.map((target) => JSON.stringify(target)),
+      "no locator names it alone",
+    ),
 });
 
 const out = z.string().optional().describe("The file to write. By default a new one under $TABREIN_HOME/captures.");
@@ -110,6 +150,8 @@ export const pdf = defineCommand({
   clientParams: { out },
   bytes: "data",
   result: PageResult.extend({ data: Bytes, format: z.literal("pdf"), byte_size: z.int() }),
+  files: { writes: { param: "out", field: "data", format: "base64", defaultName: () => "page.pdf" } },
+  print: printPath,
 });
 
 export const traceStart = defineCommand({
@@ -129,5 +171,24 @@ export const traceStop = defineCommand({
   params: {},
   clientParams: { out },
   defaultTimeoutMs: 120_000,
-  result: PageResult.extend({ trace: z.string() }),
+  result: PageResult.extend({ trace: marked("captured-json", z.string()) }),
+  files: { writes: { param: "out", field: "trace", format: "text", defaultName: () => "trace.json", onlyOnce: true } },
+  print: printPath,
 });
+
+function messageLine({ level, kind, text, url, line }: ConsoleEntry): string {
+  return [kind === "exception" ? "uncaught" : level, quote(text), url && `${clip(url, 200)}${line ? `:${line}` : ""}`]
+    .filter(Boolean)
+    .join(" ");
+}
+
+function requestLine({ id, method, url, type, state, status, error, duration_ms: ms, size }: NetworkEntry): string {
+  const outcome = state === "finished" ? status : [status, state, error].filter(Boolean).join(" ");
+  return [id, method, clip(url, 300), outcome, type, ms !== undefined && formatDuration(ms), size && `${size}B`]
+    .filter(Boolean)
+    .join(" ");
+}
+
+function cursorLine({ next_since: since, truncated }: { next_since: number; truncated: boolean }): string {
+  return `next: since ${since}${truncated ? " (not all are listed)" : ""}`;
+}

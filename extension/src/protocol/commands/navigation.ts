@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { defineCommand } from "../command.ts";
+import { httpStatus, type Lines, type PrintOptions } from "../print.ts";
 import { dialogParams, PageResult } from "../schemas.ts";
 
 export const Url = z.string().min(1).max(2_000_000).describe("An http or https address.");
@@ -27,8 +28,9 @@ export const navigate = defineCommand({
   effect: "navigate",
   params: { url: Url, ...loadParams },
   args: ["url"],
-  everyday: ["url"],
   result: Navigated,
+  print: printNavigated,
+  mcp: { everyday: ["url"], harmless: true },
 });
 
 export const navigateBack = defineCommand({
@@ -38,6 +40,8 @@ export const navigateBack = defineCommand({
   effect: "navigate",
   params: loadParams,
   result: Navigated,
+  print: printNavigated,
+  mcp: { harmless: true },
 });
 
 export const navigateForward = defineCommand({
@@ -47,6 +51,8 @@ export const navigateForward = defineCommand({
   effect: "navigate",
   params: loadParams,
   result: Navigated,
+  print: printNavigated,
+  mcp: { harmless: true },
 });
 
 export const reload = defineCommand({
@@ -56,6 +62,7 @@ export const reload = defineCommand({
   effect: "navigate",
   params: { hard: z.boolean().default(false).describe("Bypass the cache."), ...loadParams },
   result: Navigated,
+  print: printNavigated,
 });
 
 export const waitForNavigation = defineCommand({
@@ -65,4 +72,9 @@ export const waitForNavigation = defineCommand({
   effect: "observe",
   params: { wait_until: loadParams.wait_until },
   result: Navigated,
+  print: printNavigated,
 });
+
+function printNavigated({ final_url: url, status }: Navigated, { isStep }: PrintOptions): Lines {
+  return isStep ? [] : [`${url}${httpStatus(status)}`];
+}

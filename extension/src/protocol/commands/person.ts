@@ -1,6 +1,13 @@
 import { z } from "zod";
 import { defineCommand } from "../command.ts";
+import { type ErrorCode, TabreinError } from "../errors.ts";
 import { PageResult, Pattern, PlainTarget, UsedTarget } from "../schemas.ts";
+
+const UNHELPED = {
+  cancelled: ["user_aborted", "the person cancelled the request for help"],
+  timed_out: ["timeout", "the person did not answer the request for help in time"],
+  navigated: ["cancelled", "the page navigated during the request for help"],
+} satisfies Record<string, [ErrorCode, string]>;
 
 export const requestHelp = defineCommand({
   name: "request-help",
@@ -17,10 +24,16 @@ export const requestHelp = defineCommand({
   },
   flags: { targets: "target" },
   defaultTimeoutMs: 5 * 60_000,
-  everyday: ["prompt", "until_url"],
   result: PageResult.extend({
     outcome: z.enum(["continued", "cancelled", "timed_out", "navigated"]),
     note: z.string().nullable(),
     resolved_targets: z.array(UsedTarget.partial().extend({ matched: z.boolean() })),
   }),
+  stopsFlowClock: true,
+  stepError: ({ outcome }) => {
+    if (outcome === "continued") return undefined;
+    const [code, message] = UNHELPED[outcome];
+    return new TabreinError(code, message, "the steps after it were not run");
+  },
+  mcp: { everyday: ["prompt", "until_url"] },
 });

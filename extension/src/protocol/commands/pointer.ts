@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { defineCommand } from "../command.ts";
+import { printAction } from "../print.ts";
 import { ActionResult, actionParams, Modifiers, PlainTarget, Point, Target } from "../schemas.ts";
 
 const aimParams = {
@@ -21,8 +22,15 @@ export const click = defineCommand({
     ...actionParams,
   },
   args: ["target"],
-  everyday: ["target", "dialog"],
   result: ActionResult,
+  print: printAction,
+  mcp: {
+    everyday: ["target", "dialog"],
+    descriptions: {
+      target:
+        "In every tool: a ref (@e3), a CSS selector, or an object with role and name, label, placeholder, text or test_id, narrowed by has_text (in the same row), within or exact.",
+    },
+  },
 });
 
 export const hover = defineCommand({
@@ -32,8 +40,10 @@ export const hover = defineCommand({
   effect: "interact",
   params: { ...aimParams, ...actionParams },
   args: ["target"],
-  everyday: ["target"],
   result: ActionResult,
+  recordedParams: ["target", "at"],
+  print: printAction,
+  mcp: { everyday: ["target"], harmless: true },
 });
 
 export const drag = defineCommand({
@@ -43,8 +53,10 @@ export const drag = defineCommand({
   effect: "interact",
   params: { target: Target, to: PlainTarget.describe("The ref or CSS selector to drop it on."), ...actionParams },
   args: ["target"],
-  everyday: ["target", "to"],
   result: ActionResult,
+  recordedParams: ["target", "to"],
+  print: printAction,
+  mcp: { everyday: ["target", "to"] },
 });
 
 export const scroll = defineCommand({
@@ -61,6 +73,7 @@ export const scroll = defineCommand({
     page_update: actionParams.page_update,
   },
   args: ["target"],
-  everyday: ["target", "direction"],
   result: ActionResult.extend({ at_end: z.boolean(), scroll_x: z.number(), scroll_y: z.number() }),
+  print: printAction,
+  mcp: { everyday: ["target", "direction"] },
 });

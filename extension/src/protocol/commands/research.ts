@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { defineCommand } from "../command.ts";
+import { type Lines, orElse, printPath } from "../print.ts";
 import { PageResult } from "../schemas.ts";
+import { quote } from "../text.ts";
 
 const chunk = z.int().min(1).default(1).describe("Which chunk.");
 
@@ -17,7 +19,6 @@ export const read = defineCommand({
       .describe("The article alone, or the whole page. auto takes the article when that loses little."),
     new: z.boolean().default(false).describe("Only what was not read yet on this page."),
   },
-  everyday: ["chunk", "new"],
   result: PageResult.extend({
     text: z.string(),
     chunk: z.int(),
@@ -27,6 +28,11 @@ export const read = defineCommand({
     title: z.string(),
     next_page: z.string().nullable().describe("Its address, or the ref of the button that leads there."),
   }),
+  print: ({ text, chunk: number, chunks, view, title, url, next_page: next }) => [
+    `chunk ${number}/${chunks} of the ${view} ${quote(title, 120)} ${url}${next ? ` (next page: ${next})` : ""}`,
+    text || "(nothing to read)",
+  ],
+  mcp: { everyday: ["chunk", "new"], rawText: true },
 });
 
 export const fetch = defineCommand({
@@ -37,6 +43,8 @@ export const fetch = defineCommand({
   params: { url: z.string().min(1).max(8000).describe("An address or a path.") },
   args: ["url"],
   result: PageResult.extend({ status: z.int(), body: z.string() }),
+  print: ({ status, body }) => [`HTTP ${status}`, body],
+  mcp: { harmless: true, rawText: true },
 });
 
 const Listed = PageResult.extend({ text: z.string(), next: z.string().nullable().describe("For --after.") });
@@ -58,6 +66,8 @@ export const redditSubreddits = defineCommand({
   params: { query, sort: z.enum(["relevance", "activity"]).default("relevance").describe("The order."), ...paging },
   args: ["query"],
   result: Listed,
+  print: printListing,
+  mcp: { harmless: true, rawText: true },
 });
 
 export const redditSearch = defineCommand({
@@ -72,6 +82,8 @@ export const redditSearch = defineCommand({
   },
   args: ["query"],
   result: Listed,
+  print: printListing,
+  mcp: { harmless: true, rawText: true },
 });
 
 export const redditListing = defineCommand({
@@ -90,6 +102,8 @@ export const redditListing = defineCommand({
   },
   args: ["sub"],
   result: Listed,
+  print: printListing,
+  mcp: { harmless: true, rawText: true },
 });
 
 export const redditThread = defineCommand({
@@ -116,6 +130,8 @@ export const redditThread = defineCommand({
     chunk: z.int(),
     chunks: z.int(),
   }),
+  print: ({ text, chunk: number, chunks }) => [`chunk ${number}/${chunks}`, text],
+  mcp: { harmless: true, rawText: true },
 });
 
 const topic = z.string().describe("The topic, which names the file.");
@@ -134,6 +150,8 @@ export const note = defineCommand({
   clientParams: { workspace },
   args: ["topic", "text"],
   result: z.object({ path: z.string() }),
+  print: printPath,
+  mcp: { harmless: true },
 });
 
 export const append = defineCommand({
@@ -148,6 +166,8 @@ export const append = defineCommand({
   clientParams: { workspace },
   args: ["file", "record"],
   result: z.object({ path: z.string() }),
+  print: printPath,
+  mcp: { harmless: true },
 });
 
 export const sources = defineCommand({
@@ -159,4 +179,14 @@ export const sources = defineCommand({
   clientParams: { workspace },
   args: ["topic"],
   result: z.object({ sources: z.array(z.object({ url: z.string(), at: z.string() })) }),
+  print: (result) =>
+    orElse(
+      result.sources.map(({ at, url }) => `${at} ${url}`),
+      "no sources yet",
+    ),
+  mcp: { readOnly: true },
 });
+
+function printListing({ text, next }: { text: string; next: string | null }): Lines {
+  return [text || "nothing found", next && `next: after ${next}`];
+}

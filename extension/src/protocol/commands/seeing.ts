@@ -1,7 +1,10 @@
 import { z } from "zod";
 import { defineCommand } from "../command.ts";
 import { LIMITS } from "../limits.ts";
+import { orElse } from "../print.ts";
 import { Bytes, PageResult, PlainTarget, Target, UsedTarget } from "../schemas.ts";
+import { marked, OwnText } from "../secrecy.ts";
+import { describeElement } from "../target.ts";
 
 export const DEFAULT_MAX_TOKENS = 8000;
 
@@ -17,10 +20,10 @@ const Snapshot = PageResult.extend({
   title: z.string(),
   ref_count: z.int(),
   truncated: z.boolean(),
-  next_cursor: z.string().nullable(),
+  next_cursor: OwnText.nullable(),
   snapshot_kind: z.enum(["full", "incremental"]),
   document_version: z.int(),
-  removed_refs: z.array(z.string()),
+  removed_refs: z.array(OwnText),
 });
 export type Snapshot = Omit<z.output<typeof Snapshot>, "tab_id">;
 
@@ -37,8 +40,9 @@ export const snapshot = defineCommand({
     max_tokens: maxTokens,
     cursor: z.string().max(64).optional().describe("Continue a capped snapshot from its next_cursor."),
   },
-  everyday: ["interactive", "within", "cursor"],
   result: Snapshot,
+  print: ({ text, snapshot_kind: kind }) => [text || (kind === "full" ? "(the page shows nothing)" : "(no change)")],
+  mcp: { everyday: ["interactive", "within", "cursor"] },
 });
 
 export const find = defineCommand({
@@ -57,8 +61,12 @@ export const find = defineCommand({
     limit: z.int().min(1).max(10_000).default(20).describe("List at most this many."),
   },
   args: ["query"],
-  everyday: ["query"],
   result: PageResult.extend({ matches: z.array(UsedTarget), total: z.int() }),
+  print: ({ matches, total }) => [
+    ...orElse(matches.map(describeElement), "no matches"),
+    total > matches.length && `… and ${total - matches.length} more; --limit shows them`,
+  ],
+  mcp: { everyday: ["query"] },
 });
 
 export const getHtml = defineCommand({
@@ -82,6 +90,15 @@ export const getHtml = defineCommand({
     truncated: z.boolean(),
     byte_size: z.int().describe("Before any cut."),
   }),
+  files: {
+    // The default cap spares an agent's context. A file has room.
+    writes: { param: "out", field: "html", format: "text", impliedParams: () => ({ max_bytes: LIMITS.htmlBytes }) },
+  },
+  print: ({ path, html, truncated, byte_size: size }) => [
+    path ?? html,
+    truncated && `… cut; --max-bytes ${size} gets it all`,
+  ],
+  mcp: { rawText: true },
 });
 
 export const screenshot = defineCommand({
@@ -106,7 +123,6 @@ export const screenshot = defineCommand({
     out: z.string().optional().describe("The file to write. By default a new one under $TABREIN_HOME/captures."),
   },
   bytes: "data",
-  everyday: ["target", "full_page"],
   result: PageResult.extend({
     data: Bytes,
     width: z.int(),
@@ -115,6 +131,16 @@ export const screenshot = defineCommand({
     format: z.enum(["png", "jpeg"]),
     byte_size: z.int(),
   }),
+  files: {
+    writes: {
+      param: "out",
+      field: "data",
+      format: "base64",
+      defaultName: ({ format }) => `screenshot.${format}`,
+      impliedParams: (path) => (/\.jpe?g$/i.test(path) ? { format: "jpeg" } : {}),
+    },
+  },
+  mcp: { everyday: ["target", "full_page"], image: true },
 });
 
 export const evaluate = defineCommand({
@@ -124,8 +150,10 @@ export const evaluate = defineCommand({
   effect: "script",
   params: { expression: z.string().min(1).describe("The code."), target: Target.optional() },
   args: ["expression", "target"],
-  everyday: ["expression", "target"],
-  result: PageResult.extend({ ok: z.literal(true), value: z.unknown() }),
+  result: PageResult.extend({ ok: z.literal(true), value: marked("revealed", z.unknown()) }),
+  scriptParam: "expression",
+  print: ({ value }) => [JSON.stringify(value ?? null)],
+  mcp: { everyday: ["expression", "target"] },
 });
 
 export const resize = defineCommand({

@@ -1,7 +1,11 @@
 import { z } from "zod";
 import { defineCommand } from "../command.ts";
+import { TabreinError } from "../errors.ts";
+import { httpStatus, type Lines, orElse, printSessions } from "../print.ts";
 import { PROFILE_NAMES } from "../profiles.ts";
-import { Happenings, Milliseconds } from "../schemas.ts";
+import { Milliseconds, TabEvents } from "../schemas.ts";
+import { OwnText } from "../secrecy.ts";
+import { quote } from "../text.ts";
 import { loadParams, Url } from "./navigation.ts";
 import { maxTokens } from "./seeing.ts";
 
@@ -35,8 +39,8 @@ const startParams = {
 export type StartParams = z.output<z.ZodObject<typeof startParams>>;
 
 const Started = z.object({
-  session_id: z.string(),
-  browser_instance_id: z.string(),
+  session_id: OwnText,
+  browser_instance_id: OwnText,
   mode: Mode,
   profile: z.enum(PROFILE_NAMES),
   agent_window_id: z.int().nullable(),
@@ -45,7 +49,7 @@ const Started = z.object({
 });
 export type Started = z.output<typeof Started>;
 
-const FirstLook = z.object({
+const FirstSnapshot = z.object({
   url: z.string(),
   title: z.string(),
   document_version: z.int(),
@@ -53,7 +57,7 @@ const FirstLook = z.object({
   snapshot_ref_count: z.int(),
   snapshot_truncated: z.boolean(),
 });
-export type FirstLook = z.output<typeof FirstLook>;
+export type FirstSnapshot = z.output<typeof FirstSnapshot>;
 
 export const SessionInfo = Started.extend({
   client: z.string(),
@@ -62,7 +66,7 @@ export const SessionInfo = Started.extend({
   url: z.string().nullable().describe("The current tab's address, without its query."),
   user_in_control: z.boolean(),
   binding: z.enum(["bound", "tab_gone"]),
-  started_at: z.string(),
+  started_at: OwnText,
 });
 export type SessionInfo = z.output<typeof SessionInfo>;
 
@@ -79,8 +83,21 @@ export const open = defineCommand({
     max_tokens: maxTokens,
   },
   args: ["url"],
-  everyday: ["url"],
-  result: z.object({ ...Started.shape, ...FirstLook.shape, ...Happenings.shape, status: z.int().nullable() }),
+  result: z.object({ ...Started.shape, ...FirstSnapshot.shape, ...TabEvents.shape, status: z.int().nullable() }),
+  startsSession: true,
+  takesDefaultSession: ({ name }) => name === undefined,
+  print: ({ session_id: id, title, url, status, snapshot_text: text }) => [
+    `session ${id}: ${quote(title)} ${url}${httpStatus(status)}`,
+    text,
+  ],
+  mcp: {
+    everyday: ["url"],
+    session: "opens",
+    harmless: true,
+    descriptions: { session: "In every tool: a name that keeps a sub-agent's tabs apart." },
+    // An agent that saw the session's id would take it for its `session` key.
+    reword: (text) => text.replace(/^session \S+ /, ""),
+  },
 });
 
 export const sessionStart = defineCommand({
@@ -90,15 +107,33 @@ export const sessionStart = defineCommand({
   scope: "browser",
   effect: "none",
   params: { ...startParams, snapshot: z.boolean().default(false).describe("Also take a snapshot.") },
-  result: Started.extend(FirstLook.partial().shape),
+  result: Started.extend(FirstSnapshot.partial().shape),
+  startsSession: true,
+  print: ({ session_id: id, snapshot_text: text }) => [id, text],
+  mcp: [
+    {
+      name: "attach",
+      summary:
+        "Work in the tab that the person is looking at, or in tab_id. Ends the session before, and closes its own tabs.",
+      effect: "adopt",
+      schema: z.object({ tab_id: startParams.tab_id }),
+      everyday: ["tab_id"],
+      session: "replaces",
+      toParams: (args) => ({ snapshot: true, ...(args.tab_id === undefined && { tab: "active" }), ...args }),
+      reword: withoutId,
+    },
+    { session: "replaces", reword: withoutId },
+  ],
 });
 
 const Stopped = z.object({
-  stopped: z.array(z.string()),
-  failed: z.array(z.object({ session_id: z.string(), message: z.string() })),
+  stopped: z.array(OwnText),
+  failed: z.array(z.object({ session_id: OwnText, message: z.string() })),
   returned_tab_ids: z.array(z.int()),
 });
 export type Stopped = z.output<typeof Stopped>;
+
+const STOP_ALL = "session.stop_all";
 
 export const sessionStop = defineCommand({
   name: "session stop",
@@ -110,16 +145,35 @@ export const sessionStop = defineCommand({
   args: ["session_id"],
   clientParams: { all: z.boolean().optional().describe("End every session.") },
   result: Stopped,
+  worksWhenOff: true,
+  takesDefaultSession: ({ all }) => !all,
+  send: async ({ all, ...params }, wire) => {
+    if (all && params.session_id !== undefined)
+      throw new TabreinError("invalid_params", "session stop got both an id and --all", "give one of them");
+    if (!all) return wire.send(params);
+    const each = (await wire.sendToAll(params, STOP_ALL)) as Stopped[];
+    return {
+      stopped: each.flatMap(({ stopped }) => stopped),
+      failed: each.flatMap(({ failed }) => failed),
+      returned_tab_ids: each.flatMap(({ returned_tab_ids: ids }) => ids),
+    };
+  },
+  print: printStopped,
+  mcp: { session: "ends" },
 });
 
 export const sessionStopAll = defineCommand({
   name: "session stop-all",
-  method: "session.stop_all",
+  method: STOP_ALL,
   summary: "End every session.",
   scope: "browser",
   effect: "none",
   params: {},
   result: Stopped,
+  worksWhenOff: true,
+  print: printStopped,
+  // It would reach beyond the server's own sessions.
+  mcp: [],
 });
 
 export const sessionList = defineCommand({
@@ -130,4 +184,25 @@ export const sessionList = defineCommand({
   effect: "none",
   params: {},
   result: z.array(SessionInfo),
+  worksWhenOff: true,
+  send: async (params, wire) => {
+    const each = await wire.sendToAll(params);
+    return each.length > 0 ? each.flat() : wire.send(params);
+  },
+  print: printSessions,
+  mcp: { readOnly: true },
 });
+
+function printStopped({ stopped, failed }: Stopped): Lines {
+  return orElse(
+    [
+      ...stopped.map((id) => `stopped ${id}`),
+      ...failed.map(({ session_id: id, message }) => `could not stop ${id}: ${message}`),
+    ],
+    "no sessions",
+  );
+}
+
+function withoutId(text: string): string {
+  return text.replace(/^.*/, "started");
+}

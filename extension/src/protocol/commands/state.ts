@@ -1,7 +1,10 @@
 import { z } from "zod";
 import { defineCommand } from "../command.ts";
 import { asPresetName, DEVICE_NAMES, NETWORK_NAMES } from "../emulation.ts";
+import { type Lines, orElse } from "../print.ts";
 import { PageResult } from "../schemas.ts";
+import { marked } from "../secrecy.ts";
+import { plural, quote } from "../text.ts";
 
 const entryParams = {
   action: z.enum(["list", "set", "clear"]).default("list").describe("What to do."),
@@ -10,7 +13,7 @@ const entryParams = {
   reveal: z.boolean().default(false).describe("Show the values."),
 };
 
-const Entry = z.object({ name: z.string(), value: z.string(), length: z.int() });
+const Entry = z.object({ name: z.string(), value: marked("revealed", z.string()), length: z.int() });
 
 export const cookies = defineCommand({
   name: "cookies",
@@ -30,6 +33,7 @@ export const cookies = defineCommand({
       }),
     ),
   }),
+  print: printEntries,
 });
 
 export const storage = defineCommand({
@@ -40,6 +44,7 @@ export const storage = defineCommand({
   params: { ...entryParams, area: z.enum(["local", "session"]).default("local").describe("Which storage.") },
   args: ["action", "name", "value"],
   result: PageResult.extend({ entries: z.array(Entry) }),
+  print: printEntries,
 });
 
 const Emulation = z.object({
@@ -91,3 +96,10 @@ export const proxyClear = defineCommand({
   params: {},
   result: ProxyInForce,
 });
+
+function printEntries({ entries }: { entries: z.output<typeof Entry>[] }): Lines {
+  return orElse(
+    entries.map(({ name, value, length }) => `${quote(name)}=${quote(value)} (${plural(length, "character")})`),
+    "none",
+  );
+}

@@ -1,24 +1,34 @@
 import { z } from "zod";
+import type { Wire } from "../client-side.ts";
 import { defineCommand } from "../command.ts";
+import { formatDuration } from "../duration.ts";
+import { LIMITS } from "../limits.ts";
+import { CANCEL, type Params, PING } from "../messages.ts";
+import { orElse, printPassed, printSessions } from "../print.ts";
 import { Milliseconds } from "../schemas.ts";
+import { OwnText } from "../secrecy.ts";
+import { plural, quote } from "../text.ts";
 import { SessionInfo } from "./session.ts";
 
 const BrowserInfo = z.object({
-  browser_instance_id: z.string(),
-  name: z.string(),
-  version: z.string().describe("The extension's."),
+  browser_instance_id: OwnText,
+  name: OwnText,
+  version: OwnText.describe("The extension's."),
   user_agent: z.string(),
   session_count: z.int(),
 });
 
 export const ping = defineCommand({
   name: "ping",
-  method: "system.ping",
+  method: PING,
   summary: "Make one round trip to the extension.",
   scope: "browser",
   effect: "none",
   params: { session_id: z.string().optional().describe("Also ask whether this browser knows the session.") },
   result: z.object({ pong: z.literal(true), session: z.enum(["live", "ended", "unknown"]).optional() }),
+  worksWhenOff: true,
+  unlogged: true,
+  mcp: [],
 });
 
 export const status = defineCommand({
@@ -29,6 +39,12 @@ export const status = defineCommand({
   effect: "none",
   params: {},
   result: BrowserInfo.extend({ connected: z.literal(true), sessions: z.array(SessionInfo) }),
+  worksWhenOff: true,
+  print: ({ name, browser_instance_id: id, version, sessions }) => [
+    `connected to ${quote(name)} (${id}), extension ${version}`,
+    ...printSessions(sessions),
+  ],
+  mcp: { readOnly: true },
 });
 
 export const browsers = defineCommand({
@@ -39,16 +55,30 @@ export const browsers = defineCommand({
   effect: "none",
   params: {},
   result: z.array(BrowserInfo),
+  worksWhenOff: true,
+  send: async (params, wire) => (await wire.sendToAll(params)).flat(),
+  print: (list) =>
+    orElse(
+      list.map(
+        ({ browser_instance_id: id, name, session_count: count }) => `${id} ${quote(name)} ${plural(count, "session")}`,
+      ),
+      "no browsers",
+    ),
+  // The server has `list_browsers` for this.
+  mcp: [],
 });
 
 export const cancel = defineCommand({
   name: "cancel",
-  method: "cancel",
+  method: CANCEL,
   summary: "Cancel a request that was sent on this connection.",
   scope: "browser",
   effect: "none",
   params: { rpc_id: z.union([z.string(), z.number()]).describe("The request's id.") },
   result: z.object({ cancelled: z.boolean() }),
+  worksWhenOff: true,
+
+  mcp: [],
 });
 
 export const waitMs = defineCommand({
@@ -59,18 +89,28 @@ export const waitMs = defineCommand({
   params: { duration_ms: Milliseconds.describe("How long.") },
   args: ["duration_ms"],
   result: z.object({ waited_ms: z.int() }),
+  worksWhenOff: true,
+  durationParam: "duration_ms",
+  // Outside a session, waiting needs no browser.
+  send: async (params, wire) => {
+    const { duration_ms: duration, session_id: session } = params;
+    if (session !== undefined || typeof duration !== "number" || duration > LIMITS.timeoutMs) return wire.send(params);
+    await wire.sleep(duration);
+    return { waited_ms: duration };
+  },
+  print: printPassed,
 });
 
 export const LogEntry = z.object({
   id: z.int(),
-  at: z.string().describe("When it started, in ISO 8601."),
-  method: z.string(),
+  at: OwnText.describe("When it started, in ISO 8601."),
+  method: OwnText,
   status: z.enum(["running", "success", "failure"]),
   client: z.string(),
-  session_id: z.string().optional(),
+  session_id: OwnText.optional(),
   tab_id: z.int().optional(),
   target: z.string().optional().describe("The kind of target, or an address without its query."),
-  error_code: z.string().optional(),
+  error_code: OwnText.optional(),
   duration_ms: z.number().optional(),
   run_id: z.string().optional(),
   flow: z.string().optional(),
@@ -98,11 +138,21 @@ const ofLog = {
   clientParams: { out: z.string().optional().describe("Write the entries to this JSON file.") },
 } as const;
 
+const LOG_FILE = { writes: { param: "out", format: "json" } } as const;
+
+function sendWithRunId(params: Params, { send, runId }: Wire): Promise<unknown> {
+  return send({ run_id: runId, ...params });
+}
+
 export const log = defineCommand({
   name: "log",
   summary: "Show the extension's operation log, oldest first. --run-id narrows it to one run.",
   ...ofLog,
   result: z.object({ entries: z.array(LogEntry) }),
+  files: LOG_FILE,
+  send: sendWithRunId,
+  print: ({ path, entries }) => (path ? [path] : orElse(entries.map(logLine), "no entries")),
+  mcp: { readOnly: true },
 });
 
 const Percentiles = z.object({ p50: z.number(), p95: z.number(), p99: z.number(), max: z.number() });
@@ -114,13 +164,23 @@ export const metricsSummary = defineCommand({
   result: z.object({
     entries: z.array(
       Percentiles.extend({
-        method: z.string(),
+        method: OwnText,
         count: z.int(),
         failures: z.int(),
         phases: z.record(z.string(), Percentiles),
       }),
     ),
   }),
+  files: LOG_FILE,
+  send: sendWithRunId,
+  print: ({ path, entries }) => {
+    if (path || entries.length === 0) return [path ?? "no entries"];
+    const rows = entries.map(({ method, count, failures, p50, p95, p99 }) => [method, count, failures, p50, p95, p99]);
+    return [["method", "count", "failed", "p50 ms", "p95 ms", "p99 ms"], ...rows].map(
+      ([name, ...figures]) => String(name).padEnd(26) + figures.map((figure) => String(figure).padStart(9)).join(""),
+    );
+  },
+  mcp: { readOnly: true },
 });
 
 export const metricsExport = defineCommand({
@@ -128,4 +188,20 @@ export const metricsExport = defineCommand({
   summary: "Give the timing of each request that the operation log still has.",
   ...ofLog,
   result: z.object({ entries: z.array(LogEntry) }),
+  files: LOG_FILE,
+  send: sendWithRunId,
+  print: ({ path, entries }) => (path ? [path] : entries.map((entry) => JSON.stringify(entry))),
+  mcp: { readOnly: true },
 });
+
+function logLine({
+  at,
+  session_id: session = "-",
+  method,
+  target,
+  status: outcome,
+  error_code: code,
+  duration_ms: ms,
+}: LogEntry): string {
+  return [at, session, method, target, outcome, code, ms !== undefined && formatDuration(ms)].filter(Boolean).join(" ");
+}

@@ -1,5 +1,8 @@
 import { z } from "zod";
 import { defineCommand } from "../command.ts";
+import { orElse } from "../print.ts";
+import { OwnText } from "../secrecy.ts";
+import { quote } from "../text.ts";
 import { Url } from "./navigation.ts";
 
 const TabId = z
@@ -10,14 +13,14 @@ const TabPlace = z.object({ tab_id: z.int(), window_id: z.int() });
 
 export const TabInfo = z.object({
   tab_id: z.int(),
-  target_id: z.string(),
+  target_id: OwnText,
   title: z.string(),
   url: z.string(),
   window_id: z.int(),
   active: z.boolean().describe("For an agent's tab: it is the session's current one."),
   scope: z.enum(["user", "agent"]),
-  session_id: z.string().optional(),
-  browser_instance_id: z.string(),
+  session_id: OwnText.optional(),
+  browser_instance_id: OwnText,
 });
 export type TabInfo = z.output<typeof TabInfo>;
 
@@ -27,8 +30,18 @@ export const tabList = defineCommand({
   scope: "either",
   effect: "observe",
   params: { scope: z.enum(["user", "agent", "all"]).default("all").describe("Whose tabs.") },
-  everyday: [],
   result: z.object({ tabs: z.array(TabInfo) }),
+  send: async (params, wire) => {
+    const each = (params.session_id === undefined ? await wire.sendToAll(params) : []) as { tabs: TabInfo[] }[];
+    return each.length > 0 ? { tabs: each.flatMap(({ tabs }) => tabs) } : wire.send(params);
+  },
+  print: ({ tabs }) => {
+    const spansBrowsers = new Set(tabs.map((tab) => tab.browser_instance_id)).size > 1;
+    const line = ({ browser_instance_id: browser, tab_id: id, scope, active, title, url }: TabInfo): string =>
+      `${spansBrowsers ? `${browser} ` : ""}${id} ${scope}${active ? " active" : ""} ${quote(title, 80)} ${url}`;
+    return orElse(tabs.map(line), "no tabs");
+  },
+  mcp: { everyday: [], session: "optional" },
 });
 
 export const tabCreate = defineCommand({
@@ -41,8 +54,8 @@ export const tabCreate = defineCommand({
     active: z.boolean().default(true).describe("Make it the session's current tab."),
     index: z.int().min(0).optional().describe("Its position among the session's tabs."),
   },
-  everyday: ["url"],
   result: TabPlace.extend({ url: z.string() }),
+  mcp: { everyday: ["url"], harmless: true },
 });
 
 export const tabSelect = defineCommand({
@@ -52,8 +65,8 @@ export const tabSelect = defineCommand({
   effect: "navigate",
   params: { tab_id: TabId },
   args: ["tab_id"],
-  everyday: ["tab_id"],
   result: TabPlace,
+  mcp: { everyday: ["tab_id"], harmless: true },
 });
 
 export const tabClose = defineCommand({
@@ -63,8 +76,8 @@ export const tabClose = defineCommand({
   effect: "navigate",
   params: { tab_id: TabId.optional() },
   args: ["tab_id"],
-  everyday: ["tab_id"],
   result: TabPlace,
+  mcp: { everyday: ["tab_id"] },
 });
 
 export const tabBorrow = defineCommand({

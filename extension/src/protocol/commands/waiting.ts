@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { defineCommand } from "../command.ts";
 import { ELEMENT_STATES, type ElementState, STATE_NAMES } from "../element-states.ts";
+import { printPassed } from "../print.ts";
 import { PageResult, Pattern, Target } from "../schemas.ts";
 
 const state = (name: ElementState): z.ZodOptional<z.ZodBoolean> =>
@@ -38,7 +39,11 @@ export const assert = defineCommand({
     elapsed_ms: z.int(),
     match_count: z.int(),
   }),
+  recordedParams: "all",
+  print: printPassed,
 });
+
+const URL_PART = "A part of the address, or a regular expression for it.";
 
 export const waitFor = defineCommand({
   name: "wait-for",
@@ -48,9 +53,11 @@ export const waitFor = defineCommand({
   params: {
     target: Target.optional(),
     state: z.enum(STATE_NAMES).optional().describe("By default visible."),
-    url: Pattern.optional().describe("A part of the address, or a regular expression for it."),
+    url: z.string().min(1).max(2000).meta({ language: "regexp" }).optional().describe(URL_PART),
   },
   args: ["target"],
-  everyday: ["target", "state", "url"],
   result: PageResult.extend({ elapsed_ms: z.int() }),
+  recordedParams: "all",
+  print: printPassed,
+  mcp: { everyday: ["target", "state", "url"], descriptions: { url: URL_PART } },
 });

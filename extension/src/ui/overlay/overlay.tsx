@@ -1,6 +1,6 @@
 import { render } from "preact";
-import type { Notice, Point } from "../../protocol/page-api.ts";
-import type { OverlayButton, OverlayLayout, OverlayState } from "../../protocol/ui.ts";
+import type { PageMessage, Point } from "../../common/page-api.ts";
+import type { OverlayButton, OverlayLayout, OverlayState } from "../../common/ui-messages.ts";
 import { Layer } from "./layer.ts";
 import { Marks } from "./marks.ts";
 import { Panel } from "./panel.tsx";
@@ -33,7 +33,7 @@ const clamp = (fraction: number): number => Math.min(1, Math.max(0, fraction || 
 class Overlay {
   #parts: { layer: Layer; marks: Marks; holder: HTMLElement } | undefined;
   #state: OverlayState | undefined;
-  #post: (notice: Notice) => void = () => {};
+  #post: (message: PageMessage) => void = () => {};
   #signal = AbortSignal.abort();
   #lastPress: number | undefined;
   #lastButton: OverlayButton | undefined;
@@ -42,7 +42,7 @@ class Overlay {
   /** Whether it has gone to the other edge to be out of the agent's way. */
   #flipped = false;
 
-  start(post: (notice: Notice) => void, signal: AbortSignal): void {
+  start(post: (message: PageMessage) => void, signal: AbortSignal): void {
     this.#post = post;
     this.#signal = signal;
     signal.addEventListener("abort", () => {
@@ -70,8 +70,8 @@ class Overlay {
     this.#parts?.marks.clear();
   }
 
-  veil(veiled: boolean): void {
-    this.#parts?.layer.surface.classList.toggle("veiled", veiled);
+  veil(hidden: boolean): void {
+    this.#parts?.layer.surface.classList.toggle("hidden", hidden);
     this.#parts?.marks.clearBrief();
   }
 

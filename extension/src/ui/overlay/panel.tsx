@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { OverlayState } from "../../protocol/ui.ts";
+import type { OverlayState } from "../../common/ui-messages.ts";
 import { LogList } from "../parts/log-list.tsx";
 import { HOLD_WORDS, LANGUAGE, t } from "../parts/words.ts";
 

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
-import type { LogEntry } from "../../protocol/commands/system.ts";
-import { formatDuration } from "../../protocol/duration.ts";
+import type { LogEntry } from "#protocol/commands/system.ts";
+import { formatDuration } from "#protocol/duration.ts";
 import { t } from "./words.ts";
 
 const SIGNS = { running: "…", success: "✓", failure: "✕" };

@@ -1,5 +1,5 @@
 import { type JSX, render } from "preact";
-import { UI_PORT, type UiAction, type UiState } from "../../protocol/ui.ts";
+import { UI_PORT, type UiAction, type UiState } from "../../common/ui-messages.ts";
 import "./page.css";
 import { LANGUAGE } from "./words.ts";
 

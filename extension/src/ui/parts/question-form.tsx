@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Answer, Question } from "../../protocol/ui.ts";
+import type { Answer, Question } from "../../common/ui-messages.ts";
 import { act } from "./mount.tsx";
 import { t } from "./words.ts";
 

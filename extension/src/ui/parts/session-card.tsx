@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { SessionView } from "../../protocol/ui.ts";
+import type { SessionView } from "../../common/ui-messages.ts";
 import { act } from "./mount.tsx";
 import { HOLD_WORDS, t } from "./words.ts";
 

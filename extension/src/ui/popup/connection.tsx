@@ -1,10 +1,10 @@
 import type { JSX } from "preact";
-import type { LinkState, UiState } from "../../protocol/ui.ts";
-import { VERSION } from "../../protocol/version.ts";
+import { VERSION } from "#protocol/version.ts";
+import type { HostState, UiState } from "../../common/ui-messages.ts";
 import { act } from "../parts/mount.tsx";
 import { t } from "../parts/words.ts";
 
-function fixFor(link: LinkState): [text: string, command?: string] | undefined {
+function fixFor(link: HostState): [text: string, command?: string] | undefined {
   if (link.state === "up")
     return link.hostVersion === VERSION ? undefined : [t("fixVersions", link.hostVersion, VERSION), "tabrein install"];
   if (link.reason === "starting") return undefined;

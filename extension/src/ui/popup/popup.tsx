@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { LogEntry } from "../../protocol/commands/system.ts";
+import type { LogEntry } from "#protocol/commands/system.ts";
 import { LogList } from "../parts/log-list.tsx";
 import { act, mount } from "../parts/mount.tsx";
 import { headline, QuestionForm } from "../parts/question-form.tsx";

@@ -1,8 +1,8 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { PROFILE_NAMES } from "../../protocol/profiles.ts";
-import { parseSite, SITE_RULES, type SiteRule } from "../../protocol/site-rules.ts";
-import type { Settings } from "../../protocol/ui.ts";
+import { PROFILE_NAMES } from "#protocol/profiles.ts";
+import { parseSite, SITE_RULES, type SiteRule } from "../../common/site-rules.ts";
+import type { Settings } from "../../common/ui-messages.ts";
 import { act } from "../parts/mount.tsx";
 import { t, type Word } from "../parts/words.ts";
 

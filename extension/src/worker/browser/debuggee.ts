@@ -1,5 +1,5 @@
 import type { ProtocolMapping } from "devtools-protocol/types/protocol-mapping.js";
-import { messageOf, TabreinError } from "../../protocol/errors.ts";
+import { messageOf, TabreinError } from "#protocol/errors.ts";
 import type { Progress } from "../pipeline/progress.ts";
 
 type Commands = ProtocolMapping.Commands;
@@ -15,7 +15,7 @@ export interface DebuggeeOwner {
   /** Readies the tab, or a frame that has a process of its own, each time that it is attached. */
   setUp(sessionId: string | undefined): Promise<unknown>;
   /** Tells whether it removed any. */
-  evictForeignFrames(): Promise<boolean>;
+  removeExtensionFrames(): Promise<boolean>;
   afterEvent(): void;
   /** Throws when a request may not make the call now. */
   beforeCall(method: string): void;
@@ -132,7 +132,7 @@ export class Debuggee {
         // After a worker restart the attachment is our own, but its frames' sessions are no longer known.
         if (/already attached/.test(messageOf(error))) await chrome.debugger.detach(target);
         else if (!wasThrownOut(error)) throw error;
-        else if (!(await this.#owner.evictForeignFrames()) && attempt > 2) throw error;
+        else if (!(await this.#owner.removeExtensionFrames()) && attempt > 2) throw error;
       }
     }
     if (this.#released) {

@@ -1,11 +1,11 @@
-import { clip } from "../../protocol/text.ts";
+import { clip } from "#protocol/text.ts";
 import { takeAcceptedDialog } from "../flows/recording.ts";
 import { whyUnseeable } from "../policy/clearance.ts";
 import type { CdpEvent } from "./debuggee.ts";
 import type { Tab } from "./tab.ts";
 
 /** A dialog that opens this soon after an action is that action's. */
-const AFTERGLOW_MS = 2000;
+const FOLLOW_UP_MS = 2000;
 
 /** Answers the page's dialogs at once, since each blocks the page until then. */
 export class Dialogs {
@@ -51,6 +51,6 @@ export class Dialogs {
   }
 
   actionIsOver(): void {
-    this.#answer.until = Date.now() + AFTERGLOW_MS;
+    this.#answer.until = Date.now() + FOLLOW_UP_MS;
   }
 }

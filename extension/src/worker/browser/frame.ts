@@ -1,5 +1,5 @@
-import { TabreinError } from "../../protocol/errors.ts";
-import type { Delivery, FromPage, PageArgs, PageMethod, PageValue, ToPage } from "../../protocol/page-api.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import type { Delivery, FromPage, PageArgs, PageMethod, PageValue, ToPage } from "../../common/page-api.ts";
 import { hear } from "../person/reins.ts";
 import type { Progress } from "../pipeline/progress.ts";
 import { isReadOnly, mayAsk } from "../policy/clearance.ts";
@@ -18,8 +18,8 @@ const CLOSES_ACTION = new Set<PageMethod>([
   "readBack",
   "readChecked",
   "readSelection",
-  "veilOverlay",
-  "evictForeignFrames",
+  "hideOverlay",
+  "removeExtensionFrames",
 ]);
 
 const WAITS_FOR_PAINT = new Set<PageMethod>(["nextChange", "nextFrame", "settle", "scroll", "throughFrame"]);

@@ -1,8 +1,8 @@
+import { messageOf, TabreinError } from "#protocol/errors.ts";
+import { BLANK, bareUrl, isWebUrl } from "#protocol/url.ts";
+import type { FrameOwner, PageArgs, PageMethod, PageValue } from "../../common/page-api.ts";
 import { reportTimers } from "../../page/main-world/timers.ts";
 import pageScript from "../../page/page.ts?iife";
-import { messageOf, TabreinError } from "../../protocol/errors.ts";
-import type { PageArgs, PageMethod, PageValue, Slot } from "../../protocol/page-api.ts";
-import { BLANK, bareUrl, isWebUrl } from "../../protocol/url.ts";
 import { randomHex } from "../link/identity.ts";
 import { updateOverlay } from "../person/views.ts";
 import type { Progress } from "../pipeline/progress.ts";
@@ -139,12 +139,12 @@ export class Frames {
   }
 
   /** The frame inside a frame element. Nothing when it has no document that the session may read. */
-  async child(parent: Frame, slot: Slot, progress: Progress): Promise<Frame | undefined> {
+  async child(parent: Frame, slot: FrameOwner, progress: Progress): Promise<Frame | undefined> {
     const frame = await this.#child(parent, slot, progress);
     return frame && !whyUnseeable(this.#tab.session, frame.site) ? frame : undefined;
   }
 
-  async #child(parent: Frame, slot: Slot, progress: Progress): Promise<Frame | undefined> {
+  async #child(parent: Frame, slot: FrameOwner, progress: Progress): Promise<Frame | undefined> {
     const reach = (frameId: number): Promise<Frame | undefined> =>
       progress.briefly(CHILD_FRAME_MS, (brief) => this.get(frameId, brief)).catch(() => undefined);
     const knownId = parent.childIds.get(slot.key);
@@ -152,7 +152,7 @@ export class Frames {
     if (known) return known;
     parent.childIds.delete(slot.key);
     const nonce = randomHex(8);
-    if (slot.index < 0) await parent.ask("greetFrame", { key: slot.key, nonce }, progress);
+    if (slot.index < 0) await parent.ask("sendFrameNonce", { key: slot.key, nonce }, progress);
     const taken = new Set(parent.childIds.values());
     const all = (await chrome.webNavigation.getAllFrames({ tabId: this.#tab.id })) ?? [];
     const candidates = all.filter(

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseChord } from "../../protocol/keys.ts";
+import { parseChord } from "../../common/keys.ts";
 import { keyDown } from "./keyboard.ts";
 
 test("editing shortcuts carry their command on macOS, and only there", () => {

@@ -1,6 +1,6 @@
-import { TabreinError } from "../../protocol/errors.ts";
-import { type Chord, type Key, keyFor, type Modifier, namedKey } from "../../protocol/keys.ts";
-import { plural } from "../../protocol/text.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import { plural } from "#protocol/text.ts";
+import { type Chord, type Key, keyFor, type Modifier, namedKey } from "../../common/keys.ts";
 import type { Progress } from "../pipeline/progress.ts";
 import { type CdpParams, wasThrownOut } from "./debuggee.ts";
 import type { Tab } from "./tab.ts";

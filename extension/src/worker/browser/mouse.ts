@@ -1,6 +1,6 @@
 import type { Protocol } from "devtools-protocol";
-import type { Modifier } from "../../protocol/keys.ts";
-import type { Point } from "../../protocol/page-api.ts";
+import type { Modifier } from "../../common/keys.ts";
+import type { Point } from "../../common/page-api.ts";
 import type { Progress } from "../pipeline/progress.ts";
 import type { CdpParams } from "./debuggee.ts";
 import { modifierBits } from "./keyboard.ts";

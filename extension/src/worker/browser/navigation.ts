@@ -1,6 +1,6 @@
-import type { LoadState } from "../../protocol/commands/navigation.ts";
-import { TabreinError } from "../../protocol/errors.ts";
-import { bareUrl } from "../../protocol/url.ts";
+import type { LoadState } from "#protocol/commands/navigation.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import { bareUrl } from "#protocol/url.ts";
 import { isReadOnly, whyUnseeable } from "../policy/clearance.ts";
 import type { Tab } from "./tab.ts";
 

@@ -1,6 +1,6 @@
 import type { Protocol } from "devtools-protocol";
-import { TabreinError } from "../../protocol/errors.ts";
-import { PAGE_GLOBAL } from "../../protocol/page-api.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import { PAGE_GLOBAL } from "../../common/page-api.ts";
 import type { Progress } from "../pipeline/progress.ts";
 import type { Debuggee } from "./debuggee.ts";
 

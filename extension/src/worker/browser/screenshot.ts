@@ -1,5 +1,5 @@
-import { TabreinError } from "../../protocol/errors.ts";
-import type { Box } from "../../protocol/page-api.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import type { Box } from "../../common/page-api.ts";
 import { type Progress, unattended } from "../pipeline/progress.ts";
 import { whyUnseeable } from "../policy/clearance.ts";
 import { BlankPage, MAIN_FRAME } from "./frames.ts";
@@ -110,10 +110,10 @@ export async function withoutOverlay<T>(tab: Tab, progress: Progress, take: () =
   }
   const main = tab.frames.connected.find(({ id }) => id === MAIN_FRAME);
   try {
-    await main?.ask("veilOverlay", { veiled: true }, progress);
+    await main?.ask("hideOverlay", { hidden: true }, progress);
     return await tab.painter.during(take);
   } finally {
-    await unattended(200, async (brief) => main?.ask("veilOverlay", { veiled: false }, brief));
+    await unattended(200, async (brief) => main?.ask("hideOverlay", { hidden: false }, brief));
   }
 }
 

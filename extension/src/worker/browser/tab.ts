@@ -1,9 +1,9 @@
 import type { Protocol } from "devtools-protocol";
-import { TabreinError } from "../../protocol/errors.ts";
-import type { Happenings } from "../../protocol/schemas.ts";
-import { clip } from "../../protocol/text.ts";
-import type { HoldKind } from "../../protocol/ui.ts";
-import { bareUrl } from "../../protocol/url.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import type { TabEvents } from "#protocol/schemas.ts";
+import { clip } from "#protocol/text.ts";
+import { bareUrl } from "#protocol/url.ts";
+import type { HoldKind } from "../../common/ui-messages.ts";
 import { Hold } from "../person/hold.ts";
 import { Presses, pressIn } from "../person/presses.ts";
 import { type Progress, unattended } from "../pipeline/progress.ts";
@@ -58,7 +58,7 @@ export class Tab {
   lastDownload: Protocol.Page.DownloadWillBeginEvent | undefined;
   readonly #closed = new AbortController();
   readonly #waiters = new Set<() => void>();
-  #happenings: Happenings = {};
+  #happenings: TabEvents = {};
 
   constructor(lease: Lease, session: Session) {
     this.id = lease.tabId;
@@ -67,7 +67,7 @@ export class Tab {
     this.hold = new Hold(this);
     this.debuggee = new Debuggee(this.id, {
       setUp: (child) => this.#setUp(child),
-      evictForeignFrames: () => this.#evictForeignFrames(),
+      removeExtensionFrames: () => this.#removeExtensionFrames(),
       afterEvent: () => this.notify(),
       beforeCall: (method) =>
         /^Input\.|^Page\.(?:navigate|reload|capture|print)|^Runtime\.(?:evaluate|call)/.test(method) &&
@@ -119,9 +119,9 @@ export class Tab {
   }
 
   /** Keeps something for the next reply. */
-  report<Kind extends Exclude<keyof Happenings, "user_intervened">>(
+  report<Kind extends Exclude<keyof TabEvents, "user_intervened">>(
     kind: Kind,
-    happening: NonNullable<Happenings[Kind]>[number],
+    happening: NonNullable<TabEvents[Kind]>[number],
   ): void {
     if (this.hold.kind) return;
     const list: unknown[] = this.#happenings[kind] ?? [];
@@ -130,7 +130,7 @@ export class Tab {
     this.notify();
   }
 
-  takeHappenings(): Happenings {
+  takeHappenings(): TabEvents {
     const happenings = this.#happenings;
     this.#happenings = {};
     return happenings;
@@ -234,11 +234,11 @@ export class Tab {
     await Promise.race([calls, new Promise((resolve) => setTimeout(resolve, 1000))]);
   }
 
-  async #evictForeignFrames(): Promise<boolean> {
+  async #removeExtensionFrames(): Promise<boolean> {
     const all = (await chrome.webNavigation.getAllFrames({ tabId: this.id })) ?? [];
     const evictIn = (frameId: number): Promise<number | undefined> =>
       unattended(1000, async (progress) =>
-        (await this.frames.get(frameId, progress)).ask("evictForeignFrames", null, progress),
+        (await this.frames.get(frameId, progress)).ask("removeExtensionFrames", null, progress),
       );
     const evicted = (await Promise.all(all.map(({ frameId }) => evictIn(frameId)))).some(Boolean);
     if (evicted)

@@ -1,13 +1,13 @@
-import { download, type UploadedFile, upload } from "../../protocol/commands/files.ts";
-import { TabreinError } from "../../protocol/errors.ts";
-import { LIMITS } from "../../protocol/limits.ts";
-import { describeElement } from "../../protocol/target.ts";
-import { quote } from "../../protocol/text.ts";
+import { download, type UploadedFile, upload } from "#protocol/commands/files.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import { LIMITS } from "#protocol/limits.ts";
+import { describeElement } from "#protocol/target.ts";
+import { quote } from "#protocol/text.ts";
 import { base64Size } from "../browser/screenshot.ts";
-import { report } from "../engine/aftermath.ts";
 import { plainClick } from "../engine/click.ts";
 import { deliver } from "../engine/deliver.ts";
 import { takeStep } from "../engine/locate.ts";
+import { report } from "../engine/outcome.ts";
 import { handle } from "../pipeline/handler.ts";
 import type { Progress } from "../pipeline/progress.ts";
 

@@ -1,7 +1,7 @@
-import { flowRun, recordStart, recordStop } from "../../protocol/commands/flows.ts";
-import { TabreinError } from "../../protocol/errors.ts";
-import { readFlow } from "../../protocol/flow.ts";
-import { plural } from "../../protocol/text.ts";
+import { flowRun, recordStart, recordStop } from "#protocol/commands/flows.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import { readFlow } from "#protocol/flow.ts";
+import { plural } from "#protocol/text.ts";
 import { BlankPage } from "../browser/frames.ts";
 import { takeNavigation } from "../flows/recording.ts";
 import { runFlow } from "../flows/run.ts";

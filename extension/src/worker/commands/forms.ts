@@ -1,16 +1,16 @@
-import { check, fill, press, select, type, uncheck } from "../../protocol/commands/forms.ts";
-import { TabreinError } from "../../protocol/errors.ts";
-import { parseChord } from "../../protocol/keys.ts";
-import { isNotYet, type PageValue } from "../../protocol/page-api.ts";
-import type { ActionParams, ActionResult } from "../../protocol/schemas.ts";
-import type { Target } from "../../protocol/target.ts";
-import { plural } from "../../protocol/text.ts";
+import { check, fill, press, select, type, uncheck } from "#protocol/commands/forms.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import type { ActionParams, ActionResult } from "#protocol/schemas.ts";
+import type { Target } from "#protocol/target.ts";
+import { plural } from "#protocol/text.ts";
+import { parseChord } from "../../common/keys.ts";
+import { isNotYet, type PageValue } from "../../common/page-api.ts";
 import { type Frame, FrameGone } from "../browser/frame.ts";
 import { IS_MAC } from "../browser/keyboard.ts";
-import { report } from "../engine/aftermath.ts";
 import { plainClick } from "../engine/click.ts";
 import { aimAtFocus, type Delivered, deliver } from "../engine/deliver.ts";
 import { attemptStep } from "../engine/locate.ts";
+import { report } from "../engine/outcome.ts";
 import { handle, type PageContext } from "../pipeline/handler.ts";
 
 /** A form that sends itself off as soon as it is filled in cannot be read back. That the input arrived is known. */
@@ -23,8 +23,8 @@ async function readBack<T>(
   try {
     const value = await reading;
     // Timers may have run meanwhile.
-    if (delivered.aftermath.pending)
-      delivered.aftermath = await delivered.frame.ask("finish", { patient: false }, progress);
+    if (delivered.outcome.pending)
+      delivered.outcome = await delivered.frame.ask("finish", { patient: false }, progress);
     return value;
   } catch (error) {
     if (!(error instanceof FrameGone)) throw error;
@@ -62,7 +62,7 @@ export const fillHandler = handle(fill, async (params, context) => {
     };
     const askToo = (): void => {
       reading = found.frame.ask("readBack", null, progress);
-      // Input that went astray is tried again, and this answer is then of no use.
+      // Input that went missed is tried again, and this answer is then of no use.
       reading.catch(() => {});
     };
     return { ...found, send, askToo };
@@ -98,7 +98,7 @@ export const typeHandler = handle(type, async (params, context) => {
     const left = await tab.keyboard.type(
       params.text,
       progress,
-      () => frame.delivery.verdict !== "astray" && !frame.gone && tab.navigation.documents === documents,
+      () => frame.delivery.verdict !== "missed" && !frame.gone && tab.navigation.documents === documents,
     );
     if (left === 0 || frame.delivery.verdict !== "hit") return;
     throw new TabreinError(

@@ -1,4 +1,4 @@
-import type { ResultOf } from "../../protocol/command.ts";
+import type { ResultOf } from "#protocol/command.ts";
 import {
   audit,
   consoleLog,
@@ -8,12 +8,12 @@ import {
   pdf,
   traceStart,
   traceStop,
-} from "../../protocol/commands/inspecting.ts";
-import { TabreinError } from "../../protocol/errors.ts";
-import { LIMITS } from "../../protocol/limits.ts";
-import { MASK } from "../../protocol/page-api.ts";
-import type { Target } from "../../protocol/target.ts";
-import { clip, quote } from "../../protocol/text.ts";
+} from "#protocol/commands/inspecting.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import { LIMITS } from "#protocol/limits.ts";
+import type { Target } from "#protocol/target.ts";
+import { clip, quote } from "#protocol/text.ts";
+import { MASK } from "../../common/page-api.ts";
 import type { Frame } from "../browser/frame.ts";
 import { loadHeavy } from "../browser/heavy-parts.ts";
 import { base64Size, withoutOverlay } from "../browser/screenshot.ts";

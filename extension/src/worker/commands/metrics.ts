@@ -1,5 +1,5 @@
-import { type LogEntry, type LogFilter, log, metricsExport, metricsSummary } from "../../protocol/commands/system.ts";
-import { toolMethod } from "../../protocol/tool-method.ts";
+import { type LogEntry, type LogFilter, log, metricsExport, metricsSummary } from "#protocol/commands/system.ts";
+import { toolMethod } from "#protocol/tool-method.ts";
 import type { Core } from "../core.ts";
 import { handle } from "../pipeline/handler.ts";
 

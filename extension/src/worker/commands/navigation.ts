@@ -1,11 +1,5 @@
-import {
-  navigate,
-  navigateBack,
-  navigateForward,
-  reload,
-  waitForNavigation,
-} from "../../protocol/commands/navigation.ts";
-import { parseWebUrl } from "../../protocol/url.ts";
+import { navigate, navigateBack, navigateForward, reload, waitForNavigation } from "#protocol/commands/navigation.ts";
+import { parseWebUrl } from "#protocol/url.ts";
 import { goThroughHistory, goTo, loaded, navigating } from "../engine/load.ts";
 import { handle } from "../pipeline/handler.ts";
 

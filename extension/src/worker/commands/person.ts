@@ -1,7 +1,7 @@
-import type { ResultOf } from "../../protocol/command.ts";
-import { requestHelp } from "../../protocol/commands/person.ts";
-import { hasCode, TabreinError } from "../../protocol/errors.ts";
-import type { Target } from "../../protocol/target.ts";
+import type { ResultOf } from "#protocol/command.ts";
+import { requestHelp } from "#protocol/commands/person.ts";
+import { hasCode, TabreinError } from "#protocol/errors.ts";
+import type { Target } from "#protocol/target.ts";
 import { MAIN_FRAME } from "../browser/frames.ts";
 import { tryStep } from "../engine/locate.ts";
 import { bringForward } from "../person/reins.ts";

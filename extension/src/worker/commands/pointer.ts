@@ -1,13 +1,13 @@
-import { click, drag, hover, scroll } from "../../protocol/commands/pointer.ts";
-import { TabreinError } from "../../protocol/errors.ts";
-import { parseModifier } from "../../protocol/keys.ts";
-import { isNotYet, type Point, type Scrolled, type StepArgs } from "../../protocol/page-api.ts";
-import { describeElement, type Target } from "../../protocol/target.ts";
+import { click, drag, hover, scroll } from "#protocol/commands/pointer.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import { describeElement, type Target } from "#protocol/target.ts";
+import { parseModifier } from "../../common/keys.ts";
+import { isNotYet, type Point, type ScrollResult, type StepArgs } from "../../common/page-api.ts";
 import { IS_MAC } from "../browser/keyboard.ts";
-import { report } from "../engine/aftermath.ts";
 import { aimAtPoint, aimAtTarget, type Delivered, deliver } from "../engine/deliver.ts";
 import { followIfReadOnly } from "../engine/follow.ts";
 import { attemptStep, retrying } from "../engine/locate.ts";
+import { report } from "../engine/outcome.ts";
 import { handle, type PageContext } from "../pipeline/handler.ts";
 import { permit } from "../policy/profile.ts";
 
@@ -74,7 +74,7 @@ export const dragHandler = handle(drag, async (params, context) => {
     return { ...grabbed, send };
   });
   const result = await report(delivered, params, context);
-  if (delivered.aftermath.dropped || result.document_changed || !result.document_change_known) return result;
+  if (delivered.outcome.dropped || result.document_changed || !result.document_change_known) return result;
   const what = delivered.element ? describeElement(delivered.element) : "the element";
   if (wasNative)
     throw new TabreinError(
@@ -96,7 +96,7 @@ export const scrollHandler = handle(scroll, async ({ target, direction, pages, d
       "give --dx and --dy, or --direction and --pages",
     );
   }
-  let scrolled: Scrolled = { at_end: false, scroll_x: 0, scroll_y: 0 };
+  let scrolled: ScrollResult = { at_end: false, scroll_x: 0, scroll_y: 0 };
   const delivered = await deliver(context, target, async () => {
     const frame = await tab.frames.main(progress);
     const found = target

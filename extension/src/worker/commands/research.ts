@@ -1,7 +1,7 @@
-import { textOf } from "../../protocol/chunks.ts";
-import { fetch, read } from "../../protocol/commands/research.ts";
-import { TabreinError } from "../../protocol/errors.ts";
-import type { PageValue } from "../../protocol/page-api.ts";
+import { textOf } from "#protocol/chunks.ts";
+import { fetch, read } from "#protocol/commands/research.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import type { PageValue } from "../../common/page-api.ts";
 import type { Tab } from "../browser/tab.ts";
 import { untilShown } from "../engine/snapshot.ts";
 import { handle } from "../pipeline/handler.ts";

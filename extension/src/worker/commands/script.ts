@@ -1,10 +1,10 @@
 import type { Protocol } from "devtools-protocol";
+import type { ParamsOf } from "#protocol/command.ts";
+import { evaluate } from "#protocol/commands/seeing.ts";
+import { hasCode, TabreinError } from "#protocol/errors.ts";
+import { LIMITS } from "#protocol/limits.ts";
+import { clip, quote } from "#protocol/text.ts";
 import { outcomeAsJson } from "../../page/main-world/run-script.ts";
-import type { ParamsOf } from "../../protocol/command.ts";
-import { evaluate } from "../../protocol/commands/seeing.ts";
-import { hasCode, TabreinError } from "../../protocol/errors.ts";
-import { LIMITS } from "../../protocol/limits.ts";
-import { clip, quote } from "../../protocol/text.ts";
 import { OBJECT_GROUP } from "../browser/runtime.ts";
 import { takeStep } from "../engine/locate.ts";
 import { randomHex } from "../link/identity.ts";

@@ -1,7 +1,7 @@
-import { find, getHtml, resize, screenshot, snapshot } from "../../protocol/commands/seeing.ts";
-import { TabreinError } from "../../protocol/errors.ts";
-import { type Box, isNotYet } from "../../protocol/page-api.ts";
-import type { ElementSummary, Target } from "../../protocol/target.ts";
+import { find, getHtml, resize, screenshot, snapshot } from "#protocol/commands/seeing.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import type { ElementSummary, Target } from "#protocol/target.ts";
+import { type Box, isNotYet } from "../../common/page-api.ts";
 import type { Frame } from "../browser/frame.ts";
 import { BlankPage, CHILD_FRAME_MS } from "../browser/frames.ts";
 import { base64Size, capture } from "../browser/screenshot.ts";

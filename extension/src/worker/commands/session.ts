@@ -1,15 +1,15 @@
-import { snapshot } from "../../protocol/commands/seeing.ts";
+import { snapshot } from "#protocol/commands/seeing.ts";
 import {
-  type FirstLook,
+  type FirstSnapshot,
   open,
   type Stopped,
   sessionList,
   sessionStart,
   sessionStop,
   sessionStopAll,
-} from "../../protocol/commands/session.ts";
-import { messageOf, TabreinError } from "../../protocol/errors.ts";
-import { parseWebUrl } from "../../protocol/url.ts";
+} from "#protocol/commands/session.ts";
+import { messageOf, TabreinError } from "#protocol/errors.ts";
+import { parseWebUrl } from "#protocol/url.ts";
 import type { Core } from "../core.ts";
 import { goTo } from "../engine/load.ts";
 import { takeSnapshot } from "../engine/snapshot.ts";
@@ -19,7 +19,7 @@ import { describeSessions } from "../sessions/describe.ts";
 import type { Session } from "../sessions/session.ts";
 import { describeStarted, inStartedSession } from "../sessions/start.ts";
 
-async function firstLook(context: PageContext, maxTokens?: number): Promise<FirstLook> {
+async function firstSnapshot(context: PageContext, maxTokens?: number): Promise<FirstSnapshot> {
   const { url, title, document_version, text, ref_count, truncated } = await takeSnapshot(context, { maxTokens });
   return {
     url,
@@ -43,7 +43,7 @@ export const openHandler = handle(open, (params, context) => {
   return inStartedSession({ ...params, name }, context, (session) =>
     onTab({ ...context, session }, session.tab(), open, params, async (onPage) => {
       const { status } = await goTo(url, params.wait_until, onPage);
-      return { ...describeStarted(session, core), status, ...(await firstLook(onPage, params.max_tokens)) };
+      return { ...describeStarted(session, core), status, ...(await firstSnapshot(onPage, params.max_tokens)) };
     }),
   );
 });
@@ -51,7 +51,7 @@ export const openHandler = handle(open, (params, context) => {
 export const sessionStartHandler = handle(sessionStart, (params, context) =>
   inStartedSession(params, context, async (session) => ({
     ...describeStarted(session, context.core),
-    ...(params.snapshot && (await onTab({ ...context, session }, session.tab(), snapshot, {}, firstLook))),
+    ...(params.snapshot && (await onTab({ ...context, session }, session.tab(), snapshot, {}, firstSnapshot))),
   })),
 );
 

@@ -1,8 +1,8 @@
 import type { Protocol } from "devtools-protocol";
-import { cookies, emulate, proxyClear, proxySet, storage } from "../../protocol/commands/state.ts";
-import { messageOf, TabreinError } from "../../protocol/errors.ts";
-import { MASK } from "../../protocol/page-api.ts";
-import { quote } from "../../protocol/text.ts";
+import { cookies, emulate, proxyClear, proxySet, storage } from "#protocol/commands/state.ts";
+import { messageOf, TabreinError } from "#protocol/errors.ts";
+import { quote } from "#protocol/text.ts";
+import { MASK } from "../../common/page-api.ts";
 import { handle } from "../pipeline/handler.ts";
 import { applyEmulation } from "../qa/emulation.ts";
 import { clearOrphanedProxy } from "../qa/proxy.ts";

@@ -1,6 +1,6 @@
-import { browsers, cancel, ping, status, waitMs } from "../../protocol/commands/system.ts";
-import { TabreinError } from "../../protocol/errors.ts";
-import { VERSION } from "../../protocol/version.ts";
+import { browsers, cancel, ping, status, waitMs } from "#protocol/commands/system.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import { VERSION } from "#protocol/version.ts";
 import type { Core } from "../core.ts";
 import { handle } from "../pipeline/handler.ts";
 import { describeSessions } from "../sessions/describe.ts";

@@ -8,10 +8,10 @@ import {
   tabReturn,
   tabSelect,
   tabUngroup,
-} from "../../protocol/commands/tabs.ts";
-import { TabreinError } from "../../protocol/errors.ts";
-import { ruleFor } from "../../protocol/site-rules.ts";
-import { isWebUrl, parseWebUrl } from "../../protocol/url.ts";
+} from "#protocol/commands/tabs.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import { isWebUrl, parseWebUrl } from "#protocol/url.ts";
+import { ruleFor } from "../../common/site-rules.ts";
 import type { Tab } from "../browser/tab.ts";
 import { goTo } from "../engine/load.ts";
 import { handle, type SessionContext } from "../pipeline/handler.ts";

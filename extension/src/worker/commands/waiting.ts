@@ -1,7 +1,7 @@
-import type { ParamsOf } from "../../protocol/command.ts";
-import { assert, waitFor } from "../../protocol/commands/waiting.ts";
-import { type ElementState, STATE_NAMES } from "../../protocol/element-states.ts";
-import { TabreinError } from "../../protocol/errors.ts";
+import type { ParamsOf } from "#protocol/command.ts";
+import { assert, waitFor } from "#protocol/commands/waiting.ts";
+import { type ElementState, STATE_NAMES } from "#protocol/element-states.ts";
+import { TabreinError } from "#protocol/errors.ts";
 import { type Check, countCheck, elementCheck, untilItHolds, urlCheck } from "../engine/expect.ts";
 import { handle } from "../pipeline/handler.ts";
 

@@ -1,5 +1,5 @@
-import { isNotYet, type StepArgs } from "../../protocol/page-api.ts";
-import type { Target } from "../../protocol/target.ts";
+import type { Target } from "#protocol/target.ts";
+import { isNotYet, type StepArgs } from "../../common/page-api.ts";
 import type { PageContext } from "../pipeline/handler.ts";
 import { aimAtTarget, type Delivered, deliver } from "./deliver.ts";
 

@@ -1,13 +1,13 @@
-import { TabreinError } from "../../protocol/errors.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import { describeElement, type ElementSummary, type Target } from "#protocol/target.ts";
 import {
-  type Aftermath,
+  type InputOutcome,
   isNotYet,
   type NotYet,
   type Point,
   type PointerPurpose,
   type StepArgs,
-} from "../../protocol/page-api.ts";
-import { describeElement, type ElementSummary, type Target } from "../../protocol/target.ts";
+} from "../../common/page-api.ts";
 import { wasThrownOut } from "../browser/debuggee.ts";
 import { type Frame, FrameGone } from "../browser/frame.ts";
 import type { Tab } from "../browser/tab.ts";
@@ -29,7 +29,7 @@ export interface Delivered {
   frame: Frame;
   element: ElementSummary | null;
   before: Before;
-  aftermath: Aftermath;
+  outcome: InputOutcome;
 }
 
 /** An element that is ready and guarded, with the input for it. Without `send`, the page script has done all there is. */
@@ -44,7 +44,7 @@ export interface Prepared {
 /** Stands in a search that has no target. */
 const ANYWHERE: Target = { css: ":root" };
 
-/** Input that goes astray this often is being fended off. Each try has pressed something, so it cannot go on for ever. */
+/** Input that goes missed this often is being fended off. Each try has pressed something, so it cannot go on for ever. */
 const MAX_SENDS = 20;
 
 /** When the debugger is thrown out, input that was on its way has arrived by then or never will. */
@@ -75,7 +75,7 @@ export function deliver(
     if (send) tab.hold.check();
     tab.navigation.arrivalsBeforeAction = before.arrivals;
     Object.assign(progress.trail, { committed: true, doing: "the page was handling the input" });
-    let aftermath: Aftermath;
+    let outcome: InputOutcome;
     let wasCutOff = false;
     try {
       await send?.().catch(async (error) => {
@@ -91,14 +91,14 @@ export function deliver(
     try {
       const finished = frame.ask("finish", { patient: false }, progress);
       askToo?.();
-      aftermath = await finished;
+      outcome = await finished;
     } catch (error) {
       if (!(error instanceof FrameGone)) throw error;
-      aftermath = { ...(send ? frame.delivery : { verdict: "hit" }), changed: true, pending: false, leaving: true };
+      outcome = { ...(send ? frame.delivery : { verdict: "hit" }), changed: true, pending: false, leaving: true };
     }
-    const { verdict, note } = aftermath;
+    const { verdict, note } = outcome;
     const what = element ? describeElement(element) : "the page";
-    if (verdict === "hit" && wasCutOff && !frame.gone && aftermath.unfinished)
+    if (verdict === "hit" && wasCutOff && !frame.gone && outcome.unfinished)
       throw new TabreinError(
         "cdp_failed",
         `another extension's frame cut off the input to ${what} halfway`,
@@ -107,7 +107,7 @@ export function deliver(
       );
     if (verdict === "hit") {
       if (note) tab.report("notes", note);
-      return { frame, element, before, aftermath };
+      return { frame, element, before, outcome };
     }
     if (verdict === "cut")
       throw new TabreinError(
@@ -115,7 +115,7 @@ export function deliver(
         `${what} changed while the input was arriving, and the rest of it was held back`,
         "take a snapshot to see what the first part did",
       );
-    if (verdict === "unseen" && !wasCutOff && !fences.some(({ delivery }) => delivery.verdict === "astray")) {
+    if (verdict === "unseen" && !wasCutOff && !fences.some(({ delivery }) => delivery.verdict === "missed")) {
       throw new TabreinError(
         "cdp_failed",
         `input was sent to ${what}, but the page did not show it arriving`,

@@ -1,8 +1,8 @@
-import { formatDuration } from "../../protocol/duration.ts";
-import { hasCode, TabreinError } from "../../protocol/errors.ts";
-import { type Expectation, isNotYet } from "../../protocol/page-api.ts";
-import { describeTarget, refNumber, type Target } from "../../protocol/target.ts";
-import { quote } from "../../protocol/text.ts";
+import { formatDuration } from "#protocol/duration.ts";
+import { hasCode, TabreinError } from "#protocol/errors.ts";
+import { describeTarget, refNumber, type Target } from "#protocol/target.ts";
+import { quote } from "#protocol/text.ts";
+import { type Expectation, isNotYet } from "../../common/page-api.ts";
 import { FrameGone } from "../browser/frame.ts";
 import type { PageContext } from "../pipeline/handler.ts";
 import { checkRefs, notFound, surveyFrames, tryStep, untilChange } from "./locate.ts";

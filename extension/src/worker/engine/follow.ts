@@ -1,13 +1,13 @@
-import { TabreinError } from "../../protocol/errors.ts";
-import { isNotYet, type Point } from "../../protocol/page-api.ts";
-import type { ActionParams, ActionResult } from "../../protocol/schemas.ts";
-import { describeElement, type Target } from "../../protocol/target.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import type { ActionParams, ActionResult } from "#protocol/schemas.ts";
+import { describeElement, type Target } from "#protocol/target.ts";
+import { isNotYet, type Point } from "../../common/page-api.ts";
 import type { PageContext } from "../pipeline/handler.ts";
 import { isReadOnly, mayAsk } from "../policy/clearance.ts";
-import { report } from "./aftermath.ts";
 import { aimAtTarget, deliver, standing } from "./deliver.ts";
 import { goTo } from "./load.ts";
 import { takeStep } from "./locate.ts";
+import { report } from "./outcome.ts";
 
 /**
  * A click where the session may only read. A link is followed by going to its address, so that none of the page's
@@ -36,7 +36,7 @@ export async function followIfReadOnly(
     const before = standing(tab);
     await goTo(way.url, "domcontentloaded", context);
     return report(
-      { frame, element, before, aftermath: { verdict: "hit", changed: true, pending: false, leaving: false } },
+      { frame, element, before, outcome: { verdict: "hit", changed: true, pending: false, leaving: false } },
       params,
       context,
     );

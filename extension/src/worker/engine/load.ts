@@ -1,6 +1,6 @@
-import type { LoadState, Navigated } from "../../protocol/commands/navigation.ts";
-import { TabreinError } from "../../protocol/errors.ts";
-import { BLANK, bareUrl, isWebUrl } from "../../protocol/url.ts";
+import type { LoadState, Navigated } from "#protocol/commands/navigation.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import { BLANK, bareUrl, isWebUrl } from "#protocol/url.ts";
 import { navigationFailed } from "../browser/navigation.ts";
 import type { PageContext } from "../pipeline/handler.ts";
 import { clearNavigation, isReadOnly, whyUnseeable } from "../policy/clearance.ts";

@@ -1,23 +1,23 @@
-import { TabreinError } from "../../protocol/errors.ts";
-import {
-  isNotYet,
-  type NotYet,
-  type Point,
-  type Slot,
-  type StepAnswer,
-  type StepArgs,
-  type StepName,
-  type StepValue,
-  type Survey,
-} from "../../protocol/page-api.ts";
+import { TabreinError } from "#protocol/errors.ts";
 import {
   ambiguous,
   describeTarget,
   type ElementSummary,
-  MAX_LISTED_RIVALS,
+  MAX_LISTED_MATCHES,
   refNumber,
   type Target,
-} from "../../protocol/target.ts";
+} from "#protocol/target.ts";
+import {
+  type FrameOwner,
+  isNotYet,
+  type MatchCount,
+  type NotYet,
+  type Point,
+  type StepAnswer,
+  type StepArgs,
+  type StepName,
+  type StepValue,
+} from "../../common/page-api.ts";
 import { type Frame, FrameGone } from "../browser/frame.ts";
 import { BlankPage, CHILD_FRAME_MS } from "../browser/frames.ts";
 import type { PageContext } from "../pipeline/handler.ts";
@@ -27,7 +27,7 @@ import { clear } from "../policy/clearance.ts";
 export interface Spot {
   frame: Frame;
   /** From the frame's parent outwards. */
-  path: { frame: Frame; slot: Slot }[];
+  path: { frame: Frame; slot: FrameOwner }[];
 }
 
 export interface Found<Value> extends Spot {
@@ -39,7 +39,7 @@ export interface Found<Value> extends Spot {
 export interface Surveyed extends Spot {
   /** As it applies in this frame: without `within`, once the frame itself is inside that. */
   target: Target;
-  survey: Survey;
+  survey: MatchCount;
 }
 
 /** The longest that a retry waits for the page to change. Layout and state can change without a mutation. */
@@ -51,7 +51,7 @@ export function narrowedFor(target: Target, inside: boolean): Target {
 
 /** Counts a target's matches in every frame that is shown. */
 export async function surveyFrames(target: Target, { tab, progress }: PageContext): Promise<Surveyed[]> {
-  const below = async (spot: Spot, local: Target, survey: Survey): Promise<Surveyed[]> => {
+  const below = async (spot: Spot, local: Target, survey: MatchCount): Promise<Surveyed[]> => {
     const children = await Promise.all(
       survey.frames.map(async ({ slot, inside }) => {
         const frame = await tab.frames.child(spot.frame, slot, progress);
@@ -103,10 +103,10 @@ async function ambiguousAcross(holders: Surveyed[], target: Target, { progress }
   const matches: ElementSummary[] = [];
   // One after the other, since each hands out refs.
   for (const { frame, target: local } of holders)
-    matches.push(...(await frame.ask("list", { target: local, limit: MAX_LISTED_RIVALS }, progress)).matches);
+    matches.push(...(await frame.ask("list", { target: local, limit: MAX_LISTED_MATCHES }, progress)).matches);
   return ambiguous(
     target,
-    matches.slice(0, MAX_LISTED_RIVALS),
+    matches.slice(0, MAX_LISTED_MATCHES),
     holders.reduce((sum, { survey }) => sum + survey.shown, 0),
   );
 }

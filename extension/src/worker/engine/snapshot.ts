@@ -1,9 +1,9 @@
-import { DEFAULT_MAX_TOKENS, type Snapshot } from "../../protocol/commands/seeing.ts";
-import { TabreinError } from "../../protocol/errors.ts";
-import type { Outline, OutlineOptions } from "../../protocol/page-api.ts";
-import type { Target } from "../../protocol/target.ts";
-import { estimateTokens } from "../../protocol/tokens.ts";
-import { BLANK } from "../../protocol/url.ts";
+import { DEFAULT_MAX_TOKENS, type Snapshot } from "#protocol/commands/seeing.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import type { Target } from "#protocol/target.ts";
+import { estimateTokens } from "#protocol/tokens.ts";
+import { BLANK } from "#protocol/url.ts";
+import type { Outline, OutlineOptions } from "../../common/page-api.ts";
 import { type Frame, FrameGone } from "../browser/frame.ts";
 import { BlankPage, CHILD_FRAME_MS } from "../browser/frames.ts";
 import type { Tab } from "../browser/tab.ts";

@@ -1,5 +1,5 @@
-import { plural } from "../../protocol/text.ts";
-import { estimateTokens } from "../../protocol/tokens.ts";
+import { plural } from "#protocol/text.ts";
+import { estimateTokens } from "#protocol/tokens.ts";
 
 export interface Lines {
   lines: string[];

@@ -1,8 +1,8 @@
-import { hasPlaceholder } from "../../protocol/flow-variables.ts";
-import { isRecord, type Params } from "../../protocol/frames.ts";
-import { LIMITS } from "../../protocol/limits.ts";
-import { MASK, type Recorded } from "../../protocol/page-api.ts";
-import type { Target } from "../../protocol/target.ts";
+import { hasPlaceholder } from "#protocol/flow-variables.ts";
+import { LIMITS } from "#protocol/limits.ts";
+import { isRecord, type Params } from "#protocol/messages.ts";
+import type { Target } from "#protocol/target.ts";
+import { MASK, type RecordedAction } from "../../common/page-api.ts";
 import type { Tab } from "../browser/tab.ts";
 import { takeStep } from "../engine/locate.ts";
 import type { PageContext } from "../pipeline/handler.ts";
@@ -76,7 +76,7 @@ function add({ lease: { recording }, session }: Tab, step: Recording["steps"][nu
 }
 
 /** What a page script has seen done. */
-export function takeRecorded({ step: name, target: seen, params, typed }: Recorded, tab: Tab): void {
+export function takeRecorded({ step: name, target: seen, params, typed }: RecordedAction, tab: Tab): void {
   const { recording } = tab.lease;
   if (!recording || tab.hold.kind) return;
   if (!seen && name !== "press") {

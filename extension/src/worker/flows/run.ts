@@ -1,10 +1,10 @@
-import type { CompletedStep } from "../../protocol/commands/flows.ts";
-import { formatDuration } from "../../protocol/duration.ts";
-import { type ErrorCode, TabreinError } from "../../protocol/errors.ts";
-import type { Flow } from "../../protocol/flow.ts";
-import { isRecord } from "../../protocol/frames.ts";
-import { LIMITS } from "../../protocol/limits.ts";
-import { clip } from "../../protocol/text.ts";
+import type { CompletedStep } from "#protocol/commands/flows.ts";
+import { formatDuration } from "#protocol/duration.ts";
+import { type ErrorCode, TabreinError } from "#protocol/errors.ts";
+import type { Flow } from "#protocol/flow.ts";
+import { LIMITS } from "#protocol/limits.ts";
+import { isRecord } from "#protocol/messages.ts";
+import { clip } from "#protocol/text.ts";
 import type { SessionContext } from "../pipeline/handler.ts";
 import { Progress, Trail } from "../pipeline/progress.ts";
 

@@ -1,6 +1,6 @@
-import { TabreinError } from "../../protocol/errors.ts";
-import type { EventFrame, RequestId, ServerFrame } from "../../protocol/frames.ts";
-import type { ClientIdentity } from "../../protocol/link.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import type { EventMessage, RequestId, ServerMessage } from "#protocol/messages.ts";
+import type { ClientIdentity } from "#protocol/native-messages.ts";
 import type { Progress } from "../pipeline/progress.ts";
 
 /** One connection to the host. */
@@ -11,7 +11,7 @@ export interface Client extends ClientIdentity {
   sessionIds: Set<string>;
   /** While it is behind with reading, its requests wait for this, so that their results do not pile up in the host. */
   catchingUp?: PromiseWithResolvers<void>;
-  send(frame: ServerFrame, bytesAt?: string[]): void;
+  send(frame: ServerMessage, bytesAt?: string[]): void;
 }
 
 export class Clients {
@@ -51,7 +51,7 @@ export class Clients {
   }
 
   /** Tells a session's owner, and the clients that have used it. */
-  announce(sessionId: string, ownerId: string | undefined, frame: EventFrame): void {
+  announce(sessionId: string, ownerId: string | undefined, frame: EventMessage): void {
     for (const client of this.#byConnection.values()) {
       if (client.id === ownerId || client.sessionIds.has(sessionId)) client.send(frame);
       if (frame.event === "session.ended") client.sessionIds.delete(sessionId);

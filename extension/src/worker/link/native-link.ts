@@ -1,7 +1,7 @@
-import { HOST_NAME, type ToExtension, type ToHost } from "../../protocol/link.ts";
-import { type Part, PartJoiner, PartSender, type Receipt } from "../../protocol/parts.ts";
-import type { LinkState } from "../../protocol/ui.ts";
-import { VERSION } from "../../protocol/version.ts";
+import { HOST_NAME, type ToExtension, type ToHost } from "#protocol/native-messages.ts";
+import { type Part, PartJoiner, PartSender, type Receipt } from "#protocol/parts.ts";
+import { VERSION } from "#protocol/version.ts";
+import type { HostState } from "../../common/ui-messages.ts";
 import { stateChanged } from "../changes.ts";
 import { type Identity, storeName } from "./identity.ts";
 
@@ -21,7 +21,7 @@ export interface LinkListener {
 
 /** Keeps a host running. The open port also keeps the worker alive. */
 export class NativeLink {
-  state: LinkState = { state: "down", reason: "starting", detail: "" };
+  state: HostState = { state: "down", reason: "starting", detail: "" };
   refusedName: string | undefined;
   readonly #identity: Identity;
   readonly #listener: LinkListener;
@@ -78,7 +78,7 @@ export class NativeLink {
     stateChanged();
   }
 
-  #down(reason: Extract<LinkState, { state: "down" }>["reason"], detail: string): void {
+  #down(reason: Extract<HostState, { state: "down" }>["reason"], detail: string): void {
     const wasUp = this.state.state === "up";
     this.#send = undefined;
     this.#retryMs = wasUp ? FIRST_RETRY_MS : Math.min(this.#retryMs * 2, LAST_RETRY_MS);
@@ -87,7 +87,7 @@ export class NativeLink {
     this.#listener.onDown(wasUp);
   }
 
-  #setState(state: LinkState): void {
+  #setState(state: HostState): void {
     this.state = state;
     stateChanged();
   }

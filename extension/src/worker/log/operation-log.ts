@@ -1,5 +1,5 @@
-import type { LogEntry } from "../../protocol/commands/system.ts";
-import { isRecord, type Params } from "../../protocol/frames.ts";
+import type { LogEntry } from "#protocol/commands/system.ts";
+import { isRecord, type Params } from "#protocol/messages.ts";
 import { stateChanged } from "../changes.ts";
 import type { Outcome } from "../pipeline/pipeline.ts";
 import { safeTarget } from "./safe-target.ts";

@@ -1,7 +1,7 @@
-import { isRecord } from "../../protocol/frames.ts";
-import { TARGET_KINDS } from "../../protocol/target.ts";
-import { clip } from "../../protocol/text.ts";
-import { bareUrl } from "../../protocol/url.ts";
+import { isRecord } from "#protocol/messages.ts";
+import { TARGET_KINDS } from "#protocol/target.ts";
+import { clip } from "#protocol/text.ts";
+import { bareUrl } from "#protocol/url.ts";
 
 /**
  * What the log says of a request's target, from its params or its result: a ref, a role, the kind of locator, or an

@@ -1,5 +1,5 @@
-import { TabreinError } from "../../protocol/errors.ts";
-import type { Answer } from "../../protocol/ui.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import type { Answer } from "../../common/ui-messages.ts";
 import { stateChanged } from "../changes.ts";
 import type { Progress } from "../pipeline/progress.ts";
 import type { NewQuestion, Questions } from "./questions.ts";

@@ -1,5 +1,5 @@
-import { TabreinError } from "../../protocol/errors.ts";
-import type { HoldKind } from "../../protocol/ui.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import type { HoldKind } from "../../common/ui-messages.ts";
 import type { Tab } from "../browser/tab.ts";
 import type { Progress } from "../pipeline/progress.ts";
 

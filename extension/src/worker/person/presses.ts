@@ -1,4 +1,4 @@
-import type { Press } from "../../protocol/page-api.ts";
+import type { Press } from "../../common/page-api.ts";
 
 /** The page's word of a press may come this long after the browser's. */
 const LATE_MS = 500;

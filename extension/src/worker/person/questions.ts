@@ -1,4 +1,4 @@
-import type { Answer, Question } from "../../protocol/ui.ts";
+import type { Answer, Question } from "../../common/ui-messages.ts";
 import { stateChanged } from "../changes.ts";
 import { randomHex } from "../link/identity.ts";
 

@@ -1,5 +1,5 @@
-import type { Notice } from "../../protocol/page-api.ts";
-import type { OverlayButton, Rein } from "../../protocol/ui.ts";
+import type { PageMessage } from "../../common/page-api.ts";
+import type { OverlayButton, UserControl } from "../../common/ui-messages.ts";
 import type { Frame } from "../browser/frame.ts";
 import { MAIN_FRAME } from "../browser/frames.ts";
 import type { Tab } from "../browser/tab.ts";
@@ -17,7 +17,7 @@ function helpIn({ questions }: Core, tab: Tab): OpenQuestion | undefined {
 }
 
 /** Take over, Hand back or Stop, for one tab or for all of a session's. None of them queues. */
-export function pull(rein: Rein, session: Session, only: Tab | undefined, core: Core): void {
+export function pull(rein: UserControl, session: Session, only: Tab | undefined, core: Core): void {
   if (rein === "stop") {
     stopByPerson([session], core);
     return;
@@ -44,20 +44,20 @@ export function toggleHold(tabId: number | undefined, core: Core): void {
 }
 
 /** What a page script tells of input and of the overlay. */
-export function hear(notice: Notice, frame: Frame, tab: Tab, core: Core): void {
-  if (notice.type === "press") {
-    if (tab.presses.isOurs(notice.press, frame.id === MAIN_FRAME)) return;
-    if (notice.onOverlay) personsPress.set(frame, notice.number);
+export function hear(message: PageMessage, frame: Frame, tab: Tab, core: Core): void {
+  if (message.type === "press") {
+    if (tab.presses.isOurs(message.press, frame.id === MAIN_FRAME)) return;
+    if (message.onOverlay) personsPress.set(frame, message.number);
     else if (!tab.lease.recording) tab.hold.noteInput();
-  } else if (notice.type === "overlay-button") {
+  } else if (message.type === "overlay-button") {
     // A screen reader clicks without a press.
     const isPersons =
-      notice.afterPress === undefined ? !tab.presses.isAnyOutstanding : personsPress.get(frame) === notice.afterPress;
-    if (isPersons && frame.id === MAIN_FRAME) pressButton(notice.button, tab, core);
-  } else if (notice.type === "recorded") {
-    if (!whyUnseeable(tab.session, frame.site)) takeRecorded(notice.step, tab);
-  } else if (notice.type === "overlay-layout") {
-    tab.session.record.overlayLayout = notice.layout;
+      message.afterPress === undefined ? !tab.presses.isAnyOutstanding : personsPress.get(frame) === message.afterPress;
+    if (isPersons && frame.id === MAIN_FRAME) pressButton(message.button, tab, core);
+  } else if (message.type === "recorded") {
+    if (!whyUnseeable(tab.session, frame.site)) takeRecorded(message.step, tab);
+  } else if (message.type === "overlay-layout") {
+    tab.session.record.overlayLayout = message.layout;
     tab.session.save();
   }
 }

@@ -1,4 +1,4 @@
-import type { Settings } from "../../protocol/ui.ts";
+import type { Settings } from "../../common/ui-messages.ts";
 import { stateChanged } from "../changes.ts";
 
 const DEFAULTS: Settings = { enabled: true, disabledProfiles: [], defaultRule: "act", sites: [] };

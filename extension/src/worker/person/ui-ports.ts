@@ -1,4 +1,4 @@
-import { UI_PORT, type UiAction } from "../../protocol/ui.ts";
+import { UI_PORT, type UiAction } from "../../common/ui-messages.ts";
 import { onStateChange } from "../changes.ts";
 import type { Core } from "../core.ts";
 import type { WithCore } from "../sessions/browser-events.ts";

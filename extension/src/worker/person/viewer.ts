@@ -1,4 +1,4 @@
-import type { UiState } from "../../protocol/ui.ts";
+import type { UiState } from "../../common/ui-messages.ts";
 import { stateChanged } from "../changes.ts";
 import type { Core } from "../core.ts";
 import { windowState } from "./views.ts";

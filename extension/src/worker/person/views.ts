@@ -1,5 +1,5 @@
-import type { LogEntry } from "../../protocol/commands/system.ts";
-import type { OverlayState, SessionView, UiState } from "../../protocol/ui.ts";
+import type { LogEntry } from "#protocol/commands/system.ts";
+import type { OverlayState, SessionView, UiState } from "../../common/ui-messages.ts";
 import { MAIN_FRAME } from "../browser/frames.ts";
 import type { Tab } from "../browser/tab.ts";
 import type { Core } from "../core.ts";

@@ -1,6 +1,6 @@
-import type { AnyCommand } from "../../protocol/command.ts";
-import { hasCode, messageOf, TabreinError } from "../../protocol/errors.ts";
-import { describeElement, type ElementSummary } from "../../protocol/target.ts";
+import type { AnyCommand } from "#protocol/command.ts";
+import { hasCode, messageOf, TabreinError } from "#protocol/errors.ts";
+import { describeElement, type ElementSummary } from "#protocol/target.ts";
 import { capture } from "../browser/screenshot.ts";
 import { takeSnapshot } from "../engine/snapshot.ts";
 import { withoutTypedSecrets } from "../qa/masking.ts";

@@ -1,4 +1,4 @@
-import type { AnyCommand, ParamsOf, ResultOf } from "../../protocol/command.ts";
+import type { AnyCommand, ParamsOf, ResultOf } from "#protocol/command.ts";
 import type { Tab } from "../browser/tab.ts";
 import type { Core } from "../core.ts";
 import type { Client } from "../link/clients.ts";

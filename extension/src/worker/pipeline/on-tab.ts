@@ -1,8 +1,8 @@
-import type { AnyCommand } from "../../protocol/command.ts";
-import { hasCode, TabreinError } from "../../protocol/errors.ts";
-import type { Params } from "../../protocol/frames.ts";
-import { LIMITS } from "../../protocol/limits.ts";
-import type { Happenings } from "../../protocol/schemas.ts";
+import type { AnyCommand } from "#protocol/command.ts";
+import { hasCode, TabreinError } from "#protocol/errors.ts";
+import { LIMITS } from "#protocol/limits.ts";
+import type { Params } from "#protocol/messages.ts";
+import type { TabEvents } from "#protocol/schemas.ts";
 import type { Tab } from "../browser/tab.ts";
 import { stepFor } from "../flows/recording.ts";
 import { Interrupted } from "../person/hold.ts";
@@ -19,7 +19,7 @@ export async function onTab<Result>(
   command: AnyCommand,
   params: Params,
   work: (context: PageContext) => Promise<Result>,
-): Promise<Result & Happenings & { tab_id: number }> {
+): Promise<Result & TabEvents & { tab_id: number }> {
   const { progress } = context;
   const intent: Intent = {
     name: command.name,

@@ -1,10 +1,10 @@
-import { type AnyCommand, DEFAULT_TIMEOUT_MS } from "../../protocol/command.ts";
-import type { LogEntry } from "../../protocol/commands/system.ts";
-import { TabreinError } from "../../protocol/errors.ts";
-import type { Params, ReplyFrame, RequestFrame, Timing } from "../../protocol/frames.ts";
-import { didYouMean } from "../../protocol/suggest.ts";
-import { quote } from "../../protocol/text.ts";
-import { validate } from "../../protocol/validate.ts";
+import { type AnyCommand, DEFAULT_TIMEOUT_MS } from "#protocol/command.ts";
+import type { LogEntry } from "#protocol/commands/system.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import type { Params, ReplyMessage, RequestMessage, Timing } from "#protocol/messages.ts";
+import { didYouMean } from "#protocol/suggest.ts";
+import { quote } from "#protocol/text.ts";
+import { validate } from "#protocol/validate.ts";
 import type { Core } from "../core.ts";
 import type { Client } from "../link/clients.ts";
 import { permit } from "../policy/profile.ts";
@@ -33,7 +33,7 @@ export class Pipeline {
 
   /** Never rejects. Up to the session's queue nothing is awaited, so requests queue in the order that they came in. */
   async answer(
-    { id, method, params: raw, timing: wantsTiming, run_id: runId }: RequestFrame,
+    { id, method, params: raw, timing: wantsTiming, run_id: runId }: RequestMessage,
     client: Client,
   ): Promise<void> {
     const core = this.#core();
@@ -55,7 +55,7 @@ export class Pipeline {
       },
     );
     client.requests.delete(id);
-    const frame: ReplyFrame = {
+    const frame: ReplyMessage = {
       id,
       ...("error" in outcome ? { error: outcome.error.toWire() } : outcome),
       timing: wantsTiming ? timing : undefined,

@@ -1,7 +1,7 @@
-import { formatDuration } from "../../protocol/duration.ts";
-import { TabreinError } from "../../protocol/errors.ts";
-import type { NotYet } from "../../protocol/page-api.ts";
-import type { Target } from "../../protocol/target.ts";
+import { formatDuration } from "#protocol/duration.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import type { Target } from "#protocol/target.ts";
+import type { NotYet } from "../../common/page-api.ts";
 
 /** What a request has done and is waiting for. A part of a request shares it with the whole. */
 export class Trail {

@@ -1,11 +1,11 @@
-import { whyActionUrl } from "../../protocol/action-like.ts";
-import type { AnyCommand } from "../../protocol/command.ts";
-import { TabreinError } from "../../protocol/errors.ts";
-import type { Profile } from "../../protocol/profiles.ts";
-import { parseSite, ruleFor } from "../../protocol/site-rules.ts";
-import { clip } from "../../protocol/text.ts";
-import type { Settings } from "../../protocol/ui.ts";
-import { bareUrl } from "../../protocol/url.ts";
+import type { AnyCommand } from "#protocol/command.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import type { Profile } from "#protocol/profiles.ts";
+import { clip } from "#protocol/text.ts";
+import { bareUrl } from "#protocol/url.ts";
+import { actionUrlReason } from "../../common/action-like.ts";
+import { parseSite, ruleFor } from "../../common/site-rules.ts";
+import type { Settings } from "../../common/ui-messages.ts";
 import type { SessionContext } from "../pipeline/handler.ts";
 import type { Session } from "../sessions/session.ts";
 import { isPrivateUrl } from "./private-hosts.ts";
@@ -112,7 +112,7 @@ export async function clearNavigation(context: SessionContext, url: string): Pro
   const { session } = context;
   const unseeable = whyUnseeable(session, url);
   if (unseeable) throw unseeable;
-  const why = isReadOnly(session, url) ? whyActionUrl(url) : undefined;
+  const why = isReadOnly(session, url) ? actionUrlReason(url) : undefined;
   if (why && mayAsk(session, url)) await clear(context, { name: "navigate", effect: "interact" }, url);
   else if (why)
     throw new TabreinError(

@@ -1,6 +1,6 @@
-import { ACTION_PARAMS, FORUM_ACTIONS, TOKEN_PARAMS, URL_VERBS } from "../../protocol/action-like.ts";
-import { specificity } from "../../protocol/site-rules.ts";
-import type { Settings } from "../../protocol/ui.ts";
+import { ACTION_PARAMS, FORUM_ACTIONS, TOKEN_PARAMS, URL_VERBS } from "../../common/action-like.ts";
+import { specificity } from "../../common/site-rules.ts";
+import type { Settings } from "../../common/ui-messages.ts";
 import type { Core } from "../core.ts";
 import { PRIVATE_PATTERNS } from "./private-hosts.ts";
 

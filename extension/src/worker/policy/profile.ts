@@ -1,6 +1,6 @@
-import type { AnyCommand } from "../../protocol/command.ts";
-import { TabreinError } from "../../protocol/errors.ts";
-import { type Effect, PROFILE_NAMES, PROFILES, type Profile } from "../../protocol/profiles.ts";
+import type { AnyCommand } from "#protocol/command.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import { type Effect, PROFILE_NAMES, PROFILES, type Profile } from "#protocol/profiles.ts";
 
 export function allows(profile: Profile, effect: Effect | "none"): boolean {
   return effect === "none" || PROFILES[profile].includes(effect);

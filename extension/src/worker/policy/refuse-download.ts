@@ -1,5 +1,5 @@
-import { TabreinError } from "../../protocol/errors.ts";
-import { bareUrl } from "../../protocol/url.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import { bareUrl } from "#protocol/url.ts";
 import type { Progress } from "../pipeline/progress.ts";
 
 const LISTED_MS = 3000;

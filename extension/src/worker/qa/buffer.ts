@@ -1,4 +1,4 @@
-import { LIMITS } from "../../protocol/limits.ts";
+import { LIMITS } from "#protocol/limits.ts";
 
 /** The latest entries, each numbered so that a reader can go on where it stopped. */
 export class EntryBuffer<Entry extends { seq: number }> {

@@ -1,7 +1,7 @@
 import type { Protocol } from "devtools-protocol";
-import type { ConsoleEntry } from "../../protocol/commands/inspecting.ts";
-import { clip } from "../../protocol/text.ts";
-import { bareUrl } from "../../protocol/url.ts";
+import type { ConsoleEntry } from "#protocol/commands/inspecting.ts";
+import { clip } from "#protocol/text.ts";
+import { bareUrl } from "#protocol/url.ts";
 import type { Tab } from "../browser/tab.ts";
 import type { Progress } from "../pipeline/progress.ts";
 import { whyUnseeable } from "../policy/clearance.ts";

@@ -1,4 +1,4 @@
-import { DEVICES, NETWORKS } from "../../protocol/emulation.ts";
+import { DEVICES, NETWORKS } from "#protocol/emulation.ts";
 import type { Tab } from "../browser/tab.ts";
 
 /** Puts a lease's emulation in force, for the tab or for one of its out-of-process frames. Detaching undoes all of it. */

@@ -1,4 +1,4 @@
-import { VERSION } from "../../protocol/version.ts";
+import { VERSION } from "#protocol/version.ts";
 import type { Exchange } from "./traffic.ts";
 
 const pairs = (entries: Iterable<[string, string]>): { name: string; value: string }[] =>

@@ -1,4 +1,4 @@
-import { MASK } from "../../protocol/page-api.ts";
+import { MASK } from "../../common/page-api.ts";
 import { MAIN_FRAME } from "../browser/frames.ts";
 import type { Tab } from "../browser/tab.ts";
 import type { Progress } from "../pipeline/progress.ts";

@@ -1,7 +1,7 @@
-import { hasCode, TabreinError } from "../../protocol/errors.ts";
-import { LIMITS } from "../../protocol/limits.ts";
-import { MASK } from "../../protocol/page-api.ts";
-import { bareUrl } from "../../protocol/url.ts";
+import { hasCode, TabreinError } from "#protocol/errors.ts";
+import { LIMITS } from "#protocol/limits.ts";
+import { bareUrl } from "#protocol/url.ts";
+import { MASK } from "../../common/page-api.ts";
 import type { Tab } from "../browser/tab.ts";
 import type { Progress } from "../pipeline/progress.ts";
 import { isCredential, withoutSecrets } from "./masking.ts";

@@ -1,6 +1,6 @@
 import type { Protocol } from "devtools-protocol";
-import type { NetworkEntry } from "../../protocol/commands/inspecting.ts";
-import { clip } from "../../protocol/text.ts";
+import type { NetworkEntry } from "#protocol/commands/inspecting.ts";
+import { clip } from "#protocol/text.ts";
 import type { Tab } from "../browser/tab.ts";
 import { whyUnseeable } from "../policy/clearance.ts";
 import { EntryBuffer } from "./buffer.ts";

@@ -1,14 +1,14 @@
-import { inChunks, type Strip, stripsOf } from "../../protocol/chunks.ts";
-import { TabreinError } from "../../protocol/errors.ts";
-import { FRAME_MARK, type PageArgs, type PageValue } from "../../protocol/page-api.ts";
-import { plural } from "../../protocol/text.ts";
+import { inChunks, linesOfMarkdown, type TextLine } from "#protocol/chunks.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import { plural } from "#protocol/text.ts";
+import { FRAME_MARK, type PageArgs, type PageValue } from "../../common/page-api.ts";
 import type { Frame } from "../browser/frame.ts";
 import { CHILD_FRAME_MS } from "../browser/frames.ts";
 import { loadHeavy } from "../browser/heavy-parts.ts";
 import type { PageContext } from "../pipeline/handler.ts";
 import { samePlaces } from "./same-places.ts";
 
-export interface Line extends Strip {
+export interface Line extends TextLine {
   /** Its text without what changes when the page draws it anew. */
   key: string;
   isRead: boolean;
@@ -44,7 +44,7 @@ export async function markdownOf(
  * since a list that scrolls drops its old rows and may bring them back.
  */
 export function catchUpWith(history: Line[], markdown: string): { lines: Line[]; history: Line[] } {
-  const lines = stripsOf(markdown).map((strip) => ({
+  const lines = linesOfMarkdown(markdown).map((strip) => ({
     ...strip,
     key: strip.text.replace(/\(@e\d+\)|^[\s>]*(?:\d+\. )?/g, ""),
     isRead: false,
@@ -62,7 +62,7 @@ export function catchUpWith(history: Line[], markdown: string): { lines: Line[];
 
 const keysOf = (lines: Line[]): string[] => lines.map(({ key }) => key);
 
-export function chunkOf<Each extends Strip>(strips: Each[], number: number): { chunk: Each[]; chunks: number } {
+export function chunkOf<Each extends TextLine>(strips: Each[], number: number): { chunk: Each[]; chunks: number } {
   const chunks = inChunks(strips);
   const chunk = chunks[number - 1];
   if (!chunk)

@@ -1,7 +1,7 @@
-import { whyActionUrl } from "../../protocol/action-like.ts";
-import { formatDuration } from "../../protocol/duration.ts";
-import { TabreinError } from "../../protocol/errors.ts";
-import { BLANK } from "../../protocol/url.ts";
+import { formatDuration } from "#protocol/duration.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import { BLANK } from "#protocol/url.ts";
+import { actionUrlReason } from "../../common/action-like.ts";
 import { goTo } from "../engine/load.ts";
 import type { Handler, PageContext } from "../pipeline/handler.ts";
 
@@ -36,7 +36,7 @@ export async function siteFetch(
       `navigate to ${url && reader.origins.includes(url.origin) ? url.origin : reader.origins[0]} first`,
     );
   }
-  if (!reader.allows(url.pathname) || whyActionUrl(url.href))
+  if (!reader.allows(url.pathname) || actionUrlReason(url.href))
     throw new TabreinError(
       "permission_denied",
       "that address is not one that only reads public content",

@@ -1,7 +1,7 @@
-import { TabreinError } from "../../protocol/errors.ts";
-import { LIMITS } from "../../protocol/limits.ts";
-import { clip } from "../../protocol/text.ts";
-import { bareUrl, isWebUrl } from "../../protocol/url.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import { LIMITS } from "#protocol/limits.ts";
+import { clip } from "#protocol/text.ts";
+import { bareUrl, isWebUrl } from "#protocol/url.ts";
 import type { Tab } from "../browser/tab.ts";
 import type { Core } from "../core.ts";
 import type { SessionContext } from "../pipeline/handler.ts";

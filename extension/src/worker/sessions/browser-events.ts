@@ -1,7 +1,7 @@
-import { whyActionUrl } from "../../protocol/action-like.ts";
-import { LIMITS } from "../../protocol/limits.ts";
-import { PAGE_PORT, type ToPage } from "../../protocol/page-api.ts";
-import { BLANK, isWebUrl } from "../../protocol/url.ts";
+import { LIMITS } from "#protocol/limits.ts";
+import { BLANK, isWebUrl } from "#protocol/url.ts";
+import { actionUrlReason } from "../../common/action-like.ts";
+import { PAGE_PORT, type ToPage } from "../../common/page-api.ts";
 import type { Core } from "../core.ts";
 import { takeNavigation } from "../flows/recording.ts";
 import { stopByPerson } from "../person/reins.ts";
@@ -62,7 +62,7 @@ export function followBrowser(withCore: WithCore): void {
       // What the person opens, such as a window to log in, is theirs.
       if (!holder || holder.tab.hold.kind) return;
       const { session, tab: opener } = holder;
-      const isActionLike = isWebUrl(url) && isReadOnly(session, url) && whyActionUrl(url) !== undefined;
+      const isActionLike = isWebUrl(url) && isReadOnly(session, url) && actionUrlReason(url) !== undefined;
       if (isActionLike || whyUnseeable(session, url)) {
         await chrome.tabs.remove(tabId).catch(() => {});
         opener.popups.seen++;

@@ -1,5 +1,5 @@
-import type { SessionInfo } from "../../protocol/commands/session.ts";
-import { bareUrl } from "../../protocol/url.ts";
+import type { SessionInfo } from "#protocol/commands/session.ts";
+import { bareUrl } from "#protocol/url.ts";
 import type { Core } from "../core.ts";
 import { describeStarted } from "./start.ts";
 

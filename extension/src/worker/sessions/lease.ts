@@ -1,8 +1,8 @@
 import type { Protocol } from "devtools-protocol";
-import type { Emulation } from "../../protocol/commands/state.ts";
-import { TabreinError } from "../../protocol/errors.ts";
-import type { HoldKind } from "../../protocol/ui.ts";
-import { BLANK, bareUrl } from "../../protocol/url.ts";
+import type { Emulation } from "#protocol/commands/state.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import { BLANK, bareUrl } from "#protocol/url.ts";
+import type { HoldKind } from "../../common/ui-messages.ts";
 import type { Recording } from "../flows/recording.ts";
 import { randomHex } from "../link/identity.ts";
 

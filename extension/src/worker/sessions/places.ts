@@ -1,6 +1,6 @@
-import { TabreinError } from "../../protocol/errors.ts";
-import { LIMITS } from "../../protocol/limits.ts";
-import { BLANK } from "../../protocol/url.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import { LIMITS } from "#protocol/limits.ts";
+import { BLANK } from "#protocol/url.ts";
 import type { Tab } from "../browser/tab.ts";
 import { type Lease, newLease, targetIds } from "./lease.ts";
 import type { Session } from "./session.ts";

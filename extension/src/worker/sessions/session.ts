@@ -1,8 +1,8 @@
-import type { Mode } from "../../protocol/commands/session.ts";
-import { TabreinError } from "../../protocol/errors.ts";
-import type { Profile } from "../../protocol/profiles.ts";
-import type { OverlayLayout } from "../../protocol/ui.ts";
-import { BLANK } from "../../protocol/url.ts";
+import type { Mode } from "#protocol/commands/session.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import type { Profile } from "#protocol/profiles.ts";
+import { BLANK } from "#protocol/url.ts";
+import type { OverlayLayout } from "../../common/ui-messages.ts";
 import { Tab } from "../browser/tab.ts";
 import type { Core } from "../core.ts";
 import type { Progress } from "../pipeline/progress.ts";

@@ -1,10 +1,10 @@
-import type { StartParams } from "../../protocol/commands/session.ts";
-import { formatDuration } from "../../protocol/duration.ts";
-import { TabreinError, type WireError } from "../../protocol/errors.ts";
-import type { EventName, Params } from "../../protocol/frames.ts";
-import { LIMITS } from "../../protocol/limits.ts";
-import { quote } from "../../protocol/text.ts";
-import { bareUrl } from "../../protocol/url.ts";
+import type { StartParams } from "#protocol/commands/session.ts";
+import { formatDuration } from "#protocol/duration.ts";
+import { TabreinError, type WireError } from "#protocol/errors.ts";
+import { LIMITS } from "#protocol/limits.ts";
+import type { EventName, Params } from "#protocol/messages.ts";
+import { quote } from "#protocol/text.ts";
+import { bareUrl } from "#protocol/url.ts";
 import type { Tab } from "../browser/tab.ts";
 import { stateChanged } from "../changes.ts";
 import type { Core } from "../core.ts";
@@ -94,6 +94,7 @@ export class Sessions {
         "not_found",
         `there is no session ${quote(id, 64)}`,
         "`tabrein session list` shows the live ones, and `tabrein open URL` starts one",
+        { reason: "unknown_session" },
       )
     );
   }

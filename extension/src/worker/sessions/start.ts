@@ -1,5 +1,5 @@
-import type { Mode, Started, StartParams } from "../../protocol/commands/session.ts";
-import { TabreinError } from "../../protocol/errors.ts";
+import type { Mode, Started, StartParams } from "#protocol/commands/session.ts";
+import { TabreinError } from "#protocol/errors.ts";
 import type { Core } from "../core.ts";
 import type { Context } from "../pipeline/handler.ts";
 import { checkAdmitted } from "../policy/clearance.ts";

@@ -1,7 +1,7 @@
-import { type Strip, stripsOf, textOf } from "../../../protocol/chunks.ts";
-import { redditListing, redditSearch, redditSubreddits, redditThread } from "../../../protocol/commands/research.ts";
-import { TabreinError } from "../../../protocol/errors.ts";
-import { clip } from "../../../protocol/text.ts";
+import { linesOfMarkdown, type TextLine, textOf } from "#protocol/chunks.ts";
+import { redditListing, redditSearch, redditSubreddits, redditThread } from "#protocol/commands/research.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import { clip } from "#protocol/text.ts";
 import type { Tab } from "../../browser/tab.ts";
 import { handle, type PageContext } from "../../pipeline/handler.ts";
 import { chunkOf } from "../reading.ts";
@@ -171,7 +171,7 @@ async function thread(id: string, sort: string, context: PageContext): Promise<s
 }
 
 /** The last thread of each tab, so that its chunks come from one reading. */
-const threads = new WeakMap<Tab, { key: string; strips: Strip[] }>();
+const threads = new WeakMap<Tab, { key: string; strips: TextLine[] }>();
 
 export const reader: Reader = {
   origins: ["https://www.reddit.com", "https://old.reddit.com"],
@@ -193,7 +193,8 @@ export const reader: Reader = {
     handle(redditThread, async ({ url, sort, chunk: number }, context) => {
       const id = /\/comments\/([a-z\d]+)/i.exec(url)?.[1] ?? "";
       const known = threads.get(context.tab);
-      const strips = number > 1 && known?.key === id + sort ? known.strips : stripsOf(await thread(id, sort, context));
+      const strips =
+        number > 1 && known?.key === id + sort ? known.strips : linesOfMarkdown(await thread(id, sort, context));
       threads.set(context.tab, { key: id + sort, strips });
       const { chunk, chunks } = chunkOf(strips, number);
       return { text: textOf(chunk), next: number < chunks ? number + 1 : null, chunk: number, chunks };

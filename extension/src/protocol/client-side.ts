@@ -1,0 +1,80 @@
+import type { Params } from "./messages.ts";
+import type { Lines, PrintOptions } from "./print.ts";
+
+/**
+ * The part of a command's definition that clients run. The CLI is built with this part alone, because loading zod would
+ * slow every call, so its functions must not use a schema.
+ */
+export interface ClientSide<Result = unknown> {
+  files?: { reads?: InputFiles; writes?: OutputFile };
+  secret?: SecretParam;
+  /** The result as text, with `path` when a file was written. By default its fields, as `name=value`. */
+  print?(result: Result & { path?: string }, options: PrintOptions): Lines;
+  /** Replaces the one request that a client would send. */
+  send?(params: Params, wire: Wire): Promise<unknown>;
+  /** It may start a session, so `TABREIN_PROFILE` and `TABREIN_ALLOW_PRIVATE` apply. */
+  startsSession?: boolean;
+  /** Whether `TABREIN_SESSION` applies. By default it does to the commands that run in a session. */
+  takesDefaultSession?(params: Params): boolean;
+  /** Its `flow` param has steps, whose own files and secrets the client handles too. */
+  runsSteps?: boolean;
+}
+
+/** The keys of `ClientSide`, for the build. */
+export const CLIENT_SIDE_KEYS = Object.keys({
+  files: true,
+  secret: true,
+  print: true,
+  send: true,
+  startsSession: true,
+  takesDefaultSession: true,
+  runsSteps: true,
+} satisfies Record<keyof ClientSide, true>);
+
+/** A command, as far as a client needs it to send a request and print the result. */
+export interface ClientCommand extends ClientSide {
+  name: string;
+  method: string;
+  scope: string;
+}
+
+export interface InputFiles {
+  /** The client param with the paths. */
+  param: string;
+  /** The wire param that gets each file's name, type and data. */
+  into: string;
+}
+
+export interface OutputFile {
+  /** The client param with the path. */
+  param: string;
+  /** The result field that goes into the file. Without one, the whole result does. */
+  field?: string;
+  /** What that field holds. A `flow` also stays in the result, and a `download` is the path of a file to move. */
+  format: "base64" | "text" | "json" | "flow" | "download";
+  /** With this, a file is written under `$TABREIN_HOME/captures` when no path is given. Such as `page.pdf`. */
+  defaultName?(result: Params): string;
+  /** The content cannot be asked for again, so it goes there too when the path cannot be written. */
+  onlyOnce?: boolean;
+  /** Defaults for wire params, when a path is given. */
+  impliedParams?(path: string): Params;
+}
+
+export interface SecretParam {
+  /** The param that may hold a secret. */
+  param: string;
+  /** The param that says that it does. */
+  flag: string;
+  /** The client param that names an environment variable with the secret. */
+  envParam: string;
+}
+
+/** What a command's own `send` can do. */
+export interface Wire {
+  send(params: Params): Promise<unknown>;
+  /** Sends this command, or another method, to every browser that can be reached. */
+  sendToAll(params: Params, method?: string): Promise<unknown[]>;
+  /** Fails with `cancelled` when the call is cancelled. */
+  sleep(ms: number): Promise<void>;
+  runId: string | undefined;
+}

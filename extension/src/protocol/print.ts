@@ -1,0 +1,77 @@
+/** What the commands' `print` functions share. Text from a page is always quoted. */
+import type { CompletedStep } from "./commands/flows.ts";
+import type { SessionInfo } from "./commands/session.ts";
+import type { Params } from "./messages.ts";
+import type { ActionResult } from "./schemas.ts";
+import { describeElement } from "./target.ts";
+import { quote } from "./text.ts";
+
+/** The lines of a result's text. Empty ones are left out. */
+export type Lines = (string | false | null | undefined)[];
+
+export interface PrintOptions {
+  /** The result is that of a flow's step, which prints nothing when it only says that the step passed. */
+  isStep: boolean;
+  printSteps(steps: CompletedStep[]): string[];
+}
+
+export function orElse(lines: string[], none: string): string[] {
+  return lines.length > 0 ? lines : [none];
+}
+
+export function printFields(result: Params): Lines {
+  return [fieldsLine(result) || "ok"];
+}
+
+/** For a result that only says that a wait is over, or that a check has passed. */
+export function printPassed(result: Params, { isStep }: PrintOptions): Lines {
+  return isStep ? [] : printFields(result);
+}
+
+export function printPath({ path }: { path?: string }): Lines {
+  return [path];
+}
+
+export function printAction(
+  result: ActionResult & { path?: string; reformatted?: boolean },
+  { isStep }: PrintOptions,
+): Lines {
+  const {
+    used_target: target,
+    document_changed: changed,
+    document_change_known: known,
+    document_version: _,
+    navigated_to: url,
+    snapshot_delta: delta,
+    ...own
+  } = result;
+  if (isStep && !delta && !own.path && !own.reformatted) return [];
+  const change = url ? `navigated to ${url}` : changed ? "page changed" : known && "no change";
+  const state = [change, !known && (changed ? "may still be changing" : "no change seen yet")]
+    .filter(Boolean)
+    .join(", ");
+  return [
+    `ok${target ? ` ${describeElement(target)}` : ""} (${state})`,
+    fieldsLine(own),
+    delta?.text,
+    (delta?.status === "full_required" || delta?.status === "delta_unavailable") &&
+      !delta.text &&
+      "take a snapshot to see the page",
+  ];
+}
+
+export function printSessions(sessions: SessionInfo[]): Lines {
+  const line = ({ session_id: id, mode, profile, owned, client, binding, tab_id: tabId, url }: SessionInfo): string =>
+    `${id} ${mode} ${profile} ${owned ? "owned by" : "started by"} ${quote(client)} ${binding === "bound" ? `tab ${tabId} ${url}` : "tab gone"}`;
+  return orElse(sessions.map(line), "no sessions");
+}
+
+export function httpStatus(code: number | null): string {
+  return code !== null && code >= 400 ? ` (HTTP ${code})` : "";
+}
+
+function fieldsLine(result: Params): string {
+  return Object.entries(result)
+    .map(([name, value]) => `${name}=${JSON.stringify(value)}`)
+    .join(" ");
+}

@@ -1,0 +1,51 @@
+import { z } from "zod";
+
+/**
+ * How a field of a result is masked. A field without a mark has typed secrets masked.
+ *
+ * - `own`: Tabrein's own ids and times, and bytes. Masking would only damage them.
+ * - `revealed`: the command exists to give it as it is. The reference lists these fields.
+ * - `captured`: from the page's console or network. Whatever its name shows to be a credential is masked too.
+ * - `captured-json`: the same, for a text that holds JSON.
+ */
+export type Secrecy = "own" | "revealed" | "captured" | "captured-json";
+
+interface Mark {
+  secrecy: Secrecy;
+  /** The field beside it that, when true, says that it holds bytes in base64. */
+  bytesIf?: string;
+}
+
+/** The marks of a result, without its schema. */
+export interface SecrecyMap extends Partial<Mark> {
+  /** For an object, or for each object of a list. */
+  fields?: Map<string, SecrecyMap>;
+}
+
+const marks = z.registry<Mark>();
+
+/** A copy of the schema with the mark. */
+export function marked<Schema extends z.ZodType>(secrecy: Secrecy, schema: Schema, bytesIf?: string): Schema {
+  const copy = schema.clone();
+  marks.add(copy, { secrecy, bytesIf });
+  return copy;
+}
+
+export const OwnText = marked("own", z.string());
+
+export function secrecyOf(schema: z.core.$ZodType): SecrecyMap {
+  const mark = marks.get(schema);
+  if (mark) return mark;
+  if (schema instanceof z.ZodEnum || schema instanceof z.ZodLiteral) return { secrecy: "own" };
+  if (schema instanceof z.ZodOptional || schema instanceof z.ZodNullable) return secrecyOf(schema.unwrap());
+  if (schema instanceof z.ZodArray) return secrecyOf(schema.element);
+  if (!(schema instanceof z.ZodObject)) return {};
+  return { fields: new Map(Object.entries(schema.shape).map(([name, field]) => [name, secrecyOf(field)])) };
+}
+
+/** The paths of the fields that are given as they are, such as `entries.value`. */
+export function revealedFields({ fields = new Map() }: SecrecyMap): string[] {
+  return [...fields].flatMap(([name, field]) =>
+    field.secrecy === "revealed" ? name : revealedFields(field).map((inner) => `${name}.${inner}`),
+  );
+}

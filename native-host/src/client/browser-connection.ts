@@ -1,0 +1,129 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { hasCode, TabreinError } from "#protocol/errors.ts";
+import type { EventMessage, Handshake, HandshakeResult } from "#protocol/messages.ts";
+import { Connection } from "./connection.ts";
+import { errnoOf } from "./records.ts";
+
+export interface Endpoint {
+  socket: string;
+  token: string;
+  /** Its host is being restarted. */
+  returning?: boolean;
+}
+
+export interface BrowserConnectionOptions {
+  /** How errors speak of the browser. */
+  label: string;
+  /** Where the browser's host is now. Nothing means that the browser is gone. */
+  locate: () => Endpoint | undefined;
+  handshake: Omit<Handshake, "token">;
+  connectTimeoutMs: number;
+  onEvent: (event: EventMessage) => void;
+}
+
+const RETRY_MS = 25;
+
+/** How long a socket may refuse while its record says that the host is up: a killed host takes a moment to go. */
+const REFUSAL_MS = 500;
+
+/** As long as the extension keeps a lost owner's sessions. */
+const RECLAIM_MS = 10_000;
+
+/** The way to one browser, across restarts of its host. It never leads to another browser. */
+export class BrowserConnection {
+  handshakeResult: HandshakeResult | undefined;
+  readonly #options: BrowserConnectionOptions;
+  #connection: Promise<Connection> | undefined;
+  #closed = false;
+
+  constructor(options: BrowserConnectionOptions) {
+    this.#options = options;
+  }
+
+  connection(): Promise<Connection> {
+    this.#connection ??= this.#connect().catch((error) => {
+      this.#connection = undefined;
+      throw error;
+    });
+    return this.#connection;
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    (await this.#connection?.catch(() => undefined))?.close();
+  }
+
+  async #connect(): Promise<Connection> {
+    const { label, locate, connectTimeoutMs } = this.#options;
+    const deadline = Date.now() + connectTimeoutMs;
+    let refusedSince: number | undefined;
+    for (; ; await sleep(RETRY_MS)) {
+      const endpoint = this.#closed ? undefined : locate();
+      if (!endpoint)
+        throw new TabreinError(
+          "no_browser_connected",
+          `${label} is gone`,
+          "start it again, or choose another with --browser",
+        );
+      if (endpoint.returning) {
+        refusedSince = undefined;
+        if (Date.now() < deadline) continue;
+        throw new TabreinError(
+          "no_browser_connected",
+          `${label} runs, but its extension is not connected`,
+          "check that Tabrein is switched on at chrome://extensions",
+        );
+      }
+      try {
+        return await this.#open(endpoint, Math.max(deadline - Date.now(), REFUSAL_MS));
+      } catch (error) {
+        refusedSince ??= Date.now();
+        const mayPass =
+          hasCode(error, "connection_lost") || /^E(CONNREFUSED|CONNRESET|NOENT|PIPE|AGAIN)$/.test(errnoOf(error) ?? "");
+        if (!mayPass || Date.now() - refusedSince > REFUSAL_MS) throw unreachable(error, label, endpoint);
+      }
+    }
+  }
+
+  async #open({ socket, token }: Endpoint, timeoutMs: number): Promise<Connection> {
+    const connection = new Connection(socket);
+    connection.onEvent = this.#options.onEvent;
+    this.handshakeResult = await connection.handshake({ ...this.#options.handshake, token }, timeoutMs);
+    void connection.closed.then(() => {
+      this.#connection = undefined;
+      if (this.#options.handshake.owns_sessions) void this.#reclaim();
+    });
+    return connection;
+  }
+
+  /** An owner has to come back by itself, even while it has nothing to ask. */
+  async #reclaim(): Promise<void> {
+    for (
+      const deadline = Date.now() + RECLAIM_MS;
+      !this.#closed && Date.now() < deadline;
+      await sleep(200, undefined, { ref: false })
+    ) {
+      if (await this.connection().catch(() => undefined)) return;
+    }
+  }
+}
+
+function unreachable(error: unknown, label: string, { socket }: Endpoint): TabreinError {
+  if (error instanceof TabreinError && error.code !== "connection_lost") return error;
+  const code = errnoOf(error);
+  if (code === "EPERM" || code === "EACCES") {
+    return new TabreinError(
+      "no_browser_connected",
+      `this process may not open the socket ${socket} (${code})`,
+      "run as the user who owns the browser; in a sandbox, allow Unix sockets, or run `tabrein serve` outside it",
+    );
+  }
+  const cause = code === "ETIMEDOUT" ? "does not answer" : `cannot be reached (${code})`;
+  return new TabreinError(
+    "no_browser_connected",
+    `the host of ${label} at ${socket} ${cause}`,
+    socket === process.env.TABREIN_SOCKET
+      ? "check that `tabrein serve` or the tunnel runs, and that TABREIN_SOCKET names it"
+      : "restart the browser, or reload Tabrein at chrome://extensions",
+  );
+}

@@ -1,0 +1,132 @@
+import { randomUUID } from "node:crypto";
+import type { ResultOf } from "#protocol/command.ts";
+import type { Started } from "#protocol/commands/session.ts";
+import type { browsers } from "#protocol/commands/system.ts";
+import { hasCode, TabreinError } from "#protocol/errors.ts";
+import type { Params } from "#protocol/messages.ts";
+import { quote } from "#protocol/text.ts";
+import { Client, type ClientOptions } from "../client/client.ts";
+import type { CallOptions } from "../client/connection.ts";
+
+/** What one agent or sub-agent has in one browser: a session, which is started when it is first needed. */
+export class SessionSlot {
+  readonly client: Client;
+  #session: Promise<Started> | undefined;
+  /** The agent has been told that its session is over. */
+  #isOver = false;
+
+  constructor(client: Client) {
+    this.client = client;
+  }
+
+  get isUnused(): boolean {
+    return this.#session === undefined;
+  }
+
+  /** Calls to a session that has ended fail, and say why it ended. Only with `mayRestart` is a new one started. */
+  session(start: Params, mayRestart: boolean, options: CallOptions): Promise<Started> {
+    if (this.#session && !(this.#isOver && mayRestart)) return this.#session;
+    return this.#keep(this.client.call("session.start", start, options));
+  }
+
+  /** Starts a session in place of the present one, which lasts unless that succeeds or it holds the person's tab. */
+  replace(start: Params, options: CallOptions): Promise<Started> {
+    const before = this.#session?.catch(() => undefined);
+    const next = async (): Promise<unknown> => {
+      const old = await before;
+      if (old?.mode === "attach") await this.#stop(old);
+      const started = await this.client.call("session.start", start, options);
+      if (old && old.mode !== "attach") await this.#stop(old);
+      return started;
+    };
+    return this.#keep(next());
+  }
+
+  async end(): Promise<string[]> {
+    const started = await this.#session;
+    this.#session = undefined;
+    return started && (await this.#stop(started)) ? [started.session_id] : [];
+  }
+
+  noteFailure(error: unknown): void {
+    const isUnknown = hasCode(error, "not_found") && error.data.reason === "unknown_session";
+    if (isUnknown || (hasCode(error, "session_ended", "user_aborted") && error.data.session_id)) this.#isOver = true;
+  }
+
+  #keep(starting: Promise<unknown>): Promise<Started> {
+    const [before, wasOver] = [this.#session, this.#isOver];
+    const session = starting as Promise<Started>;
+    [this.#session, this.#isOver] = [session, false];
+    session.catch(() => {
+      if (this.#session === session) [this.#session, this.#isOver] = [before, wasOver];
+    });
+    return session;
+  }
+
+  #stop({ session_id: id }: Started): Promise<boolean> {
+    return this.client.call("session.stop", { session_id: id }).then(
+      () => true,
+      () => false,
+    );
+  }
+}
+
+/** Gives each `session` key a slot in the browser that was chosen for it. */
+export class SessionSlots {
+  readonly #options: ClientOptions;
+  /** Finds the browsers. */
+  readonly #any: Client;
+  readonly #clients = new Map<string, Client>();
+  readonly #slots = new Map<string, SessionSlot>();
+  readonly #browserOf = new Map<string, Promise<string>>();
+  #selected: string | undefined;
+
+  constructor(options: ClientOptions) {
+    this.#options = { ...options, ownerId: randomUUID() };
+    this.#any = new Client({ ...options });
+  }
+
+  /** A client for what needs no session. */
+  get client(): Client {
+    return this.#any;
+  }
+
+  async browsers(): Promise<ResultOf<typeof browsers>> {
+    return (await this.#any.callEach("browser.list")).flat() as ResultOf<typeof browsers>;
+  }
+
+  async select(wanted: string, key: string): Promise<string> {
+    const connected = await this.browsers();
+    const found = connected.find(
+      ({ browser_instance_id: id, name }) => id === wanted || name.toLowerCase() === wanted.toLowerCase(),
+    );
+    if (!found)
+      throw new TabreinError(
+        "no_browser_connected",
+        `no browser ${quote(wanted, 64)} can be chosen`,
+        `connected: ${connected.map(({ name }) => quote(name)).join(", ") || "none"}`,
+      );
+    this.#browserOf.set(key, Promise.resolve(found.browser_instance_id));
+    if (key === "") this.#selected = found.browser_instance_id;
+    return found.name;
+  }
+
+  /** A key stays with its browser, also when that goes away, until another is selected for it. */
+  async slot(key: string): Promise<SessionSlot> {
+    const choice = this.#browserOf.get(key) ?? this.#defaultBrowser();
+    this.#browserOf.set(key, choice);
+    const browser = await choice.catch((error) => {
+      this.#browserOf.delete(key);
+      throw error;
+    });
+    const client = this.#clients.get(browser) ?? new Client({ ...this.#options, browser });
+    this.#clients.set(browser, client);
+    const slot = this.#slots.get(`${browser} ${key}`) ?? new SessionSlot(client);
+    this.#slots.set(`${browser} ${key}`, slot);
+    return slot;
+  }
+
+  async #defaultBrowser(): Promise<string> {
+    return this.#selected ?? (await this.#any.handshakeResult())?.browser_instance_id ?? "";
+  }
+}

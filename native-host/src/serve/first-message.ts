@@ -1,0 +1,43 @@
+import { on } from "node:events";
+import type { Socket } from "node:net";
+import { TabreinError } from "#protocol/errors.ts";
+import { LIMITS } from "#protocol/limits.ts";
+import { HANDSHAKE, type RequestMessage } from "#protocol/messages.ts";
+import { type Framing, JsonLines } from "../client/framing.ts";
+import { MessagePack } from "../client/message-pack.ts";
+import { asRequest } from "../relay/request-shape.ts";
+
+/** Reads a connection's first request and no more: what was pipelined behind it stays in the paused socket. */
+export class FirstMessage {
+  /** The one that the client chose, for the answer. */
+  framing: Framing = new JsonLines();
+  readonly #socket: Socket;
+
+  constructor(socket: Socket) {
+    this.#socket = socket;
+  }
+
+  async read(): Promise<RequestMessage> {
+    const request = await this.#cut().catch(() => undefined);
+    if (request?.method === HANDSHAKE) return request;
+    throw new TabreinError("protocol_error", "the first frame is not a handshake", `send ${HANDSHAKE} first`);
+  }
+
+  async #cut(): Promise<RequestMessage | undefined> {
+    const chunks: Buffer[] = [];
+    const signal = AbortSignal.timeout(LIMITS.handshakeMs);
+    for await (const _ of on(this.#socket, "readable", { signal, close: ["close"] })) {
+      const chunk: Buffer | null = this.#socket.read();
+      if (!chunk) continue;
+      // An HTTP request, which is all that a web page can send, starts like a length of a gigabyte.
+      if (chunks.length === 0 && chunk.toString("latin1", 0, 1) !== "{") this.framing = new MessagePack();
+      chunks.push(chunk);
+      const [frame] = this.framing.cut(chunk, () => LIMITS.handshakeBytes);
+      if (!frame) continue;
+      // A frame has four bytes of length before it, or a line feed after it.
+      this.#socket.unshift(Buffer.concat(chunks).subarray(frame.length + (this.framing.binary ? 4 : 1)));
+      return asRequest(this.framing.decode(frame));
+    }
+    return undefined;
+  }
+}

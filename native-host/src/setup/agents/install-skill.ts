@@ -1,0 +1,92 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { isSea } from "node:sea";
+import { messageOf, TabreinError } from "#protocol/errors.ts";
+import { runningProgram, SKILL_FILE } from "../carried-files.ts";
+import { withReceipt } from "../receipt.ts";
+import { type ChoiceFlags, choose } from "./choose.ts";
+import { type Harness, harnesses } from "./harnesses.ts";
+import { addMcpEntry, type McpOutcome } from "./mcp-entry.ts";
+import { type SkillOutcome, writeSkill } from "./skill.ts";
+
+export interface HarnessState {
+  id: string;
+  name: string;
+  detected: boolean;
+  installed: boolean;
+  skill: string;
+  mcp_file: string | null;
+}
+
+export interface HarnessOutcome {
+  id: string;
+  name: string;
+  skill: SkillOutcome;
+  mcp?: McpOutcome | { status: "unsupported" };
+}
+
+const skillFile = ({ skills }: Harness): string => join(skills, "tabrein", SKILL_FILE);
+
+export function listHarnesses(): HarnessState[] {
+  return harnesses().map((harness) => ({
+    id: harness.id,
+    name: harness.name,
+    detected: harness.detected,
+    installed: existsSync(skillFile(harness)),
+    skill: skillFile(harness),
+    mcp_file: harness.mcp?.file ?? null,
+  }));
+}
+
+export function describeHarnesses(states: HarnessState[]): string {
+  const state = ({ installed, detected }: HarnessState): string => (installed ? "installed" : detected ? "found" : "-");
+  return states
+    .map((row) => `${row.id.padEnd(13)}${row.name.padEnd(17)}${state(row).padEnd(11)}${row.skill}`)
+    .join("\n");
+}
+
+export async function installSkill(flags: ChoiceFlags, mayAsk: boolean): Promise<HarnessOutcome[]> {
+  const { chosen, mcp } = await choose(flags, mayAsk);
+  try {
+    return withReceipt((receipt) => {
+      // An agent that was started from the desktop has no shell PATH. The installed copy outlives a checkout.
+      const program = receipt.command ?? [...(isSea() ? [] : [process.execPath]), runningProgram()];
+      return chosen.map((harness): HarnessOutcome => {
+        const outcome = { id: harness.id, name: harness.name, skill: writeSkill(skillFile(harness), program, receipt) };
+        if (!mcp) return outcome;
+        return {
+          ...outcome,
+          mcp: harness.mcp ? addMcpEntry(harness.mcp, program, receipt) : { status: "unsupported" },
+        };
+      });
+    });
+  } catch (error) {
+    throw new TabreinError(
+      "permission_denied",
+      `cannot install the skill: ${messageOf(error)}`,
+      "make that path a folder that you can write to, and run this again",
+    );
+  }
+}
+
+export function describeSkills(outcomes: HarnessOutcome[]): string {
+  const lines = outcomes.flatMap(({ name, skill, mcp }) => [
+    `${name}: the skill ${skill.status === "written" ? "was written to" : "is up to date in"} ${skill.file}`,
+    ...(skill.backup ? [`${name}: the file that was there is now ${skill.backup}`] : []),
+    ...(mcp ? [`${name}: ${describeMcp(mcp)}`] : []),
+  ]);
+  return [...lines, "", "Start a new conversation with the agent, so that it sees the change."].join("\n");
+}
+
+function describeMcp(mcp: NonNullable<HarnessOutcome["mcp"]>): string {
+  switch (mcp.status) {
+    case "unsupported":
+      return "it has no MCP support built in; the skill is all that it needs";
+    case "added":
+      return `the MCP server was added to ${mcp.file}`;
+    case "unchanged":
+      return `the MCP server is already in ${mcp.file}`;
+    default:
+      return `${mcp.file} was not changed: ${mcp.reason}. ${mcp.status === "kept" ? "A fresh one would be" : "Add this to it"}:\n\n${mcp.snippet}\n`;
+  }
+}

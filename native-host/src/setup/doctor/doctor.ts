@@ -1,0 +1,110 @@
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { plural } from "#protocol/text.ts";
+import { VERSION } from "#protocol/version.ts";
+import { BROWSERS } from "../../../../manifests/browsers.ts";
+import { EXTENSION_ID } from "../../../../manifests/extension-identity.ts";
+import { type BrowserPlace, browserPlaces, isInstalled, profilePlaces } from "../browser-places.ts";
+import { confinedBrowsers } from "../confined-browsers.ts";
+import { type Receipt, readReceipt } from "../receipt.ts";
+import { asWarning, broken, type Check } from "./check.ts";
+import { checkConnections, checkRoundTrip } from "./connection.ts";
+import { checkManifest } from "./manifest.ts";
+import { checkPolicies } from "./policy.ts";
+import { checkProfiles, loadingSteps } from "./profiles.ts";
+import { checkInstalledFiles } from "./program.ts";
+
+export interface Diagnosis {
+  ok: boolean;
+  checks: Check[];
+}
+
+/** Follows the way from this program to the extension. It is only ok when a request really came back. */
+export async function doctor(userDataDir: string | undefined): Promise<Diagnosis> {
+  const { TABREIN_SOCKET: socket, TABREIN_TOKEN: token = "" } = process.env;
+  const checks = socket
+    ? await checkRoundTrip("the forwarded browser", { socket, token }, VERSION)
+    : await checkThisMachine(userDataDir);
+  return { ok: checks.every(({ status }) => status !== "fail"), checks };
+}
+
+async function checkThisMachine(userDataDir: string | undefined): Promise<Check[]> {
+  const receipt = readReceipt();
+  const connections = await checkConnections(receipt.version ?? VERSION);
+  const connected = connections.some(({ link, status }) => link === "round trip" && status === "ok");
+  // While one browser works, trouble in another is only worth a mention.
+  const weigh = (check: Check): Check => (connected ? asWarning(check) : check);
+  const ids = [EXTENSION_ID, ...receipt.extension_ids];
+  const places = placesToCheck(receipt, userDataDir);
+  const manifests = places.flatMap(({ registration }) => {
+    if (!receipt.host) return [];
+    const check = checkManifest(registration, receipt.host, ids);
+    return receipt.registrations.some(({ manifest }) => manifest === registration.manifest) ? check : weigh(check);
+  });
+  const profiles = places.flatMap(({ registration, data }) => checkProfiles(registration.browser, data, ids));
+  // Any browser may be started on a profile folder that was given.
+  const browsers = places.flatMap(
+    ({ known }) =>
+      known ??
+      browserPlaces()
+        .filter(isInstalled)
+        .flatMap((place) => place.known ?? []),
+  );
+  const policies = BROWSERS.filter((known) => browsers.includes(known)).flatMap((known) =>
+    checkPolicies(known, receipt.extension_ids),
+  );
+  const confined = confinedBrowsers().map(({ kind, message, fix }) =>
+    broken("browser", `${kind}_browser`, message, fix),
+  );
+  const found = [
+    ...checkInstalledFiles(receipt),
+    ...manifests,
+    ...[...profiles, ...policies, ...confined].map(weigh),
+    ...connections,
+  ];
+  if (connected || connections.some(({ status }) => status === "fail")) return found;
+  const open = "open your browser, and leave it open";
+  return [
+    ...found,
+    profiles.length > 0 || !receipt.host
+      ? broken(
+          "round trip",
+          "no_browser_connected",
+          "no browser with Tabrein is running or connected",
+          `${open}; if it is open, mend what is named above and reload Tabrein at chrome://extensions`,
+        )
+      : broken(
+          "round trip",
+          "extension_not_loaded",
+          "no browser is connected, and no profile has the extension loaded",
+          `${open}; then ${loadingSteps()}`,
+        ),
+  ];
+}
+
+function placesToCheck(
+  { registrations, all_browsers: everywhere }: Receipt,
+  userDataDir: string | undefined,
+): BrowserPlace[] {
+  const folders = registrations.flatMap(({ user_data_dir: folder }) => (folder && existsSync(folder) ? [folder] : []));
+  const isUsed = (place: BrowserPlace): boolean =>
+    isInstalled(place) ||
+    ["Local State", "Default"].some((name) => existsSync(join(place.data, name))) ||
+    registrations.some(({ browser }) => browser === place.registration.browser);
+  return [
+    ...(everywhere ? browserPlaces().filter(isUsed) : []),
+    ...[...new Set([...folders, ...(userDataDir ? [resolve(userDataDir)] : [])])].flatMap(profilePlaces),
+  ];
+}
+
+export function describeDiagnosis({ ok, checks }: Diagnosis): string {
+  const breaks = checks.filter(({ status }) => status === "fail").length;
+  return [
+    ...checks.flatMap(({ link, status, message, fix }) => [
+      `${(status === "fail" ? "FAIL" : status).padEnd(6)}${link.padEnd(12)}${message}`,
+      ...(fix ? [`${"".padEnd(18)}fix: ${fix}`] : []),
+    ]),
+    "",
+    ok ? "Tabrein works." : `${plural(breaks, "check")} failed. Start with the first.`,
+  ].join("\n");
+}

@@ -1,0 +1,73 @@
+import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { z } from "zod/mini";
+import { homeFolder } from "../../client/home.ts";
+import { asWarning, broken, type Check, fine } from "./check.ts";
+
+/** From Chromium's `ManifestLocation` and `disable_reason.h`. */
+const UNPACKED = 4;
+const BLOCKED_BY_POLICY = 1 << 16;
+const DEVELOPER_MODE_OFF = 1 << 24;
+
+const ExtensionState = z.object({
+  location: z.number(),
+  path: z.optional(z.string()),
+  /** Older browsers write a bit mask, and newer ones a list of its bits. */
+  disable_reasons: z.optional(z.union([z.number(), z.array(z.number())])),
+});
+
+const ExtensionPreferences = z.object({
+  settings: z.optional(z.record(z.string(), z.unknown())),
+  ui: z.optional(z.object({ developer_mode: z.optional(z.boolean()) })),
+});
+
+export function loadingSteps(): string {
+  return `open chrome://extensions, switch on "Developer mode", choose "Load unpacked" and pick ${homeFolder("extension")}`;
+}
+
+/** A check for each profile that has the extension. The browser saves these files up to 10 seconds late. */
+export function checkProfiles(browser: string, data: string, extensionIds: string[]): Check[] {
+  const profiles = statSync(data, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(data) : [];
+  return profiles.flatMap((profile) => {
+    const files = ["Secure Preferences", "Preferences"].map((name) => readPreferences(join(data, profile, name)));
+    const developerMode = files.map(({ ui }) => ui?.developer_mode).find((on) => on !== undefined);
+    return extensionIds.flatMap((id) => {
+      const state = files.map(({ settings }) => ExtensionState.safeParse(settings?.[id]).data).find(Boolean);
+      return state ? [checkState(`${browser}, ${join(data, profile)}`, state, developerMode)] : [];
+    });
+  });
+}
+
+function readPreferences(file: string): z.infer<typeof ExtensionPreferences> {
+  try {
+    return ExtensionPreferences.parse(JSON.parse(new TextDecoder().decode(readFileSync(file))).extensions);
+  } catch {
+    return {};
+  }
+}
+
+function checkState(
+  where: string,
+  { location, path, disable_reasons = 0 }: z.infer<typeof ExtensionState>,
+  developerMode: boolean | undefined,
+): Check {
+  const fault = (cause: string, what: string, fix: string): Check =>
+    broken("extension", cause, `${where}: ${what}`, fix);
+  const reasons = [disable_reasons].flat().reduce((mask, bit) => mask | bit, 0);
+  if (reasons & DEVELOPER_MODE_OFF || (location === UNPACKED && developerMode === false))
+    return fault(
+      "developer_mode_off",
+      "developer mode is off, so the browser disables Tabrein",
+      'switch on "Developer mode" at chrome://extensions, and leave it on',
+    );
+  if (reasons & BLOCKED_BY_POLICY)
+    return fault("extension_blocked", "a policy has disabled Tabrein", "show chrome://policy to your administrator");
+  if (reasons) return fault("extension_disabled", "Tabrein is disabled", "switch it on at chrome://extensions");
+  if (location !== UNPACKED || path === undefined) return fine("extension", `${where}: enabled`);
+  const again = `remove it there, then ${loadingSteps()}`;
+  if (!existsSync(path)) return fault("extension_folder_gone", `Tabrein was loaded from ${path}, which is gone`, again);
+  const ours = existsSync(homeFolder("extension")) && realpathSync(path) === realpathSync(homeFolder("extension"));
+  return ours
+    ? fine("extension", `${where}: enabled`)
+    : asWarning(fault("extension_elsewhere", `Tabrein is loaded from ${path}, which updates do not reach`, again));
+}

@@ -1,0 +1,58 @@
+import { existsSync, readFileSync, realpathSync, rmSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { isSea } from "node:sea";
+import { TabreinError } from "#protocol/errors.ts";
+import { quote } from "#protocol/text.ts";
+import { EXTENSION_ID } from "../../../manifests/extension-identity.ts";
+import { hostManifest } from "../../../manifests/host-manifest.ts";
+import { homeFolder } from "../client/home.ts";
+import { isInside } from "../client/workspace.ts";
+import { manifestIn } from "./browser-places.ts";
+import { carriedFiles, readCarried, runningProgram } from "./carried-files.ts";
+import { forgetRemovedProfiles, install, registerInstalledHost } from "./install.ts";
+import { shellLauncher } from "./program-files.ts";
+import { readReceipt, receiptPath, withReceipt } from "./receipt.ts";
+import { writeWhole } from "./whole-file.ts";
+
+export interface LaunchFiles {
+  /** The folder for the browser to load. */
+  extension: string;
+  /** For when the browser has closed. */
+  cleanUp(): void;
+}
+
+/**
+ * Gives a profile the extension and the host of the running program. A program that is not the installed one, such as a
+ * checkout's, puts them into the profile's own folder, so that the install stays as it is.
+ */
+export function writeLaunchFiles(profile: string): LaunchFiles {
+  if (existsSync(profile) && !statSync(profile).isDirectory())
+    throw new TabreinError("invalid_params", `${quote(profile, 300)} is not a folder`, "give --user-data-dir a folder");
+  const bin = homeFolder("bin");
+  const isInstalled = existsSync(bin) && isInside(realpathSync(bin), realpathSync(runningProgram()));
+  // Windows registers one host for all of a browser's profiles, so there the host is always the installed one.
+  const isWindows = process.platform === "win32";
+  if (isInstalled || (isWindows && readReceipt().host === undefined))
+    return { extension: install({ userDataDir: profile }).extension_path, cleanUp: forgetRemovedProfiles };
+
+  // With a receipt, `uninstall` removes the logs and captures that this browser leaves in the home.
+  if (!existsSync(receiptPath())) withReceipt(() => {});
+  const folder = join(profile, "Tabrein");
+  const extension = join(folder, "extension");
+  for (const name of carriedFiles().filter((each) => each.startsWith("extension/")))
+    writeWhole(join(folder, name), readCarried(name));
+  if (isWindows) {
+    registerInstalledHost(profile);
+    return { extension, cleanUp: forgetRemovedProfiles };
+  }
+
+  const [host, manifest] = [join(folder, "tabrein-host"), manifestIn(profile)];
+  const earlierManifest = existsSync(manifest) ? readFileSync(manifest) : undefined;
+  writeWhole(host, shellLauncher([...(isSea() ? [] : [process.execPath]), runningProgram()]), 0o755);
+  writeWhole(manifest, hostManifest(host, [EXTENSION_ID]));
+  const cleanUp = (): void => {
+    if (earlierManifest) writeWhole(manifest, earlierManifest);
+    else rmSync(manifest, { force: true });
+  };
+  return { extension, cleanUp };
+}

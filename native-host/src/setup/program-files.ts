@@ -1,0 +1,110 @@
+import { lstatSync, mkdirSync, readdirSync, readFileSync, readlinkSync, rmdirSync, rmSync, symlinkSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join, sep } from "node:path";
+import { isSea } from "node:sea";
+import { VERSION } from "#protocol/version.ts";
+import { homeFolder, tabreinHome } from "../client/home.ts";
+import { carriedFiles, NOTICES_FILE, readCarried } from "./carried-files.ts";
+import { makeFolder, type Receipt } from "./receipt.ts";
+import { shellWord } from "./shell-word.ts";
+import { SET_ASIDE, sha256, writeWhole } from "./whole-file.ts";
+
+export interface ProgramFiles {
+  /** The command line that starts the installed program. */
+  command: string[];
+  /** What the browser launches. */
+  host: string;
+}
+
+const WINDOWS = process.platform === "win32";
+const EXECUTABLE = /^bin\/tabrein(-host)?$/;
+
+/** Copies the program and the extension into `$TABREIN_HOME`, so that they outlive the checkout or the download. */
+export function writeProgramFiles(receipt: Receipt): ProgramFiles {
+  const home = tabreinHome();
+  const program = isSea() && WINDOWS ? "bin/tabrein.exe" : "bin/tabrein";
+  const command = [...(isSea() ? [] : [process.execPath]), join(home, program)];
+  const carried = carriedFiles();
+  const files = new Map<string, Buffer>();
+  // The copy carries all that the original does, so that it can repair the extension and be rolled back to.
+  for (const name of isSea() ? [NOTICES_FILE] : carried) files.set(`bin/${name}`, readCarried(name));
+  if (isSea()) files.set(program, readFileSync(process.execPath));
+  const launcher = launcherFor(command);
+  if (launcher) files.set(launcher.name, Buffer.from(launcher.script));
+  // The manifest comes last, so that a browser which loads the folder meanwhile finds all that it names.
+  const manifest = "extension/manifest.json";
+  for (const name of [...carried.filter((name) => name.startsWith("extension/") && name !== manifest), manifest])
+    files.set(name, readCarried(name));
+
+  mkdirSync(homeFolder("bin"), { recursive: true, mode: 0o700 });
+  for (const [name, content] of files) {
+    writeWhole(join(home, name), content, EXECUTABLE.test(name) ? 0o755 : undefined);
+    receipt.files[name] = sha256(content);
+  }
+  const outdated = Object.keys(receipt.files).filter((name) => !files.has(name));
+  for (const name of [...outdated, ...setAsidePrograms()]) {
+    try {
+      removeHomeFile(name);
+      delete receipt.files[name];
+    } catch {
+      // On Windows it may still be running. The next install tries again.
+    }
+  }
+  const written = { command, host: join(home, launcher?.name ?? program) };
+  Object.assign(receipt, { version: VERSION, ...written });
+  return written;
+}
+
+/** A browser that was started from the desktop has neither the shell's PATH nor its TABREIN_HOME. */
+export function shellLauncher(command: string[]): string {
+  return `#!/bin/sh\nexport TABREIN_HOME=${shellWord(tabreinHome())}\nexec ${command.map(shellWord).join(" ")} "$@"\n`;
+}
+
+function launcherFor(command: string[]): { name: string; script: string } | undefined {
+  if (!WINDOWS) return { name: "bin/tabrein-host", script: shellLauncher(command) };
+  if (isSea()) return undefined;
+  // The file is UTF-8, and chcp would swallow the browser's first message if it were left its input.
+  const lines = ["@echo off", "chcp 65001 <nul >nul", `"${process.execPath.replaceAll("%", "%%")}" "%~dp0tabrein" %*`];
+  return { name: "bin/tabrein-host.cmd", script: `${lines.join("\r\n")}\r\n` };
+}
+
+export function setAsidePrograms(): string[] {
+  const there = lstatSync(homeFolder("bin"), { throwIfNoEntry: false }) ? readdirSync(homeFolder("bin")) : [];
+  return there
+    .filter((name) => name.startsWith("tabrein.exe.") && name.endsWith(SET_ASIDE))
+    .map((name) => `bin/${name}`);
+}
+
+/** Removes a file by its path below the home, and the folders that this leaves empty. */
+export function removeHomeFile(name: string): void {
+  const home = tabreinHome();
+  const path = join(home, name);
+  if (!path.startsWith(home + sep)) return;
+  rmSync(path, { force: true });
+  let folder = dirname(path);
+  while (folder !== home && removeIfEmpty(folder)) folder = dirname(folder);
+}
+
+export function removeIfEmpty(folder: string): boolean {
+  try {
+    rmdirSync(folder);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Puts a packaged binary where most shells look, unless something else has the name. npm makes its own link. */
+export function linkProgram(program: string, receipt: Receipt): void {
+  if (WINDOWS || !isSea()) return;
+  const link = join(homedir(), ".local", "bin", "tabrein");
+  try {
+    if (!lstatSync(link, { throwIfNoEntry: false })) {
+      makeFolder(dirname(link), receipt);
+      symlinkSync(program, link);
+    }
+    if (readlinkSync(link) === program) receipt.link = link;
+  } catch {
+    // The link is a convenience: without it, install tells how to put the program on the PATH.
+  }
+}
