@@ -36,6 +36,8 @@ export interface NotYet {
   /** What the error is to say if the time runs out. */
   message: string;
   hint: string;
+  /** The target names no element at all. */
+  matchesNothing?: boolean;
   /** Resting the pointer here may reveal the element. */
   hoverAt?: Point;
 }
@@ -59,6 +61,8 @@ export interface OutlineOptions {
   delta: boolean;
   /** Whether this outline is what the next delta is compared with. */
   remember: boolean;
+  /** The session may only read here, so only what it can follow gets a ref. */
+  readOnly: boolean;
 }
 
 /** One document's part of a snapshot. */
@@ -67,7 +71,7 @@ export interface Outline {
   lines: string[];
   /** For each line, "1" if it is on screen. */
   onScreen: string;
-  frames: { line: number; slot: FrameOwner }[];
+  frames: { line: number; owner: FrameOwner }[];
   title: string;
   url: string;
   /** Absent when there is nothing to compare with. With it, `lines` holds the frames' lines alone. */
@@ -81,7 +85,7 @@ export interface MatchCount {
   /** Of either kind, those that are visible right now. */
   visible: number;
   /** `inside` says that the frame lies in the target's `within`. */
-  frames: { slot: FrameOwner; inside: boolean }[];
+  frames: { owner: FrameOwner; inside: boolean }[];
 }
 
 export type Expectation =
@@ -91,7 +95,7 @@ export type PointerPurpose = "click" | "hover" | "grab" | "drop";
 
 /** What the page saw of the input that the worker sent. */
 export interface Delivery {
-  /** `missed` input was swallowed before the page saw it, so it can be sent again. `cut` input was swallowed halfway. */
+  /** `missed` input was blocked before the page saw it, so it can be sent again. `cut` input was blocked halfway. */
   verdict: "unseen" | "hit" | "missed" | "cut";
   /** The press has arrived, and its release has not. */
   unfinished?: boolean;
@@ -133,7 +137,7 @@ export interface ElementSteps {
   /** Marks the element for the person, until `unmark`. */
   highlight(args: null): null;
   /** What a session that may only read can do with the element: go to its address, or press it for more text. */
-  judge(args: null): { url: string } | { press: true } | { refused: string };
+  followAction(args: null): { url: string } | { press: true } | { refused: string };
   locators(args: null): Target[];
   audit(args: null): Audit;
   examine(args: Expectation): { passed: boolean; actual: unknown };
@@ -148,6 +152,10 @@ export interface Audit {
 export interface RecordedAction {
   step: "click" | "check" | "uncheck" | "fill" | "select" | "press" | "upload";
   target: Target | undefined;
+  /** It is a step even without a target. */
+  isOptionalTarget?: boolean;
+  /** It replaces the step before it, if that is of its kind and has its target: a further key of a value, a second click. */
+  replacesLast?: boolean;
   params?: Record<string, unknown>;
   /** A secret field has no `value` here. */
   typed?: { label: string; isEmpty: boolean; value?: string };
@@ -178,14 +186,12 @@ export type StepValue<Name extends StepName> = ReturnType<ElementSteps[Name]>;
 
 export type StepAnswer<Value = unknown> =
   /** The document has frames, which have to be searched too. */
-  | { found: "frames" }
-  | { found: "none" }
-  | { found: "one"; element: ElementSummary; value: Value | NotYet; isSecret?: boolean };
+  { found: "frames" } | { found: "none" } | { found: "one"; element: ElementSummary; value: Value | NotYet };
 
 export interface StepCall {
   target: Target;
   /** The worker has looked in the other frames. */
-  surveyed: boolean;
+  framesSearched: boolean;
   step: StepName;
   args: unknown;
 }
@@ -193,9 +199,9 @@ export interface StepCall {
 /** What the worker can ask of the page script in one frame. */
 export interface PageApi {
   step(call: StepCall): StepAnswer;
-  survey(args: { target: Target }): MatchCount;
+  countMatches(args: { target: Target }): MatchCount;
   /** `total` may be more than the matches listed. */
-  list(args: { target?: Target; query?: string; limit: number }): {
+  list(args: { target?: Target; query?: string; limit: number; readOnly: boolean }): {
     matches: ElementSummary[];
     total: number;
     frames: MatchCount["frames"];
@@ -213,10 +219,10 @@ export interface PageApi {
     page: { width: number; height: number };
   };
   /** Where the refs of the last outline are, and the frames. */
-  refBoxes(args: null): { refs: { ref: string; box: Box }[]; frames: { slot: FrameOwner; box: Box }[] };
+  refBoxes(args: null): { refs: { ref: string; box: Box }[]; frames: { owner: FrameOwner; box: Box }[] };
 
   hasLazyScript(args: { part: LazyScript }): boolean;
-  read(args: { view: "auto" | "article" | "page" }): {
+  read(args: { view: "auto" | "article" | "page"; readOnly: boolean }): {
     markdown: string;
     view: "article" | "page";
     frames: FrameOwner[];
@@ -238,10 +244,10 @@ export interface PageApi {
   aimAtPoint(args: {
     point: Point;
     purpose: PointerPurpose;
-  }): { element: ElementSummary } | { slot: FrameOwner; point: Point };
-  aimAtFocus(args: { typing: boolean }): { element: ElementSummary | null } | { slot: FrameOwner };
+  }): { element: ElementSummary } | { owner: FrameOwner; point: Point };
+  aimAtFocus(args: { typing: boolean }): { element: ElementSummary | null } | { owner: FrameOwner };
   /** Swallows input until it is disarmed: it is meant for another frame. */
-  fence(args: { forMs: number }): null;
+  blockInput(args: { forMs: number }): null;
   /** The press of a drag has been sent. From here on, changes count as the drag's. */
   pickedUp(args: null): Delivery;
   /** With `patient`, a page that has not changed gets one more frame to do so. */
@@ -262,7 +268,7 @@ export interface PageApi {
   /** A point of a child frame in this frame's coordinates. With `hit`, it has to be in view and uncovered. */
   throughFrame(args: { key: number; point: Point; hit: boolean }): (Point & { scale: number }) | NotYet;
   /** This frame's index in its parent's `window.frames`, and the last `sendFrameNonce` nonce that it got. */
-  place(args: null): { index: number; nonce: string };
+  framePosition(args: null): { index: number; nonce: string };
   sendFrameNonce(args: { key: number; nonce: string }): null;
   /** Takes other extensions' frames out of the document, and tells how many there were. */
   removeExtensionFrames(args: null): number;
@@ -276,6 +282,7 @@ export type ToPage =
   /** The first message on a port. Another key than before means another lease, with other refs. */
   | { type: "lease"; key: string; timerChannel: string }
   | { type: "release" }
+  | { type: "ping" }
   /** The action is over, or was given up. */
   | { type: "disarm" }
   | { type: "overlay"; state: OverlayState }
@@ -289,7 +296,6 @@ export type ToPage =
       args: unknown;
       nextRef: number;
       expiresAt: number;
-      readOnly: boolean;
     }
   /** The worker stopped waiting, so it never learnt of the refs from `nextRef` on. */
   | { type: "abandon"; id: number; nextRef: number };
@@ -298,6 +304,7 @@ export type FromPage =
   | ({ type: "answer"; id: number; nextRef: number; changes: number } & ({ value: unknown } | { error: WireError }))
   /** Sent at once, because a click may take the page away before it can be asked. */
   | { type: "delivery"; delivery: Delivery }
+  | { type: "pong" }
   | PageMessage;
 
 export type Press = ({ kind: "pointer" } & Point) | { kind: "key"; code: string };
@@ -307,5 +314,7 @@ export type PageMessage =
   | { type: "press"; press: Press; number: number; onOverlay: boolean }
   /** `afterPress` is the number of the press that led to it. */
   | { type: "overlay-button"; button: OverlayButton; afterPress?: number }
+  /** What a secret field holds after input. `replaces` is what it held one key earlier. */
+  | { type: "secret"; value: string; replaces?: string }
   | { type: "recorded"; step: RecordedAction }
   | { type: "overlay-layout"; layout: OverlayLayout };

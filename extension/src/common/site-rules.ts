@@ -29,6 +29,7 @@ export function specificity(site: string): number {
 }
 
 export function ruleFor({ defaultRule, sites }: SiteRules, address: string): SiteRule {
+  if (defaultRule === "act" && sites.length === 0) return "act";
   const url = URL.parse(address.replace(/^blob:/, ""));
   if (!url?.protocol.startsWith("http")) return "act";
   const host = `.${url.hostname.replace(/\.$/, "")}`;

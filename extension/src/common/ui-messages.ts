@@ -12,7 +12,7 @@ export interface Settings extends SiteRules {
   disabledProfiles: Profile[];
 }
 
-/** Why the person has the tab: they pressed Take over, they just used it, or the agent asked them to. */
+/** Why the person holds a session: they pressed Take over, they just used one of its tabs, or the agent asked for help. */
 export type HoldKind = "taken" | "input" | "help";
 
 export interface SessionView {
@@ -21,15 +21,21 @@ export interface SessionView {
   profile: Profile;
   mode: string;
   proxy?: string;
-  tabs: { id: number; site: string; hold?: HoldKind; recording: boolean }[];
+  hold?: HoldKind;
+  /** The person has stopped its agent, so it needs their Allow to go on. */
+  isStopped: boolean;
+  tabs: { id: number; site: string }[];
 }
 
 export type Question = { id: string; agent: string } & (
-  | { kind: "resume" }
+  | { kind: "resume"; isNewSession: boolean }
   | { kind: "tab"; title: string; site: string }
   | { kind: "site"; site: string; command: string; effect: Effect | "none"; script?: string }
   | { kind: "help"; title?: string; prompt: string; tabId: number }
 );
+
+type WithoutId<Each> = Each extends Question ? Omit<Each, "id"> : never;
+export type NewQuestion = WithoutId<Question>;
 
 export type Answer = { allow: boolean; span?: "once" | "session" | "always"; note?: string };
 
@@ -41,14 +47,21 @@ export type HostState =
       detail: string;
     };
 
+/** What the person's Stop still holds back. It lasts through a restart of the browser. */
+export interface StopState {
+  /** The agents that were stopped. Each needs an Allow before it works in any session. */
+  agents: string[];
+  /** No Allow has followed yet, so every agent needs one for a new session. */
+  newSessions: boolean;
+}
+
 export interface UiState {
-  link: HostState;
+  host: HostState;
   browserName: string;
   /** A name that the person has tried, and that another browser has. */
   refusedName?: string;
   settings: Settings;
-  /** Stop was pressed, and no Allow has followed. */
-  latched: boolean;
+  stop: StopState;
   sharedTabIds: number[];
   sessions: SessionView[];
   questions: Question[];
@@ -72,6 +85,9 @@ export type UiAction =
 export interface OverlayState {
   agent: string;
   hold?: HoldKind;
+  /** Whether the hold is for this tab, and not only for another of the session's. */
+  isHeld: boolean;
+  isStopped: boolean;
   recording: boolean;
   help?: { title?: string; prompt: string };
   log: LogEntry[];

@@ -11,34 +11,33 @@ import type {
   StepName,
   StepValue,
 } from "../common/page-api.ts";
-import { isNotYet, type Outline } from "../common/page-api.ts";
-import { overlay } from "../ui/overlay/overlay.tsx";
+import { isNotYet, type Outline, type OutlineOptions } from "../common/page-api.ts";
 import { action } from "./act/action.ts";
 import { aim, aimAtPoint, throughFrame } from "./act/aim.ts";
 import { examine, isVisible } from "./act/examine.ts";
-import { beginFill, fieldAt, readBack } from "./act/fill.ts";
+import { beginFill, readBack } from "./act/fill.ts";
 import { aimAtFocus, focus } from "./act/focus.ts";
 import { InputBlocker } from "./act/guard.ts";
 import { reveal, scroll } from "./act/scroll.ts";
 import { readSelection, select } from "./act/select.ts";
 import { readChecked } from "./act/toggle.ts";
 import { chooseFileInput, giveFiles, stageFile } from "./act/upload.ts";
-import { isSecretField } from "./aria/secrets.ts";
 import { changes, nextFrame } from "./dom/changes.ts";
 import { Pass } from "./dom/pass.ts";
 import { recheckShadowRoots } from "./dom/tree.ts";
 import { audit, mask, useStorage } from "./inspect.ts";
 import { hasLazyScript } from "./lazy/registry.ts";
 import { removeExtensionFrames } from "./locate/extension-frames.ts";
-import { place, sendFrameNonce, shownFrames } from "./locate/frames.ts";
+import { framePosition, sendFrameNonce, shownFrames } from "./locate/frames.ts";
 import { resolveTarget } from "./locate/narrowing.ts";
 import { findByWords, nearestTo } from "./locate/search.ts";
 import { htmlOf } from "./outline/html.ts";
 import { outline, refBoxes } from "./outline/outline.ts";
+import { overlay } from "./overlay/overlay.tsx";
 import { locatorsOf } from "./record/locators.ts";
 import { refs } from "./refs/ref-table.ts";
 import { fetchText } from "./research/fetch.ts";
-import { isFollowable, judge, withFollowableRefs } from "./research/followable.ts";
+import { followAction, isFollowable, withFollowableRefs } from "./research/followable.ts";
 import { read } from "./research/readable.ts";
 
 /** What a call that answers `null` may return. */
@@ -56,7 +55,6 @@ type Api = {
   [Method in PageMethod]: (
     args: PageArgs<Method>,
     pass: Pass,
-    readOnly: boolean,
   ) => Answer<PageValue<Method>> | Promise<PageValue<Method>>;
 };
 
@@ -65,7 +63,7 @@ export const exposed = new Map<string, Element>();
 
 const STEPS: Steps = {
   aim: async (element, args, pass) => {
-    const mayPress = (now: Pass): boolean => "press" in judge(element, now);
+    const mayPress = (now: Pass): boolean => "press" in followAction(element, now);
     if (args.readOnly && !mayPress(pass))
       throw new TabreinError("permission_denied", "the element is no longer an expander", "take a snapshot", {
         reason: "not_followable",
@@ -83,7 +81,7 @@ const STEPS: Steps = {
   },
   audit: (element) => audit(element),
   locators: (element, _, pass) => locatorsOf(element, pass),
-  judge: (element, _, pass) => judge(element, pass),
+  followAction: (element, _, pass) => followAction(element, pass),
   beginFill,
   chooseFileInput: (element, _, pass) => chooseFileInput(element, pass),
   examine,
@@ -93,16 +91,16 @@ const STEPS: Steps = {
   },
   focus: (element, { typing }, pass) => focus(element, typing, pass),
   html: (element, { maxBytes }, pass) => htmlOf(element, maxBytes, pass),
-  outline,
+  outline: outlineForAgent,
   reveal: (element, _, pass) => reveal(element, pass),
   scroll,
   select: (element, { values }, pass) => select(element, values, pass),
 };
 
-async function step({ target, surveyed, step: name, args }: StepCall, pass: Pass): Promise<StepAnswer> {
+async function step({ target, framesSearched, step: name, args }: StepCall, pass: Pass): Promise<StepAnswer> {
   const ref = refNumber(target.ref);
   const isHere = ref !== undefined && refs.knows(ref);
-  if (!surveyed && !isHere && shownFrames(undefined, pass).length > 0) return { found: "frames" };
+  if (!framesSearched && !isHere && shownFrames(undefined, pass).length > 0) return { found: "frames" };
   const { shown, hidden } = resolveTarget(target, pass);
   const rivals = shown.length > 0 ? shown : hidden;
   const [element] = rivals;
@@ -128,12 +126,12 @@ async function step({ target, surveyed, step: name, args }: StepCall, pass: Pass
     found: "one",
     element: summary(element),
     value: (await run(element, args, pass)) ?? null,
-    isSecret: /^(?:beginFill|focus)$/.test(name) && isSecretField(fieldAt(element, pass) ?? element, pass),
   };
 }
 
-function asSeen(whole: Outline, pass: Pass, readOnly: boolean): Outline {
-  if (!readOnly) return whole;
+function outlineForAgent(root: Element | undefined, options: OutlineOptions, pass: Pass): Outline {
+  const whole = outline(root, options, pass);
+  if (!options.readOnly) return whole;
   return {
     ...whole,
     lines: withFollowableRefs(whole.lines, pass),
@@ -142,13 +140,8 @@ function asSeen(whole: Outline, pass: Pass, readOnly: boolean): Outline {
 }
 
 export const API: Api = {
-  step: async (call, pass, readOnly) => {
-    const answer = await step(call, pass);
-    return answer.found === "one" && call.step === "outline"
-      ? { ...answer, value: asSeen(answer.value as Outline, pass, readOnly) }
-      : answer;
-  },
-  survey: ({ target }, pass) => {
+  step,
+  countMatches: ({ target }, pass) => {
     const { shown, hidden } = resolveTarget(target, pass);
     return {
       shown: shown.length,
@@ -157,7 +150,7 @@ export const API: Api = {
       frames: shownFrames(target.within, pass),
     };
   },
-  list: ({ target, query, limit }, pass, readOnly) => {
+  list: ({ target, query, limit, readOnly }, pass) => {
     recheckShadowRoots();
     const byWords = query === undefined ? undefined : findByWords(query, pass);
     const byTarget = target && resolveTarget(target, pass).shown;
@@ -173,9 +166,9 @@ export const API: Api = {
     };
   },
   nearest: ({ target }, pass) => nearestTo(target, pass).map((element) => refs.summarize(element, pass)),
-  outline: (options, pass, readOnly) => asSeen(outline(undefined, options, pass), pass, readOnly),
+  outline: (options, pass) => outlineForAgent(undefined, options, pass),
   html: ({ maxBytes }, pass) => htmlOf(undefined, maxBytes, pass),
-  scroll: async (wish, pass) => (await scroll(undefined, wish, pass)) as PageValue<"scroll">,
+  scroll: async (options, pass) => (await scroll(undefined, options, pass)) as PageValue<"scroll">,
   viewport: () => {
     const { scrollWidth: width, scrollHeight: height } = document.scrollingElement ?? document.documentElement;
     return {
@@ -203,7 +196,7 @@ export const API: Api = {
     overlay.blur();
     return aimAtFocus(typing, pass);
   },
-  fence: ({ forMs }) => action.arm(new InputBlocker(), forMs),
+  blockInput: ({ forMs }) => action.arm(new InputBlocker(), forMs),
   pickedUp: () => action.pickedUp(),
   finish: ({ patient }) => action.finish(patient),
   settle: ({ ms }) => action.settle(ms),
@@ -215,14 +208,14 @@ export const API: Api = {
   nextChange: ({ ms }) => changes.next(ms),
   nextFrame,
 
-  hideOverlay: ({ hidden }) => overlay.veil(hidden),
+  hideOverlay: ({ hidden }) => overlay.setHidden(hidden),
   throughFrame: async ({ key, point, hit }) => {
     const outer = await throughFrame(key, point, hit);
     // The browser routes input to a frame by what it last painted.
     if (hit && !isNotYet(outer) && overlay.avoid(outer)) await nextFrame().then(nextFrame);
     return outer;
   },
-  place,
+  framePosition,
   sendFrameNonce: ({ key, nonce }) => sendFrameNonce(key, nonce),
   removeExtensionFrames: (_, pass) => removeExtensionFrames(pass),
 };

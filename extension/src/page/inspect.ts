@@ -3,14 +3,14 @@ import { MASK, type PageArgs, type PageValue } from "../common/page-api.ts";
 import { isSecretField, maskText } from "./aria/secrets.ts";
 import { isTextField } from "./aria/states.ts";
 import { Pass, queryAll } from "./dom/pass.ts";
-import { heavy } from "./lazy/registry.ts";
+import { lazyScript } from "./lazy/registry.ts";
 import { shownFrames } from "./locate/frames.ts";
 import { refs } from "./refs/ref-table.ts";
 
 const MAX_REFS = 20;
 
 export async function audit(scope: Element | undefined): Promise<PageValue<"audit">> {
-  const found = await heavy("axe")(scope ?? document);
+  const found = await lazyScript("axe")(scope ?? document);
   const pass = new Pass();
   return {
     violations: found.map(({ elements, ...violation }) => ({
@@ -18,7 +18,7 @@ export async function audit(scope: Element | undefined): Promise<PageValue<"audi
       count: elements.length,
       refs: elements.slice(0, MAX_REFS).map((element) => refs.bind(element, pass)),
     })),
-    frames: scope ? [] : shownFrames(undefined, pass).map(({ slot }) => slot),
+    frames: scope ? [] : shownFrames(undefined, pass).map(({ owner }) => owner),
   };
 }
 

@@ -1,5 +1,5 @@
 import type { PageMessage } from "../common/page-api.ts";
-import { overlay } from "../ui/overlay/overlay.tsx";
+import { overlay } from "./overlay/overlay.tsx";
 
 /** Tells the worker of each trusted press, since only it knows which were its own. Moves and scrolls do not count. */
 export function watchPresses(post: (message: PageMessage) => void, signal: AbortSignal): void {

@@ -1,6 +1,5 @@
 import { TabreinError, type WireError } from "#protocol/errors.ts";
 import { type FromPage, PAGE_PORT, type ToPage } from "../common/page-api.ts";
-import { overlay } from "../ui/overlay/overlay.tsx";
 import { action } from "./act/action.ts";
 import { timers } from "./act/timers.ts";
 import { API } from "./api.ts";
@@ -10,9 +9,11 @@ import { Pass } from "./dom/pass.ts";
 import { letFocusEventsThrough } from "./locate/extension-frames.ts";
 import { listenForFrameNonce } from "./locate/frames.ts";
 import { forgetBaseline } from "./outline/outline.ts";
+import { overlay } from "./overlay/overlay.tsx";
 import { watchPresses } from "./presses.ts";
 import { record } from "./record/recorder.ts";
 import { refs } from "./refs/ref-table.ts";
+import { watchSecretInput } from "./secret-input.ts";
 
 const RECONNECT_MS = 200;
 
@@ -62,6 +63,7 @@ export function post(message: FromPage): void {
 
 function receive(message: ToPage): void {
   if (message.type === "call") void answer(message);
+  else if (message.type === "ping") post({ type: "pong" });
   else if (message.type === "lease") begin(message);
   else if (message.type === "disarm") action.disarm();
   else if (message.type === "overlay") overlay.show(message.state);
@@ -78,14 +80,7 @@ function receive(message: ToPage): void {
   }
 }
 
-async function answer({
-  id,
-  method,
-  args,
-  nextRef,
-  expiresAt,
-  readOnly,
-}: Extract<ToPage, { type: "call" }>): Promise<void> {
+async function answer({ id, method, args, nextRef, expiresAt }: Extract<ToPage, { type: "call" }>): Promise<void> {
   const asker = port;
   if (method !== "removeExtensionFrames") letFocusEventsThrough();
   refs.next = nextRef;
@@ -94,8 +89,7 @@ async function answer({
     if (id === abandoned && method === "step") action.disarm();
     if (port === asker) post({ type: "answer", id, nextRef: refs.next, changes: changes.count, ...outcome });
   };
-  const call = (): unknown =>
-    (API[method] as (args: unknown, pass: Pass, readOnly: boolean) => unknown)(args, new Pass(), readOnly);
+  const call = (): unknown => (API[method] as (args: unknown, pass: Pass) => unknown)(args, new Pass());
   try {
     // A page that was busy gets to its messages late. By then the agent has been told that nothing was done.
     if (Date.now() > expiresAt) throw new TabreinError("timeout", "the page was too busy to answer", "try again");
@@ -137,6 +131,7 @@ function listenToWindow(signal: AbortSignal): void {
   watchPresses(post, signal);
   action.start((delivery) => post({ type: "delivery", delivery }), signal);
   overlay.listen(signal);
+  watchSecretInput(post, signal);
   listenForFrameNonce(signal);
   // A page with an open port is kept out of the back/forward cache, or loses the port without hearing of it.
   addEventListener("pagehide", disconnect, { signal });

@@ -69,9 +69,12 @@ export interface SecretParam {
   envParam: string;
 }
 
+/** Makes a command's wire request. */
+export type Send = (params: Params) => Promise<unknown>;
+
 /** What a command's own `send` can do. */
 export interface Wire {
-  send(params: Params): Promise<unknown>;
+  send: Send;
   /** Sends this command, or another method, to every browser that can be reached. */
   sendToAll(params: Params, method?: string): Promise<unknown[]>;
   /** Fails with `cancelled` when the call is cancelled. */

@@ -21,6 +21,7 @@ export const LIMITS = {
   sessions: 64,
   tabsPerSession: 50,
   typedCharacters: 10_000,
+  askedScriptCharacters: 1_000_000,
   timeoutMs: 24 * 60 * 60 * 1000,
 } as const;
 
@@ -42,5 +43,6 @@ export const LIMIT_NAMES: Record<keyof typeof LIMITS, string> = {
   sessions: "Live sessions in one browser",
   tabsPerSession: "Tabs in one session",
   typedCharacters: "Characters for `type`",
+  askedScriptCharacters: "Characters in a script that the person has to allow",
   timeoutMs: "A timeout",
 };

@@ -1,8 +1,8 @@
 /** What the commands' `print` functions share. Text from a page is always quoted. */
-import type { CompletedStep } from "./commands/flows.ts";
-import type { SessionInfo } from "./commands/session.ts";
+
 import type { Params } from "./messages.ts";
 import type { ActionResult } from "./schemas.ts";
+import type { SessionInfo } from "./session-schemas.ts";
 import { describeElement } from "./target.ts";
 import { quote } from "./text.ts";
 
@@ -12,7 +12,7 @@ export type Lines = (string | false | null | undefined)[];
 export interface PrintOptions {
   /** The result is that of a flow's step, which prints nothing when it only says that the step passed. */
   isStep: boolean;
-  printSteps(steps: CompletedStep[]): string[];
+  printSteps(steps: { index: number; method: string; output: unknown }[]): string[];
 }
 
 export function orElse(lines: string[], none: string): string[] {

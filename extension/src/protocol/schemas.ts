@@ -134,3 +134,6 @@ export const ErrorData = TabEvents.extend({
   failed_step_result: marked("own", z.unknown()),
   evidence: z.object({ screenshot: Bytes, console_errors: marked("captured", z.array(z.string())) }),
 });
+
+/** The same for an event's payload. */
+export const EventPayload = z.object({ session_id: OwnText, reason: OwnText, method: OwnText });

@@ -1,84 +1,78 @@
-// The extension's service worker, which owns all state. This file only wires its parts together.
+// The extension's service worker, which owns all state. This file only connects its layers.
 import type { ToExtension } from "#protocol/native-messages.ts";
-import { onStateChange, stateChanged } from "./changes.ts";
+import { HostConnection, type Send } from "./base/host-connection.ts";
+import { loadIdentity } from "./base/identity.ts";
+import { onStateChange, stateChanged } from "./base/state-changes.ts";
+import { openStorage } from "./base/storage.ts";
+import { whenReadyFrom } from "./base/when-ready.ts";
 import { HANDLERS } from "./commands/index.ts";
-import type { Core } from "./core.ts";
-import { Clients } from "./link/clients.ts";
-import { loadIdentity } from "./link/identity.ts";
-import { NativeLink, type Send } from "./link/native-link.ts";
-import { OperationLog } from "./log/operation-log.ts";
-import { Consent } from "./person/consent.ts";
-import { Questions } from "./person/questions.ts";
-import { StoredSettings } from "./person/settings.ts";
-import { servePerson } from "./person/ui-ports.ts";
+import { startFeatures } from "./features/index.ts";
+import { OperationLog } from "./features/log/operation-log.ts";
+import { NetworkRules } from "./features/network-rules.ts";
+import { clearUnusedProxy } from "./features/proxy.ts";
+import type { Services } from "./features/services.ts";
+import { TypedSecrets } from "./features/typed-secrets.ts";
+import { serveUi } from "./features/ui/ui-ports.ts";
+import { Clients, type SendToClient } from "./pipeline/clients.ts";
 import { Pipeline } from "./pipeline/pipeline.ts";
-import { NetRules } from "./policy/net-rules.ts";
-import { catchUp, followBrowser, type WithCore } from "./sessions/browser-events.ts";
+import { catchUp, followBrowser } from "./sessions/browser-events.ts";
+import { Consent } from "./sessions/consent.ts";
+import { Questions } from "./sessions/questions.ts";
 import { Sessions } from "./sessions/sessions.ts";
-import { openStorage } from "./storage-format.ts";
+import { StoredSettings } from "./sessions/settings.ts";
 
-async function start(): Promise<Core> {
+async function start(): Promise<Services> {
   await openStorage();
   const questions = new Questions();
-  const [identity, log, settings, consent] = await Promise.all([
+  const [identity, settings, consent] = await Promise.all([
     loadIdentity(),
-    OperationLog.load(),
     StoredSettings.load(),
     Consent.load(questions),
-    Questions.clearStrays(),
+    Questions.closeStrayWindows(),
   ]);
-  const core: Core = {
-    ...{ identity, log, settings, questions, consent },
-    clients: new Clients(),
-    netRules: new NetRules(),
-    sessions: new Sessions(() => core),
-    pipeline: new Pipeline(() => core, HANDLERS),
-    link: new NativeLink(identity, {
-      onMessage: (message, send) => receive(message, send, core),
-      onDown: (wasUp) => lose(wasUp, core),
-    }),
-  };
-  await core.sessions.restore();
-  await catchUp(core);
-  onStateChange(20, () => core.netRules.sync(core).catch(() => {}));
-  stateChanged();
-  core.link.connect();
-  return core;
-}
+  const sessions = new Sessions(settings, consent);
+  const secrets = await TypedSecrets.load(sessions);
+  const log = await OperationLog.load(secrets);
+  const networkRules = new NetworkRules(sessions, settings);
+  const host = new HostConnection(identity, { onMessage, onDown });
+  const services = { identity, host, settings, questions, consent, sessions, secrets, networkRules, log };
+  const clients = new Clients(services);
+  const pipeline = new Pipeline(services, HANDLERS);
 
-function receive(message: ToExtension, send: Send, { clients, pipeline, sessions, consent }: Core): void {
-  if (message.type === "request") {
-    const client = clients.get(message.connection);
-    if (client) void pipeline.answer(message.frame, client);
-  } else if (message.type === "opened") {
+  function onMessage(message: ToExtension, send: Send): void {
+    if (message.type === "ready") consent.unattended = message.unattended;
+    if (!("connection" in message)) return;
     const { connection } = message;
-    clients.open(connection, message.client, (frame, bytesAt) =>
-      send(connection, { type: "frame", connection, frame, bytesAt }),
-    );
-  } else if (message.type === "closed") {
-    const client = clients.close(message.connection);
-    if (client?.ownsSessions) sessions.endOrphans(client.id);
-  } else if (message.type === "reading") clients.noteReading(message.connection, message.isBehind);
-  else if (message.type === "ready") consent.unattended = message.unattended;
+    const client = clients.get(connection);
+    const reply: SendToClient = (frame, bytesAt) => send(connection, { type: "frame", connection, frame, bytesAt });
+    if (message.type === "request" && client) void pipeline.answer(message.frame, client, reply);
+    else if (message.type === "opened") clients.open(connection, message.client, reply);
+    else if (message.type === "closed") clients.close(connection);
+    else if (message.type === "reading") clients.noteReading(connection, message.isBehind);
+  }
+
+  function onDown(wasUp: boolean): void {
+    clients.closeAll();
+    if (wasUp) clients.waitForOwners();
+  }
+
+  startFeatures(services);
+  await sessions.restore();
+  clients.waitForOwners();
+  await clearUnusedProxy(sessions);
+  await catchUp(sessions);
+  onStateChange(20, () => networkRules.sync().catch(() => {}));
+  stateChanged();
+  host.connect();
+  return services;
 }
 
-function lose(wasUp: boolean, { clients, sessions }: Core): void {
-  clients.closeAll();
-  if (wasUp) sessions.awaitOwners();
-}
+const whenReady = whenReadyFrom(start());
+followBrowser(whenReady);
+serveUi(whenReady);
 
-let loaded: Core | undefined;
-const started = start();
-void started.then((core) => {
-  loaded = core;
-});
-const withCore: WithCore = (work) => void (loaded ? work(loaded) : started.then(work));
-
-followBrowser(withCore);
-servePerson(withCore);
-
-// A stopped worker stays down until an event. These two see to it that one comes.
-const wake = (): void => withCore(({ link }) => link.connect());
+// A stopped worker stays down until an event. These two make sure that one comes.
+const wake = (): void => whenReady(({ host }) => host.connect());
 chrome.runtime.onStartup.addListener(wake);
 chrome.alarms.onAlarm.addListener(wake);
 void chrome.alarms.create("wake", { periodInMinutes: 0.5 });

@@ -1,11 +1,12 @@
 import { randomUUID } from "node:crypto";
 import type { ResultOf } from "#protocol/command.ts";
 import { type CompletedStep, flowRun } from "#protocol/commands/flows.ts";
-import { type Started, sessionStart, sessionStop } from "#protocol/commands/session.ts";
+import { sessionStart, sessionStop } from "#protocol/commands/session.ts";
 import { formatDuration } from "#protocol/duration.ts";
 import { TabreinError } from "#protocol/errors.ts";
 import { variablesIn } from "#protocol/flow-variables.ts";
 import type { EventMessage, Params } from "#protocol/messages.ts";
+import type { Started } from "#protocol/session-schemas.ts";
 import { plural, quote } from "#protocol/text.ts";
 import { withEnvironment } from "../client/environment.ts";
 import { writeOutput } from "../client/output-files.ts";

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { ClientCommand, InputFiles, OutputFile, SecretParam, Wire } from "#protocol/client-side.ts";
+import type { ClientCommand, InputFiles, OutputFile, SecretParam, Send, Wire } from "#protocol/client-side.ts";
 import { TabreinError } from "#protocol/errors.ts";
 import type { Params } from "#protocol/messages.ts";
 import { quote } from "#protocol/text.ts";
@@ -20,9 +20,6 @@ export interface Confinement {
 export interface PerformOptions extends CallOptions {
   confinement?: Confinement;
 }
-
-/** Makes a command's wire request. */
-export type Send = (params: Params) => Promise<unknown>;
 
 /** Does what a command's definition asks of the client, before and after `send`. */
 export async function runClientSide(

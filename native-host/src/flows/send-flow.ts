@@ -1,4 +1,4 @@
-import type { ClientCommand } from "#protocol/client-side.ts";
+import type { ClientCommand, Send } from "#protocol/client-side.ts";
 import type { CompletedStep } from "#protocol/commands/flows.ts";
 import { flowRun } from "#protocol/commands/flows.ts";
 import { TabreinError } from "#protocol/errors.ts";
@@ -6,7 +6,6 @@ import { readFlow } from "#protocol/flow.ts";
 import type { Params } from "#protocol/messages.ts";
 import { snakeCase } from "#protocol/tool-method.ts";
 import { validate } from "#protocol/validate.ts";
-import type { Send } from "../client/client-side.ts";
 
 /** Does what a command's definition asks of the client, before and after `send`. */
 type RunClientSide = (command: ClientCommand, params: Params, send: Send) => Promise<unknown>;

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import type { ResultOf } from "#protocol/command.ts";
-import type { Started } from "#protocol/commands/session.ts";
 import type { browsers } from "#protocol/commands/system.ts";
 import { hasCode, TabreinError } from "#protocol/errors.ts";
 import type { Params } from "#protocol/messages.ts";
+import type { Started } from "#protocol/session-schemas.ts";
 import { quote } from "#protocol/text.ts";
 import { Client, type ClientOptions } from "../client/client.ts";
 import type { CallOptions } from "../client/connection.ts";

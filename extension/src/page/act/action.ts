@@ -1,6 +1,6 @@
 import type { Delivery, InputOutcome } from "../../common/page-api.ts";
-import { overlay } from "../../ui/overlay/overlay.tsx";
 import { changes, nextFrame } from "../dom/changes.ts";
+import { overlay } from "../overlay/overlay.tsx";
 import { refs } from "../refs/ref-table.ts";
 import { type Guard, HoverGuard, KEY_EVENTS, POINTER_EVENTS, PointerGuard } from "./guard.ts";
 import { timers } from "./timers.ts";

@@ -268,7 +268,7 @@ export function aimAtPoint({ point, purpose }: PageArgs<"aimAtPoint">, pass: Pas
       "scroll first; divide a screenshot's pixels by its scale",
     );
   }
-  if (isFrame(element)) return { slot: frameOwnerOf(element), point: intoFrame(element, point, pass) };
+  if (isFrame(element)) return { owner: frameOwnerOf(element), point: intoFrame(element, point, pass) };
   const meant = closest(element, isControl) ?? element;
   if (purpose === "click" && isDisabled(meant))
     throw new TabreinError(

@@ -101,7 +101,7 @@ export function moveCaretToEnd(element: Element): void {
 
 export function aimAtFocus(typing: boolean, pass: Pass): PageValue<"aimAtFocus"> {
   const element = focusedElement();
-  if (isFrame(element)) return { slot: frameOwnerOf(element) };
+  if (isFrame(element)) return { owner: frameOwnerOf(element) };
   const nothingHasIt = element === null || (isPage(element) && !document.body?.isContentEditable);
   if (typing && (nothingHasIt || isReadOnly(element))) {
     const why = nothingHasIt ? "no field has the focus" : `${called(element, pass)} has the focus, and is read-only`;

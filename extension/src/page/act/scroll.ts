@@ -11,11 +11,11 @@ const PAGE = 0.875;
 
 export async function scroll(
   element: Element | undefined,
-  wish: ScrollOptions,
+  options: ScrollOptions,
   pass: Pass,
 ): Promise<ScrollResult | NotYet> {
   if (element && !isRendered(element, pass)) return notVisible(element, pass);
-  const { direction, pages, dx, dy } = wish;
+  const { direction, pages, dx, dy } = options;
   const sideways = direction === "left" || direction === "right" || (dx !== undefined && !dy);
   const area = scrollingArea(element, sideways, pass);
   action.begin(undefined);

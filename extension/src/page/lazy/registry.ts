@@ -16,6 +16,6 @@ export function hasLazyScript(name: LazyScript): boolean {
   return Reflect.has(globalThis, globalOf(name));
 }
 
-export function heavy<Name extends LazyScript>(name: Name): Parts[Name] {
+export function lazyScript<Name extends LazyScript>(name: Name): Parts[Name] {
   return Reflect.get(globalThis, globalOf(name));
 }

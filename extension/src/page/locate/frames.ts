@@ -46,7 +46,10 @@ export function shownFrames(within: string | undefined, pass: Pass): MatchCount[
     .filter(isFrame)
     .filter((frame) => isSeen(frame, pass) && !blockerOf(frame, pass));
   const scopes = frames.length > 0 && within !== undefined ? scopesOf(within, pass) : [];
-  return frames.map((frame) => ({ slot: frameOwnerOf(frame), inside: scopes.some((scope) => contains(scope, frame)) }));
+  return frames.map((frame) => ({
+    owner: frameOwnerOf(frame),
+    inside: scopes.some((scope) => contains(scope, frame)),
+  }));
 }
 
 /** Where the frame's own viewport is, and by how much the page has scaled it. */
@@ -81,14 +84,14 @@ export function sendFrameNonce(key: number, nonce: string): void {
 }
 
 export function listenForFrameNonce(signal: AbortSignal): void {
-  const hear = (event: MessageEvent): void => {
+  const onMessage = (event: MessageEvent): void => {
     if (event.source !== parent || typeof event.data !== "string" || !event.data.startsWith(NONCE_PREFIX)) return;
     lastNonce = event.data.slice(NONCE_PREFIX.length);
     event.stopImmediatePropagation();
   };
-  if (parent !== window) addEventListener("message", hear, { capture: true, signal });
+  if (parent !== window) addEventListener("message", onMessage, { capture: true, signal });
 }
 
-export function place(): { index: number; nonce: string } {
+export function framePosition(): { index: number; nonce: string } {
   return { index: indexIn(parent, window), nonce: lastNonce };
 }

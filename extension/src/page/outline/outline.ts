@@ -7,7 +7,8 @@ import { isOnScreen } from "../dom/visibility.ts";
 import { contentBox, frameOf, frameOwnerOf, shownFrames } from "../locate/frames.ts";
 import { refs } from "../refs/ref-table.ts";
 import { deltaOf, refsIn } from "./delta.ts";
-import { type OutlineNode, outlineTree } from "./walk.ts";
+import type { OutlineNode } from "./node.ts";
+import { outlineTree } from "./walk.ts";
 
 /** The last outline that the agent got, which the next delta starts from. */
 let baseline: { lines: string[]; interactive: boolean } | undefined;
@@ -34,7 +35,7 @@ export function outline(
     ...whole,
     lines: whole.frames.map(({ line }) => whole.lines[line] ?? ""),
     onScreen: "",
-    frames: whole.frames.map(({ slot }, line) => ({ slot, line })),
+    frames: whole.frames.map(({ owner }, line) => ({ owner, line })),
     delta: changed,
   };
 }
@@ -42,7 +43,7 @@ export function outline(
 function flatten(tree: OutlineNode[], isShown: (place: Element) => boolean): Outline {
   const flat: Outline = { lines: [], onScreen: "", frames: [], title: maskText(document.title), url: location.href };
   const add = ({ line, children, place, frame }: OutlineNode, indent: string): void => {
-    if (frame) flat.frames.push({ line: flat.lines.length, slot: frameOwnerOf(frame) });
+    if (frame) flat.frames.push({ line: flat.lines.length, owner: frameOwnerOf(frame) });
     flat.lines.push(indent + line);
     flat.onScreen += isShown(place) ? "1" : "0";
     for (const child of children) add(child, `${indent} `);
@@ -60,6 +61,9 @@ export function refBoxes(pass: Pass): PageValue<"refBoxes"> {
         return element && boxOf(element, pass).width > 0 ? { ref, box: plain(boxOf(element, pass)) } : [];
       },
     ),
-    frames: shownFrames(undefined, pass).map(({ slot }) => ({ slot, box: plain(contentBox(frameOf(slot.key), pass)) })),
+    frames: shownFrames(undefined, pass).map(({ owner }) => ({
+      owner,
+      box: plain(contentBox(frameOf(owner.key), pass)),
+    })),
   };
 }

@@ -1,5 +1,5 @@
 import { displayOf, type Pass } from "../dom/pass.ts";
-import type { OutlineNode } from "./walk.ts";
+import type { OutlineNode } from "./node.ts";
 
 const MAX_PARTS = 30;
 

@@ -8,31 +8,18 @@ import { displayOf, isVisibleStyle, type Pass } from "../dom/pass.ts";
 import { isInline, laidOutChildren, shownText, standsApart, tidy } from "../dom/text.ts";
 import { parentOf, shadowOf } from "../dom/tree.ts";
 import { hasIllegibleText, hiddenBy, isRendered, isSeen, openModal } from "../dom/visibility.ts";
-import { type FrameElement, isFrame } from "../locate/frames.ts";
+import { isFrame } from "../locate/frames.ts";
 import { isPresent } from "../locate/narrowing.ts";
 import { textBeside } from "../refs/meaning.ts";
 import { refs } from "../refs/ref-table.ts";
 import { isRow } from "../refs/rows.ts";
 import { controlDetails, iconName, quoted, textBehindLabel } from "./lines.ts";
+import type { OutlineNode } from "./node.ts";
 import { hasOffscreenSibling, isOnShow } from "./shown.ts";
 import { cellsInline } from "./table-row.ts";
 import { type InlineLink, TextRun } from "./text-run.ts";
 
 /** One line of a snapshot, with the lines below it. */
-export interface OutlineNode {
-  line: string;
-  kind: "text" | "control" | "heading" | "structure" | "frame";
-  element: Element;
-  children: OutlineNode[];
-  /** What has to be on screen for the line to be. */
-  place: Element;
-  /** Its own text, for `find`. */
-  words?: string;
-  links?: Element[];
-  /** For a control: the text that it shows instead of a name. */
-  near?: string;
-  frame?: FrameElement;
-}
 
 export interface WalkOptions {
   interactive: boolean;

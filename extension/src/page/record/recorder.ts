@@ -1,12 +1,12 @@
 import type { Target } from "#protocol/target.ts";
 import type { PageMessage, RecordedAction } from "../../common/page-api.ts";
-import { overlay } from "../../ui/overlay/overlay.tsx";
 import { action } from "../act/action.ts";
 import { isControl, isEditingHost } from "../aria/roles.ts";
 import { isSecretField } from "../aria/secrets.ts";
 import { checkedState, isTextField, rawValue } from "../aria/states.ts";
 import { Pass } from "../dom/pass.ts";
 import { closest, elementAt, focusedElement } from "../dom/tree.ts";
+import { overlay } from "../overlay/overlay.tsx";
 import { labelOf } from "../refs/meaning.ts";
 import { locatorsOf } from "./locators.ts";
 
@@ -77,6 +77,7 @@ export function record(post: (message: PageMessage) => void, signal: AbortSignal
       tell({
         step: "click",
         target,
+        replacesLast: event.detail > 1,
         params: { ...(event.detail > 1 && { click_count: Math.min(3, event.detail) }), ...modifiersOf(event) },
       });
   });
@@ -97,6 +98,7 @@ export function record(post: (message: PageMessage) => void, signal: AbortSignal
     const value = rawValue(field, pass) ?? "";
     tell({
       step: "fill",
+      replacesLast: true,
       target: targetOf(field),
       typed: {
         label: labelOf(field, pass) || (field.getAttribute("name") ?? ""),
@@ -110,6 +112,7 @@ export function record(post: (message: PageMessage) => void, signal: AbortSignal
     if (element instanceof HTMLSelectElement)
       tell({
         step: "select",
+        replacesLast: true,
         target: targetOf(element),
         params: { values: [...element.selectedOptions].map(({ value }) => value) },
       });
@@ -136,6 +139,7 @@ export function record(post: (message: PageMessage) => void, signal: AbortSignal
     if (element && isSecretField(element, new Pass()) && [...event.key].length === 1) return;
     tell({
       step: "press",
+      isOptionalTarget: true,
       target: element ? targetOf(element) : undefined,
       params: { key: [...modifiers, event.key === " " ? "Space" : event.key].join("+") },
     });

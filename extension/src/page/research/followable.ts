@@ -13,7 +13,7 @@ const SENDS_FORM =
   "[data-method]:not([data-method=get i]),[data-turbo-method]:not([data-turbo-method=get i]),[data-confirm],[hx-post],[hx-put],[hx-patch],[hx-delete]";
 
 /** What a session that may only read can do with an element. Whatever is not known to lead to more text is refused. */
-export function judge(target: Element, pass: Pass): StepValue<"judge"> {
+export function followAction(target: Element, pass: Pass): StepValue<"followAction"> {
   const element = closest(target, isControl) ?? target;
   const isField = (outer: Element): boolean =>
     outer.matches("input,select,textarea,label,option") || (outer instanceof HTMLElement && outer.isContentEditable);
@@ -53,7 +53,7 @@ export function judge(target: Element, pass: Pass): StepValue<"judge"> {
 
 export function isFollowable(ref: string, pass: Pass): boolean {
   const element = refs.peek(refNumber(ref) ?? 0, pass);
-  return element !== undefined && !("refused" in judge(element, pass));
+  return element !== undefined && !("refused" in followAction(element, pass));
 }
 
 /** Lines of a snapshot in which only what can be followed has a ref. */

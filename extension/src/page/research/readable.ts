@@ -6,10 +6,10 @@ import { maskText } from "../aria/secrets.ts";
 import { displayOf, type Pass, queryAll, styleOf } from "../dom/pass.ts";
 import { isInline, laidOutChildren, shownText, tidy } from "../dom/text.ts";
 import { hasIllegibleText, hiddenBy, isRendered, isSeen } from "../dom/visibility.ts";
-import { heavy } from "../lazy/registry.ts";
+import { lazyScript } from "../lazy/registry.ts";
 import { frameOwnerOf, isFrame } from "../locate/frames.ts";
 import { refs } from "../refs/ref-table.ts";
-import { judge } from "./followable.ts";
+import { followAction } from "./followable.ts";
 
 /** Tags that mean something in Markdown or to Readability. Any other becomes a `div` or a `span`, by how it is laid out. */
 const KEPT =
@@ -41,7 +41,7 @@ function standsApart(element: Element, pass: Pass): boolean {
 }
 
 /** The page as Markdown, with a mark where each frame's own text belongs. */
-export function read({ view }: PageArgs<"read">, pass: Pass, readOnly: boolean): PageValue<"read"> {
+export function read({ view, readOnly }: PageArgs<"read">, pass: Pass): PageValue<"read"> {
   // A document without a window loads nothing and runs nothing.
   const copy = document.implementation.createHTMLDocument(maskText(document.title));
   const frames: FrameOwner[] = [];
@@ -68,7 +68,8 @@ export function read({ view }: PageArgs<"read">, pass: Pass, readOnly: boolean):
       ...(tag === "li" ? ["value"] : []),
     ])
       if (element.hasAttribute(name)) twin.setAttribute(name, element.getAttribute(name) ?? "");
-    if (isUsable && !(readOnly && "refused" in judge(element, pass))) twin.dataset.ref = refs.bind(element, pass);
+    if (isUsable && !(readOnly && "refused" in followAction(element, pass)))
+      twin.dataset.ref = refs.bind(element, pass);
     if (isUsable && role !== "link") twin.dataset.button = "";
     if (element.matches("details:not([open]) > summary")) twin.dataset.folded = "";
     return twin;
@@ -119,7 +120,7 @@ export function read({ view }: PageArgs<"read">, pass: Pass, readOnly: boolean):
 
   if (document.body) copyInto(copy.body, document.body);
   return {
-    ...heavy("markdown")(copy, view),
+    ...lazyScript("markdown")(copy, view),
     frames,
     title: maskText(document.title),
     url: location.href,
@@ -140,7 +141,7 @@ function nextPage(pass: Pass): string | null {
     .sort((a, b) => Number(b.matches("[rel~=next]")) - Number(a.matches("[rel~=next]")))) {
     const way =
       isSeen(element, pass) && !element.matches(":disabled,[aria-disabled=true]")
-        ? judge(element, pass)
+        ? followAction(element, pass)
         : { refused: "" };
     if ("url" in way && way.url !== location.href) return way.url;
     if ("press" in way) return refs.bind(element, pass);

@@ -5,12 +5,10 @@ import { httpStatus, type Lines, orElse, printSessions } from "../print.ts";
 import { PROFILE_NAMES } from "../profiles.ts";
 import { Milliseconds, TabEvents } from "../schemas.ts";
 import { OwnText } from "../secrecy.ts";
+import { Mode, SessionInfo, Started } from "../session-schemas.ts";
 import { quote } from "../text.ts";
 import { loadParams, Url } from "./navigation.ts";
 import { maxTokens } from "./seeing.ts";
-
-export const Mode = z.enum(["isolated", "group", "attach"]);
-export type Mode = z.output<typeof Mode>;
 
 const SessionName = z
   .string()
@@ -38,17 +36,6 @@ const startParams = {
 };
 export type StartParams = z.output<z.ZodObject<typeof startParams>>;
 
-const Started = z.object({
-  session_id: OwnText,
-  browser_instance_id: OwnText,
-  mode: Mode,
-  profile: z.enum(PROFILE_NAMES),
-  agent_window_id: z.int().nullable(),
-  attached_tab_id: z.int().nullable(),
-  tab_id: z.int().nullable().describe("The current tab."),
-});
-export type Started = z.output<typeof Started>;
-
 const FirstSnapshot = z.object({
   url: z.string(),
   title: z.string(),
@@ -58,17 +45,6 @@ const FirstSnapshot = z.object({
   snapshot_truncated: z.boolean(),
 });
 export type FirstSnapshot = z.output<typeof FirstSnapshot>;
-
-export const SessionInfo = Started.extend({
-  client: z.string(),
-  owned: z.boolean(),
-  tab_ids: z.array(z.int()),
-  url: z.string().nullable().describe("The current tab's address, without its query."),
-  user_in_control: z.boolean(),
-  binding: z.enum(["bound", "tab_gone"]),
-  started_at: OwnText,
-});
-export type SessionInfo = z.output<typeof SessionInfo>;
 
 export const open = defineCommand({
   name: "open",

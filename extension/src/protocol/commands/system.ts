@@ -7,8 +7,8 @@ import { CANCEL, type Params, PING } from "../messages.ts";
 import { orElse, printPassed, printSessions } from "../print.ts";
 import { Milliseconds } from "../schemas.ts";
 import { OwnText } from "../secrecy.ts";
+import { SessionInfo } from "../session-schemas.ts";
 import { plural, quote } from "../text.ts";
-import { SessionInfo } from "./session.ts";
 
 const BrowserInfo = z.object({
   browser_instance_id: OwnText,

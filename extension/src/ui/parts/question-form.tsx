@@ -1,15 +1,17 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { printable } from "#protocol/text.ts";
 import type { Answer, Question } from "../../common/ui-messages.ts";
 import { act } from "./mount.tsx";
-import { t } from "./words.ts";
+import { LANGUAGE, t } from "./words.ts";
 
 const SPANS = ["once", "session", "always"] as const;
 
 export function headline(question: Question): string {
   const { agent } = question;
   if (question.kind === "site") return t(question.effect === "script" ? "askScript" : "askSite", agent, question.site);
-  return t(({ resume: "askResume", tab: "askTab", help: "helpTitle" } as const)[question.kind], agent);
+  if (question.kind === "resume") return t(question.isNewSession ? "askResume" : "askGoOn", agent);
+  return t(question.kind === "tab" ? "askTab" : "helpTitle", agent);
 }
 
 /** A question's details and its buttons. No button has the focus at first: a key meant for another window must not answer. */
@@ -60,13 +62,22 @@ export function QuestionForm({ question }: { question: Question }): JSX.Element 
 function Details({ question }: { question: Question }): JSX.Element {
   if (question.kind === "resume") return <p>{t("askResumeWhy")}</p>;
   if (question.kind === "site") {
+    const { script } = question;
     return (
       <>
         <p>{t(question.effect === "script" ? "askScriptWhy" : "askSiteWhy")}</p>
         {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard has to be able to scroll it */}
         <pre class="card prose" tabIndex={0}>
-          {question.script ?? question.command}
+          {script === undefined ? question.command : printable(script)}
         </pre>
+        {script !== undefined && (
+          <p class="hint">
+            {t(
+              "scriptSize",
+              ...[script.split("\n").length, script.length].map((count) => count.toLocaleString(LANGUAGE)),
+            )}
+          </p>
+        )}
       </>
     );
   }

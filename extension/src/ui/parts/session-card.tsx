@@ -4,20 +4,20 @@ import { act } from "./mount.tsx";
 import { HOLD_WORDS, t } from "./words.ts";
 
 export function SessionCard({
-  session: { id: sessionId, agent, profile, mode, proxy, tabs },
+  session: { id: sessionId, agent, profile, mode, proxy, hold, isStopped, tabs },
 }: {
   session: SessionView;
 }): JSX.Element {
-  const hold = tabs.find((tab) => tab.hold === "taken")?.hold ?? tabs.find((tab) => tab.hold)?.hold;
+  const status = hold ? t(HOLD_WORDS[hold]) : isStopped ? t("stopped") : `${sessionId} · ${profile} · ${mode}`;
   return (
     <article class="card stack" aria-label={`${agent} ${sessionId}`}>
       <div class="row">
-        <span class={`dot ${hold ? "warn" : "accent"}`} />
+        <span class={`dot ${hold || isStopped ? "warn" : "accent"}`} />
         <div class="grow">
           <p class="one-line" title={agent}>
             <b>{agent}</b>
           </p>
-          <p class="faint one-line">{hold ? t(HOLD_WORDS[hold]) : `${sessionId} · ${profile} · ${mode}`}</p>
+          <p class="faint one-line">{status}</p>
         </div>
         <button type="button" class="primary" onClick={() => act({ do: hold ? "hand-back" : "take-over", sessionId })}>
           {t(hold ? "handBack" : "takeOver")}

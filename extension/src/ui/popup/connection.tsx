@@ -4,25 +4,25 @@ import type { HostState, UiState } from "../../common/ui-messages.ts";
 import { act } from "../parts/mount.tsx";
 import { t } from "../parts/words.ts";
 
-function fixFor(link: HostState): [text: string, command?: string] | undefined {
-  if (link.state === "up")
-    return link.hostVersion === VERSION ? undefined : [t("fixVersions", link.hostVersion, VERSION), "tabrein install"];
-  if (link.reason === "starting") return undefined;
-  if (link.reason === "duplicate_name") return [t("fixName")];
-  return link.reason === "no_host"
+function fixFor(host: HostState): [text: string, command?: string] | undefined {
+  if (host.state === "up")
+    return host.hostVersion === VERSION ? undefined : [t("fixVersions", host.hostVersion, VERSION), "tabrein install"];
+  if (host.reason === "starting") return undefined;
+  if (host.reason === "duplicate_name") return [t("fixName")];
+  return host.reason === "no_host"
     ? [t("fixInstall"), "tabrein install"]
-    : [`${link.detail} ${t("fixDoctor")}`, "tabrein doctor"];
+    : [`${host.detail} ${t("fixDoctor")}`, "tabrein doctor"];
 }
 
-export function Connection({ state: { link, settings, browserName, refusedName } }: { state: UiState }): JSX.Element {
+export function Connection({ state: { host, settings, browserName, refusedName } }: { state: UiState }): JSX.Element {
   const [tone, word] = !settings.enabled
     ? (["faint", "switchedOff"] as const)
-    : link.state === "up"
+    : host.state === "up"
       ? (["good", "connected"] as const)
-      : link.reason === "starting"
+      : host.reason === "starting"
         ? (["warn", "connecting"] as const)
         : (["bad", "notConnected"] as const);
-  const [fix, command] = fixFor(link) ?? [];
+  const [fix, command] = fixFor(host) ?? [];
   const rename = (field: HTMLInputElement): void => {
     field.value = field.value.trim() || browserName;
     act({ do: "rename", name: field.value });

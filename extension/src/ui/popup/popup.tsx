@@ -70,7 +70,8 @@ mount(({ state }) => (
           <SessionCard key={session.id} session={session} />
         ))}
         {state.sessions.length === 0 && <p class="faint">{t("noSessions")}</p>}
-        {state.latched && <p class="warn">{t("latched")}</p>}
+        {state.stop.newSessions && <p class="warn">{t("newSessionsStopped")}</p>}
+        {state.stop.agents.length > 0 && <p class="warn prose">{t("agentsStopped", state.stop.agents.join(", "))}</p>}
       </section>
       <Share isShared={page !== undefined && state.sharedTabIds.includes(page.id)} />
       <details open>

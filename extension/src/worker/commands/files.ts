@@ -3,13 +3,13 @@ import { TabreinError } from "#protocol/errors.ts";
 import { LIMITS } from "#protocol/limits.ts";
 import { describeElement } from "#protocol/target.ts";
 import { quote } from "#protocol/text.ts";
-import { base64Size } from "../browser/screenshot.ts";
-import { plainClick } from "../engine/click.ts";
-import { deliver } from "../engine/deliver.ts";
-import { takeStep } from "../engine/locate.ts";
-import { report } from "../engine/outcome.ts";
+import { plainClick } from "../actions/click.ts";
+import { deliver } from "../actions/deliver.ts";
+import { takeStep } from "../actions/locate.ts";
+import { settle } from "../actions/settle.ts";
+import { base64Size } from "../base/base64.ts";
+import type { Progress } from "../base/progress.ts";
 import { handle } from "../pipeline/handler.ts";
-import type { Progress } from "../pipeline/progress.ts";
 
 /** A multiple of 4, so that each piece is base64 by itself. */
 const PIECE = 1024 * 1024;
@@ -50,8 +50,8 @@ export const uploadHandler = handle(upload, async (params, context) => {
   const { frame, element, value: isInput } = await takeStep(context, target, "chooseFileInput", null);
   if (!isInput) {
     const { before } = await plainClick(context, target);
-    const chooser = await progress.briefly(CHOOSER_MS, (brief) =>
-      tab.until(() => tab.fileChooser !== before.fileChooser && tab.fileChooser, brief),
+    const chooser = await progress.withTimeout(CHOOSER_MS, (limited) =>
+      tab.until(() => tab.fileChooser !== before.fileChooser && tab.fileChooser, limited),
     );
     if (!chooser)
       throw new TabreinError(
@@ -59,18 +59,19 @@ export const uploadHandler = handle(upload, async (params, context) => {
         `${describeElement(element)} was clicked, but asked for no file`,
         "name the file input itself, such as `input[type=file]`; it may be hidden",
       );
-    await tab.runtime.handOverFileInput(chooser.event, chooser.sessionId, progress);
+    await tab.runtime.passFileInputToPage(chooser.event, chooser.sessionId, progress);
   }
   for (const [index, { name, type, data }] of files.entries()) {
     for (let at = 0; at === 0 || at < data.length; at += PIECE)
-      await frame.ask("stageFile", { index, name, type, base64: data.slice(at, at + PIECE) }, progress);
+      await frame.call("stageFile", { index, name, type, base64: data.slice(at, at + PIECE) }, progress);
   }
   const delivered = await deliver(context, target, async () => {
-    progress.trail.committed = true;
-    await frame.ask("giveFiles", null, progress);
+    progress.gate?.checkUse(frame.site);
+    progress.request.hasActed = true;
+    await frame.call("giveFiles", null, progress);
     return { frame, element };
   });
-  return { ...(await report(delivered, params, context)), files: given };
+  return { ...(await settle(delivered, params, context)), files: given };
 });
 
 export const downloadHandler = handle(download, async (params, context) => {
@@ -78,20 +79,20 @@ export const downloadHandler = handle(download, async (params, context) => {
   const startedAfter = new Date(Date.now() - 1).toISOString();
   tab.popups.lastUrl = "";
   const delivered = await plainClick(context, params.target);
-  const result = await report(delivered, params, context);
+  const result = await settle(delivered, params, context);
   // A link with a target gets its file in a new tab, which closes before it can be listened to.
   const candidates = (): string[] =>
     [tab.lastDownload !== delivered.before.download && tab.lastDownload?.url, tab.popups.lastUrl].flatMap(
       (url) => url || [],
     );
-  for (progress.trail.doing = "waiting for the click to start a download"; ; await progress.sleep(25)) {
+  for (progress.request.activity = "waiting for the click to start a download"; ; await progress.sleep(25)) {
     const urls = candidates();
     const items = urls.length > 0 ? await chrome.downloads.search({ startedAfter, orderBy: ["startTime"] }) : [];
     const item = items.find(({ url, finalUrl }) =>
       urls.some((known) => known === url || known === finalUrl || (known.startsWith("data:") && known.startsWith(url))),
     );
     if (!item) continue;
-    progress.trail.doing = item.filename
+    progress.request.activity = item.filename
       ? "the download was running"
       : "the browser was asking the person where to save the download";
     if (item.state === "complete") return { ...result, path: item.filename, byte_size: item.fileSize };

@@ -2,50 +2,48 @@ import { flowRun, recordStart, recordStop } from "#protocol/commands/flows.ts";
 import { TabreinError } from "#protocol/errors.ts";
 import { readFlow } from "#protocol/flow.ts";
 import { plural } from "#protocol/text.ts";
-import { BlankPage } from "../browser/frames.ts";
-import { takeNavigation } from "../flows/recording.ts";
-import { runFlow } from "../flows/run.ts";
-import { handle, type PageContext } from "../pipeline/handler.ts";
+import type { Progress } from "../base/progress.ts";
+import { BlankPage } from "../cdp/frames.ts";
+import type { Tab } from "../cdp/tab.ts";
+import { isRecording, recorder } from "../features/flows/recording.ts";
+import { runFlow } from "../features/flows/run.ts";
+import { handle } from "../pipeline/handler.ts";
 
-export const flowRunHandler = handle(flowRun, ({ flow: source, variables, literal, progress: tells }, context) => {
-  const flow = readFlow(source, { variables: literal ? undefined : variables });
-  const payload = { session_id: context.session.id, steps: flow.steps.length };
+export const flowRunHandler = handle(flowRun, (params, { session, client, progress, runStep }) => {
+  const flow = readFlow(params.flow, { variables: params.literal ? undefined : params.variables });
+  const payload = { session_id: session.id, steps: flow.steps.length };
   return runFlow(
     flow,
-    ({ output: _, ...step }) => tells && context.client.send({ event: "flow.step", payload: { ...payload, ...step } }),
-    context,
+    runStep,
+    ({ output: _, ...step }) =>
+      params.progress && client.emit({ event: "flow.step", payload: { ...payload, ...step } }),
+    progress,
   );
 });
 
-/** Resolves when the page has heard whether it is being recorded, and has told all that it saw before. */
-async function tellPage({ tab, session, progress }: PageContext): Promise<void> {
-  session.save();
-  for (const frame of tab.frames.connected) frame.post({ type: "record", on: tab.lease.recording !== undefined });
-  await tab.frames.askMain("viewport", null, progress).catch((error) => {
+/** Resolves when the page has got all earlier messages, and its own have arrived. */
+async function roundTrip(tab: Tab, progress: Progress): Promise<void> {
+  await tab.frames.readMain("viewport", null, progress).catch((error) => {
     if (!(error instanceof BlankPage)) throw error;
   });
 }
 
-export const recordStartHandler = handle(recordStart, async (_, context) => {
-  const { tab } = context;
-  if (tab.lease.recording)
+export const recordStartHandler = handle(recordStart, async (_, { lease, tab, progress }) => {
+  if (isRecording(lease))
     throw new TabreinError("invalid_params", "this tab is already being recorded", "end that with `record stop`");
-  tab.lease.recording = { steps: [], missed: 0 };
-  takeNavigation(tab, tab.url, "typed");
-  await tellPage(context);
+  progress.request.hasActed = true;
+  recorder.of(lease).start();
+  await roundTrip(tab, progress);
   return { recording: true as const };
 });
 
-export const recordStopHandler = handle(recordStop, async (_, context) => {
-  const { tab, session, progress } = context;
-  const { recording } = tab.lease;
+export const recordStopHandler = handle(recordStop, async (_, { lease, tab, progress }) => {
+  if (isRecording(lease)) await progress.withTimeout(1000, (limited) => roundTrip(tab, limited)).catch(() => {});
+  progress.signal.throwIfAborted();
+  const recording = recorder.of(lease).stop();
   if (!recording)
     throw new TabreinError("invalid_params", "this tab is not being recorded", "begin with `record start`");
-  await progress.briefly(1000, (brief) => tellPage({ ...context, progress: brief })).catch(() => {});
-  tab.lease.recording = undefined;
-  for (const frame of tab.frames.connected) frame.post({ type: "record", on: false });
-  session.save();
-  if (recording.missed > 0) tab.report("notes", `${plural(recording.missed, "action")} could not be recorded`);
+  if (recording.missed > 0) lease.report("notes", `${plural(recording.missed, "action")} could not be recorded`);
   return {
     flow: { name: "recording", steps: recording.steps.map(({ name, params }) => ({ [name]: params })) },
     variables: recording.steps.flatMap(({ variable }) => variable ?? []),

@@ -5,12 +5,13 @@ import type { Target } from "#protocol/target.ts";
 import { plural } from "#protocol/text.ts";
 import { parseChord } from "../../common/keys.ts";
 import { isNotYet, type PageValue } from "../../common/page-api.ts";
-import { type Frame, FrameGone } from "../browser/frame.ts";
-import { IS_MAC } from "../browser/keyboard.ts";
-import { plainClick } from "../engine/click.ts";
-import { aimAtFocus, type Delivered, deliver } from "../engine/deliver.ts";
-import { attemptStep } from "../engine/locate.ts";
-import { report } from "../engine/outcome.ts";
+import { aimAtFocus } from "../actions/aim.ts";
+import { plainClick } from "../actions/click.ts";
+import { type Delivered, deliver } from "../actions/deliver.ts";
+import { attemptStep } from "../actions/locate.ts";
+import { settle } from "../actions/settle.ts";
+import { type Frame, FrameGone } from "../cdp/frame.ts";
+import { IS_MAC } from "../cdp/keyboard.ts";
 import { handle, type PageContext } from "../pipeline/handler.ts";
 
 /** A form that sends itself off as soon as it is filled in cannot be read back. That the input arrived is known. */
@@ -18,17 +19,17 @@ async function readBack<T>(
   reading: Promise<T>,
   unread: T,
   delivered: Delivered,
-  { tab, progress }: PageContext,
+  { lease, progress }: PageContext,
 ): Promise<T> {
   try {
     const value = await reading;
     // Timers may have run meanwhile.
     if (delivered.outcome.pending)
-      delivered.outcome = await delivered.frame.ask("finish", { patient: false }, progress);
+      delivered.outcome = await delivered.frame.callUnchecked("finish", { patient: false }, progress);
     return value;
   } catch (error) {
     if (!(error instanceof FrameGone)) throw error;
-    tab.report("notes", "the page was replaced before the value could be read back");
+    lease.report("notes", "the page was replaced before the value could be read back");
     return unread;
   }
 }
@@ -44,48 +45,49 @@ export const fillHandler = handle(fill, async (params, context) => {
     );
   const append = clear === false;
   const pressKey = (keys: string): Promise<void> => tab.keyboard.press(parseChord(keys, [], IS_MAC), progress);
+  const nextFrame = (frame: Frame): Promise<null> => {
+    tab.painter.wake();
+    return frame.read("nextFrame", null, progress);
+  };
   let reading: Promise<PageValue<"readBack">> | undefined;
   const delivered = await deliver(context, target, async () => {
     reading = undefined;
     const found = await attemptStep(context, target, "beginFill", { value, append, secret });
-    if (!isNotYet(found) && found.isSecret && value.length >= 4) context.session.secrets.add(value);
     if (isNotYet(found) || found.value === "done") return found;
     const send = async (): Promise<void> => {
       if (found.value === "keys") {
         await pressKey(append ? (IS_MAC ? "Meta+ArrowDown" : "Control+End") : "Mod+A");
         // Editors learn of a new selection from an event that comes later.
-        await found.frame.ask("nextFrame", null, progress);
+        await nextFrame(found.frame);
         if (!append && value !== "") await pressKey("Backspace");
       }
       await (value === "" ? pressKey("Backspace") : tab.keyboard.insert(value.replace(/\r\n?/g, "\n"), progress));
-      if (found.value === "keys") await found.frame.ask("nextFrame", null, progress);
+      if (found.value === "keys") await nextFrame(found.frame);
     };
-    const askToo = (): void => {
-      reading = found.frame.ask("readBack", null, progress);
-      // Input that went missed is tried again, and this answer is then of no use.
+    const askAlso = (): void => {
+      reading = found.frame.callUnchecked("readBack", null, progress);
+      // Input that missed is tried again, and this answer is then of no use.
       reading.catch(() => {});
     };
-    return { ...found, send, askToo };
+    return { ...found, send, askAlso };
   });
   const held = await readBack(
-    reading ?? delivered.frame.ask("readBack", null, progress),
+    reading ?? delivered.frame.callUnchecked("readBack", null, progress),
     { value_length: value.length, reformatted: false },
     delivered,
     context,
   );
-  return { ...(await report(delivered, params, context)), ...held };
+  return { ...(await settle(delivered, params, context)), ...held };
 });
 
 function withKeys(
   context: PageContext,
   target: Target | undefined,
-  text: string | undefined,
+  typing: boolean,
   send: (frame: Frame) => Promise<void>,
 ): Promise<Delivered> {
   return deliver(context, target, async () => {
-    const typing = text !== undefined;
     const found = await (target ? attemptStep(context, target, "focus", { typing }) : aimAtFocus(context, typing));
-    if ("isSecret" in found && found.isSecret && typing && text.length >= 4) context.session.secrets.add(text);
     return isNotYet(found) ? found : { ...found, send: () => send(found.frame) };
   });
 }
@@ -93,7 +95,7 @@ function withKeys(
 export const typeHandler = handle(type, async (params, context) => {
   const { tab, progress } = context;
   const { documents } = tab.navigation;
-  const delivered = await withKeys(context, params.target, params.text, async (frame) => {
+  const delivered = await withKeys(context, params.target, true, async (frame) => {
     // The rest of the text must not go to whatever the next page has focused.
     const left = await tab.keyboard.type(
       params.text,
@@ -107,13 +109,13 @@ export const typeHandler = handle(type, async (params, context) => {
       "take a snapshot",
     );
   });
-  return report(delivered, params, context);
+  return settle(delivered, params, context);
 });
 
 export const pressHandler = handle(press, async (params, context) => {
   const chord = parseChord(params.key, params.modifiers, IS_MAC);
-  return report(
-    await withKeys(context, params.target, undefined, () =>
+  return settle(
+    await withKeys(context, params.target, false, () =>
       context.tab.keyboard.press(chord, context.progress, params.hold_ms),
     ),
     params,
@@ -129,8 +131,8 @@ export const selectHandler = handle(select, async (params, context) => {
     if (!isNotYet(found)) chosen = found.value;
     return found;
   });
-  await readBack(delivered.frame.ask("readSelection", null, context.progress), null, delivered, context);
-  return { ...(await report(delivered, params, context)), ...chosen };
+  await readBack(delivered.frame.callUnchecked("readSelection", null, context.progress), null, delivered, context);
+  return { ...(await settle(delivered, params, context)), ...chosen };
 });
 
 async function toggle(
@@ -138,10 +140,15 @@ async function toggle(
   params: ActionParams & { target: Target },
   context: PageContext,
 ): Promise<Omit<ActionResult, "tab_id"> & { checked: boolean; changed: boolean }> {
-  const delivered = await plainClick(context, params.target, wanted);
+  const delivered = await plainClick(context, params.target, { unless: wanted });
   if (delivered.clicked)
-    await readBack(delivered.frame.ask("readChecked", { wanted }, context.progress), null, delivered, context);
-  return { ...(await report(delivered, params, context)), checked: wanted, changed: delivered.clicked };
+    await readBack(
+      delivered.frame.callUnchecked("readChecked", { wanted }, context.progress),
+      null,
+      delivered,
+      context,
+    );
+  return { ...(await settle(delivered, params, context)), checked: wanted, changed: delivered.clicked };
 }
 
 export const checkHandler = handle(check, (params, context) => toggle(true, params, context));

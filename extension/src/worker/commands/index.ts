@@ -1,5 +1,4 @@
 import type { Handler } from "../pipeline/handler.ts";
-import { READERS } from "../research/readers.ts";
 import * as files from "./files.ts";
 import * as flows from "./flows.ts";
 import * as forms from "./forms.ts";
@@ -8,6 +7,7 @@ import * as metrics from "./metrics.ts";
 import * as navigation from "./navigation.ts";
 import * as person from "./person.ts";
 import * as pointer from "./pointer.ts";
+import * as reddit from "./reddit.ts";
 import * as research from "./research.ts";
 import * as script from "./script.ts";
 import * as seeing from "./seeing.ts";
@@ -24,6 +24,7 @@ export const HANDLERS: Handler[] = [
   inspecting,
   metrics,
   research,
+  reddit,
   state,
   forms,
   navigation,
@@ -35,6 +36,4 @@ export const HANDLERS: Handler[] = [
   system,
   tabs,
   waiting,
-]
-  .flatMap((file): Handler[] => Object.values(file))
-  .concat(READERS.flatMap(({ handlers }) => handlers));
+].flatMap((file): Handler[] => Object.values(file));

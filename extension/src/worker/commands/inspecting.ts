@@ -13,23 +13,29 @@ import { TabreinError } from "#protocol/errors.ts";
 import { LIMITS } from "#protocol/limits.ts";
 import type { Target } from "#protocol/target.ts";
 import { clip, quote } from "#protocol/text.ts";
-import { MASK } from "../../common/page-api.ts";
-import type { Frame } from "../browser/frame.ts";
-import { loadHeavy } from "../browser/heavy-parts.ts";
-import { base64Size, withoutOverlay } from "../browser/screenshot.ts";
-import { surveyFrames, takeStep } from "../engine/locate.ts";
+import { type Audit, MASK } from "../../common/page-api.ts";
+import { allFrames, walkFrames } from "../actions/frame-walk.ts";
+import { countInFrames, takeStep } from "../actions/locate.ts";
+import { withoutOverlay } from "../actions/screenshot.ts";
+import { base64Size } from "../base/base64.ts";
+import type { Progress } from "../base/progress.ts";
+import type { Frame } from "../cdp/frame.ts";
+import { loadLazyScript } from "../cdp/lazy-scripts.ts";
+import { consoleCapture } from "../features/capture/console.ts";
+import { harOf } from "../features/capture/har.ts";
+import { maskedByPage } from "../features/capture/page-masking.ts";
+import { traceCapture } from "../features/capture/trace.ts";
+import { type Exchange, trafficCapture } from "../features/capture/traffic.ts";
 import { handle, type PageContext } from "../pipeline/handler.ts";
-import { clear } from "../policy/clearance.ts";
-import { harOf } from "../qa/har.ts";
-import { isCredential, masked, maskedUrl, withoutSecrets } from "../qa/masking.ts";
-import type { Exchange } from "../qa/traffic.ts";
+import { redactCapturedText } from "../policy/redact.ts";
 
 const MAX_BODY = 1024 * 1024;
 
-export const consoleHandler = handle(consoleLog, async ({ since, limit }, { tab, progress }) => {
-  await tab.console.catchUp(progress);
-  const page = tab.console.entries.after(since, limit, () => true);
-  const texts = await masked(
+export const consoleHandler = handle(consoleLog, async ({ since, limit }, { lease, tab, progress }) => {
+  const capture = consoleCapture.of(lease);
+  await capture.catchUp(progress);
+  const page = capture.entries.after(since, limit, () => true);
+  const texts = await maskedByPage(
     page.entries.map(({ text }) => text),
     tab,
     progress,
@@ -37,26 +43,25 @@ export const consoleHandler = handle(consoleLog, async ({ since, limit }, { tab,
   return { ...page, entries: page.entries.map((entry, index) => ({ ...entry, text: texts[index] ?? "" })) };
 });
 
+/** With what the page knows to be secret masked in their addresses and headers. */
 async function maskedExchanges(exchanges: Exchange[], { tab, progress }: PageContext): Promise<Exchange[]> {
   const texts = [
     ...new Set(
       exchanges.flatMap(({ url, requestHeaders, response }) => [
-        maskedUrl(url),
+        url,
         ...Object.values(requestHeaders),
         ...Object.values(response?.headers ?? {}),
       ]),
     ),
   ];
-  const safe = new Map((await masked(texts, tab, progress)).map((text, index) => [texts[index], text]));
-  const safeHeaders = (headers: Record<string, string>): Record<string, string> =>
-    Object.fromEntries(
-      Object.entries(headers).map(([name, value]) => [name, isCredential(name) ? MASK : (safe.get(value) ?? MASK)]),
-    );
+  const masked = new Map((await maskedByPage(texts, tab, progress)).map((text, index) => [texts[index], text]));
+  const maskedHeaders = (headers: Record<string, string>): Record<string, string> =>
+    Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, masked.get(value) ?? MASK]));
   return exchanges.map(({ url, requestHeaders, response, ...rest }) => ({
     ...rest,
-    url: safe.get(maskedUrl(url)) ?? MASK,
-    requestHeaders: safeHeaders(requestHeaders),
-    response: response && { ...response, headers: safeHeaders(response.headers) },
+    url: masked.get(url) ?? MASK,
+    requestHeaders: maskedHeaders(requestHeaders),
+    response: response && { ...response, headers: maskedHeaders(response.headers) },
   }));
 }
 
@@ -68,7 +73,7 @@ async function bodyOf(exchange: Exchange, context: PageContext): Promise<Partial
     response_headers: response?.headers ?? {},
   };
   if (wasRedirected || state === "failed") return { ...headers, body: "" };
-  const { body, base64Encoded: base64 } = await tab.debuggee
+  const { body, base64Encoded: base64 } = await tab.cdp
     .send("Network.getResponseBody", { requestId }, progress, sessionId)
     .catch(() => {
       progress.signal.throwIfAborted();
@@ -78,7 +83,7 @@ async function bodyOf(exchange: Exchange, context: PageContext): Promise<Partial
         "it keeps those that the present page has read to their end, up to 5 MB each",
       );
     });
-  const [text = ""] = base64 ? [body] : await masked([body], tab, progress);
+  const [text = ""] = base64 ? [body] : await maskedByPage([body], tab, progress);
   return {
     ...headers,
     body: base64 ? text.slice(0, MAX_BODY) : clip(text, MAX_BODY),
@@ -88,14 +93,15 @@ async function bodyOf(exchange: Exchange, context: PageContext): Promise<Partial
 }
 
 export const networkHandler = handle(network, async ({ since, limit, filter, body: id, as_har: asHar }, context) => {
-  const { exchanges } = context.tab.traffic;
+  const { exchanges } = trafficCapture.of(context.lease);
   const wanted = filter?.toLowerCase();
   const passes = (entry: Exchange): boolean => {
     if (id !== undefined) return entry.id === id;
     if (wanted === "failed") return entry.state === "failed" || (entry.status ?? 0) >= 400;
     return (
       wanted === undefined ||
-      withoutSecrets(maskedUrl(entry.url), context.session.secrets).toLowerCase().includes(wanted) ||
+      // A filter on the real address would let a secret in it be guessed.
+      redactCapturedText(entry.url, context.services.secrets.patterns).toLowerCase().includes(wanted) ||
       [String(entry.status), entry.type, entry.method.toLowerCase()].includes(wanted)
     );
   };
@@ -103,7 +109,7 @@ export const networkHandler = handle(network, async ({ since, limit, filter, bod
   const [first] = page.entries;
   if (id !== undefined && !first)
     throw new TabreinError("not_found", `there is no request ${quote(id, 40)}`, "`network` lists their ids");
-  if (id !== undefined && first) await clear(context, context.intent, first.url);
+  if (id !== undefined && first) context.gate.checkUse(first.url);
   const entries = await maskedExchanges(page.entries, context);
   return {
     ...page,
@@ -118,26 +124,32 @@ type Violations = ResultOf<typeof audit>["violations"];
 /** These are about a page as a whole, which a frame is not. */
 const PAGE_RULES = /^(?:landmark-one-main|page-has-heading-one|region|bypass|document-title|html-has-lang)$/;
 
-async function auditFrame(frame: Frame, context: PageContext): Promise<Violations> {
-  await loadHeavy("axe", frame, context);
-  const { violations, frames } = await frame.ask("audit", null, context.progress);
-  for (const slot of frames) {
-    const child = await context.tab.frames.child(frame, slot, context.progress);
-    if (child) violations.push(...(await auditFrame(child, context)).filter(({ id }) => !PAGE_RULES.test(id)));
-  }
-  return violations;
+async function auditPage(main: Frame, context: PageContext): Promise<Violations> {
+  const visit = async (frame: Frame, progress: Progress): Promise<Audit> => {
+    await loadLazyScript("axe", context.tab.id, frame, progress);
+    return frame.read("audit", null, progress);
+  };
+  const tree = await walkFrames(
+    main,
+    await visit(main, context.progress),
+    { framesIn: ({ frames }) => frames, visit },
+    context,
+  );
+  return allFrames(tree).flatMap(({ frame, answer }) =>
+    answer.violations.filter(({ id }) => frame === main || !PAGE_RULES.test(id)),
+  );
 }
 
 async function auditWithin(within: Target, context: PageContext): Promise<Violations> {
   const { frame, element } = await takeStep(context, within, "expose", { nonce: "" });
-  await loadHeavy("axe", frame, context);
+  await loadLazyScript("axe", context.tab.id, frame, context.progress);
   return (await takeStep(context, { ref: element.ref }, "audit", null)).value.violations;
 }
 
 export const auditHandler = handle(audit, async ({ within }, context) => {
   const found = await (within
     ? auditWithin(within, context)
-    : context.tab.frames.withMain(context.progress, (main) => auditFrame(main, context)));
+    : context.tab.frames.withMain(context.progress, (main) => auditPage(main, context)));
   const byRule = [...Map.groupBy(found, ({ id }) => id).values()];
   return {
     violations: byRule.map((same) => ({
@@ -152,25 +164,26 @@ export const locatorsHandler = handle(locators, async ({ target }, context) => {
   const unique: Target[] = [];
   // The page script knows its own frame alone.
   for (const candidate of (await takeStep(context, target, "locators", null)).value) {
-    if ((await surveyFrames(candidate, context)).reduce((sum, { survey }) => sum + survey.shown, 0) <= 1)
+    if ((await countInFrames(candidate, context)).reduce((sum, { count }) => sum + count.shown, 0) <= 1)
       unique.push(candidate);
   }
   return { locators: unique };
 });
 
-export const pdfHandler = handle(pdf, async ({ landscape }, { tab, progress }) => {
+export const pdfHandler = handle(pdf, async ({ landscape }, context) => {
+  const { tab, progress } = context;
   await tab.frames.main(progress);
-  const { data } = await withoutOverlay(tab, progress, () =>
-    tab.debuggee.send("Page.printToPDF", { landscape, printBackground: true, preferCSSPageSize: true }, progress),
+  const { data } = await withoutOverlay(context, () =>
+    tab.cdp.send("Page.printToPDF", { landscape, printBackground: true, preferCSSPageSize: true }, progress),
   );
   return { data, format: "pdf" as const, byte_size: base64Size(data) };
 });
 
-export const traceStartHandler = handle(traceStart, async (_, { tab, progress }) => {
-  await tab.trace.start(progress);
+export const traceStartHandler = handle(traceStart, async (_, { lease, progress }) => {
+  await traceCapture.of(lease).start(progress);
   return { tracing: true as const };
 });
 
-export const traceStopHandler = handle(traceStop, async (_, { tab, progress }) => ({
-  trace: await tab.trace.stop(progress),
+export const traceStopHandler = handle(traceStop, async (_, { lease, progress }) => ({
+  trace: await traceCapture.of(lease).stop(progress),
 }));

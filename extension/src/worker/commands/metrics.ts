@@ -1,6 +1,6 @@
 import { type LogEntry, type LogFilter, log, metricsExport, metricsSummary } from "#protocol/commands/system.ts";
 import { toolMethod } from "#protocol/tool-method.ts";
-import type { Core } from "../core.ts";
+import type { Services } from "../features/services.ts";
 import { handle } from "../pipeline/handler.ts";
 
 function filtered({ last, method, ...wanted }: LogFilter, entries: readonly LogEntry[]): LogEntry[] {
@@ -15,8 +15,10 @@ function filtered({ last, method, ...wanted }: LogFilter, entries: readonly LogE
 }
 
 /** Asking for the figures is no part of them. */
-const measured = ({ log: { entries } }: Core): LogEntry[] =>
-  entries.filter(({ timing, method }) => timing && !/^tool\.(?:metrics|log$)/.test(method));
+const measured = ({ log: { entries } }: Services): LogEntry[] =>
+  entries.filter(
+    ({ timing, method }) => timing && ![log, metricsExport, metricsSummary].some((own) => own.method === method),
+  );
 
 /** By nearest rank, so that each is a time that was measured. */
 function percentiles(values: number[]): { p50: number; p95: number; p99: number; max: number } {
@@ -26,16 +28,16 @@ function percentiles(values: number[]): { p50: number; p95: number; p99: number;
 }
 
 // The newest entry is this very request.
-export const logHandler = handle(log, (filter, { core }) => ({
-  entries: filtered(filter, core.log.entries.slice(0, -1)),
+export const logHandler = handle(log, (filter, { services }) => ({
+  entries: filtered(filter, services.log.entries.slice(0, -1)),
 }));
 
-export const metricsExportHandler = handle(metricsExport, (filter, { core }) => ({
-  entries: filtered(filter, measured(core)),
+export const metricsExportHandler = handle(metricsExport, (filter, { services }) => ({
+  entries: filtered(filter, measured(services)),
 }));
 
-export const metricsSummaryHandler = handle(metricsSummary, (filter, { core }) => ({
-  entries: [...Map.groupBy(filtered(filter, measured(core)), ({ method }) => method)].map(([method, entries]) => {
+export const metricsSummaryHandler = handle(metricsSummary, (filter, { services }) => ({
+  entries: [...Map.groupBy(filtered(filter, measured(services)), ({ method }) => method)].map(([method, entries]) => {
     const phases = Map.groupBy(
       entries.flatMap(({ timing = {} }) => Object.entries(timing)),
       ([phase]) => phase,

@@ -1,6 +1,6 @@
 import { navigate, navigateBack, navigateForward, reload, waitForNavigation } from "#protocol/commands/navigation.ts";
 import { parseWebUrl } from "#protocol/url.ts";
-import { goThroughHistory, goTo, loaded, navigating } from "../engine/load.ts";
+import { goThroughHistory, goTo, loaded, navigating } from "../actions/load.ts";
 import { handle } from "../pipeline/handler.ts";
 
 export const navigateHandler = handle(navigate, ({ url, wait_until: waitUntil }, context) =>
@@ -19,7 +19,7 @@ export const navigateForwardHandler = handle(navigateForward, ({ wait_until: wai
 
 export const reloadHandler = handle(reload, ({ hard, wait_until: waitUntil }, context) =>
   navigating(context.tab.url, waitUntil, context, async () => {
-    await context.tab.debuggee.send("Page.reload", { ignoreCache: hard }, context.progress);
+    await context.tab.cdp.send("Page.reload", { ignoreCache: hard }, context.progress);
     return undefined;
   }),
 );
@@ -28,8 +28,8 @@ export const waitForNavigationHandler = handle(waitForNavigation, async ({ wait_
   const { tab, progress } = context;
   const { navigation } = tab;
   const before = navigation.arrivalsBeforeAction ?? navigation.arrivals;
-  progress.trail.doing = "waiting for a navigation";
-  await progress.race(tab.debuggee.attach());
+  progress.request.activity = "waiting for a navigation";
+  await progress.race(tab.cdp.attach());
   await tab.until(() => navigation.arrivals > before, progress);
   navigation.arrivalsBeforeAction = undefined;
   return loaded(tab.url, waitUntil, context);

@@ -2,10 +2,10 @@ import type { ResultOf } from "#protocol/command.ts";
 import { requestHelp } from "#protocol/commands/person.ts";
 import { hasCode, TabreinError } from "#protocol/errors.ts";
 import type { Target } from "#protocol/target.ts";
-import { MAIN_FRAME } from "../browser/frames.ts";
-import { tryStep } from "../engine/locate.ts";
-import { bringForward } from "../person/reins.ts";
+import { tryStep } from "../actions/locate.ts";
+import { bringForward } from "../features/ui/user-control.ts";
 import { handle, type PageContext } from "../pipeline/handler.ts";
+import type { OpenQuestion } from "../sessions/questions.ts";
 
 type Result = ResultOf<typeof requestHelp>;
 
@@ -21,8 +21,9 @@ async function highlight(target: Target, context: PageContext): Promise<Result["
 export const requestHelpHandler = handle(
   requestHelp,
   async ({ prompt, title, targets, until_url: pattern }, context) => {
-    const { core, session, tab, progress } = context;
-    if (core.consent.unattended)
+    const { services, session, tab, progress, gate } = context;
+    const { hold } = session;
+    if (services.consent.unattended)
       throw new TabreinError(
         "permission_denied",
         "this browser runs unattended, so there is nobody to help",
@@ -33,49 +34,51 @@ export const requestHelpHandler = handle(
     const agent = session.record.clientName;
     const hasArrived = (): boolean => pattern !== undefined && new RegExp(pattern).test(tab.url);
     const { arrivals } = tab.navigation;
-    let open: ReturnType<typeof core.questions.put> | undefined;
+    let open: OpenQuestion | undefined;
     try {
       for (const target of targets) resolved.push(await highlight(target, context));
       if (hasArrived()) return { outcome: "continued" as const, note: null, resolved_targets: resolved };
-      progress.trail.committed = true;
-      tab.hold.begin("help");
-      open = core.questions.put({ kind: "help", agent, title, prompt, tabId: tab.id });
+      gate.checkUse();
+      progress.request.hasActed = true;
+      hold.begin("help", tab.id);
+      open = services.questions.open({ kind: "help", agent, title, prompt, tabId: tab.id });
       const message = { title: title ?? chrome.i18n.getMessage("helpTitle", agent), message: prompt };
       chrome.notifications
         .create(open.question.id, { type: "basic", iconUrl: chrome.runtime.getURL("icons/128.png"), ...message })
         .catch(() => {});
       // The keyboard has to stay in the page: a code that is typed into the note would go to the agent.
-      const hasOverlay = tab.frames.connected.some(({ id }) => id === MAIN_FRAME);
+      const hasOverlay = tab.frames.connectedMain !== undefined;
       void bringForward(tab.id)
         .then(hasOverlay ? undefined : open.show)
         .catch(() => {});
       const answered = open.answer.then(({ allow, note }) => ({
+        isAnswer: true,
         outcome: allow ? ("continued" as const) : ("cancelled" as const),
         note: note?.trim() || null,
       }));
       // Just ahead of the deadline, since running out of time is an outcome here and no error.
-      const ending = await progress.briefly(progress.deadline - Date.now() - 30, (brief) => {
+      const ending = await progress.withTimeout(progress.remainingMs - 30, (limited) => {
         const moved = tab.until(
           () => (pattern === undefined ? tab.navigation.arrivals > arrivals : hasArrived()),
-          brief,
+          limited,
         );
         return Promise.race([
           answered,
           moved.then(() => ({
             outcome: pattern === undefined ? ("navigated" as const) : ("continued" as const),
             note: null,
+            isAnswer: false,
           })),
         ]);
       });
-      if (ending && ending.outcome !== "navigated") tab.hold.end();
-      return { outcome: "timed_out" as const, note: null, ...ending, resolved_targets: resolved };
+      const { outcome = "timed_out" as const, note = null, isAnswer } = ending ?? {};
+      // After Take over, only the person's own answer hands the session back.
+      if (isAnswer || (outcome === "continued" && hold.kind === "help")) hold.end();
+      return { outcome, note, resolved_targets: resolved };
     } finally {
       open?.settle({ allow: false });
       // Whoever has not answered may be in the middle of it. An agent that has vanished must not take their tab along.
-      if (tab.hold.kind === "help" && !tab.closed.aborted) {
-        if (hasCode(progress.signal.reason, "connection_lost", "session_ended", "user_aborted")) tab.hold.linger();
-        else tab.hold.fade();
-      }
+      if (hold.kind === "help") hold.endWhenQuiet(hasCode(progress.signal.reason, "connection_lost"));
       for (const frame of tab.frames.connected) frame.post({ type: "unmark" });
     }
   },

@@ -3,13 +3,13 @@ import { TabreinError } from "#protocol/errors.ts";
 import { describeElement, type Target } from "#protocol/target.ts";
 import { parseModifier } from "../../common/keys.ts";
 import { isNotYet, type Point, type ScrollResult, type StepArgs } from "../../common/page-api.ts";
-import { IS_MAC } from "../browser/keyboard.ts";
-import { aimAtPoint, aimAtTarget, type Delivered, deliver } from "../engine/deliver.ts";
-import { followIfReadOnly } from "../engine/follow.ts";
-import { attemptStep, retrying } from "../engine/locate.ts";
-import { report } from "../engine/outcome.ts";
+import { aimAtPoint, aimAtTarget } from "../actions/aim.ts";
+import { type Delivered, deliver } from "../actions/deliver.ts";
+import { followIfReadOnly } from "../actions/follow.ts";
+import { attemptStep, retrying } from "../actions/locate.ts";
+import { settle } from "../actions/settle.ts";
+import { IS_MAC } from "../cdp/keyboard.ts";
 import { handle, type PageContext } from "../pipeline/handler.ts";
-import { permit } from "../policy/profile.ts";
 
 function point(
   context: PageContext,
@@ -31,18 +31,17 @@ function point(
   });
 }
 
-export const clickHandler = handle(click, async (params, following) => {
+export const clickHandler = handle(click, async (params, context) => {
   const { target, at, button, click_count: count } = params;
   const modifiers = params.modifiers.map((name) => parseModifier(name, IS_MAC));
   const isPlain = !at && button === "left" && count === 1 && modifiers.length === 0;
-  const followed = target && isPlain ? await followIfReadOnly(target, params, following) : undefined;
+  const followed = target && isPlain ? await followIfReadOnly(target, params, context) : undefined;
   if (followed) return followed;
-  const context = { ...following, intent: click };
-  permit(context.session, click);
+  context.gate.raiseEffect(click.effect);
   const delivered = await point(context, target, { purpose: "click", at, clicks: count }, (where) =>
     context.tab.mouse.click(where, { button, count, modifiers }, context.progress),
   );
-  return report(delivered, params, context);
+  return settle(delivered, params, context);
 });
 
 export const hoverHandler = handle(hover, async (params, context) => {
@@ -50,7 +49,7 @@ export const hoverHandler = handle(hover, async (params, context) => {
   const delivered = await point(context, params.target, { purpose: "hover", at: params.at }, (where) =>
     context.tab.mouse.move(where, context.progress, modifiers),
   );
-  return report(delivered, params, context);
+  return settle(delivered, params, context);
 });
 
 export const dragHandler = handle(drag, async (params, context) => {
@@ -65,7 +64,7 @@ export const dragHandler = handle(drag, async (params, context) => {
     const grabbed = await aimAtTarget(context, target, { purpose: "grab" });
     if (isNotYet(grabbed)) return grabbed;
     const destination = async (): Promise<Point | undefined> => {
-      const { verdict } = await grabbed.frame.ask("pickedUp", null, progress);
+      const { verdict } = await grabbed.frame.call("pickedUp", null, progress);
       return verdict === "hit" ? aimAtDestination() : undefined;
     };
     const send = async (): Promise<void> => {
@@ -73,7 +72,7 @@ export const dragHandler = handle(drag, async (params, context) => {
     };
     return { ...grabbed, send };
   });
-  const result = await report(delivered, params, context);
+  const result = await settle(delivered, params, context);
   if (delivered.outcome.dropped || result.document_changed || !result.document_change_known) return result;
   const what = delivered.element ? describeElement(delivered.element) : "the element";
   if (wasNative)
@@ -82,13 +81,13 @@ export const dragHandler = handle(drag, async (params, context) => {
       `${what} was dragged there, but the page did not take the drop`,
       "name the drop zone itself with --to",
     );
-  tab.report("notes", "nothing in the page changed: the element may not be one that can be dragged");
+  context.lease.report("notes", "nothing in the page changed: the element may not be one that can be dragged");
   return result;
 });
 
 export const scrollHandler = handle(scroll, async ({ target, direction, pages, dx, dy, page_update }, context) => {
   const { tab, progress } = context;
-  const wish = { direction, pages, dx, dy };
+  const options = { direction, pages, dx, dy };
   if ((dx !== undefined || dy !== undefined) && (direction !== undefined || pages !== undefined)) {
     throw new TabreinError(
       "invalid_params",
@@ -99,11 +98,12 @@ export const scrollHandler = handle(scroll, async ({ target, direction, pages, d
   let scrolled: ScrollResult = { at_end: false, scroll_x: 0, scroll_y: 0 };
   const delivered = await deliver(context, target, async () => {
     const frame = await tab.frames.main(progress);
+    tab.painter.wake();
     const found = target
-      ? await attemptStep(context, target, "scroll", wish)
-      : { frame, element: null, value: await frame.ask("scroll", wish, progress) };
+      ? await attemptStep(context, target, "scroll", options)
+      : { frame, element: null, value: await frame.call("scroll", options, progress) };
     if (!isNotYet(found)) scrolled = found.value;
     return found;
   });
-  return { ...(await report(delivered, { page_update }, context)), ...scrolled };
+  return { ...(await settle(delivered, { page_update }, context)), ...scrolled };
 });

@@ -1,19 +1,19 @@
-import { textOf } from "#protocol/chunks.ts";
 import { fetch, read } from "#protocol/commands/research.ts";
 import { TabreinError } from "#protocol/errors.ts";
 import type { PageValue } from "../../common/page-api.ts";
-import type { Tab } from "../browser/tab.ts";
-import { untilShown } from "../engine/snapshot.ts";
+import { untilShown } from "../actions/snapshot.ts";
+import type { Tab } from "../cdp/tab.ts";
+import { textOf } from "../features/research/chunks.ts";
+import { READERS } from "../features/research/readers.ts";
+import { chunkOf, type Line, markdownOf, markReadLines } from "../features/research/reading.ts";
+import { siteFetch } from "../features/research/site-fetch.ts";
 import { handle } from "../pipeline/handler.ts";
-import { READERS } from "../research/readers.ts";
-import { catchUpWith, chunkOf, type Line, markdownOf } from "../research/reading.ts";
-import { siteFetch } from "../research/site-fetch.ts";
 
 interface Reading {
   /** Which document, at which address. */
-  place: string;
+  key: string;
   /** The view that was asked for, and whether it was only what is new. */
-  wish: string;
+  options: string;
   page: Omit<PageValue<"read">, "markdown">;
   lines: Line[];
   history: Line[];
@@ -25,14 +25,14 @@ export const readHandler = handle(read, async ({ chunk: number, view, new: onlyN
   const { tab, progress } = context;
   await untilShown(context);
   const reading = await tab.frames.withMain(progress, async (frame): Promise<Reading> => {
-    const [place, wish] = [`${frame.documentId} ${tab.url.replace(/#(?![/!]).*/, "")}`, `${view} ${onlyNew}`];
+    const [key, options] = [`${frame.documentId} ${tab.url.replace(/#(?![/!]).*/, "")}`, `${view} ${onlyNew}`];
     const last = readings.get(tab);
     // Later chunks come from the same reading as the first, so that a page that changes meanwhile shifts nothing.
-    if (number > 1 && last?.place === place && last.wish === wish) return last;
+    if (number > 1 && last?.key === key && last.options === options) return last;
     const { markdown, ...page } = await markdownOf(frame, view, context);
     // An endless list rewrites its address as it is scrolled, and is still the same text.
-    const { lines, history } = catchUpWith(last?.place.startsWith(frame.documentId) ? last.history : [], markdown);
-    return { place, wish, page, history, lines: onlyNew ? lines.filter(({ isRead }) => !isRead) : lines };
+    const { lines, history } = markReadLines(last?.key.startsWith(frame.documentId) ? last.history : [], markdown);
+    return { key, options, page, history, lines: onlyNew ? lines.filter(({ isRead }) => !isRead) : lines };
   });
   readings.set(tab, reading);
   const { chunk, chunks } = chunkOf(reading.lines, number);

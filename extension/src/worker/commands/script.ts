@@ -1,15 +1,17 @@
 import type { Protocol } from "devtools-protocol";
 import type { ParamsOf } from "#protocol/command.ts";
 import { evaluate } from "#protocol/commands/seeing.ts";
-import { hasCode, TabreinError } from "#protocol/errors.ts";
+import { TabreinError } from "#protocol/errors.ts";
 import { LIMITS } from "#protocol/limits.ts";
 import { clip, quote } from "#protocol/text.ts";
+import { BLANK } from "#protocol/url.ts";
 import { outcomeAsJson } from "../../page/main-world/run-script.ts";
-import { OBJECT_GROUP } from "../browser/runtime.ts";
-import { takeStep } from "../engine/locate.ts";
-import { randomHex } from "../link/identity.ts";
+import { takeStep } from "../actions/locate.ts";
+import { randomHex } from "../base/ids.ts";
+import { failureOf } from "../cdp/errors.ts";
+import { BlankPage } from "../cdp/frames.ts";
+import { describeException, type Handle, OBJECT_GROUP } from "../cdp/runtime.ts";
 import { handle, type PageContext } from "../pipeline/handler.ts";
-import { describeException } from "../qa/console.ts";
 
 function unlessThrown({ result, exceptionDetails }: Protocol.Runtime.EvaluateResponse): Protocol.Runtime.RemoteObject {
   if (!exceptionDetails) return result;
@@ -33,47 +35,60 @@ export const evaluateHandler = handle(evaluate, (params, context) =>
   context.tab.painter.during(() => run(params, context)),
 );
 
+/** Runs the script in the main frame, and only on a site that the gate has passed. */
+async function evaluateInPage(
+  expression: string,
+  { tab, gate, progress }: PageContext,
+): Promise<Protocol.Runtime.EvaluateResponse> {
+  tab.navigation.checkUsable();
+  // A blank popup belongs to the site that opened it.
+  if (tab.url === BLANK)
+    await tab.frames.main(progress).then(
+      ({ site }) => gate.checkUse(site),
+      (error) => (error instanceof BlankPage ? undefined : Promise.reject(error)),
+    );
+  for (let origin = new URL(tab.url).origin; ; ) {
+    gate.checkUse();
+    gate.checkUse(origin);
+    progress.request.hasActed = true;
+    const response = await tab.runtime.evaluateOn(origin, asExpression(expression), progress);
+    if (!("otherOrigin" in response)) return response;
+    progress.request.hasActed = false;
+    origin = response.otherOrigin;
+  }
+}
+
+function evaluateWith(
+  { objectId, sessionId }: Handle,
+  expression: string,
+  { tab, gate, progress }: PageContext,
+): Promise<Protocol.Runtime.EvaluateResponse> {
+  gate.checkUse();
+  progress.request.hasActed = true;
+  const functionDeclaration = `async function () { return (${expression.replace(/;\s*$/, "")}\n) }`;
+  return tab.cdp.send(
+    "Runtime.callFunctionOn",
+    { objectGroup: OBJECT_GROUP, objectId, functionDeclaration, awaitPromise: true },
+    progress,
+    sessionId,
+  );
+}
+
 async function run(
   { expression, target }: ParamsOf<typeof evaluate>,
   context: PageContext,
 ): Promise<{ ok: true; value: unknown }> {
-  const { tab, progress } = context;
-  const { debuggee, runtime } = tab;
+  const { lease, tab, progress } = context;
+  const { cdp, runtime } = tab;
   const nonce = randomHex(8);
   if (target) await takeStep(context, target, "expose", { nonce });
-  else tab.navigation.checkUsable();
   const element = target && (await runtime.exposedElement(nonce, progress));
   const sessionId = element?.sessionId;
-  Object.assign(progress.trail, { committed: true, doing: "the script was running" });
+  progress.request.activity = "the script was running";
   tab.navigation.arrivalsBeforeAction = tab.navigation.arrivals;
-  const options = { objectGroup: OBJECT_GROUP };
   try {
     const evaluated = unlessThrown(
-      await (element
-        ? debuggee.send(
-            "Runtime.callFunctionOn",
-            {
-              ...options,
-              objectId: element.objectId,
-              functionDeclaration: `async function () { return (${expression.replace(/;\s*$/, "")}\n) }`,
-              awaitPromise: true,
-            },
-            progress,
-            sessionId,
-          )
-        : debuggee.send(
-            "Runtime.evaluate",
-            {
-              ...options,
-              expression: asExpression(expression),
-              // A script in an endless loop would keep the page from ever answering again.
-              timeout: progress.deadline - Date.now() + 20,
-              replMode: true,
-              awaitPromise: true,
-              allowUnsafeEvalBlockedByCSP: true,
-            },
-            progress,
-          )),
+      await (element ? evaluateWith(element, expression, context) : evaluateInPage(expression, context)),
     );
     if (typeof evaluated.value === "string") checkSize(evaluated.value);
     if (evaluated.objectId === undefined || evaluated.type === "symbol")
@@ -86,11 +101,11 @@ async function run(
       returnByValue: true,
     };
     const json: string =
-      unlessThrown(await debuggee.send("Runtime.callFunctionOn", call, progress, sessionId)).value ?? "null";
+      unlessThrown(await cdp.send("Runtime.callFunctionOn", call, progress, sessionId)).value ?? "null";
     checkSize(json);
     return { ok: true as const, value: JSON.parse(json) };
   } catch (error) {
-    if (hasCode(error, "cdp_failed") && /navigated|context/.test(error.message) && (await tab.exists())) {
+    if (failureOf(error) === "context_gone" && (await lease.tabExists())) {
       throw new TabreinError(
         "script_error",
         "the page navigated before the script had finished",

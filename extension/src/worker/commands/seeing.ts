@@ -1,13 +1,18 @@
 import { find, getHtml, resize, screenshot, snapshot } from "#protocol/commands/seeing.ts";
 import { TabreinError } from "#protocol/errors.ts";
-import type { ElementSummary, Target } from "#protocol/target.ts";
-import { type Box, isNotYet } from "../../common/page-api.ts";
-import type { Frame } from "../browser/frame.ts";
-import { BlankPage, CHILD_FRAME_MS } from "../browser/frames.ts";
-import { base64Size, capture } from "../browser/screenshot.ts";
-import { attemptStep, narrowedFor, retrying, takeStep, toViewport } from "../engine/locate.ts";
-import { continueSnapshot, takeSnapshot } from "../engine/snapshot.ts";
+import type { Target } from "#protocol/target.ts";
+import { type Box, type FrameOwner, isNotYet, type PageValue } from "../../common/page-api.ts";
+import { allFrames, type FrameTree, walkFrames } from "../actions/frame-walk.ts";
+import { attemptStep, retrying, takeStep, targetInFrame, toViewport } from "../actions/locate.ts";
+import { capture } from "../actions/screenshot.ts";
+import { continueSnapshot, takeSnapshot } from "../actions/snapshot.ts";
+import { base64Size } from "../base/base64.ts";
+import type { Progress } from "../base/progress.ts";
+import type { Frame } from "../cdp/frame.ts";
+import { BlankPage } from "../cdp/frames.ts";
+import { emulationOf } from "../features/emulation.ts";
 import { handle, type PageContext } from "../pipeline/handler.ts";
+import { isStrictlyReadOnly } from "../policy/session-limits.ts";
 
 export const snapshotHandler = handle(
   snapshot,
@@ -17,53 +22,59 @@ export const snapshotHandler = handle(
       : continueSnapshot(context.tab, cursor, maxTokens),
 );
 
-export const findHandler = handle(find, async ({ query, target, limit }, { tab, progress }) => {
+export const findHandler = handle(find, async ({ query, target, limit }, context) => {
+  const { session, tab, progress } = context;
   if (query === undefined && target === undefined)
     throw new TabreinError(
       "invalid_params",
       "find needs words or a target",
       "try `find save`, or `find --role button`",
     );
-  const search = async (
+  let room = limit;
+  const listIn = async (
     frame: Frame,
     local: Target | undefined,
-    room: number,
-    budgetMs: number,
-  ): Promise<{ matches: ElementSummary[]; total: number }> => {
-    const {
-      matches = [],
-      total = 0,
-      frames = [],
-    } = (await progress.briefly(budgetMs, (brief) =>
-      frame.ask("list", { query, target: local, limit: room }, brief),
-    )) ?? {};
-    const found = { matches, total };
-    for (const { slot, inside } of frames) {
-      const child = await tab.frames.child(frame, slot, progress);
-      const theirs =
-        child &&
-        (await search(child, local && narrowedFor(local, inside), room - found.matches.length, CHILD_FRAME_MS * 3));
-      found.matches.push(...(theirs?.matches ?? []));
-      found.total += theirs?.total ?? 0;
-    }
-    return found;
+    within: Progress,
+  ): Promise<PageValue<"list"> & { target?: Target }> => {
+    const readOnly = isStrictlyReadOnly(session.limits, frame.site);
+    const listed = await frame.read("list", { query, target: local, limit: room, readOnly }, within);
+    room -= listed.matches.length;
+    return { ...listed, target: local };
   };
-  return tab.frames
-    .withMain(progress, (main) => search(main, target, limit, progress.deadline - Date.now() + 1000))
-    .catch((error) => {
-      if (error instanceof BlankPage) return { matches: [], total: 0 };
-      throw error;
+  try {
+    const tree = await tab.frames.withMain(progress, async (main) => {
+      room = limit;
+      return walkFrames(
+        main,
+        await listIn(main, target, progress),
+        {
+          framesIn: ({ frames }) => frames.map(({ owner }) => owner),
+          visit: (frame, within, parent, index) =>
+            listIn(frame, parent.target && targetInFrame(parent.target, parent.frames[index]?.inside), within),
+        },
+        context,
+      );
     });
+    const answers = allFrames(tree).map(({ answer }) => answer);
+    return {
+      matches: answers.flatMap(({ matches }) => matches),
+      total: answers.reduce((sum, { total }) => sum + total, 0),
+    };
+  } catch (error) {
+    if (error instanceof BlankPage) return { matches: [], total: 0 };
+    throw error;
+  }
 });
 
 export const getHtmlHandler = handle(getHtml, async ({ target, max_bytes: maxBytes }, context) =>
   target
     ? (await takeStep(context, target, "html", { maxBytes })).value
-    : context.tab.frames.askMain("html", { maxBytes }, context.progress),
+    : context.tab.frames.withMain(context.progress, (main) => main.call("html", { maxBytes }, context.progress)),
 );
 
 function boxOfTarget(target: Target, context: PageContext): Promise<Box> {
   return retrying(context, target, async () => {
+    context.tab.painter.wake();
     const found = await attemptStep(context, target, "reveal", null);
     if (isNotYet(found)) return found;
     const corner = await toViewport(found, found.value, false, context);
@@ -78,16 +89,21 @@ function boxOfTarget(target: Target, context: PageContext): Promise<Box> {
   });
 }
 
-async function refsIn(frame: Frame, context: PageContext): Promise<{ ref: string; box: Box }[]> {
-  const { refs, frames } = await frame.ask("refBoxes", null, context.progress);
-  for (const { slot, box: outer } of frames) {
-    const child = await context.tab.frames.child(frame, slot, context.progress);
-    const inView = (child ? await refsIn(child, context) : []).filter(
-      ({ box }) => box.y >= 0 && box.y < outer.height && box.x < outer.width,
-    );
-    refs.push(...inView.map(({ ref, box }) => ({ ref, box: { ...box, x: box.x + outer.x, y: box.y + outer.y } })));
-  }
-  return refs;
+/** Every ref with its box in the viewport. */
+async function refBoxes(main: Frame, context: PageContext): Promise<PageValue<"refBoxes">["refs"]> {
+  const visit = (frame: Frame, progress: Progress): Promise<PageValue<"refBoxes">> =>
+    frame.read("refBoxes", null, progress);
+  const inViewport = ({ answer, children }: FrameTree<PageValue<"refBoxes">>): PageValue<"refBoxes">["refs"] => [
+    ...answer.refs,
+    ...answer.frames.flatMap(({ box: outer }, index) => {
+      const child = children[index];
+      return (child ? inViewport(child) : [])
+        .filter(({ box }) => box.y >= 0 && box.y < outer.height && box.x < outer.width)
+        .map(({ ref, box }) => ({ ref, box: { ...box, x: box.x + outer.x, y: box.y + outer.y } }));
+    }),
+  ];
+  const framesIn = ({ frames }: PageValue<"refBoxes">): FrameOwner[] => frames.map(({ owner }) => owner);
+  return inViewport(await walkFrames(main, await visit(main, context.progress), { framesIn, visit }, context));
 }
 
 /** Below this, text cannot be read. */
@@ -100,10 +116,10 @@ export const screenshotHandler = handle(
     if (target && fullPage)
       throw new TabreinError("invalid_params", "screenshot got both a target and --full-page", "give one of them");
     const area = target ? await boxOfTarget(target, context) : fullPage ? "page" : undefined;
-    const marks = annotate ? await tab.frames.withMain(progress, (main) => refsIn(main, context)) : undefined;
-    const picture = await capture(tab, { format, maxSide, area, marks }, progress);
+    const marks = annotate ? await tab.frames.withMain(progress, (main) => refBoxes(main, context)) : undefined;
+    const picture = await capture({ format, maxSide, area, marks }, context);
     if (fullPage && picture.scale < LEGIBLE_SCALE)
-      tab.report(
+      context.lease.report(
         "notes",
         "the page is too long to be legible in one picture; scroll and take the viewport, or raise --max-side",
       );
@@ -113,13 +129,12 @@ export const screenshotHandler = handle(
 
 export const resizeHandler = handle(
   resize,
-  async ({ width, height, device_scale_factor: ratio }, { session, tab, progress }) => {
+  async ({ width, height, device_scale_factor: ratio }, { lease, tab, progress }) => {
     const viewport = { width, height, deviceScaleFactor: ratio ?? 0, mobile: false };
-    await tab.debuggee.send("Emulation.setDeviceMetricsOverride", viewport, progress);
-    tab.lease.viewport = viewport;
+    await tab.cdp.send("Emulation.setDeviceMetricsOverride", viewport, progress);
+    emulationOf.set(lease, { ...emulationOf.get(lease), viewport });
     tab.painter.wake();
-    session.save();
-    const { result } = await tab.debuggee.send(
+    const { result } = await tab.cdp.send(
       "Runtime.evaluate",
       { expression: "new Promise((done) => requestAnimationFrame(() => done(devicePixelRatio)))", awaitPromise: true },
       progress,

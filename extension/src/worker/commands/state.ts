@@ -3,9 +3,9 @@ import { cookies, emulate, proxyClear, proxySet, storage } from "#protocol/comma
 import { messageOf, TabreinError } from "#protocol/errors.ts";
 import { quote } from "#protocol/text.ts";
 import { MASK } from "../../common/page-api.ts";
+import { applyEmulation, emulationOf } from "../features/emulation.ts";
+import { clearUnusedProxy, proxyOf } from "../features/proxy.ts";
 import { handle } from "../pipeline/handler.ts";
-import { applyEmulation } from "../qa/emulation.ts";
-import { clearOrphanedProxy } from "../qa/proxy.ts";
 
 function checkEntryParams({ action, name, value }: { action: string; name?: string; value?: string }): void {
   if (action === "set" ? name === undefined || value === undefined : value !== undefined) {
@@ -23,14 +23,16 @@ const entry = (name: string, value: string, reveal: boolean): { name: string; va
   length: value.length,
 });
 
-export const cookiesHandler = handle(cookies, async (params, { tab, progress }) => {
+export const cookiesHandler = handle(cookies, async (params, { tab, gate, progress }) => {
   const { action, name, value = "", reveal } = params;
   checkEntryParams(params);
-  const { debuggee } = tab;
-  const { hostname, origin } = new URL((await tab.frames.main(progress)).site);
+  const { cdp } = tab;
+  const { site } = await tab.frames.main(progress);
+  gate.checkUse(site);
+  const { hostname, origin } = new URL(site);
   // The browser gives the whole profile's.
   const own = async (): Promise<Protocol.Network.Cookie[]> =>
-    (await debuggee.send("Network.getAllCookies", undefined, progress)).cookies.filter(
+    (await cdp.send("Network.getAllCookies", undefined, progress)).cookies.filter(
       ({ domain, partitionKey }) =>
         (domain === hostname || (domain.startsWith(".") && `.${hostname}`.endsWith(domain))) &&
         (!partitionKey || `.${hostname}`.endsWith(`.${new URL(partitionKey.topLevelSite).hostname}`)),
@@ -46,7 +48,7 @@ export const cookiesHandler = handle(cookies, async (params, { tab, progress }) 
       sameSite: old.sameSite,
       ...(old.domain.startsWith(".") && { domain: old.domain }),
     };
-    await debuggee
+    await cdp
       .send("Network.setCookie", { name: name ?? "", value, url: `${origin}/`, ...like }, progress)
       .catch(() => progress.signal.throwIfAborted());
     if (!named(await own()).some((cookie) => cookie.value === value))
@@ -57,7 +59,7 @@ export const cookiesHandler = handle(cookies, async (params, { tab, progress }) 
       );
   }
   for (const { name: each, domain, path, partitionKey } of action === "clear" ? named(await own()) : [])
-    await debuggee.send("Network.deleteCookies", { name: each, domain, path, partitionKey }, progress);
+    await cdp.send("Network.deleteCookies", { name: each, domain, path, partitionKey }, progress);
   const now = await own();
   return {
     entries: (action === "list" ? named(now) : now).map(
@@ -78,7 +80,7 @@ export const cookiesHandler = handle(cookies, async (params, { tab, progress }) 
 export const storageHandler = handle(storage, async (params, { tab, progress }) => {
   const { area, action, name, value, reveal } = params;
   checkEntryParams(params);
-  const all = await (await tab.frames.main(progress)).ask("storage", { area, action, name, value }, progress);
+  const all = await (await tab.frames.main(progress)).call("storage", { area, action, name, value }, progress);
   return {
     entries: all
       .filter(([key]) => action !== "list" || key === (name ?? key))
@@ -88,16 +90,17 @@ export const storageHandler = handle(storage, async (params, { tab, progress }) 
 
 export const emulateHandler = handle(
   emulate,
-  async ({ reset, device, color_scheme, network, locale, timezone }, { session, tab, progress }) => {
-    const { lease, debuggee } = tab;
-    const wishes = Object.entries({
+  async ({ reset, device, color_scheme, network, locale, timezone }, { lease, tab, progress }) => {
+    const { cdp } = tab;
+    const before = emulationOf.get(lease);
+    const given = Object.entries({
       device,
       color_scheme,
       network,
       locale: locale?.replace("_", "-"),
       timezone,
-    }).filter(([, wish]) => wish !== undefined);
-    const emulation = { ...(reset ? {} : lease.emulation), ...Object.fromEntries(wishes) };
+    }).filter(([, setting]) => setting !== undefined);
+    const emulation = { ...(reset ? {} : before?.settings), ...Object.fromEntries(given) };
     try {
       const resolved = new Intl.DateTimeFormat(emulation.locale, { timeZone: emulation.timezone }).resolvedOptions();
       if (emulation.timezone) emulation.timezone = resolved.timeZone;
@@ -108,28 +111,27 @@ export const emulateHandler = handle(
         "write a locale like de-DE, and a time zone like Asia/Tokyo",
       );
     }
-    await progress.race(debuggee.attach());
-    const before = { emulation: lease.emulation, viewport: lease.viewport };
-    Object.assign(lease, { emulation, viewport: reset || device ? undefined : lease.viewport });
+    await progress.race(cdp.attach());
+    progress.gate?.checkUse();
+    emulationOf.set(lease, { settings: emulation, viewport: reset || device ? undefined : before?.viewport });
     try {
-      await progress.race(applyEmulation(tab, undefined));
+      await progress.race(applyEmulation(lease, undefined));
     } catch (error) {
-      Object.assign(lease, before);
-      applyEmulation(tab, undefined).catch(() => {});
+      emulationOf.set(lease, before);
+      applyEmulation(lease, undefined).catch(() => {});
       throw error;
     }
-    await progress.briefly(1000, (brief) =>
-      brief.race(Promise.allSettled([...debuggee.children].map((child) => applyEmulation(tab, child)))),
+    await progress.withTimeout(1000, (limited) =>
+      limited.race(Promise.allSettled([...cdp.children].map((child) => applyEmulation(lease, child)))),
     );
-    session.save();
     tab.painter.wake();
     if (device || locale)
-      tab.report("notes", "a page reads the user agent and the language as it loads; `reload` if it depends on them");
+      lease.report("notes", "a page reads the user agent and the language as it loads; `reload` if it depends on them");
     return emulation;
   },
 );
 
-export const proxySetHandler = handle(proxySet, async ({ url: typed, bypass }, { session, core }) => {
+export const proxySetHandler = handle(proxySet, async ({ url: typed, bypass }, { session, services: { sessions } }) => {
   const [, scheme = "http", host, port] =
     /^(?:(https?|socks[45]):\/\/)?([\w.-]+|\[[\da-f:]+\])(?::(\d{1,5}))?\/?$/i.exec(typed.trim()) ?? [];
   if (!host || Number(port) > 65_535)
@@ -147,7 +149,7 @@ export const proxySetHandler = handle(proxySet, async ({ url: typed, bypass }, {
       "a policy or another extension decides this browser's proxy",
       "use a browser from `tabrein launch`",
     );
-  const other = core.sessions.all.find((each) => each !== session && each.record.proxy);
+  const other = sessions.all.find((each) => each !== session && proxyOf.get(each));
   if (other)
     throw new TabreinError(
       "permission_denied",
@@ -161,24 +163,23 @@ export const proxySetHandler = handle(proxySet, async ({ url: typed, bypass }, {
   };
   session.ended.throwIfAborted();
   // First, so that a session that ends meanwhile clears it.
-  session.record.proxy = `${singleProxy.scheme}://${host}${port ? `:${port}` : ""}`;
-  session.save();
+  const proxy = `${singleProxy.scheme}://${host}${port ? `:${port}` : ""}`;
+  proxyOf.set(session, proxy);
   await chrome.proxy.settings
     .set({ scope: "regular", value: { mode: "fixed_servers", rules: { singleProxy, bypassList: bypass } } })
     .catch((error) => {
-      session.record.proxy = undefined;
+      proxyOf.set(session, undefined);
       throw new TabreinError(
         "invalid_params",
         `the browser did not take the proxy: ${messageOf(error)}`,
         "check the address and the hosts to bypass",
       );
     });
-  return { proxy: session.record.proxy, bypass };
+  return { proxy, bypass };
 });
 
-export const proxyClearHandler = handle(proxyClear, async (_, { session, core }) => {
-  session.record.proxy = undefined;
-  session.save();
-  await clearOrphanedProxy(core.sessions.all);
-  return { proxy: core.sessions.all.find(({ record }) => record.proxy)?.record.proxy ?? null, bypass: [] };
+export const proxyClearHandler = handle(proxyClear, async (_, { session, services: { sessions } }) => {
+  proxyOf.set(session, undefined);
+  await clearUnusedProxy(sessions);
+  return { proxy: sessions.all.map(proxyOf.get).find(Boolean) ?? null, bypass: [] };
 });

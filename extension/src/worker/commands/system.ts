@@ -1,11 +1,11 @@
 import { browsers, cancel, ping, status, waitMs } from "#protocol/commands/system.ts";
 import { TabreinError } from "#protocol/errors.ts";
 import { VERSION } from "#protocol/version.ts";
-import type { Core } from "../core.ts";
+import type { Services } from "../features/services.ts";
 import { handle } from "../pipeline/handler.ts";
-import { describeSessions } from "../sessions/describe.ts";
+import { describeSession } from "../sessions/describe.ts";
 
-export const pingHandler = handle(ping, ({ session_id: id }, { core: { sessions } }) => {
+export const pingHandler = handle(ping, ({ session_id: id }, { services: { sessions } }) => {
   if (id === undefined) return { pong: true as const };
   return {
     pong: true as const,
@@ -17,7 +17,7 @@ export const pingHandler = handle(ping, ({ session_id: id }, { core: { sessions 
   };
 });
 
-function browserInfo({ identity, sessions }: Core): {
+function browserInfo({ identity, sessions }: Services): {
   browser_instance_id: string;
   name: string;
   version: string;
@@ -33,23 +33,25 @@ function browserInfo({ identity, sessions }: Core): {
   };
 }
 
-export const statusHandler = handle(status, async (_, { core }) => ({
+export const statusHandler = handle(status, async (_, { services }) => ({
   connected: true as const,
-  ...browserInfo(core),
-  sessions: await describeSessions(core),
+  ...browserInfo(services),
+  sessions: await Promise.all(
+    services.sessions.started.map((session) => describeSession(session, services.identity.id)),
+  ),
 }));
 
-export const browsersHandler = handle(browsers, (_, { core }) => [browserInfo(core)]);
+export const browsersHandler = handle(browsers, (_, { services }) => [browserInfo(services)]);
 
 export const cancelHandler = handle(cancel, ({ rpc_id: id }, { client }) => {
-  const request = client.requests.get(id);
-  const hint = request?.trail.committed ? "it may have had an effect: take a snapshot" : "nothing was done";
-  request?.abort(new TabreinError("cancelled", "the request was cancelled", hint));
-  return { cancelled: request !== undefined };
+  const progress = client.requests.get(id);
+  const hint = progress?.request.hasActed ? "it may have had an effect: take a snapshot" : "nothing was done";
+  progress?.abort(new TabreinError("cancelled", "the request was cancelled", hint));
+  return { cancelled: progress !== undefined };
 });
 
 export const waitMsHandler = handle(waitMs, async ({ duration_ms: duration }, { progress }) => {
-  progress.trail.doing = "waiting, as it was told to";
+  progress.request.activity = "waiting, as it was told to";
   await progress.sleep(duration);
   return { waited_ms: duration };
 });

@@ -10,19 +10,20 @@ import {
   tabUngroup,
 } from "#protocol/commands/tabs.ts";
 import { TabreinError } from "#protocol/errors.ts";
-import { isWebUrl, parseWebUrl } from "#protocol/url.ts";
-import { ruleFor } from "../../common/site-rules.ts";
-import type { Tab } from "../browser/tab.ts";
-import { goTo } from "../engine/load.ts";
-import { handle, type SessionContext } from "../pipeline/handler.ts";
+import { parseWebUrl } from "#protocol/url.ts";
+import { goTo } from "../actions/load.ts";
+import { handle } from "../pipeline/handler.ts";
+import { leaseUserTab } from "../pipeline/lease-user-tab.ts";
 import { onTab } from "../pipeline/on-tab.ts";
-import { checkAdmitted, clearNavigation, whyUnseeable } from "../policy/clearance.ts";
-import { allows, permit } from "../policy/profile.ts";
-import { activeTab, fetchIntoWindow, leasePersonsTab } from "../sessions/borrowing.ts";
+import type { Intent } from "../policy/authorize.ts";
+import { describeLeasedTab } from "../sessions/describe.ts";
 import { showRightTab } from "../sessions/focus.ts";
-import { targetIds } from "../sessions/lease.ts";
-import { closeOwnTab, giveBack, openOwnTab } from "../sessions/places.ts";
+import { type Lease, targetIds } from "../sessions/lease.ts";
 import type { Session } from "../sessions/session.ts";
+import { closeOwnTab, openOwnTab, returnTab } from "../sessions/tab-placement.ts";
+import { activeTab, describeUserTab, moveIntoAgentWindow } from "../sessions/user-tabs.ts";
+
+const LIST_USER_TABS: Intent = { name: "listing the person's tabs", effect: "adopt" };
 
 function checkHasTabs({ record }: Session): void {
   if (record.mode === "attach")
@@ -33,154 +34,131 @@ function checkHasTabs({ record }: Session): void {
     );
 }
 
-async function placeOf(tab: Tab): Promise<{ tab_id: number; window_id: number }> {
-  const { windowId } = await chrome.tabs.get(tab.id).catch(() => Promise.reject(tab.goneError()));
-  return { tab_id: tab.id, window_id: windowId };
+/** One of the tabs of a session that can have several. */
+function leaseIn(session: Session, id: number | string | undefined): Lease {
+  checkHasTabs(session);
+  return session.lease(id);
 }
 
-export const tabListHandler = handle(tabList, async ({ scope }, { core, session }) => {
-  const { settings, consent, sessions } = core;
-  const profile = session?.profile ?? "full";
-  if (!session && (scope === "user" || !settings.now.enabled)) checkAdmitted(profile, settings.now);
-  if (scope === "user") permit({ profile }, { name: "listing the person's tabs", effect: "adopt" });
-  const isWelcome = session
-    ? session.record.mode !== "attach"
-    : !consent.standing.latched && !settings.now.disabledProfiles.includes(profile);
-  const seesPersons = scope !== "agent" && isWelcome && allows(profile, "adopt");
+async function locationOf(lease: Lease): Promise<{ tab_id: number; window_id: number }> {
+  const { windowId } = await chrome.tabs.get(lease.tab.id).catch(() => Promise.reject(lease.goneError()));
+  return { tab_id: lease.tab.id, window_id: windowId };
+}
+
+export const tabListHandler = handle(tabList, async ({ scope }, { services, session, gate }) => {
+  const { consent, sessions, identity } = services;
+  // Without a session, the person's tabs are listed for whoever could start one and take them.
+  const decision = gate.decide({ kind: session ? "session" : "new-session" }, LIST_USER_TABS);
+  if (scope === "user" && decision.verdict === "deny") throw decision.error;
+  const listsUserTabs = scope !== "agent" && decision.verdict === "allow" && session?.record.mode !== "attach";
   const [tabs, targets, front] = await Promise.all([
     chrome.tabs.query({}),
     targetIds(),
-    profile === "research" ? activeTab(core) : undefined,
+    listsUserTabs ? activeTab(sessions) : undefined,
   ]);
   const listed = tabs.flatMap((tab): TabInfo[] => {
-    const { id = -1, title = "", windowId, active } = tab;
-    const holder = sessions.holderOf(id);
-    const place = {
-      tab_id: id,
-      target_id: targets.get(id) ?? "",
-      window_id: windowId,
-      browser_instance_id: core.identity.id,
-    };
+    const { id = -1, windowId, active } = tab;
+    const ids = { tab_id: id, target_id: targets.get(id) ?? "", window_id: windowId, browser_instance_id: identity.id };
+    const holder = sessions.leaseOf(id)?.session;
     if (holder) {
-      const { id: sessionId, record } = holder.session;
-      const isListed = scope !== "user" && (session ?? holder.session) === holder.session;
-      return isListed
-        ? [
-            {
-              ...place,
-              ...holder.tab.describe(tab),
-              active: record.current?.tabId === id,
-              scope: "agent",
-              session_id: sessionId,
-            },
-          ]
-        : [];
+      if (scope === "user" || (session ?? holder) !== holder) return [];
+      const isCurrent = holder.record.current?.tabId === id;
+      return [{ ...ids, ...describeLeasedTab(holder, tab), active: isCurrent, scope: "agent", session_id: holder.id }];
     }
-    const url = tab.url || tab.pendingUrl || "";
-    const isOffered = profile !== "research" || id === front?.id || consent.isShared(tab);
-    const isHidden =
-      !isWebUrl(url) ||
-      ruleFor(settings.now, url) === "block" ||
-      consent.standing.held.includes(id) ||
-      (session && whyUnseeable(session, url));
-    return seesPersons && isOffered && !isHidden ? [{ ...place, title, url, active, scope: "user" }] : [];
+    const own = describeUserTab(tab, front, consent);
+    const isListed =
+      listsUserTabs && !own.wasHeld && gate.decide({ kind: "user-tab", tab: own }, LIST_USER_TABS).verdict !== "deny";
+    return isListed ? [{ ...ids, title: own.title, url: own.url, active, scope: "user" }] : [];
   });
   return { tabs: listed };
 });
 
 export const tabCreateHandler = handle(tabCreate, async (params, context) => {
-  const { session, core, progress } = context;
+  const { session, services, gate, progress } = context;
   checkHasTabs(session);
   const url = params.url === undefined ? undefined : parseWebUrl(params.url);
-  if (url) await clearNavigation(context, url);
-  const tab = await openOwnTab(session, core.sessions.all, params.index);
+  if (url) await gate.pass({ kind: "destination", url }, progress);
+  const lease = await openOwnTab(session, services.sessions.all, params.index);
   try {
-    await progress.race(tab.debuggee.attach());
-    if (url) await onTab(context, tab, tabCreate, params, (onPage) => goTo(url, "load", onPage));
+    await progress.race(lease.tab.cdp.attach());
+    if (url) await onTab(context, lease, tabCreate, params, (onPage) => goTo(url, "load", onPage));
   } catch (error) {
-    if (!tab.hold.kind) await closeOwnTab(session, tab);
+    if (!lease.isHeld) await closeOwnTab(session, lease);
     throw error;
   }
-  if (params.active) session.select(tab);
+  if (params.active) session.select(lease);
   await showRightTab(session);
-  return { ...(await placeOf(tab)), url: tab.url };
+  return { ...(await locationOf(lease)), url: lease.tab.url };
 });
 
 export const tabSelectHandler = handle(tabSelect, async ({ tab_id: id }, { session }) => {
-  checkHasTabs(session);
-  const tab = session.tab(id);
-  session.select(tab);
+  const lease = leaseIn(session, id);
+  session.select(lease);
   await showRightTab(session);
-  return placeOf(tab);
+  return locationOf(lease);
 });
 
-/** One of the session's tabs, once the person does not hold it. */
-async function unheldTab(id: number | string | undefined, { session, progress }: SessionContext): Promise<Tab> {
-  checkHasTabs(session);
-  const tab = session.tab(id);
-  await tab.hold.over(progress);
-  return tab;
-}
-
-export const tabCloseHandler = handle(tabClose, async ({ tab_id: id }, context) => {
-  const tab = await unheldTab(id, context);
-  const place = await placeOf(tab);
-  await (tab.lease.owner === "agent" ? closeOwnTab(context.session, tab) : giveBack(tab));
-  return place;
+export const tabCloseHandler = handle(tabClose, async ({ tab_id: id }, { session }) => {
+  const lease = leaseIn(session, id);
+  const location = await locationOf(lease);
+  await (lease.record.owner === "agent" ? closeOwnTab(session, lease) : returnTab(session, lease));
+  return location;
 });
 
 export const tabBorrowHandler = handle(tabBorrow, async ({ tab_id: id }, context) => {
   const { session, progress } = context;
   checkHasTabs(session);
-  const tab = await leasePersonsTab(id === "active" ? undefined : id, context);
+  const lease = await leaseUserTab(id === "active" ? undefined : id, context);
   try {
-    await fetchIntoWindow(tab);
-    await progress.race(tab.debuggee.attach());
+    await moveIntoAgentWindow(session, lease);
+    await progress.race(lease.tab.cdp.attach());
   } catch (error) {
-    await giveBack(tab);
+    await returnTab(session, lease);
     throw error;
   }
-  session.select(tab);
+  session.select(lease);
   await showRightTab(session);
-  return placeOf(tab);
+  return locationOf(lease);
 });
 
-export const tabReturnHandler = handle(tabReturn, async ({ tab_id: id }, context) => {
-  const tab = await unheldTab(id, context);
-  if (tab.lease.owner === "agent")
+export const tabReturnHandler = handle(tabReturn, async ({ tab_id: id }, { session }) => {
+  const lease = leaseIn(session, id);
+  if (lease.record.owner === "agent")
     throw new TabreinError(
       "invalid_params",
-      `tab ${tab.id} is the session's own, not a borrowed one`,
+      `tab ${lease.tab.id} is the session's own, not a borrowed one`,
       "use `tab close`",
     );
-  await giveBack(tab);
-  return placeOf(tab);
+  await returnTab(session, lease);
+  return locationOf(lease);
 });
 
-export const tabGroupHandler = handle(tabGroup, async ({ tab_id: id, title = "Tabrein", color }, context) => {
-  const tab = await unheldTab(id, context);
-  const place = await placeOf(tab);
-  const [members, namesakes] = await Promise.all([
-    chrome.tabs.query({ windowId: place.window_id }),
-    chrome.tabGroups.query({ windowId: place.window_id }),
+export const tabGroupHandler = handle(tabGroup, async ({ tab_id: id, title = "Tabrein", color }, { session }) => {
+  const lease = leaseIn(session, id);
+  const location = await locationOf(lease);
+  const [members, groups] = await Promise.all([
+    chrome.tabs.query({ windowId: location.window_id }),
+    chrome.tabGroups.query({ windowId: location.window_id }),
   ]);
   // A group of the person's that happens to have the title is not ours to fill.
-  const own = namesakes.find(
+  const own = groups.find(
     (group) =>
       group.title === title &&
       members.some(
-        (member) => member.groupId === group.id && context.session.tabs.get(member.id ?? -1)?.lease.owner === "agent",
+        (member) => member.groupId === group.id && session.leases.get(member.id ?? -1)?.record.owner === "agent",
       ),
   );
   const groupId = await chrome.tabs.group(
-    own ? { tabIds: tab.id, groupId: own.id } : { tabIds: tab.id, createProperties: { windowId: place.window_id } },
+    own
+      ? { tabIds: lease.tab.id, groupId: own.id }
+      : { tabIds: lease.tab.id, createProperties: { windowId: location.window_id } },
   );
   await chrome.tabGroups.update(groupId, { title, color });
-  return { ...place, group_id: groupId };
+  return { ...location, group_id: groupId };
 });
 
-export const tabUngroupHandler = handle(tabUngroup, async ({ tab_id: id }, context) => {
-  const tab = await unheldTab(id, context);
-  await chrome.tabs.ungroup(tab.id);
-  return placeOf(tab);
+export const tabUngroupHandler = handle(tabUngroup, async ({ tab_id: id }, { session }) => {
+  const lease = leaseIn(session, id);
+  await chrome.tabs.ungroup(lease.tab.id);
+  return locationOf(lease);
 });

@@ -2,7 +2,8 @@ import type { ParamsOf } from "#protocol/command.ts";
 import { assert, waitFor } from "#protocol/commands/waiting.ts";
 import { type ElementState, STATE_NAMES } from "#protocol/element-states.ts";
 import { TabreinError } from "#protocol/errors.ts";
-import { type Check, countCheck, elementCheck, untilItHolds, urlCheck } from "../engine/expect.ts";
+import { isRegExp } from "#protocol/text.ts";
+import { type Check, countCheck, elementCheck, untilItPasses, urlCheck } from "../actions/expect.ts";
 import { handle } from "../pipeline/handler.ts";
 
 const TEXT_CHECKS = ["text_equals", "text_contains", "value_equals"] as const;
@@ -52,13 +53,13 @@ function checkOf(params: ParamsOf<typeof assert>): Check {
 
 export const assertHandler = handle(assert, async (params, context) => {
   const check = checkOf(params);
-  const { actual, match_count } = await untilItHolds(check, context);
+  const { actual, match_count } = await untilItPasses(check, context);
   return {
     passed: true as const,
     expected: check.expected,
     actual,
     match_count,
-    elapsed_ms: context.progress.trail.elapsedMs,
+    elapsed_ms: context.progress.request.elapsedMs,
   };
 });
 
@@ -70,10 +71,10 @@ export const waitForHandler = handle(waitFor, async ({ target, state, url }, con
       "try `wait-for --text Saved`, or `wait-for --url /done`",
     );
   if (url !== undefined)
-    await untilItHolds(
-      urlCheck("url_matches", url, (actual) => actual.includes(url) || new RegExp(url).test(actual)),
+    await untilItPasses(
+      urlCheck("url_matches", url, (actual) => actual.includes(url) || (isRegExp(url) && new RegExp(url).test(actual))),
       context,
     );
-  if (target) await untilItHolds(elementCheck(target, { kind: "state", state: state ?? "visible" }), context);
-  return { elapsed_ms: context.progress.trail.elapsedMs };
+  if (target) await untilItPasses(elementCheck(target, { kind: "state", state: state ?? "visible" }), context);
+  return { elapsed_ms: context.progress.request.elapsedMs };
 });

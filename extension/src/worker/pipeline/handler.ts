@@ -1,33 +1,31 @@
 import type { AnyCommand, ParamsOf, ResultOf } from "#protocol/command.ts";
-import type { Tab } from "../browser/tab.ts";
-import type { Core } from "../core.ts";
-import type { Client } from "../link/clients.ts";
-import type { Intent } from "../policy/clearance.ts";
+import type { TabContext } from "../actions/context.ts";
+import type { Progress } from "../base/progress.ts";
+import type { RunStep } from "../features/flows/run.ts";
+import type { Services } from "../features/services.ts";
 import type { Session } from "../sessions/session.ts";
-import type { Progress } from "./progress.ts";
+import type { Client } from "./clients.ts";
+import type { RequestGate } from "./gate-in.ts";
 
 export interface Context {
-  core: Core;
+  services: Services;
   client: Client;
   progress: Progress;
-  runId: string | undefined;
+  /** A handler needs it only for what is not the session's yet, such as one of the person's tabs. */
+  gate: RequestGate;
 }
 
 export interface SessionContext extends Context {
   session: Session;
 }
 
-export interface PageContext extends SessionContext {
-  tab: Tab;
-  /** What the request does, for the rule of each frame that it comes to. */
-  intent: Intent;
-}
+export interface PageContext extends SessionContext, TabContext {}
 
 interface ContextByScope {
   client: never;
   browser: Context;
   either: Context & { session?: Session };
-  session: SessionContext;
+  session: SessionContext & { runStep: RunStep };
   page: PageContext;
 }
 
@@ -39,7 +37,12 @@ export interface Handler {
   run(params: never, context: never): unknown;
 }
 
-/** Pairs a command with its work. Sessions, policy, logging, evidence and timing are the pipeline's. */
+/**
+ * Pairs a command with its work. Sessions, both gates, logging, evidence and timing are the pipeline's.
+ *
+ * A page command's handler may be run again from its start when the person steps in, unless it has set
+ * `progress.request.hasActed`. So it sets that before it does what must not be done twice, as `deliver` and `goTo` do.
+ */
 export function handle<C extends AnyCommand>(
   command: C,
   run: (params: ParamsOf<C>, context: ContextByScope[C["scope"]]) => Returned<C> | Promise<Returned<C>>,

@@ -1,76 +1,51 @@
 import type { AnyCommand } from "#protocol/command.ts";
 import { hasCode, TabreinError } from "#protocol/errors.ts";
-import { LIMITS } from "#protocol/limits.ts";
 import type { Params } from "#protocol/messages.ts";
 import type { TabEvents } from "#protocol/schemas.ts";
-import type { Tab } from "../browser/tab.ts";
-import { stepFor } from "../flows/recording.ts";
-import { Interrupted } from "../person/hold.ts";
-import { clear, type Intent } from "../policy/clearance.ts";
-import { withSafeAddresses } from "../qa/masking.ts";
-import { withEvidence } from "./evidence.ts";
+import { dialogs } from "../features/dialogs.ts";
+import { withEvidence } from "../features/evidence.ts";
+import { recorder } from "../features/flows/recording.ts";
+import type { Intent } from "../policy/authorize.ts";
+import type { Lease } from "../sessions/lease.ts";
 import type { PageContext, SessionContext } from "./handler.ts";
-import { Progress } from "./progress.ts";
 
-/** The pipeline's share of a page command: the person's hold, their rule for the site, and what happened in the tab. */
+export function intentOf({ name, effect, leastEffect, scriptParam, worksWhenOff }: AnyCommand, params: Params): Intent {
+  return { name, effect: leastEffect ?? effect, script: scriptParam && String(params[scriptParam]), worksWhenOff };
+}
+
+/** The pipeline's part of a command in one tab: the gate in, dialogs, recording, evidence, and what happened in the tab. */
 export async function onTab<Result>(
   context: SessionContext,
-  tab: Tab,
+  lease: Lease,
   command: AnyCommand,
   params: Params,
   work: (context: PageContext) => Promise<Result>,
 ): Promise<Result & TabEvents & { tab_id: number }> {
-  const { progress } = context;
-  const intent: Intent = {
-    name: command.name,
-    effect: command.leastEffect ?? command.effect,
-    script: typeof params.expression === "string" ? params.expression : undefined,
-  };
-  const onPage = { ...context, tab, intent };
+  const { services, session, progress } = context;
+  const { tab } = lease;
+  const intent = intentOf(command, params);
+  const gate = context.gate.with({ session, lease, intent });
+  const { secret } = command;
+  if (secret && params[secret.flag]) services.secrets.add(session, lease, String(params[secret.param] ?? ""));
   // A click that closes its own tab has still happened.
-  progress.follow(tab.closed, () => !progress.trail.committed);
+  progress.abortWith(lease.signal, () => !progress.request.hasActed);
   try {
-    const result = await whenAgentHasTab(onPage, async (attempt) => {
-      // Leaving a page is allowed whatever its rule is. Where the tab goes is checked by itself.
-      if (intent.effect !== "navigate") await clear(attempt, intent, tab.url);
-      await attempt.progress.race(context.core.netRules.sync(context.core));
-      tab.dialogs.answerWith(
-        params.dialog === "accept",
-        typeof params.dialog_text === "string" ? params.dialog_text : undefined,
-      );
-      const record = tab.lease.recording && (await stepFor(command.name, params, attempt));
-      const done = await work(attempt);
-      record?.();
+    const result = await gate.run(progress, async (attempt) => {
+      gate.checkUse();
+      await attempt.race(services.networkRules.sync());
+      const onPage = { ...context, lease, tab, gate, progress: attempt };
+      const addStep = await recorder.of(lease).prepareStep(command, params, onPage);
+      const done = await dialogs.of(lease).during(params, () => attempt.race(work(onPage)));
+      addStep?.();
       return done;
     });
-    // A script's value, or the address that a page has come to, would be a look at what the person is doing.
-    if (intent.effect === "script" || intent.effect === "navigate") await tab.hold.over(progress);
-    return withSafeAddresses({ tab_id: tab.id, ...result, ...tab.takeHappenings() }, context.session.secrets);
+    // A script's value, or the address that a page has come to, could show what the person is doing.
+    if (intent.effect === "script" || intent.effect === "navigate") await gate.untilHoldEnds(progress);
+    return { tab_id: tab.id, ...result, ...lease.takeTabEvents() };
   } catch (thrown) {
     const error = TabreinError.from(thrown, "cdp_failed");
-    if (hasCode(error, "cdp_failed") && !(await tab.exists())) throw tab.goneError();
-    throw (await withEvidence(error, command, onPage)).withData(tab.takeHappenings());
-  } finally {
-    tab.dialogs.actionIsOver();
-  }
-}
-
-/** Work that a hold interrupts before it has acted starts again afterwards, so that its target is checked afresh. */
-async function whenAgentHasTab<Result>(
-  context: PageContext,
-  work: (attempt: PageContext) => Promise<Result>,
-): Promise<Result> {
-  const { tab, progress } = context;
-  for (;;) {
-    await tab.hold.over(progress);
-    const attempt = new Progress(LIMITS.timeoutMs * 2, progress);
-    attempt.follow(tab.hold.next, () => !progress.trail.committed);
-    try {
-      return await work({ ...context, progress: attempt });
-    } catch (error) {
-      if (!(error instanceof Interrupted) || progress.trail.committed) throw error;
-    } finally {
-      attempt.finish();
-    }
+    if (hasCode(error, "cdp_failed") && !(await lease.tabExists())) throw lease.goneError();
+    const viewing = gate.with({ intent: { name: command.name, effect: "observe" } });
+    throw (await withEvidence(error, { session, lease, tab, progress }, viewing)).withData(lease.takeTabEvents());
   }
 }

@@ -1,103 +1,79 @@
 import { type AnyCommand, DEFAULT_TIMEOUT_MS } from "#protocol/command.ts";
-import type { LogEntry } from "#protocol/commands/system.ts";
 import { TabreinError } from "#protocol/errors.ts";
-import type { Params, ReplyMessage, RequestMessage, Timing } from "#protocol/messages.ts";
+import type { Params, RequestMessage } from "#protocol/messages.ts";
 import { didYouMean } from "#protocol/suggest.ts";
 import { quote } from "#protocol/text.ts";
 import { validate } from "#protocol/validate.ts";
-import type { Core } from "../core.ts";
-import type { Client } from "../link/clients.ts";
-import { permit } from "../policy/profile.ts";
-import type { Context, Handler, SessionContext } from "./handler.ts";
-import { onTab } from "./on-tab.ts";
-import { Progress, Trail } from "./progress.ts";
+import { Progress } from "../base/progress.ts";
+import { type Outcome, RequestState } from "../base/request-state.ts";
+import type { RunStep } from "../features/flows/run.ts";
+import type { LogTags } from "../features/log/operation-log.ts";
+import type { Services } from "../features/services.ts";
+import type { Session } from "../sessions/session.ts";
+import type { Client, SendToClient } from "./clients.ts";
+import { RequestGate } from "./gate-in.ts";
+import { GateOut } from "./gate-out.ts";
+import type { Context, Handler } from "./handler.ts";
+import { intentOf, onTab } from "./on-tab.ts";
 
-/** The params that commands have because of their scope. */
+/** With the params that commands have because of their scope. */
 interface ScopeParams extends Params {
   session_id?: string;
   tab_id?: number;
   timeout_ms?: number;
 }
 
-export type Outcome = ({ result: unknown } | { error: TabreinError }) & { timing: Timing };
+/** A request that has been validated. */
+interface Call {
+  handler: Handler;
+  params: ScopeParams;
+  context: Context;
+  tags: LogTags;
+}
 
-/** The one path of every request and every step of a flow: validate, session, queue, policy, handler, log and timing. */
+const FAILURE_SCREENSHOT = ["error", "data", "evidence", "screenshot"];
+
+/** The one path of every request and every step of a flow: validate, session, queue, gate in, handler, gate out, log. */
 export class Pipeline {
-  readonly #core: () => Core;
+  readonly #services: Services;
   readonly #handlers: Map<string, Handler>;
 
-  constructor(core: () => Core, handlers: Handler[]) {
-    this.#core = core;
+  constructor(services: Services, handlers: Handler[]) {
+    this.#services = services;
     this.#handlers = new Map(handlers.map((handler) => [handler.command.method, handler]));
   }
 
   /** Never rejects. Up to the session's queue nothing is awaited, so requests queue in the order that they came in. */
   async answer(
-    { id, method, params: raw, timing: wantsTiming, run_id: runId }: RequestMessage,
+    { id, method, params, timing: wantsTiming, run_id }: RequestMessage,
     client: Client,
+    send: SendToClient,
   ): Promise<void> {
-    const core = this.#core();
-    const { timing, ...outcome } = await this.#logged(
-      method,
-      raw,
-      { client: client.name, run_id: runId },
-      undefined,
-      (handler, params, progress) => {
-        client.requests.set(id, progress);
-        const context = { core, client, progress, runId };
-        if (handler.command.scope === "browser" || params.session_id === undefined)
-          return handler.run(params as never, context as never);
-        const session = core.sessions.driven(params.session_id, client);
-        return session.inTurn(progress, async () => {
-          if (client.catchingUp) await untilCaughtUp(client, progress);
-          return inSession(handler, params, { ...context, session });
-        });
-      },
-    );
+    const outcome = await this.#run(method, params, client, { client: client.name, run_id }, undefined, (call) => {
+      client.requests.set(id, call.context.progress);
+      return this.#dispatch(call);
+    });
     client.requests.delete(id);
-    const frame: ReplyMessage = {
-      id,
-      ...("error" in outcome ? { error: outcome.error.toWire() } : outcome),
-      timing: wantsTiming ? timing : undefined,
-    };
+    const timing = wantsTiming ? outcome.timing : undefined;
     const bytes = this.#handlers.get(method)?.command.bytes;
-    client.send(
-      frame,
-      "error" in outcome ? ["error", "data", "evidence", "screenshot"] : bytes ? ["result", bytes] : undefined,
-    );
+    if ("error" in outcome) send({ id, error: outcome.error.toWire(), timing }, FAILURE_SCREENSHOT);
+    else send({ id, result: outcome.result, timing }, bytes === undefined ? undefined : ["result", bytes]);
   }
 
-  /** A step of a flow, which already has its session's turn. Never rejects. */
-  step(
+  /** `flow` is given for a step. Never rejects. */
+  async #run(
     method: string,
-    raw: Params,
-    context: SessionContext,
-    tags: Pick<LogEntry, "flow" | "step_index">,
+    given: Params,
+    client: Client,
+    tags: LogTags,
+    flow: Progress | undefined,
+    work: (call: Call) => unknown,
   ): Promise<Outcome> {
-    const { client, runId, session, progress: flow } = context;
-    return this.#logged(
-      method,
-      { ...raw, session_id: session.id },
-      { client: client.name, run_id: runId, ...tags },
-      flow,
-      (handler, params, progress) => {
-        progress.trail.clocksStop = true;
-        progress.signal.throwIfAborted();
-        return inSession(handler, params, { ...context, progress });
-      },
-    );
-  }
-
-  async #logged(
-    method: string,
-    raw: Params,
-    tags: Pick<LogEntry, "client" | "run_id" | "flow" | "step_index">,
-    parent: Progress | undefined,
-    run: (handler: Handler, params: ScopeParams, progress: Progress) => unknown,
-  ): Promise<Outcome> {
-    const trail = new Trail();
+    const services = this.#services;
+    const request = new RequestState();
+    const gateOut = new GateOut(services.secrets);
     const handler = this.#handlers.get(method);
-    const entry = method === "system.ping" ? undefined : this.#core().log.begin(handler ? method : "unknown", tags);
+    const entry = handler?.command.unlogged ? undefined : services.log.begin(handler ? method : "unknown", tags);
     let progress: Progress | undefined;
     let outcome: Outcome;
     try {
@@ -107,50 +83,65 @@ export class Pipeline {
           `there is no method ${quote(method, 60)}`,
           `${didYouMean(method, this.#handlers.keys())}\`tabrein --help\` lists the commands`,
         );
-      const params: ScopeParams = validate(handler.command, raw);
+      const { command } = handler;
+      const params: ScopeParams = validate(command, given);
       entry?.describe(params);
-      progress = new Progress(timeoutOf(handler.command, params), parent, trail);
-      outcome = { result: await run(handler, params, progress), timing: timingOf(trail) };
-    } catch (error) {
-      outcome = { error: TabreinError.from(error, "cdp_failed").withData(trail.data), timing: timingOf(trail) };
+      request.pausesForPerson = flow !== undefined || command.runsSteps === true;
+      progress = new Progress({ parent: flow, request, timeoutMs: timeoutOf(command, params) });
+      progress.signal.throwIfAborted();
+      const gate = new RequestGate(services, client.name, { intent: intentOf(command, params) });
+      const result = await work({ handler, params, tags, context: { services, client, progress, gate } });
+      outcome = { result: gateOut.result(command, result), timing: request.timing };
+    } catch (thrown) {
+      const error = TabreinError.from(thrown, "cdp_failed").withData(request.errorData);
+      outcome = { error: gateOut.error(error), timing: request.timing };
     }
     progress?.finish();
     entry?.end(outcome);
     return outcome;
   }
+
+  #dispatch(call: Call): unknown {
+    const { handler, params, context } = call;
+    const { client, progress, gate } = context;
+    if (handler.command.scope === "browser" || params.session_id === undefined) {
+      gate.check({ kind: "browser" });
+      return handler.run(params as never, context as never);
+    }
+    const session = this.#services.sessions.getFor(client, params.session_id);
+    client.sessionIds.add(session.id);
+    return session.enqueue(progress, async () => {
+      if (client.catchingUp) await untilCaughtUp(client, progress);
+      return this.#inSession(call, session);
+    });
+  }
+
+  /** For a request that has its turn in the session's queue. The steps of a flow share the flow's. */
+  async #inSession({ handler, params, context: outer, tags }: Call, session: Session): Promise<unknown> {
+    const { command } = handler;
+    const { client, progress } = outer;
+    const context = { ...outer, session, gate: outer.gate.with({ session }) };
+    const run = async (inner: Context): Promise<unknown> => handler.run(params as never, inner as never);
+    context.gate.check({ kind: "browser" });
+    if (command.scope === "page") return onTab(context, session.lease(params.tab_id), command, params, run);
+    if (command.scope === "session") await context.gate.pass({ kind: "session" }, progress);
+    const runStep: RunStep = ({ method }, stepParams, flow, stepTags) =>
+      this.#run(method, { ...stepParams, session_id: session.id }, client, { ...tags, ...stepTags }, flow, (step) =>
+        this.#inSession(step, session),
+      );
+    return progress.race(run(Object.assign(context, { runStep })));
+  }
 }
 
 async function untilCaughtUp(client: Client, progress: Progress): Promise<void> {
-  const { doing } = progress.trail;
-  progress.trail.doing = "waiting for this client to read its earlier replies";
+  const { request } = progress;
+  const { activity } = request;
+  request.activity = "waiting for this client to read its earlier replies";
   while (client.catchingUp) await progress.race(client.catchingUp.promise);
-  progress.trail.doing = doing;
-}
-
-function inSession({ command, run }: Handler, params: ScopeParams, context: SessionContext): Promise<unknown> {
-  const { session } = context;
-  const work = async (inner: Context): Promise<unknown> =>
-    inner.progress.race(Promise.resolve(run(params as never, inner as never)));
-  permit(session, { name: command.name, effect: command.leastEffect ?? command.effect });
-  return command.scope === "page" ? onTab(context, session.tab(params.tab_id), command, params, work) : work(context);
+  request.activity = activity;
 }
 
 /** Time that a command is asked to spend is not taken from its default timeout. */
-function timeoutOf(
-  command: AnyCommand,
-  { timeout_ms: timeout, duration_ms: duration, hold_ms: hold }: ScopeParams,
-): number {
-  return timeout ?? (command.defaultTimeoutMs ?? DEFAULT_TIMEOUT_MS) + Number(duration ?? hold ?? 0);
-}
-
-function timingOf({ startedAt, queueMs, cdpMs, cdpBusyMs, firstCdpAt, lastCdpAt }: Trail): Timing {
-  const micros = (ms: number): number => Math.max(0, Math.round(ms * 1000));
-  const extensionMs = performance.now() - startedAt - (queueMs ?? 0);
-  const cdp = firstCdpAt !== undefined && { cdp_us: micros(cdpMs), cdp_span_us: micros(lastCdpAt - firstCdpAt) };
-  return {
-    ...(queueMs !== undefined && { queue_us: micros(queueMs) }),
-    extension_us: micros(extensionMs),
-    extension_non_cdp_us: micros(extensionMs - cdpBusyMs),
-    ...cdp,
-  };
+function timeoutOf({ defaultTimeoutMs = DEFAULT_TIMEOUT_MS, durationParam }: AnyCommand, params: ScopeParams): number {
+  return params.timeout_ms ?? defaultTimeoutMs + (durationParam ? Number(params[durationParam]) : 0);
 }

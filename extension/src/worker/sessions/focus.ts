@@ -1,14 +1,14 @@
-import { onStateChange } from "../changes.ts";
-import type { Core } from "../core.ts";
-import type { WithCore } from "./browser-events.ts";
+import { onStateChange } from "../base/state-changes.ts";
+import type { WhenReady } from "../base/when-ready.ts";
 import type { Session } from "./session.ts";
+import type { Sessions } from "./sessions.ts";
 
 const NO_WINDOW = chrome.windows.WINDOW_ID_NONE;
 
 /** A popup takes the focus a moment after it is made. */
 const POPUP_MS = 700;
 
-const LOOK_MS = 200;
+const CHECK_MS = 200;
 
 const IS_LINUX = /Linux/.test(navigator.userAgent) && !/Headless/.test(navigator.userAgent);
 
@@ -19,9 +19,9 @@ export class Focus {
   #focused: { before: number; now: number; since: number } = { before: NO_WINDOW, now: NO_WINDOW, since: 0 };
   /** For each window that a popup is about to bring forward, what undoes that. */
   readonly #undo = new Map<number, () => Promise<void>>();
-  #nextLook: ReturnType<typeof setTimeout> | undefined;
+  #nextCheck: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(withCore: WithCore) {
+  constructor(whenReady: WhenReady<{ sessions: Sessions }>) {
     void chrome.tabs.query({ active: true }).then((tabs) => {
       for (const { windowId, id } of tabs)
         if (!this.#activeTabs.has(windowId)) this.#activeTabs.set(windowId, { now: id });
@@ -30,22 +30,23 @@ export class Focus {
       this.#activeTabs.set(windowId, { before: this.#activeTabs.get(windowId)?.now, now: tabId }),
     );
     chrome.windows.onRemoved.addListener((windowId) => this.#activeTabs.delete(windowId));
-    const look = (): void => withCore((core) => this.#look(core));
-    chrome.windows.onFocusChanged.addListener(look);
-    if (IS_LINUX) onStateChange(LOOK_MS, look);
-    look();
+    const check = (): void => whenReady(({ sessions }) => this.#check(sessions));
+    chrome.windows.onFocusChanged.addListener(check);
+    if (IS_LINUX) onStateChange(CHECK_MS, check);
+    check();
+    whenReady(({ sessions }) => sessions.events.on("hold", (session) => void showRightTab(session)));
   }
 
   /**
    * On Linux the browser may report "no window" just after a window has got the focus, and then says nothing when
    * that window loses it. So an event is only a reason to ask, and it is asked again while a window has the focus.
    */
-  async #look(core: Core): Promise<void> {
+  async #check(list: Sessions): Promise<void> {
     const { id = NO_WINDOW, focused } = (await chrome.windows.getLastFocused().catch(() => undefined)) ?? {};
     const windowId = focused ? id : NO_WINDOW;
-    const sessions = core.sessions.all;
-    clearTimeout(this.#nextLook);
-    if (IS_LINUX && focused && sessions.length > 0) this.#nextLook = setTimeout(() => this.#look(core), LOOK_MS);
+    const sessions = list.all;
+    clearTimeout(this.#nextCheck);
+    if (IS_LINUX && focused && sessions.length > 0) this.#nextCheck = setTimeout(() => this.#check(list), CHECK_MS);
     const { before, now, since } = this.#focused;
     if (windowId === now) return;
     // No window has the focus for a moment between any two.
@@ -59,7 +60,7 @@ export class Focus {
   }
 
   /** Puts a tab that an agent's page has opened into the background, and the focus back where it was. */
-  async giveBack({ id, windowId }: chrome.tabs.Tab, session: Session): Promise<void> {
+  async restoreAfterPopup({ id, windowId }: chrome.tabs.Tab, session: Session): Promise<void> {
     const { before, now } = this.#activeTabs.get(windowId) ?? {};
     const front = now === id ? before : now;
     if (front !== undefined) await chrome.tabs.update(front, { active: true }).catch(() => {});
@@ -87,16 +88,16 @@ export class Focus {
 
 /** In an Agent Window: the agent's current tab while the person is there, and our own page otherwise. */
 export async function showRightTab(
-  { record: { window, current }, tabs }: Session,
+  { record: { window, current }, leases, hold }: Session,
   focusedWindowId?: number,
 ): Promise<void> {
   // The person may be looking something up elsewhere, and expects to find the tab as they left it.
-  if (!window || tabs.values().some(({ hold }) => hold.kind)) return;
+  if (!window || hold.kind) return;
   const isWatched =
     focusedWindowId === undefined
       ? (await chrome.windows.get(window.id).catch(() => undefined))?.focused
       : focusedWindowId === window.id;
   await chrome.tabs
-    .update(isWatched && current && tabs.has(current.tabId) ? current.tabId : window.pageTabId, { active: true })
+    .update(isWatched && current && leases.has(current.tabId) ? current.tabId : window.pageTabId, { active: true })
     .catch(() => {});
 }

@@ -1,30 +1,112 @@
-import type { Protocol } from "devtools-protocol";
-import type { Emulation } from "#protocol/commands/state.ts";
+import { createNanoEvents } from "nanoevents";
 import { TabreinError } from "#protocol/errors.ts";
+import type { TabEvents } from "#protocol/schemas.ts";
 import { BLANK, bareUrl } from "#protocol/url.ts";
-import type { HoldKind } from "../../common/ui-messages.ts";
-import type { Recording } from "../flows/recording.ts";
-import { randomHex } from "../link/identity.ts";
+import { randomHex } from "../base/ids.ts";
+import type { RefCounter } from "../cdp/frame.ts";
+import { Tab } from "../cdp/tab.ts";
+import type { TabState } from "../cdp/tab-events.ts";
+import type { Hold } from "./hold.ts";
 
-/** One session's exclusive right to one tab. It is plain data, so that it outlives the worker. */
-export interface Lease {
-  tabId: number;
-  targetId: string;
+/** Of each kind, between two replies. A page can raise alerts without end. */
+const MAX_TAB_EVENTS = 20;
+
+/** What is kept of a lease in `chrome.storage.session`. */
+export interface LeaseRecord extends TabState {
   /** Whose tab it is. The session's own closes with it, and the person's stays. */
   owner: "agent" | "person";
-  /** Tells the page script when it has passed to another session. */
-  key: string;
-  url: string;
-  /** Counts the changes that were seen in the tab, across its documents. */
-  version: number;
-  hold?: HoldKind;
   /** The browser has unloaded the tab, which ends the lease. */
   discarded?: boolean;
-  recording?: Recording;
-  emulation?: Emulation;
   /** Where a borrowed tab was before it was moved. */
   home?: Pick<chrome.tabs.Tab, "windowId" | "index" | "pinned" | "groupId" | "active">;
-  viewport?: Protocol.Emulation.SetDeviceMetricsOverrideRequest;
+  /** The size to give a tab that has none, as a discarded one has until it is shown. */
+  fallbackSize?: { width: number; height: number };
+  /** See `storedState`. */
+  features?: Record<string, unknown>;
+}
+
+/** What a lease needs of its session. */
+export interface LeaseHolder {
+  readonly refs: RefCounter;
+  readonly hold: Hold;
+  save(): void;
+}
+
+/** One session's exclusive right to one tab. */
+export class Lease {
+  readonly record: LeaseRecord;
+  readonly tab: Tab;
+  readonly #holder: LeaseHolder;
+  readonly #ended = new AbortController();
+  readonly #emitter = createNanoEvents<{ held(isHeld: boolean): void }>();
+  #tabEvents: TabEvents = {};
+  #wasHeld: boolean;
+
+  constructor(record: LeaseRecord, holder: LeaseHolder) {
+    this.record = record;
+    this.#holder = holder;
+    this.tab = new Tab(record, holder.refs, this.signal);
+    this.#wasHeld = this.isHeld;
+  }
+
+  /** Aborted, with the cause, when the tab is closed or the lease ends. All listeners on the tab go with it. */
+  get signal(): AbortSignal {
+    return this.#ended.signal;
+  }
+
+  /** Whether the tab is the person's for now. What happens in it then is not told to the agent. */
+  get isHeld(): boolean {
+    return this.#holder.hold.includes(this.record.tabId);
+  }
+
+  onHeldChange(listener: (isHeld: boolean) => void): void {
+    this.#emitter.on("held", listener);
+  }
+
+  /** For the session to call when its hold has changed. */
+  updateHold(): void {
+    this.tab.events.notify();
+    if (this.#holder.hold.kind) for (const frame of this.tab.frames.connected) frame.post({ type: "disarm" });
+    if (this.isHeld === this.#wasHeld) return;
+    this.#wasHeld = this.isHeld;
+    if (!this.isHeld) this.#tabEvents.user_intervened = true;
+    this.#emitter.emit("held", this.isHeld);
+  }
+
+  /** Keeps something for the next reply. */
+  report<Kind extends Exclude<keyof TabEvents, "user_intervened">>(
+    kind: Kind,
+    event: NonNullable<TabEvents[Kind]>[number],
+  ): void {
+    if (this.isHeld) return;
+    const list: unknown[] = this.#tabEvents[kind] ?? [];
+    if (list.length < MAX_TAB_EVENTS && !list.includes(event))
+      this.#tabEvents = { ...this.#tabEvents, [kind]: [...list, event] };
+  }
+
+  takeTabEvents(): TabEvents {
+    const events = this.#tabEvents;
+    this.#tabEvents = {};
+    return events;
+  }
+
+  save(): void {
+    this.#holder.save();
+  }
+
+  async tabExists(): Promise<boolean> {
+    return !this.signal.aborted && (await chrome.tabs.get(this.tab.id).catch(() => undefined)) !== undefined;
+  }
+
+  goneError(): TabreinError {
+    return this.signal.reason instanceof TabreinError ? this.signal.reason : goneError(this.record);
+  }
+
+  async end(reason: TabreinError = goneError(this.record)): Promise<void> {
+    this.#ended.abort(reason);
+    this.#emitter.events = {};
+    await this.tab.release();
+  }
 }
 
 export async function targetIds(): Promise<Map<number | undefined, string>> {
@@ -32,19 +114,20 @@ export async function targetIds(): Promise<Map<number | undefined, string>> {
   return new Map(targets.filter(({ type }) => type === "page").map(({ tabId, id }) => [tabId, id]));
 }
 
-export function newLease(tabId: number, targetId: string, owner: Lease["owner"], url: string | undefined): Lease {
+export function newLeaseRecord(
+  tabId: number,
+  targetId: string,
+  owner: LeaseRecord["owner"],
+  url: string | undefined,
+): LeaseRecord {
   return { tabId, targetId, owner, key: randomHex(12), url: url || BLANK, version: 0 };
 }
 
-export function goneError({ tabId, targetId, url, discarded }: Lease): TabreinError {
+export function goneError({ tabId, targetId, url, discarded }: LeaseRecord): TabreinError {
   return new TabreinError(
     "tab_gone",
     `tab ${tabId} ${discarded ? "was discarded by the browser, to save memory" : "was closed, or has gone back to the person"}`,
     "`tab list` shows what is left; go on with `tab select` or `tab create`, or start a new session",
-    {
-      tab_id: tabId,
-      target_id: targetId,
-      last_url: bareUrl(url),
-    },
+    { tab_id: tabId, target_id: targetId, last_url: bareUrl(url) },
   );
 }

@@ -1,32 +1,26 @@
-import type { Mode } from "#protocol/commands/session.ts";
 import { TabreinError } from "#protocol/errors.ts";
+import { LIMITS } from "#protocol/limits.ts";
 import type { Profile } from "#protocol/profiles.ts";
+import type { Mode } from "#protocol/session-schemas.ts";
 import { BLANK } from "#protocol/url.ts";
-import type { OverlayLayout } from "../../common/ui-messages.ts";
-import { Tab } from "../browser/tab.ts";
-import type { Core } from "../core.ts";
-import type { Progress } from "../pipeline/progress.ts";
-import { goneError, type Lease } from "./lease.ts";
+import type { Progress } from "../base/progress.ts";
+import type { RefCounter } from "../cdp/frame.ts";
+import type { SessionLimits } from "../policy/session-limits.ts";
+import { Hold, type HoldRecord } from "./hold.ts";
+import { goneError, Lease, type LeaseRecord } from "./lease.ts";
+import type { StoredSettings } from "./settings.ts";
 
 /** What is kept of a session in `chrome.storage.session`. */
-export interface SessionRecord {
+export interface SessionRecord extends Omit<SessionLimits, "settings"> {
   id: string;
   /** Whether its id is a name that a client chose. */
   named: boolean;
   mode: Mode;
-  profile: Profile;
   clientName: string;
   /** The only client that may drive it. */
   ownerId?: string;
   idleMs: number;
-  allowPrivate?: boolean;
-  /** Public names that turned out to lead to a private address. */
-  privateOrigins?: string[];
-  /** The origins on which the person has allowed it to act, though their rule is to ask. */
-  grants?: string[];
-  overlayLayout?: OverlayLayout;
-  /** The proxy that it has set for the whole browser, without credentials. */
-  proxy?: string;
+  hold?: HoldRecord;
   startedAt: number;
   lastUsedAt: number;
   /** The Agent Window, and our own page in it. */
@@ -34,35 +28,52 @@ export interface SessionRecord {
   groupId?: number;
   /** When it asked for a tab that has no lease yet. */
   openingSince?: number;
-  leases: Lease[];
+  leases: LeaseRecord[];
   /** The current tab. It stays here when the tab is gone, since a session never moves to another by itself. */
-  current?: Lease;
+  current?: LeaseRecord;
   /** No ref from here on has been handed out. */
   refCeiling: number;
+  /** See `storedState`. */
+  features?: Record<string, unknown>;
+}
+
+/** What a session needs of the list that it is in. */
+export interface SessionOwner {
+  settings: StoredSettings;
+  save(): void;
+  onLease(lease: Lease, session: Session): void;
+  onHoldChange(session: Session, before: HoldRecord | undefined): void;
 }
 
 /** Refs are reserved this many at a time, so that the counter need not be stored with each. */
 const REF_RESERVE = 200;
 
-const STALE_CLOCK_MS = 5000;
+/** The time of the last use is stored at most this often. */
+const SAVE_LAST_USE_MS = 5000;
 
 export class Session {
   readonly record: SessionRecord;
-  readonly tabs = new Map<number, Tab>();
-  /** What it has put into secret fields, so that it can be masked in the console and the network. It is never stored. */
-  readonly secrets = new Set<string>();
-  nextRef: number;
-  readonly core: Core;
+  /** By tab id. */
+  readonly leases = new Map<number, Lease>();
+  readonly hold: Hold;
+  readonly refs: RefCounter;
+  readonly #owner: SessionOwner;
   readonly #ended = new AbortController();
   #queue: Promise<unknown> = Promise.resolve();
   #requests = 0;
 
-  constructor(record: SessionRecord, core: Core) {
+  constructor(record: SessionRecord, owner: SessionOwner) {
     this.record = record;
-    this.core = core;
-    this.nextRef = record.refCeiling;
-    for (const lease of record.leases) this.tabs.set(lease.tabId, new Tab(lease, this));
+    this.#owner = owner;
+    this.refs = refCounter(record, () => this.save());
+    this.hold = new Hold(record, this.ended, (before) => {
+      this.#noteUse();
+      this.save();
+      for (const lease of this.leases.values()) lease.updateHold();
+      owner.onHoldChange(this, before);
+    });
     record.current = record.leases.find(({ tabId }) => tabId === record.current?.tabId) ?? record.current;
+    for (const lease of record.leases) this.#startLease(lease);
   }
 
   get id(): string {
@@ -73,6 +84,11 @@ export class Session {
     return this.record.profile;
   }
 
+  get limits(): SessionLimits {
+    const { profile, allowPrivate, privateOrigins, allowedOrigins } = this.record;
+    return { settings: this.#owner.settings.current, profile, allowPrivate, privateOrigins, allowedOrigins };
+  }
+
   /** Aborted, with the cause, when the session ends. */
   get ended(): AbortSignal {
     return this.#ended.signal;
@@ -80,54 +96,48 @@ export class Session {
 
   /** For how long nobody has used it. */
   get idleForMs(): number {
-    return this.#requests > 0 || this.record.leases.some(({ hold }) => hold) ? 0 : Date.now() - this.record.lastUsedAt;
+    return this.#requests > 0 || this.hold.kind ? 0 : Date.now() - this.record.lastUsedAt;
   }
 
   save(): void {
-    this.core.sessions.save();
+    this.#owner.save();
   }
 
   markEnded(cause: TabreinError): void {
     this.#ended.abort(cause);
   }
 
-  takeRefsUpTo(next: number): void {
-    this.nextRef = Math.max(this.nextRef, next);
-    if (this.nextRef <= this.record.refCeiling) return;
-    this.record.refCeiling = this.nextRef + REF_RESERVE;
-    this.save();
-  }
-
-  /** Runs the work when all that came before it is over. One that gives up while it waits leaves the order as it is. */
-  async inTurn<T>(progress: Progress, work: () => Promise<T>): Promise<T> {
+  /** Runs the work when all that was queued before it is over. A request that gives up meanwhile leaves the order as it is. */
+  async enqueue<T>(progress: Progress, work: () => Promise<T>): Promise<T> {
     const earlier = this.#queue;
     const { promise: over, resolve } = Promise.withResolvers<void>();
     this.#queue = earlier.then(() => over);
     this.#requests++;
-    progress.follow(this.ended);
-    const { trail } = progress;
-    const { doing } = trail;
+    progress.abortWith(this.ended);
+    const { request } = progress;
+    const { activity } = request;
     const queuedAt = performance.now();
     try {
-      trail.doing = "waiting for the session's earlier requests";
+      request.activity = "waiting for the session's earlier requests";
       await progress.race(earlier);
-      trail.doing = doing;
-      trail.queueMs = (trail.queueMs ?? 0) + performance.now() - queuedAt;
+      request.activity = activity;
+      request.queueMs = (request.queueMs ?? 0) + performance.now() - queuedAt;
       return await work();
     } finally {
       this.#requests--;
-      this.touch();
+      this.#noteUse();
       resolve();
     }
   }
 
-  /** One of the session's tabs, by default its current one. */
-  tab(id?: number | string): Tab {
+  /** The lease of a tab, by its id or its target id. By default that of the current tab. */
+  lease(id?: number | string): Lease {
     const { current } = this.record;
     const wanted = id ?? current?.tabId;
-    const tab = this.tabs.values().find(({ lease }) => lease.tabId === wanted || lease.targetId === wanted);
-    if (tab) return tab;
-    if (current && (current.tabId === wanted || current.targetId === wanted)) throw goneError(current);
+    const isWanted = ({ tabId, targetId }: LeaseRecord): boolean => tabId === wanted || targetId === wanted;
+    const lease = this.leases.values().find(({ record }) => isWanted(record));
+    if (lease) return lease;
+    if (current && isWanted(current)) throw goneError(current);
     throw new TabreinError(
       "not_found",
       `session ${this.id} has no tab ${JSON.stringify(wanted)}`,
@@ -135,32 +145,64 @@ export class Session {
     );
   }
 
-  add(lease: Lease): Tab {
-    const tab = new Tab(lease, this);
-    this.tabs.set(tab.id, tab);
-    this.record.leases.push(lease);
-    this.record.current ??= lease;
-    if (lease.url !== BLANK) void tab.frames.coverAll();
-    this.save();
-    return tab;
+  get hasRoomForTab(): boolean {
+    return this.leases.size < LIMITS.tabsPerSession;
   }
 
-  select(tab: Tab): void {
-    this.record.current = tab.lease;
+  checkRoomForTab(): void {
+    if (!this.hasRoomForTab)
+      throw new TabreinError(
+        "limit_exceeded",
+        `the session has ${LIMITS.tabsPerSession} tabs`,
+        "close some with `tab close`",
+      );
+  }
+
+  add(record: LeaseRecord): Lease {
+    this.record.leases.push(record);
+    this.record.current ??= record;
+    const lease = this.#startLease(record);
+    if (record.url !== BLANK) void lease.tab.frames.injectIntoAll();
+    this.save();
+    return lease;
+  }
+
+  select(lease: Lease): void {
+    this.record.current = lease.record;
     this.save();
   }
 
-  async remove(tab: Tab, reason?: TabreinError): Promise<void> {
-    this.tabs.delete(tab.id);
-    this.record.leases = this.record.leases.filter((lease) => lease !== tab.lease);
+  async remove(lease: Lease, reason?: TabreinError): Promise<void> {
+    this.leases.delete(lease.tab.id);
+    this.record.leases = this.record.leases.filter((record) => record !== lease.record);
     this.save();
-    await tab.release(reason);
+    await lease.end(reason);
   }
 
-  touch(): void {
-    const isStoredClockStale =
-      Math.floor(Date.now() / STALE_CLOCK_MS) !== Math.floor(this.record.lastUsedAt / STALE_CLOCK_MS);
+  #startLease(record: LeaseRecord): Lease {
+    const lease = new Lease(record, this);
+    this.leases.set(record.tabId, lease);
+    this.#owner.onLease(lease, this);
+    return lease;
+  }
+
+  #noteUse(): void {
+    const isSaveDue =
+      Math.floor(Date.now() / SAVE_LAST_USE_MS) !== Math.floor(this.record.lastUsedAt / SAVE_LAST_USE_MS);
     this.record.lastUsedAt = Date.now();
-    if (isStoredClockStale) this.save();
+    if (isSaveDue) this.save();
   }
+}
+
+function refCounter(record: SessionRecord, save: () => void): RefCounter {
+  const counter = {
+    next: record.refCeiling,
+    advanceTo(next: number): void {
+      counter.next = Math.max(counter.next, next);
+      if (counter.next <= record.refCeiling) return;
+      record.refCeiling = counter.next + REF_RESERVE;
+      save();
+    },
+  };
+  return counter;
 }

@@ -1,29 +1,26 @@
+import { createNanoEvents } from "nanoevents";
 import type { StartParams } from "#protocol/commands/session.ts";
 import { formatDuration } from "#protocol/duration.ts";
 import { TabreinError, type WireError } from "#protocol/errors.ts";
 import { LIMITS } from "#protocol/limits.ts";
-import type { EventName, Params } from "#protocol/messages.ts";
+import type { ClientIdentity } from "#protocol/native-messages.ts";
 import { quote } from "#protocol/text.ts";
 import { bareUrl } from "#protocol/url.ts";
-import type { Tab } from "../browser/tab.ts";
-import { stateChanged } from "../changes.ts";
-import type { Core } from "../core.ts";
-import type { Client } from "../link/clients.ts";
-import { clearOrphanedProxy } from "../qa/proxy.ts";
-import type { Lease } from "./lease.ts";
-import { closePlace } from "./places.ts";
-import { Session, type SessionRecord } from "./session.ts";
+import { stateChanged } from "../base/state-changes.ts";
+import type { Consent } from "./consent.ts";
+import type { HoldRecord } from "./hold.ts";
+import type { Lease, LeaseRecord } from "./lease.ts";
+import { Session, type SessionOwner, type SessionRecord } from "./session.ts";
+import type { StoredSettings } from "./settings.ts";
+import { closeTabs } from "./tab-placement.ts";
 
 const DEFAULT_IDLE_MS = 30 * 60_000;
-
-/** How long an owner has to come back after a host restart. */
-const RECLAIM_MS = 10_000;
 const ENDED_KEPT = 500;
 
 /** Without vowels, so that no id spells a word. */
 const ID_LETTERS = "bcdfghjkmnpqrstvwxz";
 
-const ENDINGS = {
+const END_REASONS = {
   stopped: "it was stopped",
   idle: "it was idle for too long",
   owner_gone: "the program that owned it went away",
@@ -31,7 +28,7 @@ const ENDINGS = {
   not_started: "it could not be started",
   user_aborted: "the person stopped it",
 };
-export type Ending = keyof typeof ENDINGS;
+export type EndReason = keyof typeof END_REASONS;
 
 interface Stored {
   sessions?: SessionRecord[];
@@ -39,19 +36,35 @@ interface Stored {
   ended?: [id: string, cause: WireError][];
 }
 
+interface Events {
+  /** A session has leased a tab, or a new worker has taken up a lease. Nothing has happened in the tab yet. */
+  lease(lease: Lease, session: Session): void;
+  hold(session: Session, before: HoldRecord | undefined): void;
+  windowClosed(session: Session, windowId: number): void;
+  /** A listener hands its clean-up to `waitFor`, so that `session stop` answers only after it. */
+  ended(session: Session, reason: EndReason, waitFor: (cleanUp: Promise<unknown>) => void): void;
+}
+
 /** All sessions: who may drive which, which tab is whose, and why the ended ones ended. */
 export class Sessions {
+  readonly events = createNanoEvents<Events>();
   /** Those that have ended and still have tabs to close. They are stored, so that the next worker can finish that. */
   readonly closing = new Set<Session>();
-  readonly #core: () => Core;
+  readonly #consent: Consent;
+  readonly #owner: SessionOwner;
   readonly #live = new Map<string, Session>();
   readonly #ended = new Map<string, WireError>();
   readonly #idleTimers = new Map<Session, ReturnType<typeof setTimeout>>();
-  #reclaimTimer: ReturnType<typeof setTimeout> | undefined;
   #isSaving = false;
 
-  constructor(core: () => Core) {
-    this.#core = core;
+  constructor(settings: StoredSettings, consent: Consent) {
+    this.#consent = consent;
+    this.#owner = {
+      settings,
+      save: () => this.#save(),
+      onLease: (lease, session) => this.events.emit("lease", lease, session),
+      onHoldChange: (session, before) => this.events.emit("hold", session, before),
+    };
   }
 
   /** Takes up what a stopped worker has left. */
@@ -59,15 +72,16 @@ export class Sessions {
     const stored = await chrome.storage.session.get<Stored>(["sessions", "closing", "ended"]);
     const { sessions = [], closing = [], ended = [] } = stored;
     for (const [id, cause] of ended) this.#ended.set(id, cause);
-    for (const record of sessions) this.#admit(record);
+    for (const record of sessions) this.#add(record);
     for (const record of closing) {
-      const session = new Session(record, this.#core());
-      void this.#close(session, causeOf(session, "stopped"));
+      const session = new Session(record, this.#owner);
+      const cause = causeOf(session, "stopped");
+      session.markEnded(cause);
+      void this.#close(session, cause, []);
     }
-    this.awaitOwners();
   }
 
-  /** Those that have come as far as a tab. */
+  /** Those that have got their first tab. */
   get started(): Session[] {
     return this.all.filter(({ record }) => record.current);
   }
@@ -85,7 +99,8 @@ export class Sessions {
     return cause && TabreinError.fromWire(cause);
   }
 
-  named(id: string): Session {
+  /** Fails for a session that has ended, and says why it ended. */
+  get(id: string): Session {
     const session = this.#live.get(id);
     if (session) return session;
     throw (
@@ -99,25 +114,22 @@ export class Sessions {
     );
   }
 
-  /** The session, if this client may drive it. */
-  driven(id: string, client: Client): Session {
-    const session = this.named(id);
+  /** The session, unless another client owns it. */
+  getFor(client: ClientIdentity, id: string): Session {
+    const session = this.get(id);
     const { ownerId, clientName } = session.record;
-    if (ownerId !== undefined && ownerId !== client.id) {
-      throw new TabreinError(
-        "permission_denied",
-        `session ${id} is owned by ${quote(clientName, 60)}`,
-        "start a session of your own; `session stop` can end this one",
-      );
-    }
-    client.sessionIds.add(id);
-    return session;
+    if (ownerId === undefined || ownerId === client.id) return session;
+    throw new TabreinError(
+      "permission_denied",
+      `session ${id} is owned by ${quote(clientName, 60)}`,
+      "start a session of your own; `session stop` can end this one",
+    );
   }
 
-  holderOf(tabId: number | undefined): { session: Session; tab: Tab } | undefined {
+  leaseOf(tabId: number | undefined): { session: Session; lease: Lease } | undefined {
     for (const session of this.#live.values()) {
-      const tab = session.tabs.get(tabId ?? -1);
-      if (tab) return { session, tab };
+      const lease = session.leases.get(tabId ?? -1);
+      if (lease) return { session, lease };
     }
     return undefined;
   }
@@ -126,7 +138,7 @@ export class Sessions {
   create(
     { name, profile = "full", allow_private: allowPrivate, idle_ms: idleMs = DEFAULT_IDLE_MS }: StartParams,
     mode: SessionRecord["mode"],
-    client: Client,
+    client: ClientIdentity,
   ): Session {
     if (this.#live.size >= LIMITS.sessions)
       throw new TabreinError("limit_exceeded", `${LIMITS.sessions} sessions are live`, "stop some with `session stop`");
@@ -135,15 +147,13 @@ export class Sessions {
     // A ref from an earlier session of this name must not come to mean something in this one.
     const refCeiling = Number(this.#ended.get(id)?.data.next_ref ?? 1);
     this.#ended.delete(id);
-    client.sessionIds.add(id);
-    const ownerId = client.ownsSessions ? client.id : undefined;
-    return this.#admit({
+    return this.#add({
       id,
       named: name !== undefined,
       mode,
       profile,
       clientName: client.name,
-      ownerId,
+      ownerId: client.ownsSessions ? client.id : undefined,
       idleMs,
       allowPrivate,
       startedAt: now,
@@ -153,65 +163,51 @@ export class Sessions {
     });
   }
 
-  /** Ends a session and clears its place. Gives the ids of the person's tabs that it had. */
-  async end(session: Session, ending: Ending): Promise<number[]> {
+  /** Ends a session, and closes its own tabs. Gives the ids of the person's tabs that it had. */
+  async end(session: Session, reason: EndReason): Promise<number[]> {
     if (session.ended.aborted) return [];
-    const cause = causeOf(session, ending);
+    const cause = causeOf(session, reason);
     session.markEnded(cause);
     clearTimeout(this.#idleTimers.get(session));
     this.#idleTimers.delete(session);
     this.#live.delete(session.id);
     this.#ended.set(session.id, cause.toWire());
     for (const id of this.#ended.keys().take(Math.max(0, this.#ended.size - ENDED_KEPT))) this.#ended.delete(id);
-    this.announce(session, "session.ended", { reason: ending });
-    return this.#close(session, cause);
+    const cleanUps: Promise<unknown>[] = [];
+    this.events.emit("ended", session, reason, (cleanUp) => cleanUps.push(cleanUp));
+    return this.#close(session, cause, cleanUps);
   }
 
-  async #close(session: Session, cause: TabreinError): Promise<number[]> {
+  /** The person's Stop. It ends these sessions, and their agents need an Allow before they work in any other. */
+  stopByPerson(sessions: Session[]): void {
+    this.#consent.stopAgents(sessions.map(({ record }) => record.clientName));
+    for (const session of sessions) void this.end(session, "user_aborted");
+  }
+
+  async #close(session: Session, cause: TabreinError, cleanUps: Promise<unknown>[]): Promise<number[]> {
     this.closing.add(session);
-    this.save();
+    this.#save();
+    for (const { tab, isHeld } of session.leases.values()) if (isHeld) this.#consent.markHeld(tab.id, true);
     try {
-      if (session.record.proxy) await clearOrphanedProxy(this.all);
-      return await closePlace(session, cause);
+      const [returned] = await Promise.all([closeTabs(session, cause), ...cleanUps]);
+      return returned;
     } finally {
       this.closing.delete(session);
-      this.save();
+      this.#save();
     }
   }
 
-  announce(session: Session, event: EventName, payload: Params = {}): void {
-    this.#core().clients.announce(session.id, session.record.ownerId, {
-      event,
-      payload: { session_id: session.id, ...payload },
-    });
-  }
-
-  /** Ends the sessions of an owner that has hung up, or of every owner that is not connected. */
-  endOrphans(onlyOf?: string): void {
-    for (const session of this.all) {
-      const { ownerId } = session.record;
-      if (ownerId !== undefined && ownerId === (onlyOf ?? ownerId) && !this.#core().clients.has(ownerId))
-        void this.end(session, "owner_gone");
-    }
-  }
-
-  /** The host is gone, and every connection with it. */
-  awaitOwners(): void {
-    clearTimeout(this.#reclaimTimer);
-    this.#reclaimTimer = setTimeout(() => this.endOrphans(), RECLAIM_MS);
-  }
-
-  #admit(record: SessionRecord): Session {
-    const session = new Session(record, this.#core());
+  #add(record: SessionRecord): Session {
+    const session = new Session(record, this.#owner);
     this.#live.set(session.id, session);
-    if (record.ownerId === undefined) this.#watchIdleness(session);
-    this.save();
+    if (record.ownerId === undefined) this.#endWhenIdle(session);
+    this.#save();
     return session;
   }
 
-  #watchIdleness(session: Session): void {
+  #endWhenIdle(session: Session): void {
     const check = (): void =>
-      session.idleForMs >= session.record.idleMs ? void this.end(session, "idle") : this.#watchIdleness(session);
+      session.idleForMs >= session.record.idleMs ? void this.end(session, "idle") : this.#endWhenIdle(session);
     this.#idleTimers.set(session, setTimeout(check, Math.max(20, session.record.idleMs - session.idleForMs)));
   }
 
@@ -222,7 +218,7 @@ export class Sessions {
     return this.#live.has(id) || this.#ended.has(id) ? this.#freshId() : id;
   }
 
-  save(): void {
+  #save(): void {
     stateChanged();
     if (this.#isSaving) return;
     this.#isSaving = true;
@@ -239,14 +235,14 @@ export class Sessions {
 
 /** An address may carry a secret in its query. The next worker asks the browser for it again. */
 function forStorage({ leases, current, ...record }: SessionRecord): SessionRecord {
-  const bare = (lease: Lease): Lease => ({ ...lease, url: bareUrl(lease.url) });
+  const bare = (lease: LeaseRecord): LeaseRecord => ({ ...lease, url: bareUrl(lease.url) });
   return { ...record, leases: leases.map(bare), current: current && bare(current) };
 }
 
-function causeOf({ id, nextRef, record }: Session, ending: Ending): TabreinError {
-  const message = `session ${id} has ended: ${ending === "idle" ? `it was idle for ${formatDuration(record.idleMs)}` : ENDINGS[ending]}`;
-  const data = { session_id: id, reason: ending, named: record.named, next_ref: nextRef };
-  if (ending === "user_aborted")
+function causeOf({ id, refs, record }: Session, reason: EndReason): TabreinError {
+  const message = `session ${id} has ended: ${reason === "idle" ? `it was idle for ${formatDuration(record.idleMs)}` : END_REASONS[reason]}`;
+  const data = { session_id: id, reason, named: record.named, next_ref: refs.next };
+  if (reason === "user_aborted")
     return new TabreinError(
       "user_aborted",
       message,

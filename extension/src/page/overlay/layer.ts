@@ -1,0 +1,55 @@
+import theme from "../../ui/parts/theme.css?inline";
+import { changes } from "../dom/changes.ts";
+import { ownElements } from "../dom/tree.ts";
+import styles from "./overlay.css?inline";
+
+/** A closed shadow root in the browser's top layer, which stays there whatever the page does to it. */
+export class Layer {
+  readonly host = document.createElement("tabrein-overlay");
+  readonly root = this.host.attachShadow({ mode: "closed" });
+  readonly surface = Object.assign(document.createElement("div"), { className: "layer", popover: "manual" });
+
+  constructor(signal: AbortSignal) {
+    ownElements.add(this.host);
+    // A constructed sheet is not subject to the page's content security policy.
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync(theme + styles);
+    this.root.adoptedStyleSheets = [sheet];
+    this.root.append(this.surface);
+    let isDue = false;
+    // Not at once: a page that removes it as fast as it comes back would hang.
+    const repairSoon = (): void => {
+      if (isDue) return;
+      isDue = true;
+      setTimeout(() => {
+        isDue = false;
+        if (!signal.aborted) this.#repair();
+      }, 50);
+    };
+    const observer = new MutationObserver(repairSoon);
+    observer.observe(this.host, { attributes: true });
+    if (document.documentElement) observer.observe(document.documentElement, { childList: true });
+    changes.subscribe(repairSoon, signal);
+    // What enters the top layer last is on top.
+    const raise = ({ target }: Event): void => {
+      if (!(target instanceof Element && target.matches(":popover-open,:modal") && this.host.isConnected)) return;
+      this.surface.togglePopover(false);
+      this.#repair();
+    };
+    for (const type of ["toggle", "fullscreenchange"]) addEventListener(type, raise, { capture: true, signal });
+    signal.addEventListener("abort", () => {
+      observer.disconnect();
+      this.host.remove();
+    });
+    this.#repair();
+  }
+
+  #repair(): void {
+    // All that is outside a modal dialog is inert, the top layer too.
+    const parent = [...document.querySelectorAll("dialog:modal")].at(-1) ?? document.documentElement;
+    if (!parent) return;
+    if (this.host.parentNode !== parent) parent.append(this.host);
+    for (const name of this.host.getAttributeNames()) this.host.removeAttribute(name);
+    this.surface.togglePopover(true);
+  }
+}

@@ -1,0 +1,193 @@
+import { render } from "preact";
+import type { PageMessage, Point } from "../../common/page-api.ts";
+import type { OverlayButton, OverlayLayout, OverlayState } from "../../common/ui-messages.ts";
+import { Layer } from "./layer.ts";
+import { Marks } from "./marks.ts";
+import { Panel } from "./panel.tsx";
+
+const EVENTS = [
+  "pointerdown",
+  "pointermove",
+  "pointerup",
+  "mousedown",
+  "mouseup",
+  "click",
+  "dblclick",
+  "contextmenu",
+  "keydown",
+  "keyup",
+  "keypress",
+  "focusin",
+  "focusout",
+];
+const ARROWS: Record<string, [number, number]> = {
+  ArrowLeft: [-0.25, 0],
+  ArrowRight: [0.25, 0],
+  ArrowUp: [0, -0.25],
+  ArrowDown: [0, 0.25],
+};
+
+const clamp = (fraction: number): number => Math.min(1, Math.max(0, fraction || 0));
+
+/** What the person sees of Tabrein in a leased tab. Every frame can show marks; the main one has the panel. */
+class Overlay {
+  #parts: { layer: Layer; marks: Marks; holder: HTMLElement } | undefined;
+  #state: OverlayState | undefined;
+  #post: (message: PageMessage) => void = () => {};
+  #signal = AbortSignal.abort();
+  #lastPress: number | undefined;
+  #lastButton: OverlayButton | undefined;
+  /** Where in the panel it is being dragged. */
+  #grip: Point | undefined;
+  /** Whether it has gone to the other edge to be out of the agent's way. */
+  #flipped = false;
+
+  start(post: (message: PageMessage) => void, signal: AbortSignal): void {
+    this.#post = post;
+    this.#signal = signal;
+    signal.addEventListener("abort", () => {
+      this.#parts = undefined;
+      this.#state = undefined;
+    });
+  }
+
+  listen(signal: AbortSignal): void {
+    for (const type of EVENTS) addEventListener(type, (event) => this.#take(event), { capture: true, signal });
+  }
+
+  show(state: OverlayState): void {
+    this.#state = this.#grip && this.#state ? { ...state, layout: this.#state.layout } : state;
+    const parts = this.#ensure();
+    if (parts) render(<Panel {...this.#state} />, parts.holder);
+    this.#place();
+  }
+
+  mark(element: Element, lasting: boolean): void {
+    this.#ensure()?.marks[lasting ? "lasting" : "brief"](element);
+  }
+
+  unmark(): void {
+    this.#parts?.marks.clear();
+  }
+
+  setHidden(hidden: boolean): void {
+    this.#parts?.layer.surface.classList.toggle("hidden", hidden);
+    this.#parts?.marks.clearBrief();
+  }
+
+  owns(event: Event): boolean {
+    return this.#parts !== undefined && event.composedPath()[0] === this.#parts.layer.host;
+  }
+
+  pressed(number: number): void {
+    this.#lastPress = number;
+  }
+
+  /** Gets the panel away from a point that the agent is about to use. Tells whether it had to. */
+  avoid({ x, y }: Point): boolean {
+    const covers = (): boolean => {
+      const box = this.#panel?.getBoundingClientRect();
+      return box !== undefined && x > box.left - 4 && x < box.right + 4 && y > box.top - 4 && y < box.bottom + 4;
+    };
+    if (!covers()) return false;
+    this.#flipped = !this.#flipped;
+    this.#place();
+    if (covers()) this.stepAside(true);
+    return true;
+  }
+
+  /** Lets the pointer and the focus pass, for the length of one action. */
+  stepAside(aside: boolean): void {
+    if (this.#parts && this.#parts.holder.inert !== aside) this.#parts.holder.inert = aside;
+  }
+
+  blur(): void {
+    const focused = this.#parts?.layer.root.activeElement;
+    if (focused instanceof HTMLElement) focused.blur();
+  }
+
+  get #panel(): Element | undefined {
+    return this.#parts?.holder.firstElementChild ?? undefined;
+  }
+
+  #ensure(): { layer: Layer; marks: Marks; holder: HTMLElement } | undefined {
+    // An SVG or XML document cannot hold it.
+    if (this.#parts || this.#signal.aborted || !(document.createElement("div") instanceof HTMLElement))
+      return this.#parts;
+    const layer = new Layer(this.#signal);
+    this.#parts = {
+      layer,
+      marks: new Marks(layer.surface),
+      holder: layer.surface.appendChild(document.createElement("div")),
+    };
+    return this.#parts;
+  }
+
+  #place(): void {
+    const { x = 1, y = 1 } = this.#state?.layout ?? {};
+    this.#parts?.holder.style.setProperty("--x", String(x));
+    this.#parts?.holder.style.setProperty("--y", String(this.#flipped ? Math.round(1 - y) : y));
+  }
+
+  #change(layout: Partial<OverlayLayout>, isFinal: boolean): void {
+    if (!this.#state) return;
+    if (layout.y !== undefined) this.#flipped = false;
+    this.#state.layout = { ...this.#state.layout, ...layout };
+    this.show(this.#state);
+    if (isFinal) this.#post({ type: "overlay-layout", layout: this.#state.layout });
+  }
+
+  #take(event: Event): void {
+    const root = this.#parts?.layer.root;
+    if (!root || !event.isTrusted || !(this.#grip || this.owns(event))) return;
+    event.stopImmediatePropagation();
+    const byPointer = event instanceof MouseEvent && (event.type !== "click" || event.detail > 0);
+    const order = (
+      byPointer ? root.elementFromPoint(event.clientX, event.clientY) : root.activeElement
+    )?.closest<HTMLElement>("[data-do]")?.dataset.do;
+    if (
+      event instanceof PointerEvent &&
+      event.type !== "click" &&
+      (this.#grip || (order === "drag" && event.type === "pointerdown"))
+    )
+      this.#drag(event);
+    // The page's focus stays where the agent left it.
+    else if (event.type === "mousedown") event.preventDefault();
+    else if (
+      event instanceof KeyboardEvent &&
+      event.type === "keydown" &&
+      order === "drag" &&
+      ARROWS[event.key] &&
+      this.#state
+    ) {
+      const [across = 0, down = 0] = ARROWS[event.key] ?? [];
+      event.preventDefault();
+      this.#change({ x: clamp(this.#state.layout.x + across), y: clamp(this.#state.layout.y + down) }, true);
+    } else if (event.type === "click" && order === "log") this.#change({ open: !this.#state?.layout.open }, true);
+    else if (event instanceof MouseEvent && event.type === "click" && order && order !== "drag")
+      this.#click(order as OverlayButton, event);
+    if (event.type === "click") this.#lastPress = undefined;
+  }
+
+  #click(button: OverlayButton, { detail: count }: MouseEvent): void {
+    // The second half of a double click on Take over lands on Hand back, which has taken its place.
+    if (count > 1 && button !== this.#lastButton) return;
+    this.#lastButton = button;
+    this.#post({ type: "overlay-button", button, afterPress: this.#lastPress });
+  }
+
+  #drag({ type, clientX, clientY, buttons }: PointerEvent): void {
+    const box = this.#panel?.getBoundingClientRect();
+    if (!box) return;
+    this.#grip ??= { x: clientX - box.x, y: clientY - box.y };
+    const isOver = type === "pointerup" || buttons === 0;
+    const position = {
+      x: clamp((clientX - this.#grip.x - 12) / (innerWidth - box.width - 24)),
+      y: clamp((clientY - this.#grip.y - 12) / (innerHeight - box.height - 24)),
+    };
+    this.#change(position, isOver);
+    if (isOver) this.#grip = undefined;
+  }
+}
+
+export const overlay = new Overlay();

@@ -1,0 +1,75 @@
+import type { JSX } from "preact";
+import type { OverlayState } from "../../common/ui-messages.ts";
+import { LogList } from "../../ui/parts/log-list.tsx";
+import { HOLD_WORDS, LANGUAGE, t } from "../../ui/parts/words.ts";
+
+/** Its buttons have no listeners: their events are taken at the window, before the page can see or stop them. */
+export function Panel({ agent, hold, isHeld, isStopped, recording, help, log, layout }: OverlayState): JSX.Element {
+  const status = hold
+    ? t(hold === "input" && !isHeld ? "holdInputElsewhere" : HOLD_WORDS[hold])
+    : t(isStopped ? "stopped" : recording ? "recording" : "inControl", agent);
+  return (
+    <section class={`tabrein panel ${hold ? "held" : ""}`} lang={LANGUAGE} aria-label="Tabrein">
+      <div class="bar row" data-do="drag">
+        <button type="button" class="plain grip" data-do="drag" aria-label={t("move")} title={t("move")}>
+          <svg width="8" height="14" aria-hidden="true">
+            <path d="M1 2h0M7 2h0M1 7h0M7 7h0M1 12h0M7 12h0" />
+          </svg>
+        </button>
+        <span class={`dot ${recording ? "bad" : hold || isStopped ? "warn" : "accent"}`} />
+        <b class="grow one-line" role="status" title={status}>
+          {status}
+        </b>
+        <button
+          type="button"
+          class="plain"
+          data-do="log"
+          aria-expanded={layout.open}
+          aria-label={t("log")}
+          title={t("log")}
+        >
+          <svg width="14" height="14" aria-hidden="true">
+            <path d="M1 2h12M1 7h12M1 12h8" />
+          </svg>
+        </button>
+        {hold === "input" && (
+          <button type="button" data-do="take-over">
+            {t("takeOver")}
+          </button>
+        )}
+        {!help && (
+          <button type="button" class="primary" data-do={hold ? "hand-back" : "take-over"}>
+            {t(hold ? "handBack" : "takeOver")}
+          </button>
+        )}
+        <button type="button" class="danger" data-do="stop">
+          {t("stop")}
+        </button>
+      </div>
+      {help && (
+        <div class="more help" role="alert">
+          <b class="prose">{help.title ?? t("helpTitle", agent)}</b>
+          <p class="prose">{help.prompt}</p>
+          <div class="row">
+            <button type="button" class="plain" data-do="note">
+              {t("addNote")}
+            </button>
+            <span class="grow" />
+            <button type="button" data-do="cancel">
+              {t("cancel")}
+            </button>
+            <button type="button" class="primary" data-do="continue">
+              {t("continue")}
+            </button>
+          </div>
+        </div>
+      )}
+      {layout.open && (
+        <div class="more">
+          <b>{t("log")}</b>
+          <LogList entries={log} />
+        </div>
+      )}
+    </section>
+  );
+}

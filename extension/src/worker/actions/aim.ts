@@ -1,0 +1,67 @@
+/** Finds where input has to go, through frames, and has the page guard that element. */
+import { TabreinError } from "#protocol/errors.ts";
+import type { Target } from "#protocol/target.ts";
+import {
+  type FrameOwner,
+  isNotYet,
+  type NotYet,
+  type Point,
+  type PointerPurpose,
+  type StepArgs,
+} from "../../common/page-api.ts";
+import type { Frame } from "../cdp/frame.ts";
+import type { TabContext } from "./context.ts";
+import type { Prepared } from "./deliver.ts";
+import { childFrame } from "./frame-walk.ts";
+import { attemptStep, type Found, toViewport } from "./locate.ts";
+
+/** The point at which the pointer hits a target, in the main frame's coordinates. */
+export async function aimAtTarget(
+  context: TabContext,
+  target: Target,
+  args: StepArgs<"aim">,
+): Promise<Found<Point | "already"> | NotYet> {
+  const found = await attemptStep(context, target, "aim", args);
+  if (isNotYet(found) || found.value === "already") return found;
+  const point = await toViewport(found, found.value, true, context);
+  if (!isNotYet(point)) return { ...found, value: { x: point.x, y: point.y } };
+  found.frame.post({ type: "disarm" });
+  return point;
+}
+
+/** Follows frames inwards, to whatever is at a point of the viewport. */
+export async function aimAtPoint(
+  context: TabContext,
+  at: Point,
+  purpose: PointerPurpose,
+): Promise<Prepared & { value: Point }> {
+  const { tab, progress } = context;
+  for (let frame = await tab.frames.main(progress), point = at; ; ) {
+    frame.delivery = { verdict: "unseen" };
+    const answer = await frame.call("aimAtPoint", { point, purpose }, progress);
+    if ("element" in answer) return { frame, element: answer.element, value: at };
+    frame = await enter(frame, answer.owner, context);
+    point = answer.point;
+  }
+}
+
+/** Follows frames inwards, to whatever has the focus. */
+export async function aimAtFocus(context: TabContext, typing: boolean): Promise<Prepared> {
+  const { tab, progress } = context;
+  for (let frame = await tab.frames.main(progress); ; ) {
+    frame.delivery = { verdict: "unseen" };
+    const answer = await frame.call("aimAtFocus", { typing }, progress);
+    if ("element" in answer) return { frame, element: answer.element };
+    frame = await enter(frame, answer.owner, context);
+  }
+}
+
+async function enter(parent: Frame, owner: FrameOwner, context: TabContext): Promise<Frame> {
+  const frame = await childFrame(parent, owner, context);
+  if (frame) return frame;
+  throw new TabreinError(
+    "permission_denied",
+    "the input would go to a frame that Tabrein cannot enter",
+    "name a target outside that frame",
+  );
+}

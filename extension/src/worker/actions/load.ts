@@ -1,0 +1,167 @@
+import type { LoadState, Navigated } from "#protocol/commands/navigation.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import { BLANK, bareUrl, isWebUrl } from "#protocol/url.ts";
+import { denialReason, isReadOnly } from "../policy/session-limits.ts";
+import type { TabContext } from "./context.ts";
+import { refuseDownload } from "./refuse-download.ts";
+
+const NETWORK_QUIET_MS = 500;
+
+/** After a navigation has ended without arriving, the event that tells why is this close behind. */
+const CAUSE_MS = 300;
+
+export function goTo(url: string, waitUntil: LoadState, context: TabContext): Promise<Navigated> {
+  const { tab, progress } = context;
+  return navigating(url, waitUntil, context, async () => {
+    // The browser has detached the debugger from a page that is no web page, but can still be told to leave it.
+    if (!isWebUrl(tab.url)) await chrome.tabs.update(tab.id, { url });
+    else {
+      const { errorText } = await tab.cdp.send("Page.navigate", { url }, progress);
+      return errorText || undefined;
+    }
+    await tab.until(() => isWebUrl(tab.url), progress);
+    return (await tab.cdp.send("Page.navigate", { url }, progress)).errorText || undefined;
+  });
+}
+
+export async function goThroughHistory(step: -1 | 1, waitUntil: LoadState, context: TabContext): Promise<Navigated> {
+  const { tab, progress } = context;
+  const { currentIndex, entries } = await tab.cdp.send("Page.getNavigationHistory", undefined, progress);
+  const entry = entries[currentIndex + step];
+  const isStartOfTab = entry?.url === BLANK && currentIndex + step === 0 && context.lease.record.owner === "agent";
+  if (!entry || isStartOfTab)
+    throw new TabreinError(
+      "navigation_failed",
+      `the tab has no ${step < 0 ? "earlier" : "later"} page`,
+      "navigate to an address instead",
+    );
+  if (!isWebUrl(entry.url))
+    throw new TabreinError(
+      "permission_denied",
+      `that is a ${bareUrl(entry.url)} page, which is off limits to agents`,
+      "navigate to an address instead",
+    );
+  return navigating(entry.url, waitUntil, context, async () => {
+    tab.navigation.pendingUrl = entry.url;
+    await tab.cdp.send("Page.navigateToHistoryEntry", { entryId: entry.id }, progress);
+    return undefined;
+  });
+}
+
+/** Starts a navigation and waits for it. `start` gives the browser's error, if it knows of one. */
+export async function navigating(
+  url: string,
+  waitUntil: LoadState,
+  context: TabContext,
+  start: () => Promise<string | undefined>,
+): Promise<Navigated> {
+  const { tab, progress } = context;
+  const { navigation } = tab;
+  progress.gate?.checkNavigation(url);
+  const { arrivals, departures, stays } = navigation;
+  const { lastDownload } = tab;
+  const startedAt = Date.now();
+  Object.assign(progress.request, {
+    hasActed: true,
+    timeoutError: () => stillLoading(url, navigation.arrivals > arrivals ? waitUntil : "commit", context),
+  });
+  navigation.arrivalsBeforeAction = undefined;
+  const hasArrived = (): boolean => navigation.arrivals > arrivals;
+  try {
+    const error = await start();
+    if (error !== "net::ERR_ABORTED" && error !== undefined) {
+      await progress.withTimeout(CAUSE_MS, (limited) => tab.until(hasArrived, limited));
+      throw navigation.failed(
+        url,
+        error === "net::ERR_HTTP_RESPONSE_CODE_FAILURE" && navigation.status
+          ? `HTTP ${navigation.status} without a page`
+          : error,
+      );
+    }
+    const hasEnded = (): boolean =>
+      navigation.stays > stays ||
+      (navigation.pendingUrl === undefined && (error !== undefined || navigation.departures > departures));
+    while (!hasArrived()) {
+      await tab.until(() => hasArrived() || hasEnded(), progress);
+      await progress.withTimeout(CAUSE_MS, (limited) =>
+        tab.until(() => hasArrived() || navigation.stays > stays || tab.lastDownload !== lastDownload, limited),
+      );
+      if (hasArrived() || !hasEnded()) continue;
+      if (navigation.stays > stays)
+        throw new TabreinError(
+          "navigation_failed",
+          "the page asked whether to leave, and was told to stay",
+          "it may have unsaved changes; `--dialog accept` leaves all the same",
+          { cause: "beforeunload" },
+        );
+      const download = tab.lastDownload === lastDownload ? undefined : tab.lastDownload;
+      if (download && !context.lease.isHeld && isReadOnly(context.session.limits, url))
+        throw await refuseDownload(download.url, startedAt, progress);
+      if (download)
+        throw new TabreinError(
+          "navigation_failed",
+          `${bareUrl(url)} is a download, not a page`,
+          "the browser is saving it; the tab stays where it was",
+          { cause: "download" },
+        );
+      throw navigation.failed(url, "the server sent no page, or the navigation was stopped");
+    }
+  } catch (error) {
+    // While a navigation hangs, the browser holds back every other call to the tab.
+    if (progress.signal.aborted && !hasArrived()) tab.cdp.post("Page.stopLoading", undefined).catch(() => {});
+    throw error;
+  }
+  return loaded(url, waitUntil, context);
+}
+
+/** Waits until the page that has arrived is loaded far enough. A page that sends the tab on is followed. */
+export async function loaded(url: string, waitUntil: LoadState, context: TabContext): Promise<Navigated> {
+  const { tab, progress } = context;
+  const { navigation, requests } = tab;
+  progress.request.timeoutError = (): TabreinError => stillLoading(url, waitUntil, context);
+  const enough: Record<LoadState, string[]> = {
+    commit: ["commit", "domcontentloaded", "load"],
+    domcontentloaded: ["domcontentloaded", "load"],
+    load: ["load"],
+    networkidle: ["load"],
+  };
+  await tab.until(
+    () =>
+      navigation.failure !== undefined ||
+      (enough[waitUntil].includes(navigation.reached) &&
+        (waitUntil === "commit" || navigation.pendingUrl === undefined)),
+    progress,
+  );
+  tab.painter.wake();
+  if (navigation.failure) throw navigation.errorPage();
+  const denial = denialReason(context.session.limits, tab.url);
+  if (denial) throw denial;
+  while (waitUntil === "networkidle") {
+    await tab.until(() => requests.openCount === 0, progress);
+    const quietFor = Date.now() - requests.lastActiveAt;
+    if (quietFor >= NETWORK_QUIET_MS) break;
+    await progress.sleep(NETWORK_QUIET_MS - quietFor);
+  }
+  Object.assign(progress.request, { timeoutError: undefined });
+  return { url, final_url: tab.url, reached: waitUntil, status: navigation.status };
+}
+
+function stillLoading(url: string, awaited: LoadState, { tab, progress }: TabContext): TabreinError {
+  const data = {
+    elapsed_ms: progress.request.elapsedMs,
+    last_state: awaited === "commit" ? "requested" : tab.navigation.reached,
+  };
+  if (awaited === "commit")
+    return new TabreinError(
+      "timeout",
+      `${bareUrl(url)} did not answer in time`,
+      "the tab stays where it was; try again with a longer --timeout",
+      data,
+    );
+  return new TabreinError(
+    "timeout",
+    `${bareUrl(tab.url)} arrived, but did not reach ${awaited} in time`,
+    "it may be usable: take a snapshot, or use --wait-until domcontentloaded",
+    data,
+  );
+}

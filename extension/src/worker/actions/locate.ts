@@ -1,0 +1,228 @@
+import { TabreinError } from "#protocol/errors.ts";
+import {
+  ambiguous,
+  describeTarget,
+  type ElementSummary,
+  MAX_LISTED_MATCHES,
+  refNumber,
+  type Target,
+} from "#protocol/target.ts";
+import {
+  isNotYet,
+  type MatchCount,
+  type NotYet,
+  type Point,
+  type StepAnswer,
+  type StepArgs,
+  type StepName,
+  type StepValue,
+} from "../../common/page-api.ts";
+import type { Progress } from "../base/progress.ts";
+import { type Frame, FrameGone } from "../cdp/frame.ts";
+import { BlankPage } from "../cdp/frames.ts";
+import { isStrictlyReadOnly } from "../policy/session-limits.ts";
+import type { TabContext } from "./context.ts";
+import { allFrames, type FramePath, walkFrames } from "./frame-walk.ts";
+
+export interface Found<Value> extends FramePath {
+  element: ElementSummary;
+  value: Value;
+}
+
+export interface FrameMatches extends FramePath {
+  /** As it applies in this frame: without `within`, once the frame itself is inside that. */
+  target: Target;
+  count: MatchCount;
+}
+
+/** A step's arguments, which may depend on the frame that the element turns out to be in. */
+type ArgsFor<Name extends StepName> = StepArgs<Name> | ((frame: Frame) => StepArgs<Name>);
+
+/** The longest that a retry waits for the page to change. Layout and state can change without a mutation. */
+const RETRY_MS = 100;
+
+/** The target for a frame. `inside` says that the frame's element lies in the target's `within`. */
+export function targetInFrame(target: Target, inside: boolean | undefined): Target {
+  return inside ? { ...target, within: undefined } : target;
+}
+
+/** Counts a target's matches in every frame that is shown. */
+export async function countInFrames(target: Target, context: TabContext): Promise<FrameMatches[]> {
+  const countIn = async (
+    frame: Frame,
+    local: Target,
+    progress: Progress,
+  ): Promise<Omit<FrameMatches, keyof FramePath>> => ({
+    target: local,
+    count: await frame.read("countMatches", { target: local }, progress),
+  });
+  const main = await context.tab.frames.main(context.progress);
+  const tree = await walkFrames(
+    main,
+    await countIn(main, target, context.progress),
+    {
+      framesIn: ({ count }) => count.frames.map(({ owner }) => owner),
+      visit: (frame, progress, parent, index) =>
+        countIn(frame, targetInFrame(parent.target, parent.count.frames[index]?.inside), progress),
+      inParallel: true,
+    },
+    context,
+  );
+  return allFrames(tree).map(({ frame, path, answer }) => ({ frame, path, ...answer }));
+}
+
+/** One try at a step on the one element that the target names. */
+export async function tryStep<Name extends StepName>(
+  context: TabContext,
+  target: Target,
+  step: Name,
+  args: ArgsFor<Name>,
+): Promise<Found<StepValue<Name> | NotYet> | undefined> {
+  const { tab, progress } = context;
+  const tryIn = (frame: Frame, local: Target, framesSearched: boolean): Promise<StepAnswer<StepValue<Name>>> => {
+    frame.delivery = { verdict: "unseen" };
+    return frame.call(
+      "step",
+      { target: local, framesSearched, step, args: typeof args === "function" ? args(frame) : args },
+      progress,
+    ) as Promise<StepAnswer<StepValue<Name>>>;
+  };
+  let at: FramePath = { frame: await tab.frames.main(progress), path: [] };
+  let answer = await tryIn(at.frame, target, false);
+  if (answer.found === "frames") {
+    const all = await countInFrames(target, context);
+    const showing = all.filter(({ count }) => count.shown > 0);
+    if (showing.length > 1) throw await ambiguousAcross(showing, target, context);
+    const holder = showing[0] ?? all.find(({ count }) => count.hidden > 0);
+    if (!holder) return undefined;
+    at = holder;
+    answer = await tryIn(holder.frame, holder.target, true);
+  }
+  return answer.found === "one"
+    ? { frame: at.frame, path: at.path, element: answer.element, value: answer.value }
+    : undefined;
+}
+
+async function ambiguousAcross(
+  holders: FrameMatches[],
+  target: Target,
+  { session, progress }: TabContext,
+): Promise<TabreinError> {
+  const matches: ElementSummary[] = [];
+  // One after the other, since each hands out refs.
+  for (const { frame, target: local } of holders) {
+    const readOnly = isStrictlyReadOnly(session.limits, frame.site);
+    matches.push(
+      ...(await frame.read("list", { target: local, limit: MAX_LISTED_MATCHES, readOnly }, progress)).matches,
+    );
+  }
+  return ambiguous(
+    target,
+    matches.slice(0, MAX_LISTED_MATCHES),
+    holders.reduce((sum, { count }) => sum + count.shown, 0),
+  );
+}
+
+/** A ref that no frame knows cannot come to be known, so there is nothing to wait for. */
+export function checkRefs(target: Target, { session }: TabContext): void {
+  const number = refNumber(target.ref);
+  if (number === undefined || target.within !== undefined || target.has_text !== undefined) return;
+  if (number >= session.refs.next || number === 0)
+    throw new TabreinError(
+      "not_found",
+      `this session has no ref ${target.ref}`,
+      "take a snapshot, and use a ref from it",
+    );
+  throw new TabreinError(
+    "stale_ref",
+    `${target.ref} is from a page or a frame that this tab no longer shows`,
+    "nothing was done; take a snapshot",
+    { ref: target.ref, now: [] },
+  );
+}
+
+export function notFound(target: Target): NotYet {
+  return {
+    notYet: "locator_not_found",
+    matchesNothing: true,
+    message: `nothing matches ${describeTarget(target)}`,
+    hint: "take a snapshot, or look for it with `find`",
+  };
+}
+
+/** Tries again on each change of the page, until `attempt` gives something other than `NotYet`. */
+export async function retrying<T>(context: TabContext, target: Target, attempt: () => Promise<T | NotYet>): Promise<T> {
+  const { tab, progress } = context;
+  const search =
+    progress.request.search?.target === target ? progress.request.search : { target, attempts: 0, matchCount: 0 };
+  progress.request.search = search;
+  for (;;) {
+    search.attempts++;
+    try {
+      const outcome = await attempt();
+      if (!isNotYet(outcome)) {
+        Object.assign(search, { notYet: undefined, matchCount: 1 });
+        return outcome;
+      }
+      Object.assign(search, { notYet: outcome, matchCount: outcome.matchesNothing ? 0 : 1 });
+      await untilChange(context, search.attempts);
+    } catch (error) {
+      const isTemporary =
+        error instanceof FrameGone || (error instanceof BlankPage && tab.navigation.pendingUrl !== undefined);
+      if (!isTemporary || progress.request.hasActed) throw error;
+    }
+  }
+}
+
+export async function untilChange({ tab, progress }: TabContext, attempts: number): Promise<void> {
+  // A page that never stops changing would keep us, and itself, busy.
+  if (attempts > 3) await progress.sleep(Math.min(attempts, 25));
+  tab.painter.wake();
+  await (await tab.frames.main(progress)).read("nextChange", { ms: attempts === 1 ? 20 : RETRY_MS }, progress);
+}
+
+/** One try, in which a target that matches nothing is one more reason to wait. */
+export async function attemptStep<Name extends StepName>(
+  context: TabContext,
+  target: Target,
+  step: Name,
+  args: ArgsFor<Name>,
+): Promise<Found<StepValue<Name>> | NotYet> {
+  const found = await tryStep(context, target, step, args);
+  if (!found) {
+    checkRefs(target, context);
+    return notFound(target);
+  }
+  const { value } = found;
+  if (!isNotYet(value)) return { ...found, value };
+  const hoverAt = value.hoverAt && (await toViewport(found, value.hoverAt, true, context));
+  if (hoverAt && !isNotYet(hoverAt)) await context.tab.mouse.move(hoverAt, context.progress);
+  return value;
+}
+
+/** Waits until the target names one element on which the step can be taken, and takes it. */
+export function takeStep<Name extends StepName>(
+  context: TabContext,
+  target: Target,
+  step: Name,
+  args: ArgsFor<Name>,
+): Promise<Found<StepValue<Name>>> {
+  return retrying(context, target, () => attemptStep(context, target, step, args));
+}
+
+/** A point of a frame in the main frame's coordinates. With `hit`, every frame on the way has to be uncovered there. */
+export async function toViewport(
+  { path }: FramePath,
+  inner: Point,
+  hit: boolean,
+  { tab, progress }: TabContext,
+): Promise<(Point & { scale: number }) | NotYet> {
+  let point = { ...inner, scale: 1 };
+  for (const { frame, owner } of path) {
+    tab.painter.wake();
+    const outer = await frame.read("throughFrame", { key: owner.key, point, hit }, progress);
+    if (isNotYet(outer)) return outer;
+    point = { ...outer, scale: outer.scale * point.scale };
+  }
+  return point;
+}

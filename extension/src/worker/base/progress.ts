@@ -1,0 +1,139 @@
+import type { TabreinError } from "#protocol/errors.ts";
+import type { Gate } from "./gate.ts";
+import { RequestState } from "./request-state.ts";
+
+/** Without a reason of ours, each abort would make an exception with a stack trace. */
+const FINISHED = "finished";
+
+export interface ProgressOptions {
+  /** It is aborted with its parent, and by default has the parent's `request` and `gate`. */
+  parent?: Progress;
+  request?: RequestState;
+  gate?: Gate;
+  /** By default only the parent's deadline applies. */
+  timeoutMs?: number;
+}
+
+/** Carries a request's deadline, abort signal and gate through every wait and every call. */
+export class Progress {
+  readonly request: RequestState;
+  /** Missing only for Tabrein's own work in a page, such as cleaning up. */
+  readonly gate: Gate | undefined;
+  readonly #controller = new AbortController();
+  readonly #finished = new AbortController();
+  readonly #timeoutMs: number;
+  readonly #parent: Progress | undefined;
+  #deadline = Number.POSITIVE_INFINITY;
+  #timer: ReturnType<typeof setTimeout> | undefined;
+
+  constructor({ parent, request, gate, timeoutMs = Number.POSITIVE_INFINITY }: ProgressOptions) {
+    this.request = request ?? parent?.request ?? new RequestState();
+    this.gate = gate ?? parent?.gate;
+    this.#timeoutMs = timeoutMs;
+    this.#parent = parent;
+    this.#startClock(timeoutMs);
+    if (parent) this.abortWith(parent.signal);
+  }
+
+  get signal(): AbortSignal {
+    return this.#controller.signal;
+  }
+
+  /** As `Date.now()` counts. */
+  get deadline(): number {
+    return Math.min(this.#deadline, this.#parent?.deadline ?? Number.POSITIVE_INFINITY);
+  }
+
+  get remainingMs(): number {
+    return this.deadline - Date.now();
+  }
+
+  abort(reason: unknown): void {
+    this.#controller.abort(reason);
+  }
+
+  /** Aborts this when the signal is aborted, with its reason. */
+  abortWith(signal: AbortSignal, applies: () => boolean = () => true): void {
+    const abort = (): void => void (applies() && this.abort(signal.reason));
+    if (signal.aborted) abort();
+    else signal.addEventListener("abort", abort, { signal: this.#finished.signal });
+  }
+
+  race<T>(work: Promise<T>): Promise<T> {
+    const { signal } = this;
+    return new Promise((resolve, reject) => {
+      const abort = (): void => reject(signal.reason);
+      if (signal.aborted) abort();
+      else signal.addEventListener("abort", abort);
+      work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
+    });
+  }
+
+  async sleep(ms: number): Promise<void> {
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    await this.race(new Promise((resolve) => (timer = setTimeout(resolve, ms)))).finally(() => clearTimeout(timer));
+  }
+
+  /** Gives a piece of work at most `timeoutMs`. Resolves with undefined when that was too little. */
+  async withTimeout<T>(timeoutMs: number, work: (progress: Progress) => Promise<T>): Promise<T | undefined> {
+    const part = new Progress({ parent: this, timeoutMs });
+    try {
+      return await work(part);
+    } catch (error) {
+      if (this.signal.aborted || error !== part.signal.reason) throw error;
+      return undefined;
+    } finally {
+      part.finish();
+    }
+  }
+
+  /** Waits for something that is up to the person. If the time runs out first, the request fails with `timeoutError`. */
+  async waitForPerson<T>(work: Promise<T>, timeoutError: () => TabreinError): Promise<T> {
+    const { request } = this;
+    const restarts: (() => void)[] = [];
+    for (let each: Progress | undefined = this; each && request.pausesForPerson; each = each.#parent)
+      restarts.push(each.stopClock());
+    const usualError = request.timeoutError;
+    request.timeoutError = timeoutError;
+    try {
+      return await this.race(work);
+    } finally {
+      request.timeoutError = usualError;
+      for (const restart of restarts) restart();
+    }
+  }
+
+  /** Returns the function that starts it again. */
+  stopClock(): () => void {
+    const leftMs = this.#deadline - Date.now();
+    clearTimeout(this.#timer);
+    this.#deadline = Number.POSITIVE_INFINITY;
+    return () => this.#startClock(leftMs);
+  }
+
+  finish(): void {
+    clearTimeout(this.#timer);
+    this.#finished.abort(FINISHED);
+  }
+
+  #startClock(ms: number): void {
+    if (ms === Number.POSITIVE_INFINITY || this.#finished.signal.aborted) return;
+    this.#deadline = Date.now() + ms;
+    this.#timer = setTimeout(() => this.abort(this.request.timedOut(this.#timeoutMs)), ms);
+  }
+}
+
+/** For work that no request is waiting for, such as cleaning up. Resolves with undefined when it fails. */
+export async function inBackground<T>(
+  timeoutMs: number,
+  work: (progress: Progress) => Promise<T>,
+): Promise<T | undefined> {
+  const progress = new Progress({ timeoutMs });
+  try {
+    return await progress.race(work(progress));
+  } catch {
+    return undefined;
+  } finally {
+    progress.finish();
+  }
+}

@@ -1,0 +1,145 @@
+import { TabreinError } from "#protocol/errors.ts";
+import type {
+  Delivery,
+  FromPage,
+  PageArgs,
+  PageMessage,
+  PageMethod,
+  PageValue,
+  ToPage,
+} from "../../common/page-api.ts";
+import type { Progress } from "../base/progress.ts";
+
+/** A frame that takes longer than this to answer a ping counts as hung. */
+export const RESPONSE_MS = 1000;
+
+/** The document went away during a call. A request that has not acted yet tries again in the next one. */
+export class FrameGone extends TabreinError {
+  constructor() {
+    super("cdp_failed", "the page was replaced while it was being used", "take a snapshot to see where it stands");
+  }
+}
+
+/** Numbers refs, so that they are unique across frames and tabs. */
+export interface RefCounter {
+  readonly next: number;
+  advanceTo(next: number): void;
+}
+
+export interface FrameOptions {
+  /** The address of the page, for a document that has none of its own. */
+  pageUrl: string;
+  refs: RefCounter;
+  onMessage(message: PageMessage, frame: Frame): void;
+  /** The document has changed since its last answer. */
+  onChange(): void;
+}
+
+/** The page script of one document, through its port. */
+export class Frame {
+  readonly id: number;
+  readonly documentId: string;
+  /** The document's origin. For one that has none, such as a sandboxed frame, its address or else the page's. */
+  readonly site: string;
+  /** The frames in this document, by the key of their element. */
+  readonly childIds = new Map<number, number>();
+  /** What the page last told of the input that it got. */
+  delivery: Delivery = { verdict: "unseen" };
+  gone = false;
+  readonly #port: chrome.runtime.Port;
+  readonly #options: FrameOptions;
+  readonly #pending = new Map<number, PromiseWithResolvers<unknown>>();
+  #ping: { sentAt: number; pong: PromiseWithResolvers<true> } | undefined;
+  #calls = 0;
+  #changes = 0;
+
+  constructor(port: chrome.runtime.Port, options: FrameOptions) {
+    const { frameId = 0, documentId = "", origin = "", url = "" } = port.sender ?? {};
+    this.id = frameId;
+    this.documentId = documentId;
+    this.site = [origin, url].find((address) => address.startsWith("http")) ?? options.pageUrl;
+    this.#port = port;
+    this.#options = options;
+    port.onMessage.addListener((message: FromPage) => this.#receive(message));
+    port.onDisconnect.addListener(() => {
+      void chrome.runtime.lastError;
+      this.drop();
+    });
+  }
+
+  /** A call that does the command's work here, so the command's effect has to be allowed on this frame's site. */
+  async call<M extends PageMethod>(method: M, args: PageArgs<M>, progress: Progress): Promise<PageValue<M>> {
+    progress.gate?.checkUse(this.site);
+    return this.callUnchecked(method, args, progress);
+  }
+
+  /** A call that only reads, so the session only has to be allowed to see this frame. */
+  async read<M extends PageMethod>(method: M, args: PageArgs<M>, progress: Progress): Promise<PageValue<M>> {
+    progress.gate?.checkView(this.site);
+    return this.callUnchecked(method, args, progress);
+  }
+
+  /** Only for Tabrein's own needs: to find a frame, to keep input out of it, or to learn how sent input went. */
+  async callUnchecked<M extends PageMethod>(method: M, args: PageArgs<M>, progress: Progress): Promise<PageValue<M>> {
+    progress.signal.throwIfAborted();
+    if (this.gone) throw new FrameGone();
+    const id = ++this.#calls;
+    const nextRef = this.#options.refs.next;
+    const answer = Promise.withResolvers<unknown>();
+    this.#pending.set(id, answer);
+    this.post({ type: "call", id, method, args, nextRef, expiresAt: progress.deadline });
+    try {
+      return (await progress.race(answer.promise)) as PageValue<M>;
+    } finally {
+      if (this.#pending.delete(id)) this.post({ type: "abandon", id, nextRef });
+    }
+  }
+
+  /** A frame that has missed a ping is not waited for again until it has answered that one. */
+  async isHung(progress: Progress): Promise<boolean> {
+    if (this.gone) return false;
+    const ping = this.#ping ?? { sentAt: Date.now(), pong: Promise.withResolvers<true>() };
+    if (ping !== this.#ping) {
+      this.#ping = ping;
+      this.post({ type: "ping" });
+    }
+    const leftMs = ping.sentAt + RESPONSE_MS - Date.now();
+    return leftMs <= 0 || !(await progress.withTimeout(leftMs, (limited) => limited.race(ping.pong.promise)));
+  }
+
+  post(message: ToPage): void {
+    try {
+      if (!this.gone) this.#port.postMessage(message);
+    } catch {
+      this.drop();
+    }
+  }
+
+  drop(): void {
+    this.gone = true;
+    this.#port.disconnect();
+    this.#ping?.pong.resolve(true);
+    for (const { reject } of this.#pending.values()) reject(new FrameGone());
+    this.#pending.clear();
+  }
+
+  #receive(message: FromPage): void {
+    if (message.type === "answer") this.#takeAnswer(message);
+    else if (message.type === "delivery") this.delivery = message.delivery;
+    else if (message.type === "pong") {
+      this.#ping?.pong.resolve(true);
+      this.#ping = undefined;
+    } else this.#options.onMessage(message, this);
+  }
+
+  #takeAnswer(message: Extract<FromPage, { type: "answer" }>): void {
+    const answer = this.#pending.get(message.id);
+    if (!answer) return;
+    this.#pending.delete(message.id);
+    this.#options.refs.advanceTo(message.nextRef);
+    if (message.changes !== this.#changes) this.#options.onChange();
+    this.#changes = message.changes;
+    if ("error" in message) answer.reject(TabreinError.fromWire(message.error));
+    else answer.resolve(message.value);
+  }
+}

@@ -1,0 +1,218 @@
+import { messageOf, TabreinError } from "#protocol/errors.ts";
+import { BLANK, bareUrl, isWebUrl } from "#protocol/url.ts";
+import type { FrameOwner, PageArgs, PageMethod, PageValue } from "../../common/page-api.ts";
+import { reportTimers } from "../../page/main-world/timers.ts";
+import pageScript from "../../page/page.ts?iife";
+import { randomHex } from "../base/ids.ts";
+import { inBackground, type Progress } from "../base/progress.ts";
+import type { TabDebugger } from "./debugger.ts";
+import { failureOf } from "./errors.ts";
+import { Frame, FrameGone, RESPONSE_MS, type RefCounter } from "./frame.ts";
+import type { Navigation } from "./navigation.ts";
+import type { TabEmitter, TabState } from "./tab-events.ts";
+
+export const MAIN_FRAME = 0;
+
+/** No script can be put into a blank tab. */
+export class BlankPage extends TabreinError {
+  constructor() {
+    super("not_found", "the tab is blank", "navigate to a page first");
+  }
+}
+
+export interface FramesOptions {
+  state: TabState;
+  events: TabEmitter;
+  cdp: TabDebugger;
+  navigation: Navigation;
+  refs: RefCounter;
+}
+
+/** The page scripts of one tab. They are injected when a document starts, or else when one is first needed. */
+export class Frames {
+  readonly #tab: FramesOptions;
+  readonly #frames = new Map<number, Frame>();
+
+  constructor(tab: FramesOptions) {
+    this.#tab = tab;
+    // A page that is on its way out may still answer, so it is not asked any more.
+    tab.cdp.on("Page.frameNavigated", ({ frame }, child) => {
+      if (!child && !frame.parentId) for (const each of this.connected) each.drop();
+    });
+  }
+
+  get connected(): Frame[] {
+    for (const [id, { gone }] of this.#frames) if (gone) this.#frames.delete(id);
+    return [...this.#frames.values()];
+  }
+
+  /** The main frame, if its page script is connected right now. */
+  get connectedMain(): Frame | undefined {
+    return this.#live(MAIN_FRAME);
+  }
+
+  accept(port: chrome.runtime.Port): void {
+    const { state, events, refs } = this.#tab;
+    const frame = new Frame(port, {
+      pageUrl: state.url,
+      refs,
+      onMessage: (message, from) => events.emit("message", message, from),
+      onChange: () => state.version++,
+    });
+    this.#frames.get(frame.id)?.drop();
+    this.#frames.set(frame.id, frame);
+    frame.post({ type: "lease", key: state.key, timerChannel: this.#timerChannel });
+    events.emit("frame", frame);
+    events.notify();
+  }
+
+  /** Early, so that our listeners come before the page's own. */
+  documentStarted(frameId: number, documentId: string): void {
+    const known = this.#frames.get(frameId);
+    if (known?.documentId === documentId && !known.gone) return;
+    known?.drop();
+    this.#inject(frameId).catch(() => {});
+  }
+
+  release(): void {
+    for (const frame of this.connected) frame.post({ type: "release" });
+    this.#frames.clear();
+  }
+
+  /** Every frame that the browser knows in the tab, whether or not it is shown. */
+  async list(): Promise<chrome.webNavigation.GetAllFrameResultDetails[]> {
+    return (await chrome.webNavigation.getAllFrames({ tabId: this.#tab.state.tabId })) ?? [];
+  }
+
+  /** For a tab that already has documents, so that the person's input is noticed in all of them. */
+  async injectIntoAll(): Promise<void> {
+    for (const { frameId, documentId, documentLifecycle } of await this.list().catch(() => []))
+      if (documentLifecycle === "active") this.documentStarted(frameId, documentId);
+  }
+
+  /** Takes other extensions' frames out of the page, and tells whether there were any. */
+  async removeExtensionFrames(): Promise<boolean> {
+    const removeIn = (frameId: number): Promise<number | undefined> =>
+      inBackground(RESPONSE_MS, async (progress) =>
+        (await this.#get(frameId, progress)).callUnchecked("removeExtensionFrames", null, progress),
+      );
+    return (await Promise.all((await this.list()).map(({ frameId }) => removeIn(frameId)))).some(Boolean);
+  }
+
+  async main(progress: Progress): Promise<Frame> {
+    const { state, cdp, navigation } = this.#tab;
+    for (let failures = 0; ; await progress.sleep(20)) {
+      // A tab that does not believe that it has the focus runs its timers late, and drops input.
+      if (!cdp.isAttached) await progress.race(cdp.attach());
+      navigation.checkUsable();
+      try {
+        return await this.#get(MAIN_FRAME, progress);
+      } catch (error) {
+        progress.signal.throwIfAborted();
+        const url = (await chrome.webNavigation.getFrame({ tabId: state.tabId, frameId: MAIN_FRAME }))?.url || BLANK;
+        const { pendingUrl } = await chrome.tabs.get(state.tabId);
+        if (pendingUrl && pendingUrl !== BLANK) continue;
+        if (url === BLANK) throw new BlankPage();
+        if (!isWebUrl(url))
+          throw new TabreinError(
+            "permission_denied",
+            `${bareUrl(url)} pages are off limits to agents`,
+            "navigate to an http or https address",
+          );
+        if (failureOf(error) === "error_page") throw navigation.errorPage();
+        if (++failures > 10)
+          throw new TabreinError(
+            "permission_denied",
+            `the browser keeps Tabrein out of this page: ${messageOf(error)}`,
+            "navigate to another page",
+          );
+      }
+    }
+  }
+
+  /** `Frame.read` in the main frame, and again when the page was replaced meanwhile. */
+  readMain<M extends PageMethod>(method: M, args: PageArgs<M>, progress: Progress): Promise<PageValue<M>> {
+    return this.withMain(progress, (frame) => frame.read(method, args, progress));
+  }
+
+  /** For work that changes nothing, and so can be done again when the page was replaced meanwhile. */
+  async withMain<T>(progress: Progress, work: (frame: Frame) => Promise<T>): Promise<T> {
+    for (;;) {
+      try {
+        return await work(await this.main(progress));
+      } catch (error) {
+        if (!(error instanceof FrameGone)) throw error;
+      }
+    }
+  }
+
+  /** The frame inside a frame element. Undefined when it has no document that a script can be injected into. */
+  async child(parent: Frame, owner: FrameOwner, progress: Progress): Promise<Frame | "hung" | undefined> {
+    const knownId = parent.childIds.get(owner.key);
+    const known = knownId === undefined ? undefined : await this.#reach(knownId, progress);
+    if (known) return known;
+    parent.childIds.delete(owner.key);
+    // A frame inside a shadow root has no index, so its parent sends it a nonce to be known by.
+    const nonce = owner.index < 0 ? randomHex(8) : undefined;
+    if (nonce) await parent.callUnchecked("sendFrameNonce", { key: owner.key, nonce }, progress);
+    const taken = new Set(parent.childIds.values());
+    const candidates = (await this.list()).filter(
+      ({ parentFrameId, frameId, errorOccurred }) =>
+        parentFrameId === parent.id && !taken.has(frameId) && frameId !== knownId && !errorOccurred,
+    );
+    let isAnyHung = false;
+    const ifItIs = async (frameId: number): Promise<Frame> => {
+      const frame = await this.#reach(frameId, progress);
+      isAnyHung ||= frame === "hung";
+      for (let tries = 0; frame instanceof Frame && tries < (nonce ? 10 : 1); tries++) {
+        if (tries > 0) await progress.sleep(10);
+        const position = await progress.withTimeout(RESPONSE_MS, (limited) =>
+          frame.callUnchecked("framePosition", null, limited),
+        );
+        if (nonce ? position?.nonce === nonce : position?.index === owner.index) return frame;
+        if (position?.index !== -1) break;
+      }
+      throw new FrameGone();
+    };
+    const found = await Promise.any(candidates.map(({ frameId }) => ifItIs(frameId))).catch(() => undefined);
+    progress.signal.throwIfAborted();
+    if (found) parent.childIds.set(owner.key, found.id);
+    return found ?? (isAnyHung ? "hung" : undefined);
+  }
+
+  async #reach(frameId: number, progress: Progress): Promise<Frame | "hung" | undefined> {
+    try {
+      const frame =
+        this.#live(frameId) ?? (await progress.withTimeout(RESPONSE_MS, (limited) => this.#get(frameId, limited)));
+      return !frame || (await frame.isHung(progress)) ? "hung" : frame;
+    } catch {
+      return undefined;
+    }
+  }
+
+  #live(frameId: number): Frame | undefined {
+    const frame = this.#frames.get(frameId);
+    return frame?.gone ? undefined : frame;
+  }
+
+  async #get(frameId: number, progress: Progress): Promise<Frame> {
+    let frame = this.#live(frameId);
+    if (frame) return frame;
+    await progress.race(this.#inject(frameId));
+    frame = await progress.withTimeout(250, (limited) => this.#tab.events.until(() => this.#live(frameId), limited));
+    if (!frame) throw new FrameGone();
+    return frame;
+  }
+
+  get #timerChannel(): string {
+    return `t${this.#tab.state.key.slice(0, 12)}`;
+  }
+
+  async #inject(frameId: number): Promise<void> {
+    const where = { target: { tabId: this.#tab.state.tabId, frameIds: [frameId] }, injectImmediately: true };
+    await Promise.all([
+      chrome.scripting.executeScript({ ...where, world: "MAIN", func: reportTimers, args: [this.#timerChannel] }),
+      chrome.scripting.executeScript({ ...where, files: [pageScript] }),
+    ]);
+  }
+}

@@ -1,0 +1,19 @@
+import type { LazyScript } from "../../common/page-api.ts";
+import axe from "../../page/lazy/axe.ts?iife";
+import markdown from "../../page/lazy/markdown.ts?iife";
+import type { Progress } from "../base/progress.ts";
+import type { Frame } from "./frame.ts";
+
+const FILES: Record<LazyScript, string> = { axe, markdown };
+
+/** Injects code that only one command needs into a frame, once. */
+export async function loadLazyScript(part: LazyScript, tabId: number, frame: Frame, progress: Progress): Promise<void> {
+  if (await frame.read("hasLazyScript", { part }, progress)) return;
+  await progress.race(
+    chrome.scripting.executeScript({
+      target: { tabId, documentIds: [frame.documentId] },
+      files: [FILES[part]],
+      injectImmediately: true,
+    }),
+  );
+}

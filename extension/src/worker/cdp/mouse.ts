@@ -1,0 +1,114 @@
+import type { Protocol } from "devtools-protocol";
+import type { Modifier } from "../../common/keys.ts";
+import type { Point } from "../../common/page-api.ts";
+import type { Progress } from "../base/progress.ts";
+import type { CdpParams, TabDebugger } from "./debugger.ts";
+import { modifierBits } from "./keyboard.ts";
+import type { Painter } from "./painter.ts";
+
+type MouseEvent = CdpParams<"Input.dispatchMouseEvent">;
+
+export interface ClickOptions {
+  button: "left" | "middle" | "right";
+  count: number;
+  modifiers: Modifier[];
+}
+
+const BUTTON_BITS = { left: 1, right: 2, middle: 4 };
+const LEFT_DOWN = { button: "left", buttons: 1, force: 0.5 } as const;
+
+/** Sortable lists follow the pointer on a timer, and ignore it while their items slide. */
+const DRAG_STEPS = 10;
+const DRAG_REST_MS = 60;
+
+/** The trusted pointer. Points are CSS pixels in the main frame's viewport. */
+export class Mouse {
+  readonly #cdp: TabDebugger;
+  readonly #painter: Painter;
+  #dragData: Protocol.Input.DragData | undefined;
+
+  constructor(cdp: TabDebugger, painter: Painter) {
+    this.#cdp = cdp;
+    this.#painter = painter;
+    cdp.on("Input.dragIntercepted", ({ data }) => {
+      this.#dragData = data;
+    });
+  }
+
+  async move({ x, y }: Point, progress: Progress, modifiers: Modifier[] = []): Promise<void> {
+    this.#painter.wake();
+    await this.#send({ type: "mouseMoved", x, y, modifiers: modifierBits(modifiers) }, progress);
+  }
+
+  /** Pipelined: a move that is awaited by itself costs a whole frame. */
+  async click({ x, y }: Point, { button, count, modifiers }: ClickOptions, progress: Progress): Promise<void> {
+    const at = { x, y, modifiers: modifierBits(modifiers) };
+    const events: MouseEvent[] = [{ type: "mouseMoved", ...at }];
+    for (let clickCount = 1; clickCount <= count; clickCount++) {
+      events.push(
+        { type: "mousePressed", ...at, button, buttons: BUTTON_BITS[button], clickCount, force: 0.5 },
+        { type: "mouseReleased", ...at, button, buttons: 0, clickCount },
+      );
+    }
+    await Promise.all(events.map((event) => this.#send(event, progress)));
+  }
+
+  /** Presses at `from`, and if `destination` then gives a point, drags there. Tells whether the browser's own drag and drop took over. */
+  async drag(from: Point, destination: () => Promise<Point | undefined>, progress: Progress): Promise<boolean> {
+    const cdp = this.#cdp;
+    let at = from;
+    let entered = false;
+    const moveTo = async (point: Point): Promise<void> => {
+      at = point;
+      const data = this.#dragData;
+      if (!data) return this.#send({ type: "mouseMoved", ...at, ...LEFT_DOWN }, progress);
+      if (!entered) await cdp.send("Input.dispatchDragEvent", { type: "dragEnter", ...at, data }, progress);
+      entered = true;
+      await cdp.send("Input.dispatchDragEvent", { type: "dragOver", ...at, data }, progress);
+      await progress.sleep(16);
+    };
+    this.#dragData = undefined;
+    await cdp.send("Input.setInterceptDrags", { enabled: true }, progress);
+    try {
+      await Promise.all([
+        this.move(from, progress),
+        this.#send({ type: "mousePressed", ...from, ...LEFT_DOWN, clickCount: 1 }, progress),
+      ]);
+      const to = await destination();
+      if (!to) return false;
+      for (let step = 1; step <= DRAG_STEPS; step++)
+        await moveTo({
+          x: from.x + ((to.x - from.x) * step) / DRAG_STEPS,
+          y: from.y + ((to.y - from.y) * step) / DRAG_STEPS,
+        });
+      for (const _ of [1, 2, 3]) {
+        await progress.sleep(DRAG_REST_MS);
+        await moveTo(to);
+      }
+      if (this.#dragData)
+        await cdp.send("Input.dispatchDragEvent", { type: "drop", ...to, data: this.#dragData }, progress);
+      this.#dragData = undefined;
+      return entered;
+    } finally {
+      const data = this.#dragData;
+      await Promise.race([
+        Promise.allSettled([
+          data && cdp.post("Input.dispatchDragEvent", { type: "dragCancel", ...at, data }),
+          cdp.post("Input.dispatchMouseEvent", {
+            type: "mouseReleased",
+            ...at,
+            button: "left",
+            buttons: 0,
+            clickCount: 1,
+          }),
+          cdp.post("Input.setInterceptDrags", { enabled: false }),
+        ]),
+        progress.sleep(1000).catch(() => {}),
+      ]);
+    }
+  }
+
+  async #send(event: MouseEvent, progress: Progress): Promise<void> {
+    await this.#cdp.send("Input.dispatchMouseEvent", event, progress);
+  }
+}

@@ -1,0 +1,31 @@
+import { redditListing, redditSearch, redditSubreddits, redditThread } from "#protocol/commands/research.ts";
+import type { Tab } from "../cdp/tab.ts";
+import { linesOfMarkdown, type TextLine, textOf } from "../features/research/chunks.ts";
+import { chunkOf } from "../features/research/reading.ts";
+import { fetchListing, fetchThread } from "../features/research/reddit.ts";
+import { handle } from "../pipeline/handler.ts";
+
+export const subredditsHandler = handle(redditSubreddits, ({ query: q, sort, limit, after }, context) =>
+  fetchListing("/subreddits/search.json", { q, sort, limit, after }, context),
+);
+
+export const searchHandler = handle(redditSearch, ({ query: q, sort, limit, after }, context) =>
+  fetchListing("/search.json", { q, sort, limit, after }, context),
+);
+
+export const listingHandler = handle(redditListing, ({ sub, sort, limit, after }, context) =>
+  fetchListing(`/r/${sub.replace(/^\/?r\/|\/$/g, "")}/${sort}.json`, { limit, after }, context),
+);
+
+/** The last thread of each tab, so that its chunks come from one reading. */
+const threads = new WeakMap<Tab, { key: string; lines: TextLine[] }>();
+
+export const threadHandler = handle(redditThread, async ({ url, sort, chunk: number }, context) => {
+  const id = /\/comments\/([a-z\d]+)/i.exec(url)?.[1] ?? "";
+  const known = threads.get(context.tab);
+  const lines =
+    number > 1 && known?.key === id + sort ? known.lines : linesOfMarkdown(await fetchThread(id, sort, context));
+  threads.set(context.tab, { key: id + sort, lines });
+  const { chunk, chunks } = chunkOf(lines, number);
+  return { text: textOf(chunk), next: number < chunks ? number + 1 : null, chunk: number, chunks };
+});

@@ -1,0 +1,101 @@
+import type { ActionParams } from "#protocol/schemas.ts";
+import { clip } from "#protocol/text.ts";
+import type { CdpEvent } from "../cdp/debugger.ts";
+import { canSee } from "../policy/session-limits.ts";
+import { isRecording } from "./flows/recording.ts";
+import { type LeasedTab, tabFeature } from "./tab-feature.ts";
+
+/** An answer still applies for this long after its command, since a page may ask only once its server has answered. */
+const WAITS_FOR_DIALOG_MS = 10_000;
+
+/** Once it has been used, it applies only to a dialog that follows at once. */
+const NEXT_DIALOG_MS = 2000;
+
+interface DialogAnswer {
+  accept: boolean;
+  text: string | undefined;
+  /** It does not apply in a later document. */
+  documents: number;
+  endedAt: number;
+  wasUsed: boolean;
+}
+
+/** Answers the page's dialogs at once, since each blocks the page until then. */
+class Dialogs {
+  readonly #leased: LeasedTab;
+  #answer: DialogAnswer | undefined;
+  #open: { dialog: CdpEvent<"Page.javascriptDialogOpening">; sessionId: string | undefined } | undefined;
+  #lastCommandEndedAt = 0;
+
+  constructor(leased: LeasedTab) {
+    this.#leased = leased;
+    const { lease, tab } = leased;
+    tab.cdp.on("Page.javascriptDialogOpening", (dialog, sessionId) => {
+      this.#open = { dialog, sessionId };
+      // While the person has the tab, or is recording in it by themselves, dialogs are theirs.
+      const isRecordingAlone = isRecording(lease) && Date.now() > this.#lastCommandEndedAt + NEXT_DIALOG_MS;
+      if (!lease.isHeld && !isRecordingAlone) this.#answerOpenDialog();
+    });
+    tab.cdp.on("Page.javascriptDialogClosed", () => {
+      this.#open = undefined;
+    });
+    lease.onHeldChange((isHeld) => {
+      // What the person has caused is not accepted for them.
+      this.#answer = undefined;
+      if (!isHeld) this.#answerOpenDialog();
+    });
+  }
+
+  /**
+   * Runs a command with the answer that it gives. An earlier command's answer goes on waiting for its dialog through a
+   * command that gives none, and through one that presses nothing and so is unlikely to be the cause of that dialog.
+   */
+  async during<T>({ dialog, dialog_text: text }: Partial<ActionParams>, work: () => Promise<T>): Promise<T> {
+    const { presses, navigation } = this.#leased.tab;
+    const [earlier, pressesBefore] = [this.#answer, presses.count];
+    const own: DialogAnswer | undefined = dialog && {
+      accept: dialog === "accept",
+      text,
+      documents: navigation.documents,
+      endedAt: Number.POSITIVE_INFINITY,
+      wasUsed: false,
+    };
+    this.#answer = own ?? earlier;
+    this.#lastCommandEndedAt = Number.POSITIVE_INFINITY;
+    try {
+      return await work();
+    } finally {
+      this.#lastCommandEndedAt = Date.now();
+      if (own && this.#answer === own) {
+        Object.assign(own, { endedAt: Date.now(), documents: navigation.documents });
+        if (!own.accept && !own.wasUsed && presses.count === pressesBefore) this.#answer = earlier;
+      }
+    }
+  }
+
+  /** The answer that applies right now. */
+  get #current(): DialogAnswer | undefined {
+    const answer = this.#answer;
+    if (!answer || answer.endedAt === Number.POSITIVE_INFINITY) return answer;
+    const age = Date.now() - answer.endedAt;
+    const isSameDocument = answer.documents === this.#leased.tab.navigation.documents;
+    return age < (answer.wasUsed || !isSameDocument ? NEXT_DIALOG_MS : WAITS_FOR_DIALOG_MS) ? answer : undefined;
+  }
+
+  #answerOpenDialog(): void {
+    if (!this.#open) return;
+    const { session, lease, tab } = this.#leased;
+    const { dialog, sessionId } = this.#open;
+    const { type, message, defaultPrompt, url } = dialog;
+    this.#open = undefined;
+    const answer = type === "alert" ? undefined : this.#current;
+    if (answer) answer.wasUsed = true;
+    const accepted = type === "alert" || answer?.accept === true;
+    if (canSee(session.limits, url)) lease.report("dialogs", { type, message: clip(message, 2000), accepted });
+    tab.cdp
+      .post("Page.handleJavaScriptDialog", { accept: accepted, promptText: answer?.text ?? defaultPrompt }, sessionId)
+      .catch(() => {});
+  }
+}
+
+export const dialogs = tabFeature((leased) => new Dialogs(leased));

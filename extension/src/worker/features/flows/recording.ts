@@ -1,0 +1,190 @@
+import type { AnyCommand } from "#protocol/command.ts";
+import { STEP_COMMANDS } from "#protocol/flow.ts";
+import { hasPlaceholder } from "#protocol/flow-variables.ts";
+import { LIMITS } from "#protocol/limits.ts";
+import { isRecord, type Params } from "#protocol/messages.ts";
+import type { Target } from "#protocol/target.ts";
+import { snakeCase } from "#protocol/tool-method.ts";
+import { MASK, type RecordedAction } from "../../../common/page-api.ts";
+import type { TabContext } from "../../actions/context.ts";
+import { takeStep } from "../../actions/locate.ts";
+import { maskUrlCredentials } from "../../policy/credentials.ts";
+import { maskSecrets } from "../../policy/secret-patterns.ts";
+import { canSee } from "../../policy/session-limits.ts";
+import type { Lease } from "../../sessions/lease.ts";
+import { storedState } from "../../sessions/stored-state.ts";
+import { type LeasedTab, tabFeature } from "../tab-feature.ts";
+import { NOT_TEXT, RecordedVariables, variableName } from "./recorded-variables.ts";
+
+interface RecordedStep {
+  name: string;
+  params: Params;
+  variable?: string;
+  /** It is a click or a key, so a dialog that follows is its doing. */
+  mayOpenDialog?: boolean;
+}
+
+/** A flow in the making. It has no value that was typed. */
+export interface Recording {
+  steps: RecordedStep[];
+  /** How many things were done that no step could be made of. */
+  missed: number;
+}
+
+const recordingOf = storedState<Recording>("recording");
+
+export function isRecording(lease: Lease): boolean {
+  return recordingOf.get(lease) !== undefined;
+}
+
+/** Turns what is done in a tab into the steps of a flow. */
+class Recorder {
+  readonly #leased: LeasedTab;
+  #variables = new RecordedVariables();
+
+  constructor(leased: LeasedTab) {
+    this.#leased = leased;
+    const { session, tab } = leased;
+    tab.events.on("frame", (frame) => frame.post({ type: "record", on: isRecording(leased.lease) }));
+    tab.events.on("message", (message, frame) => {
+      if (message.type === "recorded" && canSee(session.limits, frame.site)) this.#addAction(message.step);
+    });
+    // A navigation that a click or a key in the page has led to needs no step of its own.
+    tab.events.on("navigation", ({ url, transitionType, transitionQualifiers }) => {
+      const isFromOutside =
+        /^(?:typed|auto_bookmark|generated|keyword)$/.test(transitionType) ||
+        transitionQualifiers.includes("forward_back");
+      if (isFromOutside) this.#addNavigation(url);
+      else if (transitionType === "reload" && url.startsWith("http")) this.#add({ name: "reload", params: {} });
+    });
+    let dialogType: string | undefined;
+    tab.cdp.on("Page.javascriptDialogOpening", ({ type }) => {
+      dialogType = type;
+    });
+    tab.cdp.on("Page.javascriptDialogClosed", ({ result, userInput }) => {
+      if (result && dialogType !== "alert") this.#noteAcceptedDialog(dialogType === "prompt" && userInput !== "");
+    });
+  }
+
+  start(): void {
+    this.#variables = new RecordedVariables();
+    this.#set({ steps: [], missed: 0 });
+    this.#addNavigation(this.#leased.tab.url);
+  }
+
+  stop(): Recording | undefined {
+    const recording = recordingOf.get(this.#leased.lease);
+    this.#set(undefined);
+    return recording;
+  }
+
+  /**
+   * For a command that declares `recordedParams`. It prepares the step while the command's refs are still good, and gives
+   * the function that adds it once the command has succeeded.
+   */
+  async prepareStep(
+    { name, recordedParams, params: own }: AnyCommand,
+    given: Params,
+    context: TabContext,
+  ): Promise<(() => void) | undefined> {
+    const recording = this.#active;
+    if (!recording || !recordedParams) return undefined;
+    const kept = recordedParams === "all" ? [...Object.keys(own), "timeout_ms"] : recordedParams;
+    const params = Object.fromEntries(Object.entries(given).filter(([key]) => kept.includes(key)));
+    for (const [key, value] of Object.entries(params)) {
+      const target: Target | undefined = isRecord(value) ? value : undefined;
+      if (target?.ref || target?.within?.startsWith("@"))
+        params[key] = await takeStep(context, target, "locators", null).then(
+          ({ value: locators }) => locators[0] ?? null,
+          () => null,
+        );
+    }
+    const isUsable = !Object.values(params).includes(null) && !this.#hasSecret(params);
+    return () =>
+      isUsable
+        ? this.#add({ name: snakeCase(name), params: this.#variables.replaceIn(params) as Params })
+        : void recording.missed++;
+  }
+
+  /** What the person does while they hold the tab is not recorded. */
+  get #active(): Recording | undefined {
+    const { lease } = this.#leased;
+    return lease.isHeld ? undefined : recordingOf.get(lease);
+  }
+
+  #set(recording: Recording | undefined): void {
+    const { lease, tab } = this.#leased;
+    recordingOf.set(lease, recording);
+    for (const frame of tab.frames.connected) frame.post({ type: "record", on: recording !== undefined });
+  }
+
+  #add(step: RecordedStep): void {
+    const recording = this.#active;
+    if (!recording) return;
+    if (recording.steps.length < LIMITS.flowSteps) recording.steps.push(step);
+    else recording.missed++;
+    this.#leased.lease.save();
+  }
+
+  #newVariable(label: string): string {
+    return variableName(label, this.#active?.steps.map(({ variable }) => variable) ?? []);
+  }
+
+  #hasSecret(value: unknown): boolean {
+    if (isRecord(value))
+      return Object.entries(value).some(([key, field]) => !NOT_TEXT.test(key) && this.#hasSecret(field));
+    return typeof value === "string" && maskSecrets(value, this.#leased.services.secrets.patterns, true) !== value;
+  }
+
+  /** What a page script has seen done. */
+  #addAction({ step: name, target: seen, params, typed, isOptionalTarget, replacesLast }: RecordedAction): void {
+    const recording = this.#active;
+    if (!recording) return;
+    if (!seen && !isOptionalTarget) {
+      recording.missed++;
+      return;
+    }
+    const last = recording.steps.at(-1);
+    const withVariables = this.#variables.replaceIn(seen);
+    const isSameTarget = (target: unknown): boolean => JSON.stringify(last?.params.target) === JSON.stringify(target);
+    const continues = replacesLast && last?.name === name && (isSameTarget(seen) || isSameTarget(withVariables));
+    const target = continues ? last.params.target : withVariables;
+    if (continues) recording.steps.pop();
+    if (!typed || typed.isEmpty) {
+      this.#add({ name, params: { target, ...params, ...(typed && { clear_before: true }) }, mayOpenDialog: !typed });
+      return;
+    }
+    const variable = this.#newVariable(typed.label);
+    this.#variables.set(variable, typed.value);
+    const placeholder = `{{${variable}}}`;
+    const { files, secret } = STEP_COMMANDS.get(name) ?? {};
+    const filled = files?.reads
+      ? { [files.reads.param]: [placeholder] }
+      : { value: placeholder, ...(secret && typed.value === undefined && { [secret.flag]: true }) };
+    this.#add({ name, variable, params: { target, ...filled } });
+  }
+
+  #addNavigation(url: string): void {
+    if (!this.#active || !url.startsWith("http")) return;
+    const safe = maskSecrets(maskUrlCredentials(url), this.#leased.services.secrets.patterns);
+    const variable = safe.includes(MASK) || hasPlaceholder(url) ? this.#newVariable("url") : undefined;
+    this.#add({
+      name: "navigate",
+      variable,
+      params: { url: variable ? `{{${variable}}}` : this.#variables.replaceInQuery(safe) },
+    });
+  }
+
+  #noteAcceptedDialog(hasText: boolean): void {
+    const last = this.#active?.steps.at(-1);
+    if (!last?.mayOpenDialog) return;
+    last.params.dialog = "accept";
+    if (hasText) {
+      last.variable ??= this.#newVariable("answer");
+      last.params.dialog_text = `{{${last.variable}}}`;
+    }
+    this.#leased.lease.save();
+  }
+}
+
+export const recorder = tabFeature((leased) => new Recorder(leased));

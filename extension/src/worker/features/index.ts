@@ -1,0 +1,38 @@
+import { consoleCapture } from "./capture/console.ts";
+import { traceCapture } from "./capture/trace.ts";
+import { trafficCapture } from "./capture/traffic.ts";
+import { dialogs } from "./dialogs.ts";
+import { emulation } from "./emulation.ts";
+import { recorder } from "./flows/recording.ts";
+import { privateOrigins } from "./private-origins.ts";
+import { clearUnusedProxy, proxyOf } from "./proxy.ts";
+import type { Services } from "./services.ts";
+import type { TabFeature } from "./tab-feature.ts";
+import { fileChoosers, tabReports } from "./tab-reports.ts";
+import { overlay } from "./ui/overlay.ts";
+import { userInput } from "./ui/user-control.ts";
+
+const TAB_FEATURES: TabFeature[] = [
+  consoleCapture,
+  trafficCapture,
+  traceCapture,
+  dialogs,
+  emulation,
+  fileChoosers,
+  tabReports,
+  privateOrigins,
+  recorder,
+  overlay,
+  userInput,
+];
+
+/** It has to be called before the sessions of an earlier worker are restored. */
+export function startFeatures(services: Services): void {
+  const { sessions } = services;
+  sessions.events.on("lease", (lease, session) => {
+    for (const feature of TAB_FEATURES) feature.start({ session, lease, tab: lease.tab, services });
+  });
+  sessions.events.on("ended", (session, _, waitFor) => {
+    if (proxyOf.get(session)) waitFor(clearUnusedProxy(sessions));
+  });
+}

@@ -1,0 +1,120 @@
+import { LogEntry } from "#protocol/commands/system.ts";
+import { isRecord, type Params } from "#protocol/messages.ts";
+import { secrecyOf } from "#protocol/secrecy.ts";
+import type { Outcome } from "../../base/request-state.ts";
+import { stateChanged } from "../../base/state-changes.ts";
+import { redact } from "../../policy/redact.ts";
+import type { TypedSecrets } from "../typed-secrets.ts";
+import { safeTarget } from "./safe-target.ts";
+
+/** Entries are stored a page at a time, so that a write does not grow with the log. */
+const PAGE_SIZE = 100;
+const PAGES_KEPT = 20;
+const PAGE_PREFIX = "log:";
+const WRITE_DELAY_MS = 300;
+
+const pageOf = (entry: LogEntry): number => Math.floor(entry.id / PAGE_SIZE);
+
+const MARKS = secrecyOf(LogEntry);
+
+export type LogTags = Pick<LogEntry, "client" | "run_id" | "flow" | "step_index">;
+
+export interface OpenEntry {
+  /** Takes what may be logged from params that have been validated. */
+  describe(params: Params): void;
+  end(outcome: Outcome): void;
+}
+
+/** What agents have done, across sessions and browser restarts. It never holds what they typed or read. */
+export class OperationLog {
+  readonly #secrets: TypedSecrets;
+  #entries: LogEntry[];
+  #nextId: number;
+  readonly #dirtyPages = new Set<number>();
+
+  constructor(entries: LogEntry[], secrets: TypedSecrets) {
+    this.#secrets = secrets;
+    this.#entries = entries;
+    this.#nextId = (entries.at(-1)?.id ?? 0) + 1;
+    for (const entry of entries.filter(({ status }) => status === "running"))
+      this.#update(entry, { status: "failure", error_code: "connection_lost" });
+  }
+
+  static async load(secrets: TypedSecrets): Promise<OperationLog> {
+    const stored = await chrome.storage.local.get<Record<string, LogEntry[]>>(null);
+    const entries = Object.entries(stored).flatMap(([key, page]) => (key.startsWith(PAGE_PREFIX) ? page : []));
+    return new OperationLog(
+      entries.sort((a, b) => a.id - b.id),
+      secrets,
+    );
+  }
+
+  get entries(): readonly LogEntry[] {
+    return this.#entries;
+  }
+
+  latestOf(sessionId: string, count: number): LogEntry[] {
+    return this.#entries.filter((entry) => entry.session_id === sessionId).slice(-count);
+  }
+
+  begin(method: string, tags: LogTags): OpenEntry {
+    const startedAt = performance.now();
+    const entry: LogEntry = {
+      id: this.#nextId++,
+      at: new Date().toISOString(),
+      method,
+      status: "running",
+      client: "",
+    };
+    this.#entries.push(entry);
+    this.#update(entry, tags);
+    return {
+      describe: (params) => this.#update(entry, { ...sessionAndTabOf(params), target: safeTarget(params) }),
+      end: (outcome) => {
+        entry.timing = { ...outcome.timing };
+        const duration_ms = Math.round((performance.now() - startedAt) * 10) / 10;
+        if ("error" in outcome) this.#update(entry, { status: "failure", error_code: outcome.error.code, duration_ms });
+        else
+          this.#update(entry, {
+            status: "success",
+            duration_ms,
+            ...sessionAndTabOf(outcome.result),
+            target: safeTarget(outcome.result, entry.target),
+          });
+      },
+    };
+  }
+
+  clear(): void {
+    void chrome.storage.local.remove([...new Set(this.#entries.map(pageOf))].map((page) => PAGE_PREFIX + page));
+    this.#entries = [];
+    stateChanged();
+  }
+
+  #update(entry: LogEntry, fields: Partial<LogEntry>): void {
+    Object.assign(entry, redact(fields, MARKS, this.#secrets.patterns));
+    if (this.#dirtyPages.size === 0) setTimeout(() => this.#write(), WRITE_DELAY_MS);
+    this.#dirtyPages.add(pageOf(entry));
+    stateChanged();
+  }
+
+  #write(): void {
+    const oldest = Math.floor(this.#nextId / PAGE_SIZE) - PAGES_KEPT;
+    const pages = Map.groupBy(this.#entries, pageOf);
+    const dropped = [...pages.keys()].filter((page) => page < oldest);
+    const written = [...this.#dirtyPages].filter((page) => page >= oldest && pages.has(page));
+    this.#dirtyPages.clear();
+    void chrome.storage.local.set(Object.fromEntries(written.map((page) => [PAGE_PREFIX + page, pages.get(page)])));
+    if (dropped.length === 0) return;
+    this.#entries = this.#entries.filter((entry) => pageOf(entry) >= oldest);
+    void chrome.storage.local.remove(dropped.map((page) => PAGE_PREFIX + page));
+  }
+}
+
+function sessionAndTabOf(source: unknown): Pick<LogEntry, "session_id" | "tab_id"> {
+  const { session_id: session, tab_id: tab } = isRecord(source) ? source : {};
+  return {
+    ...(typeof session === "string" && { session_id: session.slice(0, 64) }),
+    ...(typeof tab === "number" && { tab_id: tab }),
+  };
+}

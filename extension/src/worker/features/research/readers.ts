@@ -1,0 +1,4 @@
+import { REDDIT } from "./reddit.ts";
+import type { Reader } from "./site-fetch.ts";
+
+export const READERS: Reader[] = [REDDIT];

@@ -1,0 +1,80 @@
+import { TabreinError } from "#protocol/errors.ts";
+import { plural } from "#protocol/text.ts";
+import { FRAME_MARK, type PageArgs, type PageValue } from "../../../common/page-api.ts";
+import type { TabContext } from "../../actions/context.ts";
+import { type FrameTree, walkFrames } from "../../actions/frame-walk.ts";
+import type { Progress } from "../../base/progress.ts";
+import type { Frame } from "../../cdp/frame.ts";
+import { loadLazyScript } from "../../cdp/lazy-scripts.ts";
+import { isStrictlyReadOnly } from "../../policy/session-limits.ts";
+import { inChunks, linesOfMarkdown, type TextLine } from "./chunks.ts";
+import { matchingLines } from "./matching-lines.ts";
+
+export interface Line extends TextLine {
+  /** Its text without what changes when the page draws it anew. */
+  key: string;
+  isRead: boolean;
+}
+
+/** The page with the text of its frames in place. */
+export async function markdownOf(
+  main: Frame,
+  view: PageArgs<"read">["view"],
+  context: TabContext,
+): Promise<PageValue<"read">> {
+  const { session, tab } = context;
+  const readIn = async (frame: Frame, progress: Progress, as: typeof view): Promise<PageValue<"read">> => {
+    await loadLazyScript("markdown", tab.id, frame, progress);
+    return frame.read("read", { view: as, readOnly: isStrictlyReadOnly(session.limits, frame.site) }, progress);
+  };
+  const page = await readIn(main, context.progress, view);
+  const tree = await walkFrames(
+    main,
+    page,
+    { framesIn: ({ frames }) => frames, visit: (frame, progress) => readIn(frame, progress, "page") },
+    context,
+  );
+  return { ...page, markdown: joinFrames(tree) };
+}
+
+function joinFrames({ answer, children }: FrameTree<PageValue<"read">>): string {
+  return answer.markdown.replace(new RegExp(`${FRAME_MARK}(\\d+)`, "g"), (_, index) => {
+    const child = children[index];
+    return child ? joinFrames(child) : "(a frame that cannot be read)";
+  });
+}
+
+/**
+ * The lines of the page as it is now, each marked if it was read before. `history` comes back with them merged in,
+ * since a list that scrolls drops its old rows and may bring them back.
+ */
+export function markReadLines(history: Line[], markdown: string): { lines: Line[]; history: Line[] } {
+  const lines = linesOfMarkdown(markdown).map((strip) => ({
+    ...strip,
+    key: strip.text.replace(/\(@e\d+\)|^[\s>]*(?:\d+\. )?/g, ""),
+    isRead: false,
+  }));
+  const merged: Line[] = [];
+  let [next, taken] = [0, 0];
+  for (const [was, is] of [...matchingLines(keysOf(history), keysOf(lines)), [history.length, lines.length] as const]) {
+    for (const line of history.slice(next, was)) if (line.isRead) merged.push(line);
+    next = was + 1;
+    for (; taken <= is && taken < lines.length; taken++) merged.push(lines[taken] as Line);
+    Object.assign(lines[is] ?? {}, { isRead: history[was]?.isRead });
+  }
+  return { lines, history: merged };
+}
+
+const keysOf = (lines: Line[]): string[] => lines.map(({ key }) => key);
+
+export function chunkOf<Each extends TextLine>(strips: Each[], number: number): { chunk: Each[]; chunks: number } {
+  const chunks = inChunks(strips);
+  const chunk = chunks[number - 1];
+  if (!chunk)
+    throw new TabreinError(
+      "invalid_params",
+      `there is no chunk ${number}: the text has ${plural(chunks.length, "chunk")}`,
+      "you have read it all; the next page, if any, was named with the last one",
+    );
+  return { chunk, chunks: chunks.length };
+}

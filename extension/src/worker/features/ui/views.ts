@@ -1,0 +1,64 @@
+/** What the extension's own pages and its toolbar badge show. */
+import type { SessionView, StopState, UiState } from "../../../common/ui-messages.ts";
+import type { Session } from "../../sessions/session.ts";
+import { proxyOf } from "../proxy.ts";
+import type { Services } from "../services.ts";
+
+const POPUP_LOG = 100;
+const WINDOW_LOG = 20;
+
+export function uiState({ host, identity, settings, consent, sessions, questions, log }: Services): UiState {
+  return {
+    host: host.state,
+    browserName: identity.name,
+    refusedName: host.refusedName,
+    settings: settings.current,
+    stop: consent.stop,
+    sharedTabIds: consent.sharedTabIds,
+    sessions: sessions.started.map((session) => sessionView(session, consent.stop)),
+    questions: questions.all.map(({ question }) => question),
+    log: log.entries.slice(-POPUP_LOG),
+  };
+}
+
+function sessionView(session: Session, stop: StopState): SessionView {
+  const { clientName: agent, profile, mode } = session.record;
+  return {
+    ...{ id: session.id, agent, profile, mode },
+    proxy: proxyOf.get(session),
+    hold: session.hold.kind,
+    isStopped: stop.agents.includes(agent),
+    tabs: [...session.leases.values()].map(({ tab: { id, url } }) => ({ id, site: URL.parse(url)?.host || url })),
+  };
+}
+
+/** What the Agent Window of one session shows. */
+export function windowState(sessionId: string, state: UiState, { log }: Services): UiState {
+  const sessions = state.sessions.filter(({ id }) => id === sessionId);
+  return { ...state, sessions, log: log.latestOf(sessionId, WINDOW_LOG) };
+}
+
+const BADGES = {
+  down: ["!", "#b3261e"],
+  off: ["off", "#5f6368"],
+  asking: ["?", "#8a5300"],
+  working: ["", "#5b3df5"],
+} as const;
+
+let badgeText: string | undefined;
+
+export function updateBadge({ host, settings, questions, sessions }: Services): void {
+  const kind = !settings.current.enabled
+    ? "off"
+    : host.state.state === "down" && host.state.reason !== "starting"
+      ? "down"
+      : questions.all.length > 0
+        ? "asking"
+        : "working";
+  const [sign, color] = BADGES[kind];
+  const text = sign || String(sessions.started.length || "");
+  if (badgeText === text) return;
+  badgeText = text;
+  void chrome.action.setBadgeText({ text });
+  void chrome.action.setBadgeBackgroundColor({ color });
+}

@@ -1,0 +1,61 @@
+import { isRecord } from "#protocol/messages.ts";
+import type { SecrecyMap } from "#protocol/secrecy.ts";
+import { MASK } from "../../common/page-api.ts";
+import { isCredentialName, maskCredentials } from "./credentials.ts";
+import { maskSecrets, type SecretPattern } from "./secret-patterns.ts";
+
+type Secrets = readonly SecretPattern[];
+
+const UNMARKED: SecrecyMap = {};
+
+/**
+ * A copy of a result, an error or an event with its secrets masked. Typed secrets are masked in every text that `marks`
+ * does not exempt, so a field that nobody has thought about is safe.
+ */
+export function redact<Value>(value: Value, marks: SecrecyMap, secrets: Secrets): Value {
+  return redactField(value, marks, secrets) as Value;
+}
+
+function redactField(value: unknown, marks: SecrecyMap, secrets: Secrets): unknown {
+  const { secrecy, fields } = marks;
+  if (secrecy === "own" || secrecy === "revealed") return value;
+  if (secrecy === "captured") return redactCaptured(value, secrets);
+  if (secrecy === "captured-json") return JSON.stringify(redactCaptured(JSON.parse(String(value)), secrets));
+  if (!fields && secrets.length === 0) return value;
+  if (typeof value === "string") return maskSecrets(value, secrets);
+  if (Array.isArray(value)) return value.map((item) => redactField(item, marks, secrets));
+  if (!isRecord(value)) return value;
+  return mapRecord(value, fields ? [] : secrets, (field, name) => {
+    const own = fields?.get(name) ?? UNMARKED;
+    return own.bytesIf && value[own.bytesIf] ? field : redactField(field, own, secrets);
+  });
+}
+
+/** A text from the page's console or network. */
+export function redactCapturedText(text: string, secrets: Secrets): string {
+  return maskSecrets(maskCredentials(text), secrets, true);
+}
+
+/** Headers come as a record, and in HAR files and traces as a list of names and values. */
+function redactCaptured(value: unknown, secrets: Secrets): unknown {
+  if (typeof value === "string") return redactCapturedText(value, secrets);
+  if (Array.isArray(value)) return value.map((item) => redactCaptured(item, secrets));
+  if (!isRecord(value)) return value;
+  return mapRecord(value, secrets, (field, name) =>
+    typeof field === "string" && isCredentialName(name === "value" ? String(value.name) : name)
+      ? MASK
+      : redactCaptured(field, secrets),
+  );
+}
+
+/** A page can choose the keys too. An ordinary word stays in them, since it is more likely a name of the format. */
+function mapRecord(
+  record: Record<string, unknown>,
+  secrets: Secrets,
+  change: (field: unknown, name: string) => unknown,
+): Record<string, unknown> {
+  const inKeys = secrets.filter(({ isOrdinary }) => !isOrdinary);
+  return Object.fromEntries(
+    Object.entries(record).map(([name, field]) => [maskSecrets(name, inKeys), change(field, name)]),
+  );
+}

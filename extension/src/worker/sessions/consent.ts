@@ -1,0 +1,137 @@
+import { TabreinError } from "#protocol/errors.ts";
+import type { Answer, NewQuestion, StopState } from "../../common/ui-messages.ts";
+import type { Progress } from "../base/progress.ts";
+import { stateChanged } from "../base/state-changes.ts";
+import { originOf } from "../policy/session-limits.ts";
+import type { Questions } from "./questions.ts";
+
+/** After a Deny nothing is asked for this long, so that an agent cannot wear the person down. */
+const PAUSE_AFTER_DENY_MS = 60_000;
+
+/** A question that nobody answers is taken back after this long, however long its request would wait. */
+const ANSWER_MS = 120_000;
+
+/** What lasts until the browser closes. */
+interface ConsentState {
+  deniedAt: number;
+  /** Tabs that the person has shared, each with the origin that it had then. */
+  shared: Record<number, string>;
+  /** Tabs that the person held when their session ended. */
+  held: number[];
+}
+
+/** What the person has allowed and refused. Whatever goes wrong here is a no. */
+export class Consent {
+  /** The browser was launched without a window, so there is nobody to ask. */
+  unattended = false;
+  readonly #questions: Questions;
+  #state: ConsentState;
+  #stop: StopState;
+
+  constructor(questions: Questions, state: ConsentState, stop: StopState) {
+    this.#questions = questions;
+    this.#state = state;
+    this.#stop = stop;
+  }
+
+  static async load(questions: Questions): Promise<Consent> {
+    const [{ consent = { deniedAt: 0, shared: {}, held: [] } }, { stop = { agents: [], newSessions: false } }] =
+      await Promise.all([
+        chrome.storage.session.get<{ consent?: ConsentState }>("consent"),
+        chrome.storage.local.get<{ stop?: StopState }>("stop"),
+      ]);
+    return new Consent(questions, consent, stop);
+  }
+
+  get stop(): Readonly<StopState> {
+    return this.#stop;
+  }
+
+  get sharedTabIds(): number[] {
+    return Object.keys(this.#state.shared).map(Number);
+  }
+
+  stopAgents(names: string[]): void {
+    this.#setStop({ agents: [...new Set([...this.#stop.agents, ...names])], newSessions: true });
+  }
+
+  /** Without an origin, the tab is no longer shared. */
+  share(tabId: number, origin: string | undefined): void {
+    const { [tabId]: _, ...others } = this.#state.shared;
+    this.#change({ shared: origin === undefined ? others : { ...others, [tabId]: origin } });
+    if (origin !== undefined) this.markHeld(tabId, false);
+  }
+
+  isShared(tabId: number, url: string): boolean {
+    return this.#state.shared[tabId] === originOf(url);
+  }
+
+  wasHeld(tabId: number): boolean {
+    return this.#state.held.includes(tabId);
+  }
+
+  markHeld(tabId: number, held: boolean): void {
+    this.#change({ held: [...this.#state.held.filter((id) => id !== tabId), ...(held ? [tabId] : [])] });
+  }
+
+  forgetTab(tabId: number): void {
+    if (tabId in this.#state.shared) this.share(tabId, undefined);
+    if (this.wasHeld(tabId)) this.markHeld(tabId, false);
+  }
+
+  /** Resolves only on Allow. `what` begins the sentence "… needs the person's consent". */
+  async ask(question: NewQuestion, what: string, progress: Progress): Promise<Answer> {
+    const refusal = (why: string, reason: string): TabreinError => consentError(question, what, why, reason);
+    if (this.unattended) throw refusal("this browser runs unattended", "unattended");
+    if (Date.now() - this.#state.deniedAt < PAUSE_AFTER_DENY_MS)
+      throw refusal("they have just said no", "denied_recently");
+    const open = this.#questions.open(question);
+    const unanswered = (): TabreinError => refusal("they did not answer", "no_answer");
+    const expiry = Promise.withResolvers<never>();
+    const timer = setTimeout(() => expiry.reject(unanswered()), ANSWER_MS);
+    try {
+      const answered = Promise.race([open.show().then(() => open.answer), expiry.promise]);
+      const answer = await progress.waitForPerson(answered, unanswered);
+      if (answer.allow) {
+        if (question.kind === "resume") this.#resume(question.agent, answer);
+        return answer;
+      }
+      this.#change({ deniedAt: Date.now() });
+      for (const other of this.#questions.all) if (other.question.kind !== "help") other.settle(answer);
+      throw refusal("they said no", "denied");
+    } finally {
+      clearTimeout(timer);
+      open.settle({ allow: false });
+    }
+  }
+
+  /** Another agent that was stopped still needs an Allow of its own. */
+  #resume(agent: string, answer: Answer): void {
+    const agents = this.#stop.agents.filter((name) => name !== agent);
+    this.#setStop({ agents, newSessions: false });
+    for (const { question, settle } of this.#questions.all)
+      if (question.kind === "resume" && !agents.includes(question.agent)) settle(answer);
+  }
+
+  #setStop(stop: StopState): void {
+    this.#stop = stop;
+    void chrome.storage.local.set({ stop });
+    stateChanged();
+  }
+
+  #change(changes: Partial<ConsentState>): void {
+    this.#state = { ...this.#state, ...changes };
+    void chrome.storage.session.set({ consent: this.#state });
+    stateChanged();
+  }
+}
+
+/** The error of a request that did not get the person's consent. `why` ends its message. */
+export function consentError({ kind }: NewQuestion, what: string, why: string, reason: string): TabreinError {
+  return new TabreinError(
+    kind === "resume" ? "user_aborted" : "permission_denied",
+    `${what} needs the person's consent, and ${why}`,
+    "do not ask again by yourself; tell them what you need",
+    { reason },
+  );
+}

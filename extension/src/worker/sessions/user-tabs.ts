@@ -1,0 +1,86 @@
+import { TabreinError } from "#protocol/errors.ts";
+import type { UserTab } from "../policy/authorize.ts";
+import type { Consent } from "./consent.ts";
+import { type Lease, newLeaseRecord, targetIds } from "./lease.ts";
+import type { Session } from "./session.ts";
+import type { Sessions } from "./sessions.ts";
+import { userWindows } from "./tab-placement.ts";
+
+/** The active tab of the window that the person used last. */
+export async function activeTab(sessions: Sessions): Promise<chrome.tabs.Tab | undefined> {
+  const [window] = await userWindows(sessions.all);
+  return window?.tabs?.find(({ active }) => active);
+}
+
+/** One of the person's tabs, as `authorize` needs to know it. */
+export function describeUserTab(tab: chrome.tabs.Tab, active: chrome.tabs.Tab | undefined, consent: Consent): UserTab {
+  const { id = -1, title = "" } = tab;
+  const url = tab.url || tab.pendingUrl || "";
+  return {
+    id,
+    url,
+    title,
+    isActive: id === active?.id,
+    isShared: consent.isShared(id, url),
+    wasHeld: consent.wasHeld(id),
+  };
+}
+
+export interface FoundUserTab {
+  tab: UserTab;
+  /** Leases it where it is. */
+  lease(session: Session): Promise<Lease>;
+}
+
+/** A tab that no session has leased, by its id or its target id. By default the active one. */
+export async function findUserTab(
+  wanted: number | string | undefined,
+  sessions: Sessions,
+  consent: Consent,
+): Promise<FoundUserTab> {
+  const [active, targets] = await Promise.all([activeTab(sessions), targetIds()]);
+  const id =
+    (typeof wanted === "string"
+      ? targets.entries().find(([, target]) => target === wanted)?.[0]
+      : (wanted ?? active?.id)) ?? -1;
+  const found = id < 0 ? undefined : await chrome.tabs.get(id).catch(() => undefined);
+  if (!found)
+    throw new TabreinError(
+      "not_found",
+      wanted === undefined ? "the person has no window open" : `there is no tab ${JSON.stringify(wanted)}`,
+      "`tab list` shows the tabs",
+    );
+  const checkFree = (): void => {
+    const holder = sessions.leaseOf(id)?.session;
+    if (holder)
+      throw new TabreinError(
+        "tab_leased",
+        `tab ${id} belongs to session ${holder.id}`,
+        "use another tab, or wait until that session ends",
+        { session_id: holder.id },
+      );
+  };
+  checkFree();
+  const tab = describeUserTab(found, active, consent);
+  const lease = async (session: Session): Promise<Lease> => {
+    checkFree();
+    if (tab.wasHeld) consent.markHeld(id, false);
+    const record = newLeaseRecord(id, targets.get(id) ?? "", "person", tab.url);
+    if (found.discarded || found.width === 0)
+      record.fallbackSize = { width: active?.width || 1280, height: active?.height || 720 };
+    const leased = session.add(record);
+    if (found.discarded) await chrome.tabs.reload(id);
+    return leased;
+  };
+  return { tab, lease };
+}
+
+/** Moves a borrowed tab into the Agent Window. A window's only tab stays, since the window would close behind it. */
+export async function moveIntoAgentWindow(session: Session, { tab, record }: Lease): Promise<void> {
+  const { window } = session.record;
+  const { windowId, index, pinned, groupId, active } = await chrome.tabs.get(tab.id);
+  if (!window || (await chrome.tabs.query({ windowId })).length === 1) return;
+  record.home = { windowId, index, pinned, groupId, active };
+  session.save();
+  await chrome.tabs.move(tab.id, { windowId: window.id, index: -1 });
+}
