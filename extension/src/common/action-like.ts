@@ -1,6 +1,12 @@
-/** What the research profile, and the site rule `read`, take for an action and not for a way to more text. */
+/**
+ * Heuristics for the research profile and the site rule `read`: does a URL or label perform an action, or only lead to
+ * more text?
+ */
 
-/** As a whole step of an address's path, or the value of a param. `post` and `reply` are left out: addresses of threads have them. */
+/**
+ * Verbs that are matched as a whole path segment of a URL, or as the value of a query param. `post` and `reply` are
+ * left out, because the URLs of threads contain them.
+ */
 export const URL_VERBS = [
   "(log|sign)[-_]?(out|off)",
   "delete|destroy|remove|trash",
@@ -18,7 +24,7 @@ export const URL_VERBS = [
   "unwatch",
 ];
 
-/** A param with one of these names makes a request count as the person's own. */
+/** Names of query params that carry a token which authorises the request as the person's own. */
 export const TOKEN_PARAMS = [
   "[a-z_]*[cx]srf[a-z_]*",
   "authenticity_token|_?token",
@@ -27,37 +33,41 @@ export const TOKEN_PARAMS = [
   "__requestverificationtoken",
 ];
 
-/** A param with one of these names says what is to be done. */
+/** Names of query params whose value is the action to perform. */
 export const ACTION_PARAMS = ["_?action|act|do|op", "cmd|command|task|_method"];
 
 /** Whole params by which forums subscribe to a thread, or mark it as read. */
 export const FORUM_ACTIONS = "(watch|mark)=(topic|forum)s?";
 
 const VERBS = URL_VERBS.map((verb) => `(?:${verb})`).join("|");
-const VERB_STEP = new RegExp(
+const VERB_IN_PATH = new RegExp(
   `/(?:${VERBS})(?:\\.\\w{2,5})?(?:/|$)|/(?:delete|remove|destroy)[-_]?(?:post|comment|account|user|item|thread|message)s?(?:\\.\\w{2,5})?(?:/|$)`,
   "i",
 );
 const VERB = new RegExp(`^(?:${VERBS})$`, "i");
 const TOKEN = new RegExp(`^(?:${TOKEN_PARAMS.join("|")})$`, "i");
-const NAMES_ACTION = new RegExp(`^(?:${ACTION_PARAMS.join("|")})$`, "i");
+const ACTION_PARAM = new RegExp(`^(?:${ACTION_PARAMS.join("|")})$`, "i");
 const FORUM_ACTION = new RegExp(`[?&]${FORUM_ACTIONS}(?:&|$)`, "i");
-const READS =
+const READ_ONLY_ACTION =
   /^(?:view|show|read|display|list|index|search|history|print|raw|get|page|next|prev|more|browse|thread|topic|profile|info)|^$/i;
 
-/** Why an address looks as if opening it would change something. Nothing when it does not. */
+/** The reason why opening a URL looks as if it would change something, or `undefined` if it does not. */
 export function actionUrlReason(address: string): string | undefined {
   const url = new URL(address);
-  // Apps with one page keep their routes in the fragment.
+  // Single-page apps keep their routes in the fragment.
   const path = `${url.pathname}${url.hash.startsWith("#/") ? url.hash.slice(1) : ""}`
     .replace(/%([\da-f]{2})/gi, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)))
     .replace(/;[^/]*/g, "");
-  if (VERB_STEP.test(path)) return "its path names an action";
+  if (VERB_IN_PATH.test(path)) return "its path names an action";
   if (FORUM_ACTION.test(url.search)) return "its query names an action";
   for (const [name, value] of url.searchParams) {
     if (TOKEN.test(name)) return "it carries a token that authorises an action";
     const isSearch = /^(?:q|s|query|search|search_query|keywords?|terms?|text|tag|sort|order)$/i.test(name);
-    if ((NAMES_ACTION.test(name) && !READS.test(value)) || VERB.test(name) || (!isSearch && VERB.test(value)))
+    if (
+      (ACTION_PARAM.test(name) && !READ_ONLY_ACTION.test(value)) ||
+      VERB.test(name) ||
+      (!isSearch && VERB.test(value))
+    )
       return "its query names an action";
   }
   return undefined;
@@ -89,30 +99,32 @@ const ENDS_WITH_GERMAN_VERB = /(?<!\p{L})(?:löschen|entfernen|abmelden|abonnier
 const SHOWS_MORE =
   /^(?:show|load|view|see|read|expand|continue)\b.*|^(?:\d+ )?(?:more|older|newer|earlier|hidden)\b|^\d+ (?:replies|comments)$|^(?:mehr|weitere|voir|afficher|ver|mostrar|cargar|mostra|carica)\b|anzeigen$|^показать|^ещ[её]|展开|展開|查看|显示|顯示|更多|加载|表示|もっと|続きを|더 ?보기|펼치기/iu;
 
-const PAGE_TURN =
+const PAGINATION =
   /^(?:[‹›«»<>←→\s]*(?:next|prev(?:ious)?|first|last|older|newer|weiter|zurück|suivant|précédent|siguiente|anterior|próxim[oa]|далее|назад)(?: \p{L}+)?[‹›«»<>←→\s]*|(?:page |go to page )?\d{1,5}|[‹›«»<>←→]+|[上下]一[页頁]|[次前]へ|다음|이전)$/iu;
 
-const plain = (label: string): string =>
+const normalizeLabel = (label: string): string =>
   label
     .normalize("NFKC")
     .replace(/\p{Cf}/gu, "")
     .replace(/\s+/g, " ")
     .trim();
 
-/** A long label is a title, which may well begin with a verb. */
+/**
+ * Whether a label names an action. With `mayBeTitle`, a long label counts as a title, even if it begins with a verb.
+ */
 export function isActionLabel(label: string, mayBeTitle: boolean = true): boolean {
-  const text = plain(label).replace(/^[^\p{L}]+/u, "");
+  const text = normalizeLabel(label).replace(/^[^\p{L}]+/u, "");
   if ((mayBeTitle && (text.split(" ").length > 4 || text.length > 40)) || /^post(?:s| #?\d)/i.test(text)) return false;
   if (STARTS_WITH_VERB.test(text) || ENDS_WITH_GERMAN_VERB.test(text)) return true;
   return text.length <= 10 && UNSPACED_VERBS.test(text) && !SHOWS_MORE.test(text);
 }
 
-/** "Show 12 more replies", "Next", "3". */
+/** Whether a label is that of an expander or of pagination, such as "Show 12 more replies", "Next" or "3". */
 export function asksForMoreText(label: string): boolean {
-  const text = plain(label);
+  const text = normalizeLabel(label);
   return (
     text.length <= 60 &&
-    (SHOWS_MORE.test(text.replace(/^[^\p{L}\d]+/u, "")) || PAGE_TURN.test(text)) &&
+    (SHOWS_MORE.test(text.replace(/^[^\p{L}\d]+/u, "")) || PAGINATION.test(text)) &&
     !/\b(?:and|&) (?:delete|remove|buy|post|send|pay|agree|accept)|^(?:show|see) (?:less|fewer) (?:of|like|often)|^continue(?! reading| this thread)/i.test(
       text,
     )

@@ -10,7 +10,7 @@ export interface Key {
   key: string;
   code: string;
   keyCode: number;
-  /** What it types. */
+  /** The text that pressing it types. */
   text?: string;
 }
 
@@ -125,7 +125,7 @@ export function parseModifier(typed: string, mac: boolean): Modifier {
   );
 }
 
-/** Ctrl with one of these edits text everywhere but on macOS, where the agent means Meta. */
+/** Ctrl with one of these is an editing shortcut. macOS uses Meta for them, so there Ctrl is read as Meta. */
 const EDITING_LETTERS = /^Key[ACVXZ]$/;
 
 /** Reads `Enter`, `a`, `Ctrl+Shift+K` or `Ctrl++`. `held` are further modifiers. */

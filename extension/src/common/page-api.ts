@@ -6,10 +6,10 @@ import type { OverlayButton, OverlayLayout, OverlayState } from "./ui-messages.t
 /** The name of the port that each frame's page script opens to the worker. */
 export const PAGE_PORT = "page";
 
-/** The page script's one global, in the extension's isolated world. Elements cross to and from CDP through it. */
+/** The page script's one global, in the extension's isolated world. Elements are passed to and from CDP through it. */
 export const PAGE_GLOBAL = "tabreinPage";
 
-/** Stands in Markdown where a frame's text belongs, before the frame's number. No page text has it. */
+/** The placeholder for a frame's text in Markdown, followed by the frame's number. It never occurs in page text. */
 export const FRAME_MARK = "\ufdd0";
 
 export type LazyScript = "markdown" | "axe";
@@ -30,15 +30,15 @@ export type WaitReason =
   | "locator_not_found"
   | `element_${"not_visible" | "not_stable" | "disabled" | "not_editable" | "obscured" | "not_focusable"}`;
 
-/** Why a step cannot be taken now. It may be later, so this is an answer and not an error. */
+/** Why a step cannot run now. A retry may succeed, so this is returned and not thrown. */
 export interface NotYet {
   notYet: WaitReason;
-  /** What the error is to say if the time runs out. */
+  /** The error message to use if the request times out. */
   message: string;
   hint: string;
-  /** The target names no element at all. */
+  /** The target matches no element at all. */
   matchesNothing?: boolean;
-  /** Resting the pointer here may reveal the element. */
+  /** Hovering over this point may reveal the element. */
   hoverAt?: Point;
 }
 
@@ -46,7 +46,7 @@ export function isNotYet(value: unknown): value is NotYet {
   return typeof value === "object" && value !== null && "notYet" in value;
 }
 
-/** A frame element, as the document around it knows it. */
+/** Identifies an iframe element within its parent document. */
 export interface FrameOwner {
   key: number;
   /** Its index in `window.frames`. One inside a shadow root has none. */
@@ -54,7 +54,7 @@ export interface FrameOwner {
 }
 
 export interface OutlineOptions {
-  /** Only a cap needs to know which lines are on screen. */
+  /** Whether the snapshot has a token limit. Only then is it worked out which lines are on screen. */
   capped: boolean;
   interactive: boolean;
   /** Compare with the last outline. */
@@ -79,10 +79,10 @@ export interface Outline {
 }
 
 export interface MatchCount {
-  /** Matches that compete for a strict target. */
+  /** Matches that count for strictness: more than one makes the target ambiguous. */
   shown: number;
   hidden: number;
-  /** Of either kind, those that are visible right now. */
+  /** How many of the `shown` and `hidden` matches are visible right now. */
   visible: number;
   /** `inside` says that the frame lies in the target's `within`. */
   frames: { owner: FrameOwner; inside: boolean }[];
@@ -106,15 +106,18 @@ export interface InputOutcome extends Delivery {
   changed: boolean;
   /** A timer or an animation that the action started has not finished. */
   pending: boolean;
-  /** The page has begun to go to another document, or to download a file. */
+  /** The page has started to navigate to another document, or to download a file. */
   leaving: boolean;
   /** The browser's own drag and drop ended in a drop. */
   dropped?: boolean;
 }
 
-/** What can be done with the one element that a target names. Any step may also answer `NotYet`. */
+/** What can be done with the one element that a target matches. Any step may also return `NotYet`. */
 export interface ElementSteps {
-  /** Finds a point that hits the element, and guards it. With `unless`, nothing is needed if it is ticked so. */
+  /**
+   * Finds a point that hits the element, and starts checking that input reaches it. Returns "already" if the element's
+   * checked state equals `unless`.
+   */
   aim(args: {
     purpose: PointerPurpose;
     at?: Point;
@@ -123,20 +126,23 @@ export interface ElementSteps {
     readOnly?: boolean;
   }): Point | "already";
   focus(args: { typing: boolean }): null;
-  /** `keys` asks for select-all or end-of-text first, since only an editor knows all of its own text. */
+  /**
+   * `keys` asks the worker to press select-all or end-of-text first, since only a rich-text editor can select all of
+   * its own text.
+   */
   beginFill(args: { value: string; append: boolean; secret: boolean }): "done" | "insert" | "keys";
   select(args: { values: string[] }): { selected_values: string[]; selected_labels: string[] };
-  /** Whether the element is, or stands for, a file input. If so, that is the one that `giveFiles` fills. */
+  /** Whether the element is, labels or contains a file input. If so, that is the one that `giveFiles` fills. */
   chooseFileInput(args: null): boolean;
   scroll(args: ScrollOptions): ScrollResult;
   reveal(args: null): Box;
   html(args: { maxBytes: number }): Html;
   outline(args: OutlineOptions): Outline;
-  /** Leaves the element in the page script's global. */
+  /** Stores the element in the page script's global under `nonce`, for the worker to fetch through CDP. */
   expose(args: { nonce: string }): null;
   /** Marks the element for the person, until `unmark`. */
   highlight(args: null): null;
-  /** What a session that may only read can do with the element: go to its address, or press it for more text. */
+  /** What a read-only session can do with the element: navigate to its URL, or click it to show more text. */
   followAction(args: null): { url: string } | { press: true } | { refused: string };
   locators(args: null): Target[];
   audit(args: null): Audit;
@@ -152,9 +158,12 @@ export interface Audit {
 export interface RecordedAction {
   step: "click" | "check" | "uncheck" | "fill" | "select" | "press" | "upload";
   target: Target | undefined;
-  /** It is a step even without a target. */
+  /** The step is recorded even without a target. */
   isOptionalTarget?: boolean;
-  /** It replaces the step before it, if that is of its kind and has its target: a further key of a value, a second click. */
+  /**
+   * It replaces the previous step, if that has the same kind and target: another key typed into a field, or the second
+   * click of a double click.
+   */
   replacesLast?: boolean;
   params?: Record<string, unknown>;
   /** A secret field has no `value` here. */
@@ -190,7 +199,7 @@ export type StepAnswer<Value = unknown> =
 
 export interface StepCall {
   target: Target;
-  /** The worker has looked in the other frames. */
+  /** The worker has already searched the other frames. */
   framesSearched: boolean;
   step: StepName;
   args: unknown;
@@ -240,19 +249,22 @@ export interface PageApi {
     value?: string;
   }): [name: string, value: string][];
 
-  /** Starts an action on whatever is at a point, or has the focus. That may be a frame, to be asked in turn. */
+  /**
+   * Starts an action on the element at a point, or on the focused element. If that is an iframe, the worker repeats the
+   * call in that frame.
+   */
   aimAtPoint(args: {
     point: Point;
     purpose: PointerPurpose;
   }): { element: ElementSummary } | { owner: FrameOwner; point: Point };
   aimAtFocus(args: { typing: boolean }): { element: ElementSummary | null } | { owner: FrameOwner };
-  /** Swallows input until it is disarmed: it is meant for another frame. */
+  /** Blocks all input in this frame until `disarm`, because the input is meant for another frame. */
   blockInput(args: { forMs: number }): null;
-  /** The press of a drag has been sent. From here on, changes count as the drag's. */
+  /** The mouse down of a drag has been sent. From here on, DOM changes are attributed to the drag. */
   pickedUp(args: null): Delivery;
-  /** With `patient`, a page that has not changed gets one more frame to do so. */
+  /** With `patient`, waits one more animation frame if the page has not changed yet. */
   finish(args: { patient: boolean }): InputOutcome;
-  /** Waits until what the action started is over, for at most `ms`. */
+  /** Waits until the timers and animations that the action started have finished, for at most `ms`. */
   settle(args: { ms: number }): InputOutcome;
   readBack(args: null): { value_length: number; reformatted: boolean };
   readSelection(args: null): null;
@@ -262,7 +274,7 @@ export interface PageApi {
   /** Resolves on the next change to the document, or after `ms`. */
   nextChange(args: { ms: number }): null;
   nextFrame(args: null): null;
-  /** Keeps the overlay out of a picture. */
+  /** Hides the overlay for a screenshot. */
   hideOverlay(args: { hidden: boolean }): null;
 
   /** A point of a child frame in this frame's coordinates. With `hit`, it has to be in view and uncovered. */
@@ -270,7 +282,7 @@ export interface PageApi {
   /** This frame's index in its parent's `window.frames`, and the last `sendFrameNonce` nonce that it got. */
   framePosition(args: null): { index: number; nonce: string };
   sendFrameNonce(args: { key: number; nonce: string }): null;
-  /** Takes other extensions' frames out of the document, and tells how many there were. */
+  /** Removes other extensions' iframes from the document, and returns how many there were. */
   removeExtensionFrames(args: null): number;
 }
 
@@ -279,11 +291,11 @@ export type PageArgs<Method extends PageMethod> = Parameters<PageApi[Method]>[0]
 export type PageValue<Method extends PageMethod> = ReturnType<PageApi[Method]>;
 
 export type ToPage =
-  /** The first message on a port. Another key than before means another lease, with other refs. */
+  /** The first message on a port. A different key than before starts a new lease, which discards the old refs. */
   | { type: "lease"; key: string; timerChannel: string }
   | { type: "release" }
   | { type: "ping" }
-  /** The action is over, or was given up. */
+  /** The action has finished or was aborted: stop checking input. */
   | { type: "disarm" }
   | { type: "overlay"; state: OverlayState }
   | { type: "unmark" }
@@ -297,12 +309,12 @@ export type ToPage =
       nextRef: number;
       expiresAt: number;
     }
-  /** The worker stopped waiting, so it never learnt of the refs from `nextRef` on. */
+  /** The worker stopped waiting for the call, so it never received the refs from `nextRef` on. */
   | { type: "abandon"; id: number; nextRef: number };
 
 export type FromPage =
   | ({ type: "answer"; id: number; nextRef: number; changes: number } & ({ value: unknown } | { error: WireError }))
-  /** Sent at once, because a click may take the page away before it can be asked. */
+  /** Sent immediately, because a click may navigate away before the worker can ask for it. */
   | { type: "delivery"; delivery: Delivery }
   | { type: "pong" }
   | PageMessage;
@@ -310,7 +322,7 @@ export type FromPage =
 export type Press = ({ kind: "pointer" } & Point) | { kind: "key"; code: string };
 
 export type PageMessage =
-  /** A trusted press, whoever made it. */
+  /** A trusted pointerdown or keydown, from the agent or from the person. */
   | { type: "press"; press: Press; number: number; onOverlay: boolean }
   /** `afterPress` is the number of the press that led to it. */
   | { type: "overlay-button"; button: OverlayButton; afterPress?: number }

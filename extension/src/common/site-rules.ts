@@ -4,7 +4,7 @@ export type SiteRule = (typeof SITE_RULES)[number];
 
 export interface SiteRules {
   defaultRule: SiteRule;
-  /** A host stands for itself, its subdomains and every port. With a port, it stands for that port alone. */
+  /** A host matches itself and its subdomains, on every port. With a port, it matches that port alone. */
   sites: { site: string; rule: SiteRule }[];
 }
 
@@ -23,7 +23,7 @@ export function parseSite(typed: string): string | undefined {
   return url.hostname.replace(/^www\.(?=.+\.)|\.$/g, "") + (url.port && `:${url.port}`);
 }
 
-/** Of two sites that both match, the one with the higher number decides. */
+/** When two sites both match, the rule of the one with the higher number applies. */
 export function specificity(site: string): number {
   return site.split(".").length * 2 + (/:\d+$/.test(site) ? 1 : 0);
 }

@@ -8,11 +8,16 @@ export const UI_PORT = "ui";
 /** What the person has decided. No request can change it. */
 export interface Settings extends SiteRules {
   enabled: boolean;
-  /** Kept as what is switched off, so that a profile of a later release starts switched on. */
+  /**
+   * Lists the disabled profiles and not the enabled ones, so that a profile added in a later release starts enabled.
+   */
   disabledProfiles: Profile[];
 }
 
-/** Why the person holds a session: they pressed Take over, they just used one of its tabs, or the agent asked for help. */
+/**
+ * Why a session is paused for the person: they pressed Take over, they just used one of its tabs, or the agent asked
+ * for help.
+ */
 export type HoldKind = "taken" | "input" | "help";
 
 export interface SessionView {
@@ -47,11 +52,11 @@ export type HostState =
       detail: string;
     };
 
-/** What the person's Stop still holds back. It lasts through a restart of the browser. */
+/** What is still blocked after the person pressed Stop. It persists across a restart of the browser. */
 export interface StopState {
   /** The agents that were stopped. Each needs an Allow before it works in any session. */
   agents: string[];
-  /** No Allow has followed yet, so every agent needs one for a new session. */
+  /** The person has not pressed Allow since, so every agent needs an Allow to start a new session. */
   newSessions: boolean;
 }
 
@@ -91,7 +96,7 @@ export interface OverlayState {
   recording: boolean;
   help?: { title?: string; prompt: string };
   log: LogEntry[];
-  /** Where the person has put it, as fractions of the room that there is, and whether its log is open. */
+  /** The panel's position, as fractions of the available space, and whether its log is open. */
   layout: OverlayLayout;
 }
 

@@ -40,22 +40,22 @@ import { fetchText } from "./research/fetch.ts";
 import { followAction, isFollowable, withFollowableRefs } from "./research/followable.ts";
 import { read } from "./research/readable.ts";
 
-/** What a call that answers `null` may return. */
+/** The return type of a handler. One whose result is `null` may return nothing. */
 // biome-ignore lint/suspicious/noConfusingVoidType: these are the return types of functions that return nothing
-type Answer<Value> = Value extends null ? Value | void | Promise<Value | void> : Value;
+type ReturnOf<Value> = Value extends null ? Value | void | Promise<Value | void> : Value;
 
 type Steps = {
   [Name in StepName]: (
     element: Element,
     args: StepArgs<Name>,
     pass: Pass,
-  ) => Answer<StepValue<Name>> | NotYet | Promise<StepValue<Name> | NotYet>;
+  ) => ReturnOf<StepValue<Name>> | NotYet | Promise<StepValue<Name> | NotYet>;
 };
 type Api = {
   [Method in PageMethod]: (
     args: PageArgs<Method>,
     pass: Pass,
-  ) => Answer<PageValue<Method>> | Promise<PageValue<Method>>;
+  ) => ReturnOf<PageValue<Method>> | Promise<PageValue<Method>>;
 };
 
 /** The element that the worker is about to fetch through CDP. */
@@ -71,7 +71,7 @@ const STEPS: Steps = {
     const point = await aim(element, args, pass);
     if (point === "already" || isNotYet(point)) return point;
     if (args.readOnly) action.require(() => mayPress(new Pass()));
-    if (args.purpose === "grab") overlay.stepAside(true);
+    if (args.purpose === "grab") overlay.setInert(true);
     else overlay.avoid(point);
     return point;
   },
@@ -102,21 +102,21 @@ async function step({ target, framesSearched, step: name, args }: StepCall, pass
   const isHere = ref !== undefined && refs.knows(ref);
   if (!framesSearched && !isHere && shownFrames(undefined, pass).length > 0) return { found: "frames" };
   const { shown, hidden } = resolveTarget(target, pass);
-  const rivals = shown.length > 0 ? shown : hidden;
-  const [element] = rivals;
+  const candidates = shown.length > 0 ? shown : hidden;
+  const [element] = candidates;
   if (!element) {
     recheckShadowRoots();
     return { found: "none" };
   }
-  const summary = (rival: Element): ElementSummary => refs.summarize(rival, pass);
-  // Hidden twins are no reason to fail an action at once: one of them may be about to be shown.
+  const summary = (candidate: Element): ElementSummary => refs.summarize(candidate, pass);
+  // Several hidden matches do not fail an action at once, because one of them may be about to be shown.
   const waitsUntilShown = shown.length === 0 && /^(?:aim|focus|beginFill|select|scroll|reveal|examine)$/.test(name);
-  if (rivals.length > 1 && !waitsUntilShown)
-    throw ambiguous(target, rivals.slice(0, MAX_LISTED_MATCHES).map(summary), rivals.length);
-  if (rivals.length > 1) {
+  if (candidates.length > 1 && !waitsUntilShown)
+    throw ambiguous(target, candidates.slice(0, MAX_LISTED_MATCHES).map(summary), candidates.length);
+  if (candidates.length > 1) {
     const value: NotYet = {
       notYet: "element_not_visible",
-      message: `${describeTarget(target)} matches ${rivals.length} elements, and none is shown`,
+      message: `${describeTarget(target)} matches ${candidates.length} elements, and none is shown`,
       hint: "narrow it with --has-text or --within, or open what holds it first",
     };
     return { found: "one", element: summary(element), value };

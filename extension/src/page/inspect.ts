@@ -22,7 +22,7 @@ export async function audit(scope: Element | undefined): Promise<PageValue<"audi
   };
 }
 
-/** Masks what the page's secret fields hold in texts that have come from it another way, such as its console. */
+/** Masks the values of the page's secret fields in texts that the worker got another way, such as from the console. */
 export function mask(texts: string[], pass: Pass): string[] {
   const secrets = queryAll("input,textarea", pass)
     .filter(isTextField)

@@ -6,7 +6,7 @@ import { connect } from "./worker-port.ts";
 
 const entry = { connect, exposed, useFileInput };
 
-// A second injection only wakes the first, which has the refs.
+// A second injection only reconnects the first instance, which has the refs.
 const first: typeof entry = Reflect.get(globalThis, PAGE_GLOBAL) ?? entry;
 Reflect.set(globalThis, PAGE_GLOBAL, first);
 first.connect();

@@ -1,10 +1,13 @@
 import type { PageMessage } from "../common/page-api.ts";
 import { overlay } from "./overlay/overlay.tsx";
 
-/** Tells the worker of each trusted press, since only it knows which were its own. Moves and scrolls do not count. */
+/**
+ * Reports each trusted press to the worker, since only the worker knows which ones it sent itself. Mouse moves and
+ * scrolling are not reported.
+ */
 export function watchPresses(post: (message: PageMessage) => void, signal: AbortSignal): void {
   let number = 0;
-  const tell = (event: PointerEvent | KeyboardEvent): void => {
+  const report = (event: PointerEvent | KeyboardEvent): void => {
     if (!event.isTrusted || (event instanceof KeyboardEvent && /^(?:Shift|Control|Alt|AltGraph|Meta)$/.test(event.key)))
       return;
     const onOverlay = overlay.owns(event);
@@ -15,6 +18,6 @@ export function watchPresses(post: (message: PageMessage) => void, signal: Abort
     post({ type: "press", press, number: ++number, onOverlay });
     if (onOverlay) overlay.pressed(number);
   };
-  addEventListener("pointerdown", tell, { capture: true, signal });
-  addEventListener("keydown", tell, { capture: true, signal });
+  addEventListener("pointerdown", report, { capture: true, signal });
+  addEventListener("keydown", report, { capture: true, signal });
 }

@@ -7,19 +7,23 @@ import { focusedElement } from "./dom/tree.ts";
 const takesOneCharacter = (element: Element | null): boolean =>
   element instanceof HTMLInputElement && element.maxLength === 1;
 
-/** Tells the worker what goes into secret fields, from any command and from the person, so that it can mask that. */
+/**
+ * Reports to the worker what is entered into secret fields, by any command or by the person, so that it can mask those
+ * values.
+ */
 export function watchSecretInput(post: (message: PageMessage) => void, signal: AbortSignal): void {
   /** What has been typed so far of one secret. */
   let typed = "";
 
   function onInput(event: Event): void {
     const [first] = event.composedPath();
-    // An event's path ends at a closed shadow root.
+    // `composedPath()` does not enter a closed shadow root, so there the focused element is used.
     const field = first instanceof Element && isTextField(first) ? first : focusedElement();
     const pass = new Pass();
     if (!event.isTrusted || !field || !isSecretField(field, pass)) return;
     const data = event instanceof InputEvent ? (event.data ?? "") : "";
-    // A page may cancel the input and set the value itself, so the text counts before it arrives, and the value after.
+    // A page may cancel the input and set the value itself, so both are reported: the inserted text on `beforeinput`,
+    // and the field's value afterwards.
     if (event.type === "beforeinput") {
       if (data.length > 1) post({ type: "secret", value: data });
       return;
@@ -32,7 +36,8 @@ export function watchSecretInput(post: (message: PageMessage) => void, signal: A
   }
 
   for (const type of ["beforeinput", "input", "keyup"]) addEventListener(type, onInput, { capture: true, signal });
-  // What may have been sent stays a secret, whatever is typed after it.
+  // After Enter or a change of focus the value may have been submitted. It stays a secret, and later typing does not
+  // replace it.
   const endSecret = (event: Event): void => {
     if (event instanceof KeyboardEvent ? event.key === "Enter" : !takesOneCharacter(focusedElement())) typed = "";
   };

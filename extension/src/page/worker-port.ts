@@ -19,13 +19,13 @@ const RECONNECT_MS = 200;
 
 let port: chrome.runtime.Port | undefined;
 
-/** Aborting it takes all of ours out of the page. */
+/** Aborting `end` removes all of Tabrein's listeners and elements from the page. */
 let lease: { key: string; end: AbortController } | undefined;
 
 let recording = new AbortController();
 
 /** The last call that the worker has given up on. */
-let abandoned = 0;
+let abandonedCallId = 0;
 
 /** Opens the port, unless it is open. Doing so also wakes a worker that was stopped. */
 export function connect(): void {
@@ -37,7 +37,7 @@ export function connect(): void {
     release();
     return;
   }
-  abandoned = 0;
+  abandonedCallId = 0;
   port.onMessage.addListener(receive);
   port.onDisconnect.addListener((closed) => {
     void chrome.runtime.lastError;
@@ -57,7 +57,7 @@ export function post(message: FromPage): void {
   try {
     port?.postMessage(message);
   } catch {
-    // The port closed a moment ago, and its listener is about to hear so.
+    // The port has just closed, and its `onDisconnect` listener is about to run.
   }
 }
 
@@ -73,7 +73,7 @@ function receive(message: ToPage): void {
     release();
     disconnect();
   } else {
-    abandoned = message.id;
+    abandonedCallId = message.id;
     action.disarm();
     if (refs.next > message.nextRef) refs.forgetFrom(message.nextRef);
     forgetBaseline();
@@ -81,17 +81,17 @@ function receive(message: ToPage): void {
 }
 
 async function answer({ id, method, args, nextRef, expiresAt }: Extract<ToPage, { type: "call" }>): Promise<void> {
-  const asker = port;
+  const callerPort = port;
   if (method !== "removeExtensionFrames") letFocusEventsThrough();
   refs.next = nextRef;
   action.expiresAt = expiresAt;
   const reply = (outcome: { value: unknown } | { error: WireError }): void => {
-    if (id === abandoned && method === "step") action.disarm();
-    if (port === asker) post({ type: "answer", id, nextRef: refs.next, changes: changes.count, ...outcome });
+    if (id === abandonedCallId && method === "step") action.disarm();
+    if (port === callerPort) post({ type: "answer", id, nextRef: refs.next, changes: changes.count, ...outcome });
   };
   const call = (): unknown => (API[method] as (args: unknown, pass: Pass) => unknown)(args, new Pass());
   try {
-    // A page that was busy gets to its messages late. By then the agent has been told that nothing was done.
+    // A busy page handles its messages late. Past the deadline, the agent has already been told that nothing was done.
     if (Date.now() > expiresAt) throw new TabreinError("timeout", "the page was too busy to answer", "try again");
     if (method === "outline") refs.replyFirst(call, (value) => reply({ value }));
     else reply({ value: (await call()) ?? null });
@@ -126,14 +126,17 @@ function begin({ key, timerChannel }: Extract<ToPage, { type: "lease" }>): void 
   changes.subscribe(listen, signal);
 }
 
-/** In this order: the worker hears of every press, the guard judges it, and only then can the overlay have it. */
+/**
+ * The order matters: every press is reported to the worker, then the guard checks it, and only then does the overlay
+ * get it.
+ */
 function listenToWindow(signal: AbortSignal): void {
   watchPresses(post, signal);
   action.start((delivery) => post({ type: "delivery", delivery }), signal);
   overlay.listen(signal);
   watchSecretInput(post, signal);
   listenForFrameNonce(signal);
-  // A page with an open port is kept out of the back/forward cache, or loses the port without hearing of it.
+  // A page with an open port is kept out of the back/forward cache, or loses the port without a disconnect event.
   addEventListener("pagehide", disconnect, { signal });
   addEventListener(
     "pageshow",

@@ -5,27 +5,30 @@ import { refs } from "../refs/ref-table.ts";
 import { type Guard, HoverGuard, KEY_EVENTS, POINTER_EVENTS, PointerGuard } from "./guard.ts";
 import { timers } from "./timers.ts";
 
-/** Longer timers and animations are the page's own business. */
+/** Timers and animations that are longer than this are not waited for. */
 const MAX_PENDING_MS = 1000;
 
-/** How long after an action its timers are still followed. */
-const FOLLOW_UP_MS = 3000;
+/** How long after an action its timers are still tracked. */
+const TIMER_TRACKING_MS = 3000;
 
 const MOVES_OR_HIDES =
   /^(?:opacity|transform|translate|scale|visibility|(?:max)?(?:height|width)|top|left|right|bottom|gridTemplateRows|clipPath)$/i;
 
-/** The action that is under way in this frame, from the moment that its element is ready until the worker has asked how it went. */
+/**
+ * The action that is in progress in this frame, from when its element is actionable until the worker has asked for the
+ * outcome.
+ */
 class Action {
   #guard: Guard | undefined;
   #delivery: Delivery = { verdict: "unseen" };
-  #isStillRight: ((event: Event) => boolean) | undefined;
+  #extraCheck: ((event: Event) => boolean) | undefined;
   #changesBefore = 0;
   #startedAt = 0;
   #leaving = false;
   #dropped = false;
   #expiry: ReturnType<typeof setTimeout> | undefined;
   #report: (delivery: Delivery) => void = () => {};
-  /** When the worker gives up on the request. No guard outlives that. */
+  /** The deadline of the worker's request. Every guard is removed by then. */
   expiresAt = 0;
 
   start(report: (delivery: Delivery) => void, signal: AbortSignal): void {
@@ -66,10 +69,13 @@ class Action {
     );
   }
 
-  /** Whether the task that began the action is still running, so that an event that is not trusted is our own. */
-  isFresh = false;
+  /**
+   * Whether the task that began the action is still running. An untrusted event in that time was dispatched by the page
+   * script.
+   */
+  isInFirstTask = false;
 
-  /** From here on, changes count as the action's. */
+  /** Starts an action. From here on, DOM changes are attributed to it. */
   begin(element: Element | undefined): void {
     this.disarm();
     this.#delivery = { verdict: "hit" };
@@ -77,14 +83,14 @@ class Action {
     this.#startedAt = performance.now();
     this.#leaving = false;
     this.#dropped = false;
-    this.isFresh = true;
+    this.isInFirstTask = true;
     queueMicrotask(() => {
-      this.isFresh = false;
+      this.isInFirstTask = false;
     });
     timers.watch();
-    this.#isStillRight = undefined;
+    this.#extraCheck = undefined;
     if (!element) return;
-    refs.followRenames(element);
+    refs.trackRenames(element);
     overlay.mark(element, false);
   }
 
@@ -95,16 +101,16 @@ class Action {
     this.#expiry = setTimeout(() => this.disarm(), forMs);
   }
 
-  /** One more test, which has to hold at the press and at the click. */
+  /** Adds a check that has to pass on `pointerdown` and on `click`. */
   require(test: (event: Event) => boolean): void {
-    this.#isStillRight = test;
+    this.#extraCheck = test;
   }
 
   disarm(): void {
     this.#guard = undefined;
-    overlay.stepAside(false);
+    overlay.setInert(false);
     clearTimeout(this.#expiry);
-    this.#expiry = setTimeout(() => timers.stop(), FOLLOW_UP_MS);
+    this.#expiry = setTimeout(() => timers.stop(), TIMER_TRACKING_MS);
   }
 
   pickedUp(): Delivery {
@@ -114,7 +120,7 @@ class Action {
 
   async finish(patient: boolean): Promise<InputOutcome> {
     this.disarm();
-    if (patient && changes.count === this.#changesBefore && !this.#leaving) await queuedTasks();
+    if (patient && changes.count === this.#changesBefore && !this.#leaving) await waitForQueuedTasks();
     return this.#outcome();
   }
 
@@ -131,14 +137,17 @@ class Action {
 
   async settle(ms: number): Promise<InputOutcome> {
     const deadline = performance.now() + ms;
-    await queuedTasks();
+    await waitForQueuedTasks();
     await timers.drained(MAX_PENDING_MS, deadline - performance.now());
-    const over = Promise.allSettled(this.#animations().map(({ finished }) => finished));
-    await Promise.race([over, new Promise((resolve) => setTimeout(resolve, deadline - performance.now()))]);
+    const animationsFinished = Promise.allSettled(this.#animations().map(({ finished }) => finished));
+    await Promise.race([
+      animationsFinished,
+      new Promise((resolve) => setTimeout(resolve, deadline - performance.now())),
+    ]);
     return this.#outcome();
   }
 
-  /** Those that began with the action, and whose end may show or hide something. */
+  /** The running animations that began with the action, and that may show or hide something when they end. */
   #animations(): Animation[] {
     return document.getAnimations().filter(({ effect, playState, startTime }) => {
       if (
@@ -167,31 +176,34 @@ class Action {
   }
 
   readonly #afterPress = (): void => {
-    if (this.#guard instanceof PointerGuard) this.#guard.pressIsOver();
+    if (this.#guard instanceof PointerGuard) this.#guard.onPressDispatched();
   };
 
   readonly #check = (event: Event): void => {
     const guard = this.#guard;
     if (!guard || !event.isTrusted || (event.type === "pointermove") !== guard instanceof HoverGuard) return;
     const before = guard.delivery.verdict;
-    // Tab must not lead the agent's keys to the overlay.
-    if (event instanceof KeyboardEvent && event.key === "Tab") overlay.stepAside(true);
+    // A Tab key from the agent must not move the focus into the overlay.
+    if (event instanceof KeyboardEvent && event.key === "Tab") overlay.setInert(true);
     if (overlay.owns(event)) {
       if (before === "unseen" && event.type !== "pointermove") guard.delivery.verdict = "missed";
-    } else if (/^(?:pointerdown|click)$/.test(event.type) && this.#isStillRight?.(event) === false) {
+    } else if (/^(?:pointerdown|click)$/.test(event.type) && this.#extraCheck?.(event) === false) {
       guard.delivery.verdict = event.type === "click" ? "cut" : "missed";
     }
-    if (!overlay.owns(event) && !guard.admits(event)) {
+    if (!overlay.owns(event) && !guard.allows(event)) {
       event.stopImmediatePropagation();
-      // Cancelling this one would keep the next `mousedown` from us, and its default action would move the focus.
+      // Cancelling `pointerdown` would suppress the `mousedown` event that follows, so we could not stop its default
+      // action from moving the focus.
       if (event.type !== "pointerdown") event.preventDefault();
     }
     if (guard.delivery.verdict !== before) this.#report(guard.delivery);
   };
 }
 
-/** After input, the browser holds the page's other tasks back until it has painted, but lets our messages through. */
-async function queuedTasks(): Promise<void> {
+/**
+ * After input, the browser delays the page's other tasks until it has painted, but still delivers extension messages.
+ */
+async function waitForQueuedTasks(): Promise<void> {
   await nextFrame();
   await new Promise((resolve) => setTimeout(resolve));
 }

@@ -9,18 +9,21 @@ import { boxOf, Pass, styleOf } from "../dom/pass.ts";
 import { closest, contains, elementAt, parentOf } from "../dom/tree.ts";
 import { blockerOf, hiddenByAncestors, isRendered } from "../dom/visibility.ts";
 import { frameOf, frameOwnerOf, intoFrame, isFrame, outOfFrame } from "../locate/frames.ts";
-import { isPresent } from "../locate/narrowing.ts";
+import { isAvailableToUser } from "../locate/narrowing.ts";
 import { refs } from "../refs/ref-table.ts";
 import { action } from "./action.ts";
-import { HoverGuard, type Mark, PointerGuard } from "./guard.ts";
-import { called, disabled, notVisible, obscured } from "./not-yet.ts";
+import { HoverGuard, type IntendedTarget, PointerGuard } from "./guard.ts";
+import { disabled, notVisible, obscured, roleAndName } from "./not-yet.ts";
 import { toggleOf } from "./toggle.ts";
 
-/** Sticky headers and footers cover different parts, so each alignment gets a try. The last one is what stays. */
+/**
+ * Sticky headers and footers cover different parts of the viewport, so each scroll alignment is tried. If all fail, the
+ * page stays at the last one.
+ */
 const ALIGNMENTS: (ScrollLogicalPosition | undefined)[] = [undefined, "center", "end", "start", "center"];
 
 /** Where in a box to try, as fractions of its size. */
-const SPOTS = [
+const CANDIDATE_POINTS = [
   [0.5, 0.5],
   [0.25, 0.5],
   [0.75, 0.5],
@@ -32,7 +35,7 @@ const SPOTS = [
   [0.92, 0.85],
 ] as const;
 
-/** The actionability checks for the pointer: visible, enabled, stable, and the one that gets the event. */
+/** The actionability checks for the pointer: visible, enabled, stable, and receives events. */
 export async function aim(
   target: Element,
   { purpose, at, clicks = 1, unless }: StepArgs<"aim">,
@@ -50,12 +53,12 @@ export async function aim(
   ) {
     throw new TabreinError(
       "invalid_params",
-      `${called(element, firstPass)} is in a native select, whose list takes no clicks`,
+      `${roleAndName(element, firstPass)} is in a native select, whose list takes no clicks`,
       "use `select` on the select",
     );
   }
-  const holds = refs.pin(element, firstPass);
-  const labels = at ? [] : [...labelsOf(element, firstPass), ...drawingOf(element, firstPass)];
+  const isUnchanged = refs.pin(element, firstPass);
+  const labels = at ? [] : [...labelsOf(element, firstPass), ...customCheckboxParts(element, firstPass)];
   const surfaces = [element, ...labels].filter(
     (surface) =>
       isRendered(surface, firstPass) && !/collapsed|offscreen/.test(hiddenByAncestors(surface, firstPass) ?? ""),
@@ -64,37 +67,40 @@ export async function aim(
   if (!first) return { ...notVisible(element, firstPass), hoverAt: hoverPoint(element, firstPass) };
   const blocker = blockerOf(element, firstPass);
   if (blocker) return obscured(element, blocker, firstPass);
-  if (purpose === "click" && !at && isInFadedPart(element, firstPass))
+  if (purpose === "click" && !at && isInTransparentContainer(element, firstPass))
     return { ...notVisible(element, firstPass), hoverAt: hoverPoint(element, firstPass) };
   if ((purpose === "click" || purpose === "grab") && isDisabled(element)) return disabled(element, firstPass);
   if (await isMoving(first))
     return {
       notYet: "element_not_stable",
-      message: `${called(element, firstPass)} keeps moving`,
+      message: `${roleAndName(element, firstPass)} keeps moving`,
       hint: "wait until it rests, or click a point with --at",
     };
 
-  const mark = markOf(element, labels, holds);
-  const found = findPoint(surfaces, mark, at);
+  const intended = intendedTargetOf(element, labels, isUnchanged);
+  const found = findPoint(surfaces, intended, at);
   const pass = new Pass();
   if (!("x" in found)) {
     const notYet = found.cover
       ? obscured(element, found.cover, pass)
-      : { ...notVisible(element, pass), message: `${called(element, pass)} cannot be scrolled into view` };
+      : { ...notVisible(element, pass), message: `${roleAndName(element, pass)} cannot be scrolled into view` };
     return hiddenByAncestors(element, pass) === "transparent"
       ? { ...notYet, hoverAt: hoverPoint(element, pass) }
       : notYet;
   }
   if (purpose === "drop") return found;
   action.begin(element);
-  action.arm(purpose === "hover" ? new HoverGuard(mark) : new PointerGuard(mark, clicks, purpose === "grab"));
+  action.arm(purpose === "hover" ? new HoverGuard(intended) : new PointerGuard(intended, clicks, purpose === "grab"));
   return found;
 }
 
-/** A checkbox that is out of sight is drawn by what stands with it in a wrapper of its own. */
-function drawingOf(element: Element, pass: Pass): Element[] {
+/**
+ * For a hidden checkbox or radio button without a label: its siblings in a wrapper of its own, which are drawn in its
+ * place.
+ */
+function customCheckboxParts(element: Element, pass: Pass): Element[] {
   const wrapper = element.parentElement;
-  const isDrawn =
+  const isCustomCheckbox =
     wrapper &&
     element.matches("input:is([type=checkbox],[type=radio])") &&
     labelsOf(element, pass).length === 0 &&
@@ -102,22 +108,26 @@ function drawingOf(element: Element, pass: Pass): Element[] {
     hiddenByAncestors(element, pass) !== undefined &&
     wrapper.textContent.trim() === "" &&
     wrapper.querySelectorAll(CONTROL_SELECTOR).length === 1;
-  return isDrawn ? [...wrapper.children].filter((child) => child !== element) : [];
+  return isCustomCheckbox ? [...wrapper.children].filter((child) => child !== element) : [];
 }
 
 /** A closed menu or toast may be merely transparent, and would still take the click. */
-function isInFadedPart(element: Element, pass: Pass): boolean {
+function isInTransparentContainer(element: Element, pass: Pass): boolean {
   const parent = parentOf(element);
   return (
     parent !== null &&
     hiddenByAncestors(parent, pass) === "transparent" &&
     !element.matches("input,select") &&
-    !isPresent(element, pass)
+    !isAvailableToUser(element, pass)
   );
 }
 
-function markOf(element: Element, labels: Element[], holds: Mark["holds"]): Mark {
-  // An icon that lets the pointer through belongs to the control around it.
+function intendedTargetOf(
+  element: Element,
+  labels: Element[],
+  isUnchanged: IntendedTarget["isUnchanged"],
+): IntendedTarget {
+  // An icon with `pointer-events: none` is clicked through the control that contains it.
   const host =
     styleOf(element, new Pass()).pointerEvents === "none" && !isControl(element)
       ? closest(element, isControl)
@@ -126,7 +136,7 @@ function markOf(element: Element, labels: Element[], holds: Mark["holds"]): Mark
     labels.some((label) => closest(hit, (outer) => outer === label || isControl(outer)) === label);
   const ownControl = element instanceof HTMLLabelElement ? element.control : null;
   return {
-    holds,
+    isUnchanged,
     accepts: (hit) => hit !== null && (contains(host ?? element, hit) || onLabel(hit) || hit === ownControl),
     hasMovedFrom: ({ x, y }) => {
       const boxes = [element, ...labels].flatMap((surface) => [...surface.getClientRects()]);
@@ -137,7 +147,10 @@ function markOf(element: Element, labels: Element[], holds: Mark["holds"]): Mark
   };
 }
 
-/** A still page costs no frame: only an animation or a script that writes styles makes us look twice. */
+/**
+ * Waits for animation frames to compare positions only if an animation or a recent inline style change may be moving
+ * the element.
+ */
 async function isMoving(element: Element): Promise<boolean> {
   const animated = new Set(
     document
@@ -168,7 +181,11 @@ function mayMove(effect: KeyframeEffect): boolean {
   );
 }
 
-function findPoint(surfaces: Element[], mark: Mark, at: Point | undefined): Point | { cover: Element | undefined } {
+function findPoint(
+  surfaces: Element[],
+  intended: IntendedTarget,
+  at: Point | undefined,
+): Point | { cover: Element | undefined } {
   let cover: Element | undefined;
   for (const block of ALIGNMENTS) {
     let onInnerControl: Point | undefined;
@@ -177,7 +194,7 @@ function findPoint(surfaces: Element[], mark: Mark, at: Point | undefined): Poin
       if (block && at) scrollPointIntoView(surface, at);
       for (const point of pointsOn(surface, at)) {
         const hit = elementAt(point.x, point.y);
-        if (!mark.accepts(hit)) {
+        if (!intended.accepts(hit)) {
           if (hit && (!cover || contains(cover, surface))) cover = hit;
         } else if (
           at ||
@@ -186,7 +203,7 @@ function findPoint(surfaces: Element[], mark: Mark, at: Point | undefined): Poin
             (inner) =>
               inner !== surface &&
               contains(surface, inner) &&
-              actsByItself(inner, surface) &&
+              isSeparatelyClickable(inner, surface) &&
               !surfaces.includes(inner),
           )
         )
@@ -194,14 +211,16 @@ function findPoint(surfaces: Element[], mark: Mark, at: Point | undefined): Poin
         else onInnerControl ??= point;
       }
     }
-    // All of it is one link or button, as with a list item around a link.
+    // Every point hits an inner link or button, as with a list item around a link.
     if (onInnerControl) return onInnerControl;
   }
   return { cover };
 }
 
-/** The cross on a card that can itself be clicked does something else than the card. */
-function actsByItself(inner: Element, surface: Element): boolean {
+/**
+ * Whether clicking `inner` does something different from clicking `surface`, like the close button on a clickable card.
+ */
+function isSeparatelyClickable(inner: Element, surface: Element): boolean {
   const pass = new Pass();
   return isControl(inner) || (isClickable(inner, pass) && (isControl(surface) || isClickable(surface, pass)));
 }
@@ -237,23 +256,23 @@ function* pointsOn(surface: Element, at: Point | undefined): Generator<Point> {
     const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
     const [width, height] = [Math.min(box.right, innerWidth) - left, Math.min(box.bottom, innerHeight) - top];
     if (width >= Math.min(box.width, 4) && height >= Math.min(box.height, 4))
-      for (const [across, down] of SPOTS) yield { x: left + width * across, y: top + height * down };
+      for (const [across, down] of CANDIDATE_POINTS) yield { x: left + width * across, y: top + height * down };
   }
 }
 
-/** A point on the nearest thing around a hidden element that is shown. */
+/** A point on the nearest visible ancestor of a hidden element. */
 function hoverPoint(element: Element, pass: Pass): Point | undefined {
-  const around = closest(parentOf(element), (outer) => isRendered(outer, pass) && !hiddenByAncestors(outer, pass));
+  const ancestor = closest(parentOf(element), (outer) => isRendered(outer, pass) && !hiddenByAncestors(outer, pass));
   if (
-    !around ||
-    around === document.body ||
-    around === document.documentElement ||
-    boxOf(around, pass).height > innerHeight
+    !ancestor ||
+    ancestor === document.body ||
+    ancestor === document.documentElement ||
+    boxOf(ancestor, pass).height > innerHeight
   )
     return undefined;
   const found = findPoint(
-    [around],
-    markOf(around, [], () => true),
+    [ancestor],
+    intendedTargetOf(ancestor, [], () => true),
     undefined,
   );
   return "x" in found ? found : undefined;
@@ -269,21 +288,21 @@ export function aimAtPoint({ point, purpose }: PageArgs<"aimAtPoint">, pass: Pas
     );
   }
   if (isFrame(element)) return { owner: frameOwnerOf(element), point: intoFrame(element, point, pass) };
-  const meant = closest(element, isControl) ?? element;
-  if (purpose === "click" && isDisabled(meant))
+  const control = closest(element, isControl) ?? element;
+  if (purpose === "click" && isDisabled(control))
     throw new TabreinError(
       "invalid_params",
-      `the point is on ${called(meant, pass)}, which is disabled`,
+      `the point is on ${roleAndName(control, pass)}, which is disabled`,
       "the page wants something else first; take a snapshot",
     );
-  action.begin(meant);
-  // The agent named a place and not an element, so whatever is there is right.
-  const anything: Mark = { accepts: () => true, holds: () => true, hasMovedFrom: () => false };
-  action.arm(purpose === "hover" ? new HoverGuard(anything) : new PointerGuard(anything, 1, true));
-  return { element: refs.summarize(meant, pass) };
+  action.begin(control);
+  // The agent gave a point and not an element, so any element at that point is accepted.
+  const anyElement: IntendedTarget = { accepts: () => true, isUnchanged: () => true, hasMovedFrom: () => false };
+  action.arm(purpose === "hover" ? new HoverGuard(anyElement) : new PointerGuard(anyElement, 1, true));
+  return { element: refs.summarize(control, pass) };
 }
 
-/** The same checks for the frame around an element, at the point that was found inside it. */
+/** The actionability checks for the iframe that contains an element, at the point that was found inside it. */
 export async function throughFrame(key: number, inner: Point, mustHit: boolean): Promise<PageValue<"throughFrame">> {
   const frame = frameOf(key);
   if (mustHit && (await isMoving(frame)))

@@ -4,17 +4,17 @@ import { type Expectation, MASK, type StepValue } from "../../common/page-api.ts
 import { isSecretField, maskText } from "../aria/secrets.ts";
 import { checkedState, isDisabled, isEditable, isTextField, rawValue } from "../aria/states.ts";
 import type { Pass } from "../dom/pass.ts";
-import { shownText, tidy } from "../dom/text.ts";
-import { hiddenByAncestors, isRendered, isSeen } from "../dom/visibility.ts";
+import { normalizeText, shownText } from "../dom/text.ts";
+import { hiddenByAncestors, isRendered, isVisibleToUser } from "../dom/visibility.ts";
 import { isTransparentControl } from "../locate/narrowing.ts";
 import { fieldAt } from "./fill.ts";
 import { toggleAt } from "./toggle.ts";
 
 const MAX_ACTUAL = 2000;
 
-/** A transparent checkbox or select lies over a drawing of one, and counts as that. */
+/** A transparent checkbox or select is usually placed over a custom-drawn one, so it counts as visible. */
 export function isVisible(element: Element, pass: Pass): boolean {
-  if (isSeen(element, pass)) return true;
+  if (isVisibleToUser(element, pass)) return true;
   return (
     element.matches("select,input:is([type=checkbox],[type=radio],[type=file])") &&
     isRendered(element, pass) &&
@@ -29,13 +29,13 @@ export function examine(element: Element, expectation: Expectation, pass: Pass):
     return { passed: actual === expectation.state, actual };
   }
   const { kind, text } = expectation;
-  const holder = kind === "value_equals" ? holderOf(element, pass) : element;
-  const secret = isSecretField(holder, pass);
+  const valueElement = kind === "value_equals" ? valueElementOf(element, pass) : element;
+  const secret = isSecretField(valueElement, pass);
   const raw =
-    kind === "value_equals" || isTextField(holder)
-      ? rawValue(holder, pass)
-      : isSeen(holder, pass)
-        ? shownText(holder, pass)
+    kind === "value_equals" || isTextField(valueElement)
+      ? rawValue(valueElement, pass)
+      : isVisibleToUser(valueElement, pass)
+        ? shownText(valueElement, pass)
         : "";
   if (raw === undefined) return { passed: false, actual: null };
   const shown = raw && secret ? MASK : maskText(raw);
@@ -44,18 +44,21 @@ export function examine(element: Element, expectation: Expectation, pass: Pass):
     kind === "value_equals"
       ? raw === text
       : kind === "text_equals"
-        ? tidy(raw) === tidy(text)
-        : tidy(shown).includes(tidy(text));
+        ? normalizeText(raw) === normalizeText(text)
+        : normalizeText(shown).includes(normalizeText(text));
   return { passed, actual: clip(shown, MAX_ACTUAL) };
 }
 
-function holderOf(element: Element, pass: Pass): Element {
+function valueElementOf(element: Element, pass: Pass): Element {
   return rawValue(element, pass) === undefined
     ? (element.closest("label")?.control ?? fieldAt(element, pass) ?? element)
     : element;
 }
 
-/** The element's state, in the terms of the one that is asked about. */
+/**
+ * The element's actual state, of the same kind as `asked`: "visible" or "hidden" when asked about visibility, and so
+ * on.
+ */
 function stateOf(element: Element, asked: ElementState, pass: Pass): string {
   switch (asked) {
     case "visible":
@@ -70,7 +73,7 @@ function stateOf(element: Element, asked: ElementState, pass: Pass): string {
     case "editable":
       return isEditable(fieldAt(element, pass) ?? element) ? "editable" : "not editable";
     case "populated":
-      return rawValue(holderOf(element, pass), pass)?.trim() ? "populated" : "empty";
+      return rawValue(valueElementOf(element, pass), pass)?.trim() ? "populated" : "empty";
     default: {
       const checked = checkedState(toggleAt(element, pass) ?? element);
       return checked === undefined

@@ -2,7 +2,7 @@ import { TabreinError } from "#protocol/errors.ts";
 import { quote } from "#protocol/text.ts";
 import { MASK, type NotYet, type PageValue, type StepArgs, type StepValue } from "../../common/page-api.ts";
 import { isEditingHost, roleOf } from "../aria/roles.ts";
-import { isSecretField, keepSecret, maskText } from "../aria/secrets.ts";
+import { isSecretField, markAsSecret, maskText } from "../aria/secrets.ts";
 import { checkedState, isReadOnly, isTextField, rawValue } from "../aria/states.ts";
 import { Pass, queryAll } from "../dom/pass.ts";
 import { closest, focusedElement, shadowOf } from "../dom/tree.ts";
@@ -10,12 +10,12 @@ import { isRendered } from "../dom/visibility.ts";
 import { labelOf } from "../refs/meaning.ts";
 import { action } from "./action.ts";
 import { checkReachable, checkUsable, moveCaretToEnd, readOnly, takeFocus } from "./focus.ts";
-import { called } from "./not-yet.ts";
+import { roleAndName } from "./not-yet.ts";
 import { compareValues } from "./same-value.ts";
 import { timers } from "./timers.ts";
 import { REVERT_MS } from "./toggle.ts";
 
-/** Inputs that take no typed text, each with the form that its value has. */
+/** Inputs that take no typed text, each with a description of its value's format. */
 const FORMATS = new Map([
   ["date", "a date like 2026-03-09"],
   ["time", "a time like 14:30"],
@@ -55,14 +55,14 @@ export function beginFill(
   const notYet =
     checkUsable(field, pass) ?? checkReachable(field, pass) ?? (isReadOnly(field) ? readOnly(field, pass) : undefined);
   if (notYet) return notYet;
-  if (secret) keepSecret(field, value);
+  if (secret) markAsSecret(field, value);
   const expected = (append ? (rawValue(field, pass) ?? "") : "") + value.replace(/\r\n?/g, "\n");
   last = { field, label: labelOf(field, pass), expected };
   if (field instanceof HTMLInputElement && FORMATS.has(field.type)) {
     last.expected = setDirectly(field, value, pass);
     return "done";
   }
-  refuseWhatCannotFit(field, expected, pass);
+  rejectInvalidValue(field, expected, pass);
   const refused = takeFocus(field, true, pass);
   if (refused) return refused;
   if (value === "" && (append || rawValue(field, pass) === "")) {
@@ -86,7 +86,7 @@ function notAField(element: Element, pass: Pass): NotYet {
           : "`click`, or name a field";
   throw new TabreinError(
     "invalid_params",
-    `${called(element, pass)} is not a field that takes text`,
+    `${roleAndName(element, pass)} is not a field that takes text`,
     `use ${instead}`,
     { reason: "element_not_editable" },
   );
@@ -97,14 +97,14 @@ function rejected(field: Element, problem: string, hint: string, pass: Pass): Ta
   const actual = value && isSecretField(field, pass) ? MASK : maskText(value);
   return new TabreinError(
     "value_rejected",
-    `${called(field, pass)} ${problem}; it holds ${actual === MASK ? MASK : quote(actual, 200)}`,
+    `${roleAndName(field, pass)} ${problem}; it holds ${actual === MASK ? MASK : quote(actual, 200)}`,
     hint,
     { actual, actual_length: value.length },
   );
 }
 
-/** A number field drops letters as they come, and a one-line field turns line breaks into spaces. */
-function refuseWhatCannotFit(field: Element, expected: string, pass: Pass): void {
+/** A number field drops letters as they are typed, and a single-line field turns line breaks into spaces. */
+function rejectInvalidValue(field: Element, expected: string, pass: Pass): void {
   if (!(field instanceof HTMLInputElement)) return;
   if (field.type === "number" && !/^(?:-?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)?$/i.test(expected.trim()))
     throw rejected(field, "takes a number like 12.5", "nothing was changed", pass);
@@ -112,23 +112,23 @@ function refuseWhatCannotFit(field: Element, expected: string, pass: Pass): void
     throw rejected(field, "takes one line", "nothing was changed; leave the line breaks out", pass);
 }
 
-/** Returns the value as the browser writes it. */
+/** Sets the value without typing. Returns it as the browser has normalized it. */
 function setDirectly(input: HTMLInputElement, typed: string, pass: Pass): string {
   const value = typed.trim();
-  const trial = input.cloneNode() as HTMLInputElement;
-  trial.value = value;
-  const taken =
+  const clone = input.cloneNode() as HTMLInputElement;
+  clone.value = value;
+  const isAccepted =
     input.type === "range"
-      ? value !== "" && Number(trial.value) === Number(value)
+      ? value !== "" && Number(clone.value) === Number(value)
       : input.type === "color"
-        ? trial.value === value.toLowerCase()
-        : trial.value !== "" || value === "";
+        ? clone.value === value.toLowerCase()
+        : clone.value !== "" || value === "";
   const bounds = [
     input.min && `from ${quote(input.min, 30)}`,
     input.max && `to ${quote(input.max, 30)}`,
     input.step && `in steps of ${quote(input.step, 30)}`,
   ].filter(Boolean);
-  if (!taken)
+  if (!isAccepted)
     throw rejected(
       input,
       `takes ${[FORMATS.get(input.type), ...bounds].join(" ")}`,
@@ -137,17 +137,19 @@ function setDirectly(input: HTMLInputElement, typed: string, pass: Pass): string
     );
   action.begin(input);
   input.focus();
-  input.value = trial.value;
-  announceChange(input);
-  return trial.value;
+  input.value = clone.value;
+  dispatchInputAndChange(input);
+  return clone.value;
 }
 
-export function announceChange(field: Element): void {
+export function dispatchInputAndChange(field: Element): void {
   field.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
   field.dispatchEvent(new Event("change", { bubbles: true }));
 }
 
-/** Fails unless the field holds what was asked, or the same in another format, once the page has had its say. */
+/**
+ * Fails unless the field holds what was asked, or the same in another format, after the page's short timers have run.
+ */
 export async function readBack(): Promise<PageValue<"readBack">> {
   await timers.drained(REVERT_MS, REVERT_MS * 3);
   if (!last)
@@ -158,13 +160,14 @@ export async function readBack(): Promise<PageValue<"readBack">> {
     );
   const pass = new Pass();
   const { expected, label } = last;
-  const twins = (): Element[] =>
+  const replacements = (): Element[] =>
     queryAll(FIELDS, pass).filter(
       (other) => isField(other) && labelOf(other, pass) === label && isRendered(other, pass),
     );
   const field = last.field.isConnected
     ? last.field
-    : (twins().find((twin, _, all) => twin === focusedElement() || all.length === 1) ?? last.field);
+    : (replacements().find((replacement, _, all) => replacement === focusedElement() || all.length === 1) ??
+      last.field);
   const actual = rawValue(field, pass) ?? "";
   const outcome = compareValues(expected, actual, isTextField(field) ? "field" : "editor");
   if (outcome === "same" || (outcome === "reformatted" && !field.matches("[type=password]")))

@@ -9,9 +9,9 @@ import { frameOwnerOf, isFrame } from "../locate/frames.ts";
 import { refs } from "../refs/ref-table.ts";
 import { action } from "./action.ts";
 import { KeyGuard } from "./guard.ts";
-import { called, disabled, notVisible, obscured } from "./not-yet.ts";
+import { disabled, notVisible, obscured, roleAndName } from "./not-yet.ts";
 
-/** The checks that every use of the keyboard and of a field starts with. */
+/** The checks that come before all keyboard input and all changes to a field: rendered, not blocked and enabled. */
 export function checkUsable(element: Element, pass: Pass): NotYet | undefined {
   if (!isRendered(element, pass)) return notVisible(element, pass);
   const blocker = blockerOf(element, pass);
@@ -19,21 +19,24 @@ export function checkUsable(element: Element, pass: Pass): NotYet | undefined {
   return isDisabled(element) ? disabled(element, pass) : undefined;
 }
 
-/** A field takes the focus where no person could use it: put away as a trap for robots, or behind a dialog's backdrop. */
+/**
+ * Rejects a field that can be focused but that no person could use: a hidden honeypot for bots, or one behind a
+ * dialog's backdrop.
+ */
 export function checkReachable(field: Element, pass: Pass): NotYet | undefined {
   const { x, y, width, height, right } = boxOf(field, pass);
-  // Editors keep the text area that takes their keys out of sight.
-  const veil = field instanceof HTMLInputElement ? hiddenByAncestors(field, pass) : undefined;
-  if ((veil === "collapsed" && height > 1) || (veil !== undefined && right + scrollX < 0))
+  // Only inputs are checked, because rich-text editors hide the textarea that receives their keys.
+  const hiddenReason = field instanceof HTMLInputElement ? hiddenByAncestors(field, pass) : undefined;
+  if ((hiddenReason === "collapsed" && height > 1) || (hiddenReason !== undefined && right + scrollX < 0))
     return notVisible(field, pass);
-  const within = (value: number, size: number): number => Math.min(Math.max(value, 1), size - 20);
-  const hit = elementAt(within(x + width / 2, innerWidth), within(y + height / 2, innerHeight));
+  const clamp = (value: number, size: number): number => Math.min(Math.max(value, 1), size - 20);
+  const hit = elementAt(clamp(x + width / 2, innerWidth), clamp(y + height / 2, innerHeight));
   const layer = closest(hit, (outer) => {
     const box = boxOf(outer, pass);
     return styleOf(outer, pass).position === "fixed" && box.width > innerWidth * 0.9 && box.height > innerHeight * 0.9;
   });
   if (!hit || !layer || contains(layer, field) || styleOf(layer, pass).pointerEvents === "none") return undefined;
-  // Out of view, a field may as well be in a panel above the layer.
+  // A field outside the viewport cannot be hit-tested, and may be in a panel above the layer.
   const isInView = y >= 0 && y + height / 2 < innerHeight - 20 && x >= 0 && x + width / 2 < innerWidth - 20;
   const mayBeAbove = (outer: Element): boolean => styleOf(outer, pass).position === "fixed";
   if (!isInView && (closest(field, mayBeAbove) || Number(styleOf(layer, pass).zIndex) <= 0)) return undefined;
@@ -46,31 +49,32 @@ export function checkReachable(field: Element, pass: Pass): NotYet | undefined {
 export function readOnly(element: Element, pass: Pass): NotYet {
   return {
     notYet: "element_not_editable",
-    message: `${called(element, pass)} is read-only`,
+    message: `${roleAndName(element, pass)} is read-only`,
     hint: "the page may fill it through a picker or an Edit button; take a snapshot",
   };
 }
 
 const isPage = (element: Element): boolean => element === document.body || element === document.documentElement;
 
-/** Gives the element the focus, and guards the keys that follow. */
-export function takeFocus(element: Element, toTheEnd: boolean, pass: Pass): NotYet | undefined {
-  const holds = refs.pin(element, pass);
+/** Focuses the element, and starts checking that the keys that follow reach it. */
+export function takeFocus(element: Element, mustKeepFocus: boolean, pass: Pass): NotYet | undefined {
+  const isUnchanged = refs.pin(element, pass);
   const accepts = (focused: Element | null): boolean =>
     contains(element, focused) ||
     (focused instanceof HTMLElement && focused.isContentEditable && contains(focused, element));
   action.begin(element);
   if (!accepts(focusedElement()) && (element instanceof HTMLElement || element instanceof SVGElement)) element.focus();
-  // Keys go to the tab's focused frame, which an element that is active in its own document need not be in.
+  // Keys go to the tab's focused frame. An element can be its document's `activeElement` while another frame has the
+  // focus.
   if (!document.hasFocus()) window.focus();
   if (!accepts(focusedElement()) && !isPage(element)) {
     return {
       notYet: "element_not_focusable",
-      message: `${called(element, pass)} does not take the focus`,
+      message: `${roleAndName(element, pass)} does not take the focus`,
       hint: "name a field or a button, or click it and press the key without a target",
     };
   }
-  action.arm(new KeyGuard({ accepts, holds, hasMovedFrom: () => false }, toTheEnd));
+  action.arm(new KeyGuard({ accepts, isUnchanged, hasMovedFrom: () => false }, mustKeepFocus));
   return undefined;
 }
 
@@ -102,21 +106,27 @@ export function moveCaretToEnd(element: Element): void {
 export function aimAtFocus(typing: boolean, pass: Pass): PageValue<"aimAtFocus"> {
   const element = focusedElement();
   if (isFrame(element)) return { owner: frameOwnerOf(element) };
-  const nothingHasIt = element === null || (isPage(element) && !document.body?.isContentEditable);
-  if (typing && (nothingHasIt || isReadOnly(element))) {
-    const why = nothingHasIt ? "no field has the focus" : `${called(element, pass)} has the focus, and is read-only`;
+  const isNothingFocused = element === null || (isPage(element) && !document.body?.isContentEditable);
+  if (typing && (isNothingFocused || isReadOnly(element))) {
+    const why = isNothingFocused
+      ? "no field has the focus"
+      : `${roleAndName(element, pass)} has the focus, and is read-only`;
     throw new TabreinError(
       "invalid_params",
       `${why}, so the text would go nowhere`,
       "give `type` a target, or use `press` for a page's shortcuts",
     );
   }
-  action.begin(nothingHasIt ? undefined : element);
+  action.begin(isNothingFocused ? undefined : element);
   action.arm(
     new KeyGuard(
-      { accepts: (focused) => nothingHasIt || focused === element, holds: () => true, hasMovedFrom: () => false },
+      {
+        accepts: (focused) => isNothingFocused || focused === element,
+        isUnchanged: () => true,
+        hasMovedFrom: () => false,
+      },
       false,
     ),
   );
-  return { element: nothingHasIt ? null : refs.summarize(element, pass) };
+  return { element: isNothingFocused ? null : refs.summarize(element, pass) };
 }

@@ -6,12 +6,12 @@ import { maskText } from "../aria/secrets.ts";
 import { type Pass, styleOf } from "../dom/pass.ts";
 import { shownText } from "../dom/text.ts";
 import { closest, contains, parentOf } from "../dom/tree.ts";
-import { isSeen } from "../dom/visibility.ts";
+import { isVisibleToUser } from "../dom/visibility.ts";
 import { labelOf } from "../refs/meaning.ts";
 import { refs } from "../refs/ref-table.ts";
 
-/** An element as the subject of a sentence. */
-export function called(element: Element, pass: Pass): string {
+/** A short description of an element for an error message, such as `button "Save"`. */
+export function roleAndName(element: Element, pass: Pass): string {
   const role = roleOf(element);
   const label = maskText(labelOf(element, pass) || (isDialog(element) ? shownText(element, pass) : ""));
   return [role === "generic" ? `<${element.localName.replace(/[^\w-]/g, "")}>` : role, label && quote(label, 60)]
@@ -22,7 +22,7 @@ export function called(element: Element, pass: Pass): string {
 export function notVisible(element: Element, pass: Pass): NotYet {
   return {
     notYet: "element_not_visible",
-    message: `${called(element, pass)} is in the page, but not shown`,
+    message: `${roleAndName(element, pass)} is in the page, but not shown`,
     hint: "open the menu, tab or section that holds it first",
   };
 }
@@ -30,30 +30,30 @@ export function notVisible(element: Element, pass: Pass): NotYet {
 export function disabled(element: Element, pass: Pass): NotYet {
   return {
     notYet: "element_disabled",
-    message: `${called(element, pass)} is disabled`,
+    message: `${roleAndName(element, pass)} is disabled`,
     hint: "the page wants something else first, such as a required field; take a snapshot",
   };
 }
 
-/** Names what is in the way, and the buttons that may get rid of it. */
+/** Names the element that covers the target, and the buttons that may dismiss it. */
 export function obscured(element: Element, hit: Element, pass: Pass): NotYet {
   if (contains(hit, element) && hit.hasAttribute("inert")) {
     return {
       notYet: "element_obscured",
-      message: `${called(element, pass)} is in a part of the page that is inert`,
+      message: `${roleAndName(element, pass)} is in a part of the page that is inert`,
       hint: "close the dialog or panel that is open; take a snapshot",
     };
   }
   if (contains(hit, element)) {
     return {
       notYet: "element_obscured",
-      message: `${called(element, pass)} takes no pointer events`,
+      message: `${roleAndName(element, pass)} takes no pointer events`,
       hint: "the page may still be busy, or another element is meant to be clicked; take a snapshot",
     };
   }
-  const cover = coverAround(hit, element, pass);
+  const cover = coveringElement(hit, element, pass);
   const buttons = [cover, ...cover.querySelectorAll(CONTROL_SELECTOR)].filter(
-    (control) => /^(?:button|link)$/.test(roleOf(control)) && isSeen(control, pass),
+    (control) => /^(?:button|link)$/.test(roleOf(control)) && isVisibleToUser(control, pass),
   );
   const listed = buttons
     .sort((a, b) => roleOf(a).localeCompare(roleOf(b)))
@@ -61,7 +61,7 @@ export function obscured(element: Element, hit: Element, pass: Pass): NotYet {
     .map((button) => describeElement({ ...refs.summarize(button, pass), context: "" }));
   return {
     notYet: "element_obscured",
-    message: `${called(element, pass)} is covered by ${called(cover, pass)}`,
+    message: `${roleAndName(element, pass)} is covered by ${roleAndName(cover, pass)}`,
     hint:
       listed.length > 0
         ? `dismiss it first: ${listed.join(", ")}`
@@ -69,22 +69,23 @@ export function obscured(element: Element, hit: Element, pass: Pass): NotYet {
   };
 }
 
-/** The whole banner or dialog, of which the pointer met one part or only the backdrop. */
-function coverAround(hit: Element, covered: Element, pass: Pass): Element {
-  const apart = (outer: Element): boolean => !contains(outer, covered);
-  const floats = (outer: Element): boolean => apart(outer) && /fixed|sticky/.test(styleOf(outer, pass).position);
+/** The whole banner or dialog, given that the hit test found only a part of it or its backdrop. */
+function coveringElement(hit: Element, covered: Element, pass: Pass): Element {
+  const isUnrelated = (outer: Element): boolean => !contains(outer, covered);
+  const isFixedOrSticky = (outer: Element): boolean =>
+    isUnrelated(outer) && /fixed|sticky/.test(styleOf(outer, pass).position);
   const layer =
-    closest(hit, (outer) => apart(outer) && isDialog(outer)) ??
-    closest(hit, floats) ??
-    closest(hit, (outer) => !apart(parentOf(outer) ?? covered)) ??
+    closest(hit, (outer) => isUnrelated(outer) && isDialog(outer)) ??
+    closest(hit, isFixedOrSticky) ??
+    closest(hit, (outer) => !isUnrelated(parentOf(outer) ?? covered)) ??
     hit;
   const dialogs = [...document.querySelectorAll("dialog[open],[role=dialog],[role=alertdialog]")].filter(
-    (dialog) => apart(dialog) && isSeen(dialog, pass),
+    (dialog) => isUnrelated(dialog) && isVisibleToUser(dialog, pass),
   );
   if (isDialog(layer)) return layer;
   const isBackdrop = shownText(layer, pass) === "";
   const beside = [layer.nextElementSibling, layer.previousElementSibling].find(
-    (sibling) => sibling && floats(sibling) && isSeen(sibling, pass),
+    (sibling) => sibling && isFixedOrSticky(sibling) && isVisibleToUser(sibling, pass),
   );
   return dialogs.find((dialog) => layer.contains(dialog)) ?? (isBackdrop ? (dialogs.at(-1) ?? beside ?? layer) : layer);
 }

@@ -4,7 +4,7 @@ const withoutSeparators = (text: string): string =>
     .toLowerCase()
     .replace(/[\s\p{P}\p{Sc}+]/gu, "");
 
-/** The value of `1,234.50`, `1.234,50` or `$ 12`, and nothing for other text. */
+/** The value of `1,234.50`, `1.234,50` or `$ 12`, and `undefined` for other text. */
 function amountOf(text: string): number | undefined {
   const bare = text.replace(/[\s\p{Sc}%']/gu, "");
   if (/^-?(?:\d+|\d{1,3}(?:,\d{3})+)(?:\.\d+)?$/.test(bare)) return Number(bare.replaceAll(",", ""));
@@ -13,17 +13,17 @@ function amountOf(text: string): number | undefined {
 }
 
 /**
- * Whether a field holds what was asked. A mask may add separators or change the case. It may not drop a character
- * other than a separator, nor turn one amount into another.
+ * Whether a field holds what was asked. An input mask may add separators or change the case. It may not drop a
+ * character other than a separator, nor turn one amount into another.
  */
 export function compareValues(
   expected: string,
   actual: string,
   holder: "field" | "editor",
 ): "same" | "reformatted" | "different" {
-  const plain = (text: string): string =>
+  const normalize = (text: string): string =>
     holder === "editor" ? text.replaceAll("\u00a0", " ").replace(/\n+$/, "") : text;
-  if (plain(expected) === plain(actual)) return "same";
+  if (normalize(expected) === normalize(actual)) return "same";
   if (expected.trim() === "") return /[\p{L}\p{N}]/u.test(actual) ? "different" : "reformatted";
   if (holder === "editor")
     return expected.replace(/\s+/g, " ").trim() === actual.replace(/\s+/g, " ").trim() ? "reformatted" : "different";
@@ -35,15 +35,17 @@ export function compareValues(
     return (asked === held && sameDigits) || isGroupedByDots ? "reformatted" : "different";
   }
   const isNumeric = !/\p{L}/u.test(expected);
-  if (isNumeric && hasOnlyGained(expected, actual)) return "reformatted";
+  if (isNumeric && onlyAddsCountryCodeOrUnit(expected, actual)) return "reformatted";
   // Without its dots, 10.0.0.1 is another value.
   if (/\d\.\d/.test(expected) && /^[\d.]+$/.test(actual) && expected.trim() !== actual) return "different";
-  const kept = isNumeric ? withoutSeparators(expected) === withoutSeparators(actual) : keepsAllOf(expected, actual);
+  const kept = isNumeric
+    ? withoutSeparators(expected) === withoutSeparators(actual)
+    : keepsPunctuation(expected, actual);
   return kept && withoutSeparators(actual) !== "" ? "reformatted" : "different";
 }
 
-/** A phone mask puts the country's code in front, and a measure puts its unit behind. */
-function hasOnlyGained(expected: string, actual: string): boolean {
+/** A phone field may add the country code in front, and a field for a measurement may add its unit at the end. */
+function onlyAddsCountryCodeOrUnit(expected: string, actual: string): boolean {
   const national = /^\+\d{1,3}[ (](.{7,})$/.exec(actual)?.[1];
   if (national !== undefined && !expected.startsWith("+"))
     return withoutSeparators(national) === withoutSeparators(expected);
@@ -51,10 +53,13 @@ function hasOnlyGained(expected: string, actual: string): boolean {
   return amount !== undefined && amount === amountOf(expected);
 }
 
-/** In words, punctuation means something: `ann@example.com` without its `@` is another value. */
-function keepsAllOf(expected: string, actual: string): boolean {
+/** In text with letters, punctuation is significant: `ann@example.com` without its `@` is another value. */
+function keepsPunctuation(expected: string, actual: string): boolean {
   // Spaces and dashes only group a code, but they are part of a name.
   const grouping = /\d/.test(expected) ? /[\p{L}\p{N}\s-]/gu : /[\p{L}\p{N}]|\s(?=\s)/gu;
-  const marks = (text: string): string => text.trim().replace(grouping, "");
-  return withoutSeparators(expected) === withoutSeparators(actual) && marks(actual).length >= marks(expected).length;
+  const punctuation = (text: string): string => text.trim().replace(grouping, "");
+  return (
+    withoutSeparators(expected) === withoutSeparators(actual) &&
+    punctuation(actual).length >= punctuation(expected).length
+  );
 }

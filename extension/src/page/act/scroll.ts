@@ -7,7 +7,7 @@ import { action } from "./action.ts";
 import { notVisible } from "./not-yet.ts";
 
 /** A little of the last screen stays in view, as with the Page Down key. */
-const PAGE = 0.875;
+const PAGE_FRACTION = 0.875;
 
 export async function scroll(
   element: Element | undefined,
@@ -28,26 +28,29 @@ export async function scroll(
     const distance =
       (direction === "up" || direction === "left" ? -1 : 1) *
       (pages ?? 1) *
-      PAGE *
+      PAGE_FRACTION *
       (sideways ? area.clientWidth : area.clientHeight);
     area.scrollBy({ [sideways ? "left" : "top"]: distance, behavior: "instant" });
   }
-  // Scroll events and intersection observers run with the next frames, and may load more.
+  // Scroll events and intersection observers run with the next animation frames, and may load more.
   await nextFrame();
   await nextFrame();
   const backwards =
     direction === "up" || direction === "top" || direction === "left" || (sideways ? (dx ?? 0) : (dy ?? 0)) < 0;
-  const [position, room] = sideways
+  const [position, maxScroll] = sideways
     ? [area.scrollLeft, area.scrollWidth - area.clientWidth]
     : [area.scrollTop, area.scrollHeight - area.clientHeight];
   return {
-    at_end: backwards ? Math.abs(position) < 1 : Math.abs(position) >= room - 1,
+    at_end: backwards ? Math.abs(position) < 1 : Math.abs(position) >= maxScroll - 1,
     scroll_x: Math.round(area.scrollLeft),
     scroll_y: Math.round(area.scrollTop),
   };
 }
 
-/** The area around the element. Without one: the page, or its largest scrolling part when the page itself stays put. */
+/**
+ * The element's scroll container. Without an element: the page, or its largest scroll container if the page itself does
+ * not scroll.
+ */
 function scrollingArea(element: Element | undefined, sideways: boolean, pass: Pass): Element {
   const page = document.scrollingElement ?? document.documentElement;
   const overflows = (area: Element): boolean =>
@@ -66,7 +69,7 @@ function scrollingArea(element: Element | undefined, sideways: boolean, pass: Pa
   return parts.sort((a, b) => size(b) - size(a))[0] ?? page;
 }
 
-/** Brings the element into view for a picture. */
+/** Scrolls the element into view for a screenshot. */
 export async function reveal(element: Element, pass: Pass): Promise<Box | NotYet> {
   if (!isRendered(element, pass)) return notVisible(element, pass);
   element.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });

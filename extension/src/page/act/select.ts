@@ -3,13 +3,13 @@ import { quote } from "#protocol/text.ts";
 import type { NotYet, StepValue } from "../../common/page-api.ts";
 import { isDisabled } from "../aria/states.ts";
 import { Pass, queryAll } from "../dom/pass.ts";
-import { tidy } from "../dom/text.ts";
+import { normalizeText } from "../dom/text.ts";
 import { shadowOf } from "../dom/tree.ts";
 import { labelOf } from "../refs/meaning.ts";
 import { action } from "./action.ts";
-import { announceChange } from "./fill.ts";
+import { dispatchInputAndChange } from "./fill.ts";
 import { checkReachable, checkUsable } from "./focus.ts";
-import { called } from "./not-yet.ts";
+import { roleAndName } from "./not-yet.ts";
 import { timers } from "./timers.ts";
 import { REVERT_MS } from "./toggle.ts";
 
@@ -21,11 +21,15 @@ export function select(target: Element, wanted: string[], pass: Pass): NotYet | 
   if (!(element instanceof HTMLSelectElement))
     throw new TabreinError(
       "invalid_params",
-      `${called(target, pass)} is not a native select`,
+      `${roleAndName(target, pass)} is not a native select`,
       "click it, then click the option",
     );
   if (!element.multiple && wanted.length !== 1)
-    throw new TabreinError("invalid_params", `${called(element, pass)} takes exactly one value`, "give one --value");
+    throw new TabreinError(
+      "invalid_params",
+      `${roleAndName(element, pass)} takes exactly one value`,
+      "give one --value",
+    );
   const notYet = checkUsable(element, pass) ?? checkReachable(element, pass);
   if (notYet) return notYet;
   const chosen = new Set<HTMLOptionElement>();
@@ -40,7 +44,7 @@ export function select(target: Element, wanted: string[], pass: Pass): NotYet | 
     if (element.multiple || chosen.has(option)) option.selected = chosen.has(option);
   const selection = selectionOf(element);
   last = { select: element, label: labelOf(element, pass), values: selection.selected_values };
-  announceChange(element);
+  dispatchInputAndChange(element);
   return selection;
 }
 
@@ -55,8 +59,9 @@ function optionFor(element: HTMLSelectElement, wanted: string, pass: Pass): HTML
   const all = [...element.options];
   const tests = [
     ({ value }: HTMLOptionElement): boolean => value === wanted,
-    ({ label }: HTMLOptionElement): boolean => tidy(label) === tidy(wanted),
-    ({ label }: HTMLOptionElement): boolean => tidy(label).toLowerCase() === tidy(wanted).toLowerCase(),
+    ({ label }: HTMLOptionElement): boolean => normalizeText(label) === normalizeText(wanted),
+    ({ label }: HTMLOptionElement): boolean =>
+      normalizeText(label).toLowerCase() === normalizeText(wanted).toLowerCase(),
   ];
   const found = tests.map((test) => all.filter(test)).find((options) => options.length > 0) ?? [];
   const listed = (options: HTMLOptionElement[]): string =>
@@ -80,7 +85,7 @@ function optionFor(element: HTMLSelectElement, wanted: string, pass: Pass): HTML
     };
   return {
     notYet: "locator_not_found",
-    message: `${called(element, pass)} has no option ${quote(wanted, 60)}`,
+    message: `${roleAndName(element, pass)} has no option ${quote(wanted, 60)}`,
     hint: `it has ${listed(all) || "none"}`,
   };
 }
@@ -90,19 +95,19 @@ export async function readSelection(): Promise<void> {
   if (!last) return;
   const { select: chosen, label } = last;
   const pass = new Pass();
-  // The page may have drawn the form anew.
-  const [twin, another] = (chosen.isConnected ? [] : queryAll("select", pass)).filter(
+  // The page may have re-rendered the form.
+  const [replacement, another] = (chosen.isConnected ? [] : queryAll("select", pass)).filter(
     (other) =>
       other.id === chosen.id &&
       other.getAttribute("name") === chosen.getAttribute("name") &&
       labelOf(other, pass) === label,
   );
-  const selection = selectionOf(twin instanceof HTMLSelectElement && !another ? twin : chosen);
+  const selection = selectionOf(replacement instanceof HTMLSelectElement && !another ? replacement : chosen);
   if (selection.selected_values.join("\n") === last.values.join("\n")) return;
   const held = selection.selected_labels.map((label) => quote(label, 60)).join(", ") || "nothing";
   throw new TabreinError(
     "value_rejected",
-    `${called(twin ?? chosen, pass)} did not keep the choice; it holds ${held}`,
+    `${roleAndName(replacement ?? chosen, pass)} did not keep the choice; it holds ${held}`,
     "the page refused it; a snapshot may show why",
     { actual: selection.selected_values },
   );

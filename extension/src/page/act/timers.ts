@@ -1,4 +1,7 @@
-/** The page script's end of `main-world/timers.ts`. A page can make it lie, which costs a bounded wait at most. */
+/**
+ * The page script's side of `main-world/timers.ts`. A page can forge its events, which at worst causes a wait of
+ * limited length.
+ */
 class Timers {
   /** The delay of the shortest timer that the action has set and that has not fired. */
   shortest: number | undefined;
@@ -7,21 +10,21 @@ class Timers {
 
   start(channel: string, signal: AbortSignal): void {
     this.#channel = channel;
-    const hear = (event: Event): void => {
+    const onPending = (event: Event): void => {
       const delay: unknown = Reflect.get(event, "detail");
       this.shortest = typeof delay === "number" && delay >= 0 ? delay : undefined;
       this.#onChange();
     };
-    addEventListener(`${channel}:pending`, hear, { signal });
-    signal.addEventListener("abort", () => this.#order("leave"));
+    addEventListener(`${channel}:pending`, onPending, { signal });
+    signal.addEventListener("abort", () => this.#sendCommand("leave"));
   }
 
   watch(): void {
-    this.#order("watch");
+    this.#sendCommand("watch");
   }
 
   stop(): void {
-    this.#order("stop");
+    this.#sendCommand("stop");
   }
 
   /** Resolves when no timer of up to `delayMs` is left, or after `maxMs`. */
@@ -30,15 +33,15 @@ class Timers {
     if (isDrained()) return;
     const { promise, resolve } = Promise.withResolvers<void>();
     const timer = setTimeout(resolve, maxMs);
-    // A later task, so that what the timer queued has run too.
+    // Checks in a later task, so that the work which the timer queued has run too.
     this.#onChange = (): void => void setTimeout(() => isDrained() && resolve());
     await promise;
     clearTimeout(timer);
   }
 
-  #order(order: string): void {
+  #sendCommand(command: string): void {
     this.shortest = undefined;
-    dispatchEvent(new CustomEvent(this.#channel, { detail: order }));
+    dispatchEvent(new CustomEvent(this.#channel, { detail: command }));
   }
 }
 

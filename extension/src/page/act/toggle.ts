@@ -7,16 +7,16 @@ import { shadowOf } from "../dom/tree.ts";
 import { contextOf, labelOf } from "../refs/meaning.ts";
 import { refs } from "../refs/ref-table.ts";
 import { rowsAround } from "../refs/rows.ts";
-import { called } from "./not-yet.ts";
+import { roleAndName } from "./not-yet.ts";
 import { timers } from "./timers.ts";
 
-/** How long a page may take to show a tick, as when it asks its server first. */
-const PATIENCE_MS = 1500;
+/** How long a page may take to update the checked state, as when it asks its server first. */
+const CHECKED_TIMEOUT_MS = 1500;
 
-/** Timers up to this long are awaited before a value is believed. */
+/** Timers up to this long are awaited before a value is read back, because they may revert it. */
 export const REVERT_MS = 200;
 
-let last: { element: Element; identity: string; holds: (renamed: boolean) => boolean } | undefined;
+let last: { element: Element; identity: string; isUnchanged: (renamed: boolean) => boolean } | undefined;
 
 const identityOf = (element: Element, pass: Pass): string =>
   `${roleOf(element)} ${labelOf(element, pass)} ${contextOf(element, pass)}`;
@@ -43,38 +43,38 @@ export function toggleOf(target: Element, wanted: boolean, pass: Pass): Element 
   if (!element)
     throw new TabreinError(
       "invalid_params",
-      `${called(target, pass)} is not a checkbox, radio button or switch`,
+      `${roleAndName(target, pass)} is not a checkbox, radio button or switch`,
       "use `click`, or name the checkbox",
     );
   if (!wanted && roleOf(element).endsWith("radio") && checkedState(element)) {
     throw new TabreinError(
       "invalid_params",
-      `${called(element, pass)} cannot be unticked`,
+      `${roleAndName(element, pass)} cannot be unticked`,
       "check another radio button of its group",
     );
   }
-  last = { element, identity: identityOf(element, pass), holds: refs.pin(element, pass) };
+  last = { element, identity: identityOf(element, pass), isUnchanged: refs.pin(element, pass) };
   return element;
 }
 
 /** Fails unless the click has left the checkbox as it was wanted. */
 export async function readChecked(wanted: boolean): Promise<void> {
   if (!last) return;
-  const { element, identity, holds } = last;
+  const { element, identity, isUnchanged } = last;
   await timers.drained(REVERT_MS, REVERT_MS * 3);
-  for (const deadline = performance.now() + PATIENCE_MS; ; await changes.next(50)) {
+  for (const deadline = performance.now() + CHECKED_TIMEOUT_MS; ; await changes.next(50)) {
     const pass = new Pass();
-    // The page may have drawn the row anew, or given its nodes to another record.
+    // The page may have re-rendered the row, or reused its nodes for another record.
     const now =
-      element.isConnected && holds(true)
+      element.isConnected && isUnchanged(true)
         ? [element]
         : queryAll(CONTROL_SELECTOR, pass).filter((other) => isToggle(other) && identityOf(other, pass) === identity);
-    // A row that has left the list, as under a filter, has taken the click.
+    // If the row has left the list, as under a filter, the click counts as successful.
     if (now.length === 0 || now.some((toggle) => checkedState(toggle) === wanted)) return;
     if (performance.now() > deadline) {
       throw new TabreinError(
         "value_rejected",
-        `${called(element, pass)} was clicked, but is still ${wanted ? "not " : ""}ticked`,
+        `${roleAndName(element, pass)} was clicked, but is still ${wanted ? "not " : ""}ticked`,
         "the page refused it; a snapshot may show why",
         { actual: !wanted },
       );

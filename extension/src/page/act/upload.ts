@@ -6,7 +6,7 @@ import { isDisabled } from "../aria/states.ts";
 import type { Pass } from "../dom/pass.ts";
 import { shadowOf } from "../dom/tree.ts";
 import { action } from "./action.ts";
-import { announceChange } from "./fill.ts";
+import { dispatchInputAndChange } from "./fill.ts";
 import { disabled } from "./not-yet.ts";
 
 let input: HTMLInputElement | undefined;
@@ -28,7 +28,7 @@ export function useFileInput(element: unknown): void {
   staged = [];
 }
 
-/** A file comes in several messages, since a port takes only so much at once. */
+/** A file arrives in several messages, because a port limits the size of each. */
 export function stageFile({ index, name, type, base64 }: PageArgs<"stageFile">): void {
   staged[index] ??= { name, type, parts: [] };
   const binary = atob(base64);
@@ -61,7 +61,7 @@ export function giveFiles(): void {
   for (const file of files) transfer.items.add(file);
   action.begin(undefined);
   receiver.files = transfer.files;
-  announceChange(receiver);
+  dispatchInputAndChange(receiver);
 }
 
 function accepts(accept: string, { name, type }: File): boolean {

@@ -4,14 +4,14 @@ import { isControl, roleOf } from "./roles.ts";
 
 const cursorOf = perPass((element: Element, pass): string => styleOf(element, pass).cursor);
 
-/** No script can see another's listeners, so this goes by what a person goes by. */
+/** A script cannot see the page's event listeners, so this uses the cues that a person would, such as the cursor. */
 export function isClickable(element: Element, pass: Pass): boolean {
   const tag = element.localName;
   if (tag === "body" || tag === "label") return false;
-  // A list that listens for all of its items is not itself the thing to click.
-  if (invitesClicks(element, pass)) return !isList(element, pass);
+  // A list that handles clicks for all of its items is not itself clickable: its items are.
+  if (looksClickable(element, pass)) return !isList(element, pass);
   const parent = element.parentElement;
-  return parent !== null && parent !== document.body && invitesClicks(parent, pass) && isList(parent, pass);
+  return parent !== null && parent !== document.body && looksClickable(parent, pass) && isList(parent, pass);
 }
 
 const isList = perPass((element: Element, pass): boolean => {
@@ -24,7 +24,7 @@ const isList = perPass((element: Element, pass): boolean => {
   return isStacked && [...element.children].every((child) => child.classList.contains(kind));
 });
 
-const invitesClicks = perPass((element: Element, pass): boolean => {
+const looksClickable = perPass((element: Element, pass): boolean => {
   if (element.hasAttribute("onclick") || element.getAttribute("draggable") === "true") return true;
   if (
     element.getAttribute("tabindex") === "0" &&

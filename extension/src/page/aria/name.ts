@@ -1,14 +1,14 @@
 import { MASK } from "../../common/page-api.ts";
 import { appearsOnHover } from "../dom/hover-rules.ts";
 import { displayOf, isVisibleStyle, type Pass, perPass, styleOf } from "../dom/pass.ts";
-import { isInline, OPAQUE } from "../dom/text.ts";
+import { isInline, NON_TEXT_TAGS } from "../dom/text.ts";
 import { childrenOf, referencedBy } from "../dom/tree.ts";
 import { hasIllegibleText, hiddenBy } from "../dom/visibility.ts";
 import { NAMED_BY_CONTENT, roleOf } from "./roles.ts";
 import { isSecretField } from "./secrets.ts";
 
 /** The state of one run of the W3C's accessible name computation. */
-interface Naming {
+interface NameContext {
   pass: Pass;
   visited: Set<Element>;
   /** Inside an `aria-labelledby` reference, where no further one is followed. */
@@ -22,7 +22,7 @@ const MAX_HIDDEN_LENGTH = 40;
 /** The accessible name. Snapshot, locators, `find` and assertions all use this one. */
 export const nameOf = perPass((element: Element, pass): string => {
   const withHidden = !isVisibleStyle(element, pass);
-  return alternative(element, { pass, visited: new Set(), referenced: false, withHidden }, true)
+  return textAlternative(element, { pass, visited: new Set(), referenced: false, withHidden }, true)
     .replace(/[ \t\n\f\r]+/g, " ")
     .trim();
 });
@@ -45,22 +45,22 @@ export function labelsOf(element: Element, pass: Pass): HTMLLabelElement[] {
 
 const hasText = (text: string | null | undefined): text is string => /[^ \t\n\f\r]/.test(text ?? "");
 
-function alternative(element: Element, naming: Naming, isSubject: boolean): string {
-  if (!naming.referenced && element.hasAttribute("aria-labelledby")) {
+function textAlternative(element: Element, context: NameContext, isSubject: boolean): string {
+  if (!context.referenced && element.hasAttribute("aria-labelledby")) {
     const text = referencedBy(element, "aria-labelledby")
-      .map((reference) => labelText(reference, { ...naming, referenced: true }, reference === element))
+      .map((reference) => labelText(reference, { ...context, referenced: true }, reference === element))
       .join(" ");
     if (hasText(text)) return text;
   }
-  naming.visited.add(element);
+  context.visited.add(element);
   const role = roleOf(element);
-  const value = isSubject ? undefined : embeddedValue(element, role, naming);
+  const value = isSubject ? undefined : embeddedValue(element, role, context);
   if (value !== undefined) return value;
   const label = element.localName === "slot" ? null : element.getAttribute("aria-label");
   if (hasText(label)) return isSubject ? label : ` ${label} `;
-  const native = role === "none" ? undefined : nativeLabel(element, naming);
+  const native = role === "none" ? undefined : nativeLabel(element, context);
   if (hasText(native)) return isSubject ? native : ` ${native} `;
-  const content = !isSubject || naming.referenced || NAMED_BY_CONTENT.has(role) ? contentText(element, naming) : "";
+  const content = !isSubject || context.referenced || NAMED_BY_CONTENT.has(role) ? contentText(element, context) : "";
   if (hasText(content)) return content;
   const tooltip = role === "none" ? null : element.getAttribute("title");
   return (
@@ -68,28 +68,28 @@ function alternative(element: Element, naming: Naming, isSubject: boolean): stri
   );
 }
 
-function labelText(label: Element, naming: Naming, isSubject: boolean = false): string {
-  if (naming.visited.has(label) && !isSubject) return "";
-  const hidden = !label.checkVisibility({ visibilityProperty: true }) && displayOf(label, naming.pass) !== "contents";
-  return alternative(
+function labelText(label: Element, context: NameContext, isSubject: boolean = false): string {
+  if (context.visited.has(label) && !isSubject) return "";
+  const hidden = !label.checkVisibility({ visibilityProperty: true }) && displayOf(label, context.pass) !== "contents";
+  return textAlternative(
     label,
-    { ...naming, withHidden: hidden || label.closest("[aria-hidden=true]") !== null },
+    { ...context, withHidden: hidden || label.closest("[aria-hidden=true]") !== null },
     isSubject,
   );
 }
 
-/** A field inside another element's label stands for its value. */
-function embeddedValue(element: Element, role: string, naming: Naming): string | undefined {
+/** A field inside another element's label contributes its value to the name. */
+function embeddedValue(element: Element, role: string, context: NameContext): string | undefined {
   if (!/^(?:textbox|searchbox|combobox|listbox|slider|spinbutton|progressbar|meter|scrollbar)$/.test(role))
     return undefined;
-  if (isSecretField(element, naming.pass)) return MASK;
+  if (isSecretField(element, context.pass)) return MASK;
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(({ label }) => label).join(" ");
   const declared = element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow");
   if (declared !== null) return declared;
   if ("value" in element && !element.localName.includes("-")) return String(element.value);
-  if (role !== "listbox") return contentText(element, naming);
+  if (role !== "listbox") return contentText(element, context);
   return [...element.querySelectorAll("[aria-selected=true]")]
-    .map((option) => alternative(option, naming, false))
+    .map((option) => textAlternative(option, context, false))
     .join(" ");
 }
 
@@ -104,9 +104,9 @@ const BUTTON_DEFAULTS = new Map([
   ["button", ""],
 ]);
 
-function nativeLabel(element: Element, naming: Naming): string | null | undefined {
-  const labels = labelsOf(element, naming.pass)
-    .map((label) => labelText(label, naming))
+function nativeLabel(element: Element, context: NameContext): string | null | undefined {
+  const labels = labelsOf(element, context.pass)
+    .map((label) => labelText(label, context))
     .join(" ");
   if (hasText(labels)) return labels;
   if (element instanceof HTMLInputElement) {
@@ -121,12 +121,12 @@ function nativeLabel(element: Element, naming: Naming): string | null | undefine
   if (tag === "optgroup" || tag === "option") return element.getAttribute("label");
   if (element instanceof SVGElement) return element.querySelector(":scope > title")?.textContent;
   const caption = CAPTIONS.has(tag) && element.querySelector(`:scope > ${CAPTIONS.get(tag)}`);
-  return caption ? labelText(caption, naming) : undefined;
+  return caption ? labelText(caption, context) : undefined;
 }
 
-function contentText(element: Element, naming: Naming): string {
-  const { pass, visited, withHidden } = naming;
-  if (OPAQUE.has(element.localName) || element.localName === "input") return "";
+function contentText(element: Element, context: NameContext): string {
+  const { pass, visited, withHidden } = context;
+  if (NON_TEXT_TAGS.has(element.localName) || element.localName === "input") return "";
   const style = styleOf(element, pass);
   const showsText = withHidden || isVisibleStyle(element, pass);
   let text = generatedText(element, "::before");
@@ -135,26 +135,28 @@ function contentText(element: Element, naming: Naming): string {
     else if (child instanceof Element && !visited.has(child)) {
       const display = displayOf(child, pass);
       if (!withHidden && (display === "none" || child.getAttribute("aria-hidden") === "true")) continue;
-      if (!withHidden && !naming.referenced && isNoPartOfName(child, element, pass)) continue;
+      if (!withHidden && !context.referenced && isExcludedFromName(child, element, pass)) continue;
       const part =
-        withHidden || isVisibleStyle(child, pass) ? alternative(child, naming, false) : contentText(child, naming);
+        withHidden || isVisibleStyle(child, pass)
+          ? textAlternative(child, context, false)
+          : contentText(child, context);
       text += isInline(display) && child.localName !== "br" ? part : ` ${part} `;
     }
   }
   return text + generatedText(element, "::after");
 }
 
-/** A few words for screen readers belong to a name. A hidden sentence does not, nor do the items below a tree's item. */
-function isNoPartOfName(child: Element, parent: Element, pass: Pass): boolean {
+/** Short screen-reader-only text is part of a name. Long hidden text is not, nor are the child items of a tree item. */
+function isExcludedFromName(child: Element, parent: Element, pass: Pass): boolean {
   if (parent.getAttribute("role") === "treeitem" && roleOf(child) === "group") return true;
   const isLong = child.textContent.trim().length > MAX_HIDDEN_LENGTH;
   if (!isLong && ![child.previousSibling, child.nextSibling].some((node) => node instanceof Text && hasText(node.data)))
     return false;
-  const veil = hiddenBy(child, pass);
-  const isUnseen = veil
-    ? isLong || veil === "transparent"
+  const hiddenReason = hiddenBy(child, pass);
+  const isHidden = hiddenReason
+    ? isLong || hiddenReason === "transparent"
     : child.childElementCount === 0 && child.textContent !== "" && hasIllegibleText(child, pass);
-  return isUnseen && !appearsOnHover(child, pass);
+  return isHidden && !appearsOnHover(child, pass);
 }
 
 function transformed(text: string, transform: string): string {

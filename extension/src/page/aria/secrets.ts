@@ -7,18 +7,21 @@ const SECRET_AUTOCOMPLETE = /\b(?:(?:current|new)-password|one-time-code|cc-numb
 const SECRET_WORDS =
   /\b(?:pass ?(?:word|wd|code|phrase)|pwd|passwort|contraseña|mot de passe|pin|t?otp|[2m]fa|cv[vc]2?|csc|(?:card|cc) ?(?:number|num|no)|credit ?card|(?:one ?time|verification|security|auth\w*|sms|recovery|backup) ?code|secret|(?:api|private) ?key|(?:access|api|auth|bearer) ?token|authenticator|\d ?digit code|ssn|social security)\b|密码|验证码|卡号|パスワード/i;
 
-/** Fields that have been secret once: "Show password" does not show it to the agent. */
+/** Fields that have ever been secret, so that "Show password" does not reveal the value to the agent. */
 const secretFields = new WeakSet<Element>();
 
-/** What the agent filled in as a secret. A page that renders the field anew has lost the element, but not the value. */
+/**
+ * The values that the agent filled in as secrets. They identify a secret field after the page has re-rendered it as a
+ * new element.
+ */
 const secretValues = new Set<string>();
 
-export function keepSecret(field: Element, value: string): void {
+export function markAsSecret(field: Element, value: string): void {
   secretFields.add(field);
   if (value.length >= 4) secretValues.add(value);
 }
 
-/** Notes the fields that stop being of type `password`, even if no snapshot saw them so. */
+/** Remembers fields whose type changes away from `password`, even if no snapshot saw them with that type. */
 export function watchSecrets(signal: AbortSignal): void {
   const observer = new MutationObserver((records) => {
     for (const { target, oldValue } of records)
@@ -40,14 +43,14 @@ export function isSecretField(element: Element, pass: Pass): boolean {
     element.type === "password" ||
     secretValues.has(element.value) ||
     SECRET_AUTOCOMPLETE.test(element.getAttribute("autocomplete") ?? "") ||
-    SECRET_WORDS.test(clues(element)) ||
+    SECRET_WORDS.test(descriptiveText(element)) ||
     isCodeBox(element) ||
     /disc|circle|square/.test(styleOf(element, pass).getPropertyValue("-webkit-text-security"));
   if (secret) secretFields.add(element);
   return secret;
 }
 
-function clues(field: HTMLInputElement | HTMLTextAreaElement): string {
+function descriptiveText(field: HTMLInputElement | HTMLTextAreaElement): string {
   const labels = field.value === "" ? [] : labelTexts(field);
   return [field.name, field.id, field.placeholder, field.title, field.getAttribute("aria-label"), ...labels]
     .join(" ")
@@ -85,7 +88,7 @@ function isCodeBox(field: HTMLInputElement | HTMLTextAreaElement): boolean {
   return ((row?.parentElement ?? row)?.querySelectorAll('input[maxlength="1"]').length ?? 0) >= 4;
 }
 
-/** Masks card numbers and the agent's own secrets, wherever in a text they stand. */
+/** Masks card numbers and the agent's own secrets, anywhere in a text. */
 export function maskText(text: string): string {
   let masked =
     text.length < 13

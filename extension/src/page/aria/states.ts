@@ -19,11 +19,11 @@ export function isTextField(element: Element): element is TextField {
 export function isDisabled(element: Element): boolean {
   if (element.matches(":disabled")) return true;
   if (element instanceof HTMLLabelElement && element.control?.matches(":disabled")) return true;
-  const decisive = closest(
+  const nearest = closest(
     element,
     (outer) => outer.hasAttribute("aria-disabled") || (outer.localName !== "fieldset" && outer.matches(":disabled")),
   );
-  return decisive !== undefined && (decisive.getAttribute("aria-disabled") === "true" || decisive.matches(":disabled"));
+  return nearest !== undefined && (nearest.getAttribute("aria-disabled") === "true" || nearest.matches(":disabled"));
 }
 
 export function isReadOnly(element: Element): boolean {
@@ -35,7 +35,7 @@ export function isEditable(element: Element): boolean {
   return takesText && !isReadOnly(element) && !isDisabled(element);
 }
 
-/** Nothing for an element that cannot be ticked. */
+/** `undefined` for an element that cannot be checked. */
 export function checkedState(element: Element): boolean | "mixed" | undefined {
   if (element instanceof HTMLInputElement && /^(?:checkbox|radio)$/.test(element.type))
     return element.indeterminate ? "mixed" : element.checked;
@@ -44,7 +44,7 @@ export function checkedState(element: Element): boolean | "mixed" | undefined {
   return declared === "mixed" ? declared : declared === "true";
 }
 
-/** What a field holds, unmasked. Nothing for an element that holds no value. */
+/** What a field holds, unmasked. `undefined` for an element that holds no value. */
 export function rawValue(element: Element, pass: Pass): string | undefined {
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(({ value }) => value).join(", ");
   if (element instanceof HTMLInputElement && element.type === "file")
@@ -71,7 +71,7 @@ export function shownValue(element: Element, pass: Pass): string | undefined {
   return isSecretField(element, pass) ? MASK : maskText(value);
 }
 
-/** The words that follow a control in a snapshot. */
+/** The states that a snapshot prints after a control, such as `checked` or `disabled`. */
 export function stateWords(element: Element): string[] {
   const is = (name: string): boolean => element.getAttribute(`aria-${name}`) === "true";
   const checked = checkedState(element);

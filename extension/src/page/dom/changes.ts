@@ -4,7 +4,7 @@ const EVERYTHING = { subtree: true, childList: true, attributes: true, character
 
 /** Counts the document's changes, so that waits need not poll and replies can say whether anything happened. */
 class Changes {
-  readonly #observer = new MutationObserver((records) => this.#take(records));
+  readonly #observer = new MutationObserver((records) => this.#onMutations(records));
   readonly #listeners = new Set<() => void>();
   readonly #restyledAt = new WeakMap<Node, number>();
   #watched = new WeakSet<ShadowRoot>();
@@ -19,9 +19,9 @@ class Changes {
       this.#watched.add(root);
       this.#observer.observe(root, EVERYTHING);
     });
-    // What a field holds, and whether a popover is open, is not in the DOM.
+    // Field values and the open state of popovers cause no DOM mutation, so their events are counted instead.
     for (const type of ["input", "change", "toggle"])
-      addEventListener(type, () => this.#bump(), { capture: true, signal });
+      addEventListener(type, () => this.#countChange(), { capture: true, signal });
     signal.addEventListener("abort", () => {
       this.#observer.disconnect();
       this.#watched = new WeakSet();
@@ -31,11 +31,11 @@ class Changes {
   }
 
   get count(): number {
-    this.#take(this.#observer.takeRecords());
+    this.#onMutations(this.#observer.takeRecords());
     return this.#count;
   }
 
-  /** Whether a script has lately written the element's inline style, which is how scripts move things. */
+  /** Whether a script has recently written the element's inline style, which is how scripts animate elements. */
   wasRestyled(element: Element, withinMs: number): boolean {
     return performance.now() - (this.#restyledAt.get(element) ?? this.#startedAt) < withinMs;
   }
@@ -58,15 +58,16 @@ class Changes {
     });
   }
 
-  #take(records: MutationRecord[]): void {
-    const theirs = records.filter((record) => !isOurs(record));
-    if (theirs.length === 0) return;
+  #onMutations(records: MutationRecord[]): void {
+    const pageRecords = records.filter((record) => !isOurs(record));
+    if (pageRecords.length === 0) return;
     const now = performance.now();
-    for (const { attributeName, target } of theirs) if (attributeName === "style") this.#restyledAt.set(target, now);
-    this.#bump();
+    for (const { attributeName, target } of pageRecords)
+      if (attributeName === "style") this.#restyledAt.set(target, now);
+    this.#countChange();
   }
 
-  #bump(): void {
+  #countChange(): void {
     this.#count++;
     for (const listener of [...this.#listeners]) listener();
   }
@@ -80,7 +81,10 @@ function isOurs({ target, addedNodes, removedNodes }: MutationRecord): boolean {
 
 export const changes = new Changes();
 
-/** The timer is for a frame that is out of view, where the browser paints nothing. */
+/**
+ * Resolves on the next animation frame. The timeout is for an iframe that is out of view, where the browser runs no
+ * animation frames.
+ */
 export function nextFrame(): Promise<void> {
   return new Promise((resolve) => {
     requestAnimationFrame(() => resolve());

@@ -4,14 +4,17 @@ import { childrenOf, closest, parentOf } from "./tree.ts";
 type Colour = [red: number, green: number, blue: number, alpha: number];
 
 /** Whether the element's own text is transparent, or has the colour of what is behind it. */
-export function blendsIn(element: Element, pass: Pass): boolean {
-  const ink = channels(styleOf(element, pass).webkitTextFillColor);
-  if (ink[3] < 0.05) return !closest(element, (outer) => styleOf(outer, pass).backgroundClip === "text");
-  const paper = backgroundOf(element, pass);
+export function textMatchesBackground(element: Element, pass: Pass): boolean {
+  const foreground = channels(styleOf(element, pass).webkitTextFillColor);
+  if (foreground[3] < 0.05) return !closest(element, (outer) => styleOf(outer, pass).backgroundClip === "text");
+  const background = backgroundOf(element, pass);
   return (
-    paper !== undefined &&
-    Math.abs(ink[0] - paper[0]) + Math.abs(ink[1] - paper[1]) + Math.abs(ink[2] - paper[2]) < 16 &&
-    isOnPlainGround(element, pass)
+    background !== undefined &&
+    Math.abs(foreground[0] - background[0]) +
+      Math.abs(foreground[1] - background[1]) +
+      Math.abs(foreground[2] - background[2]) <
+      16 &&
+    hasSolidBackground(element, pass)
   );
 }
 
@@ -22,7 +25,7 @@ function channels(colour: string): Colour {
   if (!known) {
     const [red = 0, green = 0, blue = 0, alpha = 1] = colour.startsWith("rgb")
       ? (colour.match(/[\d.]+/g)?.map(Number) ?? [])
-      : painted(colour);
+      : channelsFromCanvas(colour);
     if (colours.size > 1000) colours.clear();
     known = [red, green, blue, alpha];
     colours.set(colour, known);
@@ -30,8 +33,10 @@ function channels(colour: string): Colour {
   return known;
 }
 
-/** A computed `oklch()` or `color()` stays in its own space. */
-function painted(colour: string): number[] {
+/**
+ * Converts a colour to RGBA by painting it, because a computed `oklch()` or `color()` stays in its own colour space.
+ */
+function channelsFromCanvas(colour: string): number[] {
   const canvas = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
   if (!canvas) return [];
   canvas.fillStyle = colour;
@@ -48,12 +53,13 @@ const backgroundOf = perPass((element: Element, pass): Colour | undefined => {
   return style.colorScheme.includes("dark") ? undefined : [255, 255, 255, 1];
 });
 
-/** White text on a white page is still legible over a picture, and pictures get behind text in many ways. */
-function isOnPlainGround(element: Element, pass: Pass): boolean {
+/** White text on a white page is still legible over an image, and there are many ways to put an image behind text. */
+function hasSolidBackground(element: Element, pass: Pass): boolean {
   const box = boxOf(element, pass);
   for (let outer: Element | null = element, inner: Element | undefined; outer; inner = outer, outer = parentOf(outer)) {
     const style = styleOf(outer, pass);
-    if (style.backgroundImage !== "none" || style.textShadow !== "none" || hasBackdrop(outer, pass)) return false;
+    if (style.backgroundImage !== "none" || style.textShadow !== "none" || hasPositionedPseudoElement(outer, pass))
+      return false;
     if (/fixed|sticky/.test(style.position) && channels(style.backgroundColor)[3] < 1) return false;
     if (childrenOf(outer).some((child) => child !== inner && paintsBehind(child, box, pass))) return false;
     if (channels(style.backgroundColor)[3] === 1) break;
@@ -61,7 +67,7 @@ function isOnPlainGround(element: Element, pass: Pass): boolean {
   return true;
 }
 
-const hasBackdrop = perPass((element: Element): boolean =>
+const hasPositionedPseudoElement = perPass((element: Element): boolean =>
   ["::before", "::after"].some((pseudo) => {
     const { content, position } = getComputedStyle(element, pseudo);
     return content !== "none" && position !== "static";
@@ -75,7 +81,7 @@ function paintsBehind(node: Node, text: DOMRect, pass: Pass): boolean {
   if (overlaps) {
     const { backgroundImage, backgroundColor } = styleOf(node, pass);
     const isPicture = /^(?:img|svg|video|canvas|iframe)$/.test(node.localName) || backgroundImage !== "none";
-    if (isPicture || channels(backgroundColor)[3] > 0 || hasBackdrop(node, pass)) return true;
+    if (isPicture || channels(backgroundColor)[3] > 0 || hasPositionedPseudoElement(node, pass)) return true;
   }
   // A wrapper of positioned pictures has no height.
   return (overlaps || height === 0) && childrenOf(node).some((child) => paintsBehind(child, text, pass));

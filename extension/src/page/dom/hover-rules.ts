@@ -25,13 +25,13 @@ function selectorsIn(sheet: CSSStyleSheet): string[] {
   }
   let known = selectorsOfSheet.get(sheet);
   if (known?.rules !== rules.length) {
-    known = { rules: rules.length, selectors: [...revealing(rules, "")] };
+    known = { rules: rules.length, selectors: [...revealingSelectors(rules, "")] };
     selectorsOfSheet.set(sheet, known);
   }
   return known.selectors;
 }
 
-function* revealing(rules: CSSRuleList, outer: string): Generator<string> {
+function* revealingSelectors(rules: CSSRuleList, outer: string): Generator<string> {
   for (const rule of rules) {
     let selector = outer;
     if (rule instanceof CSSStyleRule)
@@ -40,7 +40,7 @@ function* revealing(rules: CSSRuleList, outer: string): Generator<string> {
       selector.includes(":hover") &&
       "style" in rule &&
       rule.style instanceof CSSStyleDeclaration &&
-      shows(rule.style)
+      makesVisible(rule.style)
     ) {
       yield* selector
         .split(/,(?![^(]*\))/)
@@ -48,10 +48,11 @@ function* revealing(rules: CSSRuleList, outer: string): Generator<string> {
         .map((one) => one.replace(/(?<!\\):hover/g, ":is(*)"));
     }
     if (rule instanceof CSSMediaRule && !matchMedia(rule.conditionText).matches) continue;
-    if (rule instanceof CSSStyleRule || rule instanceof CSSGroupingRule) yield* revealing(rule.cssRules, selector);
+    if (rule instanceof CSSStyleRule || rule instanceof CSSGroupingRule)
+      yield* revealingSelectors(rule.cssRules, selector);
   }
 }
 
-function shows({ display, visibility, opacity }: CSSStyleDeclaration): boolean {
+function makesVisible({ display, visibility, opacity }: CSSStyleDeclaration): boolean {
   return (display !== "" && display !== "none") || visibility === "visible" || Number.parseFloat(opacity) > 0;
 }

@@ -1,26 +1,26 @@
 import { allRoots, type Root } from "./tree.ts";
 
-/** One look at a document that does not change meanwhile. What was worked out once is kept until it ends. */
+/** A cache for one synchronous read of the document, during which the document does not change. */
 export class Pass {
-  /** One for each function that `perPass` has made. */
+  /** One cache for each function that `perPass` has made. */
   readonly tables: (Map<unknown, unknown> | undefined)[] = [];
 }
 
 let tableCount = 0;
 
-/** Stands for an answer that is `undefined`, so that one look-up tells whether there is an answer. */
-const NOTHING = Symbol();
+/** Stored in place of an `undefined` result, so that one look-up shows whether a result is cached. */
+const CACHED_UNDEFINED = Symbol();
 
-/** Makes a function work each answer out once in a pass. */
+/** Memoizes a function for the length of a pass. */
 export function perPass<Key, Value>(compute: (key: Key, pass: Pass) => Value): (key: Key, pass: Pass) => Value {
-  const slot = tableCount++;
+  const tableIndex = tableCount++;
   return (key, pass) => {
-    pass.tables[slot] ??= new Map();
-    const table = pass.tables[slot];
+    pass.tables[tableIndex] ??= new Map();
+    const table = pass.tables[tableIndex];
     const known = table.get(key);
-    if (known !== undefined) return (known === NOTHING ? undefined : known) as Value;
+    if (known !== undefined) return (known === CACHED_UNDEFINED ? undefined : known) as Value;
     const value = compute(key, pass);
-    table.set(key, value === undefined ? NOTHING : value);
+    table.set(key, value === undefined ? CACHED_UNDEFINED : value);
     return value;
   };
 }

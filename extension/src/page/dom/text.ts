@@ -3,7 +3,7 @@ import { childrenOf } from "./tree.ts";
 import { hasIllegibleText, hiddenBy } from "./visibility.ts";
 
 /** Elements whose children are never shown as text. */
-export const OPAQUE = new Set([
+export const NON_TEXT_TAGS = new Set([
   "script",
   "style",
   "noscript",
@@ -22,8 +22,8 @@ export const OPAQUE = new Set([
   "datalist",
 ]);
 
-/** Runs of white space become one space. Invisible characters and icon-font glyphs go. */
-export function tidy(text: string): string {
+/** Collapses runs of white space to one space, and removes invisible characters and icon-font glyphs. */
+export function normalizeText(text: string): string {
   if (!/[^!-~ ]| {2}/.test(text)) return text.trim();
   return text
     .replace(/[\u00ad\u200b\ufeff\ue000-\uf8ff]/g, "")
@@ -35,8 +35,10 @@ export function isInline(display: string): boolean {
   return display === "inline" || display === "contents" || display.startsWith("ruby");
 }
 
-/** Whether only a margin keeps an inline element's text from that of the element before it. */
-export function standsApart(element: Element, pass: Pass): boolean {
+/**
+ * Whether a margin or padding separates an inline element from the element before it, where there is no white space.
+ */
+export function hasGapBefore(element: Element, pass: Pass): boolean {
   const before = element.previousSibling;
   if (!(before instanceof Element)) return false;
   const [left, right] = [styleOf(before, pass), styleOf(element, pass)];
@@ -47,7 +49,7 @@ export function standsApart(element: Element, pass: Pass): boolean {
 
 /** The children that the browser lays out. */
 export function laidOutChildren(element: Element, pass: Pass): Node[] {
-  if (OPAQUE.has(element.localName)) return [];
+  if (NON_TEXT_TAGS.has(element.localName)) return [];
   if (displayOf(element, pass) !== "inline" && styleOf(element, pass).contentVisibility === "hidden") return [];
   const children = childrenOf(element);
   return element instanceof HTMLDetailsElement && !element.open
@@ -70,10 +72,13 @@ const rawTextOf = perPass((element: Element, pass): string => {
 
 /** The text that a person sees in an element, on one line. */
 export function shownText(element: Element, pass: Pass): string {
-  return tidy(rawTextOf(element, pass));
+  return normalizeText(rawTextOf(element, pass));
 }
 
-/** An editor's text with its line breaks: one for each block and each `<br>` that does not merely prop a block open. */
+/**
+ * An editor's text with its line breaks: one for each block and each `<br>` that is not just a placeholder which gives
+ * a block its height.
+ */
 export function editorText(editor: Element, pass: Pass): string {
   const lines: string[] = [];
   let line: string | undefined;

@@ -7,7 +7,7 @@ const SHADOW_HOSTS = new Set(
 /** Tabrein's own elements. No walk, target or change count includes them. */
 export const ownElements = new WeakSet<Node>();
 
-/** Asking for a closed root is slow, so each answer is kept until `recheckShadowRoots`. */
+/** Looking up a closed shadow root is slow, so each result is cached until `recheckShadowRoots`. */
 let closedRoots = new WeakMap<Element, ShadowRoot | null>();
 
 let onRoot: (root: ShadowRoot) => void = () => {};
@@ -34,7 +34,7 @@ function closedRootOf(element: Element, custom: boolean): ShadowRoot | null {
   if (known !== undefined) return known;
   if (!(element instanceof HTMLElement) || ownElements.has(element)) return null;
   const root = chrome.dom.openOrClosedShadowRoot(element) ?? null;
-  // A custom element gets its root when its definition arrives.
+  // A custom element may get its shadow root later, when it is defined, so a missing one is not cached.
   if (root || !custom) closedRoots.set(element, root);
   return root;
 }

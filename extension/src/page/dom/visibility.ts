@@ -1,4 +1,4 @@
-import { blendsIn } from "./colour.ts";
+import { textMatchesBackground } from "./colour.ts";
 import { boxOf, displayOf, isVisibleStyle, type Pass, perPass, styleOf } from "./pass.ts";
 import { childrenOf, closest, parentOf } from "./tree.ts";
 
@@ -26,13 +26,13 @@ export function textBox(node: Node): DOMRect {
 const REPLACED = /^(?:img|svg|iframe|video|canvas|object|embed)$/;
 const EMPTY_CLIP_PATH = /^(?:inset\((?:50|100)%|circle\(0|polygon\((?:0(?:px|%) 0(?:px|%)(?:, )?)+\))/;
 
-/** How an element keeps itself and all that is in it from being seen, though it is laid out. */
+/** How an element that is laid out hides itself and its descendants. */
 export type HiddenBy = "transparent" | "collapsed" | "offscreen";
 
 export const hiddenBy = perPass((element: Element, pass): HiddenBy | undefined => {
   const style = styleOf(element, pass);
   if (Number(style.opacity) < 0.05 && !isFadingIn(element)) return "transparent";
-  // Most elements are words in a line, which can be neither sized nor moved. Measuring each would be slow.
+  // Most elements are static and inline, so they can be neither sized nor moved. Measuring each would be slow.
   const { position } = style;
   if (position === "static" && displayOf(element, pass) === "inline" && !REPLACED.test(element.localName))
     return undefined;
@@ -48,20 +48,20 @@ export const hiddenBy = perPass((element: Element, pass): HiddenBy | undefined =
   )
     return "collapsed";
   if (EMPTY_CLIP_PATH.test(style.clipPath)) return "offscreen";
-  const isPlaced = position !== "static";
-  if (isPlaced && /^rect\([01]px,? [01]px,? [01]px/.test(style.clip)) return "offscreen";
-  // The track of a carousel is off to the left, but what overflows it is not.
-  const beyondReach =
+  const isPositioned = position !== "static";
+  if (isPositioned && /^rect\([01]px,? [01]px,? [01]px/.test(style.clip)) return "offscreen";
+  // A carousel's track may be off to the left while the slides that overflow it are in view.
+  const isOutsideScrollRange =
     (left < 0 &&
       Math.max(right, left + element.scrollWidth) + scrollX <= 0 &&
       !closest(element, (outer) => styleOf(outer, pass).direction === "rtl")) ||
-    (isPlaced && top < 0 && bottom + scrollY <= 0) ||
+    (isPositioned && top < 0 && bottom + scrollY <= 0) ||
     (position === "absolute" &&
       left > 9000 &&
       element instanceof HTMLElement &&
       element.offsetParent === document.body);
-  const besideFixedView = position === "fixed" && width > 0 && (left >= innerWidth || top >= innerHeight);
-  return (besideFixedView || (beyondReach && !inScrolledArea(element))) && !isFadingIn(element)
+  const isFixedOutsideViewport = position === "fixed" && width > 0 && (left >= innerWidth || top >= innerHeight);
+  return (isFixedOutsideViewport || (isOutsideScrollRange && !inScrolledArea(element))) && !isFadingIn(element)
     ? "offscreen"
     : undefined;
 });
@@ -73,11 +73,11 @@ function clips(element: Element, pass: Pass): boolean {
     /^(?:inline|contents)$/.test(displayOf(element, pass))
   )
     return false;
-  return styleOf(element, pass).overflow !== "visible" && !letsEscape(element, element, pass);
+  return styleOf(element, pass).overflow !== "visible" && !hasUnclippedChild(element, element, pass);
 }
 
 /** A wrapper without height does not clip the fixed dialog or the toast inside it. */
-function letsEscape(wrapper: Element, parent: Element, pass: Pass): boolean {
+function hasUnclippedChild(wrapper: Element, parent: Element, pass: Pass): boolean {
   const isOnly = parent.childElementCount === 1 && parent.textContent.trim() === parent.children[0]?.textContent.trim();
   return [...parent.children].some((child) => {
     const { position } = styleOf(child, pass);
@@ -86,7 +86,7 @@ function letsEscape(wrapper: Element, parent: Element, pass: Pass): boolean {
       return (
         isOnly && child instanceof HTMLElement && child.offsetParent !== null && !wrapper.contains(child.offsetParent)
       );
-    return isOnly && letsEscape(wrapper, child, pass);
+    return isOnly && hasUnclippedChild(wrapper, child, pass);
   });
 }
 
@@ -103,14 +103,14 @@ function inScrolledArea(element: Element): boolean {
   );
 }
 
-/** The element's own veil, or else that of its nearest hidden ancestor. */
+/** How the element is hidden: by its own style, or else by that of the nearest ancestor that hides it. */
 export const hiddenByAncestors = perPass((element: Element, pass): HiddenBy | undefined => {
   const parent = parentOf(element);
   return hiddenBy(element, pass) ?? (parent ? hiddenByAncestors(parent, pass) : undefined);
 });
 
 /** Whether a person who scrolled to it would see the element. */
-export function isSeen(element: Element, pass: Pass): boolean {
+export function isVisibleToUser(element: Element, pass: Pass): boolean {
   return isRendered(element, pass) && hiddenByAncestors(element, pass) === undefined;
 }
 
@@ -124,7 +124,7 @@ export const hasIllegibleText = perPass((element: Element, pass): boolean => {
   )
     return true;
   if (element instanceof SVGElement) return style.fill === "none" && style.stroke === "none";
-  return blendsIn(element, pass);
+  return textMatchesBackground(element, pass);
 });
 
 const topModal = perPass((_: Document): Element | undefined => {

@@ -4,12 +4,12 @@ import Turndown from "turndown";
 import { FRAME_MARK } from "../../common/page-api.ts";
 import { provide } from "./registry.ts";
 
-const CHROME =
+const BOILERPLATE =
   "nav,aside,[role=navigation],[role=banner],[role=contentinfo],[role=complementary],:is(header,footer):not(article *)";
 const LOOKS_LIKE_POST =
   "article,[role=article],[class*=comment i],[class*=repl i],[class*=post i],[class*=answer i],[class*=message i],[id*=comment i]";
 
-/** The share of the running text that the article view may leave out. */
+/** The share of the body text that the article view may leave out. */
 const MAX_LOSS = 0.15;
 
 const turndown = new Turndown({
@@ -19,7 +19,7 @@ const turndown = new Turndown({
   emDelimiter: "*",
 }).use(strikethrough);
 const escapeMarkdown = turndown.escape.bind(turndown);
-// No text can pass for a ref or for markup.
+// Escapes page text so that it cannot be mistaken for a ref or for markup.
 turndown.escape = (text): string =>
   escapeMarkdown(text)
     .replace(/@(?=e\d)/g, "@\\")
@@ -37,18 +37,18 @@ turndown.addRule("refs", {
   },
 });
 
-/** Highlighters make each line a block, with or without a line break of its own. */
+/** Syntax highlighters make each line a block, with or without a line break of its own. */
 function linesOf(node: Node, before: string = ""): string {
-  const ended = (text: string): string =>
+  const withLineEnd = (text: string): string =>
     node.nodeName === "DIV" && /[^\n]/.test(text.slice(-1)) ? `${text}\n` : text;
   if (node.nodeName === "BR") return `${before}\n`;
   if (node.nodeType === Node.TEXT_NODE) return before + node.textContent;
-  const start = ended(before);
+  const start = withLineEnd(before);
   const lines = [...node.childNodes].reduce((text, child) => linesOf(child, text), start);
-  return ended(lines);
+  return withLineEnd(lines);
 }
 
-// Without the mark, 10⁶ would read as 106. A footnote's link is set apart already.
+// Without the `^`, 10⁶ would read as 106. A footnote needs none, because it is written as a link.
 turndown.addRule("raised", {
   filter: (node) => node.localName === "sup" && !node.querySelector("a") && !node.closest("a"),
   replacement: (content) => (/^[\d(+−-]|^\p{L}$/u.test(content) ? `^${content}` : content),
@@ -110,20 +110,20 @@ turndown.addRule("rows", {
 });
 turndown.addRule("row groups", { filter: ["thead", "tbody", "tfoot"], replacement: (content) => content });
 
-const squeezed = (node: Node): string => node.textContent?.replace(/\s+/g, "") ?? "";
+const textWithoutSpaces = (node: Node): string => node.textContent?.replace(/\s+/g, "") ?? "";
 
-/** The text outside links and outside the page's furniture. */
-function runningText(root: Element): string {
+/** The text outside links, the main heading and boilerplate such as navigation, headers and footers. */
+function bodyText(root: Element): string {
   const rest = root.cloneNode(true) as Element;
-  for (const element of rest.querySelectorAll(`a,h1,${CHROME}`)) element.remove();
-  return squeezed(rest);
+  for (const element of rest.querySelectorAll(`a,h1,${BOILERPLATE}`)) element.remove();
+  return textWithoutSpaces(rest);
 }
 
-function losesLittle(page: Element, article: Element): boolean {
-  const kept = squeezed(article);
+function keepsMainContent(page: Element, article: Element): boolean {
+  const kept = textWithoutSpaces(article);
   // Readability would keep the posts of a thread, and drop some of their authors.
   const posts = [...page.querySelectorAll("article,[role=article]")].filter(
-    (post) => !post.closest(CHROME) && runningText(post).length > 40,
+    (post) => !post.closest(BOILERPLATE) && bodyText(post).length > 40,
   );
   if (posts.length > 2) return false;
   const losesPost = [...page.querySelectorAll(`${LOOKS_LIKE_POST},[data-button][data-ref]`)].some((post) => {
@@ -131,21 +131,24 @@ function losesLittle(page: Element, article: Element): boolean {
       ? [post]
       : [...post.querySelectorAll("p,div:not(:has(p,div))"), ...(post.querySelector("p,div") ? [] : [post])];
     return (
-      !post.closest(CHROME) &&
+      !post.closest(BOILERPLATE) &&
       blocks.some(
         (block) =>
-          !kept.includes(squeezed(block)) &&
+          !kept.includes(textWithoutSpaces(block)) &&
           (post.matches("a")
             ? post.hasAttribute("data-folded") || /more|repl|comment/i.test(block.textContent)
-            : runningText(block).length > 0),
+            : bodyText(block).length > 0),
       )
     );
   });
-  const losesFrame = squeezed(page).split(FRAME_MARK).length > kept.split(FRAME_MARK).length;
-  return !losesPost && !losesFrame && runningText(article).length >= runningText(page).length * (1 - MAX_LOSS);
+  const losesFrame = textWithoutSpaces(page).split(FRAME_MARK).length > kept.split(FRAME_MARK).length;
+  return !losesPost && !losesFrame && bodyText(article).length >= bodyText(page).length * (1 - MAX_LOSS);
 }
 
-/** Markdown has no cell of several rows, and without one in its place the columns below it would shift. */
+/**
+ * Markdown has no `rowspan`, so a filler cell goes into each spanned row. Otherwise the columns of those rows would
+ * shift.
+ */
 function fillRowSpans(table: Element): void {
   const below: number[] = [];
   for (const row of table.querySelectorAll("tr")) {
@@ -174,9 +177,9 @@ function numberItems(list: HTMLOListElement): void {
 function toMarkdown(root: HTMLElement): string {
   for (const list of root.querySelectorAll("ol")) numberItems(list);
   for (const table of root.querySelectorAll("table:has([rowspan])")) if (!isLayout(table)) fillRowSpans(table);
-  // Turndown takes an empty cell for nothing at all, which would shift the columns.
+  // Turndown drops an empty cell, which would shift the columns.
   for (const empty of root.querySelectorAll("td,th"))
-    if (!squeezed(empty) && !isLayout(empty)) empty.textContent = "\u200b";
+    if (!textWithoutSpaces(empty) && !isLayout(empty)) empty.textContent = "\u200b";
   return turndown.turndown(root).replaceAll("\u200b", "");
 }
 
@@ -189,9 +192,9 @@ provide("markdown", (copy, view) => {
           serializer: (node) => node as HTMLElement,
         }).parse();
   const article = parsed?.content;
-  if (!article || (view === "auto" && ((parsed.length ?? 0) < 500 || !losesLittle(copy.body, article))))
+  if (!article || (view === "auto" && ((parsed.length ?? 0) < 500 || !keepsMainContent(copy.body, article))))
     return { markdown: toMarkdown(copy.body), view: "page" };
   const title = copy.querySelector("h1");
-  if (title && !squeezed(article).includes(squeezed(title))) article.prepend(title);
+  if (title && !textWithoutSpaces(article).includes(textWithoutSpaces(title))) article.prepend(title);
   return { markdown: toMarkdown(article), view: "article" };
 });

@@ -1,21 +1,24 @@
 import type { LazyScript } from "../../common/page-api.ts";
 
-/** Code that is too large for every frame. The worker injects a part when a command needs it, and it leaves itself here. */
-interface Parts extends Record<LazyScript, unknown> {
+/**
+ * Code that is too large to load in every frame. The worker injects a script when a command needs it, and the script
+ * registers itself here.
+ */
+interface LazyScripts extends Record<LazyScript, unknown> {
   markdown(copy: Document, view: "auto" | "article" | "page"): { markdown: string; view: "article" | "page" };
   axe(scope: Element | Document): Promise<{ id: string; impact: string | null; help: string; elements: Element[] }[]>;
 }
 
 const globalOf = (name: LazyScript): string => `tabrein_${name}`;
 
-export function provide<Name extends LazyScript>(name: Name, part: Parts[Name]): void {
-  Reflect.set(globalThis, globalOf(name), part);
+export function provide<Name extends LazyScript>(name: Name, script: LazyScripts[Name]): void {
+  Reflect.set(globalThis, globalOf(name), script);
 }
 
 export function hasLazyScript(name: LazyScript): boolean {
   return Reflect.has(globalThis, globalOf(name));
 }
 
-export function lazyScript<Name extends LazyScript>(name: Name): Parts[Name] {
+export function lazyScript<Name extends LazyScript>(name: Name): LazyScripts[Name] {
   return Reflect.get(globalThis, globalOf(name));
 }

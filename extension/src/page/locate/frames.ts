@@ -2,14 +2,14 @@ import { TabreinError } from "#protocol/errors.ts";
 import type { Box, FrameOwner, MatchCount, Point } from "../../common/page-api.ts";
 import { boxOf, type Pass, queryAll, styleOf } from "../dom/pass.ts";
 import { contains } from "../dom/tree.ts";
-import { blockerOf, isSeen } from "../dom/visibility.ts";
+import { blockerOf, isVisibleToUser } from "../dom/visibility.ts";
 import { scopesOf } from "./narrowing.ts";
 
 export type FrameElement = HTMLIFrameElement | HTMLFrameElement;
 
 const keys = new WeakMap<FrameElement, number>();
 const elements = new Map<number, WeakRef<FrameElement>>();
-const forgetting = new FinalizationRegistry((key: number) => elements.delete(key));
+const finalizer = new FinalizationRegistry((key: number) => elements.delete(key));
 let lastKey = 0;
 let lastNonce = "";
 
@@ -18,7 +18,7 @@ export function isFrame(element: Element | null): element is FrameElement {
   return (tag === "iframe" || tag === "frame") && element instanceof HTMLElement;
 }
 
-/** A window can be compared across origins, so its index among its siblings tells which element holds which frame. */
+/** Windows can be compared across origins, so a window's index in its parent matches a frame to its iframe element. */
 function indexIn(parent: Window, child: Window | null): number {
   for (let index = 0; index < parent.length; index++) if (parent[index] === child) return index;
   return -1;
@@ -30,7 +30,7 @@ export function frameOwnerOf(frame: FrameElement): FrameOwner {
     key = ++lastKey;
     keys.set(frame, key);
     elements.set(key, new WeakRef(frame));
-    forgetting.register(frame, key);
+    finalizer.register(frame, key);
   }
   return { key, index: indexIn(window, frame.contentWindow) };
 }
@@ -44,7 +44,7 @@ export function frameOf(key: number): FrameElement {
 export function shownFrames(within: string | undefined, pass: Pass): MatchCount["frames"] {
   const frames = queryAll("iframe,frame", pass)
     .filter(isFrame)
-    .filter((frame) => isSeen(frame, pass) && !blockerOf(frame, pass));
+    .filter((frame) => isVisibleToUser(frame, pass) && !blockerOf(frame, pass));
   const scopes = frames.length > 0 && within !== undefined ? scopesOf(within, pass) : [];
   return frames.map((frame) => ({
     owner: frameOwnerOf(frame),
@@ -78,7 +78,7 @@ export function intoFrame(frame: FrameElement, { x, y }: Point, pass: Pass): Poi
 
 const NONCE_PREFIX = "tabrein-frame:";
 
-/** A frame inside a shadow root has no index, so its parent tells it a nonce instead. */
+/** A frame inside a shadow root has no index, so its parent sends it a nonce instead. */
 export function sendFrameNonce(key: number, nonce: string): void {
   frameOf(key).contentWindow?.postMessage(NONCE_PREFIX + nonce, "*");
 }

@@ -5,18 +5,21 @@ import { quote } from "#protocol/text.ts";
 import { labelsOf, nameOf } from "../aria/name.ts";
 import { CONTROL_ROLES, CONTROL_SELECTOR, canonicalRole, isControl, ROLES, roleOf } from "../aria/roles.ts";
 import { type Pass, queryAll, roots } from "../dom/pass.ts";
-import { OPAQUE, shownText, tidy } from "../dom/text.ts";
+import { NON_TEXT_TAGS, normalizeText, shownText } from "../dom/text.ts";
 import { closest, ownElements, parentOf } from "../dom/tree.ts";
 
-const fold = (text: string): string => tidy(text).normalize().toLowerCase();
+const fold = (text: string): string => normalizeText(text).normalize().toLowerCase();
 
-/** A test for the whole text with its case, or for any part of it in any case. */
+/** With `exact`, matches the whole text, case-sensitively. Otherwise matches any substring, ignoring case. */
 export function matcher(wanted: string, exact: boolean | undefined): (text: string | null) => boolean {
-  const needle = exact ? tidy(wanted).normalize() : fold(wanted);
-  return (text) => text !== null && (exact ? tidy(text).normalize() === needle : fold(text).includes(needle));
+  const needle = exact ? normalizeText(wanted).normalize() : fold(wanted);
+  return (text) => text !== null && (exact ? normalizeText(text).normalize() === needle : fold(text).includes(needle));
 }
 
-/** All that a target other than a ref matches in this document, shown or not, before it is narrowed. */
+/**
+ * Every element in this document that a target other than a ref matches, shown or not, before `within` and `has_text`
+ * are applied.
+ */
 export function matchesOf(target: Target, pass: Pass): Element[] {
   const { css, role, name, label, placeholder, text, test_id: testId, exact } = target;
   if (css !== undefined) return byCss(css, pass);
@@ -95,22 +98,22 @@ export function placeholderOf(element: Element): string {
   );
 }
 
-/** The innermost elements that have the text. The text of a button stands for the button. */
+/** The innermost elements that have the text. Text inside a control such as a button matches that control. */
 function byText(wanted: string, exact: boolean | undefined, pass: Pass): Element[] {
   const matches = matcher(wanted, exact);
   // `textContent` is quick but knows nothing of layout, so it only rules branches out.
-  const squeeze = (text: string): string =>
+  const foldWithoutSpaces = (text: string): string =>
     text
       .replace(/[\s\u00ad\u200b\ufeff\ue000-\uf8ff]+/g, "")
       .normalize()
       .toLowerCase();
-  const words = wanted.split(/\s+/).map(squeeze);
+  const words = wanted.split(/\s+/).map(foldWithoutSpaces);
   const found = new Set<Element>();
   const search = (parent: ParentNode): boolean => {
     let any = false;
     for (let child = parent.firstElementChild; child; child = child.nextElementSibling) {
-      if (OPAQUE.has(child.localName)) continue;
-      const content = squeeze(child.textContent);
+      if (NON_TEXT_TAGS.has(child.localName)) continue;
+      const content = foldWithoutSpaces(child.textContent);
       if (!words.every((word) => content.includes(word))) continue;
       if (search(child)) any = true;
       else if (matches(shownText(child, pass)) || matches(ownText(child))) {
@@ -129,14 +132,14 @@ function byText(wanted: string, exact: boolean | undefined, pass: Pass): Element
   for (const element of roots(pass).length > 1 ? [...found] : []) {
     for (let outer = parentOf(element); outer; outer = parentOf(outer)) found.delete(outer);
   }
-  return [...new Set([...found].map((element) => standsFor(element)))];
+  return [...new Set([...found].map((element) => controlOrSelf(element)))];
 }
 
 function ownText(parent: Node): string {
   return [...parent.childNodes].map((child) => (child instanceof Text ? child.data : " ")).join("");
 }
 
-function standsFor(element: Element): Element {
+function controlOrSelf(element: Element): Element {
   const control = closest(element, isControl);
   return control && !/^(?:textbox|listbox|combobox|treeitem)$/.test(roleOf(control)) ? control : element;
 }

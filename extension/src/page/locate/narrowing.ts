@@ -6,7 +6,7 @@ import { appearsOnHover } from "../dom/hover-rules.ts";
 import { type Pass, perPass } from "../dom/pass.ts";
 import { shownText } from "../dom/text.ts";
 import { closest, contains, parentOf } from "../dom/tree.ts";
-import { blockerOf, hiddenByAncestors, isRendered, isSeen } from "../dom/visibility.ts";
+import { blockerOf, hiddenByAncestors, isRendered, isVisibleToUser } from "../dom/visibility.ts";
 import { flatRowOf } from "../refs/flat-rows.ts";
 import { contextOf } from "../refs/meaning.ts";
 import { legibleOf, piecesOf } from "../refs/pieces.ts";
@@ -15,7 +15,7 @@ import { isDeclaredRow, isRow, rowsAround } from "../refs/rows.ts";
 import { byCss, matcher, matchesOf } from "./matching.ts";
 
 export interface Matches {
-  /** These compete with each other. */
+  /** Matches that count for strictness: more than one makes the target ambiguous. */
   shown: Element[];
   hidden: Element[];
 }
@@ -33,11 +33,12 @@ export function resolveTarget(target: Target, pass: Pass): Matches {
     const scopes = new Set(scopesOf(target.within, pass));
     elements = elements.filter((element) => closest(parentOf(element), (outer) => scopes.has(outer)));
   }
-  if (target.has_text !== undefined) elements = besideText(elements, target.has_text, target.exact, pass);
+  if (target.has_text !== undefined) elements = filterByRowText(elements, target.has_text, target.exact, pass);
   const { shown = [], hidden = [] } = Object.groupBy(elements, (element) =>
-    isPresent(element, pass) ? "shown" : "hidden",
+    isAvailableToUser(element, pass) ? "shown" : "hidden",
   );
-  // A row shows its button while the pointer happens to rest on it. That does not make it the only one.
+  // A row may show its button only because the pointer happens to be over it. The hidden buttons of its sibling rows
+  // then count as shown too, so that the match is not taken to be unique.
   const hoveredLists = new Set(
     shown.flatMap((element) =>
       rowsAround(element, pass)
@@ -53,18 +54,19 @@ export function resolveTarget(target: Target, pass: Pass): Matches {
         (row) =>
           hoveredLists.has(row.parentNode) && isRendered(row, pass) && !row.matches(":hover") && isDeclaredRow(row),
       );
-  const rivals = new Set(
+  const shownOnHover = new Set(
     hoveredLists.size > 0 ? hidden.filter((element) => isControl(element) && inSiblingRow(element)) : [],
   );
-  return { shown: [...shown, ...rivals], hidden: hidden.filter((element) => !rivals.has(element)) };
+  return { shown: [...shown, ...shownOnHover], hidden: hidden.filter((element) => !shownOnHover.has(element)) };
 }
 
-/** Whether a person could get at the element: it is shown, stands behind a label that is, or appears on hover. */
-export function isPresent(element: Element, pass: Pass): boolean {
+/** Whether a person could use the element: it is visible, has a visible label, or appears on hover. */
+export function isAvailableToUser(element: Element, pass: Pass): boolean {
   if (blockerOf(element, pass)) return false;
   if (isRendered(element, pass)) {
-    const veil = hiddenByAncestors(element, pass);
-    if (veil === undefined || (veil === "transparent" && isTransparentControl(element, pass))) return true;
+    const hiddenReason = hiddenByAncestors(element, pass);
+    if (hiddenReason === undefined || (hiddenReason === "transparent" && isTransparentControl(element, pass)))
+      return true;
   }
   return (
     labelsOf(element, pass).some(
@@ -73,7 +75,7 @@ export function isPresent(element: Element, pass: Pass): boolean {
   );
 }
 
-/** A control that is transparent by itself lies over a drawing of one. */
+/** A control that is transparent while its parent is visible is usually placed over a custom-drawn one. */
 export function isTransparentControl(element: Element, pass: Pass): boolean {
   const parent = parentOf(element);
   return isControl(element) && parent !== null && hiddenByAncestors(parent, pass) === undefined;
@@ -87,12 +89,13 @@ const isRevealedByHover = perPass((element: Element, pass): boolean => {
   return isRevealedByHover(parent, pass) || (parent.checkVisibility() && appearsOnHover(element, pass));
 });
 
-function besideText(elements: Element[], text: string, exact: boolean | undefined, pass: Pass): Element[] {
+function filterByRowText(elements: Element[], text: string, exact: boolean | undefined, pass: Pass): Element[] {
   const anyPart = matcher(text, false);
   const whole = matcher(text, exact);
-  const says = (row: Element): boolean => {
-    const saying = piecesOf(row, pass).filter((piece) => whole(piece.text));
-    if (saying.length > 0 && (!isSeen(row, pass) || legibleOf(saying, pass).length > 0)) return true;
+  const hasText = (row: Element): boolean => {
+    const matchingPieces = piecesOf(row, pass).filter((piece) => whole(piece.text));
+    if (matchingPieces.length > 0 && (!isVisibleToUser(row, pass) || legibleOf(matchingPieces, pass).length > 0))
+      return true;
     if (whole(nameOf(row, pass))) return true;
     return (
       !exact &&
@@ -105,7 +108,7 @@ function besideText(elements: Element[], text: string, exact: boolean | undefine
     );
   };
   const all = new Set(elements);
-  const holdsAnother = (row: Element, element: Element): boolean =>
+  const containsAnotherMatch = (row: Element, element: Element): boolean =>
     elements.some((other) => other !== element && contains(row, other));
   return elements.filter((element) => {
     const flat = flatRowOf(element, pass);
@@ -114,21 +117,22 @@ function besideText(elements: Element[], text: string, exact: boolean | undefine
     const rows =
       isRow(element, pass) && !isControl(element) ? [element, ...rowsAround(element, pass)] : rowsAround(element, pass);
     for (const row of rows) {
-      // Around a row, further plain elements that look alike are the page's layout, whose text is everybody's.
-      if (row !== rows[0] && !isDeclaredRow(row) && all.size > 1 && holdsAnother(row, element)) break;
-      if (says(row)) return true;
+      // Further out than the nearest row, look-alike elements without a row role are page layout. Their text is shared
+      // by several matches, so it identifies none.
+      if (row !== rows[0] && !isDeclaredRow(row) && all.size > 1 && containsAnotherMatch(row, element)) break;
+      if (hasText(row)) return true;
       if (
         isDeclaredRow(row) &&
         piecesOf(row, pass).some((piece) => !element.contains(piece.element) || row === element)
       )
         return false;
     }
-    return whole(contextOf(element, pass)) || (rows.length === 0 && inOwnBox(element, elements, says));
+    return whole(contextOf(element, pass)) || (rows.length === 0 && ownContainerHasText(element, elements, hasText));
   });
 }
 
 /** Whether the largest container that holds no other match has the text. */
-function inOwnBox(element: Element, matches: Element[], says: (box: Element) => boolean): boolean {
+function ownContainerHasText(element: Element, matches: Element[], hasText: (box: Element) => boolean): boolean {
   let box = element;
   for (let depth = 0, outer = parentOf(box); outer && depth < 3; depth++, outer = parentOf(box)) {
     const candidate = outer;
@@ -139,7 +143,7 @@ function inOwnBox(element: Element, matches: Element[], says: (box: Element) => 
       break;
     box = outer;
   }
-  return says(box);
+  return hasText(box);
 }
 
 /** A comment's text does not include that of its replies. */

@@ -4,14 +4,14 @@ import { CONTROL_SELECTOR, isControl, roleOf } from "../aria/roles.ts";
 import { maskText } from "../aria/secrets.ts";
 import { shownValue } from "../aria/states.ts";
 import { type Pass, queryAll } from "../dom/pass.ts";
-import { tidy } from "../dom/text.ts";
+import { normalizeText } from "../dom/text.ts";
 import type { OutlineNode } from "../outline/node.ts";
 import { outlineTree } from "../outline/walk.ts";
 import { contextOf, labelOf } from "../refs/meaning.ts";
 import { labelled, matchesOf, placeholderOf, withPlaceholder } from "./matching.ts";
-import { isPresent } from "./narrowing.ts";
+import { isAvailableToUser } from "./narrowing.ts";
 
-const fold = (text: string): string => tidy(text).normalize().toLowerCase();
+const fold = (text: string): string => normalizeText(text).normalize().toLowerCase();
 
 function queryTest(query: string): (text: string) => boolean {
   if (!query.includes("*")) {
@@ -29,9 +29,12 @@ function queryTest(query: string): (text: string) => boolean {
   };
 }
 
-/** What `find WORDS` lists: the things that a snapshot shows, those that have the words themselves first. */
+/**
+ * What `find WORDS` lists: the snapshot's elements that match. Those that match by their own text come before those
+ * that match by their context.
+ */
 export function findByWords(query: string, pass: Pass): Element[] {
-  const passes = queryTest(query);
+  const matchesQuery = queryTest(query);
   const byOwnText = new Set<Element>();
   const byContext = new Set<Element>();
   const visit = ({ element, words, links = [], children }: OutlineNode): void => {
@@ -39,10 +42,16 @@ export function findByWords(query: string, pass: Pass): Element[] {
       const own = fold(
         `${roleOf(control)} ${maskText(labelOf(control, pass))} ${placeholderOf(control)} ${shownValue(control, pass) ?? ""}`,
       );
-      if (passes(own)) byOwnText.add(control);
-      else if (passes(`${own} ${fold(contextOf(control, pass))}`)) byContext.add(control);
+      if (matchesQuery(own)) byOwnText.add(control);
+      else if (matchesQuery(`${own} ${fold(contextOf(control, pass))}`)) byContext.add(control);
     }
-    if (element && !isControl(element) && words && passes(fold(words)) && !links.some((link) => byOwnText.has(link)))
+    if (
+      element &&
+      !isControl(element) &&
+      words &&
+      matchesQuery(fold(words)) &&
+      !links.some((link) => byOwnText.has(link))
+    )
       byOwnText.add(element);
     children.forEach(visit);
   };
@@ -55,7 +64,7 @@ const MAX_CANDIDATES = 3000;
 /** The elements that an agent whose target matches nothing most likely meant. */
 export function nearestTo(target: Target, pass: Pass): Element[] {
   const present = (elements: Element[]): Element[] =>
-    elements.slice(0, MAX_CANDIDATES).filter((element) => isPresent(element, pass));
+    elements.slice(0, MAX_CANDIDATES).filter((element) => isAvailableToUser(element, pass));
   if (target.ref === undefined && (target.within !== undefined || target.has_text !== undefined)) {
     const unnarrowed = present(matchesOf(target, pass));
     if (unnarrowed.length > 0) return ranked(unnarrowed, target.has_text ?? "", (element) => contextOf(element, pass));
@@ -76,11 +85,11 @@ function ranked(elements: Element[], typed: string, textOf: (element: Element) =
   const wanted = fold(typed).slice(0, 100);
   const score = (element: Element): number => {
     const text = fold(textOf(element)).slice(0, 100);
-    const unlikeness =
+    const textDistance =
       text !== "" && (text.includes(wanted) || wanted.includes(text))
         ? 0
         : distance(wanted, text) / Math.max(wanted.length, text.length, 1);
-    return unlikeness + (role === undefined || roleOf(element) === role ? 0 : 0.3);
+    return textDistance + (role === undefined || roleOf(element) === role ? 0 : 0.3);
   };
   return elements
     .map((element) => ({ element, score: score(element) }))

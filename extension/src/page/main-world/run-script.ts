@@ -1,6 +1,6 @@
 /**
- * Runs in the page's own world, from its source text. `this` is what the agent's code evaluated to. Gives its outcome
- * as JSON, with something readable in place of what JSON cannot hold.
+ * Runs in the page's main world, from its source text. `this` is what the agent's code evaluated to. Returns the result
+ * as JSON, with a readable string in place of each value that JSON cannot represent.
  */
 export async function outcomeAsJson(this: unknown, element: unknown): Promise<string | undefined> {
   const value: unknown = await (typeof this === "function" ? this(element) : this);

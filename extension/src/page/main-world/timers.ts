@@ -1,7 +1,7 @@
 /**
- * Runs in the page's own world, from its source text, so it can use nothing outside itself. For the length of an
- * action it tells the page script of the short timers that the action's handlers set: only that shows whether a page
- * that has not changed yet is about to.
+ * Runs in the page's main world, from its source text, so it can use nothing outside itself. During an action it
+ * reports to the page script the short timers that the action's event handlers set. That is the only way to know
+ * whether a page that has not changed yet is about to.
  */
 export function reportTimers(channel: string): void {
   const pending = new Map<string, number>();
@@ -16,9 +16,9 @@ export function reportTimers(channel: string): void {
   const tracking = (kind: string): ProxyHandler<(...args: never[]) => number> => ({
     apply(schedule, self, [callback, ...rest]: unknown[]): unknown {
       const delay = kind === "frame" ? 0 : Number(rest[0]) || 0;
-      // A timer outside any event belongs to the page's own rhythm, and so does a long chain of them.
-      const follows = depth > 0 ? depth < 4 : window.event !== undefined;
-      if (typeof callback !== "function" || delay > 1000 || !follows)
+      // A timer that is set outside any event handler is the page's background work, and so is a long chain of timers.
+      const isCausedByEvent = depth > 0 ? depth < 4 : window.event !== undefined;
+      if (typeof callback !== "function" || delay > 1000 || !isCausedByEvent)
         return Reflect.apply(schedule, self, [callback, ...rest]);
       const level = depth + 1;
       const run = function (this: unknown, ...args: unknown[]): unknown {
@@ -59,16 +59,17 @@ export function reportTimers(channel: string): void {
     };
   };
 
-  const obey = (event: Event): void => {
-    const order: unknown = Reflect.get(event, "detail");
+  const onCommand = (event: Event): void => {
+    const command: unknown = Reflect.get(event, "detail");
     event.preventDefault();
     pending.clear();
-    if (order === "watch") restore ??= watch();
-    else if (order !== "present") {
+    if (command === "watch") restore ??= watch();
+    else if (command !== "present") {
       restore?.();
       restore = undefined;
     }
-    if (order === "leave") removeEventListener(channel, obey);
+    if (command === "leave") removeEventListener(channel, onCommand);
   };
-  if (dispatchEvent(new CustomEvent(channel, { detail: "present", cancelable: true }))) addEventListener(channel, obey);
+  if (dispatchEvent(new CustomEvent(channel, { detail: "present", cancelable: true })))
+    addEventListener(channel, onCommand);
 }

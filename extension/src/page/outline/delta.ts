@@ -6,14 +6,14 @@ const MAX_EDITS = 1000;
 const depthOf = (line: string): number => line.length - line.trimStart().length;
 const refOf = (line: string): string | undefined => /^ *(@e\d+) /.exec(line)?.[1];
 
-/** Page text cannot hold one: `escapeText` sees to that. */
+/** Page text cannot contain a ref, because `escapeText` escapes it. */
 export function refsIn(lines: string[]): string[] {
   return lines.flatMap((line) => line.match(/@e\d+/g) ?? []);
 }
 
 /**
- * What changed between two outlines: `+` for a new line, `-` for one that is gone, `~` for the new state of a ref.
- * A change inside a row is preceded by the row's first line. Nothing means that too much has changed.
+ * What changed between two outlines: `+` for a new line, `-` for one that is gone, `~` for the new state of a ref. A
+ * change inside a row is preceded by the row's first line. Returns `undefined` if too much has changed.
  */
 export function deltaOf(before: string[], after: string[]): { lines: string[]; removedRefs: string[] } | undefined {
   const parts = diffArrays(before, after, {
@@ -29,18 +29,18 @@ export function deltaOf(before: string[], after: string[]): { lines: string[]; r
   let position = 0;
   let shownUpTo = 0;
   for (const { value, added: isAdded, removed: isRemoved } of parts) {
-    const margin = value.reduce((least, line) => Math.min(least, depthOf(line)), Number.POSITIVE_INFINITY);
+    const indent = value.reduce((least, line) => Math.min(least, depthOf(line)), Number.POSITIVE_INFINITY);
     if (isRemoved)
       lines.push(
-        ...value.filter((line) => !(refOf(line) && added.has(refOf(line)))).map((line) => `- ${line.slice(margin)}`),
+        ...value.filter((line) => !(refOf(line) && added.has(refOf(line)))).map((line) => `- ${line.slice(indent)}`),
       );
     else if (isAdded) {
-      const lead = rowLead(after, position);
-      if (lead >= shownUpTo && !/ near "/.test(value[0] ?? ""))
-        lines.splice(lastRunOfRemovals(lines), 0, `  ${after[lead]?.trimStart()}`);
+      const rowStart = rowStartIndex(after, position);
+      if (rowStart >= shownUpTo && !/ near "/.test(value[0] ?? ""))
+        lines.splice(lastRunOfRemovals(lines), 0, `  ${after[rowStart]?.trimStart()}`);
       const mark = (line: string): string =>
         refOf(line) && removed.has(refOf(line)) && removed.get(refOf(line)) !== line.trimStart() ? "~" : "+";
-      lines.push(...value.map((line) => `${mark(line)} ${line.slice(margin)}`));
+      lines.push(...value.map((line) => `${mark(line)} ${line.slice(indent)}`));
       shownUpTo = position + value.length;
     }
     if (!isRemoved) position += value.length;
@@ -53,7 +53,7 @@ export function deltaOf(before: string[], after: string[]): { lines: string[]; r
 }
 
 /** The index of the first line of the row that a line is in, or -1. */
-function rowLead(lines: string[], index: number): number {
+function rowStartIndex(lines: string[], index: number): number {
   const depth = depthOf(lines[index] ?? "");
   const parent = lines.slice(Math.max(0, index - 30), index).findLastIndex((line) => depthOf(line) < depth);
   const at = Math.max(0, index - 30) + parent;

@@ -10,11 +10,11 @@ export function htmlOf(element: Element | undefined, maxBytes: number, pass: Pas
   const copy = document.implementation.createHTMLDocument().importNode(original, true);
   const copies = [copy, ...copy.querySelectorAll("*")];
   [original, ...original.querySelectorAll("*")].forEach((source, index) => {
-    const twin = copies[index];
-    if (ownElements.has(source)) twin?.remove();
-    else if (twin && isSecretField(source, pass)) {
-      if (twin.hasAttribute("value")) twin.setAttribute("value", MASK);
-      if (twin.hasChildNodes()) twin.textContent = MASK;
+    const copied = copies[index];
+    if (ownElements.has(source)) copied?.remove();
+    else if (copied && isSecretField(source, pass)) {
+      if (copied.hasAttribute("value")) copied.setAttribute("value", MASK);
+      if (copied.hasChildNodes()) copied.textContent = MASK;
     }
   });
   const doctype = !element && document.doctype ? `<!DOCTYPE ${document.doctype.name}>\n` : "";

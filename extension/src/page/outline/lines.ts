@@ -3,7 +3,7 @@ import { MASK } from "../../common/page-api.ts";
 import { maskText } from "../aria/secrets.ts";
 import { isTextField, shownValue, stateWords } from "../aria/states.ts";
 import type { Pass } from "../dom/pass.ts";
-import { shownText, tidy } from "../dom/text.ts";
+import { normalizeText, shownText } from "../dom/text.ts";
 import { focusedElement } from "../dom/tree.ts";
 import { placeholderOf } from "../locate/matching.ts";
 
@@ -28,7 +28,7 @@ export function controlDetails(element: Element, role: string, name: string, pas
   if (element instanceof HTMLInputElement && /^(?:date|time|datetime-local|month|week|color|file)$/.test(element.type))
     words.push(`type=${element.type}`);
   const value = shownValue(element, pass);
-  const placeholder = isTextField(element) || role === "textbox" ? tidy(placeholderOf(element)) : "";
+  const placeholder = isTextField(element) || role === "textbox" ? normalizeText(placeholderOf(element)) : "";
   if (value) words.push(value === MASK ? `=${MASK}` : `=${quote(value, MAX_VALUE)}`);
   else if (placeholder && placeholder !== name) words.push(`placeholder ${quoted(placeholder, 100)}`);
   if (element instanceof HTMLInputElement && element.type === "range")
@@ -40,12 +40,12 @@ export function controlDetails(element: Element, role: string, name: string, pas
 }
 
 /** A control may show more than its label says: a count, a price, the chosen value. */
-export function textBehindLabel(element: Element, name: string, pass: Pass): string {
+export function textBeyondLabel(element: Element, name: string, pass: Pass): string {
   if (!element.hasAttribute("aria-label") && !element.hasAttribute("aria-labelledby")) return "";
   const text = shownText(element, pass);
-  const isNews =
+  const addsInformation =
     /[\p{L}\p{N}]/u.test(text) && !name.toLowerCase().includes(text.toLowerCase()) && !shownValue(element, pass);
-  return isNews ? text : "";
+  return addsInformation ? text : "";
 }
 
 function options(select: HTMLSelectElement): string {

@@ -1,11 +1,12 @@
 import type { FrameElement } from "../locate/frames.ts";
 
+/** One line of a snapshot, with the lines below it. */
 export interface OutlineNode {
   line: string;
   kind: "text" | "control" | "heading" | "structure" | "frame";
   element: Element;
   children: OutlineNode[];
-  /** What has to be on screen for the line to be. */
+  /** The element whose position decides whether the line counts as on screen. */
   place: Element;
   /** Its own text, for `find`. */
   words?: string;

@@ -2,14 +2,17 @@ import { labelsOf } from "../aria/name.ts";
 import { displayOf, type Pass } from "../dom/pass.ts";
 import { hasIllegibleText, hiddenBy, isRendered } from "../dom/visibility.ts";
 
-/** An icon may stand in for a few words that cannot be read, but not for a sentence. */
-const MAX_UNREAD_LENGTH = 40;
+/**
+ * A link with a few illegible words is probably shown as an icon. One with more illegible text than this is treated as
+ * hidden.
+ */
+const MAX_ILLEGIBLE_LENGTH = 40;
 
-/** Whether a control in a part of the page that is shown gets a line. */
-export function isOnShow(control: Element, pass: Pass): boolean {
+/** Whether a control in a visible part of the page gets a line in the snapshot. */
+export function shouldListControl(control: Element, pass: Pass): boolean {
   const length = control.localName === "a" && control.childElementCount === 0 ? control.textContent.trim().length : 0;
   if (length > 0 && !hasIllegibleText(control, pass)) return true;
-  return length <= MAX_UNREAD_LENGTH && (isRendered(control, pass) || labelsOf(control, pass).length > 0);
+  return length <= MAX_ILLEGIBLE_LENGTH && (isRendered(control, pass) || labelsOf(control, pass).length > 0);
 }
 
 export function hasOffscreenSibling(element: Element, pass: Pass): boolean {

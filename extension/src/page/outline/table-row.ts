@@ -3,7 +3,10 @@ import type { OutlineNode } from "./node.ts";
 
 const MAX_PARTS = 30;
 
-/** The cells of a row on one line, in which an empty cell keeps its place. Nothing unless they hold only text and links. */
+/**
+ * The cells of a row on one line, in which an empty cell keeps its place. `undefined` unless they hold only text and
+ * links.
+ */
 export function cellsInline(row: Element, inner: OutlineNode[], pass: Pass): string | undefined {
   if (inner.length > MAX_PARTS || inner.some((node) => inline(node) === undefined)) return undefined;
   const cells = [...row.children]

@@ -1,6 +1,6 @@
 import { escapeText } from "#protocol/text.ts";
 import { maskText } from "../aria/secrets.ts";
-import { tidy } from "../dom/text.ts";
+import { normalizeText } from "../dom/text.ts";
 
 export interface InlineLink {
   element: Element;
@@ -11,7 +11,7 @@ export interface InlineLink {
 /** A token cap can keep or drop only whole lines, so a long text becomes several. */
 const MAX_LINE = 2000;
 
-/** Running text and the links in it, from one block boundary to the next. */
+/** Inline text and the links in it, from one block boundary to the next. */
 export class TextRun {
   readonly links: InlineLink[] = [];
   /** The text before each link, and after the last. */
@@ -27,12 +27,12 @@ export class TextRun {
   }
 
   get hasText(): boolean {
-    return this.#texts.some((text) => tidy(text) !== "");
+    return this.#texts.some((text) => normalizeText(text) !== "");
   }
 
   /** Without refs and escapes. */
   get words(): string {
-    return maskText(tidy(this.#texts.map((text, index) => text + (this.links[index]?.name ?? "")).join("")));
+    return maskText(normalizeText(this.#texts.map((text, index) => text + (this.links[index]?.name ?? "")).join("")));
   }
 
   /** Quoted, with each link as `[text](@e1)`. `preformatted` text keeps its white space. */
@@ -43,7 +43,7 @@ export class TextRun {
       lines[lines.length - 1] += escaped;
     };
     this.#texts.forEach((raw, index) => {
-      const text = maskText(preformatted ? raw : tidy(`.${raw}.`).slice(1, -1));
+      const text = maskText(preformatted ? raw : normalizeText(`.${raw}.`).slice(1, -1));
       for (const chunk of text.length > MAX_LINE
         ? (text.match(/[\s\S]{1,1000}(?:\s|$)|[\s\S]{1,1000}/gu) ?? [])
         : [text])

@@ -5,21 +5,19 @@ import { maskText } from "../aria/secrets.ts";
 import { shownValue } from "../aria/states.ts";
 import { appearsOnHover } from "../dom/hover-rules.ts";
 import { displayOf, isVisibleStyle, type Pass } from "../dom/pass.ts";
-import { isInline, laidOutChildren, shownText, standsApart, tidy } from "../dom/text.ts";
+import { hasGapBefore, isInline, laidOutChildren, normalizeText, shownText } from "../dom/text.ts";
 import { parentOf, shadowOf } from "../dom/tree.ts";
-import { hasIllegibleText, hiddenBy, isRendered, isSeen, openModal } from "../dom/visibility.ts";
+import { hasIllegibleText, hiddenBy, isRendered, isVisibleToUser, openModal } from "../dom/visibility.ts";
 import { isFrame } from "../locate/frames.ts";
-import { isPresent } from "../locate/narrowing.ts";
+import { isAvailableToUser } from "../locate/narrowing.ts";
 import { textBeside } from "../refs/meaning.ts";
 import { refs } from "../refs/ref-table.ts";
 import { isRow } from "../refs/rows.ts";
-import { controlDetails, iconName, quoted, textBehindLabel } from "./lines.ts";
+import { controlDetails, iconName, quoted, textBeyondLabel } from "./lines.ts";
 import type { OutlineNode } from "./node.ts";
-import { hasOffscreenSibling, isOnShow } from "./shown.ts";
+import { hasOffscreenSibling, shouldListControl } from "./shown.ts";
 import { cellsInline } from "./table-row.ts";
 import { type InlineLink, TextRun } from "./text-run.ts";
-
-/** One line of a snapshot, with the lines below it. */
 
 export interface WalkOptions {
   interactive: boolean;
@@ -38,7 +36,7 @@ const MAX_NAME = 200;
 export function outlineTree(root: Element | undefined, options: WalkOptions, pass: Pass): OutlineNode[] {
   const start = root ?? openModal(pass) ?? document.body ?? document.documentElement;
   const around = root && parentOf(root);
-  if (!start || (around && !isSeen(root, pass) && !isSeen(around, pass))) return [];
+  if (!start || (around && !isVisibleToUser(root, pass) && !isVisibleToUser(around, pass))) return [];
   const walk = new Walk(options, pass, start);
   return walk.collect(start, () => walk.visit(start));
 }
@@ -48,12 +46,12 @@ class Walk {
   readonly #pass: Pass;
   #out: OutlineNode[] = [];
   #run: TextRun | undefined;
-  /** The block that the run's text stands in. */
+  /** The block element that contains the current text run. */
   #block: Element;
   /** Above 0, text is left out and controls are still shown. */
-  #muted = 0;
-  /** Inside an element that is shown only on hover. */
-  #hovering = 0;
+  #controlsOnlyDepth = 0;
+  /** Above 0 inside an element that is shown only on hover. */
+  #hoverOnlyDepth = 0;
 
   constructor(options: WalkOptions, pass: Pass, start: Element) {
     this.#options = options;
@@ -79,25 +77,26 @@ class Walk {
     const pass = this.#pass;
     if (element.hasAttribute("inert")) return;
     const display = displayOf(element, pass);
-    const veil = display === "none" || display === "contents" ? undefined : hiddenBy(element, pass);
-    if (display === "none" || veil || !isVisibleStyle(element, pass)) {
+    const hiddenReason = display === "none" || display === "contents" ? undefined : hiddenBy(element, pass);
+    if (display === "none" || hiddenReason || !isVisibleStyle(element, pass)) {
       if (appearsOnHover(element, pass)) this.#visitHoverOnly(element, display);
-      else if (/^(?:input|select|button)$/.test(element.localName) && isPresent(element, pass))
+      else if (/^(?:input|select|button)$/.test(element.localName) && isAvailableToUser(element, pass))
         this.#addControl(element, roleOf(element));
-      else if (display !== "none" && !veil) this.#visitChildren(element);
+      else if (display !== "none" && !hiddenReason) this.#visitChildren(element);
       return;
     }
-    // Visible text that is hidden from screen readers is read when the text meant for them is the part that we leave out.
+    // `aria-hidden` text is left out, unless its screen-reader version is an offscreen sibling. That sibling is left
+    // out, so the visible text is used.
     if (element.getAttribute("aria-hidden") === "true" && !hasOffscreenSibling(element, pass)) return;
     this.#visitShown(element, display);
   }
 
   #visitHoverOnly(element: Element, display: string): void {
-    this.#muted++;
-    this.#hovering++;
+    this.#controlsOnlyDepth++;
+    this.#hoverOnlyDepth++;
     this.#visitShown(element, display === "none" ? "block" : display);
-    this.#hovering--;
-    this.#muted--;
+    this.#hoverOnlyDepth--;
+    this.#controlsOnlyDepth--;
   }
 
   #visitShown(element: Element, display: string): void {
@@ -106,53 +105,57 @@ class Walk {
     if (isFrame(element)) {
       if (isRendered(element, pass))
         this.#add({
-          ...this.#node("frame", element, withName("frame", tidy(nameOf(element, pass) || element.name))),
+          ...this.#node("frame", element, withName("frame", normalizeText(nameOf(element, pass) || element.name))),
           frame: element,
         });
     } else if (
       (CONTROL_ROLES.has(role) && (role !== "listbox" || element instanceof HTMLSelectElement)) ||
       role === "canvas"
     ) {
-      if (this.#hovering > 0 || isOnShow(element, pass)) this.#addControl(element, role, display);
+      if (this.#hoverOnlyDepth > 0 || shouldListControl(element, pass)) this.#addControl(element, role, display);
     } else if (role === "heading") this.#addHeading(element);
-    else if (element instanceof HTMLLabelElement && this.#namesShownControl(element)) this.#visitMuted(element);
+    else if (element instanceof HTMLLabelElement && this.#labelsListedControl(element))
+      this.#visitControlsOnly(element);
     else if (role !== "row" && isClickable(element, pass)) this.#addClickable(element);
     else if (role === "img" || role === "progressbar" || role === "meter") this.#addPicture(element, role);
     else if (element.localName === "br") this.#breakLine();
     else if (isInline(display) && !STRUCTURE.test(role)) {
-      if (this.#run && standsApart(element, pass)) this.#run.addText(" ");
+      if (this.#run && hasGapBefore(element, pass)) this.#run.addText(" ");
       this.#visitChildren(element);
     } else if (display.startsWith("inline") && role === "generic" && element.childElementCount <= 1)
-      this.#visitApart(element);
+      this.#visitInlineBlock(element);
     else this.#addBlock(element, role);
   }
 
   #visitChildren(element: Element): void {
     for (const child of laidOutChildren(element, this.#pass)) {
       if (child instanceof Element) {
-        if (this.#hovering > 0 && displayOf(child, this.#pass) !== "none")
+        if (this.#hoverOnlyDepth > 0 && displayOf(child, this.#pass) !== "none")
           this.#visitShown(child, displayOf(child, this.#pass));
         else this.visit(child);
-      } else if (child instanceof Text && this.#muted === 0 && !this.#options.interactive) {
+      } else if (child instanceof Text && this.#controlsOnlyDepth === 0 && !this.#options.interactive) {
         if (!/\S/.test(child.data)) this.#run?.addText(child.data);
         else if (!hasIllegibleText(element, this.#pass)) this.#currentRun().addText(child.data);
       }
     }
   }
 
-  /** Badges and chips stand in a line without spaces between them. Single letters in boxes make up a word. */
-  #visitApart(element: Element): void {
+  /**
+   * Badges and chips often have no white space between them, so spaces are added. Single letters get none, since they
+   * make up a word.
+   */
+  #visitInlineBlock(element: Element): void {
     const gap = element.textContent.length > 1 ? " " : "";
     this.#run?.addText(gap);
     this.#visitChildren(element);
     this.#run?.addText(gap);
   }
 
-  #visitMuted(element: Element): void {
+  #visitControlsOnly(element: Element): void {
     this.#flush();
-    this.#muted++;
+    this.#controlsOnlyDepth++;
     this.#visitChildren(element);
-    this.#muted--;
+    this.#controlsOnlyDepth--;
   }
 
   #breakLine(): void {
@@ -193,7 +196,7 @@ class Walk {
       element,
       line,
       children,
-      place: this.#hovering > 0 ? this.#block : element,
+      place: this.#hoverOnlyDepth > 0 ? this.#block : element,
     };
   }
 
@@ -208,7 +211,7 @@ class Walk {
 
   #addControl(element: Element, role: string, display: string = "block"): void {
     const pass = this.#pass;
-    const name = tidy(nameOf(element, pass));
+    const name = normalizeText(nameOf(element, pass));
     const ref = this.#ref(element);
     const details = controlDetails(element, role, name, pass);
     const isLeaf = /^(?:input|select|textarea|canvas)$/.test(element.localName) || isEditingHost(element);
@@ -217,17 +220,17 @@ class Walk {
       !isLeaf &&
       (element.childElementCount > 0 || shadowOf(element) !== null) &&
       element.querySelector(CONTROL_SELECTOR) !== null;
-    const behindLabel = isLeaf || isCard || this.#options.interactive ? "" : textBehindLabel(element, name, pass);
+    const extraText = isLeaf || isCard || this.#options.interactive ? "" : textBeyondLabel(element, name, pass);
     if (
       role === "link" &&
-      !behindLabel &&
+      !extraText &&
       name &&
       !details &&
       !isCard &&
       !holdsControls &&
       display.startsWith("inline") &&
       !this.#options.interactive &&
-      this.#muted === 0
+      this.#controlsOnlyDepth === 0
     ) {
       this.#currentRun().addLink({ element, ref, name });
       return;
@@ -243,10 +246,9 @@ class Walk {
     ];
     const children =
       isCard || holdsControls
-        ? this.collect(element, () => (isCard ? this.#visitChildren(element) : this.#visitMuted(element)))
+        ? this.collect(element, () => (isCard ? this.#visitChildren(element) : this.#visitControlsOnly(element)))
         : [];
-    if (behindLabel)
-      children.unshift({ ...this.#node("text", element, quoted(behindLabel, MAX_NAME)), words: behindLabel });
+    if (extraText) children.unshift({ ...this.#node("text", element, quoted(extraText, MAX_NAME)), words: extraText });
     this.#add({
       ...this.#node("control", element, words.filter(Boolean).join(" ") + details, children),
       words: name,
@@ -255,30 +257,30 @@ class Walk {
   }
 
   /** Whether the label's text is already in the line of its control. */
-  #namesShownControl(label: HTMLLabelElement): boolean {
+  #labelsListedControl(label: HTMLLabelElement): boolean {
     const { control } = label;
-    if (!control || !isPresent(control, this.#pass)) return false;
+    if (!control || !isAvailableToUser(control, this.#pass)) return false;
     return !control.hasAttribute("aria-label") && !control.hasAttribute("aria-labelledby")
       ? true
-      : tidy(nameOf(control, this.#pass)).includes(shownText(label, this.#pass));
+      : normalizeText(nameOf(control, this.#pass)).includes(shownText(label, this.#pass));
   }
 
   #addClickable(element: Element): void {
     const pass = this.#pass;
-    if (!isRendered(element, pass) && this.#hovering === 0) return;
+    if (!isRendered(element, pass) && this.#hoverOnlyDepth === 0) return;
     const ref = this.#ref(element);
     const inner = this.collect(element, () => this.#visitChildren(element));
     const isPlain =
       inner.every(({ kind, links }) => kind === "text" && !links?.length) &&
       shownText(element, pass).length <= MAX_NAME;
-    const name = tidy(nameOf(element, pass)) || (isPlain ? shownText(element, pass) : "");
+    const name = normalizeText(nameOf(element, pass)) || (isPlain ? shownText(element, pass) : "");
     const icon = name || !isPlain ? undefined : iconName(element);
     const near = name || !isPlain ? "" : textBeside(element, pass);
     const kind = element.getAttribute("draggable") === "true" ? "draggable" : "clickable";
     const words = [ref, kind, name && quoted(name), icon && `icon ${quoted(icon)}`, near && `near ${quoted(near, 80)}`];
-    const saysAll = (isPlain && name.includes(shownText(element, pass))) || element.localName === "img";
+    const nameHasAllText = (isPlain && name.includes(shownText(element, pass))) || element.localName === "img";
     this.#add({
-      ...this.#node("control", element, words.filter(Boolean).join(" "), saysAll ? [] : inner),
+      ...this.#node("control", element, words.filter(Boolean).join(" "), nameHasAllText ? [] : inner),
       words: name || icon,
     });
   }
@@ -288,7 +290,7 @@ class Walk {
     const inner = this.collect(element, () => this.#visitChildren(element));
     const [first] = inner;
     const words = maskText(shownText(element, this.#pass));
-    if (this.#muted > 0) this.#out.push(...inner);
+    if (this.#controlsOnlyDepth > 0) this.#out.push(...inner);
     else if (first?.kind === "text")
       this.#add({ ...first, kind: "heading", line: `heading ${level} ${first.line}`, children: inner.slice(1) });
     else if (inner.length > 0 || words) {
@@ -301,8 +303,8 @@ class Walk {
   }
 
   #addPicture(element: Element, role: string): void {
-    if (this.#muted > 0 || this.#options.interactive) return;
-    const name = tidy(nameOf(element, this.#pass)) || (role === "img" ? "" : shownText(element, this.#pass));
+    if (this.#controlsOnlyDepth > 0 || this.#options.interactive) return;
+    const name = normalizeText(nameOf(element, this.#pass)) || (role === "img" ? "" : shownText(element, this.#pass));
     const value = role === "img" ? undefined : shownValue(element, this.#pass);
     if (name || role !== "img")
       this.#add({
@@ -316,7 +318,7 @@ class Walk {
     const inner = this.collect(element, () => this.#visitChildren(element));
     if (inner.length === 0) return;
     const structural = STRUCTURE.test(role);
-    const name = structural || NAMED_STRUCTURE.test(role) ? tidy(nameOf(element, pass)) : "";
+    const name = structural || NAMED_STRUCTURE.test(role) ? normalizeText(nameOf(element, pass)) : "";
     // A legend or caption is already the name.
     if (name && inner.length > 1 && inner[0]?.kind === "text" && inner[0].words === name && !inner[0].links?.length)
       inner.shift();
@@ -350,7 +352,7 @@ function withName(role: string, name: string): string {
   return name ? `${role} ${quoted(name, MAX_NAME)}` : role;
 }
 
-/** The text that a nameless control shows as its own is not shown again beside it. */
+/** Drops a text line that a nameless control next to it already prints as its `near` text. */
 function withoutRepeatedText(nodes: OutlineNode[]): OutlineNode[] {
   if (nodes.length < 2) return nodes;
   const repeats = (node: OutlineNode, neighbour: OutlineNode | undefined): boolean =>

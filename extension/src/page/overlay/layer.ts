@@ -16,13 +16,13 @@ export class Layer {
     sheet.replaceSync(theme + styles);
     this.root.adoptedStyleSheets = [sheet];
     this.root.append(this.surface);
-    let isDue = false;
-    // Not at once: a page that removes it as fast as it comes back would hang.
+    let isScheduled = false;
+    // The repair is delayed, because a page that removes the overlay as soon as it is added would otherwise hang.
     const repairSoon = (): void => {
-      if (isDue) return;
-      isDue = true;
+      if (isScheduled) return;
+      isScheduled = true;
       setTimeout(() => {
-        isDue = false;
+        isScheduled = false;
         if (!signal.aborted) this.#repair();
       }, 50);
     };
@@ -45,7 +45,7 @@ export class Layer {
   }
 
   #repair(): void {
-    // All that is outside a modal dialog is inert, the top layer too.
+    // Everything outside a modal dialog is inert, even in the top layer.
     const parent = [...document.querySelectorAll("dialog:modal")].at(-1) ?? document.documentElement;
     if (!parent) return;
     if (this.host.parentNode !== parent) parent.append(this.host);

@@ -1,6 +1,9 @@
 const BRIEF_MS = 700;
 
-/** Frames around elements: briefly around what the agent acts on, and lastingly around what it asks help with. */
+/**
+ * Outlines around elements: a brief one around what the agent acts on, and lasting ones around what it asks for help
+ * with.
+ */
 export class Marks {
   readonly #surface: Element;
   readonly #lasting = new Map<Element, HTMLElement>();
@@ -42,7 +45,7 @@ export class Marks {
 
 function place({ style }: HTMLElement, element: Element): void {
   const { x, y, width, height } = element.getBoundingClientRect();
-  // The top layer is zoomed with the root element, and a box is measured after that.
+  // The root element's CSS zoom also applies to the top layer, and a measured box already includes it.
   const zoom = document.documentElement.currentCSSZoom ?? 1;
   Object.assign(style, {
     left: `${x / zoom}px`,

@@ -37,9 +37,9 @@ class Overlay {
   #signal = AbortSignal.abort();
   #lastPress: number | undefined;
   #lastButton: OverlayButton | undefined;
-  /** Where in the panel it is being dragged. */
-  #grip: Point | undefined;
-  /** Whether it has gone to the other edge to be out of the agent's way. */
+  /** While the panel is being dragged, the pointer's offset inside it. */
+  #dragOffset: Point | undefined;
+  /** Whether the panel has moved to the opposite edge to be out of the agent's way. */
   #flipped = false;
 
   start(post: (message: PageMessage) => void, signal: AbortSignal): void {
@@ -52,18 +52,18 @@ class Overlay {
   }
 
   listen(signal: AbortSignal): void {
-    for (const type of EVENTS) addEventListener(type, (event) => this.#take(event), { capture: true, signal });
+    for (const type of EVENTS) addEventListener(type, (event) => this.#onEvent(event), { capture: true, signal });
   }
 
   show(state: OverlayState): void {
-    this.#state = this.#grip && this.#state ? { ...state, layout: this.#state.layout } : state;
-    const parts = this.#ensure();
+    this.#state = this.#dragOffset && this.#state ? { ...state, layout: this.#state.layout } : state;
+    const parts = this.#ensureParts();
     if (parts) render(<Panel {...this.#state} />, parts.holder);
     this.#place();
   }
 
   mark(element: Element, lasting: boolean): void {
-    this.#ensure()?.marks[lasting ? "lasting" : "brief"](element);
+    this.#ensureParts()?.marks[lasting ? "lasting" : "brief"](element);
   }
 
   unmark(): void {
@@ -83,7 +83,7 @@ class Overlay {
     this.#lastPress = number;
   }
 
-  /** Gets the panel away from a point that the agent is about to use. Tells whether it had to. */
+  /** Moves the panel away from a point that the agent is about to use. Returns whether it had to. */
   avoid({ x, y }: Point): boolean {
     const covers = (): boolean => {
       const box = this.#panel?.getBoundingClientRect();
@@ -92,13 +92,13 @@ class Overlay {
     if (!covers()) return false;
     this.#flipped = !this.#flipped;
     this.#place();
-    if (covers()) this.stepAside(true);
+    if (covers()) this.setInert(true);
     return true;
   }
 
-  /** Lets the pointer and the focus pass, for the length of one action. */
-  stepAside(aside: boolean): void {
-    if (this.#parts && this.#parts.holder.inert !== aside) this.#parts.holder.inert = aside;
+  /** Makes the panel ignore the pointer and the focus, for the length of one action. */
+  setInert(inert: boolean): void {
+    if (this.#parts && this.#parts.holder.inert !== inert) this.#parts.holder.inert = inert;
   }
 
   blur(): void {
@@ -110,7 +110,7 @@ class Overlay {
     return this.#parts?.holder.firstElementChild ?? undefined;
   }
 
-  #ensure(): { layer: Layer; marks: Marks; holder: HTMLElement } | undefined {
+  #ensureParts(): { layer: Layer; marks: Marks; holder: HTMLElement } | undefined {
     // An SVG or XML document cannot hold it.
     if (this.#parts || this.#signal.aborted || !(document.createElement("div") instanceof HTMLElement))
       return this.#parts;
@@ -129,7 +129,7 @@ class Overlay {
     this.#parts?.holder.style.setProperty("--y", String(this.#flipped ? Math.round(1 - y) : y));
   }
 
-  #change(layout: Partial<OverlayLayout>, isFinal: boolean): void {
+  #changeLayout(layout: Partial<OverlayLayout>, isFinal: boolean): void {
     if (!this.#state) return;
     if (layout.y !== undefined) this.#flipped = false;
     this.#state.layout = { ...this.#state.layout, ...layout };
@@ -137,18 +137,18 @@ class Overlay {
     if (isFinal) this.#post({ type: "overlay-layout", layout: this.#state.layout });
   }
 
-  #take(event: Event): void {
+  #onEvent(event: Event): void {
     const root = this.#parts?.layer.root;
-    if (!root || !event.isTrusted || !(this.#grip || this.owns(event))) return;
+    if (!root || !event.isTrusted || !(this.#dragOffset || this.owns(event))) return;
     event.stopImmediatePropagation();
     const byPointer = event instanceof MouseEvent && (event.type !== "click" || event.detail > 0);
-    const order = (
+    const command = (
       byPointer ? root.elementFromPoint(event.clientX, event.clientY) : root.activeElement
     )?.closest<HTMLElement>("[data-do]")?.dataset.do;
     if (
       event instanceof PointerEvent &&
       event.type !== "click" &&
-      (this.#grip || (order === "drag" && event.type === "pointerdown"))
+      (this.#dragOffset || (command === "drag" && event.type === "pointerdown"))
     )
       this.#drag(event);
     // The page's focus stays where the agent left it.
@@ -156,16 +156,17 @@ class Overlay {
     else if (
       event instanceof KeyboardEvent &&
       event.type === "keydown" &&
-      order === "drag" &&
+      command === "drag" &&
       ARROWS[event.key] &&
       this.#state
     ) {
       const [across = 0, down = 0] = ARROWS[event.key] ?? [];
       event.preventDefault();
-      this.#change({ x: clamp(this.#state.layout.x + across), y: clamp(this.#state.layout.y + down) }, true);
-    } else if (event.type === "click" && order === "log") this.#change({ open: !this.#state?.layout.open }, true);
-    else if (event instanceof MouseEvent && event.type === "click" && order && order !== "drag")
-      this.#click(order as OverlayButton, event);
+      this.#changeLayout({ x: clamp(this.#state.layout.x + across), y: clamp(this.#state.layout.y + down) }, true);
+    } else if (event.type === "click" && command === "log")
+      this.#changeLayout({ open: !this.#state?.layout.open }, true);
+    else if (event instanceof MouseEvent && event.type === "click" && command && command !== "drag")
+      this.#click(command as OverlayButton, event);
     if (event.type === "click") this.#lastPress = undefined;
   }
 
@@ -179,14 +180,14 @@ class Overlay {
   #drag({ type, clientX, clientY, buttons }: PointerEvent): void {
     const box = this.#panel?.getBoundingClientRect();
     if (!box) return;
-    this.#grip ??= { x: clientX - box.x, y: clientY - box.y };
+    this.#dragOffset ??= { x: clientX - box.x, y: clientY - box.y };
     const isOver = type === "pointerup" || buttons === 0;
     const position = {
-      x: clamp((clientX - this.#grip.x - 12) / (innerWidth - box.width - 24)),
-      y: clamp((clientY - this.#grip.y - 12) / (innerHeight - box.height - 24)),
+      x: clamp((clientX - this.#dragOffset.x - 12) / (innerWidth - box.width - 24)),
+      y: clamp((clientY - this.#dragOffset.y - 12) / (innerHeight - box.height - 24)),
     };
-    this.#change(position, isOver);
-    if (isOver) this.#grip = undefined;
+    this.#changeLayout(position, isOver);
+    if (isOver) this.#dragOffset = undefined;
   }
 }
 

@@ -1,12 +1,12 @@
 import type { JSX } from "preact";
 import type { OverlayState } from "../../common/ui-messages.ts";
+import { HOLD_MESSAGE_KEYS, LANGUAGE, t } from "../../ui/parts/i18n.ts";
 import { LogList } from "../../ui/parts/log-list.tsx";
-import { HOLD_WORDS, LANGUAGE, t } from "../../ui/parts/words.ts";
 
-/** Its buttons have no listeners: their events are taken at the window, before the page can see or stop them. */
+/** Its buttons have no listeners: their events are handled on `window`, before the page can see or stop them. */
 export function Panel({ agent, hold, isHeld, isStopped, recording, help, log, layout }: OverlayState): JSX.Element {
   const status = hold
-    ? t(hold === "input" && !isHeld ? "holdInputElsewhere" : HOLD_WORDS[hold])
+    ? t(hold === "input" && !isHeld ? "holdInputElsewhere" : HOLD_MESSAGE_KEYS[hold])
     : t(isStopped ? "stopped" : recording ? "recording" : "inControl", agent);
   return (
     <section class={`tabrein panel ${hold ? "held" : ""}`} lang={LANGUAGE} aria-label="Tabrein">

@@ -6,18 +6,18 @@ import { roleOf } from "../aria/roles.ts";
 import { maskText } from "../aria/secrets.ts";
 import { isTextField } from "../aria/states.ts";
 import { type Pass, queryAll } from "../dom/pass.ts";
-import { shownText, tidy } from "../dom/text.ts";
+import { normalizeText, shownText } from "../dom/text.ts";
 import { closest, parentOf } from "../dom/tree.ts";
 import { resolveTarget } from "../locate/narrowing.ts";
 import { contextOf } from "../refs/meaning.ts";
 
 const MAX_TEXT = 80;
 
-/** An id that a framework or a build has made up is another one next time. */
-const isDurable = (name: string): boolean =>
+/** An id or class name that a framework or a build tool generated will be different next time. */
+const isStableName = (name: string): boolean =>
   /^[a-z][a-z_-]*\d{0,2}$/i.test(name) && !/^(?:ember|react|radix|mui|ext-gen|yui|css|sc)[\d_-]/i.test(name);
 
-/** Targets that match this element alone, the most durable first. */
+/** Targets that match this element alone, the most stable first. */
 export function locatorsOf(element: Element, pass: Pass, limit: number = Number.POSITIVE_INFINITY): Target[] {
   const found: Target[] = [];
   for (const target of candidates(element, pass)) {
@@ -33,7 +33,7 @@ export function locatorsOf(element: Element, pass: Pass, limit: number = Number.
 function* candidates(element: Element, pass: Pass): Generator<Target> {
   const role = roleOf(element);
   const short = (text: string): string => (text.length <= MAX_TEXT ? text : "");
-  const name = short(tidy(nameOf(element, pass)));
+  const name = short(normalizeText(nameOf(element, pass)));
   const hasRole = role !== "generic" && role !== "none";
   const context = short(contextOf(element, pass));
   const holdsValue = isTextField(element) || (element instanceof HTMLElement && element.isContentEditable);
@@ -46,35 +46,36 @@ function* candidates(element: Element, pass: Pass): Generator<Target> {
           .map((attribute) => element.getAttribute(attribute))
           .find(Boolean) ?? "",
     },
-    { placeholder: short(tidy(element.getAttribute("placeholder") ?? "")), exact: true },
+    { placeholder: short(normalizeText(element.getAttribute("placeholder") ?? "")), exact: true },
     { text: holdsValue ? "" : short(shownText(element, pass)), exact: true },
   ];
   const inRow = [...own, ...(hasRole ? [{ role, exact: true }] : [])].map((target) => ({
     ...target,
     has_text: context,
   }));
-  // The only Delete of a list with one row is not the only one for long.
+  // In a list, locators that name the row come first: a Delete button that is unique now stops being so when a row is
+  // added.
   yield* closest(parentOf(element), (outer) => /^(?:listitem|row)$/.test(roleOf(outer))) && role !== "link"
     ? [...inRow, ...own]
     : [...own, ...inRow];
-  const anchor = closest(parentOf(element), ({ id }) => isDurable(id));
+  const anchor = closest(parentOf(element), ({ id }) => isStableName(id));
   if (anchor) yield* [...own, ...(hasRole ? [{ role }] : [])].map((target) => ({ ...target, within: `#${anchor.id}` }));
-  if (isDurable(element.id)) yield { css: `#${element.id}` };
+  if (isStableName(element.id)) yield { css: `#${element.id}` };
   const tag = CSS.escape(element.localName);
   if (element.hasAttribute("name")) yield { css: `${tag}[name="${CSS.escape(element.getAttribute("name") ?? "")}"]` };
-  const [style] = [...element.classList].filter(isDurable);
+  const [style] = [...element.classList].filter(isStableName);
   if (style) yield* [{ css: `${tag}.${style}` }, { css: `${tag}.${style}`, has_text: context }];
   yield { css: pathTo(element, pass) };
 }
 
-/** The shortest chain of positions that is unique. */
+/** The shortest unique CSS path of `:nth-of-type` steps. */
 function pathTo(element: Element, pass: Pass): string {
   let path = "";
   for (let step: Element | null = element; step; step = step.parentElement) {
     const { localName, id, parentNode } = step;
     const position =
       [...(parentNode?.children ?? [])].filter((sibling) => sibling.localName === localName).indexOf(step) + 1;
-    path = `${isDurable(id) ? `#${id}` : `${CSS.escape(localName)}:nth-of-type(${position})`}${path && ` > ${path}`}`;
+    path = `${isStableName(id) ? `#${id}` : `${CSS.escape(localName)}:nth-of-type(${position})`}${path && ` > ${path}`}`;
     if (queryAll(path, pass).length === 1 && step !== element) break;
   }
   return path;

@@ -10,19 +10,22 @@ import { overlay } from "../overlay/overlay.tsx";
 import { labelOf } from "../refs/meaning.ts";
 import { locatorsOf } from "./locators.ts";
 
-/** In a field these only edit, and what that leaves is recorded as a fill. */
-const EDITS =
+/** In a field these keys only edit the text, and the resulting value is recorded as a fill. */
+const EDITING_KEYS =
   /^(?:Backspace|Delete|Home|End|ArrowLeft|ArrowRight|Tab|Process|Dead|Unidentified|Shift|Control|Alt|AltGraph|Meta|CapsLock|.)$/u;
 
 const takesText = (element: Element): boolean => isTextField(element) || isEditingHost(element);
 
-/** Tells the worker what is done in this document, until the signal. It listens behind the guard, so swallowed input is not in it. */
+/**
+ * Reports the actions in this document to the worker, until `signal` aborts. Its listeners run after the guard's, so
+ * blocked input is not recorded.
+ */
 export function record(post: (message: PageMessage) => void, signal: AbortSignal): void {
-  const tell = (step: RecordedAction): void => post({ type: "recorded", step });
+  const report = (step: RecordedAction): void => post({ type: "recorded", step });
   /** An element's target from before the page could react: a click may take its row away, and typing may change its name. */
   let known: { element: Element; target: Target | undefined } | undefined;
-  const targetOf = (element: Element, afresh: boolean = false): Target | undefined => {
-    if (afresh || known?.element !== element) known = { element, target: locatorsOf(element, new Pass(), 1)[0] };
+  const targetOf = (element: Element, recompute: boolean = false): Target | undefined => {
+    if (recompute || known?.element !== element) known = { element, target: locatorsOf(element, new Pass(), 1)[0] };
     return known.target;
   };
   const on = <Type extends keyof WindowEventMap>(type: Type, listener: (event: WindowEventMap[Type]) => void): void =>
@@ -30,12 +33,12 @@ export function record(post: (message: PageMessage) => void, signal: AbortSignal
     addEventListener(
       type,
       (event) =>
-        (event.isTrusted || (/^(?:input|change)$/.test(type) && action.isFresh)) &&
+        (event.isTrusted || (/^(?:input|change)$/.test(type) && action.isInFirstTask)) &&
         !overlay.owns(event) &&
         listener(event),
       { capture: true, signal },
     );
-  const meant = (event: Event): Element | undefined => {
+  const elementOf = (event: Event): Element | undefined => {
     const [first] = event.composedPath();
     const hit =
       event instanceof MouseEvent && event.detail > 0 && !(first instanceof HTMLInputElement)
@@ -53,7 +56,7 @@ export function record(post: (message: PageMessage) => void, signal: AbortSignal
     if (hit) targetOf(closest(hit, isControl) ?? hit, true);
   });
   on("click", (event) => {
-    const element = meant(event);
+    const element = elementOf(event);
     if (
       !element ||
       takesText(element) ||
@@ -63,9 +66,9 @@ export function record(post: (message: PageMessage) => void, signal: AbortSignal
       return;
     const checked = checkedState(element);
     const target = targetOf(element);
-    // A native box has already changed when its click is dispatched.
+    // A native checkbox has already changed its state when its click event is dispatched.
     if (checked !== undefined)
-      tell({
+      report({
         step:
           element instanceof HTMLInputElement === (checked === true) || element.matches("[role$=radio]")
             ? "check"
@@ -74,7 +77,7 @@ export function record(post: (message: PageMessage) => void, signal: AbortSignal
       });
     else if (element.matches("input[type=file]")) return;
     else if (event.detail > 0 || lastKey === " ")
-      tell({
+      report({
         step: "click",
         target,
         replacesLast: event.detail > 1,
@@ -84,19 +87,19 @@ export function record(post: (message: PageMessage) => void, signal: AbortSignal
   on("contextmenu", (event) => {
     const element = event.button === 2 ? elementAt(event.clientX, event.clientY) : null;
     if (element && !closest(element, takesText))
-      tell({ step: "click", target: targetOf(closest(element, isControl) ?? element), params: { button: "right" } });
+      report({ step: "click", target: targetOf(closest(element, isControl) ?? element), params: { button: "right" } });
   });
   on("beforeinput", (event) => {
-    const field = meant(event);
+    const field = elementOf(event);
     if (field && takesText(field)) targetOf(field);
   });
   on("input", (event) => {
-    const field = meant(event);
+    const field = elementOf(event);
     if (!field || !takesText(field)) return;
     const pass = new Pass();
     const secret = isSecretField(field, pass);
     const value = rawValue(field, pass) ?? "";
-    tell({
+    report({
       step: "fill",
       replacesLast: true,
       target: targetOf(field),
@@ -108,16 +111,16 @@ export function record(post: (message: PageMessage) => void, signal: AbortSignal
     });
   });
   on("change", (event) => {
-    const element = meant(event);
+    const element = elementOf(event);
     if (element instanceof HTMLSelectElement)
-      tell({
+      report({
         step: "select",
         replacesLast: true,
         target: targetOf(element),
         params: { values: [...element.selectedOptions].map(({ value }) => value) },
       });
     else if (element?.matches("input[type=file]"))
-      tell({ step: "upload", target: targetOf(element), typed: { label: "file", isEmpty: false } });
+      report({ step: "upload", target: targetOf(element), typed: { label: "file", isEmpty: false } });
   });
   on("keydown", (event) => {
     const focused = focusedElement();
@@ -132,12 +135,12 @@ export function record(post: (message: PageMessage) => void, signal: AbortSignal
     const isEditing =
       element !== null &&
       (element.matches("select,input[type=radio]") ||
-        EDITS.test(event.key) ||
+        EDITING_KEYS.test(event.key) ||
         (isMultiline && /^Arrow|^Page/.test(event.key)) ||
         (element instanceof HTMLTextAreaElement && event.key === "Enter"));
     if (event.isComposing || (!isShortcut && (isEditing || /^(?:Tab|Shift|Control|Alt|Meta)$/.test(event.key)))) return;
     if (element && isSecretField(element, new Pass()) && [...event.key].length === 1) return;
-    tell({
+    report({
       step: "press",
       isOptionalTarget: true,
       target: element ? targetOf(element) : undefined,

@@ -2,12 +2,12 @@ import { type Pass, perPass } from "../dom/pass.ts";
 import { parentOf } from "../dom/tree.ts";
 import { type Piece, piecesOf } from "./pieces.ts";
 import { isBoundary } from "./rows.ts";
-import { isMessage } from "./volatile.ts";
+import { isStatusMessage } from "./volatile.ts";
 
 export const MAX_BOX_DEPTH = 3;
 const MAX_BOX_ELEMENTS = 40;
 
-/** The texts of a box that may say what the element is about, wherever they stand. */
+/** The texts in a container that may identify the element's record, before or after the element. */
 export function piecesAround(element: Element, box: Element, pass: Pass): Piece[] {
   const inOtherItem = ({ element: holder }: Piece): boolean =>
     holder.closest("li")?.parentElement?.contains(element) === true && box.contains(holder.closest("li"));
@@ -17,7 +17,7 @@ export function piecesAround(element: Element, box: Element, pass: Pass): Piece[
       piece.kind !== "value" &&
       !element.contains(piece.element) &&
       !inOtherItem(piece) &&
-      !isMessage(piece.element, piece.text),
+      !isStatusMessage(piece.element, piece.text),
   );
 }
 
@@ -41,7 +41,10 @@ export const isSmall = perPass(
   (box: Element): boolean => box.getElementsByTagName("*")[MAX_BOX_ELEMENTS] === undefined,
 );
 
-/** A small container whose text leads up to the element: a card that has no peers. Text after it is mostly its result. */
+/**
+ * A small container with text before the element, such as a card without similar siblings. Text after the element is
+ * usually its output, so it does not count.
+ */
 export function boxAround(element: Element, pass: Pass): Element | undefined {
   let box = parentOf(element);
   for (let depth = 0; box && box !== document.body && depth < MAX_BOX_DEPTH && isSmall(box, pass); depth++) {

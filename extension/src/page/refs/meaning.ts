@@ -3,20 +3,20 @@ import { CONTROL_SELECTOR, isDialog, roleOf } from "../aria/roles.ts";
 import { maskText } from "../aria/secrets.ts";
 import { isTextField } from "../aria/states.ts";
 import { type Pass, perPass } from "../dom/pass.ts";
-import { shownText, tidy } from "../dom/text.ts";
+import { normalizeText, shownText } from "../dom/text.ts";
 import { closest, contains, parentOf } from "../dom/tree.ts";
-import { hasIllegibleText, isSeen } from "../dom/visibility.ts";
+import { hasIllegibleText, isVisibleToUser } from "../dom/visibility.ts";
 import { boxAround, MAX_BOX_DEPTH } from "./box.ts";
 import { flatRowOf } from "./flat-rows.ts";
 import { type Identity, identityOf, identityOfRow, legibleOf, piecesOf } from "./pieces.ts";
 import { headingAbove, isDeclaredRow, peersOf, rowsAround } from "./rows.ts";
-import { withoutTicks } from "./volatile.ts";
+import { withoutTimesAndCounts } from "./volatile.ts";
 
 const MAX_ROWS = 4;
 
-/** The name that an agent sees. An element with neither a role nor a label goes by its text. */
+/** The name that an agent sees. An element with neither a role nor a label is named by its text. */
 export const labelOf = perPass((element: Element, pass): string => {
-  const name = tidy(nameOf(element, pass));
+  const name = normalizeText(nameOf(element, pass));
   if (
     name ||
     isTextField(element) ||
@@ -28,15 +28,16 @@ export const labelOf = perPass((element: Element, pass): string => {
   return shownText(element, pass).slice(0, 200);
 });
 
-/** The part of a name that counts for a ref. */
+/** The part of an element's name that must stay the same for its ref to stay valid. */
 export function nameKey(element: Element, pass: Pass): string {
-  // A row's name is all of its text, status and all. It is its own anchor instead.
+  // A row's name is all of its text, including a status that may change. So the row is checked as its own anchor
+  // instead.
   if (isOwnAnchor(element, pass)) return "";
   const name = labelOf(element, pass);
   const badge = /\d/.test(name)
-    ? tidy(element.querySelector("[class*=badge i],.count,.counter")?.textContent ?? "")
+    ? normalizeText(element.querySelector("[class*=badge i],.count,.counter")?.textContent ?? "")
     : "";
-  return withoutTicks(/^\d+\+?$/.test(badge) && name !== badge ? name.replace(badge, "") : name);
+  return withoutTimesAndCounts(/^\d+\+?$/.test(badge) && name !== badge ? name.replace(badge, "") : name);
 }
 
 function isOwnAnchor(element: Element, pass: Pass): boolean {
@@ -50,17 +51,17 @@ function isOwnAnchor(element: Element, pass: Pass): boolean {
 }
 
 /** The rows around an element that have some text, from the inside out. */
-export function tellingRows(element: Element, pass: Pass): Element[] {
+export function rowsWithText(element: Element, pass: Pass): Element[] {
   const rows = isOwnAnchor(element, pass) ? [element, ...rowsAround(element, pass)] : rowsAround(element, pass);
-  const telling = (row: Element): boolean =>
+  const hasText = (row: Element): boolean =>
     piecesOf(row, pass).some((piece) => row === element || !element.contains(piece.element));
   const found: Element[] = [];
-  for (const row of rows) if (found.length < MAX_ROWS && telling(row)) found.push(row);
+  for (const row of rows) if (found.length < MAX_ROWS && hasText(row)) found.push(row);
   return found;
 }
 
-/** How many of its texts it takes to tell a row from its peers. */
-export function lengthThatTellsApart(row: Element, { texts, needed }: Identity, pass: Pass): number {
+/** How many of its texts it takes to distinguish a row from its similar siblings. */
+export function distinguishingTextCount(row: Element, { texts, needed }: Identity, pass: Pass): number {
   if (texts.length <= needed) return needed;
   const counts = prefixCounts(peersOf(row, pass), pass);
   const sharing = (length: number): number => counts.get(texts.slice(0, length).join("\n")) ?? 1;
@@ -87,9 +88,11 @@ export function contextOf(element: Element, pass: Pass): string {
   const ownName = labelOf(element, pass);
   const [beside] = legibleOf(flatRowOf(element, pass) ?? [], pass);
   if (beside) return maskText(beside.text);
-  for (const row of tellingRows(element, pass)) {
+  for (const row of rowsWithText(element, pass)) {
     const label =
-      row === element ? "" : tidy(row.getAttribute("aria-label") ?? "") || rowLabel(element, row, ownName, pass);
+      row === element
+        ? ""
+        : normalizeText(row.getAttribute("aria-label") ?? "") || rowLabel(element, row, ownName, pass);
     if (label) return maskText(label);
   }
   const heading = headingAbove(element, pass);
@@ -98,10 +101,10 @@ export function contextOf(element: Element, pass: Pass): string {
     (outer) =>
       /^(?:region|form|group|navigation|dialog|alertdialog)$/.test(roleOf(outer)) && nameOf(outer, pass) !== "",
   );
-  if (named && !(heading && contains(named, heading))) return maskText(tidy(nameOf(named, pass)));
+  if (named && !(heading && contains(named, heading))) return maskText(normalizeText(nameOf(named, pass)));
   const box = boxAround(element, pass);
   if (box && !(heading && box.contains(heading))) return maskText(rowLabel(element, box, ownName, pass));
-  return heading && isSeen(heading, pass) ? maskText(shownText(heading, pass)) : "";
+  return heading && isVisibleToUser(heading, pass) ? maskText(shownText(heading, pass)) : "";
 }
 
 function rowLabel(element: Element, row: Element, ownName: string, pass: Pass): string {
@@ -111,13 +114,13 @@ function rowLabel(element: Element, row: Element, ownName: string, pass: Pass): 
   const { lead, texts } = identityOf(legible);
   if (!lead) return "";
   const whole = identityOfRow(row, pass);
-  const length = lengthThatTellsApart(row, whole, pass);
+  const length = distinguishingTextCount(row, whole, pass);
   return length > whole.needed ? texts.slice(0, Math.min(length, legible.length)).join(" ") : lead.text;
 }
 
 /** The text right beside a control that has no name. */
 export function textBeside(element: Element, pass: Pass): string {
-  const [row] = tellingRows(element, pass);
+  const [row] = rowsWithText(element, pass);
   const ofRow = row && isDeclaredRow(row) && !isDialog(row) ? maskText(rowLabel(element, row, "", pass)) : "";
   if (ofRow) return ofRow;
   const sides =
@@ -143,9 +146,13 @@ function firstText(from: Element, side: "previousSibling" | "nextSibling", pass:
       break;
     const legible =
       node instanceof Element
-        ? isSeen(node, pass)
+        ? isVisibleToUser(node, pass)
         : node instanceof Text && !hasIllegibleText(node.parentElement ?? from, pass);
-    const text = !legible ? "" : node instanceof Element ? shownText(node, pass) : tidy(node.textContent ?? "");
+    const text = !legible
+      ? ""
+      : node instanceof Element
+        ? shownText(node, pass)
+        : normalizeText(node.textContent ?? "");
     if (text) return text;
   }
   return "";

@@ -3,16 +3,16 @@ import { isSecretField } from "../aria/secrets.ts";
 import { isTextField } from "../aria/states.ts";
 import { appearsOnHover } from "../dom/hover-rules.ts";
 import { displayOf, type Pass, perPass } from "../dom/pass.ts";
-import { OPAQUE, tidy } from "../dom/text.ts";
+import { NON_TEXT_TAGS, normalizeText } from "../dom/text.ts";
 import { childrenOf } from "../dom/tree.ts";
-import { hasIllegibleText, isSeen } from "../dom/visibility.ts";
+import { hasIllegibleText, isVisibleToUser } from "../dom/visibility.ts";
 import { isActionWord, isMarkedAsTitle, isVolatileElement, stablePart } from "./volatile.ts";
 
 /** One element's own text inside a row. */
 export interface Piece {
   element: Element;
   text: string;
-  /** The text without what ticks along. Empty when that is all of it. */
+  /** The text without the parts that change by themselves, such as times and counts. Empty if nothing else is left. */
   stable: string;
   kind: "heading" | "title" | "text" | "value";
 }
@@ -26,7 +26,7 @@ export const piecesOf = perPass((row: Element, pass): Piece[] => {
   const pieces: Piece[] = [];
   const add = (element: Element, raw: string, kind: Piece["kind"], volatile: boolean): void => {
     if (!/\S/.test(raw)) return;
-    const text = tidy(raw.slice(0, MAX_PIECE_LENGTH * 4)).slice(0, MAX_PIECE_LENGTH);
+    const text = normalizeText(raw.slice(0, MAX_PIECE_LENGTH * 4)).slice(0, MAX_PIECE_LENGTH);
     // In a table's first column, a small number is an id and not a count.
     const isId = pieces.length === 0 && /^\d+$/.test(text) && element.matches("td:first-child,th:first-child");
     if (text && !(kind === "title" && isActionWord(text)))
@@ -41,7 +41,7 @@ export const piecesOf = perPass((row: Element, pass): Piece[] => {
       else if (continuesText(child, element, run)) run += child.textContent;
       else if (pieces.length === 0 && !/\S/.test(run) && isTitleButton(child, row))
         add(child, child.textContent, "title", false);
-      else if (isRead(child, row, pass)) {
+      else if (contributesText(child, row, pass)) {
         add(element, run, kind, volatile);
         run = "";
         if (isTextField(child)) add(child, isSecretField(child, pass) ? "" : child.value, "value", false);
@@ -55,12 +55,15 @@ export const piecesOf = perPass((row: Element, pass): Piece[] => {
   return pieces;
 });
 
-/** Those that a person can read. Only these may be told to the agent. */
+/** The pieces that a person can read. Only these may be shown to the agent. */
 export function legibleOf(pieces: Piece[], pass: Pass): Piece[] {
-  return pieces.filter(({ element }) => isSeen(element, pass) && !hasIllegibleText(element, pass));
+  return pieces.filter(({ element }) => isVisibleToUser(element, pass) && !hasIllegibleText(element, pass));
 }
 
-/** A button that opens its row's record bears the record's name, which the next row does not have. */
+/**
+ * Whether a button's text is the name of its row's record, judged by the neighbouring row's button having a different
+ * text.
+ */
 function isTitleButton(element: Element, row: Element): boolean {
   if (element.localName !== "button" || !/^(?:li|tr)$/.test(row.localName) || element.hasAttribute("aria-pressed"))
     return false;
@@ -81,11 +84,11 @@ function continuesText(child: Element, parent: Element, textBefore: string): boo
   return isWord && /\S/.test(textBefore) && child.childElementCount === 0 && !isVolatileElement(child);
 }
 
-function isRead(element: Element, row: Element, pass: Pass): boolean {
-  if (OPAQUE.has(element.localName) && element.localName !== "textarea") return false;
+function contributesText(element: Element, row: Element, pass: Pass): boolean {
+  if (NON_TEXT_TAGS.has(element.localName) && element.localName !== "textarea") return false;
   const role = roleOf(element);
   if (role === "button" && element.localName !== "summary" && element.childElementCount < 2) return false;
-  // The rows of a nested list, and a menu that was opened in the row, speak for themselves.
+  // The rows of a nested list, and a menu that was opened in the row, are not part of this row's text.
   if (
     /^(?:menu|listbox|tooltip|dialog)$/.test(role) ||
     (role === "listitem" && row.localName === "li") ||
@@ -99,7 +102,7 @@ function isRead(element: Element, row: Element, pass: Pass): boolean {
 function isVolatilePhrase(element: Element): boolean {
   if (element.childElementCount === 0 || !/^(?:span|p|small)$/.test(element.localName)) return false;
   const text = element.textContent;
-  return text.length < 60 && /\d/.test(text) && stablePart(tidy(text)) === "";
+  return text.length < 60 && /\d/.test(text) && stablePart(normalizeText(text)) === "";
 }
 
 function kindInside(element: Element, outer: Piece["kind"]): Piece["kind"] {
@@ -110,11 +113,11 @@ function kindInside(element: Element, outer: Piece["kind"]): Piece["kind"] {
     : outer;
 }
 
-/** A row's texts, the most telling first. The first `needed` of them identify it even when it has no siblings. */
+/** A row's texts, the most identifying first. The first `needed` of them identify it even when it has no siblings. */
 export interface Identity {
   texts: string[];
   needed: number;
-  /** The piece to call it by. */
+  /** The piece that names the row in results and errors. */
   lead: Piece | undefined;
 }
 
@@ -131,14 +134,14 @@ export function identityOf(pieces: Piece[]): Identity {
           kind === "heading" && (heading.element.contains(element) || element.contains(heading.element)),
       )
     : [firstWord, title];
-  // "Name:", a date or a running number says little without what follows it.
-  const saysLittle = firstWord && !heading && /:$|^\P{L}+$|^\p{L}{3} \d{1,2}(?:, \d{4})?$/u.test(firstWord.text);
-  const sequel = saysLittle ? stable[stable.indexOf(firstWord) + 1] : undefined;
+  // "Name:", a date or a sequence number does not identify a row without the text that follows it.
+  const needsNextPiece = firstWord && !heading && /:$|^\P{L}+$|^\p{L}{3} \d{1,2}(?:, \d{4})?$/u.test(firstWord.text);
+  const nextPiece = needsNextPiece ? stable[stable.indexOf(firstWord) + 1] : undefined;
   const id = stable[0] && /^\d+$/.test(stable[0].text) ? stable[0] : undefined;
-  const needed = new Set([...leading, sequel, id, ...numbered].filter((piece) => piece !== undefined));
+  const needed = new Set([...leading, nextPiece, id, ...numbered].filter((piece) => piece !== undefined));
   const ordered = [...new Set([...needed, ...stable, ...pieces.filter(({ kind }) => kind === "value"), ...pieces])];
   return {
-    // What looked like a count may be all that tells "Report (1)" from "Report (2)".
+    // What looked like a count may be the only difference between "Report (1)" and "Report (2)".
     texts: [
       ...ordered.map((piece) => piece.stable || piece.text),
       ...stable.filter((piece) => piece.stable !== piece.text).map(({ text }) => text),

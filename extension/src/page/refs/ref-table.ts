@@ -6,11 +6,11 @@ import { maskText } from "../aria/secrets.ts";
 import { changes } from "../dom/changes.ts";
 import { Pass, perPass, queryAll } from "../dom/pass.ts";
 import { isRendered } from "../dom/visibility.ts";
-import { type Anchor, anchorsHold, anchorsOf, followCounts } from "./anchors.ts";
+import { type Anchor, anchorsOf, anchorsUnchanged, updateCounters } from "./anchors.ts";
 import { contextOf, labelOf, nameKey } from "./meaning.ts";
-import { isDecisive } from "./volatile.ts";
+import { isConsequentialAction } from "./volatile.ts";
 
-/** One node with one meaning. */
+/** Ties a ref to one element, and to the role, names and anchors that identify it. */
 interface Binding {
   number: number;
   element: WeakRef<Element>;
@@ -18,13 +18,13 @@ interface Binding {
   /** The name that it was bound with, and those that the agent's own actions gave it. */
   names: string[];
   anchors: Anchor[];
-  /** The document's count of changes when a snapshot last looked at it. */
+  /** The document's change count when a snapshot last checked it. */
   seenAt?: number;
-  /** Its node has been seen to mean something else. That is for good. */
-  spent: boolean;
+  /** The element was found to have changed its role, name or anchors. A stale ref never becomes valid again. */
+  isStale: boolean;
 }
 
-/** For how long after an action a new name is that action's doing. */
+/** For how long after an action a change of name is attributed to that action. */
 const OWN_RENAME_MS = 2000;
 const MAX_NAMES = 4;
 
@@ -34,66 +34,66 @@ const MAX_STALE = 2000;
 const changeCount = perPass((_: Document): number => changes.count);
 
 class RefTable {
-  /** The session's counter, lent for the length of a call. */
+  /** The session's ref counter. The worker sends it with each call and gets it back with the answer. */
   next = 1;
   readonly #byNumber = new Map<number, Binding>();
   #byElement = new WeakMap<Element, Binding>();
   #renames = new AbortController();
   #pruneAt = MAX_STALE;
-  #later: Map<Binding, () => Anchor[]> | undefined;
+  #deferredAnchors: Map<Binding, () => Anchor[]> | undefined;
 
-  /** The element's ref: the one that it has, or a new one if it means something else now. */
+  /** The element's ref: its existing one, or a new one if that has gone stale. */
   bind(element: Element, pass: Pass): string {
     const known = this.#byElement.get(element);
-    if (known && this.#holds(known, element, pass)) return formatRef(known.number);
+    if (known && this.#isStillValid(known, element, pass)) return formatRef(known.number);
     const binding: Binding = {
       number: this.next++,
       element: new WeakRef(element),
       role: roleOf(element),
       names: [nameKey(element, pass)],
       anchors: [],
-      spent: false,
+      isStale: false,
     };
-    this.#anchor(binding, element, pass);
+    this.#setAnchors(binding, element, pass);
     this.#byNumber.set(binding.number, binding);
     this.#byElement.set(element, binding);
     if (this.#byNumber.size > this.#pruneAt) this.#prune();
     return formatRef(binding.number);
   }
 
-  /** As `bind`, and takes in what has come to stand around the element, such as a twin of its row. */
+  /** Like `bind`, but also recomputes the anchors, since the page may have gained, say, a row with the same text. */
   refresh(element: Element, pass: Pass): string {
     const known = this.#byElement.get(element);
     const now = changeCount(document, pass);
-    // Only a style sheet or a field's value can differ then, and `peek` looks at both before any action.
-    if (known?.seenAt === now && !known.spent && known.names.includes(nameKey(element, pass)))
+    // Without a DOM change, only a style sheet or a field's value can differ, and `peek` checks both before any action.
+    if (known?.seenAt === now && !known.isStale && known.names.includes(nameKey(element, pass)))
       return formatRef(known.number);
     const ref = this.bind(element, pass);
     const binding = this.#byElement.get(element);
     if (binding) binding.seenAt = now;
-    if (known && !known.spent) this.#anchor(known, element, pass);
+    if (known && !known.isStale) this.#setAnchors(known, element, pass);
     return ref;
   }
 
   /**
-   * Takes note of what stands around the elements that `look` binds only after `reply`, so that a snapshot is on its
-   * way meanwhile. All of it is one task, so the page cannot change in between.
+   * Runs `compute` and calls `reply`, and only then works out the anchors of the elements that were bound, so that a
+   * snapshot is sent sooner. All of it is one task, so the page cannot change in between.
    */
-  replyFirst<Seen>(look: () => Seen, reply: (seen: Seen) => void): void {
-    const later = new Map<Binding, () => Anchor[]>();
-    this.#later = later;
+  replyFirst<Result>(compute: () => Result, reply: (result: Result) => void): void {
+    const deferred = new Map<Binding, () => Anchor[]>();
+    this.#deferredAnchors = deferred;
     try {
-      reply(look());
+      reply(compute());
     } finally {
-      this.#later = undefined;
-      // Should one of them fail, none that is left may pass for a ref that holds.
-      for (const binding of later.keys()) binding.spent = true;
-      for (const [binding, anchors] of later) Object.assign(binding, { anchors: anchors(), spent: false });
+      this.#deferredAnchors = undefined;
+      // If working out an anchor throws, the bindings that have no anchors yet must not count as valid.
+      for (const binding of deferred.keys()) binding.isStale = true;
+      for (const [binding, anchors] of deferred) Object.assign(binding, { anchors: anchors(), isStale: false });
     }
   }
 
-  #anchor(binding: Binding, element: Element, pass: Pass): void {
-    if (this.#later) this.#later.set(binding, () => anchorsOf(element, pass));
+  #setAnchors(binding: Binding, element: Element, pass: Pass): void {
+    if (this.#deferredAnchors) this.#deferredAnchors.set(binding, () => anchorsOf(element, pass));
     else binding.anchors = anchorsOf(element, pass);
   }
 
@@ -110,47 +110,51 @@ class RefTable {
     return this.#byNumber.has(number);
   }
 
-  /** The element of a ref that still means what it did. */
+  /** The element of a ref, or `undefined` if the ref is unknown or stale. */
   peek(number: number, pass: Pass): Element | undefined {
     const binding = this.#byNumber.get(number);
     const element = binding?.element.deref();
-    return binding && element?.isConnected && this.#holds(binding, element, pass) ? element : undefined;
+    return binding && element?.isConnected && this.#isStillValid(binding, element, pass) ? element : undefined;
   }
 
   /** As `peek`, but a stale ref is an error. A ref is never looked up again by its name. */
   resolve(number: number, pass: Pass): Element | undefined {
     const binding = this.#byNumber.get(number);
     const element = this.peek(number, pass);
-    if (binding && !element) throw this.#stale(binding, pass);
+    if (binding && !element) throw this.#staleRefError(binding, pass);
     return element;
   }
 
-  /** A test of whether the element still is what it is now. `renamed` lets its own name and address differ. */
+  /**
+   * Returns a function that checks whether the element's role, name and anchors are still as they are now. `renamed`
+   * allows its own name and URL to differ.
+   */
   pin(element: Element, pass: Pass): (renamed: boolean) => boolean {
     this.bind(element, pass);
     const binding = this.#byElement.get(element);
     return (renamed) =>
       binding !== undefined &&
       (renamed
-        ? anchorsHold(
+        ? anchorsUnchanged(
             binding.anchors.filter(({ kind }) => kind !== "address"),
             element,
             new Pass(),
           )
-        : this.#holds(binding, element, new Pass()));
+        : this.#isStillValid(binding, element, new Pass()));
   }
 
-  /** Lets the ref follow the name that an action is about to give its element, as when Play becomes Pause. */
-  followRenames(element: Element): void {
+  /** Keeps the ref valid when the action that is starting renames its element, as when Play becomes Pause. */
+  trackRenames(element: Element): void {
     this.#renames.abort();
     this.#renames = new AbortController();
     const binding = this.#byElement.get(element);
     if (!binding) return;
     const follow = (): void => {
       const pass = new Pass();
-      if (element.isConnected) followCounts(binding.anchors, element, pass);
+      if (element.isConnected) updateCounters(binding.anchors, element, pass);
       const name = element.isConnected ? nameKey(element, pass) : undefined;
-      if (name === undefined || binding.names.includes(name) || this.#movedHere(name, binding, pass)) return;
+      if (name === undefined || binding.names.includes(name) || this.#nameMovedFromOtherRef(name, binding, pass))
+        return;
       if (namesAnotherRecord(binding.names[0] ?? "", name)) return;
       binding.names = [...binding.names.slice(0, 1), ...binding.names.slice(1).slice(2 - MAX_NAMES), name];
     };
@@ -160,7 +164,7 @@ class RefTable {
   forgetFrom(number: number): void {
     for (const binding of this.#byNumber.values()) {
       if (binding.number < number) continue;
-      binding.spent = true;
+      binding.isStale = true;
       this.#byNumber.delete(binding.number);
     }
   }
@@ -171,25 +175,25 @@ class RefTable {
     this.#renames.abort();
   }
 
-  #holds(binding: Binding, element: Element, pass: Pass): boolean {
-    binding.spent ||=
+  #isStillValid(binding: Binding, element: Element, pass: Pass): boolean {
+    binding.isStale ||=
       binding.role !== roleOf(element) ||
       !binding.names.includes(nameKey(element, pass)) ||
-      !anchorsHold(binding.anchors, element, pass);
-    return !binding.spent;
+      !anchorsUnchanged(binding.anchors, element, pass);
+    return !binding.isStale;
   }
 
-  /** A name that another element has just lost is no rename: the list has moved its records up. */
-  #movedHere(name: string, to: Binding, pass: Pass): boolean {
+  /** A name that another element has just lost is not a rename: the list has reused its elements for other records. */
+  #nameMovedFromOtherRef(name: string, to: Binding, pass: Pass): boolean {
     return this.#byNumber.values().some((other) => {
-      if (other === to || other.spent || other.role !== to.role || other.names[0] !== name || other.names.length > 1)
+      if (other === to || other.isStale || other.role !== to.role || other.names[0] !== name || other.names.length > 1)
         return false;
       const element = other.element.deref();
       return !element?.isConnected || nameKey(element, pass) !== name;
     });
   }
 
-  #stale({ number, element: weak, role, names: [name = ""], anchors }: Binding, pass: Pass): TabreinError {
+  #staleRefError({ number, element: weak, role, names: [name = ""], anchors }: Binding, pass: Pass): TabreinError {
     const was = describeElement({ ref: "", role, name: maskText(name), context: maskText(anchors[0]?.label ?? "") });
     const element = weak.deref();
     const lookalikes = (): Element[] =>
@@ -211,19 +215,23 @@ class RefTable {
   }
 
   #prune(): void {
-    const stale = [...this.#byNumber.values()].filter(({ spent, element }) => spent || !element.deref()?.isConnected);
+    const stale = [...this.#byNumber.values()].filter(
+      ({ isStale, element }) => isStale || !element.deref()?.isConnected,
+    );
     for (const binding of stale.slice(0, -MAX_STALE / 2)) {
-      binding.spent = true;
+      binding.isStale = true;
       this.#byNumber.delete(binding.number);
     }
     this.#pruneAt = this.#byNumber.size * 1.5 + MAX_STALE;
   }
 }
 
-/** "Delete Bob" that has become "Delete Carol" is the same question about the next record. */
+/** "Delete Bob" that has become "Delete Carol" is not a rename: it is the same action for the next record. */
 function namesAnotherRecord(before: string, after: string): boolean {
   const [verb, ...record] = before.split(" ");
-  return record.length > 0 && isDecisive(before) && after.startsWith(`${verb} `) && !after.startsWith(before);
+  return (
+    record.length > 0 && isConsequentialAction(before) && after.startsWith(`${verb} `) && !after.startsWith(before)
+  );
 }
 
 export const refs = new RefTable();

@@ -6,7 +6,7 @@ const ROW_ROLES = /^(?:listitem|row|article|treeitem|dialog|alertdialog)$/;
 const NEVER_ROWS = /^(?:html|body|main|td|th|tbody|thead|ul|ol|label|button|slot)$/;
 const STATE_CLASS = /^(?:odd|even|alt|first|last|active|selected|current|open|done|completed|unread|is-.*|bg-.*)$/;
 
-/** Beyond one of these, text no longer says what an element is about. */
+/** Text outside one of these landmarks or dialogs does not identify the elements inside it. */
 export function isBoundary(element: Element): boolean {
   return /^(?:navigation|banner|contentinfo|complementary|menubar)$/.test(roleOf(element)) || isDialog(element);
 }
@@ -41,7 +41,7 @@ export function isDeclaredRow(element: Element): boolean {
   return ROW_ROLES.test(roleOf(element));
 }
 
-/** What the page itself calls the row's record. It tells rows apart whose texts are alike. */
+/** The record's id from the row's `data-` attributes. It distinguishes rows that have the same text. */
 export function recordKeyOf(row: Element): string {
   return row
     .getAttributeNames()
@@ -74,7 +74,7 @@ export const rowsAround = perPass((element: Element, pass): Element[] => {
 
 const HEADINGS = "h1,h2,h3,h4,h5,h6,[role=heading],legend,caption";
 
-/** The heading that the element stands under. */
+/** The nearest heading before the element. */
 export const headingAbove = perPass((element: Element, pass): Element | undefined => {
   const parent = parentOf(element);
   if (!parent) return undefined;

@@ -1,8 +1,8 @@
-/** Tells the text that identifies a record from the text that ticks along beside it. */
+/** Separates the text that identifies a record from text that changes by itself, such as times, counts and statuses. */
 
 const UNIT = "(?:s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|w|wks?|weeks?|mo|months?|y|yrs?|years?)";
 
-const TICKING = new RegExp(
+const TIMES_AND_COUNTS = new RegExp(
   [
     `\\b(?:(?:about|over|almost|less than) )?(?:(?:\\d+|an?|a few) ?${UNIT} ?)+(?:ago|left|remaining)\\b`,
     `\\bin \\d+ ?${UNIT}\\b`,
@@ -47,13 +47,15 @@ const MESSAGE =
   /^(?:nothing|none|not|no \p{L}+ (?:yet|selected|chosen)|please|you (?:have|clicked|chose)|ready|waiting|loading|saving|saved|last \p{L}+(?=:)|result|output|(?:sub)?total|showing|sorted|\d+ ?(?:\/|of) ?\d+)\b|\b(?:is required|successfully)\b/iu;
 
 /** Without ages, running clocks and the count in "Cart (3)". */
-export function withoutTicks(text: string): string {
-  return (/\d|ago|now|left|remaining|vor |il y a|hace|há|刚/i.test(text) ? text.replace(TICKING, "") : text).trim();
+export function withoutTimesAndCounts(text: string): string {
+  return (
+    /\d|ago|now|left|remaining|vor |il y a|hace|há|刚/i.test(text) ? text.replace(TIMES_AND_COUNTS, "") : text
+  ).trim();
 }
 
 /** What is left of a text without its times, counts and status words. */
 export function stablePart(text: string): string {
-  return withoutTicks(text)
+  return withoutTimesAndCounts(text)
     .replace(/\(\d{1,2}\)$/, "")
     .split(/ [-–—] (?!\d+$)|[·•|()[\]]/)
     .map((segment) => segment.trim())
@@ -61,7 +63,7 @@ export function stablePart(text: string): string {
     .join(" ");
 }
 
-/** Whether the page itself marks the element as one whose text comes and goes. */
+/** Whether the page itself marks the element as one whose text keeps changing. */
 export function isVolatileElement(element: Element): boolean {
   if (/^(?:time|output|progress|meter|relative-time)$/.test(element.localName)) return true;
   if (!element.hasAttributes()) return false;
@@ -70,29 +72,29 @@ export function isVolatileElement(element: Element): boolean {
     element.hasAttribute("aria-live")
   )
     return true;
-  // A wrapper's class tells the record's state, as in "status-open". Only a leaf holds the status itself.
-  return element.childElementCount === 0 && VOLATILE_CLASS.test(marksOf(element)) && !isMarkedAsTitle(element);
+  // A wrapper's class describes the record's state, as in "status-open". Only a leaf holds the status itself.
+  return element.childElementCount === 0 && VOLATILE_CLASS.test(classAndId(element)) && !isMarkedAsTitle(element);
 }
 
-const marksOf = (element: Element): string => `${element.getAttribute("class") ?? ""} ${element.id}`;
+const classAndId = (element: Element): string => `${element.getAttribute("class") ?? ""} ${element.id}`;
 
 export function isMarkedAsTitle(element: Element): boolean {
-  return element.hasAttributes() && element.childElementCount === 0 && TITLE_CLASS.test(marksOf(element));
+  return element.hasAttributes() && element.childElementCount === 0 && TITLE_CLASS.test(classAndId(element));
 }
 
-/** Whether a text outside a list reports on what was done, and names no record. */
-export function isMessage(element: Element, text: string): boolean {
-  return MESSAGE.test(text) || (element.childElementCount === 0 && MESSAGE_CLASS.test(marksOf(element)));
+/** Whether a text outside a list is a status or feedback message, which identifies no record. */
+export function isStatusMessage(element: Element, text: string): boolean {
+  return MESSAGE.test(text) || (element.childElementCount === 0 && MESSAGE_CLASS.test(classAndId(element)));
 }
 
-/** Whether a control's name says that it settles the fate of a record. */
-export function isDecisive(name: string): boolean {
+/** Whether a control's name is that of an action with consequences for a record, such as Delete, Approve or Pay. */
+export function isConsequentialAction(name: string): boolean {
   return /^\W*(?:delete|remove|discard|archive|trash|approve|reject|accept|decline|confirm|yes|ok|pay|buy|send|transfer|refund|grant|deny|revoke|ban|block|merge|publish|cancel \w+)\b/i.test(
     name,
   );
 }
 
-/** A word that every row has on one of its links. */
+/** A generic link text such as Edit or View, which every row has. */
 export function isActionWord(text: string): boolean {
   return /^(?:edit|delete|remove|view|open|show|details|more|read more|select|share|reply|download|copy|play|pause|start|stop|(?:un)?(?:follow|like|pin|mute|star)|expand|collapse)\W*$/i.test(
     text,

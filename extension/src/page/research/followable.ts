@@ -4,7 +4,7 @@ import type { StepValue } from "../../common/page-api.ts";
 import { nameOf } from "../aria/name.ts";
 import { CONTROL_SELECTOR, isControl, roleOf } from "../aria/roles.ts";
 import type { Pass } from "../dom/pass.ts";
-import { shownText, tidy } from "../dom/text.ts";
+import { normalizeText, shownText } from "../dom/text.ts";
 import { closest } from "../dom/tree.ts";
 import { refs } from "../refs/ref-table.ts";
 
@@ -22,15 +22,17 @@ export function followAction(target: Element, pass: Pass): StepValue<"followActi
     closest(element, (outer) => outer.localName === "form" || outer.hasAttribute("form") || outer.matches(SENDS_FORM))
   )
     return { refused: "it belongs to a form" };
-  const labels = [tidy(nameOf(element, pass)), shownText(element, pass), element.getAttribute("title") ?? ""];
+  const labels = [normalizeText(nameOf(element, pass)), shownText(element, pass), element.getAttribute("title") ?? ""];
   if (labels.some((label) => isActionLabel(label))) return { refused: "its label names an action" };
 
   if (element instanceof HTMLAnchorElement || element instanceof HTMLAreaElement) {
-    const goesNowhere = /^(?:#!?|javascript: ?(?:void ?\(?0\)?)?;?)?$/.test(element.getAttribute("href")?.trim() ?? "");
+    const isPlaceholderHref = /^(?:#!?|javascript: ?(?:void ?\(?0\)?)?;?)?$/.test(
+      element.getAttribute("href")?.trim() ?? "",
+    );
     if (element.hasAttribute("download")) return { refused: "it is a download" };
-    if (!goesNowhere && !/^https?:/.test(element.href)) return { refused: "it does not lead to a web page" };
-    const why = goesNowhere ? undefined : actionUrlReason(element.href);
-    if (!goesNowhere)
+    if (!isPlaceholderHref && !/^https?:/.test(element.href)) return { refused: "it does not lead to a web page" };
+    const why = isPlaceholderHref ? undefined : actionUrlReason(element.href);
+    if (!isPlaceholderHref)
       return why ? { refused: `its address may change something, since ${why}` } : { url: element.href };
   }
   const isToggle = element.hasAttribute("aria-pressed") || element.hasAttribute("aria-checked");

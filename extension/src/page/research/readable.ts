@@ -4,15 +4,15 @@ import { nameOf } from "../aria/name.ts";
 import { isControl, isEditingHost, roleOf } from "../aria/roles.ts";
 import { maskText } from "../aria/secrets.ts";
 import { displayOf, type Pass, queryAll, styleOf } from "../dom/pass.ts";
-import { isInline, laidOutChildren, shownText, tidy } from "../dom/text.ts";
-import { hasIllegibleText, hiddenBy, isRendered, isSeen } from "../dom/visibility.ts";
+import { isInline, laidOutChildren, normalizeText, shownText } from "../dom/text.ts";
+import { hasIllegibleText, hiddenBy, isRendered, isVisibleToUser } from "../dom/visibility.ts";
 import { lazyScript } from "../lazy/registry.ts";
 import { frameOwnerOf, isFrame } from "../locate/frames.ts";
 import { refs } from "../refs/ref-table.ts";
 import { followAction } from "./followable.ts";
 
 /** Tags that mean something in Markdown or to Readability. Any other becomes a `div` or a `span`, by how it is laid out. */
-const KEPT =
+const KEPT_TAGS =
   /^(?:h[1-6]|p|ul|ol|li|table|thead|tbody|tfoot|tr|td|th|caption|pre|code|blockquote|b|strong|i|em|del|s|sup|br|hr|article|main|nav|aside|header|footer|section|figure|figcaption)$/;
 
 const TABLE_TAGS: Record<string, string> = {
@@ -27,26 +27,26 @@ const TABLE_TAGS: Record<string, string> = {
 };
 
 function tagOf(element: Element, role: string, inline: boolean): string {
-  if (KEPT.test(element.localName)) return element.localName;
+  if (KEPT_TAGS.test(element.localName)) return element.localName;
   if (role === "heading") return `h${/^[1-6]$/.exec(element.getAttribute("aria-level") ?? "")?.[0] ?? 2}`;
   if (Object.hasOwn(TABLE_TAGS, role) && element.closest("[role=table],[role=grid]")) return TABLE_TAGS[role] ?? "div";
   return inline ? "span" : "div";
 }
 
-/** Whether only its style keeps a box from the text beside it, as with two counters in a row. */
-function standsApart(element: Element, pass: Pass): boolean {
+/** Whether margins separate an inline element from the text beside it, as with two counters in a row. */
+function hasSideMargins(element: Element, pass: Pass): boolean {
   if (!displayOf(element, pass).startsWith("inline") || element.closest("pre,code")) return false;
   const { marginLeft, marginRight } = styleOf(element, pass);
   return Number.parseFloat(marginLeft) + Number.parseFloat(marginRight) >= 4;
 }
 
-/** The page as Markdown, with a mark where each frame's own text belongs. */
+/** The page as Markdown, with a placeholder where each frame's own text belongs. */
 export function read({ view, readOnly }: PageArgs<"read">, pass: Pass): PageValue<"read"> {
   // A document without a window loads nothing and runs nothing.
   const copy = document.implementation.createHTMLDocument(maskText(document.title));
   const frames: FrameOwner[] = [];
 
-  function shell(element: Element): HTMLElement {
+  function emptyCopyOf(element: Element): HTMLElement {
     const role = roleOf(element);
     const inline = isInline(displayOf(element, pass)) || displayOf(element, pass).startsWith("inline");
     const isUsable =
@@ -56,7 +56,7 @@ export function read({ view, readOnly }: PageArgs<"read">, pass: Pass): PageValu
         !element.closest("a,button,summary") &&
         asksForMoreText(element.textContent));
     const tag = isUsable ? "a" : tagOf(element, role, inline);
-    const twin = copy.createElement(tag);
+    const copied = copy.createElement(tag);
     for (const name of [
       "id",
       "class",
@@ -67,17 +67,17 @@ export function read({ view, readOnly }: PageArgs<"read">, pass: Pass): PageValu
       "rowspan",
       ...(tag === "li" ? ["value"] : []),
     ])
-      if (element.hasAttribute(name)) twin.setAttribute(name, element.getAttribute(name) ?? "");
+      if (element.hasAttribute(name)) copied.setAttribute(name, element.getAttribute(name) ?? "");
     if (isUsable && !(readOnly && "refused" in followAction(element, pass)))
-      twin.dataset.ref = refs.bind(element, pass);
-    if (isUsable && role !== "link") twin.dataset.button = "";
-    if (element.matches("details:not([open]) > summary")) twin.dataset.folded = "";
-    return twin;
+      copied.dataset.ref = refs.bind(element, pass);
+    if (isUsable && role !== "link") copied.dataset.button = "";
+    if (element.matches("details:not([open]) > summary")) copied.dataset.folded = "";
+    return copied;
   }
 
   function copyInto(parent: Element, element: Element): void {
     const display = displayOf(element, pass);
-    // A task list has its state in boxes that cannot be used.
+    // A task list shows its state in disabled checkboxes.
     if (element.matches("li input[type=checkbox]:disabled") && isRendered(element, pass))
       parent.append(element.matches(":checked") ? "☑ " : "☐ ");
     if (
@@ -92,30 +92,31 @@ export function read({ view, readOnly }: PageArgs<"read">, pass: Pass): PageValu
       return;
     }
     if (element instanceof HTMLImageElement) {
-      if (element.alt.trim() && isRendered(element, pass)) parent.append(` (image: ${maskText(tidy(element.alt))}) `);
+      if (element.alt.trim() && isRendered(element, pass))
+        parent.append(` (image: ${maskText(normalizeText(element.alt))}) `);
       return;
     }
-    const twin = shell(element);
+    const copied = emptyCopyOf(element);
     const keepsLines =
       element.localName !== "pre" &&
       !element.closest("pre") &&
       styleOf(element, pass).whiteSpaceCollapse !== "collapse";
     for (const child of laidOutChildren(element, pass)) {
-      if (child instanceof Element) copyInto(twin, child);
+      if (child instanceof Element) copyInto(copied, child);
       else if (child instanceof Text && !(/\S/.test(child.data) && hasIllegibleText(element, pass))) {
         const text = maskText(child.data.replaceAll(FRAME_MARK, ""));
-        twin.append(
+        copied.append(
           ...(keepsLines
             ? text.split("\n").flatMap((line, index) => (index > 0 ? [copy.createElement("br"), line] : line))
             : [text]),
         );
       }
     }
-    if (twin.dataset.ref && !twin.textContent.trim()) twin.append(maskText(tidy(nameOf(element, pass))));
-    const isApart =
-      (twin.localName === "a" && !isInline(display) && !element.closest("pre")) || standsApart(element, pass);
-    if (element.localName === "rt") parent.append("(", twin.textContent, ")");
-    else parent.append(...(isApart ? [" ", twin, " "] : [twin]));
+    if (copied.dataset.ref && !copied.textContent.trim()) copied.append(maskText(normalizeText(nameOf(element, pass))));
+    const needsSpaces =
+      (copied.localName === "a" && !isInline(display) && !element.closest("pre")) || hasSideMargins(element, pass);
+    if (element.localName === "rt") parent.append("(", copied.textContent, ")");
+    else parent.append(...(needsSpaces ? [" ", copied, " "] : [copied]));
   }
 
   if (document.body) copyInto(copy.body, document.body);
@@ -139,12 +140,12 @@ function nextPage(pass: Pass): string | null {
   for (const element of queryAll("a[href],button,[role=button],[role=link]", pass)
     .filter(isNext)
     .sort((a, b) => Number(b.matches("[rel~=next]")) - Number(a.matches("[rel~=next]")))) {
-    const way =
-      isSeen(element, pass) && !element.matches(":disabled,[aria-disabled=true]")
+    const follow =
+      isVisibleToUser(element, pass) && !element.matches(":disabled,[aria-disabled=true]")
         ? followAction(element, pass)
         : { refused: "" };
-    if ("url" in way && way.url !== location.href) return way.url;
-    if ("press" in way) return refs.bind(element, pass);
+    if ("url" in follow && follow.url !== location.href) return follow.url;
+    if ("press" in follow) return refs.bind(element, pass);
   }
   const declared = document.querySelector<HTMLLinkElement>("link[rel~=next]")?.href;
   return declared?.startsWith("http") ? declared : null;

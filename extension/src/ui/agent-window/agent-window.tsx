@@ -1,8 +1,9 @@
 // The active tab of an Agent Window while the person is elsewhere.
+
+import { t } from "../parts/i18n.ts";
 import { LogList } from "../parts/log-list.tsx";
 import { mount } from "../parts/mount.tsx";
 import { SessionCard } from "../parts/session-card.tsx";
-import { t } from "../parts/words.ts";
 
 const sessionId = decodeURIComponent(location.hash.slice(1));
 document.title = `${t("agentWindow")} · ${sessionId}`;

@@ -1,7 +1,8 @@
 // The window in which the person gives or refuses consent, or answers a request for help.
+
+import { t } from "../parts/i18n.ts";
 import { mount } from "../parts/mount.tsx";
 import { headline, QuestionForm } from "../parts/question-form.tsx";
-import { t } from "../parts/words.ts";
 
 mount(({ state }) => {
   const question = state.questions.find(({ id }) => `#${id}` === location.hash);

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import type { LogEntry } from "#protocol/commands/system.ts";
 import { formatDuration } from "#protocol/duration.ts";
-import { t } from "./words.ts";
+import { t } from "./i18n.ts";
 
 const SIGNS = { running: "…", success: "✓", failure: "✕" };
 

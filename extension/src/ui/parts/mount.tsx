@@ -1,7 +1,7 @@
 import { type JSX, render } from "preact";
 import { UI_PORT, type UiAction, type UiState } from "../../common/ui-messages.ts";
 import "./page.css";
-import { LANGUAGE } from "./words.ts";
+import { LANGUAGE } from "./i18n.ts";
 
 let port: chrome.runtime.Port | undefined;
 
@@ -9,7 +9,7 @@ export function act(action: UiAction): void {
   port?.postMessage(action);
 }
 
-/** Shows a page of ours, and shows it again whenever the worker's state changes. */
+/** Renders one of the extension's pages, and renders it again whenever the worker's state changes. */
 export function mount(Page: (props: { state: UiState }) => JSX.Element): void {
   document.documentElement.lang = LANGUAGE;
   port = chrome.runtime.connect({ name: UI_PORT });

@@ -2,8 +2,8 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { printable } from "#protocol/text.ts";
 import type { Answer, Question } from "../../common/ui-messages.ts";
+import { LANGUAGE, t } from "./i18n.ts";
 import { act } from "./mount.tsx";
-import { LANGUAGE, t } from "./words.ts";
 
 const SPANS = ["once", "session", "always"] as const;
 

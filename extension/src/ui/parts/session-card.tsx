@@ -1,14 +1,14 @@
 import type { JSX } from "preact";
 import type { SessionView } from "../../common/ui-messages.ts";
+import { HOLD_MESSAGE_KEYS, t } from "./i18n.ts";
 import { act } from "./mount.tsx";
-import { HOLD_WORDS, t } from "./words.ts";
 
 export function SessionCard({
   session: { id: sessionId, agent, profile, mode, proxy, hold, isStopped, tabs },
 }: {
   session: SessionView;
 }): JSX.Element {
-  const status = hold ? t(HOLD_WORDS[hold]) : isStopped ? t("stopped") : `${sessionId} · ${profile} · ${mode}`;
+  const status = hold ? t(HOLD_MESSAGE_KEYS[hold]) : isStopped ? t("stopped") : `${sessionId} · ${profile} · ${mode}`;
   return (
     <article class="card stack" aria-label={`${agent} ${sessionId}`}>
       <div class="row">

@@ -1,8 +1,8 @@
 import type { JSX } from "preact";
 import { VERSION } from "#protocol/version.ts";
 import type { HostState, UiState } from "../../common/ui-messages.ts";
+import { t } from "../parts/i18n.ts";
 import { act } from "../parts/mount.tsx";
-import { t } from "../parts/words.ts";
 
 function fixFor(host: HostState): [text: string, command?: string] | undefined {
   if (host.state === "up")
@@ -15,7 +15,7 @@ function fixFor(host: HostState): [text: string, command?: string] | undefined {
 }
 
 export function Connection({ state: { host, settings, browserName, refusedName } }: { state: UiState }): JSX.Element {
-  const [tone, word] = !settings.enabled
+  const [tone, statusKey] = !settings.enabled
     ? (["faint", "switchedOff"] as const)
     : host.state === "up"
       ? (["good", "connected"] as const)
@@ -31,7 +31,7 @@ export function Connection({ state: { host, settings, browserName, refusedName }
     <section class="stack">
       <p class={`row ${tone}`} role="status">
         <span class="dot" />
-        <b>{t(word)}</b>
+        <b>{t(statusKey)}</b>
       </p>
       {fix && (
         <div class="card stack" role="alert">

@@ -1,20 +1,20 @@
 import type { JSX } from "preact";
 import type { LogEntry } from "#protocol/commands/system.ts";
+import { t } from "../parts/i18n.ts";
 import { LogList } from "../parts/log-list.tsx";
 import { act, mount } from "../parts/mount.tsx";
 import { headline, QuestionForm } from "../parts/question-form.tsx";
 import { SessionCard } from "../parts/session-card.tsx";
-import { t } from "../parts/words.ts";
 import { Connection } from "./connection.tsx";
 import { SettingsForm } from "./settings-form.tsx";
 
-const { id: here } = await chrome.windows.getCurrent();
-// Where this page is itself the active tab, the one before it is meant.
+const { id: currentWindowId } = await chrome.windows.getCurrent();
+// If this page is itself the active tab, the tab that was active before it is used.
 const [tab] = (await chrome.tabs.query({}))
   .filter(({ url }) => !url?.startsWith(location.origin))
   .sort(
     (a, b) =>
-      Number(b.windowId === here && b.active) - Number(a.windowId === here && a.active) ||
+      Number(b.windowId === currentWindowId && b.active) - Number(a.windowId === currentWindowId && a.active) ||
       b.lastAccessed - a.lastAccessed,
   );
 const page =

@@ -3,10 +3,11 @@ import { useState } from "preact/hooks";
 import { PROFILE_NAMES } from "#protocol/profiles.ts";
 import { parseSite, SITE_RULES, type SiteRule } from "../../common/site-rules.ts";
 import type { Settings } from "../../common/ui-messages.ts";
+import { type MessageKey, t } from "../parts/i18n.ts";
 import { act } from "../parts/mount.tsx";
-import { t, type Word } from "../parts/words.ts";
 
-const wordFor = (kind: "rule" | "profile", name: string): string => t(`${kind}_${name.replace("-", "_")}` as Word);
+const labelFor = (kind: "rule" | "profile", name: string): string =>
+  t(`${kind}_${name.replace("-", "_")}` as MessageKey);
 
 function RuleChoice({
   label,
@@ -21,7 +22,7 @@ function RuleChoice({
     <select aria-label={label} value={rule} onChange={({ currentTarget }) => onChoose(currentTarget.value as SiteRule)}>
       {SITE_RULES.map((each) => (
         <option key={each} value={each}>
-          {wordFor("rule", each)}
+          {labelFor("rule", each)}
         </option>
       ))}
     </select>
@@ -80,7 +81,7 @@ export function SettingsForm({
               onChange={({ currentTarget }) => act({ do: "profile", profile, enabled: currentTarget.checked })}
             />
             <span>
-              <b>{profile}</b> <span class="hint">{wordFor("profile", profile)}</span>
+              <b>{profile}</b> <span class="hint">{labelFor("profile", profile)}</span>
             </span>
           </label>
         ))}
