@@ -54,7 +54,7 @@ export interface OutputFile {
   format: "base64" | "text" | "json" | "flow" | "download";
   /** With this, a file is written under `$TABREIN_HOME/captures` when no path is given. Such as `page.pdf`. */
   defaultName?(result: Params): string;
-  /** The content cannot be asked for again, so it goes there too when the path cannot be written. */
+  /** The content cannot be asked for again, so it is written to the captures folder when the path cannot be written. */
   onlyOnce?: boolean;
   /** Defaults for wire params, when a path is given. */
   impliedParams?(path: string): Params;
@@ -63,7 +63,7 @@ export interface OutputFile {
 export interface SecretParam {
   /** The param that may hold a secret. */
   param: string;
-  /** The param that says that it does. */
+  /** The boolean param that marks that value as a secret. */
   flag: string;
   /** The client param that names an environment variable with the secret. */
   envParam: string;

@@ -45,13 +45,16 @@ export interface Definition<S extends Scope, Shape extends z.ZodRawShape, Result
   /** Typed secrets are masked in all of it. `secrecy.ts` has the marks for fields that need more masking, or none. */
   result: Result;
 
-  /** `none` is for Tabrein's own housekeeping, which touches no page. */
+  /** `none` is for commands that only manage Tabrein itself and touch no page. */
   effect: Effect | "none";
-  /** Its effect on some targets, as a click on a link only follows it. Its handler raises that for other targets. */
+  /**
+   * The weaker effect that it has on some targets, as a click on a link only follows it. For other targets, its handler
+   * asks for the full effect.
+   */
   leastEffect?: Effect;
   /** The param with the code that it runs, which the person is shown when they are asked. */
   scriptParam?: ParamName<Shape>;
-  /** It tells nothing of any page, so it also answers while the person has switched Tabrein off. */
+  /** It reveals nothing about any page, so it also works while the person has switched Tabrein off. */
   worksWhenOff?: boolean;
   /** It gets no entry in the operation log. */
   unlogged?: boolean;
@@ -72,7 +75,7 @@ export interface Definition<S extends Scope, Shape extends z.ZodRawShape, Result
   /** The result field that holds a file's bytes. */
   bytes?: string;
   defaultTimeoutMs?: number;
-  /** A param with time that it is asked to spend, which is added to the default timeout. */
+  /** A param with a duration that the command is asked to take, which is added to the default timeout. */
   durationParam?: ParamName<Shape>;
 
   /** The params that its step in a recording keeps. For a command that the page's own events do not show. */

@@ -17,7 +17,7 @@ function mapStrings(value: unknown, change: (text: string, path: Path) => string
     : value;
 }
 
-/** Each variable that a flow uses, with where it first does. */
+/** Each variable that a flow uses, with the path of its first use. */
 export function variablesIn(flow: unknown): Map<string, Path> {
   const found = new Map<string, Path>();
   const note = (text: string, path: Path): string => {
@@ -28,8 +28,10 @@ export function variablesIn(flow: unknown): Map<string, Path> {
   return found;
 }
 
-/** `\x` where it can be: outside a string, `\u` escapes would spell the name of a function. */
-const asUnits = (text: string): string =>
+/**
+ * Uses `\x` escapes where possible, because outside a string literal `\u` escapes could spell the name of a function.
+ */
+const escapeCodeUnits = (text: string): string =>
   text.replace(/[\s\S]/g, (unit) => {
     const hex = unit.charCodeAt(0).toString(16);
     return hex.length <= 2 ? `\\x${hex.padStart(2, "0")}` : `\\u${hex.padStart(4, "0")}`;
@@ -39,7 +41,7 @@ const asUnits = (text: string): string =>
 function escaperFor(template: string, at: number, path: Path, isPattern: boolean): (value: string) => string {
   const [field, step] = [path.at(-1), path.at(-2)];
   const isWhole = template.replace(PLACEHOLDER, "") === "";
-  if (field === "expression") return (value) => (/^-?\d+(?:\.\d+)?$/.test(value) ? value : asUnits(value));
+  if (field === "expression") return (value) => (/^-?\d+(?:\.\d+)?$/.test(value) ? value : escapeCodeUnits(value));
   if (field === "url_matches" || field === "until_url") return escapeRegExp;
   // A template such as `?page={{n}}` is no regular expression, and is looked for as plain text.
   if (isPattern) return isRegExp(template.replace(PLACEHOLDER, "x")) ? escapeRegExp : (value) => value;
@@ -51,7 +53,7 @@ function escaperFor(template: string, at: number, path: Path, isPattern: boolean
     : (value) => value;
 }
 
-/** Puts the values in, in one pass: one that itself has `{{…}}` in it stays as it is. */
+/** Substitutes the variables in one pass, so `{{…}}` inside a variable's value is left as it is. */
 export function withVariables<Flow>(
   flow: Flow,
   variables: Record<string, string>,

@@ -35,7 +35,7 @@ export interface Flow {
   steps: Step[];
 }
 
-/** A mistake at one place of a flow. A client that has the file turns the place into a line. */
+/** An error at one path in a flow. A client that has the file turns the path into a line number. */
 export class FlowError extends TabreinError {
   readonly path: Path;
 
@@ -51,13 +51,16 @@ const FLOW_FIELDS = ["name", "description", "timeout", "timeout_ms", "steps", "a
 const STEP_HINT = "a step looks like `- click: { target: { text: Save } }`";
 
 export interface ReadOptions {
-  /** Without them, a value that has a placeholder in it passes for any text. */
+  /** Without them, a value that contains a placeholder is not validated. */
   variables?: Record<string, string>;
   /** Whether steps may have the params that a client acts on, such as a file to upload. */
   withClientParams?: boolean;
 }
 
-/** Checks a flow as a whole, so that none stops halfway over a mistake that could be seen before. */
+/**
+ * Validates the whole flow before it runs, so that it does not stop halfway on a mistake that could have been found
+ * earlier.
+ */
 export function readFlow(source: unknown, { variables, withClientParams = false }: ReadOptions): Flow {
   if (!isRecord(source)) throw new FlowError([], "a flow is a mapping with steps", "start it with `steps:`");
   const unknown = Object.keys(source).find((key) => !FLOW_FIELDS.includes(key));
@@ -148,8 +151,8 @@ export function stepSchema(
   return z.strictObject({ ...Object.fromEntries(own), ...(withClientParams && clientParams) });
 }
 
-/** A variable gives text, also to a field that takes only a number or a truth value. */
-function asFieldWants(field: z.ZodType | undefined, text: string): unknown {
+/** Variables are always text, so this converts the value for a field that takes only a number or a boolean. */
+function coerceForField(field: z.ZodType | undefined, text: string): unknown {
   if (!field || !/^(?:-?(?:0|[1-9]\d*)(?:\.\d+)?|true|false)$/.test(text) || field.safeParse(text).success) return text;
   const value: unknown = JSON.parse(text);
   return field.safeParse(value).success ? value : text;
@@ -167,11 +170,11 @@ function readParams(
   if (!isRecord(given) && (firstArg === undefined || Array.isArray(given)))
     throw new FlowError(path, `${command.name} takes a mapping of params`, STEP_HINT);
   const params: Params = isRecord(given) ? { ...given } : { [firstArg ?? ""]: given };
-  const placeOf = (inner: PropertyKey[]): Path => [...path, ...(isRecord(given) ? (inner as Path) : [])];
+  const pathOf = (inner: PropertyKey[]): Path => [...path, ...(isRecord(given) ? (inner as Path) : [])];
   for (const [name, value] of Object.entries(params)) {
     if (name.endsWith("_ms") && typeof value === "string" && (isFilledIn || !hasPlaceholder(value)))
-      params[name] = durationAt(placeOf([name]), value);
-    else if (typeof value === "string") params[name] = asFieldWants(command.schema.shape[name], value);
+      params[name] = durationAt(pathOf([name]), value);
+    else if (typeof value === "string") params[name] = coerceForField(command.schema.shape[name], value);
   }
   const key = `${command.method} ${withClientParams}`;
   const schema = schemas.get(key) ?? stepSchema(command, withClientParams);
@@ -182,16 +185,18 @@ function readParams(
       .error?.issues.filter(({ input }) => isFilledIn || !hasPlaceholder(input)) ?? [];
   const issue = issues.find(({ code }) => code === "unrecognized_keys") ?? issues[0];
   if (!issue) return { command, params, path };
-  const [stray] = issue.code === "unrecognized_keys" ? issue.keys : [];
+  const [unknownKey] = issue.code === "unrecognized_keys" ? issue.keys : [];
   const known = Object.keys(issue.path.length > 0 ? TARGET_FIELDS : schema.shape);
   const options = issue.code === "invalid_value" ? issue.values.map(String) : known;
   const nearest = didYouMean(
-    stray === "timeout" ? "timeout_ms" : (stray ?? (issue.code === "invalid_value" ? String(issue.input) : "")),
+    unknownKey === "timeout"
+      ? "timeout_ms"
+      : (unknownKey ?? (issue.code === "invalid_value" ? String(issue.input) : "")),
     options,
   );
 
   throw new FlowError(
-    placeOf([...issue.path, ...(stray ? [stray] : [])]),
+    pathOf([...issue.path, ...(unknownKey ? [unknownKey] : [])]),
     `${command.name}: ${describeIssue(issue)}`,
     `${nearest}${command.name} takes ${Object.keys(schema.shape).join(", ")}`,
   );

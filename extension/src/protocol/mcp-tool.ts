@@ -16,7 +16,7 @@ export interface McpTool {
   descriptions?: Record<string, string>;
   /** It changes nothing. The effects `observe` and `inspect` imply this, and writing a file rules it out. */
   readOnly?: boolean;
-  /** It changes something, but destroys nothing. */
+  /** It changes something, but is not destructive. */
   harmless?: boolean;
 
   /** What it does to the server's session. `optional` starts none unless a profile has to be enforced. */

@@ -56,7 +56,7 @@ export interface HandshakeResult {
   browser_instance_id: string;
   browser_name: string;
   client_id: string;
-  /** The host's. */
+  /** The host's version. */
   version: string;
   extension_version: string;
 }

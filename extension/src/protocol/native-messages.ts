@@ -26,7 +26,7 @@ export type ToHost =
       type: "frame";
       connection: number;
       frame: ReplyMessage | EventMessage;
-      /** Where the frame holds base64 that a MessagePack client is to get as bytes. */
+      /** The path in the message of a base64 field that a MessagePack client should get as bytes. */
       bytesAt?: string[];
     };
 

@@ -10,7 +10,10 @@ export interface Part {
   last: boolean;
 }
 
-/** The extension's answer to each part. The browser takes parts faster than it passes them on, and others would wait behind them. */
+/**
+ * The extension's acknowledgement of each part. The browser accepts parts faster than it passes them on, so without it
+ * other messages would queue behind them.
+ */
 export interface Receipt {
   type: "receipt";
 }
@@ -31,7 +34,7 @@ export function* split(json: string, message: number, partLength: number = PART_
 export class PartJoiner<Message extends { type: string }> {
   readonly #pending = new Map<number, string[]>();
 
-  /** Returns a whole message, or nothing while parts of it are still to come. */
+  /** Returns a whole message, or `undefined` while parts of it are still to come. */
   take(received: Message | Part): Message | undefined {
     if (!isPart(received)) return received;
     const texts = this.#pending.get(received.message) ?? [];
@@ -62,7 +65,7 @@ export class PartSender<Message> {
     this.#pause = pause;
   }
 
-  /** Returns a promise only when the message could not leave at once. */
+  /** Returns a promise only when the message could not be sent immediately. */
   send(lane: number, message: Message, json: string = JSON.stringify(message)): Promise<void> | undefined {
     const earlier = this.#busyLanes.get(lane);
     if (!earlier && json.length <= PART_LENGTH) {

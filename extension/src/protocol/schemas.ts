@@ -10,7 +10,7 @@ export const Milliseconds = z.int().min(0).max(LIMITS.timeoutMs).meta({ kind: "d
 
 export const Pattern = z.string().min(1).max(2000).refine(isRegExp, "is not a valid regular expression");
 
-const Words = z.string().max(10_000).regex(/\S/, "must not be empty");
+const NonBlankText = z.string().max(10_000).regex(/\S/, "must not be empty");
 
 const Ref = z
   .string()
@@ -19,7 +19,7 @@ const Ref = z
 
 const TARGET_SPELLINGS: Record<string, string> = { selector: "css", testId: "test_id", hasText: "has_text" };
 
-function inOneSpelling(value: unknown): unknown {
+function normalizeTarget(value: unknown): unknown {
   if (typeof value === "string") return targetFromString(value);
   if (!isRecord(value)) return value;
   // Where both spellings are given, the unusual one stays and is refused as unknown.
@@ -32,24 +32,24 @@ function inOneSpelling(value: unknown): unknown {
 
 export const Target: z.ZodType<TargetFields, TargetFields | string> = z
   .preprocess<unknown, z.ZodType<TargetFields>, TargetFields | string>(
-    inOneSpelling,
+    normalizeTarget,
     z
       .strictObject({
         ref: Ref.optional(),
-        css: Words.optional(),
+        css: NonBlankText.optional(),
         role: z
           .string()
           .regex(/^[a-z-]+$/i, "must be an ARIA role, such as button")
           .toLowerCase()
           .optional(),
         name: z.string().max(10_000).optional(),
-        label: Words.optional(),
-        placeholder: Words.optional(),
-        text: Words.optional(),
-        test_id: Words.optional(),
+        label: NonBlankText.optional(),
+        placeholder: NonBlankText.optional(),
+        text: NonBlankText.optional(),
+        test_id: NonBlankText.optional(),
         exact: z.boolean().optional(),
-        within: Words.optional(),
-        has_text: Words.optional(),
+        within: NonBlankText.optional(),
+        has_text: NonBlankText.optional(),
       })
       .refine(
         (target) => TARGET_KINDS.filter((kind) => target[kind] !== undefined).length === 1,
@@ -91,7 +91,7 @@ export const actionParams = {
 
 export type ActionParams = z.output<z.ZodObject<typeof actionParams>>;
 
-/** What happened in a tab beside the command itself. Each field is present only when there is something to say. */
+/** What else happened in the tab during a command. Each field is present only when there is something to report. */
 export const TabEvents = z.object({
   dialogs: z.array(z.object({ type: OwnText, message: z.string(), accepted: z.boolean() })).optional(),
   opened_tabs: z.array(z.object({ tab_id: z.int(), url: z.string(), joined: z.boolean() })).optional(),

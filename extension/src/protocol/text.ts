@@ -5,7 +5,7 @@ function escapeUnits(text: string): string {
   return text.replace(/[\s\S]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
-/** The inside of a JSON string, in which nothing can pass for a ref either. */
+/** The inside of a JSON string, in which text that looks like a ref is escaped too. */
 export function escapeText(text: string): string {
   if (!/[^ !#-?A-[\]-~]/.test(text)) return text;
   return JSON.stringify(text)

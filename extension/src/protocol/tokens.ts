@@ -1,6 +1,7 @@
 /**
- * A little more than the o200k tokenizer counts for most text, which is too large to carry. A short word is a token;
- * so is each group of three digits, each pair of marks and each character of a script without spaces.
+ * Estimates slightly more tokens than the o200k tokenizer counts for most text. That tokenizer is too large to bundle.
+ * A short word is one token; so is each group of three digits, each pair of punctuation marks and each character of a
+ * script without spaces.
  */
 export function estimateTokens(text: string): number {
   return (

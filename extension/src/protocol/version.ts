@@ -1,4 +1,4 @@
-/** Equal to the version in package.json; a test holds the two together. */
+/** Equal to the version in package.json, which a test checks. */
 export const VERSION = "0.1.0";
 
 export function isOlder(version: string, than: string): boolean {
