@@ -15,7 +15,9 @@ export function hostManifest(path: string, extensionIds: string[]): string {
   return `${JSON.stringify(manifest, null, 2)}\n`;
 }
 
-/** A manifest as somebody may have left it: nothing about its fields is certain. Throws when it is no JSON object. */
+/**
+ * Parses a manifest that anyone may have edited, so its fields are not validated. Throws if it is not a JSON object.
+ */
 export function parseHostManifest(bytes: Uint8Array): Record<string, unknown> {
   const manifest: unknown = JSON.parse(new TextDecoder().decode(bytes));
   if (!isRecord(manifest)) throw new Error("it is not a JSON object");

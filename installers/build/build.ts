@@ -1,7 +1,7 @@
 import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build, type Plugin } from "vite";
-import { NOTICES_FILE, SKILL_FILE } from "../../native-host/src/setup/carried-files.ts";
+import { NOTICES_FILE, SKILL_FILE } from "../../native-host/src/setup/bundled-files.ts";
 import { commandTable, hasSideEffects } from "./command-table.ts";
 import { writeLibraryTypes } from "./library-types.ts";
 import { takeNotices } from "./notices.ts";
@@ -29,7 +29,10 @@ function escapeNoncharacters(script: string): void {
   writeFileSync(script, readFileSync(script, "utf8").replace(/\p{Noncharacter_Code_Point}/gu, escaped));
 }
 
-/** Commander loads this for commands that are programs of their own. Tabrein has none, and each call would pay 2 ms. */
+/**
+ * Commander loads `node:child_process` for subcommands that are separate executables. Tabrein has none, and loading it
+ * would add 2 ms to each call.
+ */
 function withoutSubprocesses(): Plugin {
   const id = "\0no-subprocesses";
   return {

@@ -25,7 +25,7 @@ function commandRow(command: AnyCommand, group: string): CommandRow {
   ];
   return {
     ...{ name, aliases, method, summary, group, scope, ownCli: command.ownCli },
-    // A client param or the environment may stand in for the session, so the extension judges whether it is missing.
+    // A client param or the environment may supply the session, so the extension checks whether it is missing.
     args: args
       .flatMap((arg) => fields.filter(({ param }) => param === arg))
       .map((field) => (field.param === "session_id" ? { ...field, required: false } : field)),

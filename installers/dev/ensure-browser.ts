@@ -3,7 +3,10 @@ import { spawnSync } from "node:child_process";
 import { TabreinError } from "#protocol/errors.ts";
 import { findBrowser, findProgram } from "../../native-host/src/setup/find-browser.ts";
 
-/** To play the person with real input, to make a certificate for a local server, and to run the manual's Python. */
+/**
+ * Needed to simulate the person with real input, to make a certificate for a local server, and to run the manual's
+ * Python examples.
+ */
 const TEST_PROGRAMS = {
   Xvfb: "xvfb",
   xdotool: "xdotool",

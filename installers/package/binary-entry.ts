@@ -23,6 +23,6 @@ function load(name: string): unknown {
   return module.exports;
 }
 
-// It holds the word that the binary was called by, which is no path when it was found on the PATH.
+// `argv[1]` holds the name that the binary was called by, which is not a path when it was found on the PATH.
 process.argv[1] = process.execPath;
 load("tabrein");

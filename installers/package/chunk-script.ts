@@ -1,6 +1,6 @@
 import { Script } from "node:vm";
 
-/** After a chunk's name, it names the asset with the chunk's compiled code. That is empty where there is none. */
+/** The suffix of the asset that holds a chunk's V8 code cache. The asset is empty when there is no cache. */
 export const CODE_CACHE = ".cache";
 
 /** A CommonJS chunk of the build as a script whose value is its function. */

@@ -4,14 +4,17 @@ import { setFlagsFromString } from "node:v8";
 import { CODE_CACHE, chunkScript } from "./chunk-script.ts";
 
 function compiled(name: string, source: string): Buffer {
-  // Every function, and not only the outermost. V8 takes the result only under the flags that it was saved with.
+  // Compiles every function, not only the top level. V8 accepts a cache only under the flags that it was saved with.
   setFlagsFromString("--no-lazy");
   const script = chunkScript(name, source);
   setFlagsFromString("--lazy");
   return script.createCachedData();
 }
 
-/** The assets that spare a binary compiling its chunks. V8's code does not cross to another system. */
+/**
+ * The code cache assets, which save a binary from compiling its chunks. A V8 code cache does not work on another
+ * platform.
+ */
 export function codeCaches(
   dist: string,
   files: string[],

@@ -39,8 +39,8 @@ export interface Runtime {
 }
 
 /**
- * Gets Node for a target through npm, and lays it where pkg looks before it downloads: `.pkg-cache` in `home`.
- * The empty marker files make pkg skip its own checksum, which is why the integrity is pinned above.
+ * Gets Node for a target through npm, and puts it where pkg looks before it downloads: `.pkg-cache` in `home`. The
+ * empty marker files make pkg skip its own checksum, which is why the integrity is pinned above.
  */
 export async function provideRuntime(target: Target, home: string): Promise<Runtime> {
   const windows = target === "win-x64";

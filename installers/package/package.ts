@@ -16,8 +16,8 @@ import { Argument, Command } from "commander";
 import { build } from "vite";
 import { TabreinError } from "#protocol/errors.ts";
 import { binaryName, CHECKSUMS_FILE, TARGETS, type Target, thisTarget } from "../../manifests/release.ts";
-import { ASSET_INDEX, builtFiles, NOTICES_FILE } from "../../native-host/src/setup/carried-files.ts";
-import { hashOfFile } from "../../native-host/src/setup/whole-file.ts";
+import { hashOfFile } from "../../native-host/src/setup/atomic-write.ts";
+import { ASSET_INDEX, builtFiles, NOTICES_FILE } from "../../native-host/src/setup/bundled-files.ts";
 import { notice } from "../build/notices.ts";
 import { codeCaches } from "./code-cache.ts";
 import { NODE_VERSION, provideRuntime } from "./node-runtimes.ts";
@@ -49,7 +49,7 @@ async function makeRelease(targets: readonly Target[], out: string): Promise<voi
     runtimes.map((runtime) => runtime.licence).find((file) => existsSync(file)) ??
     (await provideRuntime("linux-x64", cache)).licence;
   mkdirSync(out, { recursive: true });
-  // A binary of an earlier build must not pass for part of this one.
+  // A binary from an earlier build must not be mistaken for part of this one.
   for (const name of [...TARGETS.map(binaryName), CHECKSUMS_FILE]) rmSync(join(out, name), { force: true });
   writeFileSync(
     join(out, NOTICES_FILE),

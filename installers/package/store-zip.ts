@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { zipSync } from "fflate";
-import { builtFiles, NOTICES_FILE } from "../../native-host/src/setup/carried-files.ts";
+import { builtFiles, NOTICES_FILE } from "../../native-host/src/setup/bundled-files.ts";
 
 /** The extension as a store takes it: the manifest at the top, and without `key`, since the store assigns the id. */
 export function storeZip(dist: string): Uint8Array {

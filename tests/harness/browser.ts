@@ -72,7 +72,8 @@ export async function startBrowser({
     { stdio: "ignore", env: { ...process.env, DISPLAY: display, TABREIN_LAUNCH_ID: folder, ...env } },
   );
   const exited = once(child, "exit");
-  const record = () => knownBrowsers(join(home, "run")).find((known) => known.launch_id === folder && !known.returning);
+  const record = () =>
+    knownBrowsers(join(home, "run")).find((known) => known.launch_id === folder && !known.isRestarting);
   const { id } = await until(record, "the host").catch((error) => {
     child.kill();
     throw error;

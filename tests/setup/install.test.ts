@@ -5,7 +5,7 @@ import { VERSION } from "#protocol/version.ts";
 import { EXTENSION_ID } from "../../manifests/extension-identity.ts";
 import { binaryName, thisTarget } from "../../manifests/release.ts";
 import { browserPlaces } from "../../native-host/src/setup/browser-places.ts";
-import { builtFiles } from "../../native-host/src/setup/carried-files.ts";
+import { builtFiles } from "../../native-host/src/setup/bundled-files.ts";
 import { ROOT } from "../harness/site.ts";
 import { person } from "./person.ts";
 import { NEXT_VERSION, writeRelease } from "./release.ts";

@@ -38,7 +38,7 @@ export async function openOwnBrowser(person, env = {}) {
     person.has(".config/chromium/DevToolsActivePort") && readFileSync(`${profile}/DevToolsActivePort`, "utf8");
   const [port, path] = (await until(address, "the browser")).split("\n");
   const devtools = await connectDevtools(`ws://127.0.0.1:${port}${path}`);
-  const record = () => knownBrowsers(person.path(".tabrein/run")).find(({ returning }) => !returning);
+  const record = () => knownBrowsers(person.path(".tabrein/run")).find(({ isRestarting }) => !isRestarting);
   return {
     devtools,
     connected: () => until(record, "the host"),

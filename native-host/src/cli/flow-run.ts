@@ -83,20 +83,20 @@ export async function runFlow(path: string, flags: RunFlags, terminal: Terminal)
   const report = (completed: unknown, error?: TabreinError): void =>
     void (flags.junit && writeOutput(flags.junit, junitReport(flow, (completed ?? []) as CompletedStep[], error)));
   const onEvent = ({ event, payload: step }: EventMessage): void => {
-    if (event === "session.user_interrupt") terminal.aside("paused: the person has taken over");
+    if (event === "session.user_interrupt") terminal.notice("paused: the person has taken over");
     if (event !== "flow.step") return;
     const phases = terminal.flags.timing
       ? Object.entries(step.timing as Params).map(([phase, us]) => ` ${phase}=${us}`)
       : [];
     const { name } = flow.steps[Number(step.index) - 1]?.command ?? {};
-    terminal.aside(
+    terminal.notice(
       `✓ ${step.index}/${step.steps} ${name} ${formatDuration(Number(step.duration_ms))}${phases.join("")}`,
     );
   };
 
   let result: ResultOf<typeof flowRun>;
   try {
-    // A session of the flow's own is owned, so that it ends with this process, however that ends.
+    // A session that is started for the flow is owned, so that it ends with this process, however the process ends.
     result = await withClient(
       terminal,
       async (client, options) => {

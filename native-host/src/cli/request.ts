@@ -2,7 +2,7 @@ import { Client, type ClientOptions } from "../client/client.ts";
 import type { CallOptions } from "../client/connection.ts";
 import type { Terminal } from "./terminal.ts";
 
-/** Runs one piece of work on a client of its own. Ctrl+C cancels it in the browser, and a second one just leaves. */
+/** Runs one piece of work on a client of its own. Ctrl+C cancels it in the browser, and a second one exits at once. */
 export async function withClient<T>(
   terminal: Terminal,
   work: (client: Client, options: CallOptions) => Promise<T>,

@@ -17,8 +17,8 @@ export function addSetupCommands(program: Command, terminal: Terminal): void {
       const serving = await serve({ ...flags, browser: terminal.flags.browser });
       const { socket, token, loopback } = serving;
       terminal.result(serving, () => `TABREIN_SOCKET=${socket}${token ? `\nTABREIN_TOKEN=${token}` : ""}`);
-      if (!loopback) terminal.aside("warning: other machines may reach this address, and traffic is not encrypted");
-      terminal.aside("Whoever has the token can use the browser. Ctrl+C stops forwarding.");
+      if (!loopback) terminal.notice("warning: other machines may reach this address, and traffic is not encrypted");
+      terminal.notice("Whoever has the token can use the browser. Ctrl+C stops forwarding.");
     });
 
   program.commandsGroup("Setting up:");
@@ -96,7 +96,7 @@ export function addSetupCommands(program: Command, terminal: Terminal): void {
         const { launch } = await import("../setup/launch.ts");
         await launch({ url, ...flags }, ({ id, name }) => {
           terminal.result({ browser_instance_id: id, name }, () => id);
-          terminal.aside(`${name} is ready. Ctrl+C closes it.`);
+          terminal.notice(`${name} is ready. Ctrl+C closes it.`);
         });
       },
     );

@@ -16,10 +16,10 @@ import { JsonLines, MessageTooLarge } from "../client/framing.ts";
 import { asRequest, idOf, MESSAGE_HINT } from "../relay/request-shape.ts";
 import type { GlobalFlags } from "./terminal.ts";
 
-/** Once stdin is closed, requests under way are cancelled when no answer has come for this long. */
+/** Once stdin is closed, requests in flight are cancelled when no answer has come for this long. */
 const DRAIN_MS = 3000;
 
-interface UnderWay {
+interface InFlightRequest {
   abort: AbortController;
   answered: Promise<void>;
 }
@@ -27,14 +27,14 @@ interface UnderWay {
 /** `tabrein client`: the wire on stdin and stdout, with discovery, handshake and reconnection taken care of. */
 export async function runStdioClient(name: string | undefined, flags: GlobalFlags): Promise<void> {
   const framing = new JsonLines();
-  const write = (frame: ServerMessage): void => void process.stdout.write(printable(framing.encode(frame)));
+  const write = (message: ServerMessage): void => void process.stdout.write(printable(framing.encode(message)));
   const client = new Client({
     name: name || process.env.TABREIN_AGENT || "tabrein client",
     ownerId: randomUUID(),
     browser: flags.browser,
     onEvent: write,
   });
-  const underWay = new Map<RequestId, UnderWay>();
+  const inFlight = new Map<RequestId, InFlightRequest>();
 
   function receive(line: Buffer): void {
     let id: RequestId | null = null;
@@ -42,14 +42,14 @@ export async function runStdioClient(name: string | undefined, flags: GlobalFlag
       const value = framing.decode(line);
       id = idOf(value);
       const request = asRequest(value);
-      if (underWay.has(request.id))
+      if (inFlight.has(request.id))
         throw new TabreinError(
           "protocol_error",
           "a request with this id is still in flight",
           "give each request its own id",
         );
       const abort = new AbortController();
-      underWay.set(request.id, { abort, answered: answer(request, abort.signal) });
+      inFlight.set(request.id, { abort, answered: answer(request, abort.signal) });
     } catch (error) {
       write({
         id,
@@ -70,7 +70,7 @@ export async function runStdioClient(name: string | undefined, flags: GlobalFlag
       (result) => ({ result }),
       (error) => ({ error: TabreinError.from(error, "protocol_error").toWire() }),
     );
-    underWay.delete(request.id);
+    inFlight.delete(request.id);
     write({ id: request.id, ...outcome, timing });
   }
 
@@ -79,12 +79,12 @@ export async function runStdioClient(name: string | undefined, flags: GlobalFlag
     signal: AbortSignal,
     onTiming?: (timing: Timing) => void,
   ): Promise<unknown> {
-    if (method === HANDSHAKE) return client.handshakeResult();
+    if (method === HANDSHAKE) return client.ensureConnected();
     // The ids on stdin are not the ones on the socket.
     const cancelled = method === CANCEL ? idOf({ id: params.rpc_id }) : null;
     if (cancelled === null) return client.call(method, params, { signal, onTiming, runId: runId ?? flags.runId });
-    underWay.get(cancelled)?.abort.abort();
-    return { cancelled: underWay.has(cancelled) };
+    inFlight.get(cancelled)?.abort.abort();
+    return { cancelled: inFlight.has(cancelled) };
   }
 
   try {
@@ -103,10 +103,10 @@ export async function runStdioClient(name: string | undefined, flags: GlobalFlag
     });
     process.exitCode = 1;
   }
-  while (underWay.size > 0) {
-    const answers = [...underWay.values()].map(({ answered }) => answered);
+  while (inFlight.size > 0) {
+    const answers = [...inFlight.values()].map(({ answered }) => answered);
     const stalled = await Promise.race([...answers, sleep(DRAIN_MS, true, { ref: false })]);
-    if (stalled) for (const { abort } of underWay.values()) abort.abort();
+    if (stalled) for (const { abort } of inFlight.values()) abort.abort();
   }
   await client.close();
 }

@@ -45,8 +45,8 @@ export class Terminal {
     this.#printTiming();
   }
 
-  /** For the person at the terminal, beside the result. */
-  aside(text: string): void {
+  /** Prints a note for the person to stderr, separate from the result. */
+  notice(text: string): void {
     if (!this.flags.quiet) write(process.stderr, text);
   }
 

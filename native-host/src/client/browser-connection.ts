@@ -8,13 +8,13 @@ export interface Endpoint {
   socket: string;
   token: string;
   /** Its host is being restarted. */
-  returning?: boolean;
+  isRestarting?: boolean;
 }
 
 export interface BrowserConnectionOptions {
-  /** How errors speak of the browser. */
+  /** The browser's name in error messages. */
   label: string;
-  /** Where the browser's host is now. Nothing means that the browser is gone. */
+  /** Where the browser's host is now. `undefined` means that the browser is gone. */
   locate: () => Endpoint | undefined;
   handshake: Omit<Handshake, "token">;
   connectTimeoutMs: number;
@@ -23,13 +23,13 @@ export interface BrowserConnectionOptions {
 
 const RETRY_MS = 25;
 
-/** How long a socket may refuse while its record says that the host is up: a killed host takes a moment to go. */
+/** How long a socket may refuse while its record says that the host is up: a killed host takes a moment to exit. */
 const REFUSAL_MS = 500;
 
-/** As long as the extension keeps a lost owner's sessions. */
+/** How long the extension keeps the sessions of an owner that has disconnected. */
 const RECLAIM_MS = 10_000;
 
-/** The way to one browser, across restarts of its host. It never leads to another browser. */
+/** The connection to one browser, which reconnects when its host restarts. It never switches to another browser. */
 export class BrowserConnection {
   handshakeResult: HandshakeResult | undefined;
   readonly #options: BrowserConnectionOptions;
@@ -65,7 +65,7 @@ export class BrowserConnection {
           `${label} is gone`,
           "start it again, or choose another with --browser",
         );
-      if (endpoint.returning) {
+      if (endpoint.isRestarting) {
         refusedSince = undefined;
         if (Date.now() < deadline) continue;
         throw new TabreinError(
@@ -78,9 +78,9 @@ export class BrowserConnection {
         return await this.#open(endpoint, Math.max(deadline - Date.now(), REFUSAL_MS));
       } catch (error) {
         refusedSince ??= Date.now();
-        const mayPass =
+        const isTransient =
           hasCode(error, "connection_lost") || /^E(CONNREFUSED|CONNRESET|NOENT|PIPE|AGAIN)$/.test(errnoOf(error) ?? "");
-        if (!mayPass || Date.now() - refusedSince > REFUSAL_MS) throw unreachable(error, label, endpoint);
+        if (!isTransient || Date.now() - refusedSince > REFUSAL_MS) throw unreachable(error, label, endpoint);
       }
     }
   }
@@ -96,7 +96,7 @@ export class BrowserConnection {
     return connection;
   }
 
-  /** An owner has to come back by itself, even while it has nothing to ask. */
+  /** A client that owns sessions has to reconnect to keep them, even while it has no request to send. */
   async #reclaim(): Promise<void> {
     for (
       const deadline = Date.now() + RECLAIM_MS;

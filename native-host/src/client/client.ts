@@ -26,11 +26,11 @@ const DEFAULT_CONNECT_TIMEOUT = "5s";
 /** Finds the browsers and sends each request to the one that it is meant for. It never guesses between several. */
 export class Client {
   readonly #options: ClientOptions;
-  readonly #lines = new Map<string, BrowserConnection>();
-  /** Where a session was found among several browsers, so that they need not all be asked each time. */
-  readonly #holders = new Map<unknown, BrowserConnection>();
+  readonly #browserConnections = new Map<string, BrowserConnection>();
+  /** The browser that each session was found in, so that several browsers need not all be asked each time. */
+  readonly #bySession = new Map<unknown, BrowserConnection>();
   #chosen: BrowserConnection | undefined;
-  /** Requests leave in the order of the calls, however long it takes to find each one's browser. */
+  /** Requests are sent in the order of the calls, however long it takes to find each one's browser. */
   #routing: Promise<unknown> = Promise.resolve();
 
   constructor(options: ClientOptions) {
@@ -40,37 +40,39 @@ export class Client {
   async call(method: string, params: Params = {}, options: CallOptions = {}): Promise<unknown> {
     const startedAt = performance.now();
     const routed = this.#routing.then(async () => {
-      const line = await this.#lineFor(params.session_id);
-      return { line, connection: await line.connection() };
+      const browserConnection = await this.#connectionForSession(params.session_id);
+      return { browserConnection, connection: await browserConnection.connection() };
     });
     this.#routing = routed.catch(() => {});
-    const { line, connection } = await routed;
+    const { browserConnection, connection } = await routed;
     try {
       return await connection.request(method, params, withClientTiming(options, startedAt));
     } catch (error) {
-      if (hasCode(error, "not_found", "session_ended", "user_aborted")) this.#holders.delete(params.session_id);
-      throw explainedByVersion(error, line.handshakeResult);
+      if (hasCode(error, "not_found", "session_ended", "user_aborted")) this.#bySession.delete(params.session_id);
+      throw withVersionHint(error, browserConnection.handshakeResult);
     }
   }
 
   /** Asks every browser that can be reached, or only the one that the client was told to use. */
   async callEach(method: string, params: Params = {}, options: CallOptions = {}): Promise<unknown[]> {
     if (this.#wanted() || process.env.TABREIN_SOCKET) return [await this.call(method, params, options)];
-    const connections = await Promise.allSettled(this.#browsers().map((browser) => this.#lineTo(browser).connection()));
+    const connections = await Promise.allSettled(
+      this.#browsers().map((browser) => this.#connectionTo(browser).connection()),
+    );
     const reached = connections.flatMap((outcome) => (outcome.status === "fulfilled" ? [outcome.value] : []));
     return Promise.all(reached.map((connection) => connection.request(method, params, options)));
   }
 
-  /** Connects, if it has not yet, and tells who is at the other end. */
-  async handshakeResult(): Promise<HandshakeResult | undefined> {
-    const line = await this.#lineFor(undefined);
-    await line.connection();
-    return line.handshakeResult;
+  /** Connects if it has not yet, and returns the result of the handshake. */
+  async ensureConnected(): Promise<HandshakeResult | undefined> {
+    const browserConnection = await this.#connectionForSession(undefined);
+    await browserConnection.connection();
+    return browserConnection.handshakeResult;
   }
 
-  /** Hangs up. The extension ends the sessions that this client owns. */
+  /** Closes all connections. The extension then ends the sessions that this client owns. */
   async close(): Promise<void> {
-    await Promise.all([...this.#lines.values()].map((line) => line.close()));
+    await Promise.all([...this.#browserConnections.values()].map((browserConnection) => browserConnection.close()));
   }
 
   #wanted(): string | undefined {
@@ -81,34 +83,38 @@ export class Client {
     return knownBrowsers(homeFolder("run", this.#options.home));
   }
 
-  async #lineFor(sessionId: unknown): Promise<BrowserConnection> {
-    const known = this.#holders.get(sessionId);
+  async #connectionForSession(sessionId: unknown): Promise<BrowserConnection> {
+    const known = this.#bySession.get(sessionId);
     if (known) return known;
     this.#chosen ??= this.#choose();
     if (this.#chosen) return this.#chosen;
     const browsers = this.#browsers();
-    if (typeof sessionId !== "string") throw several(browsers, "several browsers are connected");
+    if (typeof sessionId !== "string") throw multipleBrowsersError(browsers, "several browsers are connected");
     const answers = await Promise.all(
       browsers.map(async (browser) => ({
         browser,
-        state: await sessionState(this.#lineTo(browser).connection(), sessionId),
+        state: await sessionState(this.#connectionTo(browser).connection(), sessionId),
       })),
     );
     const [holder, ...others] =
       ["live", "ended"]
         .map((wanted) => answers.filter(({ state }) => state === wanted))
         .find((found) => found.length > 0) ?? [];
-    if (!holder) throw several(browsers, `no browser has a session ${quote(sessionId, 64)}, and several are connected`);
+    if (!holder)
+      throw multipleBrowsersError(
+        browsers,
+        `no browser has a session ${quote(sessionId, 64)}, and several are connected`,
+      );
     if (others.length > 0)
-      throw several(
+      throw multipleBrowsersError(
         [holder, ...others].map(({ browser }) => browser),
         `several browsers have a session ${quote(sessionId, 64)}`,
       );
-    if (holder.state === "live") this.#holders.set(sessionId, this.#lineTo(holder.browser));
-    return this.#lineTo(holder.browser);
+    if (holder.state === "live") this.#bySession.set(sessionId, this.#connectionTo(holder.browser));
+    return this.#connectionTo(holder.browser);
   }
 
-  /** The browser for all requests, or nothing when there are several and none was named. */
+  /** The browser for all requests, or `undefined` when there are several and none was named. */
   #choose(): BrowserConnection | undefined {
     const { TABREIN_SOCKET: socket, TABREIN_TOKEN: token } = process.env;
     if (socket) {
@@ -118,14 +124,14 @@ export class Client {
           "TABREIN_SOCKET is set, but TABREIN_TOKEN is not",
           "set both, or neither",
         );
-      return this.#line(socket, "the forwarded browser", () => ({ socket, token }));
+      return this.#getOrCreateConnection(socket, "the forwarded browser", () => ({ socket, token }));
     }
     const wanted = this.#wanted();
     const browsers = this.#browsers();
     const [only, another] = wanted
       ? browsers.filter(({ id, name }) => id === wanted || name.toLowerCase() === wanted.toLowerCase())
       : browsers;
-    if (only) return another ? undefined : this.#lineTo(only);
+    if (only) return another ? undefined : this.#connectionTo(only);
     if (wanted && browsers.length > 0) {
       throw new TabreinError(
         "no_browser_connected",
@@ -141,14 +147,16 @@ export class Client {
     );
   }
 
-  #lineTo({ id, name }: KnownBrowser): BrowserConnection {
-    return this.#line(id, `browser ${quote(name)}`, () => this.#browsers().find((browser) => browser.id === id));
+  #connectionTo({ id, name }: KnownBrowser): BrowserConnection {
+    return this.#getOrCreateConnection(id, `browser ${quote(name)}`, () =>
+      this.#browsers().find((browser) => browser.id === id),
+    );
   }
 
-  #line(key: string, label: string, locate: () => Endpoint | undefined): BrowserConnection {
+  #getOrCreateConnection(key: string, label: string, locate: () => Endpoint | undefined): BrowserConnection {
     const { name, ownerId, onEvent = (): void => {} } = this.#options;
-    const line =
-      this.#lines.get(key) ??
+    const browserConnection =
+      this.#browserConnections.get(key) ??
       new BrowserConnection({
         label,
         locate,
@@ -156,8 +164,8 @@ export class Client {
         handshake: { client: name, client_id: ownerId, owns_sessions: ownerId !== undefined },
         connectTimeoutMs: parseDuration(process.env.TABREIN_CONNECT_TIMEOUT || DEFAULT_CONNECT_TIMEOUT),
       });
-    this.#lines.set(key, line);
-    return line;
+    this.#browserConnections.set(key, browserConnection);
+    return browserConnection;
   }
 }
 
@@ -186,11 +194,14 @@ function withClientTiming(options: CallOptions, startedAt: number): CallOptions 
   };
 }
 
-/** What an older extension does not know is not the agent's mistake. */
-function explainedByVersion(error: unknown, handshakeResult: HandshakeResult | undefined): unknown {
-  const unknownToIt =
+/**
+ * If an older extension does not know a method or param, reports the version mismatch instead of a mistake by the
+ * agent.
+ */
+function withVersionHint(error: unknown, handshakeResult: HandshakeResult | undefined): unknown {
+  const isUnknownToExtension =
     hasCode(error, "unknown_method") || (hasCode(error, "invalid_params") && error.data.reason === "unknown_param");
-  if (!unknownToIt || !handshakeResult || !isOlder(handshakeResult.extension_version, VERSION)) return error;
+  if (!isUnknownToExtension || !handshakeResult || !isOlder(handshakeResult.extension_version, VERSION)) return error;
   return new TabreinError(
     "version_too_old",
     `${error.message}: the extension has version ${handshakeResult.extension_version}, and this program ${VERSION}`,
@@ -198,7 +209,7 @@ function explainedByVersion(error: unknown, handshakeResult: HandshakeResult | u
   );
 }
 
-function several(browsers: KnownBrowser[], message: string): TabreinError {
+function multipleBrowsersError(browsers: KnownBrowser[], message: string): TabreinError {
   return new TabreinError(
     "multiple_browsers_online",
     `${message}: ${listed(browsers)}`,

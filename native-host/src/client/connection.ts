@@ -30,7 +30,7 @@ interface Pending {
   onTiming: CallOptions["onTiming"];
 }
 
-/** A connection that is silent for a whole beat gets a ping, and is given up after another. */
+/** A connection that is silent for one whole interval gets a ping, and is closed after another. */
 const HEARTBEAT_MS = 10_000;
 
 /** One socket to one host. Requests may be pipelined. It is never reopened, and no request is ever sent twice. */
@@ -41,7 +41,7 @@ export class Connection {
   readonly #framing = new JsonLines();
   readonly #pending = new Map<RequestId, Pending>();
   #requests = 0;
-  #silentBeats = 0;
+  #silentIntervals = 0;
   #failure: Error | undefined;
 
   /** `address` is a socket's path or `host:port`. */
@@ -52,7 +52,7 @@ export class Connection {
     this.#socket.on("error", (error) => {
       this.#failure = error;
     });
-    const heartbeat = setInterval(() => this.#beat(), HEARTBEAT_MS).unref();
+    const heartbeat = setInterval(() => this.#onHeartbeat(), HEARTBEAT_MS).unref();
     this.closed = new Promise((resolve) => {
       this.#socket.on("close", () => {
         clearInterval(heartbeat);
@@ -67,7 +67,7 @@ export class Connection {
     return !this.#socket.destroyed;
   }
 
-  /** Fails with the socket's own error when there is one, since that tells why no host could be reached. */
+  /** Fails with the socket's own error when there is one, since that shows why no host could be reached. */
   async handshake(handshake: Handshake, timeoutMs: number): Promise<HandshakeResult> {
     const giveUp = (): void => void this.#socket.destroy(Object.assign(new Error("no answer"), { code: "ETIMEDOUT" }));
     const timer = setTimeout(giveUp, timeoutMs);
@@ -87,7 +87,7 @@ export class Connection {
     if (!this.isOpen) throw connectionLost();
     const id = String(++this.#requests);
     const line = this.#framing.encode({ id, method, params, timing: onTiming && true, run_id: runId });
-    // The host would have to hang up on such a frame, and every other request on this connection would go with it.
+    // The host would close the connection on a message this large, which would fail every other request on it.
     if (line.length > LIMITS.frameBytes / 3 && Buffer.byteLength(line) > LIMITS.frameBytes) {
       throw new TabreinError(
         "limit_exceeded",
@@ -110,7 +110,7 @@ export class Connection {
   }
 
   #read(chunk: Buffer): void {
-    this.#silentBeats = 0;
+    this.#silentIntervals = 0;
     try {
       for (const line of this.#framing.cut(chunk, () => Number.POSITIVE_INFINITY)) {
         this.#receive(this.#framing.decode(line) as ServerMessage);
@@ -120,24 +120,24 @@ export class Connection {
     }
   }
 
-  #receive(frame: ServerMessage): void {
-    if ("event" in frame) {
-      queueMicrotask(() => this.onEvent(frame));
+  #receive(message: ServerMessage): void {
+    if ("event" in message) {
+      queueMicrotask(() => this.onEvent(message));
       return;
     }
-    // An error without an id is the host's last word on the whole connection.
-    for (const id of frame.id === null ? [...this.#pending.keys()] : [frame.id]) {
+    // An error without an id is about the whole connection, so it fails every pending request.
+    for (const id of message.id === null ? [...this.#pending.keys()] : [message.id]) {
       const pending = this.#pending.get(id);
       this.#pending.delete(id);
-      if (frame.timing) pending?.onTiming?.(frame.timing);
-      if ("error" in frame) pending?.reject(TabreinError.fromWire(frame.error));
-      else pending?.resolve(frame.result);
+      if (message.timing) pending?.onTiming?.(message.timing);
+      if ("error" in message) pending?.reject(TabreinError.fromWire(message.error));
+      else pending?.resolve(message.result);
     }
   }
 
-  #beat(): void {
-    if (++this.#silentBeats > 2) this.close();
-    else if (this.#silentBeats === 2) this.request(PING, {}).catch(() => {});
+  #onHeartbeat(): void {
+    if (++this.#silentIntervals > 2) this.close();
+    else if (this.#silentIntervals === 2) this.request(PING, {}).catch(() => {});
   }
 }
 

@@ -16,27 +16,30 @@ const value = fc.letrec((tie) => ({
 })).any;
 
 describe.for([JsonLines, MessagePack].map((Framing) => [Framing.name, Framing]))("%s", ([, Framing]) => {
-  test("gives back the frames, wherever the stream is cut", () => {
+  test("gives back the messages, wherever the stream is cut", () => {
     fc.assert(
       fc.property(
         fc.array(fc.record({ params: value })),
         fc.infiniteStream(fc.integer({ min: 1, max: 40 })),
-        (frames, sizes) => {
+        (messages, sizes) => {
           const framing = new Framing();
           const read = [];
-          for (let rest = Buffer.concat(frames.map((frame) => Buffer.from(framing.encode(frame)))); rest.length > 0; ) {
+          for (
+            let rest = Buffer.concat(messages.map((message) => Buffer.from(framing.encode(message))));
+            rest.length > 0;
+          ) {
             const size = sizes.next().value;
             for (const bytes of framing.cut(rest.subarray(0, size), () => 1e6)) read.push(framing.decode(bytes));
             rest = rest.subarray(size);
           }
-          expect(read).toEqual(frames);
+          expect(read).toEqual(messages);
         },
       ),
       { seed: 1, numRuns: 200 },
     );
   });
 
-  test("refuses a frame that is too large before all of it has come", () => {
+  test("refuses a message that is too large before all of it has come", () => {
     const framing = new Framing();
     const start = Buffer.from(framing.encode({ text: "x".repeat(1000) })).subarray(0, 200);
     expect(() => [...framing.cut(start, () => 100)]).toThrow(MessageTooLarge);

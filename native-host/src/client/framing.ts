@@ -1,11 +1,11 @@
-/** One way to put frames on a socket. An instance serves one connection. */
+/** One way to encode and delimit messages on a socket. An instance serves one connection. */
 export interface Framing {
-  /** Whether frames can hold bytes as such. */
+  /** Whether messages can hold raw bytes. */
   readonly binary: boolean;
-  encode(frame: unknown): string | Uint8Array;
-  /** The frames that this chunk completes, not yet decoded. Throws `MessageTooLarge` as soon as that is certain. */
+  encode(message: unknown): string | Uint8Array;
+  /** The messages that this chunk completes, not yet decoded. Throws `MessageTooLarge` as soon as that is certain. */
   cut(chunk: Buffer, maxBytes: () => number): Iterable<Buffer>;
-  decode(frame: Buffer): unknown;
+  decode(message: Buffer): unknown;
 }
 
 export class MessageTooLarge extends Error {}
@@ -17,8 +17,8 @@ export class JsonLines implements Framing {
   #chunks: Buffer[] = [];
   #length = 0;
 
-  encode(frame: unknown): string {
-    return `${JSON.stringify(frame)}\n`;
+  encode(message: unknown): string {
+    return `${JSON.stringify(message)}\n`;
   }
 
   *cut(chunk: Buffer, maxBytes: () => number): Generator<Buffer> {
@@ -37,7 +37,7 @@ export class JsonLines implements Framing {
     }
   }
 
-  decode(frame: Buffer): unknown {
-    return JSON.parse(new TextDecoder().decode(frame));
+  decode(message: Buffer): unknown {
+    return JSON.parse(new TextDecoder().decode(message));
   }
 }

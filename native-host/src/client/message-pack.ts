@@ -13,11 +13,11 @@ export class MessagePack implements Framing {
   readonly binary = true;
   #chunks: Buffer[] = [];
   #length = 0;
-  /** Of the frame whose header has been read. */
+  /** The length of the message whose header has been read. */
   #bodyBytes: number | undefined;
 
-  encode(frame: unknown): Uint8Array {
-    const body = packr.pack(frame);
+  encode(message: unknown): Uint8Array {
+    const body = packr.pack(message);
     const header = Buffer.allocUnsafe(HEADER_BYTES);
     header.writeUInt32BE(body.length);
     return Buffer.concat([header, body]);
@@ -46,7 +46,7 @@ export class MessagePack implements Framing {
     return all.subarray(0, bytes);
   }
 
-  decode(frame: Buffer): unknown {
-    return unpackr.unpack(frame);
+  decode(message: Buffer): unknown {
+    return unpackr.unpack(message);
   }
 }

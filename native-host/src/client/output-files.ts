@@ -59,7 +59,10 @@ export function writeOutput(path: string, content: string | Uint8Array): string 
   }
 }
 
-/** Writes a file that nobody has named. It shows the person's pages, so only they can read it. */
+/**
+ * Writes a file to the captures folder, for when no path was given. It shows the person's pages, so only they can read
+ * it.
+ */
 export function writeCapture(fileName: string, content: string | Uint8Array): string {
   const { name, ext } = parse(fileName);
   const folder = homeFolder("captures");

@@ -6,7 +6,7 @@ import { TabreinError } from "#protocol/errors.ts";
 export interface BrowserRecord {
   id: string;
   name: string;
-  /** The host's. */
+  /** The host's process id. */
   pid: number;
   socket: string;
   token: string;
@@ -24,7 +24,7 @@ const AWAY_MS = 35_000;
 
 export interface StoredRecord extends BrowserRecord {
   left_at?: number;
-  /** Its pids are those of a whole Linux machine, which a sandbox or a container cannot see. */
+  /** Its pids are from Linux's root PID namespace, which a sandbox or a container cannot see. */
   machine_pids?: boolean;
 }
 
@@ -32,29 +32,29 @@ export interface StoredRecord extends BrowserRecord {
 const MACHINE_NAMESPACE = "pid:[4026531836]";
 
 export function publishRecord(run: string, record: BrowserRecord): void {
-  writeWhole(join(run, `${record.id}.json`), record);
+  writeRecord(join(run, `${record.id}.json`), record);
   rmSync(join(run, `${record.id}.away`), { force: true });
 }
 
 export function markAway(run: string, record: BrowserRecord): void {
   const path = join(run, `${record.id}.json`);
   if (readRecord(path)?.pid !== record.pid) return;
-  writeWhole(join(run, `${record.id}.away`), { ...record, token: "", left_at: Date.now() });
+  writeRecord(join(run, `${record.id}.away`), { ...record, token: "", left_at: Date.now() });
   rmSync(path, { force: true });
 }
 
-function writeWhole(path: string, record: StoredRecord): void {
-  const draft = `${path}.${process.pid}.tmp`;
-  writeFileSync(draft, `${JSON.stringify({ ...record, machine_pids: seesMachinePids() })}\n`, { mode: 0o600 });
-  renameSync(draft, path);
+function writeRecord(path: string, record: StoredRecord): void {
+  const tempPath = `${path}.${process.pid}.tmp`;
+  writeFileSync(tempPath, `${JSON.stringify({ ...record, machine_pids: seesMachinePids() })}\n`, { mode: 0o600 });
+  renameSync(tempPath, path);
 }
 
 export interface KnownBrowser extends BrowserRecord {
   /** Its browser runs, but its host does not: the extension is about to start another. */
-  returning: boolean;
+  isRestarting: boolean;
 }
 
-/** Every record as it is, for those who must not tidy up. Sorted, so that a `.json` comes after its `.away`. */
+/** Every record, without removing stale ones. Sorted, so that a `.json` comes after its `.away`. */
 export function storedRecords(run: string): { file: string; record: StoredRecord | undefined }[] {
   return filesIn(run)
     .filter((name) => /\.(json|away)$/.test(name))
@@ -69,19 +69,19 @@ export function knownBrowsers(run: string): KnownBrowser[] {
     if (!record) continue;
     const up = record.left_at === undefined && mayBeRunning(record, "pid");
     const expected = mayBeRunning(record, "browser_pid") && Date.now() - (record.left_at ?? Date.now()) < AWAY_MS;
-    if (up || expected) browsers.set(record.id, { ...record, returning: !up });
-    else forget(run, file, record);
+    if (up || expected) browsers.set(record.id, { ...record, isRestarting: !up });
+    else removeRecord(run, file, record);
   }
   return [...browsers.values()];
 }
 
-function forget(run: string, file: string, record: StoredRecord): void {
+function removeRecord(run: string, file: string, record: StoredRecord): void {
   try {
     rmSync(join(run, file), { force: true });
-    // A host that left in good order took its socket along, and the next one may already be listening there.
+    // A host that exited cleanly has removed its socket, and the next host may already be listening at that path.
     if (record.left_at === undefined) rmSync(join(run, `${record.id}.sock`), { force: true });
   } catch {
-    // A sandboxed agent may be able to read this folder but not to tidy it.
+    // A sandboxed agent may be able to read this folder but not to delete from it.
   }
 }
 
@@ -107,7 +107,10 @@ function readRecord(path: string): StoredRecord | undefined {
   }
 }
 
-/** A process that is out of sight is not gone: there, only the socket can tell, and the record has to stay. */
+/**
+ * A process in a PID namespace that cannot be seen from here may still be running. Only connecting to the socket can
+ * show that, so the record has to stay.
+ */
 export function mayBeRunning(record: StoredRecord, which: "pid" | "browser_pid"): boolean {
   return isRunning(record[which]) || (record.machine_pids === true && !seesMachinePids());
 }

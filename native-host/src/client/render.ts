@@ -18,7 +18,7 @@ export function renderResult(
     .join("\n");
 }
 
-/** What the completed steps of a flow have to tell. */
+/** The printed results of a flow's completed steps. */
 export function printSteps(steps: CompletedStep[]): string[] {
   return steps.flatMap(({ index, method, output }) => {
     const command = rows.find((row) => row.method === method);

@@ -8,8 +8,8 @@ import { quote } from "#protocol/text.ts";
 import { errnoOf } from "./records.ts";
 
 export function isInside(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+  const relativePath = relative(folder, path);
+  return relativePath !== ".." && !relativePath.startsWith(`..${sep}`) && !isAbsolute(relativePath);
 }
 
 /** Reads files for a page. Links are followed first, so that none can lead out of the workspace. */

@@ -5,7 +5,10 @@ import { quote } from "#protocol/text.ts";
 import { errnoOf } from "./records.ts";
 import { isInside, realPath } from "./workspace.ts";
 
-/** Plain text by their names, but read as instructions by a build tool, a package manager or an agent. */
+/**
+ * Files that look like plain text by their extension, but that a build tool, a package manager or an agent reads as
+ * instructions.
+ */
 const INSTRUCTIONS =
   /^(?:.*(?:requirements|constraints).*\.txt|(?:cmakelists|conanfile|robots|llms|runtime|apt|packages)\.txt|(?:agents?|claude|gemini|qwen|skill|soul|memory|conventions)(?:\.\w+)?\.md|.*[.-](?:instructions|prompt|agent)\.md)$/i;
 
@@ -25,7 +28,7 @@ function destination(path: string): string {
   return join(destination(dirname(path)), basename(path));
 }
 
-/** The real place of a file that an agent may write: in the workspace, and neither hidden nor a tool's instructions. */
+/** The real path of a file that an agent may write: in the workspace, and neither hidden nor a tool's instructions. */
 export function writablePath(path: string, workspace: string): string {
   const root = realPath(workspace, "workspace");
   const real = destination(resolve(root, path));

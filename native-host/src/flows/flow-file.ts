@@ -27,7 +27,7 @@ import { realPath } from "../client/workspace.ts";
 const TEXT_KINDS: (FieldKind | undefined)[] = ["string", "repeated", "list", "target"];
 const QUOTE_VARIABLE = 'put the whole value in quotes: "{{name}}"';
 
-const PASTED: [RegExp, string, string][] = [
+const PASTE_ARTIFACTS: [RegExp, string, string][] = [
   [/^```/m, "this is a Markdown fence", "remove the lines with ```"],
   [/^[ -]*(?:\w+:)?\u00a0/m, "this line has a no-break space", "replace it with a plain space"],
   [/^ *\/\//m, "// does not begin a comment", "remove the line, or begin it with #"],
@@ -51,7 +51,7 @@ export class FlowFile {
       logLevel: "error",
     });
     const [error] = this.#document.errors;
-    if (error) this.#refusePasted();
+    if (error) this.#rejectPasteArtifacts();
     if (error)
       throw this.#syntaxError(
         error.pos[0],
@@ -62,19 +62,19 @@ export class FlowFile {
       const source: unknown = this.#document.toJS({ maxAliasCount: LIMITS.flowSteps });
       this.source = isRecord(source) ? { name: basename(path, extname(path)), ...source } : source;
     } catch (thrown) {
-      throw this.#at(0, messageOf(thrown), "a value that starts with * or & needs quotes");
+      throw this.#errorAt(0, messageOf(thrown), "a value that starts with * or & needs quotes");
     }
   }
 
-  /** Without variables, a value that has a placeholder in it passes for any. */
+  /** Without variables, a value that contains a placeholder is not validated. */
   read(variables?: Record<string, string>): Flow {
     try {
       return readFlow(this.source, { variables, withClientParams: true });
     } catch (error) {
       if (!(error instanceof FlowError)) throw error;
-      this.#refusePasted();
+      this.#rejectPasteArtifacts();
       const offset = this.#offsetOf(error.path);
-      throw this.#at(
+      throw this.#errorAt(
         offset,
         error.message,
         /:\s+#\S/.test(this.#lineAt(offset)) ? "# begins a comment: put the value in quotes" : error.hint,
@@ -86,7 +86,7 @@ export class FlowFile {
     return this.#lines.linePos(this.#offsetOf(path)).line;
   }
 
-  /** Of the deepest part of the path that the file has. */
+  /** The offset of the deepest part of the path that exists in the file. */
   #offsetOf(path: Path): number {
     let node: unknown = this.#document.contents;
     let offset = 0;
@@ -104,23 +104,26 @@ export class FlowFile {
     return this.#text.slice(this.#lines.lineStarts[line - 1], this.#lines.lineStarts[line]);
   }
 
-  #at(offset: number, problem: string, hint: string): TabreinError {
+  #errorAt(offset: number, problem: string, hint: string): TabreinError {
     const line = Math.max(1, this.#lines.linePos(offset).line);
     return new TabreinError("invalid_params", `${this.#path}:${line}: ${problem}`, hint, { file: this.#path, line });
   }
 
-  /** What comes along from a chat or a web page shows as another mistake, often on another line. */
-  #refusePasted(): void {
-    for (const [pattern, problem, hint] of PASTED) {
+  /**
+   * Characters that were pasted from a chat or a web page cause a misleading error, often on another line, so they are
+   * reported first.
+   */
+  #rejectPasteArtifacts(): void {
+    for (const [pattern, problem, hint] of PASTE_ARTIFACTS) {
       const offset = this.#text.search(pattern);
-      if (offset >= 0) throw this.#at(offset, problem, hint);
+      if (offset >= 0) throw this.#errorAt(offset, problem, hint);
     }
   }
 
   #syntaxError(offset: number, problem: string): TabreinError {
     const unquoted = this.#lineAt(offset).replace(/"[^"]*"|'[^']*'/g, "");
-    if (unquoted.includes("{{")) return this.#at(offset, "a variable is not in quotes", QUOTE_VARIABLE);
-    return this.#at(
+    if (unquoted.includes("{{")) return this.#errorAt(offset, "a variable is not in quotes", QUOTE_VARIABLE);
+    return this.#errorAt(
       offset,
       problem,
       "indent with spaces, and put a value in straight quotes when it has any of # @ : , [ ] { }",
@@ -131,22 +134,22 @@ export class FlowFile {
   #keepTextAsTyped(): void {
     visit(this.#document, {
       Pair: (_, { key }) => {
-        if (isMap(key)) throw this.#at(key.range?.[0] ?? 0, "a variable is not in quotes", QUOTE_VARIABLE);
+        if (isMap(key)) throw this.#errorAt(key.range?.[0] ?? 0, "a variable is not in quotes", QUOTE_VARIABLE);
       },
       Scalar: (place, node, ancestors) => {
         const typed = node.source ?? "";
         if (node.type === "PLAIN" && /^[“„‘].*[”“’]$/.test(typed))
-          throw this.#at(
+          throw this.#errorAt(
             node.range?.[0] ?? 0,
             `${quote(typed, 60)} is in curly quotes`,
             "use straight ones, or put those around it if the curly ones are part of the text",
           );
         const keys = ancestors.filter(isPair).map(keyOf);
-        const isNothing = node.value === null && (typed === "" || /\.json$/i.test(this.#path));
-        const kind = place === "key" || isNothing ? undefined : kindAt(keys);
+        const isNull = node.value === null && (typed === "" || /\.json$/i.test(this.#path));
+        const kind = place === "key" || isNull ? undefined : kindAt(keys);
         if (!TEXT_KINDS.includes(kind) || keys.at(-1) === "exact") return;
         if (node.type === "PLAIN" && /^\d/.test(node.comment ?? ""))
-          throw this.#at(
+          throw this.#errorAt(
             node.range?.[0] ?? 0,
             `# begins a comment, so this value would be just ${quote(typed, 60)}`,
             "put the value in quotes, or a space after the #",
@@ -164,7 +167,7 @@ function keyOf({ key }: Pair): string {
   return String(isScalar(key) ? key.value : key);
 }
 
-/** What the value is that these keys lead to. */
+/** The kind of the field that these keys lead to. */
 function kindAt([section, ...keys]: string[]): FieldKind | undefined {
   if (section === "name" || section === "description") return "string";
   const [step = "", param] = section === "assertions" ? ["assert", ...keys] : keys;

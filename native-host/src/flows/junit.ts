@@ -17,7 +17,7 @@ function failureOf({ code, message, hint, data: { evidence } }: TabreinError): s
   return `<failure type="${code}" message="${xml(message)}">${xml(hint)}</failure>${attachment}`;
 }
 
-/** One test case for each step. An error is put down to the first step that was not completed. */
+/** One test case for each step. An error is attributed to the first step that was not completed. */
 export function junitReport({ name, steps }: Flow, completed: CompletedStep[], error?: TabreinError): string {
   const failedAt = error ? Math.min(completed.length, steps.length - 1) : steps.length;
   const failed = error?.data.failed_step_result;

@@ -10,13 +10,13 @@ import { validate } from "#protocol/validate.ts";
 /** Does what a command's definition asks of the client, before and after `send`. */
 type RunClientSide = (command: ClientCommand, params: Params, send: Send) => Promise<unknown>;
 
-interface HalfDone {
+interface PreparedStep {
   wireParams: Params;
   finish: (output: unknown) => Promise<unknown>;
 }
 
 /** Runs the client side of a step up to the point where it would send its request. */
-function begin(work: (send: Send) => Promise<unknown>): Promise<HalfDone> {
+function prepareStep(work: (send: Send) => Promise<unknown>): Promise<PreparedStep> {
   return new Promise((begun, failed) => {
     const done = work(
       (wireParams) =>
@@ -39,10 +39,12 @@ export async function sendFlow(params: Params, send: Send, runClientSide: RunCli
     variables: literal ? undefined : variables,
     withClientParams: true,
   });
-  const begun: HalfDone[] = [];
+  const begun: PreparedStep[] = [];
   const wireSteps: Params[] = [];
   for (const { command, params: own } of steps) {
-    const step = await begin((sendStep) => runClientSide(command, { ...own, session_id: params.session_id }, sendStep));
+    const step = await prepareStep((sendStep) =>
+      runClientSide(command, { ...own, session_id: params.session_id }, sendStep),
+    );
     const { session_id: _, ...wireParams } = step.wireParams;
     begun.push(step);
     wireSteps.push({ [snakeCase(command.name)]: wireParams });

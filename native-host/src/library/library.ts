@@ -37,7 +37,7 @@ export type Tabrein = Commands & {
   session(params?: SessionStartParams, options?: CallOptions): Promise<Session>;
   /** One wire request, as it is: no file is read or written. */
   call(method: string, params?: Params, options?: CallOptions): Promise<unknown>;
-  /** Hangs up, which ends the owned sessions. Until then, the connection keeps the process running. */
+  /** Closes the connection, which ends the owned sessions. Until then, the connection keeps the process running. */
   close(): Promise<void>;
 };
 

@@ -22,7 +22,7 @@ export interface CallContext {
   key: string;
   config: ServerConfig;
   options: PerformOptions;
-  /** Is told the session that the call runs in. */
+  /** Called with the id of the session that the call runs in. */
   onSession: (id: string) => void;
 }
 
@@ -68,7 +68,7 @@ async function callInSlot(
     // A browser that was restarted does not know the session, and starts one with these.
     ...(opens && { profile: profile ?? inForce, allow_private: start.allow_private }),
   };
-  // Past the cap of a reply, a snapshot would lose its cursor.
+  // A snapshot that is longer than the limit of a reply would be truncated and lose its cursor.
   if (params.max_tokens === 0 || Number(params.max_tokens) > MAX_RESULT_TOKENS)
     params.max_tokens = MAX_RESULT_TOKENS * 0.7;
   return tool.image

@@ -19,8 +19,8 @@ export function mayReplace({ format }: OutputFile): boolean {
 }
 
 /**
- * An agent that has only the MCP tools must not get a shell's reach through them. Its files stay in the workspace, it
- * uploads no hidden file, and it can use only the environment variables that were set for it.
+ * An agent that has only the MCP tools must not get the access of a shell through them. Its files stay in the
+ * workspace, it uploads no hidden file, and it can use only the environment variables that were set for it.
  */
 export function confineTo(given: string | undefined): Confinement {
   function workspace(): string {

@@ -58,7 +58,7 @@ function configOf({ profile = defaultProfile() ?? "full", mode, allowPrivate, wo
   };
 }
 
-function unlisted(name: string, listed: string[], profile: Profile): TabreinError {
+function unlistedToolError(name: string, listed: string[], profile: Profile): TabreinError {
   const tool = TOOLS.find((each) => each.name === name);
   if (!tool)
     return new TabreinError(
@@ -82,8 +82,8 @@ function unlisted(name: string, listed: string[], profile: Profile): TabreinErro
 /** `tabrein mcp`. It lists its tools without a browser, and its sessions end when it does. */
 export function serveMcp(flags: McpFlags): void {
   const config = configOf(flags);
-  const wishes = flags.tools?.split(/[\s,]+/).filter(Boolean) ?? [];
-  const tools = chooseTools(wishes, config.profile);
+  const requestedTools = flags.tools?.split(/[\s,]+/).filter(Boolean) ?? [];
+  const tools = chooseTools(requestedTools, config.profile);
   const longCalls = new LongCalls(parseDuration(flags.maxWait ?? "50s"));
   const confinement = confineTo(flags.workspace);
   const listeners = new Set<(event: EventMessage) => void>();
@@ -108,7 +108,7 @@ export function serveMcp(flags: McpFlags): void {
       return textReply(`using ${quote(await slots.select(String(args.browser ?? args.name ?? args.id), key))}`);
     const tool = tools.find((each) => each.name === name);
     if (!tool)
-      throw unlisted(
+      throw unlistedToolError(
         name,
         tools.map((each) => each.name),
         config.profile,
@@ -117,7 +117,7 @@ export function serveMcp(flags: McpFlags): void {
     const progressToken = mcpReq._meta?.progressToken;
     let progress = 0;
     let sessionId: string | undefined;
-    const tell = (to: number, message: string, total?: number): void => {
+    const reportProgress = (to: number, message: string, total?: number): void => {
       progress = to;
       if (progressToken !== undefined)
         mcpReq
@@ -131,10 +131,10 @@ export function serveMcp(flags: McpFlags): void {
         payload.session_id === sessionId &&
         Number(payload.index) > progress
       )
-        tell(Number(payload.index), String(payload.method), Number(payload.steps));
+        reportProgress(Number(payload.index), String(payload.method), Number(payload.steps));
     };
-    // Progress has to grow, and is to stay short of the next step.
-    const heartbeat = setInterval(() => tell(progress + 0.01, "waiting"), HEARTBEAT_MS);
+    // MCP requires progress to increase, and it should stay below the number of the next step.
+    const heartbeat = setInterval(() => reportProgress(progress + 0.01, "waiting"), HEARTBEAT_MS);
     listeners.add(onEvent);
     // Models write null for an argument that they mean to leave out.
     const given = Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null));
@@ -158,7 +158,7 @@ export function serveMcp(flags: McpFlags): void {
       { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
     );
     server.setRequestHandler("tools/list", () => ({
-      tools: [...tools.map((tool) => describeTool(tool, wishes.includes("all"))), ...BROWSER_TOOLS],
+      tools: [...tools.map((tool) => describeTool(tool, requestedTools.includes("all"))), ...BROWSER_TOOLS],
     }));
     server.setRequestHandler("tools/call", ({ params }, context) =>
       call(params.name, params.arguments ?? {}, context, server.getClientVersion()?.name).catch((error) =>

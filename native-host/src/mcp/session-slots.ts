@@ -13,7 +13,7 @@ export class SessionSlot {
   readonly client: Client;
   #session: Promise<Started> | undefined;
   /** The agent has been told that its session is over. */
-  #isOver = false;
+  #hasEnded = false;
 
   constructor(client: Client) {
     this.client = client;
@@ -25,11 +25,14 @@ export class SessionSlot {
 
   /** Calls to a session that has ended fail, and say why it ended. Only with `mayRestart` is a new one started. */
   session(start: Params, mayRestart: boolean, options: CallOptions): Promise<Started> {
-    if (this.#session && !(this.#isOver && mayRestart)) return this.#session;
-    return this.#keep(this.client.call("session.start", start, options));
+    if (this.#session && !(this.#hasEnded && mayRestart)) return this.#session;
+    return this.#setSession(this.client.call("session.start", start, options));
   }
 
-  /** Starts a session in place of the present one, which lasts unless that succeeds or it holds the person's tab. */
+  /**
+   * Starts a session in place of the current one. The current one is stopped only once the new one has started, unless
+   * it is attached to the person's tab: then it is stopped first.
+   */
   replace(start: Params, options: CallOptions): Promise<Started> {
     const before = this.#session?.catch(() => undefined);
     const next = async (): Promise<unknown> => {
@@ -39,7 +42,7 @@ export class SessionSlot {
       if (old && old.mode !== "attach") await this.#stop(old);
       return started;
     };
-    return this.#keep(next());
+    return this.#setSession(next());
   }
 
   async end(): Promise<string[]> {
@@ -50,15 +53,15 @@ export class SessionSlot {
 
   noteFailure(error: unknown): void {
     const isUnknown = hasCode(error, "not_found") && error.data.reason === "unknown_session";
-    if (isUnknown || (hasCode(error, "session_ended", "user_aborted") && error.data.session_id)) this.#isOver = true;
+    if (isUnknown || (hasCode(error, "session_ended", "user_aborted") && error.data.session_id)) this.#hasEnded = true;
   }
 
-  #keep(starting: Promise<unknown>): Promise<Started> {
-    const [before, wasOver] = [this.#session, this.#isOver];
+  #setSession(starting: Promise<unknown>): Promise<Started> {
+    const [before, hadEnded] = [this.#session, this.#hasEnded];
     const session = starting as Promise<Started>;
-    [this.#session, this.#isOver] = [session, false];
+    [this.#session, this.#hasEnded] = [session, false];
     session.catch(() => {
-      if (this.#session === session) [this.#session, this.#isOver] = [before, wasOver];
+      if (this.#session === session) [this.#session, this.#hasEnded] = [before, hadEnded];
     });
     return session;
   }
@@ -75,7 +78,7 @@ export class SessionSlot {
 export class SessionSlots {
   readonly #options: ClientOptions;
   /** Finds the browsers. */
-  readonly #any: Client;
+  readonly #discoveryClient: Client;
   readonly #clients = new Map<string, Client>();
   readonly #slots = new Map<string, SessionSlot>();
   readonly #browserOf = new Map<string, Promise<string>>();
@@ -83,16 +86,16 @@ export class SessionSlots {
 
   constructor(options: ClientOptions) {
     this.#options = { ...options, ownerId: randomUUID() };
-    this.#any = new Client({ ...options });
+    this.#discoveryClient = new Client({ ...options });
   }
 
-  /** A client for what needs no session. */
+  /** A client for commands that need no session. */
   get client(): Client {
-    return this.#any;
+    return this.#discoveryClient;
   }
 
   async browsers(): Promise<ResultOf<typeof browsers>> {
-    return (await this.#any.callEach("browser.list")).flat() as ResultOf<typeof browsers>;
+    return (await this.#discoveryClient.callEach("browser.list")).flat() as ResultOf<typeof browsers>;
   }
 
   async select(wanted: string, key: string): Promise<string> {
@@ -127,6 +130,6 @@ export class SessionSlots {
   }
 
   async #defaultBrowser(): Promise<string> {
-    return this.#selected ?? (await this.#any.handshakeResult())?.browser_instance_id ?? "";
+    return this.#selected ?? (await this.#discoveryClient.ensureConnected())?.browser_instance_id ?? "";
   }
 }

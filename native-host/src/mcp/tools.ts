@@ -16,7 +16,7 @@ export interface ToolSpec extends McpTool {
   name: string;
   group: string;
   command: AnyCommand;
-  /** Its name as a hint for the command line would have it. */
+  /** Its name on the command line, as hints write it. */
   cliName: string;
 }
 
@@ -37,45 +37,48 @@ export function isAllowed({ command, effect }: ToolSpec, profile: Profile): bool
 }
 
 /** The everyday tools, and the tools and groups that were asked for, less what the profile denies. */
-export function chooseTools(wishes: string[], profile: Profile): ToolSpec[] {
+export function chooseTools(requested: string[], profile: Profile): ToolSpec[] {
   const namesOf = ({ name, group }: ToolSpec): string[] => ["all", group, name, name.slice("browser_".length)];
   const known = new Set(TOOLS.flatMap(namesOf));
-  const unknown = wishes.find((wish) => !known.has(wish));
+  const unknown = requested.find((entry) => !known.has(entry));
   if (unknown !== undefined)
     throw new TabreinError(
       "invalid_params",
       `--tools has no ${quote(unknown, 40)}`,
       `${didYouMean(unknown, known)}it takes all, a tool's name, or ${[...new Set(TOOLS.map(({ group }) => group))].join(", ")}`,
     );
-  const wanted = profile === "research" ? [...wishes, "research"] : wishes;
+  const wanted = profile === "research" ? [...requested, "research"] : requested;
   return TOOLS.filter(
     (tool) => isAllowed(tool, profile) && (tool.everyday || namesOf(tool).some((name) => wanted.includes(name))),
   );
 }
 
-/** Only what every client takes: no reference, no union of schemas, and no array without items. */
-function plain(
+/** Reduces a schema to what every MCP client accepts: no `$ref`, no union of schemas, and no array without `items`. */
+function simplifySchema(
   { type = "string", enum: choices, const: only, items, properties, description, anyOf }: JsonSchema,
   isBrief: boolean,
 ): JsonSchema {
-  const said = description && !isBrief ? { description } : {};
-  if (properties?.has_text) return { type: ["string", "object"] as never, ...said };
-  if (anyOf) return { ...plain(anyOf[0] as JsonSchema, true), ...said };
-  const inner = Object.entries(properties ?? {}).map(([name, property]) => [name, plain(property as JsonSchema, true)]);
+  const descriptionField = description && !isBrief ? { description } : {};
+  if (properties?.has_text) return { type: ["string", "object"] as never, ...descriptionField };
+  if (anyOf) return { ...simplifySchema(anyOf[0] as JsonSchema, true), ...descriptionField };
+  const inner = Object.entries(properties ?? {}).map(([name, property]) => [
+    name,
+    simplifySchema(property as JsonSchema, true),
+  ]);
   return {
     type,
     ...((choices || only !== undefined) && { enum: choices ?? [only ?? null] }),
-    ...(type === "array" && { items: plain((items ?? {}) as JsonSchema, true) }),
+    ...(type === "array" && { items: simplifySchema((items ?? {}) as JsonSchema, true) }),
     ...(inner.length > 0 && { properties: Object.fromEntries(inner) }),
-    ...said,
+    ...descriptionField,
   };
 }
 
 /** The server decides these. */
-const NO_PARAM = ["session_id", "workspace", "all", "name", "idle_ms", "allow_private"];
+const SERVER_SET_PARAMS = ["session_id", "workspace", "all", "name", "idle_ms", "allow_private"];
 
 /** Params that their names explain. */
-const OBVIOUS = ["url", "target", "value", "text", "direction", "expression"];
+const SELF_EXPLANATORY_PARAMS = ["url", "target", "value", "text", "direction", "expression"];
 
 export function describeTool(tool: ToolSpec, showsAll: boolean): Tool {
   const { name, command, everyday, descriptions = {}, schema = command.schema, summary = command.summary } = tool;
@@ -84,11 +87,14 @@ export function describeTool(tool: ToolSpec, showsAll: boolean): Tool {
   const isShown = (param: string): boolean =>
     everyday && !showsAll
       ? everyday.includes(param)
-      : !wireOnly.includes(param) && (!NO_PARAM.includes(param) || (param === "name" && scope === "page"));
+      : !wireOnly.includes(param) && (!SERVER_SET_PARAMS.includes(param) || (param === "name" && scope === "page"));
   const properties = Object.fromEntries(
     Object.entries(json.properties ?? {})
       .filter(([param]) => isShown(param))
-      .map(([param, property]) => [param, plain(property as JsonSchema, OBVIOUS.includes(param))]),
+      .map(([param, property]) => [
+        param,
+        simplifySchema(property as JsonSchema, SELF_EXPLANATORY_PARAMS.includes(param)),
+      ]),
   );
   if (scope !== "client") properties.session = { type: "string" };
   for (const [param, description] of Object.entries(descriptions))

@@ -6,7 +6,7 @@ import { messageOf, TabreinError } from "#protocol/errors.ts";
 import { LIMITS } from "#protocol/limits.ts";
 import { plural, printable, quote } from "#protocol/text.ts";
 import { writablePath } from "../client/writable.ts";
-import { appendWhole } from "./append-whole.ts";
+import { appendAtomically } from "./atomic-append.ts";
 
 /** Checks a record against the start of its file, and gives it as it is to be written. */
 type Format = (record: string, head: string) => string;
@@ -21,7 +21,8 @@ function jsonLine(record: string): string {
       `give one value, such as '{"id":1}'`,
     );
   }
-  // Written anew, a long number would lose digits. JSON has no line break inside a string.
+  // The text is kept and not serialized again, because a long number would lose digits. Replacing line breaks is safe,
+  // since JSON has none inside a string.
   return printable(record.trim().replace(/[ \t]*[\r\n]\s*/g, " "));
 }
 
@@ -101,6 +102,6 @@ export async function appendRecord(
       `${quote(file, 200)} may be code or configuration`,
       `append writes only ${Object.keys(FORMATS).join(", ")} files`,
     );
-  await appendWhole(path, (head) => format(record, head));
+  await appendAtomically(path, (head) => format(record, head));
   return { path };
 }

@@ -7,7 +7,7 @@ import { quote } from "#protocol/text.ts";
 import { parseWebUrl } from "#protocol/url.ts";
 import { writablePath } from "../client/writable.ts";
 import { checkRecord, plainText } from "./append.ts";
-import { appendWhole } from "./append-whole.ts";
+import { appendAtomically } from "./atomic-append.ts";
 
 /** A note begins with `## <time> · <address>`. The list of sources is these lines, so it cannot drift from the notes. */
 const HEADING = /^## (\d{4}-\d\d-\d\dT\S+) · <?(https?:[^\s>]+)/gm;
@@ -35,9 +35,9 @@ export async function addNote(
   const path = fileOf(topic, workspace);
   const url =
     source === undefined ? undefined : Object.assign(new URL(parseWebUrl(source)), { username: "", password: "" });
-  // What is quoted from a page must not pass for the heading of a note.
+  // What is quoted from a page must not be mistaken for the heading of a note.
   const body = plainText(text).replace(/^(?=## \d{4}-)/gm, "\\");
-  await appendWhole(path, () => `## ${new Date().toISOString()}${url ? ` · <${url.href}>` : ""}\n\n${body}\n`);
+  await appendAtomically(path, () => `## ${new Date().toISOString()}${url ? ` · <${url.href}>` : ""}\n\n${body}\n`);
   return { path };
 }
 

@@ -24,68 +24,78 @@ const OPEN_BRACE = 0x7b;
 /** A client that leaves this much unread has stopped reading. */
 const MAX_UNREAD_BYTES = 2 * LIMITS.frameBytes;
 
-/** One client, from its handshake until it hangs up. Whatever it sends wrong is answered here and goes no further. */
+/**
+ * One client, from its handshake until it disconnects. Malformed requests are answered here and not forwarded to the
+ * extension.
+ */
 export class ClientSocket {
   readonly #socket: Socket;
   readonly #number: number;
   readonly #hello: Hello;
   readonly #send: SendToExtension;
   readonly #log: RequestLog;
-  /** It came when the host had all the connections that it takes. */
-  readonly #isExcess: boolean;
+  /** It connected when the host already had the maximum number of connections. */
+  readonly #isOverLimit: boolean;
   /** Each with the function that logs its outcome. */
   readonly #inFlight = new Map<RequestId, (status: string) => void>();
   #name = "";
   #framing: Framing | undefined;
-  #admitted = false;
+  #isAuthenticated = false;
   #sending = 0;
   #isBehind = false;
 
-  constructor(socket: Socket, number: number, hello: Hello, send: SendToExtension, log: RequestLog, isExcess: boolean) {
-    this.#isExcess = isExcess;
+  constructor(
+    socket: Socket,
+    number: number,
+    hello: Hello,
+    send: SendToExtension,
+    log: RequestLog,
+    isOverLimit: boolean,
+  ) {
+    this.#isOverLimit = isOverLimit;
     this.#log = log;
     this.#socket = socket;
     this.#number = number;
     this.#hello = hello;
     this.#send = send;
-    const impatience = setTimeout(() => {
-      if (!this.#admitted)
-        this.#hangUp(null, new TabreinError("protocol_error", "no handshake came", `send ${HANDSHAKE} first`));
+    const handshakeTimer = setTimeout(() => {
+      if (!this.#isAuthenticated)
+        this.#closeWithError(null, new TabreinError("protocol_error", "no handshake came", `send ${HANDSHAKE} first`));
     }, LIMITS.handshakeMs);
     socket.on("data", (chunk) => this.#read(chunk));
-    socket.on("drain", () => this.#pace());
+    socket.on("drain", () => this.#applyBackpressure());
     socket.on("error", () => {});
     socket.on("close", () => {
-      clearTimeout(impatience);
+      clearTimeout(handshakeTimer);
       for (const logOutcome of this.#inFlight.values()) logOutcome("abandoned");
-      if (this.#admitted) void send(number, { type: "closed", connection: number });
+      if (this.#isAuthenticated) void send(number, { type: "closed", connection: number });
     });
   }
 
   /** Passes on what the extension has for this client. */
-  deliver(frame: ServerMessage, bytesAt: string[] | undefined): void {
-    if ("id" in frame && frame.id !== null) {
-      this.#inFlight.get(frame.id)?.("error" in frame ? frame.error.code : "ok");
-      this.#inFlight.delete(frame.id);
+  deliver(message: ServerMessage, bytesAt: string[] | undefined): void {
+    if ("id" in message && message.id !== null) {
+      this.#inFlight.get(message.id)?.("error" in message ? message.error.code : "ok");
+      this.#inFlight.delete(message.id);
     }
-    if (bytesAt && this.#framing?.binary) turnIntoBytes(frame, bytesAt);
-    this.#write(frame);
+    if (bytesAt && this.#framing?.binary) turnIntoBytes(message, bytesAt);
+    this.#write(message);
   }
 
   #read(chunk: Buffer): void {
     this.#framing ??= chunk[0] === OPEN_BRACE ? new JsonLines() : new MessagePack();
     try {
       for (const bytes of this.#framing.cut(chunk, () =>
-        this.#admitted ? LIMITS.frameBytes : LIMITS.handshakeBytes,
+        this.#isAuthenticated ? LIMITS.frameBytes : LIMITS.handshakeBytes,
       )) {
         if (this.#socket.writableEnded) return;
         this.#receive(bytes, this.#framing);
       }
     } catch (error) {
       if (!(error instanceof MessageTooLarge)) throw error;
-      this.#hangUp(
+      this.#closeWithError(
         null,
-        this.#admitted
+        this.#isAuthenticated
           ? new TabreinError(
               "limit_exceeded",
               `a frame has more than ${LIMITS.frameBytes} bytes`,
@@ -106,8 +116,8 @@ export class ClientSocket {
       const value = framing.decode(bytes);
       id = idOf(value);
       const request = asRequest(value);
-      if (this.#admitted) this.#forward(request);
-      else this.#admit(request);
+      if (this.#isAuthenticated) this.#forward(request);
+      else this.#authenticate(request);
     } catch (thrown) {
       const error =
         thrown instanceof TabreinError
@@ -117,19 +127,19 @@ export class ClientSocket {
               `a frame is not valid ${framing.binary ? "MessagePack" : "JSON"}`,
               MESSAGE_HINT,
             );
-      if (this.#admitted) this.#write({ id, error: error.toWire() });
-      else this.#hangUp(id, error);
+      if (this.#isAuthenticated) this.#write({ id, error: error.toWire() });
+      else this.#closeWithError(id, error);
     }
   }
 
-  #admit({ id, method, params }: RequestMessage): void {
+  #authenticate({ id, method, params }: RequestMessage): void {
     const { browser, token, version } = this.#hello;
     const where = `the token is in $TABREIN_HOME/run/${browser.id}.json`;
     if (method !== HANDSHAKE) throw new TabreinError("protocol_error", `the first request must be ${HANDSHAKE}`, where);
     if (typeof params.token !== "string" || !timingSafeEqual(digest(params.token), digest(token))) {
       throw new TabreinError("permission_denied", "the token is wrong", where);
     }
-    if (this.#isExcess)
+    if (this.#isOverLimit)
       throw new TabreinError(
         "limit_exceeded",
         `the browser has ${LIMITS.connections} connections`,
@@ -140,7 +150,7 @@ export class ClientSocket {
       name: shortText(params.client) ?? "agent",
       ownsSessions: params.owns_sessions === true,
     };
-    this.#admitted = true;
+    this.#isAuthenticated = true;
     this.#name = client.name;
     void this.#send(this.#number, { type: "opened", connection: this.#number, client });
     const result: HandshakeResult = {
@@ -153,45 +163,48 @@ export class ClientSocket {
     this.#write({ id, result });
   }
 
-  #forward(frame: RequestMessage): void {
-    if (frame.method === HANDSHAKE)
+  #forward(message: RequestMessage): void {
+    if (message.method === HANDSHAKE)
       throw new TabreinError(
         "protocol_error",
         "this connection has had its handshake",
         "open another to be another client",
       );
-    if (this.#inFlight.has(frame.id))
+    if (this.#inFlight.has(message.id))
       throw new TabreinError(
         "protocol_error",
         "a request with this id is still in flight",
         "give each request its own id",
       );
-    if (this.#inFlight.size >= LIMITS.requestsInFlight && frame.method !== CANCEL) {
+    if (this.#inFlight.size >= LIMITS.requestsInFlight && message.method !== CANCEL) {
       throw new TabreinError(
         "limit_exceeded",
         `${LIMITS.requestsInFlight} requests are in flight on this connection`,
         "wait for answers before you send more",
       );
     }
-    this.#inFlight.set(frame.id, this.#log.begin(this.#name, frame));
-    const leaving = this.#send(this.#number, { type: "request", connection: this.#number, frame });
-    if (!leaving) return;
+    this.#inFlight.set(message.id, this.#log.begin(this.#name, message));
+    const sent = this.#send(this.#number, { type: "request", connection: this.#number, frame: message });
+    if (!sent) return;
     this.#sending++;
-    this.#pace();
-    void leaving.then(() => {
+    this.#applyBackpressure();
+    void sent.then(() => {
       this.#sending--;
-      this.#pace();
+      this.#applyBackpressure();
     });
   }
 
-  #write(frame: ServerMessage): void {
+  #write(message: ServerMessage): void {
     if (!this.#socket.writable) return;
     if (this.#socket.writableLength > MAX_UNREAD_BYTES) this.#socket.destroy();
-    else if (!this.#socket.write((this.#framing ?? new JsonLines()).encode(frame))) this.#pace();
+    else if (!this.#socket.write((this.#framing ?? new JsonLines()).encode(message))) this.#applyBackpressure();
   }
 
-  /** Takes no more from a client while it is behind with reading, or while its last request is still leaving. */
-  #pace(): void {
+  /**
+   * Stops reading from a client while it has too many unread replies, or while its last request is still being sent to
+   * the extension.
+   */
+  #applyBackpressure(): void {
     const isBehind = this.#socket.writableLength > LIMITS.unreadBytes;
     if (isBehind !== this.#isBehind)
       void this.#send(this.#number, { type: "reading", connection: this.#number, isBehind });
@@ -200,9 +213,10 @@ export class ClientSocket {
     else this.#socket.resume();
   }
 
-  #hangUp(id: RequestId | null, error: TabreinError): void {
+  #closeWithError(id: RequestId | null, error: TabreinError): void {
     this.#write({ id, error: error.toWire() });
-    // What it is still sending is dropped for a moment: closing at once would lose it the error.
+    // Discards the client's input for a moment before closing, because closing at once could make the client lose the
+    // error.
     this.#socket.removeAllListeners("data").resume().end();
     setTimeout(() => this.#socket.destroy(), 500);
   }

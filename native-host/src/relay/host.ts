@@ -23,10 +23,10 @@ export function runHost(): void {
   setFlagsFromString("--semi-space-growth-factor=1 --optimize-for-size");
   const run = homeFolder("run");
   const clients = new Map<number, ClientSocket>();
-  const send = openNativePort(receive, leave);
+  const send = openNativePort(receive, shutDown);
   let record: BrowserRecord | undefined;
-  let handshakeResult: Hello | undefined;
-  for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, leave);
+  let extensionHello: Hello | undefined;
+  for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, shutDown);
 
   function receive(message: ToHost): void {
     if (message.type === "frame") clients.get(message.connection)?.deliver(message.frame, message.bytesAt);
@@ -34,7 +34,7 @@ export function runHost(): void {
     else if (isTaken(message.browser)) {
       void send(HOST_LANE, { type: "refused", reason: "duplicate_name", message: message.browser.name });
     } else {
-      handshakeResult = message;
+      extensionHello = message;
       listen(message).then(
         () => send(HOST_LANE, { type: "ready", version: VERSION, unattended: process.env.TABREIN_UNATTENDED === "1" }),
         (error) => send(HOST_LANE, { type: "refused", reason: "cannot_listen", message: messageOf(error) }),
@@ -50,9 +50,9 @@ export function runHost(): void {
 
   function rename(name: string): void {
     const accepted = record !== undefined && !isTaken({ id: record.id, name });
-    if (accepted && record && handshakeResult) {
+    if (accepted && record && extensionHello) {
       record.name = name;
-      handshakeResult.browser.name = name;
+      extensionHello.browser.name = name;
       publishRecord(run, record);
     }
     void send(HOST_LANE, { type: "renamed", name, accepted });
@@ -70,7 +70,7 @@ export function runHost(): void {
       clients.set(number, new ClientSocket(accepted, number, hello, send, log, clients.size >= LIMITS.connections));
       accepted.on("close", () => clients.delete(number));
     });
-    // Those past the limit stay for long enough to be told so.
+    // Connections over the limit are accepted for long enough to get an error that says so.
     server.maxConnections = LIMITS.connections + 64;
     await once(server.listen(socket), "listening");
     restrictSocket(socket);
@@ -86,7 +86,7 @@ export function runHost(): void {
     publishRecord(run, record);
   }
 
-  function leave(): void {
+  function shutDown(): void {
     if (record) {
       markAway(run, record);
       removeSocket(record.socket);

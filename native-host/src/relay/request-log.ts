@@ -42,7 +42,7 @@ export class RequestLog {
     return (status) => {
       if (method === PING) return;
       const duration = Math.round((performance.now() - startedAt) * 10) / 10;
-      // What is no method of ours may be anything that the agent had at hand.
+      // An unknown method name could be any text that the agent had, so it is not logged.
       if (status === "unknown_method") request.method = "unknown";
       const entry: LoggedRequest = { at: new Date().toISOString(), ...request, status, duration_ms: duration };
       if (this.#lines.push(`${JSON.stringify(entry)}\n`) === 1) setTimeout(() => this.#flush(), FLUSH_MS);

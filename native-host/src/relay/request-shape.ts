@@ -9,7 +9,7 @@ export function idOf(value: unknown): RequestId | null {
   return (typeof id === "string" && id.length <= 256) || (typeof id === "number" && Number.isFinite(id)) ? id : null;
 }
 
-/** Checks the envelope of a request and makes it plain JSON. What its params mean is the extension's business. */
+/** Checks the envelope of a request and makes it plain JSON. The extension validates its params. */
 export function asRequest(value: unknown): RequestMessage {
   const id = idOf(value);
   if (!isRecord(value) || id === null)

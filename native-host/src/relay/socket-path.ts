@@ -23,13 +23,16 @@ export function socketPath(run: string, browserId: string): string {
   return join(folder, `${createHash("sha256").update(usual).digest("hex").slice(0, 24)}.sock`);
 }
 
-/** All users share the names of pipes, so nobody must be able to take this one ahead of the host. */
+/**
+ * Named pipes share one namespace across all users, so the name is random: nobody must be able to create it before the
+ * host does.
+ */
 function pipeName(run: string, browserId: string): string {
   const earlier = knownBrowsers(run).find(({ id }) => id === browserId);
   return earlier?.socket ?? `\\\\.\\pipe\\tabrein-${randomBytes(16).toString("hex")}`;
 }
 
-/** A named pipe is no file: it goes with its process. */
+/** A named pipe is not a file, and disappears when its process ends. */
 export function removeSocket(path: string): void {
   if (process.platform !== "win32") rmSync(path, { force: true });
 }

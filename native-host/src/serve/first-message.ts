@@ -9,7 +9,7 @@ import { asRequest } from "../relay/request-shape.ts";
 
 /** Reads a connection's first request and no more: what was pipelined behind it stays in the paused socket. */
 export class FirstMessage {
-  /** The one that the client chose, for the answer. */
+  /** The framing that the client chose, which the reply has to use. */
   framing: Framing = new JsonLines();
   readonly #socket: Socket;
 
@@ -29,14 +29,15 @@ export class FirstMessage {
     for await (const _ of on(this.#socket, "readable", { signal, close: ["close"] })) {
       const chunk: Buffer | null = this.#socket.read();
       if (!chunk) continue;
-      // An HTTP request, which is all that a web page can send, starts like a length of a gigabyte.
+      // A web page can only send an HTTP request. Its first bytes read as a MessagePack length of about a gigabyte, so
+      // it is refused.
       if (chunks.length === 0 && chunk.toString("latin1", 0, 1) !== "{") this.framing = new MessagePack();
       chunks.push(chunk);
-      const [frame] = this.framing.cut(chunk, () => LIMITS.handshakeBytes);
-      if (!frame) continue;
-      // A frame has four bytes of length before it, or a line feed after it.
-      this.#socket.unshift(Buffer.concat(chunks).subarray(frame.length + (this.framing.binary ? 4 : 1)));
-      return asRequest(this.framing.decode(frame));
+      const [message] = this.framing.cut(chunk, () => LIMITS.handshakeBytes);
+      if (!message) continue;
+      // A message has four bytes of length before it, or a line feed after it.
+      this.#socket.unshift(Buffer.concat(chunks).subarray(message.length + (this.framing.binary ? 4 : 1)));
+      return asRequest(this.framing.decode(message));
     }
     return undefined;
   }

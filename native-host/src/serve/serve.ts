@@ -70,7 +70,7 @@ export async function serve({ port, host, browser }: ServeOptions): Promise<Serv
 
 async function chosenBrowser(browser: string | undefined): Promise<string> {
   const client = new Client({ name: "tabrein serve", browser });
-  const handshakeResult = await client.handshakeResult().finally(() => client.close());
+  const handshakeResult = await client.ensureConnected().finally(() => client.close());
   return handshakeResult?.browser_instance_id ?? "";
 }
 
@@ -81,7 +81,8 @@ async function forward(client: Socket, token: string, browserId: string): Promis
   try {
     const handshake = await first.read();
     id = handshake.id;
-    // The browser's own token opens its socket anyway. Serve's lasts when the browser restarts.
+    // The browser's own token is accepted too, since it already gives access to the socket. The token of `serve` stays
+    // valid when the browser restarts.
     if (![token, recordOf(browserId)?.token].some((known) => known && sameSecret(known, handshake.params.token)))
       throw new TabreinError("permission_denied", "the token is wrong", "use the one that `tabrein serve` printed");
     const { host, record } = await reachHost(browserId);
@@ -104,7 +105,7 @@ async function reachHost(browserId: string): Promise<{ host: Socket; record: Kno
   for (const deadline = Date.now() + HOST_RESTART_MS; Date.now() < deadline; await sleep(25)) {
     const record = recordOf(browserId);
     if (!record) break;
-    if (record.returning) continue;
+    if (record.isRestarting) continue;
     const host = connect(record.socket);
     if (await once(host, "connect").catch(() => undefined)) return { host, record };
   }

@@ -8,13 +8,13 @@ import { EXTENSION_ID } from "../../../manifests/extension-identity.ts";
 import { hostManifest } from "../../../manifests/host-manifest.ts";
 import { homeFolder } from "../client/home.ts";
 import { renewSkills } from "./agents/skill.ts";
+import { writeAtomically } from "./atomic-write.ts";
 import { placesToRegister, profilePlaces } from "./browser-places.ts";
-import { confinedBrowsers } from "./confined-browsers.ts";
 import { findProgram } from "./find-browser.ts";
 import { linkProgram, writeProgramFiles } from "./program-files.ts";
 import { makeFolder, type Receipt, type Registration, readReceipt, withReceipt } from "./receipt.ts";
+import { sandboxedBrowsers } from "./sandboxed-browsers.ts";
 import { powerShellWord, shellWord } from "./shell-word.ts";
-import { writeWhole } from "./whole-file.ts";
 import { setDefaultValue } from "./windows-registry.ts";
 
 export interface InstallOptions {
@@ -79,7 +79,7 @@ export function install({ userDataDir, extensionId = [], renew }: InstallOptions
         extension_path: homeFolder("extension"),
         host_path: host,
         registered,
-        warnings: everywhere ? confinedBrowsers().map(({ message, fix }) => `${message}; ${fix}`) : [],
+        warnings: everywhere ? sandboxedBrowsers().map(({ message, fix }) => `${message}; ${fix}`) : [],
       };
     });
   } catch (error) {
@@ -105,9 +105,9 @@ function sameRegistration(a: Registration, b: Registration): boolean {
 function register(registration: Registration, host: string, receipt: Receipt): void {
   const { manifest, registry_key: key } = registration;
   makeFolder(dirname(manifest), receipt);
-  writeWhole(manifest, hostManifest(host, [EXTENSION_ID, ...receipt.extension_ids]));
+  writeAtomically(manifest, hostManifest(host, [EXTENSION_ID, ...receipt.extension_ids]));
   if (key) setDefaultValue(key, manifest);
-  // Only once it has worked: a place that cannot be written would fail every later update.
+  // Recorded only after it has worked, because a location that cannot be written would fail every later update.
   if (!receipt.registrations.some((other) => sameRegistration(registration, other)))
     receipt.registrations.push(registration);
 }

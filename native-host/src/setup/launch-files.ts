@@ -7,12 +7,12 @@ import { EXTENSION_ID } from "../../../manifests/extension-identity.ts";
 import { hostManifest } from "../../../manifests/host-manifest.ts";
 import { homeFolder } from "../client/home.ts";
 import { isInside } from "../client/workspace.ts";
+import { writeAtomically } from "./atomic-write.ts";
 import { manifestIn } from "./browser-places.ts";
-import { carriedFiles, readCarried, runningProgram } from "./carried-files.ts";
+import { bundledFiles, readBundledFile, runningProgram } from "./bundled-files.ts";
 import { forgetRemovedProfiles, install, registerInstalledHost } from "./install.ts";
 import { shellLauncher } from "./program-files.ts";
 import { readReceipt, receiptPath, withReceipt } from "./receipt.ts";
-import { writeWhole } from "./whole-file.ts";
 
 export interface LaunchFiles {
   /** The folder for the browser to load. */
@@ -39,8 +39,8 @@ export function writeLaunchFiles(profile: string): LaunchFiles {
   if (!existsSync(receiptPath())) withReceipt(() => {});
   const folder = join(profile, "Tabrein");
   const extension = join(folder, "extension");
-  for (const name of carriedFiles().filter((each) => each.startsWith("extension/")))
-    writeWhole(join(folder, name), readCarried(name));
+  for (const name of bundledFiles().filter((each) => each.startsWith("extension/")))
+    writeAtomically(join(folder, name), readBundledFile(name));
   if (isWindows) {
     registerInstalledHost(profile);
     return { extension, cleanUp: forgetRemovedProfiles };
@@ -48,10 +48,10 @@ export function writeLaunchFiles(profile: string): LaunchFiles {
 
   const [host, manifest] = [join(folder, "tabrein-host"), manifestIn(profile)];
   const earlierManifest = existsSync(manifest) ? readFileSync(manifest) : undefined;
-  writeWhole(host, shellLauncher([...(isSea() ? [] : [process.execPath]), runningProgram()]), 0o755);
-  writeWhole(manifest, hostManifest(host, [EXTENSION_ID]));
+  writeAtomically(host, shellLauncher([...(isSea() ? [] : [process.execPath]), runningProgram()]), 0o755);
+  writeAtomically(manifest, hostManifest(host, [EXTENSION_ID]));
   const cleanUp = (): void => {
-    if (earlierManifest) writeWhole(manifest, earlierManifest);
+    if (earlierManifest) writeAtomically(manifest, earlierManifest);
     else rmSync(manifest, { force: true });
   };
   return { extension, cleanUp };

@@ -35,7 +35,8 @@ export async function launch(
   const launchId = randomUUID();
   const profile = resolve(userDataDir ?? join(homeFolder("profiles"), launchId));
   const { extension, cleanUp } = writeLaunchFiles(profile);
-  // Branded Chrome ignores --load-extension. The other way in marks the browser as automated, so it is not the default.
+  // Branded Chrome ignores --load-extension. Loading it over the debugging pipe marks the browser as automated, so it
+  // is not the default.
   const overPipe = /google.chrome/i.test(executable);
   const args = [
     `--user-data-dir=${profile}`,
@@ -94,12 +95,14 @@ export async function launch(
     for (const stream of browser.stdio) stream?.destroy();
     if (userDataDir === undefined) await rm(profile, { recursive: true, force: true, maxRetries: 10 });
     cleanUp();
-    // Looking at the records clears this browser's away.
+    // Reading the records removes this browser's stale one.
     knownBrowsers(homeFolder("run"));
   }
 }
 
-/** A page that is named on the command line may never load, when its request meets the extension being loaded. */
+/**
+ * A page that is named on the command line may never load, if its request starts while the extension is being loaded.
+ */
 async function showFirstPage({ id }: BrowserRecord, url: string): Promise<void> {
   const client = new Client({ name: "tabrein launch", browser: id, ownerId: randomUUID() });
   const attach = (triesLeft: number): Promise<unknown> =>
@@ -112,7 +115,7 @@ async function showFirstPage({ id }: BrowserRecord, url: string): Promise<void> 
   try {
     const session = { session_id: ((await attach(100)) as Started).session_id };
     await client.call("tool.navigate", { ...session, url, wait_until: "domcontentloaded" }).catch((error) => {
-      // The tab shows that, as it would for any address.
+      // The tab shows the failure, as it would for any URL.
       if (!hasCode(error, "navigation_failed", "timeout")) throw error;
     });
     await client.call("session.stop", session);
@@ -135,7 +138,9 @@ async function whenConnected(launchId: string, browser: ChildProcess): Promise<B
     Date.now() < deadline && browser.exitCode === null && browser.signalCode === null;
     await sleep(25)
   ) {
-    const record = knownBrowsers(homeFolder("run")).find((known) => known.launch_id === launchId && !known.returning);
+    const record = knownBrowsers(homeFolder("run")).find(
+      (known) => known.launch_id === launchId && !known.isRestarting,
+    );
     if (record) return record;
   }
   return undefined;

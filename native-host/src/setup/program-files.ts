@@ -4,10 +4,10 @@ import { dirname, join, sep } from "node:path";
 import { isSea } from "node:sea";
 import { VERSION } from "#protocol/version.ts";
 import { homeFolder, tabreinHome } from "../client/home.ts";
-import { carriedFiles, NOTICES_FILE, readCarried } from "./carried-files.ts";
+import { REPLACED_SUFFIX, sha256, writeAtomically } from "./atomic-write.ts";
+import { bundledFiles, NOTICES_FILE, readBundledFile } from "./bundled-files.ts";
 import { makeFolder, type Receipt } from "./receipt.ts";
 import { shellWord } from "./shell-word.ts";
-import { SET_ASIDE, sha256, writeWhole } from "./whole-file.ts";
 
 export interface ProgramFiles {
   /** The command line that starts the installed program. */
@@ -24,25 +24,25 @@ export function writeProgramFiles(receipt: Receipt): ProgramFiles {
   const home = tabreinHome();
   const program = isSea() && WINDOWS ? "bin/tabrein.exe" : "bin/tabrein";
   const command = [...(isSea() ? [] : [process.execPath]), join(home, program)];
-  const carried = carriedFiles();
+  const bundled = bundledFiles();
   const files = new Map<string, Buffer>();
-  // The copy carries all that the original does, so that it can repair the extension and be rolled back to.
-  for (const name of isSea() ? [NOTICES_FILE] : carried) files.set(`bin/${name}`, readCarried(name));
+  // The copy has all the bundled files of the original, so that it can repair the extension and be rolled back to.
+  for (const name of isSea() ? [NOTICES_FILE] : bundled) files.set(`bin/${name}`, readBundledFile(name));
   if (isSea()) files.set(program, readFileSync(process.execPath));
   const launcher = launcherFor(command);
   if (launcher) files.set(launcher.name, Buffer.from(launcher.script));
   // The manifest comes last, so that a browser which loads the folder meanwhile finds all that it names.
   const manifest = "extension/manifest.json";
-  for (const name of [...carried.filter((name) => name.startsWith("extension/") && name !== manifest), manifest])
-    files.set(name, readCarried(name));
+  for (const name of [...bundled.filter((name) => name.startsWith("extension/") && name !== manifest), manifest])
+    files.set(name, readBundledFile(name));
 
   mkdirSync(homeFolder("bin"), { recursive: true, mode: 0o700 });
   for (const [name, content] of files) {
-    writeWhole(join(home, name), content, EXECUTABLE.test(name) ? 0o755 : undefined);
+    writeAtomically(join(home, name), content, EXECUTABLE.test(name) ? 0o755 : undefined);
     receipt.files[name] = sha256(content);
   }
   const outdated = Object.keys(receipt.files).filter((name) => !files.has(name));
-  for (const name of [...outdated, ...setAsidePrograms()]) {
+  for (const name of [...outdated, ...replacedPrograms()]) {
     try {
       removeHomeFile(name);
       delete receipt.files[name];
@@ -63,15 +63,15 @@ export function shellLauncher(command: string[]): string {
 function launcherFor(command: string[]): { name: string; script: string } | undefined {
   if (!WINDOWS) return { name: "bin/tabrein-host", script: shellLauncher(command) };
   if (isSea()) return undefined;
-  // The file is UTF-8, and chcp would swallow the browser's first message if it were left its input.
+  // The file is UTF-8, and chcp would swallow the browser's first message unless its stdin is redirected.
   const lines = ["@echo off", "chcp 65001 <nul >nul", `"${process.execPath.replaceAll("%", "%%")}" "%~dp0tabrein" %*`];
   return { name: "bin/tabrein-host.cmd", script: `${lines.join("\r\n")}\r\n` };
 }
 
-export function setAsidePrograms(): string[] {
+export function replacedPrograms(): string[] {
   const there = lstatSync(homeFolder("bin"), { throwIfNoEntry: false }) ? readdirSync(homeFolder("bin")) : [];
   return there
-    .filter((name) => name.startsWith("tabrein.exe.") && name.endsWith(SET_ASIDE))
+    .filter((name) => name.startsWith("tabrein.exe.") && name.endsWith(REPLACED_SUFFIX))
     .map((name) => `bin/${name}`);
 }
 
@@ -105,6 +105,6 @@ export function linkProgram(program: string, receipt: Receipt): void {
     }
     if (readlinkSync(link) === program) receipt.link = link;
   } catch {
-    // The link is a convenience: without it, install tells how to put the program on the PATH.
+    // The link is a convenience: without it, `install` prints how to put the program on the PATH.
   }
 }

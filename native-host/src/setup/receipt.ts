@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { isRecord } from "#protocol/messages.ts";
 import { RECEIPT_FILE, tabreinHome } from "../client/home.ts";
-import { writeWhole } from "./whole-file.ts";
+import { writeAtomically } from "./atomic-write.ts";
 
 export interface Registration {
   browser: string;
@@ -26,7 +26,7 @@ export interface McpEntry {
 
 /** All that was written for one home. `update` renews it, `doctor` checks it and `uninstall` removes it. */
 export interface Receipt {
-  /** Of the installed program. Missing while only skills were installed. */
+  /** The version of the installed program. Missing while only skills were installed. */
   version?: string;
   /** The command line that starts the installed program. */
   command?: string[];
@@ -79,7 +79,7 @@ export function withReceipt<T>(work: (receipt: Receipt) => T): T {
   try {
     return work(receipt);
   } finally {
-    writeWhole(receiptPath(), `${JSON.stringify(receipt, null, 2)}\n`);
+    writeAtomically(receiptPath(), `${JSON.stringify(receipt, null, 2)}\n`);
   }
 }
 

@@ -5,8 +5,8 @@ import { fileURLToPath } from "node:url";
 import { messageOf, TabreinError } from "#protocol/errors.ts";
 import { quote } from "#protocol/text.ts";
 import { binaryName, CHECKSUMS_FILE, TARGETS, thisTarget } from "../../../manifests/release.ts";
+import { sha256 } from "./atomic-write.ts";
 import { findProgram } from "./find-browser.ts";
-import { sha256 } from "./whole-file.ts";
 
 const DOWNLOAD_MS = 15 * 60_000;
 const SOURCES = `give a release's folder or base URL (it has ${CHECKSUMS_FILE}), or a built checkout; nothing was changed`;

@@ -7,9 +7,9 @@ import { parseHostManifest } from "../../../manifests/host-manifest.ts";
 import { type HomeFolder, homeFolder, tabreinHome } from "../client/home.ts";
 import { storedRecords } from "../client/records.ts";
 import { removeMcpEntry } from "./agents/mcp-entry.ts";
-import { removeHomeFile, removeIfEmpty, setAsidePrograms } from "./program-files.ts";
+import { hashOfFile, REPLACED_SUFFIX } from "./atomic-write.ts";
+import { removeHomeFile, removeIfEmpty, replacedPrograms } from "./program-files.ts";
 import { type Receipt, type Registration, readReceipt, receiptPath } from "./receipt.ts";
-import { hashOfFile, SET_ASIDE } from "./whole-file.ts";
 import { deleteKey, readKey } from "./windows-registry.ts";
 
 export interface Removal {
@@ -20,7 +20,7 @@ export interface Removal {
 }
 
 /** What Tabrein writes while it runs, by name, since the home may be a folder that holds other things too. */
-const WRITTEN_IN_USE: [HomeFolder, RegExp][] = [
+const RUNTIME_FILES: [HomeFolder, RegExp][] = [
   ["logs", /^[\da-f]{8}\.log(\.1)?$/],
   ["captures", /^[\w-]+-\d{4}-\d\d-\d\dT[\d-]+Z-\w+\.\w+$/],
   ["profiles", /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/],
@@ -33,7 +33,7 @@ export function uninstall(): Removal {
   // An installed program finds its home by its own file and the receipt, and both are about to go.
   process.env.TABREIN_HOME = tabreinHome();
   const receipt = readReceipt();
-  /** `remove` answers whether there was something to remove, or why it stays. */
+  /** `remove` returns whether there was something to remove, or why it stays. */
   const attempt = (path: string, remove: () => boolean | string): void => {
     try {
       const outcome = remove();
@@ -65,15 +65,15 @@ export function uninstall(): Removal {
   const { link } = receipt;
   if (link && lstatSync(link, { throwIfNoEntry: false })?.isSymbolicLink())
     attempt(link, () => (dirname(readlinkSync(link)) === homeFolder("bin") ? removePath(link) : "it leads elsewhere"));
-  for (const path of writtenInUse(receipt)) attempt(path, () => removePath(path));
+  for (const path of runtimeFiles(receipt)) attempt(path, () => removePath(path));
   for (const folder of receipt.folders.toSorted().reverse()) removeIfEmpty(folder);
   // After a failure the program and the receipt stay, so that it can be tried again.
   if (removal.failed.length > 0) return removal;
 
-  for (const name of [...Object.keys(receipt.files), ...setAsidePrograms()])
+  for (const name of [...Object.keys(receipt.files), ...replacedPrograms()])
     attempt(join(tabreinHome(), name), () => removeProgramFile(name));
   if (removal.failed.length === 0) attempt(receiptPath(), () => removePath(receiptPath()));
-  for (const folder of ["bin", "run", ...WRITTEN_IN_USE.map(([name]) => name)] as const)
+  for (const folder of ["bin", "run", ...RUNTIME_FILES.map(([name]) => name)] as const)
     removeIfEmpty(homeFolder(folder));
   if (!removeIfEmpty(tabreinHome()) && removal.failed.length === 0)
     removal.kept.push({ path: tabreinHome(), reason: `it still holds ${readdirSync(tabreinHome()).join(", ")}` });
@@ -106,13 +106,13 @@ function removeManifest({ manifest }: Registration, { host }: Receipt): boolean 
   return removePath(manifest);
 }
 
-function writtenInUse({ previous_version: previous }: Receipt): string[] {
+function runtimeFiles({ previous_version: previous }: Receipt): string[] {
   const run = homeFolder("run");
   return [
     ...storedRecords(run).flatMap(({ file, record }) =>
       record ? [join(run, file), join(run, `${record.id}.sock`)] : [],
     ),
-    ...WRITTEN_IN_USE.flatMap(([name, pattern]) => {
+    ...RUNTIME_FILES.flatMap(([name, pattern]) => {
       const folder = homeFolder(name);
       return (existsSync(folder) ? readdirSync(folder) : [])
         .filter((file) => pattern.test(file))
@@ -130,7 +130,7 @@ function removeProgramFile(name: string): boolean | string {
     return there;
   } catch (error) {
     if (process.platform !== "win32") throw error;
-    const moved = join(tmpdir(), `tabrein.exe.${process.hrtime.bigint()}${SET_ASIDE}`);
+    const moved = join(tmpdir(), `tabrein.exe.${process.hrtime.bigint()}${REPLACED_SUFFIX}`);
     renameSync(path, moved);
     return `Windows cannot delete a running program, so it is now ${moved}`;
   }

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { isSea } from "node:sea";
 import { messageOf, TabreinError } from "#protocol/errors.ts";
-import { runningProgram, SKILL_FILE } from "../carried-files.ts";
+import { runningProgram, SKILL_FILE } from "../bundled-files.ts";
 import { withReceipt } from "../receipt.ts";
 import { type ChoiceFlags, choose } from "./choose.ts";
 import { type Harness, harnesses } from "./harnesses.ts";

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import { applyEdits, createScanner, findNodeAtLocation, modify, type ParseError, parse, parseTree } from "jsonc-parser";
 import { isRecord } from "#protocol/messages.ts";
-import { writeWhole } from "../whole-file.ts";
+import { writeAtomically } from "../atomic-write.ts";
 
 const BOM = "\ufeff";
 
@@ -38,7 +38,7 @@ export class JsonSettings {
     const indent = /^([ \t]+)"/m.exec(this.#text)?.[1] ?? "  ";
     const edits = modify(this.#text, at, value, {
       formattingOptions: { insertSpaces: !indent.startsWith("\t"), tabSize: indent.length },
-      // After the last entry, it would come between that entry and the comment on its line.
+      // Inserts first, because inserting after the last entry would separate that entry from the comment on its line.
       getInsertionIndex: () => 0,
     });
     this.#text = applyEdits(this.#text, edits);
@@ -71,7 +71,7 @@ export class JsonSettings {
 
   save(): void {
     parseObject(this.#text);
-    writeWhole(this.#path, this.#bom + this.#text);
+    writeAtomically(this.#path, this.#bom + this.#text);
   }
 }
 

@@ -31,11 +31,11 @@ export function addMcpEntry(configuration: McpConfiguration, program: string[], 
     return { status: "manual", file, reason: `Tabrein does not edit ${format.toUpperCase()}`, snippet };
   try {
     const settings = new JsonSettings(file);
-    if (holds(settings, { at, value })) return { status: "unchanged", file };
+    if (hasEntry(settings, { at, value })) return { status: "unchanged", file };
     const earlier = receipt.mcp.find((entry) => entry.file === file);
     const depth = at.findIndex((_, index) => settings.get(at.slice(0, index + 1)) === undefined);
     // The person may have narrowed their entry with --profile, and a fresh one would undo that.
-    if (depth < 0 && !(earlier && holds(settings, earlier)))
+    if (depth < 0 && !(earlier && hasEntry(settings, earlier)))
       return { status: "kept", file, reason: `it already has a "${SERVER_NAME}" server of its own`, snippet };
     const entry = { file, created: !existsSync(file), depth, ...earlier, at, value };
     settings.add(at, value);
@@ -53,7 +53,7 @@ export function removeMcpEntry(entry: McpEntry): "removed" | "gone" | "changed" 
   const { file, at, depth, created } = entry;
   const settings = new JsonSettings(file);
   if (settings.get(at) === undefined) return "gone";
-  if (!holds(settings, entry)) return "changed";
+  if (!hasEntry(settings, entry)) return "changed";
   settings.remove(at);
   for (let level = at.length - 1; level > depth && settings.isBare(at.slice(0, level)); level--)
     settings.remove(at.slice(0, level));
@@ -62,7 +62,7 @@ export function removeMcpEntry(entry: McpEntry): "removed" | "gone" | "changed" 
   return "removed";
 }
 
-function holds(settings: JsonSettings, { at, value }: Pick<McpEntry, "at" | "value">): boolean {
+function hasEntry(settings: JsonSettings, { at, value }: Pick<McpEntry, "at" | "value">): boolean {
   return isDeepStrictEqual(structuredClone(settings.get(at)), value);
 }
 

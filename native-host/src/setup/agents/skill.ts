@@ -1,10 +1,10 @@
 import { copyFileSync, existsSync } from "node:fs";
 import { dirname } from "node:path";
-import { readCarried, SKILL_FILE } from "../carried-files.ts";
+import { hashOfFile, sha256, writeAtomically } from "../atomic-write.ts";
+import { readBundledFile, SKILL_FILE } from "../bundled-files.ts";
 import { findProgram } from "../find-browser.ts";
 import { makeFolder, type Receipt } from "../receipt.ts";
 import { commandLine } from "../shell-word.ts";
-import { hashOfFile, sha256, writeWhole } from "../whole-file.ts";
 
 export interface SkillOutcome {
   status: "written" | "unchanged";
@@ -15,11 +15,11 @@ export interface SkillOutcome {
 
 export function writeSkill(file: string, program: string[], receipt: Receipt): SkillOutcome {
   const elsewhere = findProgram("tabrein") ? "" : `\nIf \`tabrein\` is not found, run it as: ${commandLine(program)}\n`;
-  const text = readCarried(SKILL_FILE).toString() + elsewhere;
+  const text = readBundledFile(SKILL_FILE).toString() + elsewhere;
   const [present, wanted] = [hashOfFile(file), sha256(text)];
   const backup = present && present !== wanted && present !== receipt.skills[file] ? backUp(file) : undefined;
   makeFolder(dirname(file), receipt);
-  writeWhole(file, text);
+  writeAtomically(file, text);
   receipt.skills[file] = wanted;
   return { status: present === wanted ? "unchanged" : "written", file, backup };
 }

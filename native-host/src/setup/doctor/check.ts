@@ -12,15 +12,15 @@ export interface Check {
 export const REINSTALL = "run `tabrein install --renew`";
 export const RELOAD = "reload Tabrein at chrome://extensions";
 
-export function fine(link: Link, message: string): Check {
+export function passedCheck(link: Link, message: string): Check {
   return { link, status: "ok", message };
 }
 
-export function broken(link: Link, cause: string, message: string, fix: string): Check {
+export function failedCheck(link: Link, cause: string, message: string, fix: string): Check {
   return { link, status: "fail", cause, message, fix };
 }
 
-/** A break that need not matter, such as one in a browser that the person does not use with Tabrein. */
+/** Downgrades a failure that may not matter, such as one in a browser that the person does not use with Tabrein. */
 export function asWarning(check: Check): Check {
   return check.status === "fail" ? { ...check, status: "warn" } : check;
 }

@@ -9,7 +9,7 @@ import { Connection } from "../../client/connection.ts";
 import { homeFolder } from "../../client/home.ts";
 import { errnoOf, mayBeRunning, storedRecords } from "../../client/records.ts";
 import { commandLine } from "../shell-word.ts";
-import { asWarning, broken, type Check, fine, RELOAD } from "./check.ts";
+import { asWarning, type Check, failedCheck, passedCheck, RELOAD } from "./check.ts";
 
 const RESTART = `${RELOAD}, or restart the browser`;
 
@@ -21,25 +21,25 @@ export async function checkConnections(version: string): Promise<Check[]> {
     records = storedRecords(run);
   } catch (error) {
     const { message, hint } = TabreinError.from(error, "permission_denied");
-    return [broken("socket", "run_folder_unreadable", message, hint)];
+    return [failedCheck("socket", "run_folder_unreadable", message, hint)];
   }
   const checks = records.map(async ({ file, record }): Promise<Check[]> => {
     const path = join(run, file);
     if (!record)
-      return [asWarning(broken("socket", "record_invalid", `${path} is not a browser's record`, "delete it"))];
+      return [asWarning(failedCheck("socket", "record_invalid", `${path} is not a browser's record`, "delete it"))];
     const label = `browser ${quote(String(record.name))}`;
     if (record.left_at === undefined && mayBeRunning(record, "pid")) return checkRoundTrip(label, record, version);
     if (mayBeRunning(record, "browser_pid"))
       return [
         asWarning(
-          broken("socket", "host_gone", `${label} runs, but its host has ended`, `wait 30 seconds, or ${RELOAD}`),
+          failedCheck("socket", "host_gone", `${label} runs, but its host has ended`, `wait 30 seconds, or ${RELOAD}`),
         ),
       ];
-    // A browser that closed in good order leaves this mark for a while.
+    // A browser that closed cleanly leaves its `.away` record for a while.
     if (record.left_at !== undefined) return [];
     return [
       asWarning(
-        broken("socket", "stale_record", `${path} is stale: its host is gone`, "the next command clears it away"),
+        failedCheck("socket", "stale_record", `${path} is stale: its host is gone`, "the next command clears it away"),
       ),
     ];
   });
@@ -51,7 +51,7 @@ function checkPrivacy(run: string): Check[] {
   if (!stats || !process.getuid) return [];
   if (stats.uid !== process.getuid())
     return [
-      broken(
+      failedCheck(
         "socket",
         "run_folder_foreign",
         `${run} belongs to another user`,
@@ -60,7 +60,7 @@ function checkPrivacy(run: string): Check[] {
     ];
   if ((stats.mode & 0o077) === 0) return [];
   return [
-    broken(
+    failedCheck(
       "socket",
       "run_folder_open",
       `other users have permission to enter ${run}`,
@@ -89,29 +89,30 @@ export async function checkRoundTrip(
   ]);
   connection.close();
   const trip = problem
-    ? broken(
+    ? failedCheck(
         "round trip",
         "extension_silent",
         `${label}: the host answers, but the extension does not (${problem})`,
         RESTART,
       )
-    : fine("round trip", `${label}: the extension answered in ${(performance.now() - startedAt).toFixed(1)} ms`);
+    : passedCheck("round trip", `${label}: the extension answered in ${(performance.now() - startedAt).toFixed(1)} ms`);
   const { version: host, extension_version: extension } = handshakeResult;
   const running = `${label}: the extension has version ${extension}, and its host ${host}`;
   const versions =
     host === version && extension === version
-      ? fine("versions", running)
-      : broken(
+      ? passedCheck("versions", running)
+      : failedCheck(
           "versions",
           "version_mismatch",
           `${running}, not ${version}`,
           `${RELOAD}; a store's build is updated by its store`,
         );
-  return [fine("socket", `${label}: ${socket}`), trip, versions];
+  return [passedCheck("socket", `${label}: ${socket}`), trip, versions];
 }
 
 function unreachable(label: string, socket: string, error: unknown): Check {
-  const fault = (cause: string, what: string, fix: string): Check => broken("socket", cause, `${label}: ${what}`, fix);
+  const fault = (cause: string, what: string, fix: string): Check =>
+    failedCheck("socket", cause, `${label}: ${what}`, fix);
   const code = errnoOf(error);
   const forwarded = socket === process.env.TABREIN_SOCKET;
   const restart = forwarded

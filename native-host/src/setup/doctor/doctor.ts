@@ -5,9 +5,9 @@ import { VERSION } from "#protocol/version.ts";
 import { BROWSERS } from "../../../../manifests/browsers.ts";
 import { EXTENSION_ID } from "../../../../manifests/extension-identity.ts";
 import { type BrowserPlace, browserPlaces, isInstalled, profilePlaces } from "../browser-places.ts";
-import { confinedBrowsers } from "../confined-browsers.ts";
 import { type Receipt, readReceipt } from "../receipt.ts";
-import { asWarning, broken, type Check } from "./check.ts";
+import { sandboxedBrowsers } from "../sandboxed-browsers.ts";
+import { asWarning, type Check, failedCheck } from "./check.ts";
 import { checkConnections, checkRoundTrip } from "./connection.ts";
 import { checkManifest } from "./manifest.ts";
 import { checkPolicies } from "./policy.ts";
@@ -19,7 +19,7 @@ export interface Diagnosis {
   checks: Check[];
 }
 
-/** Follows the way from this program to the extension. It is only ok when a request really came back. */
+/** Checks each link from this program to the extension. The result is ok only if a request really got a reply. */
 export async function doctor(userDataDir: string | undefined): Promise<Diagnosis> {
   const { TABREIN_SOCKET: socket, TABREIN_TOKEN: token = "" } = process.env;
   const checks = socket
@@ -32,14 +32,16 @@ async function checkThisMachine(userDataDir: string | undefined): Promise<Check[
   const receipt = readReceipt();
   const connections = await checkConnections(receipt.version ?? VERSION);
   const connected = connections.some(({ link, status }) => link === "round trip" && status === "ok");
-  // While one browser works, trouble in another is only worth a mention.
-  const weigh = (check: Check): Check => (connected ? asWarning(check) : check);
+  // While one browser works, a failure in another is only a warning.
+  const warnIfConnected = (check: Check): Check => (connected ? asWarning(check) : check);
   const ids = [EXTENSION_ID, ...receipt.extension_ids];
   const places = placesToCheck(receipt, userDataDir);
   const manifests = places.flatMap(({ registration }) => {
     if (!receipt.host) return [];
     const check = checkManifest(registration, receipt.host, ids);
-    return receipt.registrations.some(({ manifest }) => manifest === registration.manifest) ? check : weigh(check);
+    return receipt.registrations.some(({ manifest }) => manifest === registration.manifest)
+      ? check
+      : warnIfConnected(check);
   });
   const profiles = places.flatMap(({ registration, data }) => checkProfiles(registration.browser, data, ids));
   // Any browser may be started on a profile folder that was given.
@@ -53,13 +55,13 @@ async function checkThisMachine(userDataDir: string | undefined): Promise<Check[
   const policies = BROWSERS.filter((known) => browsers.includes(known)).flatMap((known) =>
     checkPolicies(known, receipt.extension_ids),
   );
-  const confined = confinedBrowsers().map(({ kind, message, fix }) =>
-    broken("browser", `${kind}_browser`, message, fix),
+  const sandboxed = sandboxedBrowsers().map(({ kind, message, fix }) =>
+    failedCheck("browser", `${kind}_browser`, message, fix),
   );
   const found = [
     ...checkInstalledFiles(receipt),
     ...manifests,
-    ...[...profiles, ...policies, ...confined].map(weigh),
+    ...[...profiles, ...policies, ...sandboxed].map(warnIfConnected),
     ...connections,
   ];
   if (connected || connections.some(({ status }) => status === "fail")) return found;
@@ -67,13 +69,13 @@ async function checkThisMachine(userDataDir: string | undefined): Promise<Check[
   return [
     ...found,
     profiles.length > 0 || !receipt.host
-      ? broken(
+      ? failedCheck(
           "round trip",
           "no_browser_connected",
           "no browser with Tabrein is running or connected",
           `${open}; if it is open, mend what is named above and reload Tabrein at chrome://extensions`,
         )
-      : broken(
+      : failedCheck(
           "round trip",
           "extension_not_loaded",
           "no browser is connected, and no profile has the extension loaded",
@@ -98,13 +100,13 @@ function placesToCheck(
 }
 
 export function describeDiagnosis({ ok, checks }: Diagnosis): string {
-  const breaks = checks.filter(({ status }) => status === "fail").length;
+  const failures = checks.filter(({ status }) => status === "fail").length;
   return [
     ...checks.flatMap(({ link, status, message, fix }) => [
       `${(status === "fail" ? "FAIL" : status).padEnd(6)}${link.padEnd(12)}${message}`,
       ...(fix ? [`${"".padEnd(18)}fix: ${fix}`] : []),
     ]),
     "",
-    ok ? "Tabrein works." : `${plural(breaks, "check")} failed. Start with the first.`,
+    ok ? "Tabrein works." : `${plural(failures, "check")} failed. Start with the first.`,
   ].join("\n");
 }

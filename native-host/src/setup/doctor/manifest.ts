@@ -6,13 +6,14 @@ import { parseHostManifest } from "../../../../manifests/host-manifest.ts";
 import type { Registration } from "../receipt.ts";
 import { commandLine } from "../shell-word.ts";
 import { readKey } from "../windows-registry.ts";
-import { broken, type Check, fine } from "./check.ts";
+import { type Check, failedCheck, passedCheck } from "./check.ts";
 
 /** Whether a browser would find our host, and let these extensions start it. */
 export function checkManifest(registration: Registration, host: string, extensionIds: string[]): Check {
   const { browser, manifest: file, registry_key: key, user_data_dir: folder } = registration;
   const fix = `run \`${folder ? commandLine(["tabrein", "install", "--user-data-dir", folder]) : "tabrein install"}\``;
-  const fault = (cause: string, message: string): Check => broken("manifest", cause, `${browser}: ${message}`, fix);
+  const fault = (cause: string, message: string): Check =>
+    failedCheck("manifest", cause, `${browser}: ${message}`, fix);
   const named = key ? readKey(key)?.[""] : file;
   if (named === undefined) return fault("registry_key_missing", `the registry key ${key} is missing`);
   if (named !== file) return fault("other_install", `the registry key ${key} names another manifest, ${named}`);
@@ -32,5 +33,5 @@ export function checkManifest(registration: Registration, host: string, extensio
       : fault("manifest_path_wrong", `${file} has the path ${quote(path)}, which does not exist`);
   const refused = extensionIds.find((id) => !(Array.isArray(origins) && origins.includes(`chrome-extension://${id}/`)));
   if (refused) return fault("extension_not_allowed", `the allowed_origins of ${file} lack the extension id ${refused}`);
-  return fine("manifest", `${browser}: ${key ?? file}`);
+  return passedCheck("manifest", `${browser}: ${key ?? file}`);
 }

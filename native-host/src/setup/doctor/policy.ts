@@ -8,7 +8,7 @@ import { HOST_NAME } from "#protocol/native-messages.ts";
 import type { KnownBrowser } from "../../../../manifests/browsers.ts";
 import { EXTENSION_ID } from "../../../../manifests/extension-identity.ts";
 import { readKey } from "../windows-registry.ts";
-import { broken, type Check } from "./check.ts";
+import { type Check, failedCheck } from "./check.ts";
 
 type Policies = Record<string, unknown>;
 
@@ -65,7 +65,7 @@ export function checkPolicies(browser: KnownBrowser, storeIds: string[]): Check[
   return rules
     .filter(([applies]) => applies)
     .map(([, policy, effect, remedy]) =>
-      broken(
+      failedCheck(
         "policy",
         "enterprise_policy",
         `${browser.name}: the policy ${policy} ${effect}`,
@@ -110,7 +110,7 @@ function readPolicies({ linux, mac, windows }: KnownBrowser): Policies {
   );
 }
 
-/** A file that this user cannot read does not bind their browser either. */
+/** A file that this user cannot read does not apply to their browser either. */
 function readableText(file: string): string {
   try {
     return new TextDecoder().decode(readFileSync(file));

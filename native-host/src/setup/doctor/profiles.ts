@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "n
 import { join } from "node:path";
 import { z } from "zod/mini";
 import { homeFolder } from "../../client/home.ts";
-import { asWarning, broken, type Check, fine } from "./check.ts";
+import { asWarning, type Check, failedCheck, passedCheck } from "./check.ts";
 
 /** From Chromium's `ManifestLocation` and `disable_reason.h`. */
 const UNPACKED = 4;
@@ -52,7 +52,7 @@ function checkState(
   developerMode: boolean | undefined,
 ): Check {
   const fault = (cause: string, what: string, fix: string): Check =>
-    broken("extension", cause, `${where}: ${what}`, fix);
+    failedCheck("extension", cause, `${where}: ${what}`, fix);
   const reasons = [disable_reasons].flat().reduce((mask, bit) => mask | bit, 0);
   if (reasons & DEVELOPER_MODE_OFF || (location === UNPACKED && developerMode === false))
     return fault(
@@ -63,11 +63,11 @@ function checkState(
   if (reasons & BLOCKED_BY_POLICY)
     return fault("extension_blocked", "a policy has disabled Tabrein", "show chrome://policy to your administrator");
   if (reasons) return fault("extension_disabled", "Tabrein is disabled", "switch it on at chrome://extensions");
-  if (location !== UNPACKED || path === undefined) return fine("extension", `${where}: enabled`);
+  if (location !== UNPACKED || path === undefined) return passedCheck("extension", `${where}: enabled`);
   const again = `remove it there, then ${loadingSteps()}`;
   if (!existsSync(path)) return fault("extension_folder_gone", `Tabrein was loaded from ${path}, which is gone`, again);
   const ours = existsSync(homeFolder("extension")) && realpathSync(path) === realpathSync(homeFolder("extension"));
   return ours
-    ? fine("extension", `${where}: enabled`)
+    ? passedCheck("extension", `${where}: enabled`)
     : asWarning(fault("extension_elsewhere", `Tabrein is loaded from ${path}, which updates do not reach`, again));
 }

@@ -5,9 +5,9 @@ import { clip, plural } from "#protocol/text.ts";
 import { isOlder, VERSION } from "#protocol/version.ts";
 import { homeFolder, tabreinHome } from "../../client/home.ts";
 import { errnoOf } from "../../client/records.ts";
+import { hashOfFile } from "../atomic-write.ts";
 import { type Receipt, receiptPath } from "../receipt.ts";
-import { hashOfFile } from "../whole-file.ts";
-import { asWarning, broken, type Check, fine, REINSTALL, RELOAD } from "./check.ts";
+import { asWarning, type Check, failedCheck, passedCheck, REINSTALL, RELOAD } from "./check.ts";
 
 /** The files in the home, and whether the host starts as a browser would start it. */
 export function checkInstalledFiles(receipt: Receipt): Check[] {
@@ -16,19 +16,24 @@ export function checkInstalledFiles(receipt: Receipt): Check[] {
     const damaged = existsSync(receiptPath()) && existsSync(homeFolder("bin"));
     return [
       damaged
-        ? broken("program", "receipt_damaged", `${receiptPath()} is damaged`, "run `tabrein install`")
-        : broken("program", "not_installed", `Tabrein is not installed in ${tabreinHome()}`, "run `tabrein install`"),
+        ? failedCheck("program", "receipt_damaged", `${receiptPath()} is damaged`, "run `tabrein install`")
+        : failedCheck(
+            "program",
+            "not_installed",
+            `Tabrein is not installed in ${tabreinHome()}`,
+            "run `tabrein install`",
+          ),
     ];
   }
   const checks = [
     checkFiles("program", "bin/", receipt) ?? checkStart(host, command),
     checkFiles("extension", "extension/", receipt) ??
-      fine("extension", `its files are whole in ${homeFolder("extension")}`),
+      passedCheck("extension", `its files are whole in ${homeFolder("extension")}`),
   ];
   if (version === VERSION) return checks;
   const fix = isOlder(version, VERSION) ? `${REINSTALL}, then ${RELOAD}` : `use ${command.at(-1)}, or update this copy`;
   const message = `this program has version ${VERSION}, and the installed one ${version}`;
-  return [...checks, asWarning(broken("versions", "program_differs", message, fix))];
+  return [...checks, asWarning(failedCheck("versions", "program_differs", message, fix))];
 }
 
 function checkFiles(link: "program" | "extension", folder: string, { files }: Receipt): Check | undefined {
@@ -40,13 +45,18 @@ function checkFiles(link: "program" | "extension", folder: string, { files }: Re
   if (!first) return undefined;
   const state = missing.length > 0 ? "missing" : "damaged";
   const message = `${first} is ${state}${more.length > 0 ? `, as well as ${plural(more.length, "other file")}` : ""}`;
-  return broken(link, `${link}_${state}`, message, link === "extension" ? `${REINSTALL}, then ${RELOAD}` : REINSTALL);
+  return failedCheck(
+    link,
+    `${link}_${state}`,
+    message,
+    link === "extension" ? `${REINSTALL}, then ${RELOAD}` : REINSTALL,
+  );
 }
 
 function checkStart(host: string, command: string[]): Check {
   const [runtime = ""] = command;
   if (!existsSync(runtime))
-    return broken("program", "node_missing", `the host needs Node at ${runtime}, which is gone`, REINSTALL);
+    return failedCheck("program", "node_missing", `the host needs Node at ${runtime}, which is gone`, REINSTALL);
   const [program = "", ...words] = process.platform === "win32" ? command : [host];
   const { error, status, signal, stdout, stderr } = spawnSync(program, [...words, "--version"], {
     encoding: "utf8",
@@ -54,7 +64,7 @@ function checkStart(host: string, command: string[]): Check {
     windowsHide: true,
   });
   if (errnoOf(error) === "EACCES" || status === 126)
-    return broken(
+    return failedCheck(
       "program",
       "host_not_executable",
       `${status === 126 ? runtime : host} is not executable`,
@@ -62,7 +72,7 @@ function checkStart(host: string, command: string[]): Check {
     );
   if (status !== 0) {
     const why = clip(error?.message ?? (stderr.trim() || `it ended with ${signal ?? status}`), 300);
-    return broken("program", "host_does_not_start", `${host} does not start: ${why}`, REINSTALL);
+    return failedCheck("program", "host_does_not_start", `${host} does not start: ${why}`, REINSTALL);
   }
-  return fine("program", `${host} starts, version ${stdout.trim()}`);
+  return passedCheck("program", `${host} starts, version ${stdout.trim()}`);
 }

@@ -22,11 +22,11 @@ export function runningProgram(): string {
   return isSea() ? process.execPath : realpathSync(process.argv[1] ?? "");
 }
 
-/** What the running program carries: inside itself when it is packaged, else beside itself. */
-export function carriedFiles(): string[] {
+/** The files that come with the running program: embedded in it when it is packaged, otherwise next to it. */
+export function bundledFiles(): string[] {
   return isSea() ? JSON.parse(getAsset(ASSET_INDEX, "utf8")) : builtFiles(dirname(runningProgram()));
 }
 
-export function readCarried(name: string): Buffer {
+export function readBundledFile(name: string): Buffer {
   return isSea() ? Buffer.from(getAsset(name)) : readFileSync(join(dirname(runningProgram()), name));
 }

@@ -12,7 +12,10 @@ function bytesAt(file: number, position: number, length: number): Buffer {
   return bytes.subarray(0, readSync(file, bytes, 0, length, position));
 }
 
-/** An editor may have left the last line open. One that another writer is in the middle of grows meanwhile. */
+/**
+ * Whether the file lacks a final line break, as an editor may leave it. If another writer is in the middle of a line,
+ * the file grows, so this waits and checks again.
+ */
 async function endsMidLine(file: number): Promise<boolean> {
   for (;;) {
     const { size } = fstatSync(file);
@@ -27,10 +30,10 @@ async function endsMidLine(file: number): Promise<boolean> {
  * Adds a record in one write to a file that is open for appending, so that the records of two writers never mix.
  * `compose` gets the start of the file, and gives the record without its line ending.
  */
-export async function appendWhole(path: string, compose: (head: string) => string): Promise<void> {
+export async function appendAtomically(path: string, compose: (head: string) => string): Promise<void> {
   let file: number | undefined;
   try {
-    // A record that is refused is to leave no empty file behind.
+    // Validates the record first, so that a refused one leaves no empty file behind.
     compose("");
     mkdirSync(dirname(path), { recursive: true });
     file = openSync(path, "a+");

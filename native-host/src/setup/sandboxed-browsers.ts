@@ -3,14 +3,14 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { BROWSERS } from "../../../manifests/browsers.ts";
 
-export interface ConfinedBrowser {
+export interface SandboxedBrowser {
   kind: "snap" | "flatpak";
   message: string;
   fix: string;
 }
 
 /** The browsers that this user has run as a Snap or a Flatpak. */
-export function confinedBrowsers(): ConfinedBrowser[] {
+export function sandboxedBrowsers(): SandboxedBrowser[] {
   if (process.platform !== "linux") return [];
   return BROWSERS.flatMap(({ name, linux }) =>
     (
