@@ -4,6 +4,7 @@ import { COMMANDS } from "#protocol/commands/index.ts";
 import { EXIT_CODES } from "#protocol/errors.ts";
 import { LIMIT_NAMES, LIMITS } from "#protocol/limits.ts";
 import { ActionResult, PageResult } from "#protocol/schemas.ts";
+import { revealedFields, secrecyOf } from "#protocol/secrecy.ts";
 import { TARGET_FIELDS } from "#protocol/target.ts";
 import type { CommandRow, Field } from "../../native-host/src/cli/command-table.ts";
 import { argUsage, describeField, flagUsages } from "../../native-host/src/cli/flags.ts";
@@ -46,6 +47,7 @@ function resultFields(result: z.ZodType, { scope }: CommandRow): string {
 
 function commandSection(row: CommandRow): string[] {
   const command = COMMANDS.find(({ method }) => method === row.method);
+  const revealed = command ? revealedFields(secrecyOf(command.result)) : [];
   const isShared = ({ param, kind }: Field): boolean =>
     kind === "target" ||
     param === "timeout_ms" ||
@@ -61,7 +63,7 @@ function commandSection(row: CommandRow): string[] {
         ...row.flags.filter((field) => !isShared(field)).map((field) => fieldRow(field, false)),
       ].map(([cli = "", ...rest]) => [row.ownCli ? "" : cli, ...rest]),
     ),
-    `${row.scope === "client" ? "Needs no browser" : `Method ${code(row.method)}`}${command?.effect === "none" ? "" : `, effect ${code(command?.effect ?? "")}`}. Result: ${command && resultFields(command.result, row)}.`,
+    `${row.scope === "client" ? "Needs no browser" : `Method ${code(row.method)}`}${command?.effect === "none" ? "" : `, effect ${code(command?.effect ?? "")}`}. Result: ${command && resultFields(command.result, row)}.${revealed.length > 0 ? ` Not masked: ${revealed.map(code).join(", ")}.` : ""}`,
   ];
 }
 

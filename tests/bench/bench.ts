@@ -1,32 +1,29 @@
-// npm run bench [-- --article FILE] [--rounds N] [--only PATTERN] [--measures PATTERN]
+// npm run bench [-- --article FILE] [--rounds N] [--only PATTERN] [--measures PATTERN] [--against CHECKOUT]
 import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { cpus } from "node:os";
-import { basename, join } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { findBrowser } from "../../native-host/src/setup/find-browser.ts";
-import { startBrowser } from "../harness/browser.ts";
 import { ROOT, startSite } from "../harness/site.ts";
-import { BINARY, CONTESTANTS, installPeers } from "./contestants.ts";
+import { loadBuild } from "./build.ts";
+import { CONTESTANTS, installPeers } from "./contestants.ts";
 import { clicks, footprint, idleCpu, median, scaling, snapshots, timed, todos } from "./measures.ts";
 import { COUNTER, madeUpArticle, TODOMVC } from "./pages.ts";
 import { report } from "./report.ts";
-import { runProgram, stopSpawner } from "./spawner.ts";
+import { runProgram } from "./spawner.ts";
 
 const text = (fallback) => ({ type: "string", default: fallback });
 const { values: flags } = parseArgs({
-  options: { article: text(""), rounds: text("5"), only: text(""), measures: text("") },
+  options: { article: text(""), rounds: text("5"), only: text(""), measures: text(""), against: text("") },
 });
 const names = Object.keys(CONTESTANTS).filter((name) => name.match(flags.only));
 const isWanted = (measure) => measure.match(flags.measures);
 
 const versions = installPeers();
-if (names.includes("Tabrein, CLI"))
-  execFileSync(
-    process.execPath,
-    [join(ROOT, "installers/package/package.ts"), basename(BINARY).slice("tabrein-".length)],
-    { stdio: ["ignore", 2, 2] },
-  );
+const builds = [await loadBuild(ROOT, "")];
+if (flags.against) builds.push(await loadBuild(resolve(flags.against), ` (${basename(resolve(flags.against))})`));
+if (names.includes("Tabrein, CLI")) for (const build of builds) build.packageBinary();
 
 const site = await startSite();
 const article = flags.article ? readFileSync(flags.article) : madeUpArticle();
@@ -41,11 +38,12 @@ const urls = {
 const entries = [];
 const own = {};
 try {
-  for (const name of names) {
-    const entry = { name, browser: await startBrowser(), runs: [] };
-    entries.push(entry);
-    entry.tool = await CONTESTANTS[name](entry.browser);
-  }
+  for (const name of names)
+    for (const { suffix, startBrowser, contestants } of name.startsWith("Tabrein") ? builds : builds.slice(0, 1)) {
+      const entry = { name: name + suffix, browser: await startBrowser(), runs: [] };
+      entries.push(entry);
+      entry.tool = await contestants[name](entry.browser);
+    }
   const measures = {
     click: (entry) => clicks(entry, urls.counter),
     snapshot: (entry) => entry.tool.snapshot && snapshots(entry, urls.article),
@@ -85,7 +83,7 @@ try {
     await browser.close();
   }
   site.close();
-  stopSpawner();
+  for (const build of builds) build.stopSpawner();
 }
 
 const chromium = /[\d.]{5,}/.exec(execFileSync(findBrowser(), ["--version"], { encoding: "utf8", stdio: "pipe" }));

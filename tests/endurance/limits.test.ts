@@ -18,18 +18,18 @@ const refusal = (words, code = "limit_exceeded") => ({
 });
 const nested = (levels) => (levels === 0 ? 1 : { a: nested(levels - 1) });
 
-test("refuses a frame and a handshake that are too large from their first bytes", async ({ browser, client }) => {
+test("refuses a message and a handshake that are too large from their first bytes", async ({ browser, client }) => {
   const header = (length) => Buffer.from(length.toString(16).padStart(8, "0"), "hex");
   const admitted = await admittedSocket(browser.record(), new MessagePack());
-  expect((await admitted.ask(header(LIMITS.frameBytes + 1))).error).toMatchObject(refusal(LIMITS.frameBytes));
+  expect((await admitted.ask(header(LIMITS.messageBytes + 1))).error).toMatchObject(refusal(LIMITS.messageBytes));
   const stranger = await rawSocket(browser.record().socket);
   expect((await stranger.ask(`{"${"x".repeat(LIMITS.handshakeBytes)}`)).error).toMatchObject(
     refusal("handshake", "protocol_error"),
   );
   await Promise.all([admitted.closed, stranger.closed]);
   const beside = client.call("tool.wait_ms", { duration_ms: 100 });
-  expect(await failure(client.call("system.ping", { text: "x".repeat(LIMITS.frameBytes) }))).toMatchObject(
-    refusal(LIMITS.frameBytes),
+  expect(await failure(client.call("system.ping", { text: "x".repeat(LIMITS.messageBytes) }))).toMatchObject(
+    refusal(LIMITS.messageBytes),
   );
   expect((await beside).waited_ms).toBe(100);
 });

@@ -66,3 +66,19 @@ test("waits for what comes later, across a navigation too", async ({ open, site 
   await page.waitFor("#spinner", { state: "detached" });
   await page.waitFor("@e1", { state: "detached" });
 });
+
+test("waits for a part of an address that is no regular expression, in a flow too", async ({ open, client }) => {
+  const page = await open(
+    `<button onclick="setTimeout(() => history.pushState(null, '', '?page=2.5'), 100)">Next</button>`,
+  );
+  expect((await failure(page.waitFor({ url: "?page=2", timeout_ms: 50 }))).code).toBe("timeout");
+  await page.click("button");
+  await page.waitFor({ url: "?page=2" });
+  const flow = { steps: ["?page={{n}}", "page={{n}}$"].map((url) => ({ wait_for: { url, timeout_ms: 500 } })) };
+  const { completed_steps: steps } = await client.call("flow.run", {
+    session_id: page.id,
+    flow,
+    variables: { n: "2.5" },
+  });
+  expect(steps).toHaveLength(2);
+});

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { appendFileSync, cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test as base, describe, expect, vi } from "vitest";
@@ -6,6 +7,8 @@ import { EXTENSION_ID } from "../../manifests/extension-identity.ts";
 import { binaryName, thisTarget } from "../../manifests/release.ts";
 import { browserPlaces } from "../../native-host/src/setup/browser-places.ts";
 import { builtFiles } from "../../native-host/src/setup/bundled-files.ts";
+import { LOOPBACK_ONLY } from "../harness/browser.ts";
+import { spawnCli } from "../harness/cli.ts";
 import { ROOT } from "../harness/site.ts";
 import { person } from "./person.ts";
 import { NEXT_VERSION, writeRelease } from "./release.ts";
@@ -179,4 +182,28 @@ describe("update", () => {
     expect(await update("--from", release("halfway", halfway))).toContain("disk full");
     expect(person.tree()).toEqual(before);
   });
+});
+
+test("launch from a checkout runs its own build, and leaves the install as it is", async ({
+  person,
+  onTestFinished,
+}) => {
+  const profile = person.path("profile");
+  await person.tabrein(["install", "--user-data-dir", profile]);
+  // An install of another version, which could not even start.
+  for (const name of ["bin/tabrein", "extension/manifest.json"]) person.write(`.tabrein/${name}`, "another version");
+  const installed = () =>
+    Object.entries(person.tree()).filter(([name]) =>
+      /^\.tabrein\/(?:bin|extension|tabrein-)|NativeMessagingHosts/.test(name),
+    );
+  const before = installed();
+  const child = spawnCli(["launch", "--headless", "--user-data-dir", profile, "--browser-arg", LOOPBACK_ONLY], {
+    env: person.env,
+  });
+  onTestFinished(() => child.kill());
+  await once(child.stdout, "data");
+  expect((await person.tabrein(["status", "--json"])).json.connected).toBe(true);
+  child.kill("SIGINT");
+  await once(child, "exit");
+  expect(installed()).toEqual(before);
 });

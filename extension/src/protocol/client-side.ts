@@ -12,7 +12,7 @@ export interface ClientSide<Result = unknown> {
   print?(result: Result & { path?: string }, options: PrintOptions): Lines;
   /** Replaces the one request that a client would send. */
   send?(params: Params, wire: Wire): Promise<unknown>;
-  /** It may start a session, so `TABREIN_PROFILE` and `TABREIN_ALLOW_PRIVATE` apply. */
+  /** It may start a session, so the client's defaults for new sessions apply. */
   startsSession?: boolean;
   /** Whether `TABREIN_SESSION` applies. By default it does to the commands that run in a session. */
   takesDefaultSession?(params: Params): boolean;

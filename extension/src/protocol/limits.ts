@@ -3,7 +3,7 @@ const MIB = 1024 * 1024;
 /** Input past one of these is refused with `limit_exceeded` or `invalid_params`. The reference page lists them. */
 export const LIMITS = {
   /** Room for the largest upload in base64. */
-  frameBytes: 96 * MIB,
+  messageBytes: 96 * MIB,
   handshakeBytes: 16 * 1024,
   handshakeMs: 5_000,
   /** The host takes no more requests from a client that has this much left to read. */
@@ -26,7 +26,7 @@ export const LIMITS = {
 } as const;
 
 export const LIMIT_NAMES: Record<keyof typeof LIMITS, string> = {
-  frameBytes: "One request",
+  messageBytes: "One request",
   handshakeBytes: "The handshake",
   handshakeMs: "Time until the handshake",
   unreadBytes: "Replies that a client leaves unread before its requests have to wait",

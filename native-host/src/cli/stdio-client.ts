@@ -89,15 +89,15 @@ export async function runStdioClient(name: string | undefined, flags: GlobalFlag
 
   try {
     for await (const chunk of process.stdin)
-      for (const line of framing.cut(chunk, () => LIMITS.frameBytes)) receive(line);
-    for (const line of framing.cut(Buffer.from("\n"), () => LIMITS.frameBytes)) receive(line);
+      for (const line of framing.cut(chunk, () => LIMITS.messageBytes)) receive(line);
+    for (const line of framing.cut(Buffer.from("\n"), () => LIMITS.messageBytes)) receive(line);
   } catch (error) {
     if (!(error instanceof MessageTooLarge)) throw error;
     write({
       id: null,
       error: new TabreinError(
         "limit_exceeded",
-        `a line has more than ${LIMITS.frameBytes} bytes`,
+        `a line has more than ${LIMITS.messageBytes} bytes`,
         "send less at a time",
       ).toWire(),
     });

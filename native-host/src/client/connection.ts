@@ -88,10 +88,10 @@ export class Connection {
     const id = String(++this.#requests);
     const line = this.#framing.encode({ id, method, params, timing: onTiming && true, run_id: runId });
     // The host would close the connection on a message this large, which would fail every other request on it.
-    if (line.length > LIMITS.frameBytes / 3 && Buffer.byteLength(line) > LIMITS.frameBytes) {
+    if (line.length > LIMITS.messageBytes / 3 && Buffer.byteLength(line) > LIMITS.messageBytes) {
       throw new TabreinError(
         "limit_exceeded",
-        `the request has more than ${LIMITS.frameBytes} bytes`,
+        `the request has more than ${LIMITS.messageBytes} bytes`,
         "send less at a time",
       );
     }

@@ -22,7 +22,7 @@ import { asRequest, idOf, MESSAGE_HINT } from "./request-shape.ts";
 const OPEN_BRACE = 0x7b;
 
 /** A client that leaves this much unread has stopped reading. */
-const MAX_UNREAD_BYTES = 2 * LIMITS.frameBytes;
+const MAX_UNREAD_BYTES = 2 * LIMITS.messageBytes;
 
 /**
  * One client, from its handshake until it disconnects. Malformed requests are answered here and not forwarded to the
@@ -86,7 +86,7 @@ export class ClientSocket {
     this.#framing ??= chunk[0] === OPEN_BRACE ? new JsonLines() : new MessagePack();
     try {
       for (const bytes of this.#framing.cut(chunk, () =>
-        this.#isAuthenticated ? LIMITS.frameBytes : LIMITS.handshakeBytes,
+        this.#isAuthenticated ? LIMITS.messageBytes : LIMITS.handshakeBytes,
       )) {
         if (this.#socket.writableEnded) return;
         this.#receive(bytes, this.#framing);
@@ -98,12 +98,12 @@ export class ClientSocket {
         this.#isAuthenticated
           ? new TabreinError(
               "limit_exceeded",
-              `a frame has more than ${LIMITS.frameBytes} bytes`,
+              `a message has more than ${LIMITS.messageBytes} bytes`,
               "send less at a time",
             )
           : new TabreinError(
               "protocol_error",
-              "the first frame is not a handshake",
+              "the first message is not a handshake",
               "start with `{` for JSON lines, or a 4-byte length for MessagePack",
             ),
       );
@@ -124,7 +124,7 @@ export class ClientSocket {
           ? thrown
           : new TabreinError(
               "protocol_error",
-              `a frame is not valid ${framing.binary ? "MessagePack" : "JSON"}`,
+              `a message is not valid ${framing.binary ? "MessagePack" : "JSON"}`,
               MESSAGE_HINT,
             );
       if (this.#isAuthenticated) this.#write({ id, error: error.toWire() });

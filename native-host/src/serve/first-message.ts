@@ -20,7 +20,7 @@ export class FirstMessage {
   async read(): Promise<RequestMessage> {
     const request = await this.#cut().catch(() => undefined);
     if (request?.method === HANDSHAKE) return request;
-    throw new TabreinError("protocol_error", "the first frame is not a handshake", `send ${HANDSHAKE} first`);
+    throw new TabreinError("protocol_error", "the first message is not a handshake", `send ${HANDSHAKE} first`);
   }
 
   async #cut(): Promise<RequestMessage | undefined> {

@@ -1,8 +1,8 @@
 import { asksForMoreText } from "../../common/action-like.ts";
-import { FRAME_MARK, type FrameOwner, type PageArgs, type PageValue } from "../../common/page-api.ts";
+import { FRAME_MARK, type FrameOwner, MASK, type PageArgs, type PageValue } from "../../common/page-api.ts";
 import { nameOf } from "../aria/name.ts";
 import { isControl, isEditingHost, roleOf } from "../aria/roles.ts";
-import { maskText } from "../aria/secrets.ts";
+import { isSecretField, maskText } from "../aria/secrets.ts";
 import { displayOf, type Pass, queryAll, styleOf } from "../dom/pass.ts";
 import { isInline, laidOutChildren, normalizeText, shownText } from "../dom/text.ts";
 import { hasIllegibleText, hiddenBy, isRendered, isVisibleToUser } from "../dom/visibility.ts";
@@ -94,6 +94,10 @@ export function read({ view, readOnly }: PageArgs<"read">, pass: Pass): PageValu
     if (element instanceof HTMLImageElement) {
       if (element.alt.trim() && isRendered(element, pass))
         parent.append(` (image: ${maskText(normalizeText(element.alt))}) `);
+      return;
+    }
+    if (isSecretField(element, pass)) {
+      parent.append(` ${MASK} `);
       return;
     }
     const copied = emptyCopyOf(element);

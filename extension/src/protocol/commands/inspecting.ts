@@ -149,7 +149,7 @@ export const pdf = defineCommand({
   params: { landscape: z.boolean().default(false).describe("Turn the paper.") },
   clientParams: { out },
   bytes: "data",
-  result: PageResult.extend({ data: Bytes, format: z.literal("pdf"), byte_size: z.int() }),
+  result: PageResult.extend({ data: marked("revealed", Bytes), format: z.literal("pdf"), byte_size: z.int() }),
   files: { writes: { param: "out", field: "data", format: "base64", defaultName: () => "page.pdf" } },
   print: printPath,
 });

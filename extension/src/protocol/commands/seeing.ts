@@ -91,7 +91,7 @@ export const getHtml = defineCommand({
     byte_size: z.int().describe("Before any cut."),
   }),
   files: {
-    // The default cap spares an agent's context. A file has room.
+    // The default cap saves an agent's tokens, which a file does not need.
     writes: { param: "out", field: "html", format: "text", impliedParams: () => ({ max_bytes: LIMITS.htmlBytes }) },
   },
   print: ({ path, html, truncated, byte_size: size }) => [
@@ -124,7 +124,7 @@ export const screenshot = defineCommand({
   },
   bytes: "data",
   result: PageResult.extend({
-    data: Bytes,
+    data: marked("revealed", Bytes),
     width: z.int(),
     height: z.int(),
     scale: z.number().describe("Picture pixels for each CSS pixel."),

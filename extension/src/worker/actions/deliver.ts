@@ -33,10 +33,10 @@ export interface Prepared {
   askAlso?: () => void;
 }
 
-/** Stands in a search that has no target. */
+/** The placeholder for the target, in a search that has none. */
 const ANYWHERE: Target = { css: ":root" };
 
-/** Input that misses this often is being evaded by the page. Each try has pressed something, so it cannot go on for ever. */
+/** Input is sent at most this often. Each try presses something, and a page can keep moving the element away. */
 const MAX_SENDS = 20;
 
 /** When the debugger is detached, input that was on its way has arrived by then or never will. */

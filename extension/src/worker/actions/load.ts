@@ -7,7 +7,7 @@ import { refuseDownload } from "./refuse-download.ts";
 
 const NETWORK_QUIET_MS = 500;
 
-/** After a navigation has ended without arriving, the event that tells why is this close behind. */
+/** When a navigation ends without a new page, the event with the cause follows within this time. */
 const CAUSE_MS = 300;
 
 export function goTo(url: string, waitUntil: LoadState, context: TabContext): Promise<Navigated> {

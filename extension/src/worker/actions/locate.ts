@@ -123,7 +123,7 @@ async function ambiguousAcross(
   );
 }
 
-/** A ref that no frame knows cannot come to be known, so there is nothing to wait for. */
+/** A ref that no frame has will never appear, so it fails without waiting. */
 export function checkRefs(target: Target, { session }: TabContext): void {
   const number = refNumber(target.ref);
   if (number === undefined || target.within !== undefined || target.has_text !== undefined) return;

@@ -4,7 +4,7 @@ import type { Progress } from "../base/progress.ts";
 
 const LISTED_MS = 3000;
 
-/** Takes back the download that a read-only navigation has turned into. Only the answer shows that, so it has begun. */
+/** Cancels the download that a read-only navigation has turned into. Only the response shows that, so it has begun. */
 export async function refuseDownload(url: string, since: number, progress: Progress): Promise<TabreinError> {
   const isGone = await progress.withTimeout(LISTED_MS, async (limited) => {
     for (; ; await limited.sleep(25)) {

@@ -33,7 +33,7 @@ export class Navigation {
   arrivalsBeforeAction: number | undefined;
   /** How many times the page asked whether to leave, and was told to stay. */
   stays = 0;
-  /** Whoever has the browser block addresses in this tab sets this, so that the error can say who blocked one. */
+  /** Set by the code that blocks addresses in this tab, so that the error can say why one was blocked. */
   explainBlock: ((url: string) => TabreinError | undefined) | undefined;
   readonly #state: TabState;
   #isAskingToLeave = false;

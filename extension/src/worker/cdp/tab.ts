@@ -78,7 +78,7 @@ export class Tab {
     return this.events.until(test, progress);
   }
 
-  /** Takes all of ours out of the tab. */
+  /** Removes the page scripts and the debugger from the tab. */
   async release(): Promise<void> {
     this.frames.release();
     await this.cdp.release();

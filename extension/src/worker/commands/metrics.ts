@@ -14,7 +14,7 @@ function filtered({ last, method, ...wanted }: LogFilter, entries: readonly LogE
   return matching.slice(-(last ?? matching.length));
 }
 
-/** Asking for the figures is no part of them. */
+/** Calls to `metrics` itself are not counted. */
 const measured = ({ log: { entries } }: Services): LogEntry[] =>
   entries.filter(
     ({ timing, method }) => timing && ![log, metricsExport, metricsSummary].some((own) => own.method === method),

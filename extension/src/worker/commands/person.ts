@@ -9,7 +9,7 @@ import type { OpenQuestion } from "../sessions/questions.ts";
 
 type Result = ResultOf<typeof requestHelp>;
 
-/** A target that cannot be shown is no reason to leave the person unasked. */
+/** The person is asked even if a target cannot be highlighted. */
 async function highlight(target: Target, context: PageContext): Promise<Result["resolved_targets"][number]> {
   const found = await tryStep(context, target, "highlight", null).catch((error) => {
     if (hasCode(error, "ambiguous_target", "stale_ref", "not_found", "navigation_failed")) return undefined;
@@ -77,7 +77,7 @@ export const requestHelpHandler = handle(
       return { outcome, note, resolved_targets: resolved };
     } finally {
       open?.settle({ allow: false });
-      // Whoever has not answered may be in the middle of it. An agent that has vanished must not take their tab along.
+      // A person who has not answered may still be working in the tab, so it stays theirs even if the agent has gone.
       if (hold.kind === "help") hold.endWhenQuiet(hasCode(progress.signal.reason, "connection_lost"));
       for (const frame of tab.frames.connected) frame.post({ type: "unmark" });
     }

@@ -57,7 +57,7 @@ export const dragHandler = handle(drag, async (params, context) => {
   const { tab, progress } = context;
   const aimAtDestination = async (): Promise<Point> =>
     (await retrying(context, to, () => aimAtTarget(context, to, { purpose: "drop" }))).value as Point;
-  // Nothing is picked up before it is certain that there is somewhere to put it.
+  // The drag starts only once its drop target has been found.
   await aimAtDestination();
   let wasNative = false;
   const delivered = await deliver(context, target, async () => {

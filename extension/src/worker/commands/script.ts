@@ -78,10 +78,13 @@ async function run(
   { expression, target }: ParamsOf<typeof evaluate>,
   context: PageContext,
 ): Promise<{ ok: true; value: unknown }> {
-  const { lease, tab, progress } = context;
+  const { lease, tab, gate, progress } = context;
   const { cdp, runtime } = tab;
   const nonce = randomHex(8);
-  if (target) await takeStep(context, target, "expose", { nonce });
+  if (target) {
+    const { frame } = await takeStep(context, target, "expose", { nonce });
+    gate.check({ kind: "script-frame", url: frame.site });
+  }
   const element = target && (await runtime.exposedElement(nonce, progress));
   const sessionId = element?.sessionId;
   progress.request.activity = "the script was running";

@@ -37,7 +37,7 @@ export const openHandler = handle(open, (params, context) => {
   const url = parseWebUrl(params.url);
   if (id !== undefined && name !== id)
     throw new TabreinError("invalid_params", "open got a session and another name", "give one of them");
-  // A name can be used again. An id that was given out stands for one session, and that one is over.
+  // A name can be used again, but the generated id of a session that has ended cannot.
   const cause = name === undefined ? undefined : sessions.causeOfEnd(name);
   if (cause && !cause.data.named) throw cause;
   return inStartedSession({ ...params, name }, context, (inSession) =>

@@ -140,7 +140,7 @@ export const tabGroupHandler = handle(tabGroup, async ({ tab_id: id, title = "Ta
     chrome.tabs.query({ windowId: location.window_id }),
     chrome.tabGroups.query({ windowId: location.window_id }),
   ]);
-  // A group of the person's that happens to have the title is not ours to fill.
+  // Tabs are never added to a group of the person's that has the same title.
   const own = groups.find(
     (group) =>
       group.title === title &&

@@ -45,6 +45,8 @@ export type Subject =
   /** A leased tab as a whole. Unlike a document, it can be left whatever its site's rule is. */
   | { kind: "tab"; url: string }
   | { kind: "document"; url: string }
+  /** The frame that a script is about to run in. */
+  | { kind: "script-frame"; url: string }
   /** An address that a tab is to be sent to. */
   | { kind: "destination"; url: string }
   | { kind: "user-tab"; tab: UserTab };
@@ -97,6 +99,8 @@ export function authorize(intent: Intent, subject: Subject, situation: Situation
       return intent.effect === "navigate" ? ALLOW : forDocument(intent, subject.url, situation);
     case "document":
       return forDocument(intent, subject.url, situation);
+    case "script-frame":
+      return forScriptFrame(intent, subject.url, situation);
     case "destination":
       return forDestination(subject.url, situation);
     case "user-tab":
@@ -147,7 +151,8 @@ function forDocument({ name, effect, script }: Intent, url: string, situation: S
   const error = denialReason(limits, url);
   if (error) return { verdict: "deny", error };
   if (!isMoreThanReading(effect)) return ALLOW;
-  if (grants.some((grant) => hasMovedFrom(grant, effect, url, situation)))
+  // What the person allowed for one site is not done on another, even where it would need no Allow.
+  if (grants.some(({ tabOrigin }) => tabOrigin !== undefined && tabOrigin !== originOf(tabUrl ?? "")))
     return { verdict: "deny", error: originChanged() };
   const rule = ruling(limits, effect, url);
   if (rule === "allow") return ALLOW;
@@ -171,18 +176,12 @@ function forDocument({ name, effect, script }: Intent, url: string, situation: S
   };
 }
 
-/** Whether the request would now do on another site what the person allowed for this one, even where it needs no Allow. */
-function hasMovedFrom(
-  { origin, tabOrigin }: Grant,
-  effect: Intent["effect"],
-  url: string,
-  { tabUrl = "", grants }: Situation,
-): boolean {
-  if (tabOrigin === undefined) return false;
-  if (originOf(tabUrl) !== tabOrigin) return true;
-  // A script runs in one frame. If the person was asked about a frame, it is that one.
-  const known = [tabOrigin, ...grants.map((grant) => grant.origin)];
-  return effect === "script" && origin !== tabOrigin && !known.includes(originOf(url));
+/** If the person was asked about a frame, the script runs there or nowhere, even where it would need no Allow. */
+function forScriptFrame(intent: Intent, url: string, situation: Situation): Decision {
+  const asked = situation.grants.filter(({ origin, tabOrigin }) => tabOrigin !== undefined && origin !== tabOrigin);
+  return asked.length > 0 && !asked.some(({ origin }) => origin === originOf(url))
+    ? { verdict: "deny", error: originChanged() }
+    : forDocument(intent, url, situation);
 }
 
 export function originChanged(): TabreinError {

@@ -5,7 +5,7 @@ import { stateChanged } from "../base/state-changes.ts";
 import { originOf } from "../policy/session-limits.ts";
 import type { Questions } from "./questions.ts";
 
-/** After a Deny nothing is asked for this long, so that an agent cannot wear the person down. */
+/** After a Deny nothing is asked for this long, so that an agent cannot flood the person with questions. */
 const PAUSE_AFTER_DENY_MS = 60_000;
 
 /** A question that nobody answers is taken back after this long, however long its request would wait. */
@@ -20,7 +20,7 @@ interface ConsentState {
   held: number[];
 }
 
-/** What the person has allowed and refused. Whatever goes wrong here is a no. */
+/** What the person has allowed and refused. Any failure here counts as Deny. */
 export class Consent {
   /** The browser was launched without a window, so there is nobody to ask. */
   unattended = false;

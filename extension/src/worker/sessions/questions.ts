@@ -11,7 +11,7 @@ export interface OpenQuestion {
   answer: Promise<Answer>;
   /** Opens its window, or brings that forward. */
   show(): Promise<void>;
-  /** The first answer counts, and takes the window away. */
+  /** The first answer counts, and closes the window. */
   settle(answer: Answer): void;
 }
 
@@ -63,7 +63,7 @@ export class Questions {
     return this.all.find(({ question }) => question.kind === "help" && question.tabId === tabId);
   }
 
-  /** Closing a question is a no. A request for help stays on the overlay. */
+  /** Closing a question counts as Deny. A request for help stays on the overlay. */
   windowClosed(windowId: number): void {
     const open = this.#open.values().find((candidate) => candidate.windowId === windowId);
     if (!open) return;

@@ -37,7 +37,7 @@ interface Stored {
 }
 
 interface Events {
-  /** A session has leased a tab, or a new worker has taken up a lease. Nothing has happened in the tab yet. */
+  /** A session has leased a tab, or a new worker has restored a lease. Nothing has happened in the tab yet. */
   lease(lease: Lease, session: Session): void;
   hold(session: Session, before: HoldRecord | undefined): void;
   windowClosed(session: Session, windowId: number): void;
@@ -67,7 +67,7 @@ export class Sessions {
     };
   }
 
-  /** Takes up what a stopped worker has left. */
+  /** Restores the sessions that a stopped worker has stored. */
   async restore(): Promise<void> {
     const stored = await chrome.storage.session.get<Stored>(["sessions", "closing", "ended"]);
     const { sessions = [], closing = [], ended = [] } = stored;

@@ -46,7 +46,7 @@ class ConsoleCapture {
   readonly entries = new EntryBuffer<ConsoleEntry>();
   readonly #tab: Tab;
   readonly #session: Session;
-  /** When the person held the tab. What the page logged then is their business, also when the browser replays it later. */
+  /** When the person held the tab. What the page logged then is not captured, also when the browser replays it later. */
   readonly #holds: { from: number; to: number }[] = [];
   /** The browser replays a document's messages each time that it is attached to. */
   readonly #seen = new Set<string>();
@@ -56,7 +56,7 @@ class ConsoleCapture {
   constructor({ session, lease, tab }: LeasedTab) {
     this.#tab = tab;
     this.#session = session;
-    // Whoever tests a site wants its console from the first page on.
+    // A session that tests a site needs its console from the first page on.
     tab.runtime.isWanted = session.profile === "test-execute" || session.profile === "probe-readonly";
     if (lease.isHeld) this.#holds.push({ from: 0, to: Number.POSITIVE_INFINITY });
     lease.onHeldChange((isHeld) => {

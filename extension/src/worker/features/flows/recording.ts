@@ -20,11 +20,11 @@ interface RecordedStep {
   name: string;
   params: Params;
   variable?: string;
-  /** It is a click or a key, so a dialog that follows is its doing. */
+  /** It is a click or a key, so a dialog that follows belongs to it. */
   mayOpenDialog?: boolean;
 }
 
-/** A flow in the making. It has no value that was typed. */
+/** A flow that is being recorded. It has no value that was typed. */
 export interface Recording {
   steps: RecordedStep[];
   /** How many things were done that no step could be made of. */

@@ -31,7 +31,7 @@ export function linesOfMarkdown(markdown: string, length: number = CHUNK_LENGTH)
   return strips;
 }
 
-/** Every strip once, in order. A block is cut only when it is longer than a chunk, and a heading stays with what it heads. */
+/** Every line once, in order. A block is cut only when it is longer than a chunk, and a heading stays with what it heads. */
 export function inChunks<Each extends TextLine>(strips: Each[], length: number = CHUNK_LENGTH): Each[][] {
   const sizeOf = (some: Each[]): number => some.reduce((sum, { text, before }) => sum + text.length + before.length, 0);
   const blocks: Each[][] = [];

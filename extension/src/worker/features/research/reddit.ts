@@ -126,7 +126,7 @@ export async function fetchThread(id: string, sort: string, context: TabContext)
     }
   };
   take(top.data.children);
-  // What has been fetched is worth more than a timeout.
+  // Return what has been fetched so far, instead of failing with a timeout.
   while (collapsed.length + continued.length > 0 && context.progress.remainingMs > 5000) {
     if (collapsed.length === 0) take((await getTree(continued.shift()?.slice("t1_".length)))[1].data.children);
     else {

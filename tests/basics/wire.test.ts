@@ -16,7 +16,7 @@ test("keeps the socket and its token to their owner", ({ browser }) => {
 test.for([
   ["a wrong token", { id: 1, method: "system.handshake", params: { token: "guess" } }, "permission_denied"],
   ["a request before the handshake", { id: 1, method: "session.start" }, "protocol_error"],
-  ["a broken first frame", "{oops\n", "protocol_error"],
+  ["a broken first message", "{oops\n", "protocol_error"],
 ])("hangs up on %s", async ([, frame, code], { browser, client }) => {
   const wire = await rawSocket(browser.record().socket);
   expect((await wire.ask(frame)).error.code).toBe(code);
