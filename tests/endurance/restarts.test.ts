@@ -22,10 +22,7 @@ test("keeps an idle session's refs, and the person's hold, through a killed host
   const person = await personIn(browser, page);
   for (const restart of [browser.killHost, () => restartWorker(browser)]) {
     await person.press("Take over");
-    await until(
-      async () => (await browser.inWorker("chrome.storage.session.get()")).sessions[0].leases[0].hold,
-      "the hold",
-    );
+    await until(async () => (await browser.inWorker("chrome.storage.session.get()")).sessions[0].hold, "the hold");
     await restart();
     expect((await failure(page.click("@e1", { timeout_ms: 300 }))).code).toBe("user_in_control");
     await person.press("Hand back");

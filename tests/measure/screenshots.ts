@@ -116,9 +116,21 @@ try {
   await popup.press(await words("settings"));
   await ask("consent-site", page.click("button"), "allow");
   await ask("consent-script", page.evaluate("document.querySelector('#name').value"), "allow");
+  await ask("consent-long-script", page.evaluate("console.log('one of many lines');\n".repeat(400)), "allow");
   const [mine] = (await page.tabList({ scope: "user" })).tabs.filter((tab) => tab.url === url);
   await ask("consent-tab", page.tabBorrow(mine.tab_id), "allow");
-  await popup.press(await words("stop"));
+  const second = drive(client, (await client.call("tool.open", { url, name: "returns" })).session_id);
+  const inSecond = await personIn(browser, second);
+  await second.tabCreate({ url });
+  const inOtherTab = await personIn(browser, second);
+  await inSecond.clickAt({ x: 5, y: 5 });
+  await shoot("overlay-paused-elsewhere", inOtherTab, PAGE);
+  await inOtherTab.press(await words("handBack"));
+  await person.press(await words("stop"));
+  await shoot("overlay-stopped", inOtherTab, PAGE);
+  await shoot("popup-stopped", popup, POPUP);
+  await ask("consent-resume-other", second.snapshot(), "allow");
+  await inOtherTab.press(await words("stop"));
   await ask("consent-resume", client.call("session.start"), "deny");
 
   rmSync(join(browser.folder, "profile", "NativeMessagingHosts"), { recursive: true });
