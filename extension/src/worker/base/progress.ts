@@ -2,9 +2,6 @@ import type { TabreinError } from "#protocol/errors.ts";
 import type { Gate } from "./gate.ts";
 import { RequestState } from "./request-state.ts";
 
-/** Without a reason of ours, each abort would make an exception with a stack trace. */
-const FINISHED = "finished";
-
 export interface ProgressOptions {
   /** It is aborted with its parent, and by default has the parent's `request` and `gate`. */
   parent?: Progress;
@@ -20,9 +17,12 @@ export class Progress {
   /** Missing only for Tabrein's own work in a page, such as cleaning up. */
   readonly gate: Gate | undefined;
   readonly #controller = new AbortController();
-  readonly #finished = new AbortController();
+  /** Our own waits and children. A request has dozens, and a listener on the signal costs much more than an entry here. */
+  readonly #onAbort = new Set<(reason: unknown) => void>();
+  readonly #onFinish: (() => void)[] = [];
   readonly #timeoutMs: number;
   readonly #parent: Progress | undefined;
+  #isFinished = false;
   #deadline = Number.POSITIVE_INFINITY;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
@@ -32,7 +32,7 @@ export class Progress {
     this.#timeoutMs = timeoutMs;
     this.#parent = parent;
     this.#startClock(timeoutMs);
-    if (parent) this.abortWith(parent.signal);
+    if (parent) this.#onFinish.push(parent.#whenAborted((reason) => this.abort(reason)));
   }
 
   get signal(): AbortSignal {
@@ -49,24 +49,23 @@ export class Progress {
   }
 
   abort(reason: unknown): void {
+    if (this.signal.aborted) return;
     this.#controller.abort(reason);
+    for (const listener of this.#onAbort) listener(this.signal.reason);
   }
 
   /** Aborts this when the signal is aborted, with its reason. */
   abortWith(signal: AbortSignal, applies: () => boolean = () => true): void {
     const abort = (): void => void (applies() && this.abort(signal.reason));
     if (signal.aborted) abort();
-    else signal.addEventListener("abort", abort, { signal: this.#finished.signal });
+    else if (!this.#isFinished) {
+      signal.addEventListener("abort", abort);
+      this.#onFinish.push(() => signal.removeEventListener("abort", abort));
+    }
   }
 
   race<T>(work: Promise<T>): Promise<T> {
-    const { signal } = this;
-    return new Promise((resolve, reject) => {
-      const abort = (): void => reject(signal.reason);
-      if (signal.aborted) abort();
-      else signal.addEventListener("abort", abort);
-      work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
-    });
+    return new Promise((resolve, reject) => void work.then(resolve, reject).finally(this.#whenAborted(reject)));
   }
 
   async sleep(ms: number): Promise<void> {
@@ -113,11 +112,19 @@ export class Progress {
 
   finish(): void {
     clearTimeout(this.#timer);
-    this.#finished.abort(FINISHED);
+    this.#isFinished = true;
+    for (const cleanUp of this.#onFinish.splice(0)) cleanUp();
+  }
+
+  /** Returns the function that removes the listener. */
+  #whenAborted(listener: (reason: unknown) => void): () => void {
+    if (this.signal.aborted) listener(this.signal.reason);
+    else this.#onAbort.add(listener);
+    return () => void this.#onAbort.delete(listener);
   }
 
   #startClock(ms: number): void {
-    if (ms === Number.POSITIVE_INFINITY || this.#finished.signal.aborted) return;
+    if (ms === Number.POSITIVE_INFINITY || this.#isFinished) return;
     this.#deadline = Date.now() + ms;
     this.#timer = setTimeout(() => this.abort(this.request.timedOut(this.#timeoutMs)), ms);
   }
