@@ -27,6 +27,12 @@ const ARROWS: Record<string, [number, number]> = {
   ArrowDown: [0, 0.25],
 };
 
+/**
+ * These are used while the agent works, and act as soon as the mouse button goes down. The tab has one pointer, so a
+ * click of the agent's before the person's release would cancel the person's click.
+ */
+const ACTS_ON_PRESS = /^(?:take-over|stop|log)$/;
+
 const clamp = (fraction: number): number => Math.min(1, Math.max(0, fraction || 0));
 
 /** What the person sees of Tabrein in a leased tab. Every frame can show marks; the main one has the panel. */
@@ -36,7 +42,9 @@ class Overlay {
   #post: (message: PageMessage) => void = () => {};
   #signal = AbortSignal.abort();
   #lastPress: number | undefined;
-  #lastButton: OverlayButton | undefined;
+  #lastButton: string | undefined;
+  /** The last mouse press has acted already. Another button may be under the pointer by its release. */
+  #hasPressActed = false;
   /** While the panel is being dragged, the pointer's offset inside it. */
   #dragOffset: Point | undefined;
   /** Whether the panel has moved to the opposite edge to be out of the agent's way. */
@@ -151,9 +159,12 @@ class Overlay {
       (this.#dragOffset || (command === "drag" && event.type === "pointerdown"))
     )
       this.#drag(event);
-    // The page's focus stays where the agent left it.
-    else if (event.type === "mousedown") event.preventDefault();
-    else if (
+    else if (event instanceof MouseEvent && event.type === "mousedown") {
+      // The page's focus stays where the agent left it.
+      event.preventDefault();
+      this.#hasPressActed = event.button === 0 && ACTS_ON_PRESS.test(command ?? "");
+      if (this.#hasPressActed) this.#activate(command, event);
+    } else if (
       event instanceof KeyboardEvent &&
       event.type === "keydown" &&
       command === "drag" &&
@@ -163,18 +174,18 @@ class Overlay {
       const [across = 0, down = 0] = ARROWS[event.key] ?? [];
       event.preventDefault();
       this.#changeLayout({ x: clamp(this.#state.layout.x + across), y: clamp(this.#state.layout.y + down) }, true);
-    } else if (event.type === "click" && command === "log")
-      this.#changeLayout({ open: !this.#state?.layout.open }, true);
-    else if (event instanceof MouseEvent && event.type === "click" && command && command !== "drag")
-      this.#click(command as OverlayButton, event);
+    } else if (event instanceof MouseEvent && event.type === "click" && !(byPointer && this.#hasPressActed))
+      this.#activate(command, event);
     if (event.type === "click") this.#lastPress = undefined;
   }
 
-  #click(button: OverlayButton, { detail: count }: MouseEvent): void {
+  #activate(button: string | undefined, { detail: count }: MouseEvent): void {
+    if (!button || button === "drag") return;
     // The second half of a double click on Take over lands on Hand back, which has taken its place.
     if (count > 1 && button !== this.#lastButton) return;
     this.#lastButton = button;
-    this.#post({ type: "overlay-button", button, afterPress: this.#lastPress });
+    if (button === "log") this.#changeLayout({ open: !this.#state?.layout.open }, true);
+    else this.#post({ type: "overlay-button", button: button as OverlayButton, afterPress: this.#lastPress });
   }
 
   #drag({ type, clientX, clientY, buttons }: PointerEvent): void {
