@@ -130,3 +130,18 @@ test("a secret in an editable block is masked when the page is read as Markdown"
   const page = await open(`<p>Your key:</p><div contenteditable aria-label="API key">key-CANARY</div>`);
   expect((await page.read()).text).toBe("Your key:\n\n•••");
 });
+
+test("a login that was recorded with the password `password` logs in again", async ({ open, browser, site }) => {
+  const [page, cwd] = [
+    await open(`<form action="/done"><input type="password" name="password" id="password"></form>`),
+    folderWith(),
+  ];
+  await page.recordStart();
+  await page.fill("input", { value: "password" });
+  expect((await page.locators("input")).locators).toContainEqual({ css: "#password" });
+  await page.press("Enter");
+  await browser.cli(["record", "stop", "--out", "login.yaml", "--session", page.id], { cwd });
+  const replay = await browser.cli(["flow", "run", "login.yaml", "--var", "password=another"], { cwd });
+  expect(replay.stdout).toContain("passed");
+  await expect.poll(() => site.requests).toContain("GET /done?password=another");
+});

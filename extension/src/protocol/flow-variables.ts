@@ -5,11 +5,15 @@ const PLACEHOLDER = /\{\{\s*([\p{L}_][\p{L}\p{N}_.-]*)\s*\}\}/gu;
 
 export type Path = (string | number)[];
 
+export function isPlaceholder(text: string): boolean {
+  return text.replace(PLACEHOLDER, "") === "";
+}
+
 export function hasPlaceholder(text: unknown): boolean {
   return typeof text === "string" && text.search(PLACEHOLDER) >= 0;
 }
 
-function mapStrings(value: unknown, change: (text: string, path: Path) => string, path: Path): unknown {
+export function mapStrings(value: unknown, change: (text: string, path: Path) => string, path: Path): unknown {
   if (typeof value === "string") return change(value, path);
   if (Array.isArray(value)) return value.map((item, index) => mapStrings(item, change, [...path, index]));
   return isRecord(value)
@@ -40,7 +44,7 @@ const escapeCodeUnits = (text: string): string =>
 /** A value stays text: inside a script, a pattern, a query or a selector it is escaped for that language. */
 function escaperFor(template: string, at: number, path: Path, isPattern: boolean): (value: string) => string {
   const [field, step] = [path.at(-1), path.at(-2)];
-  const isWhole = template.replace(PLACEHOLDER, "") === "";
+  const isWhole = isPlaceholder(template);
   if (field === "expression") return (value) => (/^-?\d+(?:\.\d+)?$/.test(value) ? value : escapeCodeUnits(value));
   if (field === "url_matches" || field === "until_url") return escapeRegExp;
   // A template such as `?page={{n}}` is no regular expression, and is looked for as plain text.

@@ -5,10 +5,12 @@ import { z } from "zod";
  *
  * - `own`: Tabrein's own ids and times, and bytes. Masking would only damage them.
  * - `revealed`: the command exists to give it as it is. The reference lists these fields.
+ * - `reusable`: targets and steps, which have to work when they are given back. Their variables stay, and so does a
+ *   secret that is an ordinary word, such as `password` in `#password`.
  * - `captured`: from the page's console or network. Whatever its name shows to be a credential is masked too.
  * - `captured-json`: the same, for a text that holds JSON.
  */
-export type Secrecy = "own" | "revealed" | "captured" | "captured-json";
+export type Secrecy = "own" | "revealed" | "reusable" | "captured" | "captured-json";
 
 interface Mark {
   secrecy: Secrecy;

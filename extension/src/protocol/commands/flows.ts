@@ -74,7 +74,7 @@ export const recordStop = defineCommand({
     out: z.string().optional().describe("The file to write. By default a new one under $TABREIN_HOME/captures."),
   },
   result: PageResult.extend({
-    flow: z.object({ name: OwnText, steps: z.array(z.record(z.string(), z.unknown())) }),
+    flow: z.object({ name: OwnText, steps: marked("reusable", z.array(z.record(z.string(), z.unknown()))) }),
     variables: z.array(OwnText),
   }),
   files: { writes: { param: "out", field: "flow", format: "flow", defaultName: () => "flow.yaml", onlyOnce: true } },

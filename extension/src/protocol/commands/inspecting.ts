@@ -131,7 +131,7 @@ export const locators = defineCommand({
   effect: "observe",
   params: { target: Target },
   args: ["target"],
-  result: PageResult.extend({ locators: z.array(Target) }),
+  result: PageResult.extend({ locators: marked("reusable", z.array(Target)) }),
   print: (result) =>
     orElse(
       result.locators.map((target) => JSON.stringify(target)),

@@ -47,6 +47,9 @@ describe("a typed secret", () => {
     expect(masked("Howdy, admin. administrator https://a.test/wp-admin/?pw=admin&q=a%20admin", "admin")).toBe(
       "Howdy, •••. administrator https://a.test/wp-admin/?pw=•••&q=a%20•••",
     );
+    expect(masked("#old_password .password-hint _password_ -password", "password")).toBe(
+      "#old_password .password-hint _•••_ -•••",
+    );
     expect(masked("@e1234 PIN 1234, order 91234", "1234")).toBe("@e1234 PIN •••, order 91234");
   });
 
@@ -71,6 +74,13 @@ describe("a result's marks", () => {
       rows: list("•••"),
       undeclared: { "•••": ["•••", 1, null] },
     });
+  });
+
+  test("keep steps usable, and still mask a secret that is no ordinary word", () => {
+    const steps = (name) => [{ fill: { target: { css: "#password", name }, value: "{{new_password}}" } }];
+    expect(
+      redact(steps("For s3cr3t"), { secrecy: "reusable" }, secretPatterns(["password", "new_password", "s3cr3t"])),
+    ).toEqual(steps("For •••"));
   });
 
   test("leave bytes whole", () => {

@@ -1,3 +1,4 @@
+import { isPlaceholder, mapStrings } from "#protocol/flow-variables.ts";
 import { isRecord } from "#protocol/messages.ts";
 import type { SecrecyMap } from "#protocol/secrecy.ts";
 import { MASK } from "../../common/page-api.ts";
@@ -19,6 +20,8 @@ export function redact<Value>(value: Value, marks: SecrecyMap, secrets: Secrets)
 function redactField(value: unknown, marks: SecrecyMap, secrets: Secrets): unknown {
   const { secrecy, fields } = marks;
   if (secrecy === "own" || secrecy === "revealed") return value;
+  if (secrecy === "reusable")
+    return mapStrings(value, (text) => (isPlaceholder(text) ? text : maskSecrets(text, notOrdinary(secrets))), []);
   if (secrecy === "captured") return redactCaptured(value, secrets);
   if (secrecy === "captured-json") return JSON.stringify(redactCaptured(JSON.parse(String(value)), secrets));
   if (!fields && secrets.length === 0) return value;
@@ -48,13 +51,17 @@ function redactCaptured(value: unknown, secrets: Secrets): unknown {
   );
 }
 
+function notOrdinary(secrets: Secrets): Secrets {
+  return secrets.filter(({ isOrdinary }) => !isOrdinary);
+}
+
 /** A page can choose the keys too. An ordinary word stays in them, since it is more likely a name of the format. */
 function mapRecord(
   record: Record<string, unknown>,
   secrets: Secrets,
   change: (field: unknown, name: string) => unknown,
 ): Record<string, unknown> {
-  const inKeys = secrets.filter(({ isOrdinary }) => !isOrdinary);
+  const inKeys = notOrdinary(secrets);
   return Object.fromEntries(
     Object.entries(record).map(([name, field]) => [maskSecrets(name, inKeys), change(field, name)]),
   );

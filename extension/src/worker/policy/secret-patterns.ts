@@ -13,9 +13,10 @@ const MAX_PIECES = 50;
 
 /**
  * One ordinary word or a short number, such as `admin` or `2026`, also occurs where it is no secret. It is masked only
- * where it stands alone, and not in the host or the path of an address, which could then not be opened.
+ * where it stands alone: not in a name such as `old_password`, nor in the host or the path of an address, which could
+ * then not be opened.
  */
-const ORDINARY = /^(?:[A-Za-z][a-z]{0,11}|\d{1,8})$/;
+const ORDINARY = /^(?:[A-Za-z][a-z]{0,11}|[A-Z]{1,12}|\d{1,8})$/;
 
 const ENTITIES: Record<string, string> = {
   "&": "amp",
@@ -58,8 +59,8 @@ function patternOf(secret: string): SecretPattern {
     const source = secret.match(/\s+|./gsu)?.map(spellings).join("") ?? "";
     return { secret, isOrdinary: false, anywhere: new RegExp(source, "gi") };
   }
-  const afterGap = "(?:(?<![A-Za-z\\d])|(?<=%[\\dA-F]{2}|\\\\[nrt]))";
-  const asWord = new RegExp(`(https?://[^\\s"'<>?#]*)|${afterGap}${secret}(?![A-Za-z\\d])`, "g");
+  const afterGap = "(?:(?<![A-Za-z\\d][_-]?)|(?<=%[\\dA-F]{2}|\\\\[nrt]))";
+  const asWord = new RegExp(`(https?://[^\\s"'<>?#]*)|${afterGap}${secret}(?![_-]?[A-Za-z\\d])`, "g");
   return { secret, isOrdinary: true, anywhere: new RegExp(secret, "g"), asWord };
 }
 
