@@ -260,3 +260,25 @@ test("in 1,000 random re-renders never hits a wrong row, and never refuses an un
 }, async ({ open, site }) => {
   await Promise.all([1, 2, 3, 4].map((seed) => reRenderAtRandom(open, site, seed)));
 });
+
+describe("a snapshot that was given up on", () => {
+  const ADDS = `<div id="added"></div><script>
+    window.add = (text) => added.append(Object.assign(document.createElement("button"), { textContent: text, onclick: () => record(text) }));
+  </script>`;
+
+  test.for([
+    ["its own document", "add('Delete account')"],
+    ["another frame", "frames[0].add('Delete account')"],
+  ])("shares no ref with what %s shows later", async ([, script], { open, site }) => {
+    const page = await open(`<iframe src="${site.add("/frame", ADDS)}"></iframe>${ADDS}<p id="list"></p>
+      <button>Twin</button><button>Twin</button>`);
+    await page.js(`add("Keep draft"), list.innerHTML = "<p>some <b>text</b> <a href=#>link</a></p>".repeat(30000), 0`);
+    // The failure's evidence has a snapshot, for which the list is too long, and a screenshot beside it.
+    expect((await failure(page.click({ role: "button", name: "Twin" }))).code).toBe("ambiguous_target");
+    await page.js(`list.remove(), ${script}`);
+    const refs = (await page.text()).match(/@e\d+/g);
+    expect(refs).toEqual([...new Set(refs)]);
+    for (const name of ["Keep draft", "Delete account"]) await page.click(await page.ref(name));
+    expect(site.records).toEqual(["Keep draft", "Delete account"]);
+  });
+});

@@ -309,11 +309,13 @@ export type ToPage =
       nextRef: number;
       expiresAt: number;
     }
-  /** The worker stopped waiting for the call, so it never received the refs from `nextRef` on. */
-  | { type: "abandon"; id: number; nextRef: number };
+  /** The document's refs below `nextRef` are its own: see `ref-numbers.ts`. */
+  | { type: "confirm-refs"; nextRef: number }
+  /** The worker stopped waiting for the call, or could not use its answer. */
+  | { type: "abandon"; id: number };
 
 export type FromPage =
-  | ({ type: "answer"; id: number; nextRef: number; changes: number } & ({ value: unknown } | { error: WireError }))
+  | ({ type: "answer"; id: number; nextRef?: number; changes: number } & ({ value: unknown } | { error: WireError }))
   /** Sent immediately, because a click may navigate away before the worker can ask for it. */
   | { type: "delivery"; delivery: Delivery }
   | { type: "pong" }

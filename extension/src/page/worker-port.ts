@@ -63,6 +63,7 @@ export function post(message: FromPage): void {
 
 function receive(message: ToPage): void {
   if (message.type === "call") void answer(message);
+  else if (message.type === "confirm-refs") refs.confirm(message.nextRef);
   else if (message.type === "ping") post({ type: "pong" });
   else if (message.type === "lease") begin(message);
   else if (message.type === "disarm") action.disarm();
@@ -75,7 +76,6 @@ function receive(message: ToPage): void {
   } else {
     abandonedCallId = message.id;
     action.disarm();
-    if (refs.next > message.nextRef) refs.forgetFrom(message.nextRef);
     forgetBaseline();
   }
 }
@@ -83,11 +83,11 @@ function receive(message: ToPage): void {
 async function answer({ id, method, args, nextRef, expiresAt }: Extract<ToPage, { type: "call" }>): Promise<void> {
   const callerPort = port;
   if (method !== "removeExtensionFrames") letFocusEventsThrough();
-  refs.next = nextRef;
+  const endRefs = refs.beginCall(nextRef);
   action.expiresAt = expiresAt;
   const reply = (outcome: { value: unknown } | { error: WireError }): void => {
     if (id === abandonedCallId && method === "step") action.disarm();
-    if (port === callerPort) post({ type: "answer", id, nextRef: refs.next, changes: changes.count, ...outcome });
+    if (port === callerPort) post({ type: "answer", id, nextRef: endRefs(), changes: changes.count, ...outcome });
   };
   const call = (): unknown => (API[method] as (args: unknown, pass: Pass) => unknown)(args, new Pass());
   try {

@@ -1,6 +1,7 @@
 import { TabreinError } from "#protocol/errors.ts";
 import { describeElement, type ElementSummary, formatRef } from "#protocol/target.ts";
 import { clip, quote } from "#protocol/text.ts";
+import { RefNumbers } from "../../common/ref-numbers.ts";
 import { CONTROL_SELECTOR, roleOf } from "../aria/roles.ts";
 import { maskText } from "../aria/secrets.ts";
 import { changes } from "../dom/changes.ts";
@@ -34,20 +35,29 @@ const MAX_STALE = 2000;
 const changeCount = perPass((_: Document): number => changes.count);
 
 class RefTable {
-  /** The session's ref counter. The worker sends it with each call and gets it back with the answer. */
-  next = 1;
+  #numbers = new RefNumbers();
   readonly #byNumber = new Map<number, Binding>();
   #byElement = new WeakMap<Element, Binding>();
   #renames = new AbortController();
   #pruneAt = MAX_STALE;
   #deferredAnchors: Map<Binding, () => Anchor[]> | undefined;
 
+  /** As `RefNumbers.beginCall`. */
+  beginCall(sessionNext: number): () => number | undefined {
+    return this.#numbers.beginCall(sessionNext, (number) => this.#forget(number));
+  }
+
+  confirm(next: number): void {
+    this.#numbers.confirm(next);
+  }
+
   /** The element's ref: its existing one, or a new one if that has gone stale. */
   bind(element: Element, pass: Pass): string {
+    this.#numbers.noteUse();
     const known = this.#byElement.get(element);
     if (known && this.#isStillValid(known, element, pass)) return formatRef(known.number);
     const binding: Binding = {
-      number: this.next++,
+      number: this.#numbers.take(),
       element: new WeakRef(element),
       role: roleOf(element),
       names: [nameKey(element, pass)],
@@ -63,6 +73,7 @@ class RefTable {
 
   /** Like `bind`, but also recomputes the anchors, since the page may have gained, say, a row with the same text. */
   refresh(element: Element, pass: Pass): string {
+    this.#numbers.noteUse();
     const known = this.#byElement.get(element);
     const now = changeCount(document, pass);
     // Without a DOM change, only a style sheet or a field's value can differ, and `peek` checks both before any action.
@@ -161,18 +172,17 @@ class RefTable {
     changes.subscribe(follow, AbortSignal.any([this.#renames.signal, AbortSignal.timeout(OWN_RENAME_MS)]));
   }
 
-  forgetFrom(number: number): void {
-    for (const binding of this.#byNumber.values()) {
-      if (binding.number < number) continue;
-      binding.isStale = true;
-      this.#byNumber.delete(binding.number);
-    }
-  }
-
   clear(): void {
+    this.#numbers = new RefNumbers();
     this.#byNumber.clear();
     this.#byElement = new WeakMap();
     this.#renames.abort();
+  }
+
+  #forget(number: number): void {
+    const binding = this.#byNumber.get(number);
+    if (binding) binding.isStale = true;
+    this.#byNumber.delete(number);
   }
 
   #isStillValid(binding: Binding, element: Element, pass: Pass): boolean {
@@ -218,10 +228,7 @@ class RefTable {
     const stale = [...this.#byNumber.values()].filter(
       ({ isStale, element }) => isStale || !element.deref()?.isConnected,
     );
-    for (const binding of stale.slice(0, -MAX_STALE / 2)) {
-      binding.isStale = true;
-      this.#byNumber.delete(binding.number);
-    }
+    for (const { number } of stale.slice(0, -MAX_STALE / 2)) this.#forget(number);
     this.#pruneAt = this.#byNumber.size * 1.5 + MAX_STALE;
   }
 }

@@ -8,6 +8,7 @@ import type {
   PageValue,
   ToPage,
 } from "../../common/page-api.ts";
+import { RefClaims, type RefCounter } from "../../common/ref-numbers.ts";
 import type { Progress } from "../base/progress.ts";
 
 /** A frame that takes longer than this to answer a ping counts as hung. */
@@ -20,10 +21,8 @@ export class FrameGone extends TabreinError {
   }
 }
 
-/** Numbers refs, so that they are unique across frames and tabs. */
-export interface RefCounter {
-  readonly next: number;
-  advanceTo(next: number): void;
+interface PendingCall extends PromiseWithResolvers<unknown> {
+  claimRefs(next: number | undefined): boolean;
 }
 
 export interface FrameOptions {
@@ -48,7 +47,8 @@ export class Frame {
   gone = false;
   readonly #port: chrome.runtime.Port;
   readonly #options: FrameOptions;
-  readonly #pending = new Map<number, PromiseWithResolvers<unknown>>();
+  readonly #pending = new Map<number, PendingCall>();
+  readonly #refClaims: RefClaims;
   #ping: { sentAt: number; pong: PromiseWithResolvers<true> } | undefined;
   #calls = 0;
   #changes = 0;
@@ -60,6 +60,7 @@ export class Frame {
     this.site = [origin, url].find((address) => address.startsWith("http")) ?? options.pageUrl;
     this.#port = port;
     this.#options = options;
+    this.#refClaims = new RefClaims(options.refs, (nextRef) => this.post({ type: "confirm-refs", nextRef }));
     port.onMessage.addListener((message: FromPage) => this.#receive(message));
     port.onDisconnect.addListener(() => {
       void chrome.runtime.lastError;
@@ -86,12 +87,12 @@ export class Frame {
     const id = ++this.#calls;
     const nextRef = this.#options.refs.next;
     const answer = Promise.withResolvers<unknown>();
-    this.#pending.set(id, answer);
+    this.#pending.set(id, { ...answer, claimRefs: this.#refClaims.beginCall() });
     this.post({ type: "call", id, method, args, nextRef, expiresAt: progress.deadline });
     try {
       return (await progress.race(answer.promise)) as PageValue<M>;
     } finally {
-      if (this.#pending.delete(id)) this.post({ type: "abandon", id, nextRef });
+      if (this.#pending.delete(id)) this.post({ type: "abandon", id });
     }
   }
 
@@ -135,8 +136,12 @@ export class Frame {
   #takeAnswer(message: Extract<FromPage, { type: "answer" }>): void {
     const answer = this.#pending.get(message.id);
     if (!answer) return;
+    if (!answer.claimRefs(message.nextRef)) {
+      // The call stays pending, so that it is abandoned.
+      answer.reject(new TabreinError("cdp_failed", "two frames of the page gave out the same refs", "take a snapshot"));
+      return;
+    }
     this.#pending.delete(message.id);
-    this.#options.refs.advanceTo(message.nextRef);
     if (message.changes !== this.#changes) this.#options.onChange();
     this.#changes = message.changes;
     if ("error" in message) answer.reject(TabreinError.fromWire(message.error));

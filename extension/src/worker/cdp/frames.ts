@@ -1,13 +1,14 @@
 import { messageOf, TabreinError } from "#protocol/errors.ts";
 import { BLANK, bareUrl, isWebUrl } from "#protocol/url.ts";
 import type { FrameOwner, PageArgs, PageMethod, PageValue } from "../../common/page-api.ts";
+import type { RefCounter } from "../../common/ref-numbers.ts";
 import { reportTimers } from "../../page/main-world/timers.ts";
 import pageScript from "../../page/page.ts?iife";
 import { randomHex } from "../base/ids.ts";
 import { inBackground, type Progress } from "../base/progress.ts";
 import type { TabDebugger } from "./debugger.ts";
 import { failureOf } from "./errors.ts";
-import { Frame, FrameGone, RESPONSE_MS, type RefCounter } from "./frame.ts";
+import { Frame, FrameGone, RESPONSE_MS } from "./frame.ts";
 import type { Navigation } from "./navigation.ts";
 import type { TabEmitter, TabState } from "./tab-events.ts";
 

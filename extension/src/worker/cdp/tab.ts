@@ -1,7 +1,7 @@
 import type { Protocol } from "devtools-protocol";
+import type { RefCounter } from "../../common/ref-numbers.ts";
 import type { Progress } from "../base/progress.ts";
 import { TabDebugger } from "./debugger.ts";
-import type { RefCounter } from "./frame.ts";
 import { Frames } from "./frames.ts";
 import { Keyboard } from "./keyboard.ts";
 import { Mouse } from "./mouse.ts";
