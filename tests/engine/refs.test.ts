@@ -272,7 +272,7 @@ describe("a snapshot that was given up on", () => {
   ])("shares no ref with what %s shows later", async ([, script], { open, site }) => {
     const page = await open(`<iframe src="${site.add("/frame", ADDS)}"></iframe>${ADDS}<p id="list"></p>
       <button>Twin</button><button>Twin</button>`);
-    await page.js(`add("Keep draft"), list.innerHTML = "<p>some <b>text</b> <a href=#>link</a></p>".repeat(30000), 0`);
+    await page.js(`add("Keep draft"), list.innerHTML = "<p>some <b>text</b> <a href=#>link</a></p>".repeat(15000), 0`);
     // The failure's evidence has a snapshot, for which the list is too long, and a screenshot beside it.
     expect((await failure(page.click({ role: "button", name: "Twin" }))).code).toBe("ambiguous_target");
     await page.js(`list.remove(), ${script}`);

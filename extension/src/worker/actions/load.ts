@@ -14,13 +14,12 @@ export function goTo(url: string, waitUntil: LoadState, context: TabContext): Pr
   const { tab, progress } = context;
   return navigating(url, waitUntil, context, async () => {
     // The browser has detached the debugger from a page that is no web page, but can still be told to leave it.
-    if (!isWebUrl(tab.url)) await chrome.tabs.update(tab.id, { url });
-    else {
-      const { errorText } = await tab.cdp.send("Page.navigate", { url }, progress);
-      return errorText || undefined;
+    if (!isWebUrl(tab.url)) {
+      await chrome.tabs.update(tab.id, { url });
+      await tab.until(() => isWebUrl(tab.url), progress);
     }
-    await tab.until(() => isWebUrl(tab.url), progress);
-    return (await tab.cdp.send("Page.navigate", { url }, progress)).errorText || undefined;
+    const { errorText, loaderId } = await tab.cdp.send("Page.navigate", { url }, progress);
+    return errorText ? { error: errorText } : { hasNewDocument: loaderId !== undefined };
   });
 }
 
@@ -48,12 +47,19 @@ export async function goThroughHistory(step: -1 | 1, waitUntil: LoadState, conte
   });
 }
 
-/** Starts a navigation and waits for it. `start` gives the browser's error, if it knows of one. */
+/** What the browser has said of a navigation that it was asked for. */
+interface Started {
+  error?: string;
+  /** It has the response, so the page is going to arrive, however late the previous one says that it has stopped loading. */
+  hasNewDocument?: boolean;
+}
+
+/** Starts a navigation and waits for it. */
 export async function navigating(
   url: string,
   waitUntil: LoadState,
   context: TabContext,
-  start: () => Promise<string | undefined>,
+  start: () => Promise<Started | undefined>,
 ): Promise<Navigated> {
   const { tab, progress } = context;
   const { navigation } = tab;
@@ -68,7 +74,7 @@ export async function navigating(
   navigation.arrivalsBeforeAction = undefined;
   const hasArrived = (): boolean => navigation.arrivals > arrivals;
   try {
-    const error = await start();
+    const { error, hasNewDocument } = (await start()) ?? {};
     if (error !== "net::ERR_ABORTED" && error !== undefined) {
       await progress.withTimeout(CAUSE_MS, (limited) => tab.until(hasArrived, limited));
       throw navigation.failed(
@@ -80,7 +86,9 @@ export async function navigating(
     }
     const hasEnded = (): boolean =>
       navigation.stays > stays ||
-      (navigation.pendingUrl === undefined && (error !== undefined || navigation.departures > departures));
+      (!hasNewDocument &&
+        navigation.pendingUrl === undefined &&
+        (error !== undefined || navigation.departures > departures));
     while (!hasArrived()) {
       await tab.until(() => hasArrived() || hasEnded(), progress);
       await progress.withTimeout(CAUSE_MS, (limited) =>
