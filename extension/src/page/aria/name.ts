@@ -1,9 +1,10 @@
 import { MASK } from "../../common/page-api.ts";
+import { hiddenBy } from "../dom/hidden-by.ts";
 import { appearsOnHover } from "../dom/hover-rules.ts";
 import { displayOf, isVisibleStyle, type Pass, perPass, styleOf } from "../dom/pass.ts";
 import { isInline, NON_TEXT_TAGS } from "../dom/text.ts";
 import { childrenOf, referencedBy } from "../dom/tree.ts";
-import { hasIllegibleText, hiddenBy } from "../dom/visibility.ts";
+import { hasIllegibleText } from "../dom/visibility.ts";
 import { NAMED_BY_CONTENT, roleOf } from "./roles.ts";
 import { isSecretField } from "./secrets.ts";
 

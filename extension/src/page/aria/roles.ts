@@ -119,7 +119,8 @@ export function roleOf(element: Element): string {
     .split(/\s+/)
     .map(canonicalRole)
     .find((role) => ROLES.has(role));
-  if (declared && declared !== "none") return declared;
+  // Whatever an editable element calls itself, a person can type in it.
+  if (declared && declared !== "none" && (CONTROL_ROLES.has(declared) || !isEditingHost(element))) return declared;
   const implicit = implicitRole(element);
   return declared && !CONTROL_ROLES.has(implicit) && implicit !== "frame" && !element.hasAttribute("aria-label")
     ? "none"

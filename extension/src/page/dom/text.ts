@@ -1,6 +1,7 @@
+import { hiddenBy, shownParts } from "./hidden-by.ts";
 import { displayOf, type Pass, perPass, styleOf } from "./pass.ts";
 import { childrenOf } from "./tree.ts";
-import { hasIllegibleText, hiddenBy } from "./visibility.ts";
+import { hasIllegibleText } from "./visibility.ts";
 
 /** Elements whose children are never shown as text. */
 export const NON_TEXT_TAGS = new Set([
@@ -63,8 +64,10 @@ const rawTextOf = perPass((element: Element, pass): string => {
     if (child instanceof Text) text += /\S/.test(child.data) && hasIllegibleText(element, pass) ? " " : child.data;
     else if (child instanceof Element) {
       const display = displayOf(child, pass);
-      if (display === "none" || hiddenBy(child, pass)) continue;
-      text += isInline(display) && child.localName !== "br" ? rawTextOf(child, pass) : ` ${rawTextOf(child, pass)} `;
+      if (display === "none") continue;
+      if (hiddenBy(child, pass)) for (const part of shownParts(child, pass)) text += ` ${rawTextOf(part, pass)} `;
+      else
+        text += isInline(display) && child.localName !== "br" ? rawTextOf(child, pass) : ` ${rawTextOf(child, pass)} `;
     }
   }
   return text;

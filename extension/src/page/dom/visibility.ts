@@ -1,6 +1,7 @@
 import { textMatchesBackground } from "./colour.ts";
+import { hiddenByAncestors } from "./hidden-by.ts";
 import { boxOf, displayOf, isVisibleStyle, type Pass, perPass, styleOf } from "./pass.ts";
-import { childrenOf, closest, parentOf } from "./tree.ts";
+import { childrenOf, closest } from "./tree.ts";
 
 /** Whether the element takes up room on the page. It may still be transparent, covered or scrolled away. */
 export const isRendered = perPass((element: Element, pass): boolean => {
@@ -22,92 +23,6 @@ export function textBox(node: Node): DOMRect {
   range.selectNodeContents(node);
   return range.getBoundingClientRect();
 }
-
-const REPLACED = /^(?:img|svg|iframe|video|canvas|object|embed)$/;
-const EMPTY_CLIP_PATH = /^(?:inset\((?:50|100)%|circle\(0|polygon\((?:0(?:px|%) 0(?:px|%)(?:, )?)+\))/;
-
-/** How an element that is laid out hides itself and its descendants. */
-export type HiddenBy = "transparent" | "collapsed" | "offscreen";
-
-export const hiddenBy = perPass((element: Element, pass): HiddenBy | undefined => {
-  const style = styleOf(element, pass);
-  if (Number(style.opacity) < 0.05 && !isFadingIn(element)) return "transparent";
-  // Most elements are static and inline, so they can be neither sized nor moved. Measuring each would be slow.
-  const { position } = style;
-  if (position === "static" && displayOf(element, pass) === "inline" && !REPLACED.test(element.localName))
-    return undefined;
-  if (/opacity\(0(?:\.0[0-4]\d*)?\)/.test(style.filter) && !isFadingIn(element)) return "transparent";
-  const { left, top, right, bottom, width, height } = boxOf(element, pass);
-  if ((width <= 1 || height <= 1) && clips(element, pass)) return width <= 1 && height <= 1 ? "offscreen" : "collapsed";
-  if (
-    (width < 1 || height < 1) &&
-    (style.transform !== "none" || style.scale !== "none") &&
-    element instanceof HTMLElement &&
-    element.offsetWidth * element.offsetHeight > 1 &&
-    !isFadingIn(element)
-  )
-    return "collapsed";
-  if (EMPTY_CLIP_PATH.test(style.clipPath)) return "offscreen";
-  const isPositioned = position !== "static";
-  if (isPositioned && /^rect\([01]px,? [01]px,? [01]px/.test(style.clip)) return "offscreen";
-  // A carousel's track may be off to the left while the slides that overflow it are in view.
-  const isOutsideScrollRange =
-    (left < 0 &&
-      Math.max(right, left + element.scrollWidth) + scrollX <= 0 &&
-      !closest(element, (outer) => styleOf(outer, pass).direction === "rtl")) ||
-    (isPositioned && top < 0 && bottom + scrollY <= 0) ||
-    (position === "absolute" &&
-      left > 9000 &&
-      element instanceof HTMLElement &&
-      element.offsetParent === document.body);
-  const isFixedOutsideViewport = position === "fixed" && width > 0 && (left >= innerWidth || top >= innerHeight);
-  return (isFixedOutsideViewport || (isOutsideScrollRange && !inScrolledArea(element))) && !isFadingIn(element)
-    ? "offscreen"
-    : undefined;
-});
-
-function clips(element: Element, pass: Pass): boolean {
-  if (
-    element === document.body ||
-    element === document.documentElement ||
-    /^(?:inline|contents)$/.test(displayOf(element, pass))
-  )
-    return false;
-  return styleOf(element, pass).overflow !== "visible" && !hasUnclippedChild(element, element, pass);
-}
-
-/** A wrapper without height does not clip the fixed dialog or the toast inside it. */
-function hasUnclippedChild(wrapper: Element, parent: Element, pass: Pass): boolean {
-  const isOnly = parent.childElementCount === 1 && parent.textContent.trim() === parent.children[0]?.textContent.trim();
-  return [...parent.children].some((child) => {
-    const { position } = styleOf(child, pass);
-    if (position === "fixed") return isOnly || parent === wrapper;
-    if (position === "absolute")
-      return (
-        isOnly && child instanceof HTMLElement && child.offsetParent !== null && !wrapper.contains(child.offsetParent)
-      );
-    return isOnly && hasUnclippedChild(wrapper, child, pass);
-  });
-}
-
-function isFadingIn(element: Element): boolean {
-  return element.getAnimations().some(({ playState }) => playState === "running");
-}
-
-function inScrolledArea(element: Element): boolean {
-  return (
-    closest(
-      parentOf(element),
-      (outer) => outer !== document.scrollingElement && (outer.scrollTop !== 0 || outer.scrollLeft !== 0),
-    ) !== undefined
-  );
-}
-
-/** How the element is hidden: by its own style, or else by that of the nearest ancestor that hides it. */
-export const hiddenByAncestors = perPass((element: Element, pass): HiddenBy | undefined => {
-  const parent = parentOf(element);
-  return hiddenBy(element, pass) ?? (parent ? hiddenByAncestors(parent, pass) : undefined);
-});
 
 /** Whether a person who scrolled to it would see the element. */
 export function isVisibleToUser(element: Element, pass: Pass): boolean {

@@ -1,6 +1,7 @@
 import { labelsOf } from "../aria/name.ts";
+import { hiddenBy } from "../dom/hidden-by.ts";
 import { displayOf, type Pass } from "../dom/pass.ts";
-import { hasIllegibleText, hiddenBy, isRendered } from "../dom/visibility.ts";
+import { hasIllegibleText, isRendered } from "../dom/visibility.ts";
 
 /**
  * A link with a few illegible words is probably shown as an icon. One with more illegible text than this is treated as

@@ -3,11 +3,12 @@ import { nameOf } from "../aria/name.ts";
 import { CONTROL_ROLES, CONTROL_SELECTOR, isEditingHost, NAMED_BY_CONTENT, roleOf } from "../aria/roles.ts";
 import { maskText } from "../aria/secrets.ts";
 import { shownValue } from "../aria/states.ts";
+import { hiddenBy, shownParts } from "../dom/hidden-by.ts";
 import { appearsOnHover } from "../dom/hover-rules.ts";
 import { displayOf, isVisibleStyle, type Pass } from "../dom/pass.ts";
 import { hasGapBefore, isInline, laidOutChildren, normalizeText, shownText } from "../dom/text.ts";
 import { parentOf, shadowOf } from "../dom/tree.ts";
-import { hasIllegibleText, hiddenBy, isRendered, isVisibleToUser, openModal } from "../dom/visibility.ts";
+import { hasIllegibleText, isRendered, isVisibleToUser, openModal } from "../dom/visibility.ts";
 import { isFrame } from "../locate/frames.ts";
 import { isAvailableToUser } from "../locate/narrowing.ts";
 import { textBeside } from "../refs/meaning.ts";
@@ -16,7 +17,7 @@ import { isRow } from "../refs/rows.ts";
 import { controlDetails, iconName, quoted, textBeyondLabel } from "./lines.ts";
 import type { OutlineNode } from "./node.ts";
 import { hasOffscreenSibling, shouldListControl } from "./shown.ts";
-import { cellsInline } from "./table-row.ts";
+import { cellsInline, cellsOf } from "./table-row.ts";
 import { type InlineLink, TextRun } from "./text-run.ts";
 
 export interface WalkOptions {
@@ -82,7 +83,8 @@ class Walk {
       if (appearsOnHover(element, pass)) this.#visitHoverOnly(element, display);
       else if (/^(?:input|select|button)$/.test(element.localName) && isAvailableToUser(element, pass))
         this.#addControl(element, roleOf(element));
-      else if (display !== "none" && !hiddenReason) this.#visitChildren(element);
+      else if (hiddenReason) for (const part of shownParts(element, pass)) this.visit(part);
+      else if (display !== "none") this.#visitChildren(element);
       return;
     }
     // `aria-hidden` text is left out, unless its screen-reader version is an offscreen sibling. That sibling is left
@@ -341,10 +343,23 @@ class Walk {
     const ref = isClickable(row, this.#pass) ? `${this.#ref(row)} ` : "";
     const label = `${ref}row${row.getAttribute("aria-selected") === "true" ? " selected" : ""}`;
     const cells = this.#options.interactive ? undefined : cellsInline(row, inner, this.#pass);
-    if (cells === undefined) return inner.length > 1 || ref ? [this.#node("structure", row, label, inner)] : inner;
+    if (cells === undefined) {
+      const lines = this.#options.interactive || this.#controlsOnlyDepth > 0 ? inner : this.#linesByCell(row, inner);
+      return lines.length > 1 || ref ? [this.#node("structure", row, label, lines)] : lines;
+    }
     const links = inner.flatMap((node) => (node.kind === "control" ? node.element : (node.links ?? [])));
     const words = inner.map((node) => node.words).join(" ");
     return [{ ...this.#node("structure", row, `${label} ${cells}`), words, links }];
+  }
+
+  /** One line for each cell, so that the columns line up. */
+  #linesByCell(row: Element, inner: OutlineNode[]): OutlineNode[] {
+    const cells = cellsOf(row, inner, this.#pass);
+    if (!cells || cells.length < 2) return inner;
+    return cells.map(
+      ({ cell, nodes }) =>
+        (nodes.length === 1 && nodes[0]) || this.#node("structure", cell, nodes.length > 0 ? "cell" : '""', nodes),
+    );
   }
 }
 

@@ -3,11 +3,13 @@ import { FRAME_MARK, type FrameOwner, MASK, type PageArgs, type PageValue } from
 import { nameOf } from "../aria/name.ts";
 import { isControl, isEditingHost, roleOf } from "../aria/roles.ts";
 import { isSecretField, maskText } from "../aria/secrets.ts";
+import { hiddenBy, shownParts } from "../dom/hidden-by.ts";
 import { displayOf, type Pass, queryAll, styleOf } from "../dom/pass.ts";
 import { isInline, laidOutChildren, normalizeText, shownText } from "../dom/text.ts";
-import { hasIllegibleText, hiddenBy, isRendered, isVisibleToUser } from "../dom/visibility.ts";
+import { hasIllegibleText, isRendered, isVisibleToUser } from "../dom/visibility.ts";
 import { lazyScript } from "../lazy/registry.ts";
 import { frameOwnerOf, isFrame } from "../locate/frames.ts";
+import { shouldListControl } from "../outline/shown.ts";
 import { refs } from "../refs/ref-table.ts";
 import { followAction } from "./followable.ts";
 
@@ -50,7 +52,7 @@ export function read({ view, readOnly }: PageArgs<"read">, pass: Pass): PageValu
     const role = roleOf(element);
     const inline = isInline(displayOf(element, pass)) || displayOf(element, pass).startsWith("inline");
     const isUsable =
-      (isControl(element) && !isEditingHost(element)) ||
+      (isControl(element) && !isEditingHost(element) && shouldListControl(element, pass)) ||
       (styleOf(element, pass).cursor === "pointer" &&
         element.childElementCount === 0 &&
         !element.closest("a,button,summary") &&
@@ -80,12 +82,11 @@ export function read({ view, readOnly }: PageArgs<"read">, pass: Pass): PageValu
     // A task list shows its state in disabled checkboxes.
     if (element.matches("li input[type=checkbox]:disabled") && isRendered(element, pass))
       parent.append(element.matches(":checked") ? "☑ " : "☐ ");
-    if (
-      display === "none" ||
-      (display !== "contents" && hiddenBy(element, pass)) ||
-      element.matches("input,select,textarea,svg")
-    )
+    if (display === "none" || element.matches("input,select,textarea,svg")) return;
+    if (display !== "contents" && hiddenBy(element, pass)) {
+      for (const part of shownParts(element, pass)) copyInto(parent, part);
       return;
+    }
     if (isFrame(element)) {
       if (isRendered(element, pass))
         parent.appendChild(copy.createElement("p")).append(`${FRAME_MARK}${frames.push(frameOwnerOf(element)) - 1}`);
