@@ -10,16 +10,19 @@ const NETWORK_QUIET_MS = 500;
 /** When a navigation ends without a new page, the event with the cause follows within this time. */
 const CAUSE_MS = 300;
 
-export function goTo(url: string, waitUntil: LoadState, context: TabContext): Promise<Navigated> {
+export async function goTo(url: string, waitUntil: LoadState, context: TabContext): Promise<Navigated> {
   const { tab, progress } = context;
+  // On a busy machine, a new tab's process takes seconds to start.
+  if (tab.url === BLANK) await progress.withTimeout(progress.remainingMs / 2, (limited) => tab.untilSetUp(limited));
   return navigating(url, waitUntil, context, async () => {
     // The browser has detached the debugger from a page that is no web page, but can still be told to leave it.
-    if (!isWebUrl(tab.url)) {
-      await chrome.tabs.update(tab.id, { url });
-      await tab.until(() => isWebUrl(tab.url), progress);
+    if (!isWebUrl(tab.url)) await chrome.tabs.update(tab.id, { url });
+    else {
+      const { errorText } = await tab.cdp.send("Page.navigate", { url }, progress);
+      return errorText || undefined;
     }
-    const { errorText, loaderId } = await tab.cdp.send("Page.navigate", { url }, progress);
-    return errorText ? { error: errorText } : { hasNewDocument: loaderId !== undefined };
+    await tab.until(() => isWebUrl(tab.url), progress);
+    return (await tab.cdp.send("Page.navigate", { url }, progress)).errorText || undefined;
   });
 }
 
@@ -47,19 +50,12 @@ export async function goThroughHistory(step: -1 | 1, waitUntil: LoadState, conte
   });
 }
 
-/** What the browser has said of a navigation that it was asked for. */
-interface Started {
-  error?: string;
-  /** It has the response, so the page is going to arrive, however late the previous one says that it has stopped loading. */
-  hasNewDocument?: boolean;
-}
-
-/** Starts a navigation and waits for it. */
+/** Starts a navigation and waits for it. `start` gives the browser's error, if it knows of one. */
 export async function navigating(
   url: string,
   waitUntil: LoadState,
   context: TabContext,
-  start: () => Promise<Started | undefined>,
+  start: () => Promise<string | undefined>,
 ): Promise<Navigated> {
   const { tab, progress } = context;
   const { navigation } = tab;
@@ -74,7 +70,7 @@ export async function navigating(
   navigation.arrivalsBeforeAction = undefined;
   const hasArrived = (): boolean => navigation.arrivals > arrivals;
   try {
-    const { error, hasNewDocument } = (await start()) ?? {};
+    const error = await start();
     if (error !== "net::ERR_ABORTED" && error !== undefined) {
       await progress.withTimeout(CAUSE_MS, (limited) => tab.until(hasArrived, limited));
       throw navigation.failed(
@@ -86,9 +82,7 @@ export async function navigating(
     }
     const hasEnded = (): boolean =>
       navigation.stays > stays ||
-      (!hasNewDocument &&
-        navigation.pendingUrl === undefined &&
-        (error !== undefined || navigation.departures > departures));
+      (navigation.pendingUrl === undefined && (error !== undefined || navigation.departures > departures));
     while (!hasArrived()) {
       await tab.until(() => hasArrived() || hasEnded(), progress);
       await progress.withTimeout(CAUSE_MS, (limited) =>

@@ -34,6 +34,7 @@ export class Tab {
   /** The last file chooser that the page opened, which the browser did not show. */
   fileChooser: { event: Protocol.Page.FileChooserOpenedEvent; sessionId: string | undefined } | undefined;
   lastDownload: Protocol.Page.DownloadWillBeginEvent | undefined;
+  #setUpAnswered: Promise<unknown> = Promise.resolve();
 
   /** All listeners are removed when `closed` is aborted. */
   constructor(state: TabState, refs: RefCounter, closed: AbortSignal) {
@@ -78,6 +79,15 @@ export class Tab {
     return this.events.until(test, progress);
   }
 
+  /**
+   * Attaching waits only briefly for the page. Until its process has answered, a navigation to another process may bring
+   * no events, so its arrival would be missed.
+   */
+  async untilSetUp(progress: Progress): Promise<void> {
+    await progress.race(this.cdp.attach());
+    await progress.race(this.#setUpAnswered);
+  }
+
   /** Removes the page scripts and the debugger from the tab. */
   async release(): Promise<void> {
     this.frames.release();
@@ -104,7 +114,9 @@ export class Tab {
       ...this.runtime.setUp(sessionId),
     ];
     this.events.emit("attach", sessionId, (call) => calls.push(call));
-    await Promise.race([Promise.all(calls), new Promise((resolve) => setTimeout(resolve, SET_UP_MS))]);
+    const answered = Promise.all(calls);
+    if (!sessionId) this.#setUpAnswered = answered.catch(() => {});
+    await Promise.race([answered, new Promise((resolve) => setTimeout(resolve, SET_UP_MS))]);
   }
 
   async #removeExtensionFrames(): Promise<boolean> {
