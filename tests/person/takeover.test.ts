@@ -1,4 +1,4 @@
-import { answering, nextQuestion, openPopup, personAt, personIn } from "../harness/person.ts";
+import { answering, nextQuestion, openPopup, personIn } from "../harness/person.ts";
 import { drive, expect, failure, test, testAlone } from "../harness/test.ts";
 
 const PAGE = `<input id="field" style="width:300px;height:100px"><button onclick="record('agent')">Go</button>`;
@@ -181,20 +181,20 @@ testAlone("ends the session on Stop, and lets no other start without Allow", asy
 });
 
 testAlone.for([
-  ["Take over", "user_in_control"],
-  ["Stop", "user_aborted"],
+  ["Take over", { data: { hold: "taken" } }],
+  ["Stop", { code: "user_aborted" }],
 ])(
   "%s acts on the press, since a click of the agent's would cancel the person's",
-  async ([label, code], { browser, site, client }) => {
-    const tab = await browser.personOpens(site.add("/", PAGE));
-    const page = drive(client, (await client.call("session.start", { tab: "active" })).session_id);
-    const person = personAt(tab);
+  async ([label, refusal], { open, browser, site }) => {
+    const page = await open(PAGE);
+    const person = await personIn(browser, page);
     const point = await person.pointOf(label);
-    await person.mouse("mousePressed", point);
-    await expect.poll(async () => (await person.overlayText()) ?? "").not.toContain("test is in control");
-    expect((await failure(page.click("button", { timeout_ms: 200 }))).code).toBe(code);
-    await person.mouse("mouseReleased", point);
-    expect((await failure(page.click("button", { timeout_ms: 200 }))).code).toBe(code);
+    // Stop closes the tab, which may then not answer.
+    const mouse = (type) => person.mouse(type, point).catch(() => {});
+    await mouse("mousePressed");
+    await expect.poll(() => page.snapshot({ timeout_ms: 200 }).catch((error) => error)).toMatchObject(refusal);
+    await mouse("mouseReleased");
+    expect(await failure(page.click("button", { timeout_ms: 200 }))).toMatchObject(refusal);
     expect(site.records).toEqual([]);
   },
 );

@@ -1,6 +1,6 @@
 import type { FrameOwner } from "../../common/page-api.ts";
 import type { Progress } from "../base/progress.ts";
-import { type Frame, FrameGone } from "../cdp/frame.ts";
+import { type Frame, FrameGone, RESPONSE_MS } from "../cdp/frame.ts";
 import { canSee } from "../policy/session-limits.ts";
 import type { TabContext } from "./context.ts";
 
@@ -44,7 +44,7 @@ export async function childFrame(
  * The one walk over a tab's frames, downwards from a frame that has already answered.
  *
  * A frame of another site can hang without its page. So a frame is left out, with a note, when it does not answer a ping
- * within a second, or when its visit takes more than half of the time that the request has left.
+ * within a second, or when its visit takes longer than that and than half of the time that the request has left.
  */
 export function walkFrames<Answer>(
   root: Frame,
@@ -66,7 +66,7 @@ export function walkFrames<Answer>(
       const frame = mayRetry ? frames[index] : await find(owner);
       if (!frame) return undefined;
       try {
-        const theirs = await progress.withTimeout(progress.remainingMs / 2, (limited) =>
+        const theirs = await progress.withTimeout(Math.max(RESPONSE_MS, progress.remainingMs / 2), (limited) =>
           walk.visit(frame, limited, own, index),
         );
         if (theirs !== undefined) return await below({ frame, path: [{ frame: at.frame, owner }, ...at.path] }, theirs);
