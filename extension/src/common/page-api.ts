@@ -1,7 +1,5 @@
 import type { ElementState } from "#protocol/element-states.ts";
-import type { WireError } from "#protocol/errors.ts";
 import type { ElementSummary, Target } from "#protocol/target.ts";
-import type { OverlayButton, OverlayLayout, OverlayState } from "./ui-messages.ts";
 
 /** The name of the port that each frame's page script opens to the worker. */
 export const PAGE_PORT = "page";
@@ -289,46 +287,3 @@ export interface PageApi {
 export type PageMethod = keyof PageApi;
 export type PageArgs<Method extends PageMethod> = Parameters<PageApi[Method]>[0];
 export type PageValue<Method extends PageMethod> = ReturnType<PageApi[Method]>;
-
-export type ToPage =
-  /** The first message on a port. A different key than before starts a new lease, which discards the old refs. */
-  | { type: "lease"; key: string; timerChannel: string }
-  | { type: "release" }
-  | { type: "ping" }
-  /** The action has finished or was aborted: stop checking input. */
-  | { type: "disarm" }
-  | { type: "overlay"; state: OverlayState }
-  | { type: "unmark" }
-  | { type: "record"; on: boolean }
-  /** `nextRef` is the session's counter, which makes refs unique across frames and tabs. */
-  | {
-      type: "call";
-      id: number;
-      method: PageMethod;
-      args: unknown;
-      nextRef: number;
-      expiresAt: number;
-    }
-  /** The document's refs below `nextRef` are its own: see `ref-numbers.ts`. */
-  | { type: "confirm-refs"; nextRef: number }
-  /** The worker stopped waiting for the call, or could not use its answer. */
-  | { type: "abandon"; id: number };
-
-export type FromPage =
-  | ({ type: "answer"; id: number; nextRef?: number; changes: number } & ({ value: unknown } | { error: WireError }))
-  /** Sent immediately, because a click may navigate away before the worker can ask for it. */
-  | { type: "delivery"; delivery: Delivery }
-  | { type: "pong" }
-  | PageMessage;
-
-export type Press = ({ kind: "pointer" } & Point) | { kind: "key"; code: string };
-
-export type PageMessage =
-  /** A trusted pointerdown or keydown, from the agent or from the person. */
-  | { type: "press"; press: Press; number: number; onOverlay: boolean }
-  /** `afterPress` is the number of the press that led to it. */
-  | { type: "overlay-button"; button: OverlayButton; afterPress?: number }
-  /** What a secret field holds after input. `replaces` is what it held one key earlier. */
-  | { type: "secret"; value: string; replaces?: string }
-  | { type: "recorded"; step: RecordedAction }
-  | { type: "overlay-layout"; layout: OverlayLayout };

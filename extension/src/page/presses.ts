@@ -1,4 +1,4 @@
-import type { PageMessage } from "../common/page-api.ts";
+import type { PageMessage } from "../common/page-messages.ts";
 import { overlay } from "./overlay/overlay.tsx";
 
 /**

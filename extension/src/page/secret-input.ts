@@ -1,4 +1,4 @@
-import type { PageMessage } from "../common/page-api.ts";
+import type { PageMessage } from "../common/page-messages.ts";
 import { isSecretField } from "./aria/secrets.ts";
 import { isTextField, rawValue } from "./aria/states.ts";
 import { Pass } from "./dom/pass.ts";

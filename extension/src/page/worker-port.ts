@@ -1,5 +1,6 @@
 import { TabreinError, type WireError } from "#protocol/errors.ts";
-import { type FromPage, PAGE_PORT, type ToPage } from "../common/page-api.ts";
+import { PAGE_PORT } from "../common/page-api.ts";
+import type { FromPage, ToPage } from "../common/page-messages.ts";
 import { action } from "./act/action.ts";
 import { timers } from "./act/timers.ts";
 import { API } from "./api.ts";

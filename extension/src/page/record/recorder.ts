@@ -1,5 +1,6 @@
 import type { Target } from "#protocol/target.ts";
-import type { PageMessage, RecordedAction } from "../../common/page-api.ts";
+import type { RecordedAction } from "../../common/page-api.ts";
+import type { PageMessage } from "../../common/page-messages.ts";
 import { action } from "../act/action.ts";
 import { isControl, isEditingHost } from "../aria/roles.ts";
 import { isSecretField } from "../aria/secrets.ts";

@@ -1,13 +1,6 @@
 import { TabreinError } from "#protocol/errors.ts";
-import type {
-  Delivery,
-  FromPage,
-  PageArgs,
-  PageMessage,
-  PageMethod,
-  PageValue,
-  ToPage,
-} from "../../common/page-api.ts";
+import type { Delivery, PageArgs, PageMethod, PageValue } from "../../common/page-api.ts";
+import type { FromPage, PageMessage, ToPage } from "../../common/page-messages.ts";
 import { RefClaims, type RefCounter } from "../../common/ref-numbers.ts";
 import type { Progress } from "../base/progress.ts";
 

@@ -1,4 +1,4 @@
-import type { Press } from "../../common/page-api.ts";
+import type { Press } from "../../common/page-messages.ts";
 
 /** The page may report a press this long after the browser has confirmed it. */
 const LATE_MS = 500;

@@ -1,5 +1,5 @@
 import { createNanoEvents } from "nanoevents";
-import type { PageMessage } from "../../common/page-api.ts";
+import type { PageMessage } from "../../common/page-messages.ts";
 import type { Progress } from "../base/progress.ts";
 import type { Frame } from "./frame.ts";
 

@@ -1,6 +1,7 @@
 import { BLANK, isWebUrl } from "#protocol/url.ts";
 import { actionUrlReason } from "../../common/action-like.ts";
-import { PAGE_PORT, type ToPage } from "../../common/page-api.ts";
+import { PAGE_PORT } from "../../common/page-api.ts";
+import type { ToPage } from "../../common/page-messages.ts";
 import type { WhenReady } from "../base/when-ready.ts";
 import { canSee, isReadOnly } from "../policy/session-limits.ts";
 import type { Consent } from "./consent.ts";

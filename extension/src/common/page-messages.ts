@@ -1,0 +1,47 @@
+/** What travels over the port between the worker and a page script. `page-api.ts` has the calls that it carries. */
+import type { WireError } from "#protocol/errors.ts";
+import type { Delivery, PageMethod, Point, RecordedAction } from "./page-api.ts";
+import type { OverlayButton, OverlayLayout, OverlayState } from "./ui-messages.ts";
+
+export type ToPage =
+  /** The first message on a port. A different key than before starts a new lease, which discards the old refs. */
+  | { type: "lease"; key: string; timerChannel: string }
+  | { type: "release" }
+  | { type: "ping" }
+  /** The action has finished or was aborted: stop checking input. */
+  | { type: "disarm" }
+  | { type: "overlay"; state: OverlayState }
+  | { type: "unmark" }
+  | { type: "record"; on: boolean }
+  /** `nextRef` is the session's counter, which makes refs unique across frames and tabs. */
+  | {
+      type: "call";
+      id: number;
+      method: PageMethod;
+      args: unknown;
+      nextRef: number;
+      expiresAt: number;
+    }
+  /** The document's refs below `nextRef` are its own: see `ref-numbers.ts`. */
+  | { type: "confirm-refs"; nextRef: number }
+  /** The worker stopped waiting for the call, or could not use its answer. */
+  | { type: "abandon"; id: number };
+
+export type FromPage =
+  | ({ type: "answer"; id: number; nextRef?: number; changes: number } & ({ value: unknown } | { error: WireError }))
+  /** Sent immediately, because a click may navigate away before the worker can ask for it. */
+  | { type: "delivery"; delivery: Delivery }
+  | { type: "pong" }
+  | PageMessage;
+
+export type Press = ({ kind: "pointer" } & Point) | { kind: "key"; code: string };
+
+export type PageMessage =
+  /** A trusted pointerdown or keydown, from the agent or from the person. */
+  | { type: "press"; press: Press; number: number; onOverlay: boolean }
+  /** `afterPress` is the number of the press that led to it. */
+  | { type: "overlay-button"; button: OverlayButton; afterPress?: number }
+  /** What a secret field holds after input. `replaces` is what it held one key earlier. */
+  | { type: "secret"; value: string; replaces?: string }
+  | { type: "recorded"; step: RecordedAction }
+  | { type: "overlay-layout"; layout: OverlayLayout };
