@@ -13,6 +13,7 @@ import type { TabContext } from "./context.ts";
 import { type FrameTree, walkFrames } from "./frame-walk.ts";
 import { takeStep } from "./locate.ts";
 import { cap, depthOf, type Lines } from "./token-cap.ts";
+import { untilShown } from "./until-shown.ts";
 
 export interface SnapshotOptions {
   interactive?: boolean;
@@ -23,12 +24,6 @@ export interface SnapshotOptions {
   /** False for a snapshot that the agent may never read, which the next delta must not start from. */
   remember?: boolean;
 }
-
-/** A page that has just arrived is given this long to be parsed. */
-const PARSE_MS = 2000;
-
-/** An app shows a shell at `load`, and its content when the requests that it made then are answered. */
-const FIRST_DATA_MS = 1000;
 
 /** The last capped snapshot of each tab, with what is left to show of it. */
 const remainders = new WeakMap<Tab, { cursor: string; whole: Lines; shown: Uint8Array; url: string; title: string }>();
@@ -123,23 +118,6 @@ function pageOf(
     document_version: tab.state.version,
     removed_refs: [],
   };
-}
-
-/** Gives a page that has just arrived a moment to show its content. */
-export async function untilShown({ tab, progress }: TabContext): Promise<void> {
-  const { navigation } = tab;
-  if (navigation.reached === "commit")
-    await progress.withTimeout(PARSE_MS, (limited) => tab.until(() => navigation.reached !== "commit", limited));
-  if (Date.now() - navigation.loadedAt > FIRST_DATA_MS) return;
-  await progress.withTimeout(Math.min(FIRST_DATA_MS, progress.remainingMs - 200), async (limited) => {
-    for (let seen = -1; tab.requests.started > seen && tab.url !== BLANK; ) {
-      await tab.until(() => !tab.requests.isWaitingSince(0), limited);
-      seen = tab.requests.started;
-      tab.painter.wake();
-      await tab.frames.readMain("nextFrame", null, limited);
-    }
-  });
-  tab.navigation.loadedAt = 0;
 }
 
 function optionsFor({ site }: Frame, options: CommonOptions, { session }: TabContext): OutlineOptions {

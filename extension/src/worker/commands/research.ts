@@ -1,7 +1,7 @@
 import { fetch, read } from "#protocol/commands/research.ts";
 import { TabreinError } from "#protocol/errors.ts";
 import type { PageValue } from "../../common/page-api.ts";
-import { untilShown } from "../actions/snapshot.ts";
+import { untilShown } from "../actions/until-shown.ts";
 import type { Tab } from "../cdp/tab.ts";
 import { textOf } from "../features/research/chunks.ts";
 import { READERS } from "../features/research/readers.ts";
