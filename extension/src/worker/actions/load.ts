@@ -1,6 +1,7 @@
 import type { LoadState, Navigated } from "#protocol/commands/navigation.ts";
 import { TabreinError } from "#protocol/errors.ts";
 import { BLANK, bareUrl, isWebUrl } from "#protocol/url.ts";
+import { wasDetached } from "../cdp/errors.ts";
 import { denialReason, isReadOnly } from "../policy/session-limits.ts";
 import type { TabContext } from "./context.ts";
 import { refuseDownload } from "./refuse-download.ts";
@@ -70,7 +71,11 @@ export async function navigating(
   navigation.arrivalsBeforeAction = undefined;
   const hasArrived = (): boolean => navigation.arrivals > arrivals;
   try {
-    const error = await start();
+    const error = await start().catch((thrown) => {
+      // The page that is arriving may get the debugger detached before the browser has answered.
+      if (wasDetached(thrown) && navigation.departures > departures) return undefined;
+      throw thrown;
+    });
     if (error !== "net::ERR_ABORTED" && error !== undefined) {
       await progress.withTimeout(CAUSE_MS, (limited) => tab.until(hasArrived, limited));
       throw navigation.failed(

@@ -24,6 +24,7 @@ export class TabDebugger {
   readonly #tabId: number;
   readonly #hooks: DebuggerHooks;
   readonly #listeners = new Map<string, ((params: never, sessionId: string | undefined) => void)[]>();
+  readonly #detachListeners: (() => void)[] = [];
   #attaching: Promise<void> | undefined;
   #attached = false;
   #released = false;
@@ -43,6 +44,11 @@ export class TabDebugger {
     listener: (params: CdpEvent<Name>, sessionId: string | undefined) => void,
   ): void {
     this.#listeners.set(name, [...(this.#listeners.get(name) ?? []), listener]);
+  }
+
+  /** From then until it is attached again, no event arrives. */
+  whenDetached(listener: () => void): void {
+    this.#detachListeners.push(listener);
   }
 
   dispatch(name: string, params: unknown, sessionId: string | undefined): void {
@@ -70,6 +76,8 @@ export class TabDebugger {
     if (this.#attached) this.#attaching = undefined;
     this.#attached = false;
     this.children.clear();
+    for (const listener of this.#detachListeners) listener();
+    this.#hooks.afterEvent();
   }
 
   /** Detaches for good, which undoes every emulation and interception, and removes all listeners. */

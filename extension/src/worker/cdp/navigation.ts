@@ -13,7 +13,22 @@ const HINTS: [RegExp, string][] = [
   [/UNSAFE_PORT/, "the browser refuses this port; use another"],
 ];
 
-/** Follows a tab's main frame through CDP's events. */
+const ERROR_PAGE = "the browser shows its error page";
+
+type Reached = Exclude<LoadState, "networkidle">;
+
+/** An event of `chrome.webNavigation` for the main frame. */
+export interface BrowserStep {
+  step: "start" | "commit" | "same-document" | "domcontentloaded" | "load" | "error";
+  url: string;
+  documentId?: string;
+  error?: string;
+}
+
+/**
+ * Follows a tab's main frame. CDP's events tell the most, but the browser detaches the debugger when another extension's
+ * frame begins to load, and its PDF viewer is one. The events of `chrome.webNavigation` fill those gaps.
+ */
 export class Navigation {
   /** Navigations that have arrived, in a new document or in the same one. */
   arrivals = 0;
@@ -23,7 +38,7 @@ export class Navigation {
   departures = 0;
   /** Where the tab is going, while it has not arrived. */
   pendingUrl: string | undefined;
-  reached: Exclude<LoadState, "networkidle"> = "load";
+  reached: Reached = "load";
   loadedAt = 0;
   status: number | null = null;
   /** Why the browser shows its error page. */
@@ -35,27 +50,31 @@ export class Navigation {
   stays = 0;
   /** Set by the code that blocks addresses in this tab, so that the error can say why one was blocked. */
   explainBlock: ((url: string) => TabreinError | undefined) | undefined;
+  /** The debugger has missed a part of this document's loading, and so some of its requests. */
+  hasGap = false;
+  readonly #cdp: TabDebugger;
   readonly #state: TabState;
+  /** Which of the two has told of the last new document, while the other has not. */
+  #toldBy: "cdp" | "browser" | undefined;
+  /** The current document, as `chrome.webNavigation` knows it. */
+  #document: { id: string | undefined; reached: Reached } | undefined;
   #isAskingToLeave = false;
   #response: { requestId: string; status?: number; error?: string } | undefined;
 
   constructor(cdp: TabDebugger, state: TabState) {
+    this.#cdp = cdp;
     this.#state = state;
     const isMain = (frameId: string | undefined): boolean => frameId === state.targetId;
-    const depart = (url: string): void => {
-      if (this.pendingUrl === undefined) this.departures++;
-      this.pendingUrl = url;
-    };
     cdp.on(
       "Page.frameRequestedNavigation",
       ({ frameId, url, disposition }) =>
-        isMain(frameId) && disposition === "currentTab" && /^https?:/.test(url) && depart(url),
+        isMain(frameId) && disposition === "currentTab" && /^https?:/.test(url) && this.#depart(url),
     );
-    cdp.on("Page.frameStartedNavigating", ({ frameId, url }) => isMain(frameId) && depart(url));
+    cdp.on("Page.frameStartedNavigating", ({ frameId, url }) => isMain(frameId) && this.#depart(url));
     cdp.on("Network.requestWillBeSent", ({ frameId, type, requestId, request }) => {
       if (!isMain(frameId) || type !== "Document") return;
       this.#response = { requestId };
-      depart(request.url);
+      this.#depart(request.url);
     });
     cdp.on("Network.responseReceived", ({ requestId, response }) => {
       if (this.#response?.requestId === requestId) this.#response.status = response.status;
@@ -68,15 +87,12 @@ export class Navigation {
     });
     cdp.on("Page.frameNavigated", ({ frame, type }, child) => {
       if (child || frame.parentId) return;
-      const restored = type === "BackForwardCacheRestore";
       const response = this.#response?.requestId === frame.loaderId ? this.#response : undefined;
-      this.documents++;
-      this.crashed = false;
-      this.reached = restored ? "load" : "commit";
+      this.#commit("cdp", frame.unreachableUrl ?? frame.url + (frame.urlFragment ?? ""));
+      if (type === "BackForwardCacheRestore") this.reached = "load";
       this.status = response?.status ?? null;
-      this.failure = frame.unreachableUrl ? (response?.error ?? "the browser shows its error page") : undefined;
+      this.failure = frame.unreachableUrl ? (response?.error ?? this.failure ?? ERROR_PAGE) : undefined;
       state.targetId = frame.id;
-      this.#arrive(frame.unreachableUrl ?? frame.url + (frame.urlFragment ?? ""));
     });
     cdp.on("Page.navigatedWithinDocument", ({ frameId, url }) => {
       if (!isMain(frameId)) return;
@@ -88,12 +104,10 @@ export class Navigation {
         );
     });
     cdp.on("Page.domContentEventFired", (_, child) => {
-      if (!child && this.reached === "commit") this.reached = "domcontentloaded";
+      if (!child) this.#reach("domcontentloaded");
     });
     cdp.on("Page.loadEventFired", (_, child) => {
-      if (child) return;
-      this.reached = "load";
-      this.loadedAt = Date.now();
+      if (!child) this.#reach("load");
     });
     cdp.on("Page.frameStoppedLoading", ({ frameId }) => {
       if (!isMain(frameId)) return;
@@ -111,6 +125,28 @@ export class Navigation {
     cdp.on("Inspector.targetCrashed", (_, child) => {
       this.crashed ||= !child;
     });
+    cdp.whenDetached(() => {
+      this.hasGap ||= this.reached !== "load";
+      this.#catchUp();
+    });
+  }
+
+  onBrowserStep({ step, url, documentId, error }: BrowserStep): void {
+    const isDetached = !this.#cdp.isAttached;
+    const document = documentId !== undefined && documentId === this.#document?.id ? this.#document : undefined;
+    if (step === "start") {
+      this.#toldBy = undefined;
+      if (isDetached) this.#response = undefined;
+      if (isDetached) this.#depart(url);
+    } else if (step === "same-document") {
+      if (isDetached && url !== this.#state.url) this.#arrive(url);
+    } else if (step === "commit" || (step === "error" && !document && error !== "net::ERR_ABORTED")) {
+      this.#commit("browser", url);
+      this.#document = { id: documentId, reached: error ? "load" : "commit" };
+      this.failure = error;
+    } else if (document) document.reached = step === "domcontentloaded" ? step : "load";
+    else if (step === "error" && isDetached) this.pendingUrl = undefined;
+    this.#catchUp();
   }
 
   /** Fails when the tab shows no page to work in. */
@@ -122,7 +158,7 @@ export class Navigation {
   }
 
   errorPage(): TabreinError {
-    return this.failed(this.#state.url, this.failure ?? "the browser shows its error page");
+    return this.failed(this.#state.url, this.failure ?? ERROR_PAGE);
   }
 
   /** `cause` is the browser's network error code, or a sentence of ours. */
@@ -134,6 +170,40 @@ export class Navigation {
       url: bareUrl(url),
       cause,
     });
+  }
+
+  #depart(url: string): void {
+    if (this.pendingUrl === undefined) this.departures++;
+    this.pendingUrl = url;
+  }
+
+  /** Both tell of a new document, in either order, and it counts once. */
+  #commit(source: "cdp" | "browser", url: string): void {
+    const isKnown = this.#toldBy !== undefined && this.#toldBy !== source;
+    this.#toldBy = isKnown ? undefined : source;
+    if (isKnown) {
+      if (source === "cdp") this.hasGap = false;
+      return;
+    }
+    this.documents++;
+    this.crashed = false;
+    this.reached = "commit";
+    this.hasGap = source === "browser";
+    this.status = this.#response?.status ?? null;
+    this.failure = undefined;
+    this.#document = undefined;
+    this.#arrive(url);
+  }
+
+  #reach(state: Reached): void {
+    if (this.reached === "load" || state === "commit") return;
+    this.reached = state;
+    if (state === "load") this.loadedAt = Date.now();
+  }
+
+  /** Without a gap CDP's word counts, since it comes in order with the requests that the page's `load` handlers make. */
+  #catchUp(): void {
+    if (this.hasGap && this.#document) this.#reach(this.#document.reached);
   }
 
   #arrive(url: string, isStillLeaving: boolean = false): void {

@@ -28,6 +28,7 @@ export class Requests {
     cdp.on("Page.frameNavigated", ({ frame }, child) => !child && !frame.parentId && this.#forgetAll());
     cdp.on("Network.loadingFinished", ({ requestId }) => end(requestId));
     cdp.on("Network.loadingFailed", ({ requestId }) => end(requestId));
+    cdp.whenDetached(() => this.#forgetAll());
   }
 
   get openCount(): number {

@@ -3,6 +3,8 @@ import { actionUrlReason } from "../../common/action-like.ts";
 import { PAGE_PORT } from "../../common/page-api.ts";
 import type { ToPage } from "../../common/page-messages.ts";
 import type { WhenReady } from "../base/when-ready.ts";
+import { MAIN_FRAME } from "../cdp/frames.ts";
+import type { BrowserStep } from "../cdp/navigation.ts";
 import { canSee, isReadOnly } from "../policy/session-limits.ts";
 import type { Consent } from "./consent.ts";
 import { Focus } from "./focus.ts";
@@ -37,12 +39,30 @@ export function followBrowser(whenReady: WhenReady<{ sessions: Sessions; consent
     }),
   );
 
+  const follow =
+    (step: BrowserStep["step"]) =>
+    ({ tabId, frameId, ...details }: Omit<BrowserStep, "step"> & { tabId: number; frameId: number }): void => {
+      if (frameId !== MAIN_FRAME) return;
+      whenReady(({ sessions }) => {
+        const tab = sessions.leaseOf(tabId)?.lease.tab;
+        tab?.navigation.onBrowserStep({ ...details, step });
+        tab?.events.notify();
+      });
+    };
+  chrome.webNavigation.onBeforeNavigate.addListener(follow("start"));
+  chrome.webNavigation.onCommitted.addListener(follow("commit"));
+  chrome.webNavigation.onHistoryStateUpdated.addListener(follow("same-document"));
+  chrome.webNavigation.onReferenceFragmentUpdated.addListener(follow("same-document"));
+  chrome.webNavigation.onDOMContentLoaded.addListener(follow("domcontentloaded"));
+  chrome.webNavigation.onCompleted.addListener(follow("load"));
+  chrome.webNavigation.onErrorOccurred.addListener(follow("error"));
+
   chrome.webNavigation.onCommitted.addListener((details) =>
     whenReady(({ sessions }) => {
       const { tabId, frameId, documentId, documentLifecycle, url } = details;
       const lease = documentLifecycle === "active" ? sessions.leaseOf(tabId)?.lease : undefined;
       lease?.tab.frames.documentStarted(frameId, documentId);
-      if (!lease || frameId !== 0) return;
+      if (!lease || frameId !== MAIN_FRAME) return;
       lease.record.url = url;
       lease.tab.events.emit("navigation", details);
       lease.save();
