@@ -18,6 +18,57 @@ test("loads a PDF and a page that embeds one, though the viewer gets the debugge
   expect(await page.reload({ wait_until: "load" })).toMatchObject({ reached: "load", status: 200 });
 });
 
+const SPINNER = `<style>@keyframes turn { to { rotate: 1turn } }</style>
+  <div style="width: 20px; height: 20px; border: solid; animation: turn 1s infinite"></div>`;
+
+test("returns the usable page whatever stalls, and says how far it has loaded", async ({ open, site }) => {
+  site.add("/never", () => {});
+  site.add("/unread", (_, response) => response.writeHead(200, { "cache-control": "no-store" }).end("beat"));
+  const [image, script, parser, unread] = await Promise.all([
+    open(`<button>Go</button><img src="/never?image">`),
+    open(`<button>Go</button><script async src="/never?async"></script><iframe hidden src="/never?frame"></iframe>`),
+    open(`<button>Go</button><script src="${site.otherOrigin}/never"></script>`),
+    open(`<button>Go</button><script>fetch("/unread")</script>`, { wait_until: "networkidle" }),
+  ]);
+  for (const [{ opened }, reached, note] of [
+    [image, "domcontentloaded", "still loading (1 image)"],
+    [script, "domcontentloaded", "1 frame"],
+    [parser, "commit", "still loading (1 script)"],
+    [unread, "networkidle", "has not read"],
+  ])
+    expect(opened).toMatchObject({ reached, notes: [expect.stringContaining(note)], snapshot_text: '@e1 button "Go"' });
+});
+
+test("waits for an app that is starting, or says that it still is", async ({ open, site }) => {
+  site.add("/data", (_, response) => setTimeout(() => response.end(), 1500));
+  const show = `() => { document.body.innerHTML = "<button>Ready</button>" }`;
+  const cover = `<div style="position: fixed; inset: 0; background: white">${SPINNER}</div>`;
+  const [endless, ...started] = await Promise.all([
+    open(SPINNER),
+    open(`<script>fetch("/data?empty").then(${show})</script>`),
+    open(`<a href="/">Home</a><main></main><script>fetch("/data?shell").then(${show})</script>`),
+    open(`<a href="/">Home</a>${cover}<script>setTimeout(${show}, 1500)</script>`),
+    open(`<p>Chargement…</p><script>setTimeout(${show}, 1500)</script>`),
+  ]);
+  expect(endless.opened.notes).toEqual([expect.stringMatching(/still loading.*wait-for/)]);
+  expect(started.map(({ opened }) => [opened.snapshot_text, opened.notes])).toEqual(
+    started.map(() => ['@e1 button "Ready"', undefined]),
+  );
+});
+
+test("reads and uses blob: frames", async ({ open, site }) => {
+  const page = await open(`<iframe></iframe><iframe sandbox="allow-scripts"></iframe><script>
+    onmessage = ({ data }) => data.clicked && record(data.clicked);
+    document.querySelectorAll("iframe").forEach((frame, index) => {
+      const button = \`<button onclick="parent.postMessage({ clicked: this.innerText }, '*')">Part \${index}</button>\`;
+      frame.src = URL.createObjectURL(new Blob([button], { type: "text/html" }));
+    });
+  </script>`);
+  expect(page.opened.snapshot_text).toBe('frame\n @e1 button "Part 0"\nframe\n @e2 button "Part 1"');
+  await page.click("@e2");
+  await expect.poll(() => site.records).toEqual(["Part 1"]);
+});
+
 function startWithFramingExtension() {
   const folder = temporaryFolder();
   const extension = join(folder, "other");

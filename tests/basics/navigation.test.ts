@@ -24,7 +24,9 @@ test("waits as far as it is told to", async ({ open, site }) => {
   const page = await open("<p>Start</p>");
   const stuck = site.add("/stuck", `<p>Usable</p><img src="/never">`);
   expect((await page.navigate(stuck, { wait_until: "domcontentloaded" })).reached).toBe("domcontentloaded");
-  expect((await failure(page.reload({ timeout_ms: 1000 }))).message).toContain("did not reach load");
+  expect((await failure(page.reload({ wait_until: "load", timeout_ms: 1000 }))).message).toContain(
+    "did not reach load",
+  );
   expect(await page.text()).toBe('"Usable"');
   await page.navigate(
     site.add(

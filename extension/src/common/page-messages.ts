@@ -22,6 +22,8 @@ export type ToPage =
       nextRef: number;
       expiresAt: number;
     }
+  /** Answered as a call is, with an `Appearance`. */
+  | { type: "appearance"; id: number }
   /** The document's refs below `nextRef` are its own: see `ref-numbers.ts`. */
   | { type: "confirm-refs"; nextRef: number }
   /** The worker stopped waiting for the call, or could not use its answer. */
@@ -33,6 +35,12 @@ export type FromPage =
   | { type: "delivery"; delivery: Delivery }
   | { type: "pong" }
   | PageMessage;
+
+/**
+ * How far a page has come in showing itself. A `splash` has a sign of waiting and little else, a `busy` page has such a
+ * sign among its content or an empty main landmark, and a `sparse` one has no sign and little content.
+ */
+export type Appearance = "empty" | "splash" | "busy" | "sparse" | "shown";
 
 export type Press = ({ kind: "pointer" } & Point) | { kind: "key"; code: string };
 

@@ -1,11 +1,12 @@
 import { TabreinError, type WireError } from "#protocol/errors.ts";
 import { PAGE_PORT } from "../common/page-api.ts";
-import type { FromPage, ToPage } from "../common/page-messages.ts";
+import type { Appearance, FromPage, ToPage } from "../common/page-messages.ts";
 import { action } from "./act/action.ts";
 import { timers } from "./act/timers.ts";
 import { API } from "./api.ts";
+import { appearance } from "./appearance.ts";
 import { watchSecrets } from "./aria/secrets.ts";
-import { changes } from "./dom/changes.ts";
+import { changes, nextFrame } from "./dom/changes.ts";
 import { Pass } from "./dom/pass.ts";
 import { letFocusEventsThrough } from "./locate/extension-frames.ts";
 import { listenForFrameNonce } from "./locate/frames.ts";
@@ -65,6 +66,7 @@ export function post(message: FromPage): void {
 function receive(message: ToPage): void {
   if (message.type === "call") void answer(message);
   else if (message.type === "confirm-refs") refs.confirm(message.nextRef);
+  else if (message.type === "appearance") void answerAppearance(message.id);
   else if (message.type === "ping") post({ type: "pong" });
   else if (message.type === "lease") begin(message);
   else if (message.type === "disarm") action.disarm();
@@ -98,6 +100,17 @@ async function answer({ id, method, args, nextRef, expiresAt }: Extract<ToPage, 
     else reply({ value: (await call()) ?? null });
   } catch (error) {
     reply({ error: TabreinError.from(error, "cdp_failed").toWire() });
+  }
+}
+
+async function answerAppearance(id: number): Promise<void> {
+  const callerPort = port;
+  let value: Appearance = "shown";
+  try {
+    await nextFrame();
+    value = appearance(new Pass());
+  } finally {
+    if (port === callerPort) post({ type: "answer", id, changes: changes.count, value });
   }
 }
 

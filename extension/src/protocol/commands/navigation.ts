@@ -9,7 +9,10 @@ export const LoadState = z.enum(["commit", "domcontentloaded", "load", "networki
 export type LoadState = z.output<typeof LoadState>;
 
 export const loadParams = {
-  wait_until: LoadState.default("load").describe("How far the page must have loaded."),
+  // The default is not filled in, since a `load` that was asked for is waited for to the end.
+  wait_until: LoadState.optional()
+    .meta({ default: "load" })
+    .describe("How far the page must have loaded. Unless it is given, a stalled request is not waited for."),
   ...dialogParams,
 };
 

@@ -7,7 +7,7 @@ import { Milliseconds, TabEvents } from "../schemas.ts";
 import { OwnText } from "../secrecy.ts";
 import { Mode, SessionInfo, Started } from "../session-schemas.ts";
 import { quote } from "../text.ts";
-import { loadParams, Url } from "./navigation.ts";
+import { LoadState, loadParams, Url } from "./navigation.ts";
 import { maxTokens } from "./seeing.ts";
 
 const SessionName = z
@@ -59,7 +59,13 @@ export const open = defineCommand({
     max_tokens: maxTokens,
   },
   args: ["url"],
-  result: z.object({ ...Started.shape, ...FirstSnapshot.shape, ...TabEvents.shape, status: z.int().nullable() }),
+  result: z.object({
+    ...Started.shape,
+    ...FirstSnapshot.shape,
+    ...TabEvents.shape,
+    status: z.int().nullable(),
+    reached: LoadState,
+  }),
   startsSession: true,
   takesDefaultSession: ({ name }) => name === undefined,
   print: ({ session_id: id, title, url, status, snapshot_text: text }) => [
@@ -83,7 +89,7 @@ export const sessionStart = defineCommand({
   scope: "browser",
   effect: "none",
   params: { ...startParams, snapshot: z.boolean().default(false).describe("Also take a snapshot.") },
-  result: Started.extend(FirstSnapshot.partial().shape),
+  result: Started.extend({ ...FirstSnapshot.partial().shape, ...TabEvents.shape }),
   startsSession: true,
   print: ({ session_id: id, snapshot_text: text }) => [id, text],
   mcp: [

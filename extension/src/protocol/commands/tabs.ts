@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { defineCommand } from "../command.ts";
 import { orElse } from "../print.ts";
+import { TabEvents } from "../schemas.ts";
 import { OwnText } from "../secrecy.ts";
 import { quote } from "../text.ts";
 import { Url } from "./navigation.ts";
@@ -54,7 +55,7 @@ export const tabCreate = defineCommand({
     active: z.boolean().default(true).describe("Make it the session's current tab."),
     index: z.int().min(0).optional().describe("Its position among the session's tabs."),
   },
-  result: TabPlace.extend({ url: z.string() }),
+  result: TabPlace.extend({ url: z.string(), ...TabEvents.shape }),
   mcp: { everyday: ["url"], harmless: true },
 });
 

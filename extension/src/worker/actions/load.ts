@@ -2,16 +2,15 @@ import type { LoadState, Navigated } from "#protocol/commands/navigation.ts";
 import { TabreinError } from "#protocol/errors.ts";
 import { BLANK, bareUrl, isWebUrl } from "#protocol/url.ts";
 import { wasDetached } from "../cdp/errors.ts";
-import { denialReason, isReadOnly } from "../policy/session-limits.ts";
+import { isReadOnly } from "../policy/session-limits.ts";
 import type { TabContext } from "./context.ts";
 import { refuseDownload } from "./refuse-download.ts";
-
-const NETWORK_QUIET_MS = 500;
+import { loaded, stillLoading } from "./until-loaded.ts";
 
 /** When a navigation ends without a new page, the event with the cause follows within this time. */
 const CAUSE_MS = 300;
 
-export async function goTo(url: string, waitUntil: LoadState, context: TabContext): Promise<Navigated> {
+export async function goTo(url: string, waitUntil: LoadState | undefined, context: TabContext): Promise<Navigated> {
   const { tab, progress } = context;
   // On a busy machine, a new tab's process takes seconds to start.
   if (tab.url === BLANK) await progress.withTimeout(progress.remainingMs / 2, (limited) => tab.untilSetUp(limited));
@@ -27,7 +26,11 @@ export async function goTo(url: string, waitUntil: LoadState, context: TabContex
   });
 }
 
-export async function goThroughHistory(step: -1 | 1, waitUntil: LoadState, context: TabContext): Promise<Navigated> {
+export async function goThroughHistory(
+  step: -1 | 1,
+  waitUntil: LoadState | undefined,
+  context: TabContext,
+): Promise<Navigated> {
   const { tab, progress } = context;
   const { currentIndex, entries } = await tab.cdp.send("Page.getNavigationHistory", undefined, progress);
   const entry = entries[currentIndex + step];
@@ -54,7 +57,7 @@ export async function goThroughHistory(step: -1 | 1, waitUntil: LoadState, conte
 /** Starts a navigation and waits for it. `start` gives the browser's error, if it knows of one. */
 export async function navigating(
   url: string,
-  waitUntil: LoadState,
+  waitUntil: LoadState | undefined,
   context: TabContext,
   start: () => Promise<string | undefined>,
 ): Promise<Navigated> {
@@ -66,7 +69,7 @@ export async function navigating(
   const startedAt = Date.now();
   Object.assign(progress.request, {
     hasActed: true,
-    timeoutError: () => stillLoading(url, navigation.arrivals > arrivals ? waitUntil : "commit", context),
+    timeoutError: () => stillLoading(url, navigation.arrivals > arrivals ? (waitUntil ?? "load") : "commit", context),
   });
   navigation.arrivalsBeforeAction = undefined;
   const hasArrived = (): boolean => navigation.arrivals > arrivals;
@@ -119,56 +122,4 @@ export async function navigating(
     throw error;
   }
   return loaded(url, waitUntil, context);
-}
-
-/** Waits until the page that has arrived is loaded far enough. A page that sends the tab on is followed. */
-export async function loaded(url: string, waitUntil: LoadState, context: TabContext): Promise<Navigated> {
-  const { tab, progress } = context;
-  const { navigation, requests } = tab;
-  progress.request.timeoutError = (): TabreinError => stillLoading(url, waitUntil, context);
-  const enough: Record<LoadState, string[]> = {
-    commit: ["commit", "domcontentloaded", "load"],
-    domcontentloaded: ["domcontentloaded", "load"],
-    load: ["load"],
-    networkidle: ["load"],
-  };
-  await tab.until(
-    () =>
-      navigation.failure !== undefined ||
-      (enough[waitUntil].includes(navigation.reached) &&
-        (waitUntil === "commit" || navigation.pendingUrl === undefined)),
-    progress,
-  );
-  tab.painter.wake();
-  if (navigation.failure) throw navigation.errorPage();
-  const denial = denialReason(context.session.limits, tab.url);
-  if (denial) throw denial;
-  while (waitUntil === "networkidle") {
-    await tab.until(() => requests.openCount === 0, progress);
-    const quietFor = Date.now() - requests.lastActiveAt;
-    if (quietFor >= NETWORK_QUIET_MS) break;
-    await progress.sleep(NETWORK_QUIET_MS - quietFor);
-  }
-  Object.assign(progress.request, { timeoutError: undefined });
-  return { url, final_url: tab.url, reached: waitUntil, status: navigation.status };
-}
-
-function stillLoading(url: string, awaited: LoadState, { tab, progress }: TabContext): TabreinError {
-  const data = {
-    elapsed_ms: progress.request.elapsedMs,
-    last_state: awaited === "commit" ? "requested" : tab.navigation.reached,
-  };
-  if (awaited === "commit")
-    return new TabreinError(
-      "timeout",
-      `${bareUrl(url)} did not answer in time`,
-      "the tab stays where it was; try again with a longer --timeout",
-      data,
-    );
-  return new TabreinError(
-    "timeout",
-    `${bareUrl(tab.url)} arrived, but did not reach ${awaited} in time`,
-    "it may be usable: take a snapshot, or use --wait-until domcontentloaded",
-    data,
-  );
 }

@@ -1,25 +1,79 @@
 import { BLANK } from "#protocol/url.ts";
+import type { Appearance } from "../../common/page-messages.ts";
+import type { Progress } from "../base/progress.ts";
+import type { Tab } from "../cdp/tab.ts";
 import type { TabContext } from "./context.ts";
 
 /** A page that has just arrived is given this long to be parsed. */
 const PARSE_MS = 2000;
 
-/** An app shows a shell at `load`, and its content when the requests that it made then are answered. */
-const FIRST_DATA_MS = 1000;
+/** A page is given this long to show itself, and one that is `empty` or a `splash` the longest. */
+export const START_MS = 10_000;
 
-/** Gives a page that has just arrived a moment to show its content. */
-export async function untilShown({ tab, progress }: TabContext): Promise<void> {
-  const { navigation } = tab;
-  if (navigation.reached === "commit")
-    await progress.withTimeout(PARSE_MS, (limited) => tab.until(() => navigation.reached !== "commit", limited));
-  if (Date.now() - navigation.loadedAt > FIRST_DATA_MS) return;
-  await progress.withTimeout(Math.min(FIRST_DATA_MS, progress.remainingMs - 200), async (limited) => {
-    for (let seen = -1; tab.requests.started > seen && tab.url !== BLANK; ) {
-      await tab.until(() => !tab.requests.isWaitingSince(0), limited);
-      seen = tab.requests.started;
-      tab.painter.wake();
-      await tab.frames.readMain("nextFrame", null, limited);
+/**
+ * How long a page is waited for, by how it looks: while a request that may change it is under way, and
+ * after the last one. Even a page that is `shown` may be a shell, whose content comes with the first answers.
+ */
+const PATIENCE: Record<Appearance, { requestMs: number; quietMs: number }> = {
+  empty: { requestMs: START_MS, quietMs: 1500 },
+  splash: { requestMs: START_MS, quietMs: 4000 },
+  busy: { requestMs: 5000, quietMs: 1500 },
+  sparse: { requestMs: 3000, quietMs: 0 },
+  shown: { requestMs: 1000, quietMs: 0 },
+};
+
+/** A page with content gets a note only for a request that is this slow, since many pages never cease to make some. */
+const SLOW_ANSWER_MS = 700;
+
+const LOOK_AGAIN_MS = 100;
+
+/** The share of a request's time that may go into waiting, so that the rest is left for its own work. */
+const SHARE_OF_TIME = 0.7;
+
+/** For each tab, the count of its documents when one was last found to be ready. */
+const readyAt = new WeakMap<Tab, number>();
+
+export function appearanceOf(tab: Tab, progress: Progress): Promise<Appearance> {
+  tab.painter.wake();
+  return tab.frames.withMain(progress, (frame) => frame.appearance(progress));
+}
+
+/** Gives a page that has just arrived the time to show its content, and leaves a note when it has not. */
+export async function untilShown({ lease, tab, progress }: TabContext): Promise<void> {
+  const { navigation, requests } = tab;
+  if (tab.url === BLANK || navigation.documents === (readyAt.get(tab) ?? 0)) return;
+  let look: Appearance | undefined;
+  let changedAt = 0;
+  await progress.withTimeout(progress.remainingMs * SHARE_OF_TIME, async (limited) => {
+    await limited.withTimeout(navigation.reachedAt + PARSE_MS - Date.now(), (parsing) =>
+      tab.until(() => navigation.reached !== "commit", parsing),
+    );
+    while (tab.url !== BLANK) {
+      const [started, wasWaiting] = [requests.started, requests.isWaitingSince(0)];
+      const before = look;
+      look = await appearanceOf(tab, limited);
+      if (before && before !== look) changedAt = Date.now();
+      const { requestMs, quietMs } = PATIENCE[look];
+      const isWaiting = wasWaiting || requests.started > started;
+      const since = Math.max(navigation.reachedAt, changedAt);
+      const giveUpAt = Math.min(since + requestMs, navigation.reachedAt + START_MS);
+      const quietAt = Math.max(since, requests.lastActiveAt) + quietMs;
+      const leftMs = (isWaiting ? giveUpAt : Math.min(giveUpAt, quietAt)) - Date.now();
+      if (leftMs <= 0) return;
+      await limited.withTimeout(Math.min(leftMs, look === "shown" ? leftMs : LOOK_AGAIN_MS), (waiting) =>
+        tab.until(() => isWaiting && !requests.isWaitingSince(0), waiting),
+      );
     }
   });
-  tab.navigation.loadedAt = 0;
+  if (!look) return;
+  const isWaiting = look === "empty" ? requests.isWaitingSince(0) : requests.isUnansweredFor(SLOW_ANSWER_MS);
+  const note = noteOn(look, isWaiting);
+  if (note) lease.report("notes", `${note}; \`wait-for --text TEXT\` waits for what you expect`);
+  if (look !== "splash" && !(look === "empty" && isWaiting)) readyAt.set(tab, navigation.documents);
+}
+
+function noteOn(look: Appearance, isWaiting: boolean): string | undefined {
+  if (look === "splash" || look === "busy") return "the page looks as if it is still loading";
+  if (look === "empty") return `the page is empty, and ${isWaiting ? "is" : "may be"} still loading`;
+  return isWaiting ? "the page may still be loading: a request has not been answered" : undefined;
 }

@@ -1,6 +1,6 @@
 import { TabreinError } from "#protocol/errors.ts";
 import type { Delivery, PageArgs, PageMethod, PageValue } from "../../common/page-api.ts";
-import type { FromPage, PageMessage, ToPage } from "../../common/page-messages.ts";
+import type { Appearance, FromPage, PageMessage, ToPage } from "../../common/page-messages.ts";
 import { RefClaims, type RefCounter } from "../../common/ref-numbers.ts";
 import type { Progress } from "../base/progress.ts";
 
@@ -87,6 +87,16 @@ export class Frame {
     } finally {
       if (this.#pending.delete(id)) this.post({ type: "abandon", id });
     }
+  }
+
+  /** Answered after the document's next animation frame. It tells nothing of what the page says. */
+  async appearance(progress: Progress): Promise<Appearance> {
+    if (this.gone) throw new FrameGone();
+    const id = ++this.#calls;
+    const answer = Promise.withResolvers<unknown>();
+    this.#pending.set(id, { ...answer, claimRefs: () => true });
+    this.post({ type: "appearance", id });
+    return (await progress.race(answer.promise).finally(() => this.#pending.delete(id))) as Appearance;
   }
 
   /** A frame that has missed a ping is not waited for again until it has answered that one. */

@@ -33,12 +33,19 @@ export interface FramesOptions {
 export class Frames {
   readonly #tab: FramesOptions;
   readonly #frames = new Map<number, Frame>();
+  #unlistedInjection: Promise<void> | undefined;
 
   constructor(tab: FramesOptions) {
     this.#tab = tab;
     // A page that is on its way out may still answer, so it is not asked any more.
     tab.cdp.on("Page.frameNavigated", ({ frame }, child) => {
       if (!child && !frame.parentId) for (const each of this.connected) each.drop();
+      if (!frame.url.startsWith("blob:")) return;
+      this.#unlistedInjection = undefined;
+      void this.#injectIntoUnlisted();
+    });
+    tab.cdp.whenDetached(() => {
+      this.#unlistedInjection = undefined;
     });
   }
 
@@ -80,7 +87,7 @@ export class Frames {
     this.#frames.clear();
   }
 
-  /** Every frame that the browser knows in the tab, whether or not it is shown. */
+  /** The frames that `chrome.webNavigation` knows in the tab, whether or not they are shown. */
   async list(): Promise<chrome.webNavigation.GetAllFrameResultDetails[]> {
     return (await chrome.webNavigation.getAllFrames({ tabId: this.#tab.state.tabId })) ?? [];
   }
@@ -89,6 +96,7 @@ export class Frames {
   async injectIntoAll(): Promise<void> {
     for (const { frameId, documentId, documentLifecycle } of await this.list().catch(() => []))
       if (documentLifecycle === "active") this.documentStarted(frameId, documentId);
+    void this.#injectIntoUnlisted();
   }
 
   /** Takes other extensions' frames out of the page, and tells whether there were any. */
@@ -153,14 +161,37 @@ export class Frames {
     const known = knownId === undefined ? undefined : await this.#reach(knownId, progress);
     if (known) return known;
     parent.childIds.delete(owner.key);
-    // A frame inside a shadow root has no index, so its parent sends it a nonce to be known by.
-    const nonce = owner.index < 0 ? randomHex(8) : undefined;
-    if (nonce) await parent.callUnchecked("sendFrameNonce", { key: owner.key, nonce }, progress);
-    const taken = new Set(parent.childIds.values());
-    const candidates = (await this.list()).filter(
-      ({ parentFrameId, frameId, errorOccurred }) =>
-        parentFrameId === parent.id && !taken.has(frameId) && frameId !== knownId && !errorOccurred,
+    const listed = await this.list();
+    const children = listed.filter(({ parentFrameId, errorOccurred }) => parentFrameId === parent.id && !errorOccurred);
+    const isFree = (frameId: number): boolean =>
+      frameId !== knownId && ![...parent.childIds.values()].includes(frameId);
+    // A frame inside a shadow root has no index.
+    const found = await this.#identify(
+      parent,
+      owner,
+      children.map(({ frameId }) => frameId).filter(isFree),
+      owner.index < 0,
+      progress,
     );
+    if (found instanceof Frame) return found;
+    await progress.withTimeout(RESPONSE_MS, (limited) => limited.race(this.#injectIntoUnlisted()));
+    const unlisted = this.connected.map(({ id }) => id).filter((id) => !listed.some(({ frameId }) => frameId === id));
+    // The parent of these is not known, so an index would not tell.
+    const other = await this.#identify(parent, owner, unlisted.filter(isFree), true, progress);
+    return other instanceof Frame ? other : found;
+  }
+
+  /** Which of the candidates is in a frame element: by its index, or by a nonce that its parent sends it. */
+  async #identify(
+    parent: Frame,
+    owner: FrameOwner,
+    candidates: number[],
+    byNonce: boolean,
+    progress: Progress,
+  ): Promise<Frame | "hung" | undefined> {
+    if (candidates.length === 0) return undefined;
+    const nonce = byNonce ? randomHex(8) : undefined;
+    if (nonce) await parent.callUnchecked("sendFrameNonce", { key: owner.key, nonce }, progress);
     let isAnyHung = false;
     const ifItIs = async (frameId: number): Promise<Frame> => {
       const frame = await this.#reach(frameId, progress);
@@ -171,11 +202,11 @@ export class Frames {
           frame.callUnchecked("framePosition", null, limited),
         );
         if (nonce ? position?.nonce === nonce : position?.index === owner.index) return frame;
-        if (position?.index !== -1) break;
+        if (position?.index !== owner.index) break;
       }
       throw new FrameGone();
     };
-    const found = await Promise.any(candidates.map(({ frameId }) => ifItIs(frameId))).catch(() => undefined);
+    const found = await Promise.any(candidates.map(ifItIs)).catch(() => undefined);
     progress.signal.throwIfAborted();
     if (found) parent.childIds.set(owner.key, found.id);
     return found ?? (isAnyHung ? "hung" : undefined);
@@ -209,8 +240,16 @@ export class Frames {
     return `t${this.#tab.state.key.slice(0, 12)}`;
   }
 
-  async #inject(frameId: number): Promise<void> {
-    const where = { target: { tabId: this.#tab.state.tabId, frameIds: [frameId] }, injectImmediately: true };
+  /** `chrome.webNavigation` neither lists a `blob:` frame nor tells of it, so it is only reached along with all others. */
+  #injectIntoUnlisted(): Promise<void> {
+    this.#unlistedInjection ??= this.#inject("all").catch(() => {});
+    return this.#unlistedInjection;
+  }
+
+  async #inject(frameId: number | "all"): Promise<void> {
+    const { tabId } = this.#tab.state;
+    const target = frameId === "all" ? { tabId, allFrames: true } : { tabId, frameIds: [frameId] };
+    const where = { target, injectImmediately: true };
     await Promise.all([
       chrome.scripting.executeScript({ ...where, world: "MAIN", func: reportTimers, args: [this.#timerChannel] }),
       chrome.scripting.executeScript({ ...where, files: [pageScript] }),

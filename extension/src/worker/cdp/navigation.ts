@@ -39,7 +39,8 @@ export class Navigation {
   /** Where the tab is going, while it has not arrived. */
   pendingUrl: string | undefined;
   reached: Reached = "load";
-  loadedAt = 0;
+  /** When the document got that far. */
+  reachedAt = 0;
   status: number | null = null;
   /** Why the browser shows its error page. */
   failure: string | undefined;
@@ -188,6 +189,7 @@ export class Navigation {
     this.documents++;
     this.crashed = false;
     this.reached = "commit";
+    this.reachedAt = Date.now();
     this.hasGap = source === "browser";
     this.status = this.#response?.status ?? null;
     this.failure = undefined;
@@ -196,9 +198,9 @@ export class Navigation {
   }
 
   #reach(state: Reached): void {
-    if (this.reached === "load" || state === "commit") return;
+    if (this.reached === "load" || this.reached === state || state === "commit") return;
     this.reached = state;
-    if (state === "load") this.loadedAt = Date.now();
+    this.reachedAt = Date.now();
   }
 
   /** Without a gap CDP's word counts, since it comes in order with the requests that the page's `load` handlers make. */

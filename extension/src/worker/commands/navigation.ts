@@ -1,6 +1,7 @@
 import { navigate, navigateBack, navigateForward, reload, waitForNavigation } from "#protocol/commands/navigation.ts";
 import { parseWebUrl } from "#protocol/url.ts";
-import { goThroughHistory, goTo, loaded, navigating } from "../actions/load.ts";
+import { goThroughHistory, goTo, navigating } from "../actions/load.ts";
+import { loaded } from "../actions/until-loaded.ts";
 import { handle } from "../pipeline/handler.ts";
 
 export const navigateHandler = handle(navigate, ({ url, wait_until: waitUntil }, context) =>

@@ -42,10 +42,11 @@ export const openHandler = handle(open, (params, context) => {
   if (cause && !cause.data.named) throw cause;
   return inStartedSession({ ...params, name }, context, (inSession) =>
     onTab(inSession, inSession.session.lease(), open, params, async (onPage) => {
-      const { status } = await goTo(url, params.wait_until, onPage);
+      const { status, reached } = await goTo(url, params.wait_until, onPage);
       return {
         ...describeStarted(onPage.session, identity.id),
         status,
+        reached,
         ...(await firstSnapshot(onPage, params.max_tokens)),
       };
     }),

@@ -10,6 +10,7 @@ import {
   tabUngroup,
 } from "#protocol/commands/tabs.ts";
 import { TabreinError } from "#protocol/errors.ts";
+import type { TabEvents } from "#protocol/schemas.ts";
 import { parseWebUrl } from "#protocol/url.ts";
 import { goTo } from "../actions/load.ts";
 import { handle } from "../pipeline/handler.ts";
@@ -79,16 +80,20 @@ export const tabCreateHandler = handle(tabCreate, async (params, context) => {
   const url = params.url === undefined ? undefined : parseWebUrl(params.url);
   if (url) await gate.pass({ kind: "destination", url }, progress);
   const lease = await openOwnTab(session, services.sessions.all, params.index);
+  let events: TabEvents = {};
   try {
     await progress.race(lease.tab.cdp.attach());
-    if (url) await onTab(context, lease, tabCreate, params, (onPage) => goTo(url, "load", onPage));
+    if (url)
+      events = await onTab(context, lease, tabCreate, params, (onPage) =>
+        goTo(url, undefined, onPage).then(() => ({})),
+      );
   } catch (error) {
     if (!lease.isHeld) await closeOwnTab(session, lease);
     throw error;
   }
   if (params.active) session.select(lease);
   await showRightTab(session);
-  return { ...(await locationOf(lease)), url: lease.tab.url };
+  return { ...events, ...(await locationOf(lease)), url: lease.tab.url };
 });
 
 export const tabSelectHandler = handle(tabSelect, async ({ tab_id: id }, { session }) => {
