@@ -1,5 +1,6 @@
 import type { ElementState } from "#protocol/element-states.ts";
 import type { ElementSummary, Target } from "#protocol/target.ts";
+import type { ListedTable, TableSummary, TableView, TableViewOptions } from "./table-view.ts";
 
 /** The name of the port that each frame's page script opens to the worker. */
 export const PAGE_PORT = "page";
@@ -142,6 +143,9 @@ export interface ElementSteps {
   highlight(args: null): null;
   /** What a read-only session can do with the element: navigate to its URL, or click it to show more text. */
   followAction(args: null): { url: string } | { press: true } | { refused: string };
+  /** The table that the element is, has in it, or is in. */
+  listTables(args: null): PageValue<"listTables">;
+  canTurnPage(args: null): boolean;
   locators(args: null): Target[];
   audit(args: null): Audit;
   examine(args: Expectation): { passed: boolean; actual: unknown };
@@ -237,6 +241,11 @@ export interface PageApi {
     url: string;
     nextPage: string | null;
   };
+  listTables(args: null): { tables: ListedTable[]; frames: FrameOwner[] };
+  summarizeTable(args: { key: number }): TableSummary;
+  viewTable(args: TableViewOptions): TableView;
+  /** The control that looks as if it turned the page. */
+  nextPageControl(args: null): ElementSummary | null;
   fetch(args: { url: string }): { status: number; retryAfter: string | null; body: string };
   audit(args: null): Audit;
   mask(args: { texts: string[] }): string[];

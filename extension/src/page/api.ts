@@ -38,7 +38,9 @@ import { locatorsOf } from "./record/locators.ts";
 import { refs } from "./refs/ref-table.ts";
 import { fetchText } from "./research/fetch.ts";
 import { followAction, isFollowable, withFollowableRefs } from "./research/followable.ts";
+import { canTurnPage, nextPageControls } from "./research/next-page.ts";
 import { read } from "./research/readable.ts";
+import { listTables, summarizeTable, viewTable } from "./table/view.ts";
 
 /** The return type of a handler. One whose result is `null` may return nothing. */
 // biome-ignore lint/suspicious/noConfusingVoidType: these are the return types of functions that return nothing
@@ -82,6 +84,8 @@ const STEPS: Steps = {
   audit: (element) => audit(element),
   locators: (element, _, pass) => locatorsOf(element, pass),
   followAction: (element, _, pass) => followAction(element, pass),
+  listTables: (element, _, pass) => listTables(element, pass),
+  canTurnPage: (element, _, pass) => canTurnPage(element, pass),
   beginFill,
   chooseFileInput: (element, _, pass) => chooseFileInput(element, pass),
   examine,
@@ -181,6 +185,13 @@ export const API: Api = {
   },
   hasLazyScript: ({ part }) => hasLazyScript(part),
   read,
+  listTables: (_, pass) => listTables(undefined, pass),
+  summarizeTable: ({ key }, pass) => summarizeTable(key, pass),
+  viewTable,
+  nextPageControl: (_, pass) => {
+    const [control] = nextPageControls(pass);
+    return control ? refs.summarize(control, pass) : null;
+  },
   fetch: ({ url }) => fetchText(url, action.expiresAt),
   audit: () => audit(undefined),
   mask: ({ texts }, pass) => mask(texts, pass),

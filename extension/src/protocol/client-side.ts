@@ -50,13 +50,16 @@ export interface OutputFile {
   param: string;
   /** The result field that goes into the file. Without one, the whole result does. */
   field?: string;
-  /** What that field holds. A `flow` also stays in the result, and a `download` is the path of a file to move. */
-  format: "base64" | "text" | "json" | "flow" | "download";
+  /**
+   * What that field holds. A `flow` also stays in the result, a `download` is the path of a file to move, and a `table`
+   * is rows, which are written with the result's columns as CSV or JSON.
+   */
+  format: "base64" | "text" | "json" | "flow" | "download" | "table";
   /** With this, a file is written under `$TABREIN_HOME/captures` when no path is given. Such as `page.pdf`. */
   defaultName?(result: Params): string;
   /** The content cannot be asked for again, so it is written to the captures folder when the path cannot be written. */
   onlyOnce?: boolean;
-  /** Defaults for wire params, when a path is given. */
+  /** Defaults for wire params, when a path is given. It throws for a path that will not do. */
   impliedParams?(path: string): Params;
 }
 

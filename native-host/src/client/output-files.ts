@@ -1,6 +1,7 @@
 import { constants, copyFileSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, parse, resolve } from "node:path";
 import type { OutputFile } from "#protocol/client-side.ts";
+import type { TableResult } from "#protocol/commands/table.ts";
 import { messageOf, TabreinError } from "#protocol/errors.ts";
 import type { Params } from "#protocol/messages.ts";
 import { quote } from "#protocol/text.ts";
@@ -22,12 +23,7 @@ export async function saveResult(
   if (path === undefined && defaultName === undefined) return result;
   const { [field ?? ""]: value = result, ...rest } = result;
   if (format === "download") return { ...result, path: moveDownload(String(value), path ?? "", check) };
-  const content =
-    format === "flow"
-      ? (await import("../flows/flow-text.ts")).flowText(value as object, result.variables as string[], path)
-      : format === "json"
-        ? `${JSON.stringify(value, null, 2)}\n`
-        : Buffer.from(String(value), format === "base64" ? "base64" : "utf8");
+  const content = await contentOf(value, format, result, path);
   const kept = format === "flow" ? result : field === undefined ? {} : rest;
   try {
     return {
@@ -41,6 +37,19 @@ export async function saveResult(
       path: instead,
     });
   }
+}
+
+async function contentOf(
+  value: unknown,
+  format: OutputFile["format"],
+  result: Params,
+  path: string | undefined,
+): Promise<string | Uint8Array> {
+  if (format === "flow")
+    return (await import("../flows/flow-text.ts")).flowText(value as object, result.variables as string[], path);
+  if (format === "table") return (await import("./table-file.ts")).tableFile(result as TableResult, path ?? "");
+  if (format === "json") return `${JSON.stringify(value, null, 2)}\n`;
+  return Buffer.from(String(value), format === "base64" ? "base64" : "utf8");
 }
 
 /** Writes a file, with its folders, and returns its absolute path. */

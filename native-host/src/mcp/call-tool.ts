@@ -106,7 +106,10 @@ function withParsedTargets(args: Params): Params {
     }
   };
   return Object.fromEntries(
-    Object.entries(args).map(([name, value]) => [name, /^(?:target|to|within)$/.test(name) ? parsed(value) : value]),
+    Object.entries(args).map(([name, value]) => [
+      name,
+      /^(?:target|to|within|next)$/.test(name) ? parsed(value) : value,
+    ]),
   );
 }
 

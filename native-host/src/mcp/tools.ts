@@ -77,6 +77,9 @@ function simplifySchema(
 /** The server decides these. */
 const SERVER_SET_PARAMS = ["session_id", "workspace", "all", "name", "idle_ms", "allow_private"];
 
+/** In a page command, these mean something else. */
+const PAGE_PARAMS = ["all", "name"];
+
 /** Params that their names explain. */
 const SELF_EXPLANATORY_PARAMS = ["url", "target", "value", "text", "direction", "expression"];
 
@@ -87,7 +90,8 @@ export function describeTool(tool: ToolSpec, showsAll: boolean): Tool {
   const isShown = (param: string): boolean =>
     everyday && !showsAll
       ? everyday.includes(param)
-      : !wireOnly.includes(param) && (!SERVER_SET_PARAMS.includes(param) || (param === "name" && scope === "page"));
+      : !wireOnly.includes(param) &&
+        (!SERVER_SET_PARAMS.includes(param) || (PAGE_PARAMS.includes(param) && scope === "page"));
   const properties = Object.fromEntries(
     Object.entries(json.properties ?? {})
       .filter(([param]) => isShown(param))

@@ -5,6 +5,7 @@ import type { append } from "#protocol/commands/research.ts";
 import { messageOf, TabreinError } from "#protocol/errors.ts";
 import { LIMITS } from "#protocol/limits.ts";
 import { plural, printable, quote } from "#protocol/text.ts";
+import { withoutFormula } from "../client/formula.ts";
 import { writablePath } from "../client/writable.ts";
 import { appendAtomically } from "./atomic-append.ts";
 
@@ -25,9 +26,6 @@ function jsonLine(record: string): string {
   // since JSON has none inside a string.
   return printable(record.trim().replace(/[ \t]*[\r\n]\s*/g, " "));
 }
-
-/** A spreadsheet runs a cell that starts like a formula. */
-const FORMULA = /^\s*(?:[=@]|[+-](?![\d.,]*(?:e[+-]?\d+)?%?$))/i;
 
 /** A text that begins like a list of strings is meant as one, also when it has a mistake. */
 function isJsonArray(record: string): boolean {
@@ -63,7 +61,7 @@ function rowWith(delimiter: string): Format {
         `give one for each of ${quote(columns.join(delimiter), 200)}, with ${quote(delimiter)} between them`,
       );
     return cells
-      .map((cell) => plainText(FORMULA.test(cell) ? `'${cell}` : cell))
+      .map((cell) => plainText(withoutFormula(cell)))
       .map((cell) => (/["\n]/.test(cell) || cell.includes(delimiter) ? `"${cell.replaceAll('"', '""')}"` : cell))
       .join(delimiter);
   };

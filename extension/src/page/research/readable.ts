@@ -4,14 +4,15 @@ import { nameOf } from "../aria/name.ts";
 import { isControl, isEditingHost, roleOf } from "../aria/roles.ts";
 import { isSecretField, maskText } from "../aria/secrets.ts";
 import { hiddenBy, shownParts } from "../dom/hidden-by.ts";
-import { displayOf, type Pass, queryAll, styleOf } from "../dom/pass.ts";
-import { isInline, laidOutChildren, normalizeText, shownText } from "../dom/text.ts";
-import { hasIllegibleText, isRendered, isVisibleToUser } from "../dom/visibility.ts";
+import { displayOf, type Pass, styleOf } from "../dom/pass.ts";
+import { isInline, laidOutChildren, normalizeText } from "../dom/text.ts";
+import { hasIllegibleText, isRendered } from "../dom/visibility.ts";
 import { lazyScript } from "../lazy/registry.ts";
 import { frameOwnerOf, isFrame } from "../locate/frames.ts";
 import { shouldListControl } from "../outline/shown.ts";
 import { refs } from "../refs/ref-table.ts";
 import { followAction } from "./followable.ts";
+import { nextPage } from "./next-page.ts";
 
 /** Tags that mean something in Markdown or to Readability. Any other becomes a `div` or a `span`, by how it is laid out. */
 const KEPT_TAGS =
@@ -132,26 +133,4 @@ export function read({ view, readOnly }: PageArgs<"read">, pass: Pass): PageValu
     url: location.href,
     nextPage: nextPage(pass),
   };
-}
-
-const NEXT =
-  /^(?:[›»>→]|(?:next|older|weiter|nächste|suivante?|siguiente|próxim[oa]|далее|следующая)(?: (?:page|posts?|seite|página|страница))?\s*[›»>→]*|(?:go to )?(?:the )?next page|page suivante|下一[页頁]\W*|次へ\W*|다음)$/iu;
-
-function nextPage(pass: Pass): string | null {
-  const isNext = (element: Element): boolean =>
-    element.matches("[rel~=next]") ||
-    NEXT.test(shownText(element, pass)) ||
-    NEXT.test(element.getAttribute("aria-label") ?? "");
-  for (const element of queryAll("a[href],button,[role=button],[role=link]", pass)
-    .filter(isNext)
-    .sort((a, b) => Number(b.matches("[rel~=next]")) - Number(a.matches("[rel~=next]")))) {
-    const follow =
-      isVisibleToUser(element, pass) && !element.matches(":disabled,[aria-disabled=true]")
-        ? followAction(element, pass)
-        : { refused: "" };
-    if ("url" in follow && follow.url !== location.href) return follow.url;
-    if ("press" in follow) return refs.bind(element, pass);
-  }
-  const declared = document.querySelector<HTMLLinkElement>("link[rel~=next]")?.href;
-  return declared?.startsWith("http") ? declared : null;
 }

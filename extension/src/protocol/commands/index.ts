@@ -21,6 +21,7 @@ import { evaluate, find, getHtml, resize, screenshot, snapshot } from "./seeing.
 import { open, sessionList, sessionStart, sessionStop, sessionStopAll } from "./session.ts";
 import { cookies, emulate, proxyClear, proxySet, storage } from "./state.ts";
 import { browsers, cancel, log, metricsExport, metricsSummary, ping, status, waitMs } from "./system.ts";
+import { table } from "./table.ts";
 import { tabBorrow, tabClose, tabCreate, tabGroup, tabList, tabReturn, tabSelect, tabUngroup } from "./tabs.ts";
 import { assert, waitFor } from "./waiting.ts";
 
@@ -45,7 +46,7 @@ export const COMMAND_GROUPS = {
   Seeing: [snapshot, find, screenshot, getHtml, evaluate, resize],
   Acting: [click, hover, fill, type, press, select, check, uncheck, drag, scroll, upload, download, requestHelp],
   Checking: [assert, waitFor, waitMs],
-  Research: [read, note, append, sources, fetch, redditSubreddits, redditSearch, redditListing, redditThread],
+  Research: [read, table, note, append, sources, fetch, redditSubreddits, redditSearch, redditListing, redditThread],
   Flows: [flowRun, recordStart, recordStop, locators],
   Inspecting: [consoleLog, network, audit, pdf, traceStart, traceStop],
   State: [cookies, storage, emulate, proxySet, proxyClear],

@@ -14,6 +14,7 @@ import * as seeing from "./seeing.ts";
 import * as session from "./session.ts";
 import * as state from "./state.ts";
 import * as system from "./system.ts";
+import * as table from "./table.ts";
 import * as tabs from "./tabs.ts";
 import * as waiting from "./waiting.ts";
 
@@ -34,6 +35,7 @@ export const HANDLERS: Handler[] = [
   seeing,
   session,
   system,
+  table,
   tabs,
   waiting,
 ].flatMap((file): Handler[] => Object.values(file));

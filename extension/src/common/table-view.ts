@@ -1,0 +1,70 @@
+/** What the page script tells the worker about a table. Positions are in pixels from the start of its scrolled content. */
+import type { ElementSummary } from "#protocol/target.ts";
+
+export interface DrawnCell {
+  /** From 0: by `aria-colindex`, or else by the cells before it. */
+  column: number;
+  span: number;
+  /** From the side that the text starts on. */
+  left: number;
+  text: string;
+}
+
+export interface DrawnRow {
+  /** Its `aria-rowindex`. */
+  index?: number;
+  top: number;
+  height: number;
+  cells: DrawnCell[];
+}
+
+export interface ScrollRange {
+  position: number;
+  max: number;
+  /** How much is in view. */
+  size: number;
+}
+
+/** The rows that are in the document right now, in the order that they are shown. */
+export interface TableView {
+  header: DrawnRow[];
+  body: DrawnRow[];
+  footer: DrawnRow[];
+  /** How many rows follow `body` that were not asked for. */
+  unread: number;
+  /** `aria-rowcount`, which is -1 when the page does not know it either. */
+  rowCount?: number;
+  /** `aria-colcount`. */
+  columnCount?: number;
+  hasColumnIndexes: boolean;
+  isBusy: boolean;
+  /** It has text, but nothing that is marked as a row. */
+  hasUnmarkedRows: boolean;
+  /** The table keeps empty room there, for rows or columns that it has not drawn. */
+  room: { above: boolean; below: boolean; beside: boolean };
+  /** The vertical position at which its first row is in view. */
+  start: number;
+  vertical: ScrollRange;
+  horizontal: ScrollRange;
+}
+
+export interface TableViewOptions {
+  key: number;
+  /** Scrolls first, and lets the page draw. `back` is where everything was before the first such call. */
+  scroll?: { top: number; left: number } | "back";
+  /** Leaves out the rows that are more than a screen above the view. */
+  fromView?: boolean;
+  maxRows: number;
+}
+
+export interface ListedTable {
+  /** Names it in later calls to the same document, until the tables are listed again. */
+  key: number;
+  /** The texts of its last header row. */
+  headings: string[];
+}
+
+export interface TableSummary {
+  element: ElementSummary;
+  rows: number;
+}

@@ -1,0 +1,88 @@
+/** Finds the table that a request means, in whichever frame it is. */
+import { TabreinError } from "#protocol/errors.ts";
+import { describeElement, describeTarget, MAX_LISTED_MATCHES, type Target } from "#protocol/target.ts";
+import { plural, quote } from "#protocol/text.ts";
+import type { PageValue } from "../../../common/page-api.ts";
+import type { ListedTable, TableView, TableViewOptions } from "../../../common/table-view.ts";
+import type { TabContext } from "../../actions/context.ts";
+import { allFrames, walkFrames } from "../../actions/frame-walk.ts";
+import { takeStep, untilChange } from "../../actions/locate.ts";
+import type { Frame } from "../../cdp/frame.ts";
+
+export interface OpenTable extends ListedTable {
+  frame: Frame;
+}
+
+/** An app that has just been opened gets this long to show a table. */
+const APPEAR_MS = 2000;
+
+export function viewOf(
+  { frame, key }: OpenTable,
+  options: Omit<TableViewOptions, "key">,
+  { tab, progress }: TabContext,
+): Promise<TableView> {
+  tab.painter.wake();
+  return frame.read("viewTable", { key, ...options }, progress);
+}
+
+async function withFrames(root: Frame, listed: PageValue<"listTables">, context: TabContext): Promise<OpenTable[]> {
+  const tree = await walkFrames(
+    root,
+    listed,
+    {
+      framesIn: ({ frames }) => frames,
+      visit: (frame, progress) => frame.read("listTables", null, progress),
+      inParallel: true,
+    },
+    context,
+  );
+  return allFrames(tree).flatMap(({ frame, answer }) => answer.tables.map((table) => ({ ...table, frame })));
+}
+
+export async function tablesOf(target: Target | undefined, context: TabContext): Promise<OpenTable[]> {
+  const { tab, progress } = context;
+  if (!target)
+    return tab.frames.withMain(progress, async (main) =>
+      withFrames(main, await main.read("listTables", null, progress), context),
+    );
+  const { frame, value } = await takeStep(context, target, "listTables", null);
+  return withFrames(frame, value, context);
+}
+
+export async function openTable(target: Target | undefined, context: TabContext): Promise<OpenTable> {
+  const giveUpAt = Date.now() + Math.min(APPEAR_MS, context.progress.remainingMs / 2);
+  for (let attempts = 1; ; attempts++) {
+    const tables = await tablesOf(target, context);
+    if (tables.length > 1) throw await severalTables(tables, target, context);
+    if (tables[0]) return tables[0];
+    if (Date.now() > giveUpAt)
+      throw new TabreinError(
+        "not_found",
+        target ? `no table or grid is shown in or around ${describeTarget(target)}` : "the page shows no table or grid",
+        "`read` gives the text of what only looks like one; `wait-for` waits for one that is still loading",
+      );
+    await untilChange(context, attempts);
+  }
+}
+
+async function severalTables(
+  tables: OpenTable[],
+  target: Target | undefined,
+  { progress }: TabContext,
+): Promise<TabreinError> {
+  const summaries = [];
+  // One after the other, since each hands out a ref.
+  for (const { frame, key, headings } of tables.slice(0, MAX_LISTED_MATCHES))
+    summaries.push({ ...(await frame.read("summarizeTable", { key }, progress)), headings });
+  const listed = summaries.map(({ element, rows, headings }) => {
+    const columns = headings.some(Boolean) ? `, columns ${quote(headings.filter(Boolean).join(", "), 80)}` : "";
+    return `${describeElement(element)} (${plural(rows, "row")}${columns})`;
+  });
+  if (tables.length > listed.length) listed.push(`and ${tables.length - listed.length} more`);
+  return new TabreinError(
+    "ambiguous_target",
+    `${target ? describeTarget(target) : "the page"} has ${tables.length} tables`,
+    `name one by its ref, or by anything in it: ${listed.join("; ")}`,
+    { match_count: tables.length, matches: summaries.map(({ element }) => element) },
+  );
+}
