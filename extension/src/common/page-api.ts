@@ -145,7 +145,8 @@ export interface ElementSteps {
   followAction(args: null): { url: string } | { press: true } | { refused: string };
   /** The table that the element is, has in it, or is in. */
   listTables(args: null): PageValue<"listTables">;
-  canTurnPage(args: null): boolean;
+  /** For the control that turns a page. `url` is where it leads, if it is a link. */
+  pagerState(args: null): { isEnabled: boolean; url: string | undefined };
   locators(args: null): Target[];
   audit(args: null): Audit;
   examine(args: Expectation): { passed: boolean; actual: unknown };

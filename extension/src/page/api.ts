@@ -85,7 +85,12 @@ const STEPS: Steps = {
   locators: (element, _, pass) => locatorsOf(element, pass),
   followAction: (element, _, pass) => followAction(element, pass),
   listTables: (element, _, pass) => listTables(element, pass),
-  canTurnPage: (element, _, pass) => canTurnPage(element, pass),
+  pagerState: (element, _, pass) => ({
+    isEnabled: canTurnPage(element, pass),
+    url: element.matches("a[href]:not([href^='#'],[href^=javascript])")
+      ? (element as HTMLAnchorElement).href
+      : undefined,
+  }),
   beginFill,
   chooseFileInput: (element, _, pass) => chooseFileInput(element, pass),
   examine,

@@ -25,8 +25,8 @@ export function nextPageControls(pass: Pass): Element[] {
   const isNext = (element: Element): boolean =>
     element.matches("[rel~=next]") ||
     NEXT.test(shownText(element, pass)) ||
-    NEXT.test(element.getAttribute("aria-label") ?? element.closest("[title]")?.getAttribute("title") ?? "");
-  return queryAll("a[href],button,[role=button],[role=link]", pass)
+    [element.ariaLabel, element.closest("[title]")?.getAttribute("title")].some((name) => NEXT.test(name ?? ""));
+  return queryAll("a[href],button,input[type=submit],[role=button],[role=link]", pass)
     .filter((element) => isNext(element) && canTurnPage(element, pass))
     .sort((a, b) => Number(b.matches("[rel~=next]")) - Number(a.matches("[rel~=next]")));
 }

@@ -68,7 +68,8 @@ export function shownRows(table: Table, pass: Pass): Record<"header" | "body" | 
     if (section === "tfoot") return "footer";
     if (section === "thead") return "header";
     const isFirst = section ? !hasHead && parentsWithData.size === 0 : !parentsWithData.has(parentOf(row));
-    if (isFirst && isHeaderRow(row, pass) && !isGroupHeading(row, all, pass)) return "header";
+    if (isFirst && (isHeaderRow(row, pass) ? !isGroupHeading(row, all, pass) : isFilterRow(row, all, pass)))
+      return "header";
     parentsWithData.add(parentOf(row));
     return "body";
   };
@@ -87,6 +88,13 @@ export function shownRows(table: Table, pass: Pass): Record<"header" | "body" | 
 function isGroupHeading(row: Element, all: Element[], pass: Pass): boolean {
   const before = all[all.indexOf(row) - 1];
   return sectionOf(row) !== undefined && cellsOf(row, pass).length === 1 && cellsOf(before ?? row, pass).length > 1;
+}
+
+/** A row without text in the box that holds a grid's headings, and none of its data. */
+function isFilterRow(row: Element, all: Element[], pass: Pass): boolean {
+  const [first = row, last = row] = [all[0], all.at(-1)];
+  const isBesideHeadings = isHeaderRow(first, pass) && parentOf(first) === parentOf(row);
+  return !sectionOf(row) && isBesideHeadings && parentOf(last) !== parentOf(row) && shownText(row, pass) === "";
 }
 
 function cellsInShownOrder({ elements }: ShownRow, pass: Pass): Element[] {

@@ -49,14 +49,17 @@ export function isRightToLeft(area: Element, pass: Pass): boolean {
   return styleOf(area, pass).direction === "rtl";
 }
 
-/** Where a cell starts in the area's content. For a sticky cell, where it would be if it did not stick. */
+/** Where a cell starts in the area's content. For a pinned cell, where it is while the area is scrolled to its side. */
 export function leftIn(area: Element, cell: Element, pass: Pass): number {
   const [box, view] = [boxOf(cell, pass), viewBox(area, pass)];
   const { position, insetInlineStart, insetInlineEnd } = styleOf(cell, pass);
   const range = horizontalRange(area);
   const inView = isRightToLeft(area, pass) ? view.right - box.right : box.left - view.left;
   if (position === "sticky" && insetInlineStart !== "auto") return inView;
-  return inView + (position === "sticky" && insetInlineEnd !== "auto" ? range.max : range.position);
+  if (position === "sticky" && insetInlineEnd !== "auto") return inView + range.max;
+  const row = boxOf(parentOf(cell) ?? cell, pass);
+  const isBeside = row.width > 0 && (row.right <= view.left + 1 || row.left >= view.right - 1) && !contains(area, cell);
+  return inView + (isBeside ? (inView < 0 ? 0 : range.max) : range.position);
 }
 
 /** The top and bottom of the largest box that holds the table's body and nothing else. */

@@ -1,34 +1,46 @@
 import { hasCode, TabreinError } from "#protocol/errors.ts";
 import type { ElementSummary, Target } from "#protocol/target.ts";
-import { isNotYet } from "../../../common/page-api.ts";
+import { isNotYet, type StepValue } from "../../../common/page-api.ts";
 import { plainClick } from "../../actions/click.ts";
 import type { TabContext } from "../../actions/context.ts";
 import { followIfReadOnly } from "../../actions/follow.ts";
-import { checkRefs, type Found, takeStep, tryStep } from "../../actions/locate.ts";
+import { checkRefs, takeStep, tryStep } from "../../actions/locate.ts";
 import { settle } from "../../actions/settle.ts";
 
 const CLICK_PARAMS = { page_update: "none", dialog: "dismiss" } as const;
 
+interface Control extends StepValue<"pagerState"> {
+  element: ElementSummary;
+  /** Names it on this page. */
+  target: Target;
+}
+
+/** A ref does not outlast its page, so this is what its element is known by on the next ones. */
+interface Description {
+  element: ElementSummary;
+  locators: Target[];
+  /** Its place among the controls with its role and name, as with a pager above and one below. */
+  place: number;
+  twins: number;
+}
+
 /** The control that turns a table's pages, on each of them. */
 export class Pager {
   readonly #given: Target;
-  /** A ref does not outlast its page, so its element is then looked for as a recorded flow would. */
-  #first: { element: ElementSummary; locators: Target[] } | undefined;
+  #description: Description | undefined;
 
   constructor(target: Target) {
     this.#given = target;
   }
 
-  /** The control on the page as it is now. */
-  async find(context: TabContext): Promise<Target | "gone" | "disabled"> {
-    const found = this.#first ? await this.#findAgain(this.#first, context) : await findOne(this.#given, context);
-    if (!found && !this.#first) checkRefs(this.#given, context);
-    if (!found) return "gone";
-    const target = { ref: found.element.ref };
-    if (this.#given.ref && !this.#first)
-      this.#first = { element: found.element, locators: (await takeStep(context, target, "locators", null)).value };
-    if (!found.value) return "disabled";
-    return this.#given.ref || found.isOneOfSeveral ? target : this.#given;
+  /** The control on the page as it is now. It is `lost` when it cannot be told whether it is still there. */
+  async find(context: TabContext): Promise<Target | "gone" | "lost" | "disabled"> {
+    const known = this.#description;
+    const control = known ? await findAgain(known, context) : await findOne(this.#given, context);
+    if (!control && !known) checkRefs(this.#given, context);
+    if (!control || control === "lost") return control ?? "gone";
+    if (this.#given.ref) this.#description ??= await describe(control.element, context);
+    return control.isEnabled ? control.target : "disabled";
   }
 
   /** Clicks as `click` does. `beforeInput` is called unless the session only follows a link or opens an expander. */
@@ -37,40 +49,62 @@ export class Pager {
     beforeInput();
     await settle(await plainClick(context, target), CLICK_PARAMS, context);
   }
+}
 
-  async #findAgain(
-    { element, locators }: { element: ElementSummary; locators: Target[] },
-    context: TabContext,
-  ): Promise<Control | undefined> {
-    const kindOf = ({ role, name }: ElementSummary): string => `${role} ${name.replace(/\p{Nd}+/gu, "")}`;
-    for (const target of [this.#given, ...locators]) {
-      const found = await findOne(target, context).catch((error) => {
-        if (!hasCode(error, "stale_ref") && !hasCode(error, "ambiguous_target")) throw error;
-      });
-      if (found && kindOf(found.element) === kindOf(element)) return found;
-    }
-    return undefined;
+async function controlAt(target: Target, context: TabContext): Promise<Control | undefined> {
+  const found = await tryStep(context, target, "pagerState", null);
+  return found && !isNotYet(found.value) ? { ...found.value, element: found.element, target } : undefined;
+}
+
+/** Every control that a target matches, with the error that says so if there are several. */
+async function matchesOf(target: Target, context: TabContext): Promise<{ controls: Control[]; error?: TabreinError }> {
+  try {
+    return { controls: [(await controlAt(target, context)) ?? []].flat() };
+  } catch (error) {
+    if (!(error instanceof TabreinError) || error.code !== "ambiguous_target") throw error;
+    const controls: Control[] = [];
+    for (const { ref } of error.data.matches as ElementSummary[])
+      controls.push(...(ref ? [(await controlAt({ ref }, context)) ?? []].flat() : []));
+    return { controls, error };
   }
 }
 
-/** Its value says whether it can be used. */
-type Control = Found<boolean> & { isOneOfSeveral?: boolean };
-
-/** Pagers above and below a table are one control, if they link to the same address. */
+/** Several matches are one control if they all link to the same address. */
 async function findOne(target: Target, context: TabContext): Promise<Control | undefined> {
-  try {
-    const found = await tryStep(context, target, "canTurnPage", null);
-    return found && { ...found, value: found.value === true };
-  } catch (error) {
-    if (!(error instanceof TabreinError) || error.data.match_count !== 2) throw error;
-    const matches = error.data.matches as ElementSummary[];
-    const urls: (string | undefined)[] = [];
-    for (const { ref } of matches) {
-      const action = ref ? (await tryStep(context, { ref }, "followAction", null))?.value : undefined;
-      urls.push(action && !isNotYet(action) && "url" in action ? action.url : undefined);
-    }
-    const found = urls[0] && urls[0] === urls[1] ? await findOne({ ref: matches[0]?.ref }, context) : undefined;
-    if (!found) throw error;
-    return { ...found, isOneOfSeveral: true };
+  const { controls, error } = await matchesOf(target, context);
+  const [first] = controls;
+  if (error && !(first?.url && controls.every(({ url }) => url === first.url))) throw error;
+  return first;
+}
+
+async function twinsOf({ role, name }: ElementSummary, context: TabContext): Promise<Control[]> {
+  if (name === "") return [];
+  return (await matchesOf(role === "generic" ? { text: name, exact: true } : { role, name, exact: true }, context))
+    .controls;
+}
+
+async function describe(element: ElementSummary, context: TabContext): Promise<Description> {
+  const twins = await twinsOf(element, context);
+  const { value: locators } = await takeStep(context, { ref: element.ref }, "locators", null);
+  return {
+    element,
+    // Without a name to check, another control could have taken its position.
+    locators: locators.filter(({ css }) => element.name !== "" || !css?.includes(":nth-")),
+    place: twins.findIndex((twin) => twin.element.ref === element.ref),
+    twins: twins.length,
+  };
+}
+
+async function findAgain(known: Description, context: TabContext): Promise<Control | "lost" | undefined> {
+  const { element, locators } = known;
+  const kindOf = ({ role, name }: ElementSummary): string => `${role} ${name.replace(/\p{Nd}+/gu, "")}`;
+  for (const target of [{ ref: element.ref }, ...locators]) {
+    const control = await controlAt(target, context).catch((error) => {
+      if (!hasCode(error, "stale_ref") && !hasCode(error, "ambiguous_target")) throw error;
+    });
+    if (control && kindOf(control.element) === kindOf(element)) return control;
   }
+  const twins = await twinsOf(element, context);
+  if (known.place < 0 || /\p{Nd}/u.test(element.name)) return "lost";
+  return twins.length === known.twins ? twins[known.place] : twins.length > 0 ? "lost" : undefined;
 }

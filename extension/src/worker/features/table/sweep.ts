@@ -1,7 +1,7 @@
 import type { DrawnRow, TableView, TableViewOptions } from "../../../common/table-view.ts";
 import type { TabContext } from "../../actions/context.ts";
 import { inBackground } from "../../base/progress.ts";
-import { declaredRows, finishedRows, lacksColumns, rowInPlaceOf, rowsAfter, textOfRow, widthOf } from "./drawn-rows.ts";
+import { declaredRows, finishedRows, lacksColumns, rowInPlaceOf, rowsAfter, widthOf } from "./drawn-rows.ts";
 import { type OpenTable, viewOf } from "./open-table.ts";
 import type { Cells, Sheet } from "./sheet.ts";
 
@@ -66,10 +66,11 @@ export class Sweep {
     await this.#look({ top: start, left: 0 });
     if (room.above) await this.#until(({ body, vertical }) => (body[0]?.top ?? Infinity) < start + vertical.size / 2);
     if (horizontal.max > 0 && !this.#scrollsSideways && this.#view.columnCount === undefined) {
-      const cellCounts = ({ header, body }: TableView): string =>
-        [...header.map(textOfRow), body[0]?.cells.map(({ column }) => column)].join();
-      const atStart = cellCounts(this.#view);
-      this.#scrollsSideways = cellCounts(await this.#look({ top: start, left: horizontal.max })) !== atStart;
+      const textsIn = ({ header, body }: TableView): Set<string> =>
+        new Set([...header, ...body.slice(0, 1)].flatMap(({ cells }) => cells.map(({ text }) => text)));
+      const atStart = textsIn(this.#view);
+      const atEnd = textsIn(await this.#look({ top: start, left: horizontal.max }));
+      this.#scrollsSideways = !atEnd.isSubsetOf(atStart);
       await this.#look({ top: start, left: 0 });
     }
     this.#sheet.isByPosition = this.#scrollsSideways && !this.#view.hasColumnIndexes;

@@ -6,7 +6,7 @@ import { describeElement, describeTarget, type Target } from "#protocol/target.t
 import { plural } from "#protocol/text.ts";
 import type { TabContext } from "../../actions/context.ts";
 import { trafficCapture } from "../capture/traffic.ts";
-import { declaredRows, drawnColumns, isMessage, lacksColumns } from "./drawn-rows.ts";
+import { declaredRows, drawnColumns, isLoading, isMessage, lacksColumns } from "./drawn-rows.ts";
 import { nextPageOf, rememberTable, type TablePage } from "./next-page.ts";
 import { type OpenTable, viewOf } from "./open-table.ts";
 import { Pager } from "./pager.ts";
@@ -22,7 +22,7 @@ export interface TableOptions {
   afterTurn(): void;
 }
 
-/** A table without rows gets this long to show some. */
+/** A table that looks as if it were loading gets this long to show its rows. */
 const FIRST_ROWS_MS = 1000;
 
 /** A pager may be drawn a moment after its table. */
@@ -59,8 +59,7 @@ export class TableReading {
     const giveUpAt = Date.now() + Math.min(FIRST_ROWS_MS, progress.remainingMs / 2);
     for (;;) {
       const view = await viewOf(table, { maxRows: options.maxRows + 1 }, context);
-      if ((view.body.length > 0 && !view.isBusy) || Date.now() > giveUpAt)
-        return new TableReading({ table, view }, options);
+      if (!isLoading(view) || Date.now() > giveUpAt) return new TableReading({ table, view }, options);
       await table.frame.read("nextChange", { ms: 100 }, progress);
     }
   }
@@ -166,10 +165,8 @@ export class TableReading {
     await context.progress.sleep(PAGER_MS);
     control = await pager.find(context);
     if (typeof control === "object") return control;
-    const other =
-      control === "gone" && next.ref && (await this.#page.table.frame.read("nextPageControl", null, context.progress));
-    if (other)
-      this.#shortfall ??= `${next.ref} was not found again on page ${this.#pages}; --next ${other.ref} may go on`;
+    if (control === "lost")
+      this.#shortfall ??= `${describeTarget(next)} was not found again on page ${this.#pages}; if that is not the last one, give --next a CSS selector`;
     else if (control === "gone" && this.#pages === 1)
       this.#shortfall ??= `nothing matches ${describeTarget(next)}, so only this page was read; if there are more, \`find\` shows their control`;
     return undefined;
