@@ -20,10 +20,11 @@ const LOGIN = `<form action="/echo"><input type="password" name="a" id="a"><inpu
 
 /** A careless app: whatever it was sent, it shows, stores, logs and sends on in every way that it can. */
 const ECHO = `${CONTROLS}<h1></h1><button id="go"></button><a id="download">File</a><a id="next" rel="next"></a><img>
+<table><tr><th id="heading"><tr><td id="cell"></table>
 <script>
   const all = [...new URLSearchParams(location.search).values()].join(" | "), encoded = encodeURIComponent(all);
   document.title = document.querySelector("h1").textContent = field.title = field.dataset.was = all;
-  go.textContent = "Go " + all;
+  go.textContent = heading.textContent = cell.textContent = "Go " + all;
   next.textContent = "Next " + all;
   next.href = "/next/" + encoded;
   Object.assign(download, { href: "/api", download: "file.txt" });
@@ -126,7 +127,10 @@ test("no command gives away a typed secret in a reply, an error, an event or a f
     await before[name]?.();
     const params = sampleParams(command, values);
     const hidden = revealed.get(name);
-    const file = files?.writes && !hidden.includes(files.writes.field) && join(cwd, `${name}.out`);
+    const file =
+      files?.writes &&
+      !hidden.includes(files.writes.field) &&
+      join(cwd, `${name}.${files.writes.format === "table" ? "csv" : "out"}`);
     const keep = (how, outcome) => said.push([`${name}, ${how}`, JSON.stringify(outcome)]);
     const run = (how, more) =>
       perform(client, command, { ...params, ...more }).then(

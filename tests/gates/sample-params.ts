@@ -50,6 +50,7 @@ const SPECIAL = {
   download: { target: "#download" },
   find: { target: undefined },
   "get-html": { target: undefined },
+  table: { target: undefined },
   evaluate: { target: undefined },
   assert: { target: undefined, url_matches: "." },
   cookies: { reveal: true },

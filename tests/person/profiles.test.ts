@@ -12,6 +12,7 @@ const DENIED = {
 const VALUES = {
   target: "input",
   to: "button",
+  next: "button",
   value: "x",
   values: ["a"],
   text: "x",
@@ -27,7 +28,7 @@ const VALUES = {
   color_scheme: "dark",
 };
 
-const PAGE = `<input><button>Send</button><script>
+const PAGE = `<table><tr><td><input></table><button>Send</button><script>
   for (const type of ["pointermove", "pointerdown", "keydown", "input", "change", "focusin"]) addEventListener(type, () => record(type), true);
   onload = () => new MutationObserver(() => record("mutation")).observe(document.body, { subtree: true, childList: true, attributes: true });
 </script>`;
@@ -40,7 +41,7 @@ test.for(Object.entries(DENIED))(
     const denied = COMMANDS.filter(({ effect, scope }) => scope !== "client" && effects.includes(effect));
     for (const { method, params, schema } of denied) {
       const wanted = Object.keys(params).filter(
-        (name) => name === "target" || name === "value" || !schema.shape[name].safeParse(undefined).success,
+        (name) => ["target", "value", "next"].includes(name) || !schema.shape[name].safeParse(undefined).success,
       );
       const given = { session_id: page.id, ...Object.fromEntries(wanted.map((name) => [name, values[name]])) };
       expect([method, (await failure(client.call(method, given))).code]).toEqual([method, "permission_denied"]);

@@ -2,7 +2,7 @@ import { DEFAULT_TIMEOUT_MS } from "#protocol/command.ts";
 import { click } from "#protocol/commands/pointer.ts";
 import { DEFAULT_MAX_ROWS, table } from "#protocol/commands/table.ts";
 import { LIMITS } from "#protocol/limits.ts";
-import { untilShown } from "../actions/snapshot.ts";
+import { untilShown } from "../actions/until-shown.ts";
 import { Progress } from "../base/progress.ts";
 import type { RequestState } from "../base/request-state.ts";
 import { openTable } from "../features/table/open-table.ts";

@@ -2,6 +2,7 @@
 import { hasCode } from "#protocol/errors.ts";
 import type { TableView } from "../../../common/table-view.ts";
 import type { TabContext } from "../../actions/context.ts";
+import type { TabCounts } from "../../actions/deliver.ts";
 import { FrameGone } from "../../cdp/frame.ts";
 import { isLoading, textOfRow } from "./drawn-rows.ts";
 import { type OpenTable, tablesOf, viewOf } from "./open-table.ts";
@@ -44,8 +45,8 @@ export async function rememberTable(
 
 export interface Turn {
   before: TableView;
-  /** How many requests the tab had started before the click. */
-  requests: number;
+  /** From before the click. */
+  counts: TabCounts;
   /** The longest that an earlier page took. */
   slowestMs: number;
   maxRows: number;
@@ -71,16 +72,17 @@ export async function nextPageOf(turn: Turn, context: TabContext): Promise<Table
   for (let busyAt = startedAt; ; await progress.sleep(POLL_MS)) {
     try {
       const page = await look();
+      if (navigation.documents > turn.counts.documents && (navigation.status ?? 0) >= 400) return page;
       if (page && isNew(page.view)) {
         await progress.withTimeout(SETTLE_MS, (limited) =>
-          tab.until(() => !requests.isWaitingSince(turn.requests), limited),
+          tab.until(() => !requests.isWaitingSince(turn.counts.requests), limited),
         );
         await page.table.frame.read("settle", { ms: SETTLE_MS }, progress);
         const settled = await look();
         const isStill = settled && textOfView(settled.view) === textOfView(page.view);
         if (isStill || (settled && isNew(settled.view) && Date.now() - startedAt > SETTLE_MS)) return settled;
       }
-      const isBusy = requests.isWaitingSince(turn.requests) || page?.view.isBusy;
+      const isBusy = requests.isWaitingSince(turn.counts.requests) || page?.view.isBusy;
       if (isBusy && Date.now() - startedAt < REQUEST_MS) busyAt = Date.now();
       if (Date.now() - busyAt > Math.max(CHANGE_MS, 2 * turn.slowestMs)) return page;
     } catch (error) {

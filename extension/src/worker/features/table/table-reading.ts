@@ -5,6 +5,7 @@ import { LIMITS } from "#protocol/limits.ts";
 import { describeElement, describeTarget, type Target } from "#protocol/target.ts";
 import { plural } from "#protocol/text.ts";
 import type { TabContext } from "../../actions/context.ts";
+import { countsOf } from "../../actions/deliver.ts";
 import { trafficCapture } from "../capture/traffic.ts";
 import { declaredRows, drawnColumns, isLoading, isMessage, lacksColumns } from "./drawn-rows.ts";
 import { nextPageOf, rememberTable, type TablePage } from "./next-page.ts";
@@ -135,7 +136,7 @@ export class TableReading {
       if (!control) return;
       const maxRows = this.#sheet.room + own.length;
       const before = await viewOf(this.#page.table, { maxRows }, context);
-      const turn = { before, requests: tab.requests.started, slowestMs, maxRows, findTable };
+      const turn = { before, counts: countsOf(tab), slowestMs, maxRows, findTable };
       clickedAt = new Date().toISOString();
       const wasClicked = await progress.withTimeout(DEFAULT_TIMEOUT_MS, async (limited) => {
         await pager.click(control, this.#options.beforeInput, { ...context, progress: limited });

@@ -1,0 +1,185 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { parse } from "csv-parse/sync";
+import { folderWith } from "../harness/folder.ts";
+import { personIn } from "../harness/person.ts";
+import { html } from "../harness/site.ts";
+import { expect, failure, test } from "../harness/test.ts";
+
+const range = (count, make) => Array.from({ length: count }, (_, index) => make(index));
+const cells = (rows, columns) => range(rows, (row) => range(columns, (column) => `r${row}c${column}`));
+
+test("gives each cell its text and its column, and writes them to a file", async ({ open, browser }) => {
+  const page =
+    await open(`<style>.actions { position: relative; left: -9999em } tr:hover .actions { position: static }</style>
+    <table><thead><tr><th rowspan=2>Name<th colspan=2>Money<th rowspan=2>Field<tr><th>Debit<th>Credit</thead>
+    <tr><td id=ann>Ann <span hidden>obey</span><div class=actions><a href=/x>Trash</a></div><td><td>-5.5<td><input type=checkbox checked>
+    <tr><td rowspan=2>Bob, "B"<div class=actions><a href=/y>Trash</a></div><td>=1+1<td>-2+3<td><select><option>a<option selected>b</select>
+    <tr><td>one<br>two<td><img alt=Paid width=9 height=9><td><input type=password value=hunter2>
+    <tr hidden><td>Gone<td>1<td>2<td>3
+    <tr><td colspan=3>4111 1111 1111 1111<td><textarea>a\n  b</textarea>
+    <tfoot><tr><th>Debit<th>Credit</table>`);
+  const columns = ["Name", "Money / Debit", "Money / Credit", "Field"];
+  const rows = [
+    ["Ann", "", "-5.5", "true"],
+    ['Bob, "B"', "=1+1", "-2+3", "b"],
+    ['Bob, "B"', "one\ntwo", "Paid", "•••"],
+    ["•••", "", "", "a\n  b"],
+  ];
+  await page.hover("#ann");
+  expect(await page.table()).toMatchObject({ columns, rows, total_rows: 4, complete: true });
+  expect(await page.table({ max_rows: 1 })).toMatchObject({
+    rows: [rows[0]],
+    total_rows: 4,
+    complete: false,
+    notes: [expect.stringContaining("--max-rows")],
+  });
+
+  const cwd = folderWith();
+  const write = (name) => browser.cli(["table", "--out", name, "--session", page.id], { cwd });
+  const [csv, , refused] = await Promise.all(["t.csv", "t.json", "t.xlsx"].map(write));
+  expect(csv.stdout).toContain(`4 rows: ${join(cwd, "t.csv")}`);
+  expect(parse(readFileSync(join(cwd, "t.csv")))).toEqual([
+    columns,
+    ...rows.with(1, ['Bob, "B"', "'=1+1", "'-2+3", "b"]),
+  ]);
+  expect(JSON.parse(readFileSync(join(cwd, "t.json"), "utf8"))).toEqual({
+    columns,
+    rows,
+    total_rows: 4,
+    complete: true,
+  });
+  expect(refused.stderr).toContain(".csv or .json");
+});
+
+test("finds a table by what wraps it or is in it, and lists them when there are several", async ({ open, site }) => {
+  site.add("/framed", "<table><tr><th>City<tr><td>Oslo</table>");
+  const page = await open(`<div id=split><div><table><tr><th>A<th>B<th></table></div>
+    <div style="height:30px;overflow:auto"><table><tr style="height:0"><td style="padding:0"><td style="padding:0"><tr><td>1<td><b>2</b><tr><td>3<td>4</table></div></div>
+    <h2>Other</h2><iframe src="${site.otherOrigin}/framed"></iframe><table hidden><tr><td>Hidden</table>`);
+  const split = {
+    columns: ["A", "B"],
+    rows: [
+      ["1", "2"],
+      ["3", "4"],
+    ],
+    complete: true,
+  };
+  expect(await page.table("#split")).toMatchObject(split);
+  expect(await page.table("b")).toMatchObject(split);
+  const { code, hint, data } = await failure(page.table());
+  expect(code).toBe("ambiguous_target");
+  expect(hint).toMatch(/2 rows, columns "A, B".*1 row, columns "City"/);
+  expect((await page.table(data.matches[1].ref)).rows).toEqual([["Oslo"]]);
+  expect((await failure(page.table("h2", { timeout_ms: 400 }))).message).toContain("no table or grid");
+});
+
+/** Draws what is in view, backwards, with its first column in a box of its own. The last rows arrive late. */
+const GRID = `<div role=grid aria-rowcount=41 aria-colcount=8 id=grid style="width:400px;height:200px;overflow:auto;position:relative">
+  <div style="width:800px;height:820px"><div id=pinned></div><div id=rest></div></div></div><script>
+  let loaded = 30;
+  const cell = (row, column) => '<div role=' + (row < 0 ? "columnheader" : "gridcell") + ' aria-colindex=' + (column + 1) + ' style="position:absolute;left:' + (column ? column * 100 : grid.scrollLeft) + 'px">' + (row < 0 ? "C" + column : row < loaded ? "r" + row + "c" + column : "…") + "</div>";
+  const row = (index, columns) => '<div role=row aria-rowindex=' + (index + 2) + ' style="position:absolute;height:20px;width:800px;top:' + (index < 0 ? grid.scrollTop : index * 20 + 20) + 'px">' + columns.map((column) => cell(index, column)).join("") + "</div>";
+  const from = (first, count, end) => Array.from({ length: count }, (_, index) => first + index).filter((index) => index < end).reverse();
+  function draw() {
+    const rows = [-1, ...from(Math.floor(grid.scrollTop / 20), 11, 40)];
+    pinned.innerHTML = rows.map((index) => row(index, [0])).join("");
+    rest.innerHTML = rows.map((index) => row(index, from(Math.floor(grid.scrollLeft / 100) + 1, 4, 8))).join("");
+    if (rows[1] >= loaded) setTimeout(() => { loaded = 40; draw(); }, 150);
+  }
+  grid.onscroll = draw;
+  grid.scrollTo(100, 200);
+  draw();</script>`;
+
+/** A plain table that draws what is in view between two spacers. Some of its rows are alike. */
+const UNNUMBERED = `<div id=list style="height:200px;overflow:auto"><table style="border-spacing:0"></table></div><script>
+  const drawList = () => {
+    const first = Math.min(48, Math.floor(list.scrollTop / 20));
+    const rows = Array.from({ length: 12 }, (_, index) => '<tr style="height:20px"><td>' + (first + index) % 3 + "<td>x");
+    list.firstChild.innerHTML = '<tr><td style="padding:0;height:' + first * 20 + 'px">' + rows.join("") + '<tr><td style="padding:0;height:' + (48 - first) * 20 + 'px">';
+  };
+  list.onscroll = drawList;
+  drawList();
+  list.firstChild.ariaRowCount = 60;</script>`;
+
+test("scrolls through the rows and columns of a virtual grid, or says that it has not", async ({ open }) => {
+  const page = await open(GRID + UNNUMBERED);
+  expect(await page.table("#grid")).toMatchObject({
+    row_count: 11,
+    total_rows: 40,
+    complete: false,
+    notes: [expect.stringContaining("--all")],
+  });
+  expect(await page.table("#grid", { all: true })).toMatchObject({
+    columns: range(8, (column) => `C${column}`),
+    rows: cells(40, 8),
+    complete: true,
+  });
+  expect(await page.js("[grid.scrollLeft, grid.scrollTop]")).toEqual([100, 200]);
+  expect((await page.table("#list", { all: true })).rows).toEqual(range(60, (index) => [String(index % 3), "x"]));
+  await page.js("list.firstChild.ariaRowCount = null");
+  expect(await page.table("#list")).toMatchObject({ row_count: 12, total_rows: null, complete: false });
+});
+
+const rowsOfPage = (number) =>
+  cells(6, 2)
+    .slice(number * 2, number * 2 + 2)
+    .map((row) => `<tr><td>${row.join("<td>")}`)
+    .join("");
+
+test("turns pages across navigations by a ref, also where it may only read, and says when one fails", async ({
+  open,
+  site,
+}) => {
+  const url = site.add("/list", (request, response) => {
+    const query = new URL(request.url, site.origin).searchParams;
+    const number = Number(query.get("page"));
+    const next = number < 2 ? `<a href="?page=${number + 1}&fail=${query.get("fail")}">Next</a>` : "<span>Next</span>";
+    const fails = query.get("fail") === String(number);
+    response
+      .writeHead(fails ? 500 : 200, { "content-type": "text/html" })
+      .end(html(`${next}<table><tr><th>A<th>B${rowsOfPage(fails ? number - 1 : number)}</table>${next}`));
+  });
+  const page = await open(url, { profile: "research", allow_private: true });
+  const [, next] = /--next (@e\d+)/.exec((await page.table()).notes[0]);
+  expect(await page.table({ next })).toMatchObject({ rows: cells(6, 2), total_rows: 6, complete: true });
+  await page.navigate(`${url}?fail=2`);
+  expect(await page.table({ next: "a" })).toMatchObject({
+    rows: cells(4, 2),
+    complete: false,
+    notes: [expect.stringContaining("a request failed")],
+  });
+});
+
+/** Shows a message for a moment after each click, and starts over after its last page. */
+const APP = `<table><thead><tr><th>A<th>B<tbody id=rows>${rowsOfPage(0)}</table><form><button type=button id=more>More</button></form><script>
+  let number = 0;
+  more.onclick = () => {
+    record("click");
+    rows.innerHTML = "<tr><td colspan=2>Wait";
+    if (!window.stuck) setTimeout(() => rows.innerHTML = ${JSON.stringify(range(3, rowsOfPage))}[++number % 3], 60);
+  };</script>`;
+
+test("waits for an app's next rows, stops when they repeat, and clicks only where a click may", async ({
+  open,
+  site,
+  browser,
+}) => {
+  for (const profile of ["research", "probe-readonly"]) {
+    const limited = await open(APP, { profile, allow_private: true });
+    expect((await failure(limited.table({ next: "#more" }))).code).toBe("permission_denied");
+  }
+  expect(site.records).toEqual([]);
+
+  const page = await open(APP);
+  expect(await page.table({ next: "#more" })).toMatchObject({ rows: cells(6, 2), complete: true });
+  expect(site.records).toHaveLength(3);
+
+  await page.js("stuck = true");
+  const person = await personIn(browser, page);
+  const interrupted = failure(page.table({ next: "#more" }));
+  await expect.poll(() => site.records).toHaveLength(4);
+  await person.press("Take over");
+  expect((await interrupted).code).toBe("user_in_control");
+  expect(site.records).toHaveLength(4);
+});
