@@ -42,6 +42,19 @@ export type FromPage =
  */
 export type Appearance = "empty" | "splash" | "busy" | "sparse" | "shown";
 
+/** An alert, a toast or a validation message that the page has shown. */
+export interface Announcement {
+  text: string;
+  /** Tells the document's regions and fields apart. */
+  source: number;
+  /** It is the last to be dropped when there are too many. */
+  isUrgent: boolean;
+  /** It is a later state of its source's last one, as with a count or a text that grows. Without text, it withdraws that. */
+  isUpdate?: boolean;
+  /** It appeared at this time or later, as `Date.now()` counts. */
+  at: number;
+}
+
 export type Press = ({ kind: "pointer" } & Point) | { kind: "key"; code: string };
 
 export type PageMessage =
@@ -51,5 +64,6 @@ export type PageMessage =
   | { type: "overlay-button"; button: OverlayButton; afterPress?: number }
   /** What a secret field holds after input. `replaces` is what it held one key earlier. */
   | { type: "secret"; value: string; replaces?: string }
+  | { type: "announcement"; announcement: Announcement }
   | { type: "recorded"; step: RecordedAction }
   | { type: "overlay-layout"; layout: OverlayLayout };

@@ -3,6 +3,7 @@ import { PAGE_PORT } from "../common/page-api.ts";
 import type { Appearance, FromPage, ToPage } from "../common/page-messages.ts";
 import { action } from "./act/action.ts";
 import { timers } from "./act/timers.ts";
+import { AnnouncementWatch } from "./announcements/watch.ts";
 import { API } from "./api.ts";
 import { appearance } from "./appearance.ts";
 import { watchSecrets } from "./aria/secrets.ts";
@@ -23,6 +24,8 @@ let port: chrome.runtime.Port | undefined;
 
 /** Aborting `end` removes all of Tabrein's listeners and elements from the page. */
 let lease: { key: string; end: AbortController } | undefined;
+
+let announcements: AnnouncementWatch | undefined;
 
 let recording = new AbortController();
 
@@ -90,6 +93,7 @@ async function answer({ id, method, args, nextRef, expiresAt }: Extract<ToPage, 
   action.expiresAt = expiresAt;
   const reply = (outcome: { value: unknown } | { error: WireError }): void => {
     if (id === abandonedCallId && method === "step") action.disarm();
+    announcements?.look();
     if (port === callerPort) post({ type: "answer", id, nextRef: endRefs(), changes: changes.count, ...outcome });
   };
   const call = (): unknown => (API[method] as (args: unknown, pass: Pass) => unknown)(args, new Pass());
@@ -98,6 +102,7 @@ async function answer({ id, method, args, nextRef, expiresAt }: Extract<ToPage, 
     if (Date.now() > expiresAt) throw new TabreinError("timeout", "the page was too busy to answer", "try again");
     if (method === "outline") refs.replyFirst(call, (value) => reply({ value }));
     else reply({ value: (await call()) ?? null });
+    if (method === "outline") setTimeout(() => announcements?.findLateShadowRoots());
   } catch (error) {
     reply({ error: TabreinError.from(error, "cdp_failed").toWire() });
   }
@@ -123,6 +128,7 @@ function begin({ key, timerChannel }: Extract<ToPage, { type: "lease" }>): void 
   timers.start(timerChannel, signal);
   watchSecrets(signal);
   overlay.start(post, signal);
+  announcements = new AnnouncementWatch((announcement) => post({ type: "announcement", announcement }), signal);
   let listening = new AbortController();
   let root: Element | null | undefined;
   // `document.open()` drops every listener, and gives the document a new root.
@@ -150,6 +156,7 @@ function listenToWindow(signal: AbortSignal): void {
   overlay.listen(signal);
   watchSecretInput(post, signal);
   listenForFrameNonce(signal);
+  announcements?.listen(signal);
   // A page with an open port is kept out of the back/forward cache, or loses the port without a disconnect event.
   addEventListener("pagehide", disconnect, { signal });
   addEventListener(
@@ -171,6 +178,7 @@ function setRecording(on: boolean): void {
 function release(): void {
   lease?.end.abort();
   lease = undefined;
+  announcements = undefined;
   refs.clear();
   forgetBaseline();
 }

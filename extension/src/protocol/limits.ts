@@ -1,6 +1,6 @@
 const MIB = 1024 * 1024;
 
-/** Input past one of these is refused with `limit_exceeded` or `invalid_params`. The reference page lists them. */
+/** Input past one of these is refused with `limit_exceeded` or `invalid_params`, and output is cut. The reference page lists them. */
 export const LIMITS = {
   /** Room for the largest upload in base64. */
   messageBytes: 96 * MIB,
@@ -23,6 +23,9 @@ export const LIMITS = {
   connections: 512,
   sessions: 64,
   tabsPerSession: 50,
+  announcements: 10,
+  announcementsPerRegion: 3,
+  announcementCharacters: 300,
   typedCharacters: 10_000,
   askedScriptCharacters: 1_000_000,
   timeoutMs: 24 * 60 * 60 * 1000,
@@ -48,6 +51,9 @@ export const LIMIT_NAMES: Record<keyof typeof LIMITS, string> = {
   connections: "Connections to one browser",
   sessions: "Live sessions in one browser",
   tabsPerSession: "Tabs in one session",
+  announcements: "Announcements in one reply",
+  announcementsPerRegion: "Those of them that come from one region of the page",
+  announcementCharacters: "Characters in an announcement",
   typedCharacters: "Characters for `type`",
   askedScriptCharacters: "Characters in a script that the person has to allow",
   timeoutMs: "A timeout",

@@ -93,6 +93,7 @@ export type ActionParams = z.output<z.ZodObject<typeof actionParams>>;
 
 /** What else happened in the tab during a command. Each field is present only when there is something to report. */
 export const TabEvents = z.object({
+  announcements: z.array(z.string()).optional(),
   dialogs: z.array(z.object({ type: OwnText, message: z.string(), accepted: z.boolean() })).optional(),
   opened_tabs: z.array(z.object({ tab_id: z.int(), url: z.string(), joined: z.boolean() })).optional(),
   downloads: z.array(z.object({ url: z.string(), filename: z.string() })).optional(),

@@ -1,6 +1,8 @@
+import type { CompletedStep } from "#protocol/commands/flows.ts";
 import type { TabreinError } from "#protocol/errors.ts";
 import { isRecord, type Timing } from "#protocol/messages.ts";
 import { printable } from "#protocol/text.ts";
+import { renderTabEvents } from "../client/tab-events.ts";
 
 export interface GlobalFlags {
   json?: boolean;
@@ -41,6 +43,9 @@ export class Terminal {
     write(process.stderr, `error: ${message}\nhint: ${hint}`);
     if (isRecord(data.evidence) && data.evidence.screenshot)
       write(process.stderr, `screenshot: ${data.evidence.screenshot}`);
+    const steps = Array.isArray(data.completed_steps) ? (data.completed_steps as CompletedStep[]) : [];
+    for (const events of [...steps.map(({ output }) => output), data])
+      if (isRecord(events)) write(process.stderr, renderTabEvents(events));
     this.verbose(`code: ${code}\ndata: ${JSON.stringify(data, null, 2)}`);
     this.#printTiming();
   }

@@ -2,9 +2,8 @@ import rows from "virtual:command-table";
 import type { ClientCommand } from "#protocol/client-side.ts";
 import type { CompletedStep } from "#protocol/commands/flows.ts";
 import { isRecord, type Params } from "#protocol/messages.ts";
-import { type Lines, printFields } from "#protocol/print.ts";
-import type { TabEvents } from "#protocol/schemas.ts";
-import { quote } from "#protocol/text.ts";
+import { printFields } from "#protocol/print.ts";
+import { renderTabEvents } from "./tab-events.ts";
 
 /** A result as text for an agent or a person: as its command prints it, and then what else happened in the tab. */
 export function renderResult(
@@ -13,7 +12,7 @@ export function renderResult(
   isStep: boolean = false,
 ): string {
   const own = isRecord(result) ? withoutSharedFields(result, scope) : result;
-  return [...print(own as never, { isStep, printSteps }), ...(isRecord(result) ? printTabEvents(result) : [])]
+  return [...print(own as never, { isStep, printSteps }), isRecord(result) && renderTabEvents(result)]
     .filter(Boolean)
     .join("\n");
 }
@@ -28,30 +27,8 @@ export function printSteps(steps: CompletedStep[]): string[] {
 }
 
 function withoutSharedFields(
-  { dialogs, opened_tabs, downloads, notes, user_intervened, tab_id: tabId, ...own }: Params,
+  { announcements, dialogs, opened_tabs, downloads, notes, user_intervened, tab_id: tabId, ...own }: Params,
   scope: string,
 ): Params {
   return scope === "page" || tabId === undefined ? own : { tab_id: tabId, ...own };
-}
-
-function printTabEvents({
-  dialogs = [],
-  opened_tabs: tabs = [],
-  downloads = [],
-  notes = [],
-  user_intervened: intervened,
-}: TabEvents): Lines {
-  return [
-    intervened && "note: the person has used this tab since your last look; take a snapshot",
-    ...dialogs.map(
-      ({ type, message, accepted }) =>
-        `${type} dialog ${quote(message, 500)} ${accepted ? "accepted" : "dismissed; --dialog accept accepts it"}`,
-    ),
-    ...tabs.map(
-      ({ tab_id: id, url, joined }) =>
-        `opened tab ${id} ${url}${joined ? `; \`tab select ${id}\` goes there` : "; it is not part of this session"}`,
-    ),
-    ...downloads.map(({ filename }) => `download started: ${quote(filename)}`),
-    ...notes.map((note) => `note: ${note}`),
-  ];
 }

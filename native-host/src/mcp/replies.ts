@@ -5,6 +5,7 @@ import { isRecord } from "#protocol/messages.ts";
 import { clip, printable } from "#protocol/text.ts";
 import { estimateTokens } from "#protocol/tokens.ts";
 import { printSteps, renderResult } from "../client/render.ts";
+import { renderTabEvents } from "../client/tab-events.ts";
 import { TOOLS, type ToolSpec } from "./tools.ts";
 
 /** MCP clients truncate a result at 25,000 tokens. */
@@ -56,17 +57,19 @@ export function resultReply(
 
 export function errorReply({ code, message, hint, data }: TabreinError, isOfPage: boolean): CallToolResult {
   const screenshot = isRecord(data.evidence) && data.evidence.screenshot;
+  const events = withMcpNames(renderTabEvents(data));
   const lines = [
     `error ${code}: ${withMcpNames(message)}`,
     `hint: ${withMcpNames(hint)}`,
     screenshot && `screenshot: ${screenshot}`,
-    isOfPage && data.evidence && UNTRUSTED,
+    isOfPage && (data.evidence || events) && UNTRUSTED,
     ...(Array.isArray(data.completed_steps)
       ? [
           `${data.completed_steps.length} of the steps were completed`,
           ...printSteps(data.completed_steps as CompletedStep[]),
         ]
       : []),
+    events,
   ];
   return textReply(lines.filter(Boolean).join("\n"), true);
 }

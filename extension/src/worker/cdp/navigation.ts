@@ -1,6 +1,6 @@
 import type { LoadState } from "#protocol/commands/navigation.ts";
 import { TabreinError } from "#protocol/errors.ts";
-import { bareUrl } from "#protocol/url.ts";
+import { BLANK, bareUrl } from "#protocol/url.ts";
 import type { TabDebugger } from "./debugger.ts";
 import type { TabState } from "./tab-events.ts";
 
@@ -133,6 +133,8 @@ export class Navigation {
   }
 
   onBrowserStep({ step, url, documentId, error }: BrowserStep): void {
+    // These come late for a new tab, and would be taken for its first navigation.
+    if (url === BLANK && this.#state.url === BLANK) return;
     const isDetached = !this.#cdp.isAttached;
     const document = documentId !== undefined && documentId === this.#document?.id ? this.#document : undefined;
     if (step === "start") {

@@ -1,3 +1,4 @@
+import { announcements } from "./announcements.ts";
 import { consoleCapture } from "./capture/console.ts";
 import { traceCapture } from "./capture/trace.ts";
 import { trafficCapture } from "./capture/traffic.ts";
@@ -16,6 +17,7 @@ const TAB_FEATURES: TabFeature[] = [
   consoleCapture,
   trafficCapture,
   traceCapture,
+  announcements,
   dialogs,
   emulation,
   fileChoosers,

@@ -2,6 +2,7 @@ import type { AnyCommand } from "#protocol/command.ts";
 import { hasCode, TabreinError } from "#protocol/errors.ts";
 import type { Params } from "#protocol/messages.ts";
 import type { TabEvents } from "#protocol/schemas.ts";
+import { announcements } from "../features/announcements.ts";
 import { dialogs } from "../features/dialogs.ts";
 import { withEvidence } from "../features/evidence.ts";
 import { recorder } from "../features/flows/recording.ts";
@@ -41,11 +42,16 @@ export async function onTab<Result>(
     });
     // A script's value, or the address that a page has come to, could show what the person is doing.
     if (intent.effect === "script" || intent.effect === "navigate") await gate.untilHoldEnds(progress);
-    return { tab_id: tab.id, ...result, ...lease.takeTabEvents() };
+    return { tab_id: tab.id, ...result, ...(await takeTabEvents(lease)) };
   } catch (thrown) {
     const error = TabreinError.from(thrown, "cdp_failed");
     if (hasCode(error, "cdp_failed") && !(await lease.tabExists())) throw lease.goneError();
     const viewing = gate.with({ intent: { name: command.name, effect: "observe" } });
-    throw (await withEvidence(error, { session, lease, tab, progress }, viewing)).withData(lease.takeTabEvents());
+    throw (await withEvidence(error, { session, lease, tab, progress }, viewing)).withData(await takeTabEvents(lease));
   }
+}
+
+async function takeTabEvents(lease: Lease): Promise<TabEvents> {
+  await announcements.of(lease).report();
+  return lease.takeTabEvents();
 }
