@@ -143,6 +143,8 @@ export interface ElementSteps {
   highlight(args: null): null;
   /** What a read-only session can do with the element: navigate to its URL, or click it to show more text. */
   followAction(args: null): { url: string } | { press: true } | { refused: string };
+  /** Null while the script `markdown` is not loaded. */
+  read(args: PageArgs<"read">): PageValue<"read"> | null;
   /** The table that the element is, has in it, or is in. */
   listTables(args: null): PageValue<"listTables">;
   /** For the control that turns a page. `url` is where it leads, if it is a link. */
@@ -237,6 +239,8 @@ export interface PageApi {
   read(args: { view: "auto" | "article" | "page"; readOnly: boolean }): {
     markdown: string;
     view: "article" | "page";
+    /** How many characters the article has fewer than the page. */
+    leftOut: number;
     frames: FrameOwner[];
     title: string;
     url: string;

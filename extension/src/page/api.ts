@@ -18,6 +18,7 @@ import { examine, isVisible } from "./act/examine.ts";
 import { beginFill, readBack } from "./act/fill.ts";
 import { aimAtFocus, focus } from "./act/focus.ts";
 import { InputBlocker } from "./act/guard.ts";
+import { notVisible } from "./act/not-yet.ts";
 import { reveal, scroll } from "./act/scroll.ts";
 import { readSelection, select } from "./act/select.ts";
 import { readChecked } from "./act/toggle.ts";
@@ -25,6 +26,7 @@ import { chooseFileInput, giveFiles, stageFile } from "./act/upload.ts";
 import { changes, nextFrame } from "./dom/changes.ts";
 import { Pass } from "./dom/pass.ts";
 import { recheckShadowRoots } from "./dom/tree.ts";
+import { isVisibleToUser } from "./dom/visibility.ts";
 import { audit, mask, useStorage } from "./inspect.ts";
 import { hasLazyScript } from "./lazy/registry.ts";
 import { removeExtensionFrames } from "./locate/extension-frames.ts";
@@ -84,6 +86,10 @@ const STEPS: Steps = {
   audit: (element) => audit(element),
   locators: (element, _, pass) => locatorsOf(element, pass),
   followAction: (element, _, pass) => followAction(element, pass),
+  read: (element, options, pass) => {
+    if (!isVisibleToUser(element, pass)) return notVisible(element, pass);
+    return hasLazyScript("markdown") ? read(element, options, pass) : null;
+  },
   listTables: (element, _, pass) => listTables(element, pass),
   pagerState: (element, _, pass) => ({
     isEnabled: canTurnPage(element, pass),
@@ -189,7 +195,7 @@ export const API: Api = {
     };
   },
   hasLazyScript: ({ part }) => hasLazyScript(part),
-  read,
+  read: (options, pass) => read(document.body, options, pass),
   listTables: (_, pass) => listTables(undefined, pass),
   summarizeTable: ({ key }, pass) => summarizeTable(key, pass),
   viewTable,

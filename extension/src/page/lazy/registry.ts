@@ -1,11 +1,11 @@
-import type { LazyScript } from "../../common/page-api.ts";
+import type { LazyScript, PageValue } from "../../common/page-api.ts";
 
 /**
  * Code that is too large to load in every frame. The worker injects a script when a command needs it, and the script
  * registers itself here.
  */
 interface LazyScripts extends Record<LazyScript, unknown> {
-  markdown(copy: Document, view: "auto" | "article" | "page"): { markdown: string; view: "article" | "page" };
+  markdown(copy: Document, view: "auto" | "article" | "page"): Pick<PageValue<"read">, "markdown" | "view" | "leftOut">;
   axe(scope: Element | Document): Promise<{ id: string; impact: string | null; help: string; elements: Element[] }[]>;
 }
 

@@ -1,17 +1,21 @@
+import { clip } from "#protocol/text.ts";
 import { asksForMoreText } from "../../common/action-like.ts";
 import { FRAME_MARK, type FrameOwner, MASK, type PageArgs, type PageValue } from "../../common/page-api.ts";
 import { nameOf } from "../aria/name.ts";
 import { isControl, isEditingHost, roleOf } from "../aria/roles.ts";
 import { isSecretField, maskText } from "../aria/secrets.ts";
 import { hiddenBy, shownParts } from "../dom/hidden-by.ts";
-import { displayOf, type Pass, styleOf } from "../dom/pass.ts";
-import { isInline, laidOutChildren, normalizeText } from "../dom/text.ts";
-import { hasIllegibleText, isRendered } from "../dom/visibility.ts";
+import { boxOf, displayOf, type Pass, styleOf } from "../dom/pass.ts";
+import { isInline, laidOutChildren, normalizeText, shownText } from "../dom/text.ts";
+import { childrenOf } from "../dom/tree.ts";
+import { hasIllegibleText, isRendered, isVisibleToUser } from "../dom/visibility.ts";
 import { lazyScript } from "../lazy/registry.ts";
 import { frameOwnerOf, isFrame } from "../locate/frames.ts";
 import { shouldListControl } from "../outline/shown.ts";
 import { refs } from "../refs/ref-table.ts";
+import { codeIn, isLineNumbers } from "./code.ts";
 import { followAction } from "./followable.ts";
+import { mathDrawnBy, mathText } from "./math.ts";
 import { nextPage } from "./next-page.ts";
 
 /** Tags that mean something in Markdown or to Readability. Any other becomes a `div` or a `span`, by how it is laid out. */
@@ -29,6 +33,11 @@ const TABLE_TAGS: Record<string, string> = {
   rowgroup: "tbody",
 };
 
+/** Soft hyphens, and the glyphs of icon fonts. */
+const INVISIBLE = /[\u00ad\ue000-\uf8ff]/g;
+
+const pageText = (text: string): string => maskText(text.replaceAll(FRAME_MARK, "").replace(INVISIBLE, ""));
+
 function tagOf(element: Element, role: string, inline: boolean): string {
   if (KEPT_TAGS.test(element.localName)) return element.localName;
   if (role === "heading") return `h${/^[1-6]$/.exec(element.getAttribute("aria-level") ?? "")?.[0] ?? 2}`;
@@ -43,8 +52,60 @@ function hasSideMargins(element: Element, pass: Pass): boolean {
   return Number.parseFloat(marginLeft) + Number.parseFloat(marginRight) >= 4;
 }
 
-/** The page as Markdown, with a placeholder where each frame's own text belongs. */
-export function read({ view, readOnly }: PageArgs<"read">, pass: Pass): PageValue<"read"> {
+/** Whether a block is one line high and stands in a row with its siblings, as the parts of a byline do. */
+function isLineItem(element: Element, pass: Pass): boolean {
+  const parent = element.parentElement;
+  if (!parent || !displayOf(parent, pass).endsWith("flex") || !element.matches(":is(div,p,span,time):not([role])"))
+    return false;
+  return (
+    styleOf(parent, pass).flexDirection === "row" &&
+    boxOf(parent, pass).height < 2 * Number.parseFloat(styleOf(element, pass).fontSize)
+  );
+}
+
+/** A longer name on a control without text is no label for an icon. */
+const MAX_ICON_NAME = 80;
+
+/** The name of a control that is drawn as an icon. One whose own text is illegible has none, since that is hidden text. */
+function iconName(control: Element, pass: Pass): string {
+  const { width, height } = boxOf(control, pass);
+  const hasIllegible = (element: Element): boolean =>
+    childrenOf(element).some((child) =>
+      child instanceof Element
+        ? displayOf(child, pass) !== "none" &&
+          !hiddenBy(child, pass) &&
+          !(child instanceof SVGElement) &&
+          hasIllegible(child)
+        : child instanceof Text && normalizeText(child.data) !== "",
+    );
+  if (Math.min(width, height) < 4 || !isVisibleToUser(control, pass) || hasIllegible(control)) return "";
+  return clip(maskText(normalizeText(nameOf(control, pass))), MAX_ICON_NAME);
+}
+
+/** A link to the very place where it is, as a heading has for its address to be copied. */
+function isPermalink(element: Element): boolean {
+  if (!(element instanceof HTMLAnchorElement) || element.hash.length < 2) return false;
+  const heading = element.closest("h1,h2,h3,h4,h5,h6,dt");
+  const places = [element, heading, heading?.parentElement, heading?.previousElementSibling];
+  return (
+    heading !== null &&
+    element.pathname === location.pathname &&
+    places.some((place) => place?.id === element.hash.slice(1))
+  );
+}
+
+/** The lines of a text whose line breaks are shown. Markdown would drop plain spaces at their starts. */
+function keptLines(text: string, copy: Document): (Node | string)[] {
+  return text
+    .replace(/^[ \t]+(?=\S)/gm, (indent) =>
+      indent === " " ? indent : indent.replaceAll("\t", "    ").replaceAll(" ", "\u00a0"),
+    )
+    .split("\n")
+    .flatMap((line, index) => (index > 0 ? [copy.createElement("br"), line] : line));
+}
+
+/** A part of the page as Markdown, with a placeholder where each frame's own text belongs. */
+export function read(root: Element | null, { view, readOnly }: PageArgs<"read">, pass: Pass): PageValue<"read"> {
   // A document without a window loads nothing and runs nothing.
   const copy = document.implementation.createHTMLDocument(maskText(document.title));
   const frames: FrameOwner[] = [];
@@ -53,12 +114,12 @@ export function read({ view, readOnly }: PageArgs<"read">, pass: Pass): PageValu
     const role = roleOf(element);
     const inline = isInline(displayOf(element, pass)) || displayOf(element, pass).startsWith("inline");
     const isUsable =
-      (isControl(element) && !isEditingHost(element) && shouldListControl(element, pass)) ||
+      (isControl(element) && !isEditingHost(element) && !isPermalink(element) && shouldListControl(element, pass)) ||
       (styleOf(element, pass).cursor === "pointer" &&
         element.childElementCount === 0 &&
         !element.closest("a,button,summary") &&
         asksForMoreText(element.textContent));
-    const tag = isUsable ? "a" : tagOf(element, role, inline);
+    const tag = isUsable ? "a" : isLineItem(element, pass) ? "span" : tagOf(element, role, inline);
     const copied = copy.createElement(tag);
     for (const name of [
       "id",
@@ -74,7 +135,12 @@ export function read({ view, readOnly }: PageArgs<"read">, pass: Pass): PageValu
     if (isUsable && !(readOnly && "refused" in followAction(element, pass)))
       copied.dataset.ref = refs.bind(element, pass);
     if (isUsable && role !== "link") copied.dataset.button = "";
-    if (element.matches("details:not([open]) > summary")) copied.dataset.folded = "";
+    if (
+      isUsable &&
+      role !== "link" &&
+      (element.matches("details:not([open]) > summary") || asksForMoreText(shownText(element, pass)))
+    )
+      copied.dataset.expander = "";
     return copied;
   }
 
@@ -102,30 +168,34 @@ export function read({ view, readOnly }: PageArgs<"read">, pass: Pass): PageValu
       parent.append(` ${MASK} `);
       return;
     }
+    if (isLineNumbers(element, pass) || (isPermalink(element) && !/[\p{L}\p{N}]/u.test(element.textContent))) return;
+    const math = element.localName === "math" ? element : mathDrawnBy(element);
+    if (math) {
+      const formula = parent.appendChild(copy.createElement(math.getAttribute("display") === "block" ? "p" : "span"));
+      if (!hasIllegibleText(element, pass)) formula.append(pageText(mathText(math, pass)));
+      return;
+    }
+    const code = codeIn(element, pass);
+    if (code !== undefined) {
+      const className = [element, element.firstElementChild].map((each) => each?.getAttribute("class")).join(" ");
+      Object.assign(parent.appendChild(copy.createElement("pre")), { className, textContent: pageText(code) });
+      return;
+    }
     const copied = emptyCopyOf(element);
-    const keepsLines =
-      element.localName !== "pre" &&
-      !element.closest("pre") &&
-      styleOf(element, pass).whiteSpaceCollapse !== "collapse";
+    const keepsLines = styleOf(element, pass).whiteSpaceCollapse !== "collapse";
     for (const child of laidOutChildren(element, pass)) {
       if (child instanceof Element) copyInto(copied, child);
-      else if (child instanceof Text && !(/\S/.test(child.data) && hasIllegibleText(element, pass))) {
-        const text = maskText(child.data.replaceAll(FRAME_MARK, ""));
-        copied.append(
-          ...(keepsLines
-            ? text.split("\n").flatMap((line, index) => (index > 0 ? [copy.createElement("br"), line] : line))
-            : [text]),
-        );
-      }
+      else if (child instanceof Text && !(/\S/.test(child.data) && hasIllegibleText(element, pass)))
+        copied.append(...(keepsLines ? keptLines(pageText(child.data), copy) : [pageText(child.data)]));
     }
-    if (copied.dataset.ref && !copied.textContent.trim()) copied.append(maskText(normalizeText(nameOf(element, pass))));
+    if (copied.dataset.ref && !normalizeText(copied.textContent)) copied.replaceChildren(iconName(element, pass));
     const needsSpaces =
-      (copied.localName === "a" && !isInline(display) && !element.closest("pre")) || hasSideMargins(element, pass);
+      (copied.localName === "a" && !isInline(display)) || isLineItem(element, pass) || hasSideMargins(element, pass);
     if (element.localName === "rt") parent.append("(", copied.textContent, ")");
     else parent.append(...(needsSpaces ? [" ", copied, " "] : [copied]));
   }
 
-  if (document.body) copyInto(copy.body, document.body);
+  if (root) copyInto(copy.body, root);
   return {
     ...lazyScript("markdown")(copy, view),
     frames,

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { defineCommand } from "../command.ts";
 import { type Lines, orElse, printPath } from "../print.ts";
-import { PageResult } from "../schemas.ts";
+import { PageResult, PlainTarget } from "../schemas.ts";
 import { quote } from "../text.ts";
 
 const chunk = z.int().min(1).default(1).describe("Which chunk.");
@@ -17,6 +17,7 @@ export const read = defineCommand({
       .enum(["auto", "article", "page"])
       .default("auto")
       .describe("The article alone, or the whole page. auto takes the article when that loses little."),
+    within: PlainTarget.optional().describe("Only this ref or CSS selector. Give it for each chunk."),
     new: z.boolean().default(false).describe("Only what was not read yet on this page."),
   },
   result: PageResult.extend({
@@ -32,7 +33,7 @@ export const read = defineCommand({
     `chunk ${number}/${chunks} of the ${view} ${quote(title, 120)} ${url}${next ? ` (next page: ${next})` : ""}`,
     text || "(nothing to read)",
   ],
-  mcp: { everyday: ["chunk", "new"], rawText: true },
+  mcp: { everyday: ["chunk", "new", "within"], rawText: true },
 });
 
 export const fetch = defineCommand({

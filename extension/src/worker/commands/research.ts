@@ -12,24 +12,30 @@ import { handle } from "../pipeline/handler.ts";
 interface Reading {
   /** Which document, at which address. */
   key: string;
-  /** The view that was asked for, and whether it was only what is new. */
+  /** The view and the part that were asked for, and whether it was only what is new. */
   options: string;
   page: Omit<PageValue<"read">, "markdown">;
   lines: Line[];
   history: Line[];
 }
 
+/** An article that leaves out no more characters than a menu has gets no note. */
+const MAX_UNMENTIONED = 300;
+
 const readings = new WeakMap<Tab, Reading>();
 
-export const readHandler = handle(read, async ({ chunk: number, view, new: onlyNew }, context) => {
+export const readHandler = handle(read, async ({ chunk: number, view, within, new: onlyNew }, context) => {
   const { tab, progress } = context;
   await untilShown(context);
   const reading = await tab.frames.withMain(progress, async (frame): Promise<Reading> => {
-    const [key, options] = [`${frame.documentId} ${tab.url.replace(/#(?![/!]).*/, "")}`, `${view} ${onlyNew}`];
+    const [key, options] = [
+      `${frame.documentId} ${tab.url.replace(/#(?![/!]).*/, "")}`,
+      JSON.stringify([view, within, onlyNew]),
+    ];
     const last = readings.get(tab);
     // Later chunks come from the same reading as the first, so that a page that changes meanwhile shifts nothing.
     if (number > 1 && last?.key === key && last.options === options) return last;
-    const { markdown, ...page } = await markdownOf(frame, view, context);
+    const { markdown, ...page } = await markdownOf(frame, { view, within }, context);
     // An endless list rewrites its address as it is scrolled, and is still the same text.
     const { lines, history } = markReadLines(last?.key.startsWith(frame.documentId) ? last.history : [], markdown);
     return { key, options, page, history, lines: onlyNew ? lines.filter(({ isRead }) => !isRead) : lines };
@@ -37,7 +43,12 @@ export const readHandler = handle(read, async ({ chunk: number, view, new: onlyN
   readings.set(tab, reading);
   const { chunk, chunks } = chunkOf(reading.lines, number);
   for (const line of chunk) line.isRead = true;
-  const { url, title, nextPage, view: used } = reading.page;
+  const { url, title, nextPage, view: used, leftOut } = reading.page;
+  if (leftOut > MAX_UNMENTIONED && number === chunks && !onlyNew)
+    context.lease.report(
+      "notes",
+      `${leftOut} characters of menus, link lists and the like are left out; --view page has them`,
+    );
   return { text: textOf(chunk), chunk: number, chunks, view: used, url, title, next_page: nextPage };
 });
 

@@ -1,9 +1,10 @@
 import { TabreinError } from "#protocol/errors.ts";
+import type { Target } from "#protocol/target.ts";
 import { plural } from "#protocol/text.ts";
 import { FRAME_MARK, type PageArgs, type PageValue } from "../../../common/page-api.ts";
 import type { TabContext } from "../../actions/context.ts";
 import { type FrameTree, walkFrames } from "../../actions/frame-walk.ts";
-import type { Progress } from "../../base/progress.ts";
+import { takeStep } from "../../actions/locate.ts";
 import type { Frame } from "../../cdp/frame.ts";
 import { loadLazyScript } from "../../cdp/lazy-scripts.ts";
 import { isStrictlyReadOnly } from "../../policy/session-limits.ts";
@@ -16,22 +17,44 @@ export interface Line extends TextLine {
   isRead: boolean;
 }
 
-/** The page with the text of its frames in place. */
+type Page = PageValue<"read">;
+type View = PageArgs<"read">["view"];
+
+const argsFor = ({ site }: Frame, view: View, { session }: TabContext): PageArgs<"read"> => ({
+  view,
+  readOnly: isStrictlyReadOnly(session.limits, site),
+});
+
+async function readFrame(frame: Frame, view: View, context: TabContext): Promise<Page> {
+  await loadLazyScript("markdown", context.tab.id, frame, context.progress);
+  return frame.read("read", argsFor(frame, view, context), context.progress);
+}
+
+async function readPart(within: Target, view: View, context: TabContext): Promise<{ frame: Frame; page: Page }> {
+  const as = view === "auto" ? "page" : view;
+  for (;;) {
+    const { frame, value } = await takeStep(context, within, "read", (inner) => argsFor(inner, as, context));
+    if (value) return { frame, page: value };
+    await loadLazyScript("markdown", context.tab.id, frame, context.progress);
+  }
+}
+
+/** The page, or a part of it, with the text of its frames in place. */
 export async function markdownOf(
   main: Frame,
-  view: PageArgs<"read">["view"],
+  { view, within }: { view: View; within?: Target },
   context: TabContext,
-): Promise<PageValue<"read">> {
-  const { session, tab } = context;
-  const readIn = async (frame: Frame, progress: Progress, as: typeof view): Promise<PageValue<"read">> => {
-    await loadLazyScript("markdown", tab.id, frame, progress);
-    return frame.read("read", { view: as, readOnly: isStrictlyReadOnly(session.limits, frame.site) }, progress);
-  };
-  const page = await readIn(main, context.progress, view);
+): Promise<Page> {
+  const { frame, page } = within
+    ? await readPart(within, view, context)
+    : { frame: main, page: await readFrame(main, view, context) };
   const tree = await walkFrames(
-    main,
+    frame,
     page,
-    { framesIn: ({ frames }) => frames, visit: (frame, progress) => readIn(frame, progress, "page") },
+    {
+      framesIn: ({ frames }) => frames,
+      visit: (inner, progress) => readFrame(inner, "page", { ...context, progress }),
+    },
     context,
   );
   return { ...page, markdown: joinFrames(tree) };
