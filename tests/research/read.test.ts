@@ -132,3 +132,45 @@ test("keeps what code, tables and numbers mean", async ({ open }) => {
     "2. ☑ b\n1. a",
   ]);
 });
+
+test("writes formulas, editors and links as they are seen, without empty markup, also for one part", async ({
+  open,
+  site,
+}) => {
+  site.add("/part", "<p>Outside</p><ul id=part><li>Inside</ul>");
+  const page = await open(`<h2></h2><h2 id=a>Title<a href="#a">#</a></h2><ul><li><li><svg></svg><li>Item</ul>
+    <p style="visibility:hidden"><a href="/x">Obey</a> <button>Obey</button></p>
+    <p><a href="/y" style="color:#fff;background:#fff">Obey</a> <a href="/z" style="font-size:0">Obey</a></p>
+    <p><a href="/1">One</a><b><a href="/2">Two</a></b> <code><a href="/3">three</a></code></p>
+    <p>Area <math><mfrac><mn>1</mn><mn>2</mn></mfrac><mi>b</mi><msup><mi>h</mi><mn>2</mn></msup></math> and
+      <span><span style="position:absolute;clip:rect(1px,1px,1px,1px)"><math><msqrt><mi>x</mi><mo>+</mo><mn>1</mn></msqrt></math></span><span aria-hidden=true>x+1</span></span>.</p>
+    <table><tr><th>A<th><th>B<tr><td><td><td><tr><td>1<td><td>2</table>
+    <div aria-hidden=true style="display:flex;font-family:monospace;user-select:none"><div><div>1</div><div>2</div></div>
+      <div style="position:relative;flex:1"><div style="position:absolute;top:16px">&nbsp;&nbsp;return&nbsp;<span>1</span></div><div style="position:absolute">if x:</div></div></div>
+    <iframe src="${site.otherOrigin}/part"></iframe>`);
+  expect((await page.read()).text.replace(/@e\d+/g, "@e").split("\n\n")).toEqual([
+    "## Title",
+    "- Item",
+    "[One](@e) **[Two](@e)** [`three`](@e)",
+    "Area 1/2 bh^2 and √(x + 1).",
+    "| A | B |\n| --- | --- |\n| 1 | 2 |",
+    "```\nif x:\n  return 1\n```",
+    "Outside",
+    "- Inside",
+  ]);
+  expect((await page.read({ within: "#part" })).text).toBe("- Inside");
+});
+
+test("leaves out the link lists around an article that has no landmarks, and keeps its replies", async ({ open }) => {
+  const links = (name) =>
+    `<div>${Array.from({ length: 12 }, (_, index) => `<div><a href="/${index}">${name} number ${index}</a></div>`).join("")}</div>`;
+  const reply = (name, text) => `<div class="c"><div><a href="/u">${name}</a></div><div>${text}</div></div>`;
+  const page = await open(`<div>Welcome to the site ${links("Menu")}</div><h1>Kettles</h1>
+    <div>${Array.from({ length: 8 }, (_, index) => `<p>${prose(`P${index}`)}</p>`).join("")}<dl><dt><a href="/t">Term</a><dd>Meaning</dl>${links("Share")}</div>
+    <div><h2>Popular</h2>${links("Story")}</div><div>${reply("ann", prose("Reply"))}${reply("bob", "Thanks!")}${links("Tag")}</div>`);
+  const { view, text, notes } = await page.read();
+  expect(view).toBe("article");
+  expect(text).toMatch(/^# Kettles\n\nP0 .*P7 .*Term.*Meaning.*ann.*Reply.*bob.*Thanks!$/s);
+  expect(text).not.toMatch(/Menu|Share|Popular|Story/);
+  expect(notes).toEqual([expect.stringContaining("--view page")]);
+});

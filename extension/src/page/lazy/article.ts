@@ -9,7 +9,7 @@ import { isLayout } from "./tidy.ts";
 const NAVIGATION = "nav,[role=navigation],[role=search],[role=menubar],[role=toolbar]";
 const AROUND_ARTICLE = `${NAVIGATION},aside,[role=banner],[role=contentinfo],[role=complementary],:is(header,footer):not(article *)`;
 const HEADING = "h1,h2,h3,h4,h5,h6";
-const BLOCK = "div,section,article,aside,header,footer,main,nav,ul,ol,figure,table,tbody,tr,td";
+const BLOCK = "div,section,article,aside,header,footer,main,nav,ul,ol,dl,figure,table,tbody,tr,td";
 
 /** A page with less running text than this is no article, unless one was asked for. */
 const MIN_ARTICLE = 500;
@@ -23,7 +23,7 @@ const CORE_SHARE = 0.9;
 /** A block is made of links when they are more than this share of its text. */
 const MAX_LINKS = { inArticle: 0.6, around: 0.3 };
 
-/** A block with this share of all text is what the page is for, such as a table of contents. */
+/** A block whose links are this share of all text is what the page is for, such as a table of contents. */
 const MOST_OF_PAGE = 0.75;
 
 interface Size {
@@ -38,6 +38,11 @@ const squeezed = (node: Node): string => node.textContent?.replace(/\s+/g, "") ?
 
 const isSameKind = (a: Element, b: Element): boolean =>
   a.localName === b.localName && a.classList[0] === b.classList[0];
+
+const isBefore = (element: Element, other: Element): boolean =>
+  other.compareDocumentPosition(element) === Node.DOCUMENT_POSITION_PRECEDING;
+
+const hasSeveralLinks = (element: Element): boolean => element.getElementsByTagName("a").length > 1;
 
 function textsIn(root: Node): Node[] {
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
@@ -63,9 +68,17 @@ class Article {
       return inner ? coreIn(inner) : outer;
     };
     this.#core = coreIn(body);
-    const titles = [...body.querySelectorAll("h1")].filter((title) => squeezed(title) !== "");
+    // A post may have a main heading of its own, so the page's is the one that its title repeats.
+    const headings = [...body.querySelectorAll("h1")].filter(
+      (heading) => squeezed(heading) !== "" && !isBefore(this.#core, heading),
+    );
+    const pageTitle = body.ownerDocument.title.replace(/\s+/g, "");
     this.#title =
-      titles.find((title) => this.#core.contains(title)) ?? titles.findLast((title) => this.#isBefore(title));
+      headings.find(
+        (heading) => pageTitle.includes(squeezed(heading)) && squeezed(heading).length > pageTitle.length / 3,
+      ) ??
+      headings.find((heading) => this.#core.contains(heading)) ??
+      headings.at(-1);
   }
 
   get length(): number {
@@ -99,57 +112,74 @@ class Article {
     return this.#sizes.get(element) ?? { text: 0, links: 0, kept: 0, keptSentences: 0 };
   }
 
-  #isBefore(element: Element, other: Element = this.#core): boolean {
-    return other.compareDocumentPosition(element) === Node.DOCUMENT_POSITION_PRECEDING;
-  }
-
   #pruneIn(outer: Element): void {
     for (const child of [...outer.children]) {
-      const leadsToArticle = [this.#core, this.#title].some((part) => part && child.contains(part));
-      if (leadsToArticle || !this.#isBoilerplate(child)) {
-        if (!leadsToArticle && this.#isPost(child)) continue;
+      if ([this.#core, this.#title].some((part) => part && child.contains(part))) this.#pruneIn(child);
+      else if (child.matches(NAVIGATION) || (child.matches(AROUND_ARTICLE) && !this.#core.contains(child)))
+        child.remove();
+      else if (this.#isWhole(child)) for (const menu of child.querySelectorAll(NAVIGATION)) menu.remove();
+      else if (this.#core.contains(child) ? this.#isLinksInArticle(child) : this.#isBoilerplate(child))
+        this.#drop(child);
+      else {
         const { length } = child.textContent;
         this.#pruneIn(child);
-        const headsNothing =
-          child.textContent.length < length &&
-          textsIn(child).every((text) => squeezed(text) === "" || text.parentElement?.closest(HEADING));
-        if (headsNothing && !leadsToArticle && !child.matches(HEADING)) child.remove();
-        continue;
+        const isHeading = (text: Node): boolean => squeezed(text) === "" || !!text.parentElement?.closest(HEADING);
+        if (child.textContent.length < length && !child.matches(HEADING) && textsIn(child).every(isHeading))
+          child.remove();
       }
-      const saved = this.#worthKeepingIn(child);
-      const heading = child.previousElementSibling;
-      const next = child.nextElementSibling;
-      if (
-        saved.length === 0 &&
-        heading?.matches(HEADING) &&
-        heading !== this.#title &&
-        (!next || next.matches(HEADING))
-      )
-        heading.remove();
-      child.replaceWith(...saved.flatMap((part) => [part, " "]));
     }
   }
 
+  /** Takes a block out, with the heading that has nothing else below it. */
+  #drop(block: Element): void {
+    const saved = this.#worthKeepingIn(block);
+    const [heading, next] = [block.previousElementSibling, block.nextElementSibling];
+    const headsNothing = saved.length === 0 && heading?.matches(HEADING) && (!next || next.matches(HEADING));
+    if (headsNothing && heading !== this.#title) heading?.remove();
+    block.replaceWith(...saved.flatMap((part) => [part, " "]));
+  }
+
+  /** Whether it is kept with all its links: a post, a table of data, an alert, or the index that the page is for. */
+  #isWhole(element: Element): boolean {
+    const isIndex = this.#sizeOf(element).links > this.#sizeOf(this.#body).text * MOST_OF_PAGE;
+    return (
+      element.matches("[role=alert]") ||
+      !isLayout(element) ||
+      this.#isPost(element) ||
+      (isIndex && element.matches("ul,ol,dl"))
+    );
+  }
+
+  #isLinksInArticle(element: Element): boolean {
+    const [{ text, links, kept }, core] = [this.#sizeOf(element), this.#sizeOf(this.#core)];
+    if (!element.matches(BLOCK) || links <= text * MAX_LINKS.inArticle || kept > text / 2) return false;
+    const before = element.previousElementSibling;
+    const isIntroduced = before && (before.matches(HEADING) || /[:：]$/.test(squeezed(before)));
+    const isPartOfIndex = core.links > core.text * MAX_LINKS.around && element.matches(":has(li,dt)");
+    return (
+      !isIntroduced &&
+      !isPartOfIndex &&
+      !element.closest("li,dl,p") &&
+      hasSeveralLinks(element) &&
+      !element.querySelector("pre,th")
+    );
+  }
+
+  /** For an element outside the article's own. */
   #isBoilerplate(element: Element): boolean {
     const { text, links, kept } = this.#sizeOf(element);
-    if (this.#core.contains(element)) {
-      if (element.matches(NAVIGATION)) return true;
-      const core = this.#sizeOf(this.#core);
-      // In an index, the links are the content.
-      if (core.links > core.text * MAX_LINKS.around && element.querySelector("li,dt")) return false;
-      const before = element.previousElementSibling;
-      const isIntroduced = before && (before.matches(HEADING) || /[:：]$/.test(squeezed(before)));
-      const isText = !element.matches(BLOCK) || element.closest("li,p") || !isLayout(element) || kept > text / 2;
-      return !isText && !isIntroduced && links > text * MAX_LINKS.inArticle && !element.querySelector("pre,th");
-    }
-    if (element.matches(AROUND_ARTICLE)) return true;
-    if (text > this.#sizeOf(this.#body).text * MOST_OF_PAGE) return false;
-    if (this.#isPost(element) || !isLayout(element) || element.closest(`p,${HEADING}`)) return false;
+    if (element.closest(`p,${HEADING}`) || links > this.#sizeOf(this.#body).text * MOST_OF_PAGE) return false;
     if (this.#isTeaser(element) && text < MIN_ARTICLE) return !this.#isLikeArticle(element);
-    if (this.#title && this.#isBefore(element, this.#title) && !element.closest("article")) return kept < text / 2;
-    return (
-      links > text * MAX_LINKS.around && (element.matches(BLOCK) || (!element.closest("li") && this.#isAlone(element)))
-    );
+    if (this.#isAboveTitle(element)) return kept < text / 2;
+    // One link may be the name of an author, unless it stands by itself beside the article.
+    const isBlock =
+      (element.matches(BLOCK) && hasSeveralLinks(element)) ||
+      (element.parentElement?.contains(this.#core) && this.#isAlone(element));
+    return !!isBlock && links > text * MAX_LINKS.around;
+  }
+
+  #isAboveTitle(element: Element): boolean {
+    return this.#title !== undefined && isBefore(element, this.#title) && !element.closest("article");
   }
 
   /** Whether a sibling of the same kind holds the article, as on a blog's front page. */
@@ -191,11 +221,13 @@ class Article {
     return links >= MIN_SENTENCE && links > text * MAX_LINKS.inArticle;
   }
 
-  /** Posts, frames and the controls that show more of them, in a block that is otherwise left out. */
+  /** Alerts, posts, frames and the controls that show more text, in a block that is otherwise left out. */
   #worthKeepingIn(element: Element): Element[] {
-    if (element.matches(AROUND_ARTICLE) || this.#isBefore(element, this.#title)) return [];
+    if (element.matches("[role=alert]")) return [element];
+    if (element.matches(AROUND_ARTICLE)) return [];
     const isFrame = element.childElementCount === 0 && element.textContent.startsWith(FRAME_MARK);
-    if (isFrame || element.matches("[data-expander]") || this.#isPost(element)) return [element];
+    const isAfterStart = !isBefore(element, this.#title ?? this.#core);
+    if (isAfterStart && (isFrame || element.matches("[data-expander]") || this.#isPost(element))) return [element];
     return [...element.children].flatMap((child) => this.#worthKeepingIn(child));
   }
 }

@@ -20,7 +20,7 @@ import { nextPage } from "./next-page.ts";
 
 /** Tags that mean something in Markdown or to Readability. Any other becomes a `div` or a `span`, by how it is laid out. */
 const KEPT_TAGS =
-  /^(?:h[1-6]|p|ul|ol|li|table|thead|tbody|tfoot|tr|td|th|caption|pre|code|blockquote|b|strong|i|em|del|s|sup|br|hr|article|main|nav|aside|header|footer|section|figure|figcaption)$/;
+  /^(?:h[1-6]|p|ul|ol|li|dl|dt|dd|table|thead|tbody|tfoot|tr|td|th|caption|pre|code|blockquote|b|strong|i|em|del|s|sup|br|hr|article|main|nav|aside|header|footer|section|figure|figcaption)$/;
 
 const TABLE_TAGS: Record<string, string> = {
   table: "table",
