@@ -11,7 +11,7 @@ export const PAGE_GLOBAL = "tabreinPage";
 /** The placeholder for a frame's text in Markdown, followed by the frame's number. It never occurs in page text. */
 export const FRAME_MARK = "\ufdd0";
 
-export type LazyScript = "markdown" | "axe";
+export type LazyScript = "markdown" | "pdf" | "axe";
 
 export const MASK = "•••";
 
@@ -246,6 +246,9 @@ export interface PageApi {
     url: string;
     nextPage: string | null;
   };
+  /** The document's address, if it is a PDF. */
+  pdfUrl(args: null): string | null;
+  readPdf(args: null): { markdown: string; title: string; notes: string[] };
   listTables(args: null): { tables: ListedTable[]; frames: FrameOwner[] };
   summarizeTable(args: { key: number }): TableSummary;
   viewTable(args: TableViewOptions): TableView;

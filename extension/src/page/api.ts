@@ -41,6 +41,7 @@ import { refs } from "./refs/ref-table.ts";
 import { fetchText } from "./research/fetch.ts";
 import { followAction, isFollowable, withFollowableRefs } from "./research/followable.ts";
 import { canTurnPage, nextPageControls } from "./research/next-page.ts";
+import { isPdf, readPdf } from "./research/pdf.ts";
 import { read } from "./research/readable.ts";
 import { listTables, summarizeTable, viewTable } from "./table/view.ts";
 
@@ -146,6 +147,10 @@ async function step({ target, framesSearched, step: name, args }: StepCall, pass
 
 function outlineForAgent(root: Element | undefined, options: OutlineOptions, pass: Pass): Outline {
   const whole = outline(root, options, pass);
+  if (isPdf()) {
+    const delta = whole.delta && { lines: [], removedRefs: [] };
+    return { ...whole, lines: delta ? [] : ["(a PDF; `read` gives its text)"], onScreen: "1", frames: [], delta };
+  }
   if (!options.readOnly) return whole;
   return {
     ...whole,
@@ -196,6 +201,8 @@ export const API: Api = {
   },
   hasLazyScript: ({ part }) => hasLazyScript(part),
   read: (options, pass) => read(document.body, options, pass),
+  pdfUrl: () => (isPdf() ? location.href : null),
+  readPdf: () => readPdf(action.expiresAt),
   listTables: (_, pass) => listTables(undefined, pass),
   summarizeTable: ({ key }, pass) => summarizeTable(key, pass),
   viewTable,

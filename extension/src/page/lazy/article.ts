@@ -151,18 +151,11 @@ class Article {
   }
 
   #isLinksInArticle(element: Element): boolean {
-    const [{ text, links, kept }, core] = [this.#sizeOf(element), this.#sizeOf(this.#core)];
+    const { text, links, kept } = this.#sizeOf(element);
     if (!element.matches(BLOCK) || links <= text * MAX_LINKS.inArticle || kept > text / 2) return false;
     const before = element.previousElementSibling;
     const isIntroduced = before && (before.matches(HEADING) || /[:：]$/.test(squeezed(before)));
-    const isPartOfIndex = core.links > core.text * MAX_LINKS.around && element.matches(":has(li,dt)");
-    return (
-      !isIntroduced &&
-      !isPartOfIndex &&
-      !element.closest("li,dl,p") &&
-      hasSeveralLinks(element) &&
-      !element.querySelector("pre,th")
-    );
+    return !isIntroduced && !element.closest("li,dl,p") && hasSeveralLinks(element) && !element.querySelector("pre,th");
   }
 
   /** For an element outside the article's own. */

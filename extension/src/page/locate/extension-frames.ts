@@ -1,5 +1,4 @@
 import { type Pass, queryAll } from "../dom/pass.ts";
-import { isFrame } from "./frames.ts";
 
 const ATTACH_MS = 1000;
 
@@ -12,7 +11,7 @@ let focusBlocking = new AbortController();
  */
 export function removeExtensionFrames(pass: Pass): number {
   const foreign = queryAll("iframe", pass).filter(
-    (frame) => isFrame(frame) && frame.src.startsWith("chrome-extension://"),
+    (frame) => frame instanceof HTMLIFrameElement && frame.src.startsWith("chrome-extension://"),
   );
   for (const frame of foreign) frame.remove();
   const signal = AbortSignal.any([focusBlocking.signal, AbortSignal.timeout(ATTACH_MS)]);

@@ -5,7 +5,7 @@ import { contains } from "../dom/tree.ts";
 import { blockerOf, isVisibleToUser } from "../dom/visibility.ts";
 import { scopesOf } from "./narrowing.ts";
 
-export type FrameElement = HTMLIFrameElement | HTMLFrameElement;
+export type FrameElement = HTMLIFrameElement | HTMLFrameElement | HTMLObjectElement | HTMLEmbedElement;
 
 const keys = new WeakMap<FrameElement, number>();
 const elements = new Map<number, WeakRef<FrameElement>>();
@@ -15,7 +15,23 @@ let lastNonce = "";
 
 export function isFrame(element: Element | null): element is FrameElement {
   const tag = element?.localName;
+  if (tag === "embed" || tag === "object") return windowOf(element as FrameElement) !== null;
   return (tag === "iframe" || tag === "frame") && element instanceof HTMLElement;
+}
+
+/** An `<embed>` does not tell its window. Those of other origins are matched to the other origins' windows by order. */
+function windowOf(frame: FrameElement): Window | null {
+  if (!(frame instanceof HTMLEmbedElement)) return frame.contentWindow ?? null;
+  const windows = Array.from({ length: window.length }, (_, index) => window[index] as Window);
+  const isForeign = (child: Window): boolean => Object.getPrototypeOf(child) === null;
+  const own = (embed: Element): Window | undefined =>
+    windows.find((child) => !isForeign(child) && child.frameElement === embed);
+  const taken = [...document.querySelectorAll<HTMLIFrameElement>("iframe,frame,object")].map(
+    (other) => other.contentWindow,
+  );
+  const free = windows.filter((child) => isForeign(child) && !taken.includes(child));
+  const embeds = [...document.embeds].filter((embed) => !own(embed) && embed.checkVisibility());
+  return own(frame) ?? (free.length === embeds.length ? free[embeds.indexOf(frame)] : undefined) ?? null;
 }
 
 /** Windows can be compared across origins, so a window's index in its parent matches a frame to its iframe element. */
@@ -32,7 +48,7 @@ export function frameOwnerOf(frame: FrameElement): FrameOwner {
     elements.set(key, new WeakRef(frame));
     finalizer.register(frame, key);
   }
-  return { key, index: indexIn(window, frame.contentWindow) };
+  return { key, index: indexIn(window, windowOf(frame)) };
 }
 
 export function frameOf(key: number): FrameElement {
@@ -42,7 +58,7 @@ export function frameOf(key: number): FrameElement {
 }
 
 export function shownFrames(within: string | undefined, pass: Pass): MatchCount["frames"] {
-  const frames = queryAll("iframe,frame", pass)
+  const frames = queryAll("iframe,frame,object,embed", pass)
     .filter(isFrame)
     .filter((frame) => isVisibleToUser(frame, pass) && !blockerOf(frame, pass));
   const scopes = frames.length > 0 && within !== undefined ? scopesOf(within, pass) : [];
@@ -80,7 +96,7 @@ const NONCE_PREFIX = "tabrein-frame:";
 
 /** A frame inside a shadow root has no index, so its parent sends it a nonce instead. */
 export function sendFrameNonce(key: number, nonce: string): void {
-  frameOf(key).contentWindow?.postMessage(NONCE_PREFIX + nonce, "*");
+  windowOf(frameOf(key))?.postMessage(NONCE_PREFIX + nonce, "*");
 }
 
 export function listenForFrameNonce(signal: AbortSignal): void {

@@ -159,6 +159,10 @@ export function read(root: Element | null, { view, readOnly }: PageArgs<"read">,
         parent.appendChild(copy.createElement("p")).append(`${FRAME_MARK}${frames.push(frameOwnerOf(element)) - 1}`);
       return;
     }
+    if (element.localName === "embed" && isRendered(element, pass)) {
+      parent.append(" (embedded content that cannot be read) ");
+      return;
+    }
     if (element instanceof HTMLImageElement) {
       if (element.alt.trim() && isRendered(element, pass))
         parent.append(` (image: ${maskText(normalizeText(element.alt))}) `);

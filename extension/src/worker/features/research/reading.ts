@@ -1,4 +1,4 @@
-import { TabreinError } from "#protocol/errors.ts";
+import { type ErrorCode, TabreinError } from "#protocol/errors.ts";
 import type { Target } from "#protocol/target.ts";
 import { plural } from "#protocol/text.ts";
 import { FRAME_MARK, type PageArgs, type PageValue } from "../../../common/page-api.ts";
@@ -10,12 +10,15 @@ import { loadLazyScript } from "../../cdp/lazy-scripts.ts";
 import { isStrictlyReadOnly } from "../../policy/session-limits.ts";
 import { inChunks, linesOfMarkdown, type TextLine } from "./chunks.ts";
 import { matchingLines } from "./matching-lines.ts";
+import { readPdf } from "./pdf.ts";
 
 export interface Line extends TextLine {
   /** Its text without what changes when the page draws it anew. */
   key: string;
   isRead: boolean;
 }
+
+const PDF_REFUSALS: ErrorCode[] = ["unsupported", "limit_exceeded", "navigation_failed"];
 
 type Page = PageValue<"read">;
 type View = PageArgs<"read">["view"];
@@ -26,8 +29,30 @@ const argsFor = ({ site }: Frame, view: View, { session }: TabContext): PageArgs
 });
 
 async function readFrame(frame: Frame, view: View, context: TabContext): Promise<Page> {
+  const pdfUrl = await frame.read("pdfUrl", null, context.progress);
+  if (pdfUrl) return readPdf(pdfUrl, frame, context);
   await loadLazyScript("markdown", context.tab.id, frame, context.progress);
   return frame.read("read", argsFor(frame, view, context), context.progress);
+}
+
+/** A PDF that is refused leaves the page around it readable. */
+async function readInnerFrame(frame: Frame, context: TabContext): Promise<Page> {
+  try {
+    return await readFrame(frame, "page", context);
+  } catch (error) {
+    if (!(error instanceof TabreinError) || !(PDF_REFUSALS.includes(error.code) || error.data.reason === "action_url"))
+      throw error;
+    context.lease.report("notes", `${error.message}; ${error.hint}`);
+    return {
+      markdown: "(a PDF that cannot be read)",
+      view: "page",
+      leftOut: 0,
+      frames: [],
+      title: "",
+      url: "",
+      nextPage: null,
+    };
+  }
 }
 
 async function readPart(within: Target, view: View, context: TabContext): Promise<{ frame: Frame; page: Page }> {
@@ -53,7 +78,7 @@ export async function markdownOf(
     page,
     {
       framesIn: ({ frames }) => frames,
-      visit: (inner, progress) => readFrame(inner, "page", { ...context, progress }),
+      visit: (inner, progress) => readInnerFrame(inner, { ...context, progress }),
     },
     context,
   );
