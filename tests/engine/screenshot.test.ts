@@ -55,3 +55,31 @@ test("draws the refs on the picture, and not in the page", async ({ open, site }
   expect((await inspect(page, await page.screenshot(), [101, 87]))[2]).toBe("255,255,255");
   expect(site.records).toEqual([]);
 });
+
+test("has what a page shows only on scroll, and all of a part that scrolls, or says what it lacks", async ({
+  open,
+  site,
+}) => {
+  const whole = { full_page: true, max_side: 4000 };
+  const page = await open(`<body style="margin:0"><div style="height:2000px"></div>
+    <div id=late style="height:300px;background:#00f;opacity:0"></div><script>
+    new IntersectionObserver(([{ isIntersecting }]) => { if (isIntersecting) late.style.opacity = 1; }).observe(late)</script>`);
+  expect((await inspect(page, await page.screenshot(whole), [5, 2200]))[2]).toBe("0,0,255");
+  expect(await page.js("scrollY")).toBe(0);
+
+  await page.navigate(
+    site.add(
+      "/app",
+      `<body style="margin:0;height:100vh;display:flex"><nav style="width:250px;overflow:auto"><div style="height:3000px"></div></nav>
+      <main id=main style="flex:1;overflow:auto"><div style="position:sticky;top:0;height:50px;background:#f00"></div>
+      <div style="height:1400px;background:#0f0"></div><div style="height:50px;background:#00f"></div></main><script>main.scrollTop = 100</script>`,
+    ),
+  );
+  const picture = await page.screenshot(whole);
+  const column = Array.from({ length: 30 }, (_, index) => [400, index * 50 + 25]);
+  const [, height, ...colours] = await inspect(page, picture, ...column);
+  expect(height).toBe(1500);
+  expect(colours).toEqual(["255,0,0", ...Array(28).fill("0,255,0"), "0,0,255"]);
+  expect(picture.notes).toEqual([expect.stringMatching(/in view of @e\d+ navigation/)]);
+  expect(await page.js("main.scrollTop")).toBe(100);
+});

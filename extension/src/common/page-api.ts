@@ -232,6 +232,12 @@ export interface PageApi {
     scroll: Point;
     page: { width: number; height: number };
   };
+  /** With `mayJoin`, the area may be a part of the page, whose screens the worker then joins into one picture. */
+  beginFullPage(args: { mayJoin: boolean }): { isInner: boolean; box: Box; overflow: number };
+  /** `covered` is how much of the area's edges is behind something that does not scroll with it. */
+  scrollFullPage(args: { top: number | "back" }): { top: number; covered: { above: number; below: number } };
+  untilAnimated(args: null): null;
+  gapsInFullPage(args: null): { scrollers: ElementSummary[]; hasUndrawn: boolean };
   /** Where the refs of the last outline are, and the frames. */
   refBoxes(args: null): { refs: { ref: string; box: Box }[]; frames: { owner: FrameOwner; box: Box }[] };
 
@@ -252,6 +258,8 @@ export interface PageApi {
   listTables(args: null): { tables: ListedTable[]; frames: FrameOwner[] };
   summarizeTable(args: { key: number }): TableSummary;
   viewTable(args: TableViewOptions): TableView;
+  /** To where everything was before `viewTable` first scrolled it. */
+  scrollTableBack(args: { key: number }): null;
   /** The control that looks as if it turned the page. */
   nextPageControl(args: null): ElementSummary | null;
   fetch(args: { url: string }): { status: number; retryAfter: string | null; body: string };

@@ -50,8 +50,8 @@ export interface TableView {
 
 export interface TableViewOptions {
   key: number;
-  /** Scrolls first, and lets the page draw. `back` is where everything was before the first such call. */
-  scroll?: { top: number; left: number } | "back";
+  /** Scrolls first, and lets the page draw. */
+  scroll?: { top: number; left: number };
   /** Leaves out the rows that are more than a screen above the view. */
   fromView?: boolean;
   maxRows: number;

@@ -27,6 +27,7 @@ import { changes, nextFrame } from "./dom/changes.ts";
 import { Pass } from "./dom/pass.ts";
 import { recheckShadowRoots } from "./dom/tree.ts";
 import { isVisibleToUser } from "./dom/visibility.ts";
+import { beginFullPage, gapsInFullPage, scrollFullPage, untilAnimated } from "./full-page.ts";
 import { audit, mask, useStorage } from "./inspect.ts";
 import { hasLazyScript } from "./lazy/registry.ts";
 import { removeExtensionFrames } from "./locate/extension-frames.ts";
@@ -43,7 +44,7 @@ import { followAction, isFollowable, withFollowableRefs } from "./research/follo
 import { canTurnPage, nextPageControls } from "./research/next-page.ts";
 import { isPdf, readPdf } from "./research/pdf.ts";
 import { read } from "./research/readable.ts";
-import { listTables, summarizeTable, viewTable } from "./table/view.ts";
+import { listTables, scrollTableBack, summarizeTable, viewTable } from "./table/view.ts";
 
 /** The return type of a handler. One whose result is `null` may return nothing. */
 // biome-ignore lint/suspicious/noConfusingVoidType: these are the return types of functions that return nothing
@@ -199,6 +200,10 @@ export const API: Api = {
       page: { width, height },
     };
   },
+  beginFullPage,
+  scrollFullPage,
+  untilAnimated,
+  gapsInFullPage: (_, pass) => gapsInFullPage(pass),
   hasLazyScript: ({ part }) => hasLazyScript(part),
   read: (options, pass) => read(document.body, options, pass),
   pdfUrl: () => (isPdf() ? location.href : null),
@@ -206,6 +211,7 @@ export const API: Api = {
   listTables: (_, pass) => listTables(undefined, pass),
   summarizeTable: ({ key }, pass) => summarizeTable(key, pass),
   viewTable,
+  scrollTableBack: ({ key }) => scrollTableBack(key),
   nextPageControl: (_, pass) => {
     const [control] = nextPageControls(pass);
     return control ? refs.summarize(control, pass) : null;

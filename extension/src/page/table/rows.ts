@@ -22,15 +22,15 @@ export interface PlacedCell {
 /** An empty row that is higher than this only holds the room of rows that are not drawn. */
 const MAX_EMPTY_HEIGHT = 200;
 
-export function numberIn(element: Element | undefined, ...attributes: string[]): number | undefined {
+export function numberIn(element: Element | null, ...attributes: string[]): number | undefined {
   return attributes.map((name) => Number.parseInt(element?.getAttribute(name) ?? "", 10)).find(Number.isFinite);
 }
 
 function isSpacer(row: Element, pass: Pass): boolean {
-  const cells = cellsOf(row, pass);
   const { height } = rowBox(row, pass);
   if (height < 1) return true;
   if (row.hasAttribute("aria-rowindex") || row.textContent.trim() !== "") return false;
+  const cells = cellsOf(row, pass);
   const isEmpty = cells.every((cell) => cell.childElementCount === 0);
   return isEmpty && (cells.length < 2 || height > MAX_EMPTY_HEIGHT || row.ariaHidden === "true");
 }
@@ -39,7 +39,7 @@ function isSpacer(row: Element, pass: Pass): boolean {
 function inShownOrder(elements: Element[], pass: Pass): ShownRow[] {
   const rows: ShownRow[] = [];
   for (const element of elements) {
-    const index = numberIn(element, "aria-rowindex") ?? numberIn(cellsOf(element, pass)[0], "aria-rowindex");
+    const index = numberIn(element, "aria-rowindex") ?? numberIn(element.firstElementChild, "aria-rowindex");
     // A sticky row is shown away from its place, which is after the row before it.
     const isSticky = styleOf(element, pass).position === "sticky";
     const top = isSticky ? (rows.at(-1)?.top ?? Number.NEGATIVE_INFINITY) : rowBox(element, pass).top;

@@ -43,6 +43,9 @@ export function cellsOf(row: Element, pass: Pass): Element[] {
 export const markedRowsOf = perPass((part: Element, pass): Element[] =>
   displayedChildren(part, pass).flatMap((child) => {
     if (isCell(child)) return [];
+    // Looking at each cell would take most of the time for a long table.
+    if (child instanceof HTMLTableRowElement && child.cells.length > 0)
+      return isRow(child) && isVisibleToUser(child, pass) ? child : [];
     const isShownRow = isRow(child) && isVisibleToUser(child, pass) && cellsOf(child, pass).length > 0;
     return [...(isShownRow ? [child] : []), ...markedRowsOf(child, pass)];
   }),
@@ -60,6 +63,7 @@ export function sectionOf(row: Element): string | undefined {
 
 export const isHeaderRow = perPass((row: Element, pass): boolean => {
   if (sectionOf(row) === "thead") return true;
+  if (row instanceof HTMLTableRowElement && !row.querySelector("th,[role]")) return false;
   const cells = cellsOf(row, pass);
   if (cells.some((cell) => cell.matches("[role~=columnheader],th[scope^=col i]"))) return true;
   const headers = cells.filter((cell) => cell.matches("th:not([scope^=row i],[role~=rowheader])"));

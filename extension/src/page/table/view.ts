@@ -33,6 +33,9 @@ interface Listed {
   origins?: Map<Element, { top: number; left: number }>;
 }
 
+/** How far above a view the cells are looked for that span down into it. */
+const MAX_LEAD_ROWS = 1000;
+
 const keys = new WeakMap<Element, number>();
 let lastKey = 0;
 let listed = new Map<number, Listed>();
@@ -68,12 +71,20 @@ export function summarizeTable(key: number, pass: Pass): TableSummary {
 export async function viewTable({ key, scroll, ...range }: TableViewOptions, pass: Pass): Promise<TableView> {
   const known = listedTable(key);
   if (!scroll) return viewOf(known, range, pass);
-  if (scroll !== "back") scrollTo(known, scroll, pass);
-  else for (const [area, origin] of known.origins ?? []) area.scrollTo({ ...origin, behavior: "instant" });
-  // The page hears of the scroll with the next animation frame, and may draw in a task after that.
+  scrollTo(known, scroll, pass);
+  await untilDrawn();
+  return viewOf(listedTable(key), range, new Pass());
+}
+
+export function scrollTableBack(key: number): Promise<void> {
+  for (const [area, origin] of listed.get(key)?.origins ?? []) area.scrollTo({ ...origin, behavior: "instant" });
+  return untilDrawn();
+}
+
+/** The page hears of a scroll with the next animation frame, and may draw in a task after that. */
+async function untilDrawn(): Promise<void> {
   await nextFrame();
   await scheduler.postTask(() => {}, { priority: "background", signal: AbortSignal.timeout(50) }).catch(() => {});
-  return viewOf(listedTable(key), range, new Pass());
 }
 
 const elementsOf = (rows: ShownRow[]): Element[] => rows.flatMap(({ elements }) => elements);
@@ -104,10 +115,11 @@ function viewOf(known: Listed, { fromView, maxRows }: Omit<TableViewOptions, "ke
   const hasPointer = ({ elements }: ShownRow): boolean => elements.some((row) => row.matches(":hover"));
 
   const drawn = (rows: ShownRow[], start: number = 0, end: number = rows.length): DrawnRow[] => {
-    const placed = placeCells(rows.slice(0, end), pass);
+    const lead = Math.min(start, MAX_LEAD_ROWS);
+    const placed = placeCells(rows.slice(start - lead, end), pass);
     return rows.slice(start, end).map((row, offset) => {
       const peer = hasPointer(row) ? rows.find((other) => !hasPointer(other))?.elements[0] : undefined;
-      const cells = (placed[start + offset] ?? []).map(({ element, column, span }) => ({
+      const cells = (placed[lead + offset] ?? []).map(({ element, column, span }) => ({
         column,
         span,
         left: leftIn(horizontal, element, pass),

@@ -108,7 +108,10 @@ export const screenshot = defineCommand({
   effect: "observe",
   params: {
     target: Target.optional(),
-    full_page: z.boolean().default(false).describe("The whole page, not just the viewport."),
+    full_page: z
+      .boolean()
+      .default(false)
+      .describe("The whole page, not just the viewport. It scrolls through it, and back."),
     annotate: z.boolean().default(false).describe("Draw the refs."),
     max_side: z
       .int()

@@ -71,7 +71,7 @@ export async function capture({ format, maxSide, area, marks }: CaptureOptions, 
       progress,
     ),
   );
-  const bitmap = await createImageBitmap(await (await fetch(`data:image/${format};base64,${data}`)).blob());
+  const bitmap = await bitmapOf(data, format);
   const size = { width, height, scale: Number(scale.toFixed(4)) };
   if (bitmap.width === width && bitmap.height === height && !marks) return { data, ...size };
 
@@ -95,6 +95,10 @@ export async function capture({ format, maxSide, area, marks }: CaptureOptions, 
       height: box.height * scale,
     });
   return { data: await base64Of(await canvas.convertToBlob({ type: `image/${format}`, quality: 0.85 })), ...size };
+}
+
+export async function bitmapOf(base64: string, format: CaptureOptions["format"]): Promise<ImageBitmap> {
+  return createImageBitmap(await (await fetch(`data:image/${format};base64,${base64}`)).blob());
 }
 
 /** Runs something that takes a picture of the page, which must show neither the overlay nor a site that is blocked. */

@@ -3,6 +3,7 @@ import { TabreinError } from "#protocol/errors.ts";
 import type { Target } from "#protocol/target.ts";
 import { type Box, type FrameOwner, isNotYet, type PageValue } from "../../common/page-api.ts";
 import { allFrames, type FrameTree, walkFrames } from "../actions/frame-walk.ts";
+import { captureFullPage } from "../actions/full-page.ts";
 import { attemptStep, retrying, takeStep, targetInFrame, toViewport } from "../actions/locate.ts";
 import { capture } from "../actions/screenshot.ts";
 import { continueSnapshot, takeSnapshot } from "../actions/snapshot.ts";
@@ -115,9 +116,11 @@ export const screenshotHandler = handle(
     const { tab, progress } = context;
     if (target && fullPage)
       throw new TabreinError("invalid_params", "screenshot got both a target and --full-page", "give one of them");
-    const area = target ? await boxOfTarget(target, context) : fullPage ? "page" : undefined;
-    const marks = annotate ? await tab.frames.withMain(progress, (main) => refBoxes(main, context)) : undefined;
-    const picture = await capture({ format, maxSide, area, marks }, context);
+    const area = target && (await boxOfTarget(target, context));
+    const marks = annotate ? () => tab.frames.withMain(progress, (main) => refBoxes(main, context)) : undefined;
+    const picture = fullPage
+      ? await captureFullPage({ format, maxSide, marks }, context)
+      : await capture({ format, maxSide, area, marks: await marks?.() }, context);
     if (fullPage && picture.scale < LEGIBLE_SCALE)
       context.lease.report(
         "notes",

@@ -54,17 +54,15 @@ export class Sweep {
     } finally {
       // While the person has the tab, it scrolls only as they like.
       if (!this.#context.lease.isHeld)
-        await inBackground(DRAW_MS, (limited) =>
-          frame.callUnchecked("viewTable", { key, scroll: "back", maxRows: 0 }, limited),
-        );
+        await inBackground(DRAW_MS, (limited) => frame.callUnchecked("scrollTableBack", { key }, limited));
     }
   }
 
   async #toStart(): Promise<void> {
-    const { start, room, horizontal } = this.#view;
+    const { start, room, vertical, horizontal } = this.#view;
     this.#scrollsSideways = horizontal.max > 0 && lacksColumns(this.#view);
-    await this.#look({ top: start, left: 0 });
-    if (room.above) await this.#until(({ body, vertical }) => (body[0]?.top ?? Infinity) < start + vertical.size / 2);
+    if (vertical.position > start || horizontal.position > 0) await this.#look({ top: start, left: 0 });
+    if (room.above) await this.#until(({ body }) => (body[0]?.top ?? Infinity) < start + vertical.size / 2);
     if (horizontal.max > 0 && !this.#scrollsSideways && this.#view.columnCount === undefined) {
       const textsIn = ({ header, body }: TableView): Set<string> =>
         new Set([...header, ...body.slice(0, 1)].flatMap(({ cells }) => cells.map(({ text }) => text)));
@@ -167,7 +165,6 @@ export class Sweep {
     const { tab, progress } = this.#context;
     const { started } = tab.requests;
     const options = { fromView: this.#last !== undefined, maxRows: this.#sheet.room + OVERLAP_ROWS };
-    if (!scroll) await this.#table.frame.read("nextChange", { ms: SHORT_DRAW_MS }, progress);
     this.#view = await viewOf(this.#table, { ...options, scroll }, this.#context);
     if (!tab.requests.isWaitingSince(started)) return this.#view;
     await progress.withTimeout(REQUEST_MS, (limited) =>
@@ -180,10 +177,13 @@ export class Sweep {
 
   /** Whether a view passes the test in time. A table that says that it is busy gets longer. */
   async #until(test: (view: TableView) => boolean, ms: number = DRAW_MS): Promise<boolean> {
+    const { tab, progress } = this.#context;
     const startedAt = Date.now();
     while (!test(this.#view)) {
       if (Date.now() - startedAt > (this.#view.isBusy ? REQUEST_MS : ms)) return false;
-      await this.#look();
+      const { version } = tab.state;
+      await this.#table.frame.read("nextChange", { ms: SHORT_DRAW_MS }, progress);
+      if (tab.state.version !== version) await this.#look();
     }
     return true;
   }
