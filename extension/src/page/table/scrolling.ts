@@ -2,7 +2,7 @@
 import type { ScrollRange, TableView } from "../../common/table-view.ts";
 import { boxOf, type Pass, styleOf } from "../dom/pass.ts";
 import { closest, contains, parentOf } from "../dom/tree.ts";
-import { cellsOf, displayedChildren, rowBox, type Table } from "./structure.ts";
+import { cellsOf, displayedChildren, isTable, rowBox, type Table } from "./structure.ts";
 
 export interface Scrollers {
   vertical: Element;
@@ -72,8 +72,18 @@ export function extentOf(table: Table, area: Element, pass: Pass): [top: number,
     box = outer;
   }
   if (contains(box, area)) return [0, area.scrollHeight];
-  const { top, bottom } = boxOf(box, pass);
-  return [topIn(area, top, pass), topIn(area, bottom, pass)];
+  return [topIn(area, boxOf(box, pass).top, pass), topIn(area, contentBottom(box, pass), pass)];
+}
+
+/** Where a box would end if it were not stretched to the height of a column beside it. */
+function contentBottom(box: Element, pass: Pass): number {
+  const { bottom, top } = boxOf(box, pass);
+  const { minHeight, paddingBottom } = styleOf(box, pass);
+  const hasOwnHeight = /px$/.test(String(box.computedStyleMap().get("height"))) || Number.parseFloat(minHeight) > 0;
+  const children = displayedChildren(box, pass);
+  if (hasOwnHeight || isTable(box) || children.length === 0) return bottom;
+  const end = children.reduce((most, child) => Math.max(most, contentBottom(child, pass)), top);
+  return end + Number.parseFloat(paddingBottom);
 }
 
 /** Empty room of less than this share of the view may be padding. */

@@ -7,6 +7,8 @@ const SAME_COLUMN = 3;
 /** The cells of one row by their column, from all views in which it was drawn. */
 export type Cells = Map<number, Pick<DrawnCell, "text" | "span">>;
 
+const lengthOf = (cells: Cells): number => cells.values().reduce((sum, { text }) => sum + text.length + 1, 0);
+
 /** The rows that have been read so far, and how they line up in columns. */
 export class Sheet {
   readonly header: Cells[] = [];
@@ -42,8 +44,12 @@ export class Sheet {
   add(rows: Cells[]): void {
     for (const cells of rows) {
       this.rows.push(cells);
-      for (const { text } of cells.values()) this.#characters += text.length + 1;
+      this.#characters += lengthOf(cells);
     }
+  }
+
+  remove(start: number, count: number): void {
+    for (const cells of this.rows.splice(start, count)) this.#characters -= lengthOf(cells);
   }
 
   /** Columns and rows of equal length, within the limits. `cut` names the limit that left something out. */
@@ -54,7 +60,7 @@ export class Sheet {
     let characters = 0;
     for (const cells of this.rows.slice(0, this.#maxRows)) {
       const row = keys.map((key) => cells.get(key)?.text ?? "");
-      characters += row.reduce((sum, text) => sum + text.length + 1, 0);
+      characters += lengthOf(cells) + Math.max(0, keys.length - cells.size);
       if (characters > LIMITS.tableCharacters) break;
       rows.push(row);
     }

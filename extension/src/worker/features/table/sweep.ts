@@ -1,7 +1,7 @@
 import type { DrawnRow, TableView, TableViewOptions } from "../../../common/table-view.ts";
 import type { TabContext } from "../../actions/context.ts";
 import { inBackground } from "../../base/progress.ts";
-import { declaredRows, finishedRows, lacksColumns, rowInPlaceOf, rowsAfter, widthOf } from "./drawn-rows.ts";
+import { declaredRows, finishedRows, isMessage, lacksColumns, rowInPlaceOf, rowsAfter, widthOf } from "./drawn-rows.ts";
 import { type OpenTable, viewOf } from "./open-table.ts";
 import type { Cells, Sheet } from "./sheet.ts";
 
@@ -138,8 +138,8 @@ export class Sweep {
           : `${row && widthOf(row)} ${row?.cells.map(({ column, left }) => (sheet.isByPosition ? left : column))}`,
       );
     const width = (cells: Cells): number => cells.values().reduce((sum, { span }) => sum + span, 0);
-    const isWhole = (): boolean =>
-      known.every((cells) => cells.size === 1 || width(cells) >= (columnCount ?? Infinity));
+    const wide = known.filter((_, index) => !isMessage(rows[index] as DrawnRow, this.#view));
+    const isWhole = (): boolean => wide.every((cells) => width(cells) >= (columnCount ?? Infinity));
 
     for (let left = 0; this.#scrollsSideways && !isWhole(); ) {
       if (left < horizontal.max) left += horizontal.size * this.#stride;

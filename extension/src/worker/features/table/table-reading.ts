@@ -20,6 +20,7 @@ export interface TableOptions {
   maxRows: number;
   /** Throws unless the request may send input. */
   beforeInput(): void;
+  /** Called once a page has been turned. */
   afterTurn(): void;
 }
 
@@ -120,13 +121,13 @@ export class TableReading {
       const [first] = this.#page.view.body;
       const isEmpty = !first || (own.length === 1 && isMessage(first, this.#page.view));
       if (this.#pages > 1 && (seen.has(text) || isEmpty)) {
-        rows.length = start;
+        this.#sheet.remove(start, own.length);
         this.#pages--;
         this.#endWithoutNewRows(clickedAt, context);
         return;
       }
       // A button such as "Show more" keeps the earlier rows.
-      if (textOfRows(own.slice(0, previous.length)) === previous.text) rows.splice(start, previous.length);
+      if (textOfRows(own.slice(0, previous.length)) === previous.text) this.#sheet.remove(start, previous.length);
       seen.add(text);
       const { footer } = this.#page.view;
       previous = { text: textOfRows(own.slice(0, own.length - footer.length)), length: own.length - footer.length };
