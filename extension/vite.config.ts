@@ -50,6 +50,7 @@ export default defineConfig({
           "tabGroups",
           "tabs",
           "webNavigation",
+          "webRequest",
         ],
         host_permissions: ["<all_urls>"],
       },

@@ -5,12 +5,13 @@ import type { OverlayButton, OverlayLayout, OverlayState } from "./ui-messages.t
 
 export type ToPage =
   /** The first message on a port. A different key than before starts a new lease, which discards the old refs. */
-  | { type: "lease"; key: string; timerChannel: string }
+  | { type: "lease"; key: string; timerChannel: string; promptChannel: string }
   | { type: "release" }
   | { type: "ping" }
   /** The action has finished or was aborted: stop checking input. */
   | { type: "disarm" }
   | { type: "overlay"; state: OverlayState }
+  | { type: "hold"; isHeld: boolean }
   | { type: "unmark" }
   | { type: "record"; on: boolean }
   /** `nextRef` is the session's counter, which makes refs unique across frames and tabs. */
@@ -55,6 +56,21 @@ export interface Announcement {
   at: number;
 }
 
+/** What a page can have the browser ask the person for. All but the last two are names of the Permissions API. */
+export const ASKED_FOR = [
+  "geolocation",
+  "notifications",
+  "camera",
+  "microphone",
+  "display-capture",
+  "clipboard-read",
+  "midi",
+  "storage-access",
+  "device",
+  "passkey",
+] as const;
+export type AskedFor = (typeof ASKED_FOR)[number];
+
 export type Press = ({ kind: "pointer" } & Point) | { kind: "key"; code: string };
 
 export type PageMessage =
@@ -65,5 +81,9 @@ export type PageMessage =
   /** What a secret field holds after input. `replaces` is what it held one key earlier. */
   | { type: "secret"; value: string; replaces?: string }
   | { type: "announcement"; announcement: Announcement }
+  /** All that the browser is now asking the person on behalf of this document. */
+  | { type: "asking"; asked: AskedFor[] }
+  /** The page called `print()`, and the dialog was held back. */
+  | { type: "printed" }
   | { type: "recorded"; step: RecordedAction }
   | { type: "overlay-layout"; layout: OverlayLayout };

@@ -14,6 +14,7 @@ import { listenForFrameNonce } from "./locate/frames.ts";
 import { forgetBaseline } from "./outline/outline.ts";
 import { overlay } from "./overlay/overlay.tsx";
 import { watchPresses } from "./presses.ts";
+import { prompts } from "./prompts.ts";
 import { record } from "./record/recorder.ts";
 import { refs } from "./refs/ref-table.ts";
 import { watchSecretInput } from "./secret-input.ts";
@@ -74,6 +75,7 @@ function receive(message: ToPage): void {
   else if (message.type === "lease") begin(message);
   else if (message.type === "disarm") action.disarm();
   else if (message.type === "overlay") overlay.show(message.state);
+  else if (message.type === "hold") prompts.isHeld = message.isHeld;
   else if (message.type === "unmark") overlay.unmark();
   else if (message.type === "record") setRecording(message.on);
   else if (message.type === "release") {
@@ -101,7 +103,11 @@ async function answer({ id, method, args, nextRef, expiresAt }: Extract<ToPage, 
     // A busy page handles its messages late. Past the deadline, the agent has already been told that nothing was done.
     if (Date.now() > expiresAt) throw new TabreinError("timeout", "the page was too busy to answer", "try again");
     if (method === "outline") refs.replyFirst(call, (value) => reply({ value }));
-    else reply({ value: (await call()) ?? null });
+    else {
+      const value = (await call()) ?? null;
+      if (prompts.told) await prompts.told;
+      reply({ value });
+    }
     if (method === "outline") setTimeout(() => announcements?.findLateShadowRoots());
   } catch (error) {
     reply({ error: TabreinError.from(error, "cdp_failed").toWire() });
@@ -119,13 +125,15 @@ async function answerAppearance(id: number): Promise<void> {
   }
 }
 
-function begin({ key, timerChannel }: Extract<ToPage, { type: "lease" }>): void {
+function begin({ key, timerChannel, promptChannel }: Extract<ToPage, { type: "lease" }>): void {
+  prompts.isHeld = false;
   if (lease?.key === key) return;
   release();
   lease = { key, end: new AbortController() };
   const { signal } = lease.end;
   changes.start(signal);
   timers.start(timerChannel, signal);
+  prompts.start(promptChannel, signal);
   watchSecrets(signal);
   overlay.start(post, signal);
   announcements = new AnnouncementWatch((announcement) => post({ type: "announcement", announcement }), signal);
@@ -157,6 +165,7 @@ function listenToWindow(signal: AbortSignal): void {
   watchSecretInput(post, signal);
   listenForFrameNonce(signal);
   announcements?.listen(signal);
+  prompts.listen(post, signal);
   // A page with an open port is kept out of the back/forward cache, or loses the port without a disconnect event.
   addEventListener("pagehide", disconnect, { signal });
   addEventListener(

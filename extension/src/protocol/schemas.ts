@@ -91,9 +91,18 @@ export const actionParams = {
 
 export type ActionParams = z.output<z.ZodObject<typeof actionParams>>;
 
+/** Something that the browser itself asks, outside the page. Only the person can answer it. */
+export const Prompt = z.object({
+  kind: marked("own", z.enum(["login", "permission", "print", "warning"])),
+  message: z.string(),
+  hint: OwnText,
+});
+export type Prompt = z.output<typeof Prompt>;
+
 /** What else happened in the tab during a command. Each field is present only when there is something to report. */
 export const TabEvents = z.object({
   announcements: z.array(z.string()).optional(),
+  prompts: z.array(Prompt).optional(),
   dialogs: z.array(z.object({ type: OwnText, message: z.string(), accepted: z.boolean() })).optional(),
   opened_tabs: z.array(z.object({ tab_id: z.int(), url: z.string(), joined: z.boolean() })).optional(),
   downloads: z.array(z.object({ url: z.string(), filename: z.string() })).optional(),

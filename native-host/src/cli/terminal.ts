@@ -45,7 +45,7 @@ export class Terminal {
       write(process.stderr, `screenshot: ${data.evidence.screenshot}`);
     const steps = Array.isArray(data.completed_steps) ? (data.completed_steps as CompletedStep[]) : [];
     for (const events of [...steps.map(({ output }) => output), data])
-      if (isRecord(events)) write(process.stderr, renderTabEvents(events));
+      if (isRecord(events)) write(process.stderr, renderTabEvents(events, message));
     this.verbose(`code: ${code}\ndata: ${JSON.stringify(data, null, 2)}`);
     this.#printTiming();
   }

@@ -27,7 +27,7 @@ export function printSteps(steps: CompletedStep[]): string[] {
 }
 
 function withoutSharedFields(
-  { announcements, dialogs, opened_tabs, downloads, notes, user_intervened, tab_id: tabId, ...own }: Params,
+  { announcements, prompts, dialogs, opened_tabs, downloads, notes, user_intervened, tab_id: tabId, ...own }: Params,
   scope: string,
 ): Params {
   return scope === "page" || tabId === undefined ? own : { tab_id: tabId, ...own };

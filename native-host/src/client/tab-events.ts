@@ -1,21 +1,30 @@
 import type { TabEvents } from "#protocol/schemas.ts";
 import { quote } from "#protocol/text.ts";
 
-/** What else happened in the tab, from a result or from an error's data. */
-export function renderTabEvents({
-  announcements = [],
-  dialogs = [],
-  opened_tabs: tabs = [],
-  downloads = [],
-  notes = [],
-  user_intervened: intervened,
-}: TabEvents): string {
+/** What else happened in the tab, from a result or from an error's data. A prompt that the error names is not repeated. */
+export function renderTabEvents(
+  {
+    announcements = [],
+    prompts = [],
+    dialogs = [],
+    opened_tabs: tabs = [],
+    downloads = [],
+    notes = [],
+    user_intervened: intervened,
+  }: TabEvents,
+  errorMessage: string = "",
+): string {
   return [
     intervened && "note: the person has used this tab since your last look; take a snapshot",
     ...announcements.map((text) => `announced: ${quote(text)}`),
-    ...dialogs.map(
-      ({ type, message, accepted }) =>
-        `${type} dialog ${quote(message, 500)} ${accepted ? "accepted" : "dismissed; --dialog accept accepts it"}`,
+    ...prompts
+      .filter(({ message }) => !errorMessage.includes(message))
+      .map(({ kind, message, hint }) => `${kind} prompt: ${message}; ${hint}`),
+    ...counted(
+      dialogs.map(
+        ({ type, message, accepted }) =>
+          `${type} dialog ${quote(message, 500)} ${accepted ? "accepted" : "dismissed; --dialog accept accepts it"}`,
+      ),
     ),
     ...tabs.map(
       ({ tab_id: id, url, joined }) =>
@@ -26,4 +35,11 @@ export function renderTabEvents({
   ]
     .filter(Boolean)
     .join("\n");
+}
+
+function counted(lines: string[]): string[] {
+  return [...new Set(lines)].map((line) => {
+    const { length } = lines.filter((other) => other === line);
+    return length > 1 ? `${line} (${length} times or more)` : line;
+  });
 }

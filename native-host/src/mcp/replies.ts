@@ -57,7 +57,7 @@ export function resultReply(
 
 export function errorReply({ code, message, hint, data }: TabreinError, isOfPage: boolean): CallToolResult {
   const screenshot = isRecord(data.evidence) && data.evidence.screenshot;
-  const events = withMcpNames(renderTabEvents(data));
+  const events = withMcpNames(renderTabEvents(data, message));
   const lines = [
     `error ${code}: ${withMcpNames(message)}`,
     `hint: ${withMcpNames(hint)}`,

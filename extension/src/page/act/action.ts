@@ -11,6 +11,9 @@ const MAX_PENDING_MS = 1000;
 /** How long after an action its timers are still tracked. */
 const TIMER_TRACKING_MS = 3000;
 
+/** What a page does within this time after a press may be caused by it. */
+const FOREIGN_PRESS_MS = 5000;
+
 const MOVES_OR_HIDES =
   /^(?:opacity|transform|translate|scale|visibility|(?:max)?(?:height|width)|top|left|right|bottom|gridTemplateRows|clipPath)$/i;
 
@@ -30,6 +33,7 @@ class Action {
   #report: (delivery: Delivery) => void = () => {};
   /** The deadline of the worker's request. Every guard is removed by then. */
   expiresAt = 0;
+  #foreignPressAt = Number.NEGATIVE_INFINITY;
 
   start(report: (delivery: Delivery) => void, signal: AbortSignal): void {
     this.#report = report;
@@ -75,12 +79,18 @@ class Action {
    */
   isInFirstTask = false;
 
+  /** Whether the page has just got a press that belongs to no action, and so is the person's. */
+  get wasLastPressForeign(): boolean {
+    return performance.now() - this.#foreignPressAt < FOREIGN_PRESS_MS;
+  }
+
   /** Starts an action. From here on, DOM changes are attributed to it. */
   begin(element: Element | undefined): void {
     this.disarm();
     this.#delivery = { verdict: "hit" };
     this.#changesBefore = changes.count;
     this.#startedAt = performance.now();
+    this.#foreignPressAt = Number.NEGATIVE_INFINITY;
     this.#leaving = false;
     this.#dropped = false;
     this.isInFirstTask = true;
@@ -181,6 +191,8 @@ class Action {
 
   readonly #check = (event: Event): void => {
     const guard = this.#guard;
+    if (!guard && event.isTrusted && /^(?:pointerdown|keydown)$/.test(event.type) && !overlay.owns(event))
+      this.#foreignPressAt = performance.now();
     if (!guard || !event.isTrusted || (event.type === "pointermove") !== guard instanceof HoverGuard) return;
     const before = guard.delivery.verdict;
     // A Tab key from the agent must not move the focus into the overlay.

@@ -1,7 +1,7 @@
 import type { LoadState, Navigated } from "#protocol/commands/navigation.ts";
 import { TabreinError } from "#protocol/errors.ts";
 import { BLANK, bareUrl, isWebUrl } from "#protocol/url.ts";
-import { wasDetached } from "../cdp/errors.ts";
+import { failureOf, wasDetached } from "../cdp/errors.ts";
 import { isReadOnly } from "../policy/session-limits.ts";
 import type { TabContext } from "./context.ts";
 import { refuseDownload } from "./refuse-download.ts";
@@ -16,14 +16,40 @@ export async function goTo(url: string, waitUntil: LoadState | undefined, contex
   if (tab.url === BLANK) await progress.withTimeout(progress.remainingMs / 2, (limited) => tab.untilSetUp(limited));
   return navigating(url, waitUntil, context, async () => {
     // The browser has detached the debugger from a page that is no web page, but can still be told to leave it.
-    if (!isWebUrl(tab.url)) await chrome.tabs.update(tab.id, { url });
-    else {
-      const { errorText } = await tab.cdp.send("Page.navigate", { url }, progress);
-      return errorText || undefined;
+    if (!isWebUrl(tab.url)) {
+      await chrome.tabs.update(tab.id, { url });
+      await tab.until(() => isWebUrl(tab.url), progress);
     }
-    await tab.until(() => isWebUrl(tab.url), progress);
-    return (await tab.cdp.send("Page.navigate", { url }, progress)).errorText || undefined;
+    const sent = tab.cdp.send("Page.navigate", { url }, progress);
+    return (await unlessKeptOut(sent, () => chrome.tabs.update(tab.id, { url }), context))?.errorText || undefined;
   });
+}
+
+export function loadAgain(isHard: boolean, waitUntil: LoadState | undefined, context: TabContext): Promise<Navigated> {
+  const { tab, progress } = context;
+  return navigating(tab.url, waitUntil, context, async () => {
+    const sent = tab.cdp.send("Page.reload", { ignoreCache: isHard }, progress);
+    await unlessKeptOut(sent, () => chrome.tabs.reload(tab.id, { bypassCache: isHard }), context);
+    return undefined;
+  });
+}
+
+/** The browser takes no CDP command on one of its warnings, or beside another extension's frame. The tab can still be left. */
+async function unlessKeptOut<T>(
+  sent: Promise<T>,
+  instead: () => Promise<unknown>,
+  { tab, progress }: TabContext,
+): Promise<T | undefined> {
+  const { departures } = tab.navigation;
+  try {
+    return await sent;
+  } catch (error) {
+    const isKeptOut = failureOf(error) === "restricted_page" || failureOf(error) === "extension_frame";
+    if (!isKeptOut || tab.navigation.departures > departures) throw error;
+    progress.gate?.checkUse();
+    await instead();
+    return undefined;
+  }
 }
 
 export async function goThroughHistory(
@@ -32,7 +58,13 @@ export async function goThroughHistory(
   context: TabContext,
 ): Promise<Navigated> {
   const { tab, progress } = context;
-  const { currentIndex, entries } = await tab.cdp.send("Page.getNavigationHistory", undefined, progress);
+  const asked = tab.cdp.send("Page.getNavigationHistory", undefined, progress);
+  const { previousUrl } = tab.navigation;
+  const canGoBack = step < 0 && previousUrl !== BLANK && isWebUrl(previousUrl);
+  const history = await (canGoBack ? unlessKeptOut(asked, async () => {}, context) : asked);
+  if (!history)
+    return navigating(previousUrl, waitUntil, context, () => chrome.tabs.goBack(tab.id).then(() => undefined));
+  const { currentIndex, entries } = history;
   const entry = entries[currentIndex + step];
   const isStartOfTab = entry?.url === BLANK && currentIndex + step === 0 && context.lease.record.owner === "agent";
   if (!entry || isStartOfTab)
@@ -55,7 +87,7 @@ export async function goThroughHistory(
 }
 
 /** Starts a navigation and waits for it. `start` gives the browser's error, if it knows of one. */
-export async function navigating(
+async function navigating(
   url: string,
   waitUntil: LoadState | undefined,
   context: TabContext,
@@ -81,6 +113,7 @@ export async function navigating(
     });
     if (error !== "net::ERR_ABORTED" && error !== undefined) {
       await progress.withTimeout(CAUSE_MS, (limited) => tab.until(hasArrived, limited));
+      await progress.race(navigation.examineFailure());
       throw navigation.failed(
         url,
         error === "net::ERR_HTTP_RESPONSE_CODE_FAILURE" && navigation.status

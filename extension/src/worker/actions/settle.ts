@@ -65,6 +65,7 @@ export async function settle(
     if (now.leaving !== outcome.leaving || isUnderWay()) await followNavigation(now);
   }
   if (isNewDocument() && navigation.failure) {
+    await atMost(DEPARTURE_MS, (limited) => limited.race(navigation.examineFailure()));
     const { code, message, hint, data } = navigation.errorPage();
     throw new TabreinError(code, `the action was carried out, but ${message}`, hint, {
       ...data,

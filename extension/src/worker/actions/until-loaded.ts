@@ -41,7 +41,10 @@ export async function loaded(url: string, waitUntil: LoadState | undefined, cont
   if (waitUntil) await tab.until(isThere, progress);
   else await untilThereOrStalled(isThere, context);
   tab.painter.wake();
-  if (navigation.failure) throw navigation.errorPage();
+  if (navigation.failure) {
+    await progress.race(navigation.examineFailure());
+    throw navigation.errorPage();
+  }
   const denial = denialReason(session.limits, tab.url);
   if (denial) throw denial;
   let reached = awaited;

@@ -2,6 +2,7 @@ import { messageOf, TabreinError } from "#protocol/errors.ts";
 import { BLANK, bareUrl, isWebUrl } from "#protocol/url.ts";
 import type { FrameOwner, PageArgs, PageMethod, PageValue } from "../../common/page-api.ts";
 import type { RefCounter } from "../../common/ref-numbers.ts";
+import { reportPrompts } from "../../page/main-world/prompts.ts";
 import { reportTimers } from "../../page/main-world/timers.ts";
 import pageScript from "../../page/page.ts?iife";
 import { randomHex } from "../base/ids.ts";
@@ -69,7 +70,7 @@ export class Frames {
     });
     this.#frames.get(frame.id)?.drop();
     this.#frames.set(frame.id, frame);
-    frame.post({ type: "lease", key: state.key, timerChannel: this.#timerChannel });
+    frame.post({ type: "lease", key: state.key, timerChannel: this.#timerChannel, promptChannel: this.#promptChannel });
     events.emit("frame", frame);
     events.notify();
   }
@@ -234,6 +235,15 @@ export class Frames {
     frame = await progress.withTimeout(250, (limited) => this.#tab.events.until(() => this.#live(frameId), limited));
     if (!frame) throw new FrameGone();
     return frame;
+  }
+
+  /** The source text of the main-world script that tells the page script of the browser's prompts. */
+  get promptScript(): string {
+    return `(${reportPrompts})(${JSON.stringify(this.#promptChannel)})`;
+  }
+
+  get #promptChannel(): string {
+    return `p${this.#tab.state.key.slice(0, 12)}`;
   }
 
   get #timerChannel(): string {

@@ -1,17 +1,11 @@
 import type { LoadState } from "#protocol/commands/navigation.ts";
 import { TabreinError } from "#protocol/errors.ts";
+import type { Prompt } from "#protocol/schemas.ts";
 import { BLANK, bareUrl } from "#protocol/url.ts";
 import type { TabDebugger } from "./debugger.ts";
+import { failureOf } from "./errors.ts";
+import { hintFor, promptFor, type WarningSigns } from "./load-failures.ts";
 import type { TabState } from "./tab-events.ts";
-
-/** Hints by the browser's network error code. */
-const HINTS: [RegExp, string][] = [
-  [/NAME_NOT_RESOLVED/, "check the host name"],
-  [/CONNECTION_REFUSED/, "nothing listens there; check the port, and that the server runs"],
-  [/CERT|SSL/, "the site's certificate is not trusted; only the person can accept it"],
-  [/BLOCKED_BY_CLIENT/, "another extension blocks it"],
-  [/UNSAFE_PORT/, "the browser refuses this port; use another"],
-];
 
 const ERROR_PAGE = "the browser shows its error page";
 
@@ -44,6 +38,8 @@ export class Navigation {
   status: number | null = null;
   /** Why the browser shows its error page. */
   failure: string | undefined;
+  /** The address before the current one. */
+  previousUrl = BLANK;
   crashed = false;
   /** `arrivals` when the last action began. */
   arrivalsBeforeAction: number | undefined;
@@ -59,6 +55,7 @@ export class Navigation {
   #toldBy: "cdp" | "browser" | undefined;
   /** The current document, as `chrome.webNavigation` knows it. */
   #document: { id: string | undefined; reached: Reached } | undefined;
+  #signs: WarningSigns = {};
   #isAskingToLeave = false;
   #response: { requestId: string; status?: number; error?: string } | undefined;
 
@@ -72,9 +69,11 @@ export class Navigation {
         isMain(frameId) && disposition === "currentTab" && /^https?:/.test(url) && this.#depart(url),
     );
     cdp.on("Page.frameStartedNavigating", ({ frameId, url }) => isMain(frameId) && this.#depart(url));
-    cdp.on("Network.requestWillBeSent", ({ frameId, type, requestId, request }) => {
+    cdp.on("Network.requestWillBeSent", ({ frameId, type, requestId, request, redirectResponse }) => {
       if (!isMain(frameId) || type !== "Document") return;
       this.#response = { requestId };
+      if (!redirectResponse) this.#signs = {};
+      else if (redirectResponse.headers["Non-Authoritative-Reason"] === "HttpsUpgrades") this.#signs.wasUpgraded = true;
       this.#depart(request.url);
     });
     cdp.on("Network.responseReceived", ({ requestId, response }) => {
@@ -160,6 +159,20 @@ export class Navigation {
     if (this.failure) throw this.errorPage();
   }
 
+  /** What the browser asks of the person in place of the page. */
+  get prompt(): Prompt | undefined {
+    return this.failure && this.pendingUrl === undefined ? promptFor(this.failure, this.#signs) : undefined;
+  }
+
+  /** Finds out whether the error page that has arrived is one of the browser's warnings. */
+  async examineFailure(): Promise<void> {
+    if (this.prompt) return;
+    const signs = this.#signs;
+    await this.#cdp.post("Page.getNavigationHistory", undefined).catch((error) => {
+      signs.isGuarded = failureOf(error) === "restricted_page";
+    });
+  }
+
   errorPage(): TabreinError {
     return this.failed(this.#state.url, this.failure ?? ERROR_PAGE);
   }
@@ -168,8 +181,9 @@ export class Navigation {
   failed(url: string, cause: string): TabreinError {
     const ownBlock = cause.startsWith("net::ERR_BLOCKED_BY_CLIENT") ? this.explainBlock?.(url) : undefined;
     if (ownBlock) return ownBlock.withData({ cause });
-    const hint = HINTS.find(([pattern]) => pattern.test(cause))?.[1] ?? "check the address, or try again later";
-    return new TabreinError("navigation_failed", `${bareUrl(url) || "the page"} did not load: ${cause}`, hint, {
+    const prompt = promptFor(cause, this.#signs);
+    const message = `${bareUrl(url) || "the page"} did not load: ${prompt ? `${prompt.message} (${cause})` : cause}`;
+    return new TabreinError("navigation_failed", message, prompt?.hint ?? hintFor(cause), {
       url: bareUrl(url),
       cause,
     });
@@ -196,6 +210,7 @@ export class Navigation {
     this.status = this.#response?.status ?? null;
     this.failure = undefined;
     this.#document = undefined;
+    if (url !== this.#state.url) this.previousUrl = this.#state.url;
     this.#arrive(url);
   }
 

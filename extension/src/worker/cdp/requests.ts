@@ -16,6 +16,8 @@ export interface OpenRequest {
   number: number;
   /** CDP's resource type. */
   type: string;
+  url: string;
+  isAnswered?: boolean;
   activeAt: number;
   /** The browser tells of the end of a fetched `no-store` response only when the page reads it, which it need not do. */
   mayBeUnread?: boolean;
@@ -42,11 +44,12 @@ export class Requests {
     cdp.on("Network.requestWillBeSent", ({ requestId, type = "Other", request, loaderId }) => {
       // A worker's script has no loader, and its end is told to the worker alone.
       if (ENDLESS.test(type) || !loaderId || !request.url.startsWith("http")) return;
-      this.#open.set(requestId, { number: ++this.started, type, activeAt: 0 });
+      this.#open.set(requestId, { number: ++this.started, type, url: request.url, activeAt: 0 });
       touch(requestId);
     });
     cdp.on("Network.responseReceived", ({ requestId, type, response }) => {
       const request = touch(requestId);
+      if (request) request.isAnswered = true;
       // A frame's document may end in another process, before we are attached to that.
       if (type === "Document") end(requestId);
       else if (request && type === "Fetch")
@@ -85,6 +88,10 @@ export class Requests {
         .values()
         .some((request) => request.number > count && CHANGES_PAGE.test(request.type) && !isUnread(request))
     );
+  }
+
+  awaitsAnswerFrom(url: string): boolean {
+    return this.#open.values().some((request) => request.url === url && !request.isAnswered);
   }
 
   /** Whether a script's request has been without an answer for this long. */

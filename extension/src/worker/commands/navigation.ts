@@ -1,6 +1,6 @@
 import { navigate, navigateBack, navigateForward, reload, waitForNavigation } from "#protocol/commands/navigation.ts";
 import { parseWebUrl } from "#protocol/url.ts";
-import { goThroughHistory, goTo, navigating } from "../actions/load.ts";
+import { goThroughHistory, goTo, loadAgain } from "../actions/load.ts";
 import { loaded } from "../actions/until-loaded.ts";
 import { handle } from "../pipeline/handler.ts";
 
@@ -19,10 +19,7 @@ export const navigateForwardHandler = handle(navigateForward, ({ wait_until: wai
 );
 
 export const reloadHandler = handle(reload, ({ hard, wait_until: waitUntil }, context) =>
-  navigating(context.tab.url, waitUntil, context, async () => {
-    await context.tab.cdp.send("Page.reload", { ignoreCache: hard }, context.progress);
-    return undefined;
-  }),
+  loadAgain(hard, waitUntil, context),
 );
 
 export const waitForNavigationHandler = handle(waitForNavigation, async ({ wait_until: waitUntil }, context) => {

@@ -1,5 +1,7 @@
+import { TabreinError } from "#protocol/errors.ts";
 import type { ActionParams } from "#protocol/schemas.ts";
-import { clip } from "#protocol/text.ts";
+import { clip, quote } from "#protocol/text.ts";
+import type { Progress } from "../base/progress.ts";
 import type { CdpEvent } from "../cdp/debugger.ts";
 import { canSee } from "../policy/session-limits.ts";
 import { isRecording } from "./flows/recording.ts";
@@ -10,6 +12,28 @@ const WAITS_FOR_DIALOG_MS = 10_000;
 
 /** Once it has been used, it applies only to a dialog that follows at once. */
 const NEXT_DIALOG_MS = 2000;
+
+/** Dialogs are a run when each follows the last within this time. */
+const RUN_GAP_MS = 500;
+
+/** A run counts as endless after this many dialogs, or after fewer if the same question was dismissed each time. */
+const ENDLESS = { dialogs: 200, sameQuestion: 25 };
+
+/** An endless run is answered slowly, and a command that has got nowhere during it is given up. */
+const ENDLESS_PAUSE_MS = 100;
+const STUCK_MS = 300;
+
+const BREAK_MS = 2000;
+
+interface Run {
+  dialogs: number;
+  sameQuestion: number;
+  message: string;
+  answeredAt: number;
+  sessionId?: string;
+}
+
+const NO_RUN: Run = { dialogs: 0, sameQuestion: 0, message: "", answeredAt: 0 };
 
 interface DialogAnswer {
   accept: boolean;
@@ -26,6 +50,8 @@ class Dialogs {
   #answer: DialogAnswer | undefined;
   #open: { dialog: CdpEvent<"Page.javascriptDialogOpening">; sessionId: string | undefined } | undefined;
   #lastCommandEndedAt = 0;
+  #command: { progress: Progress; startedAt: number } | undefined;
+  #run = NO_RUN;
 
   constructor(leased: LeasedTab) {
     this.#leased = leased;
@@ -34,7 +60,10 @@ class Dialogs {
       this.#open = { dialog, sessionId };
       // While the person has the tab, or is recording in it by themselves, dialogs are theirs.
       const isRecordingAlone = isRecording(lease) && Date.now() > this.#lastCommandEndedAt + NEXT_DIALOG_MS;
-      if (!lease.isHeld && !isRecordingAlone) this.#answerOpenDialog();
+      if (lease.isHeld || isRecordingAlone) return;
+      if (Date.now() - this.#run.answeredAt > RUN_GAP_MS) this.#run = NO_RUN;
+      if (this.#isEndless) this.#onEndless(dialog);
+      else this.#answerOpenDialog();
     });
     tab.cdp.on("Page.javascriptDialogClosed", () => {
       this.#open = undefined;
@@ -50,7 +79,12 @@ class Dialogs {
    * Runs a command with the answer that it gives. An earlier command's answer goes on waiting for its dialog through a
    * command that gives none, and through one that presses nothing and so is unlikely to be the cause of that dialog.
    */
-  async during<T>({ dialog, dialog_text: text }: Partial<ActionParams>, work: () => Promise<T>): Promise<T> {
+  async during<T>(
+    { dialog, dialog_text: text }: Partial<ActionParams>,
+    isLeaving: boolean,
+    progress: Progress,
+    work: () => Promise<T>,
+  ): Promise<T> {
     const { presses, navigation } = this.#leased.tab;
     const [earlier, pressesBefore] = [this.#answer, presses.count];
     const own: DialogAnswer | undefined = dialog && {
@@ -62,9 +96,12 @@ class Dialogs {
     };
     this.#answer = own ?? earlier;
     this.#lastCommandEndedAt = Number.POSITIVE_INFINITY;
+    this.#command = { progress, startedAt: Date.now() };
     try {
+      if (isLeaving) await this.#breakRun(progress);
       return await work();
     } finally {
+      this.#command = undefined;
       this.#lastCommandEndedAt = Date.now();
       if (own && this.#answer === own) {
         Object.assign(own, { endedAt: Date.now(), documents: navigation.documents });
@@ -82,6 +119,41 @@ class Dialogs {
     return age < (answer.wasUsed || !isSameDocument ? NEXT_DIALOG_MS : WAITS_FOR_DIALOG_MS) ? answer : undefined;
   }
 
+  get #isEndless(): boolean {
+    return this.#run.dialogs >= ENDLESS.dialogs || this.#run.sameQuestion >= ENDLESS.sameQuestion;
+  }
+
+  #onEndless(dialog: CdpEvent<"Page.javascriptDialogOpening">): void {
+    const { session, lease } = this.#leased;
+    setTimeout(() => this.#open?.dialog === dialog && !lease.isHeld && this.#answerOpenDialog(), ENDLESS_PAUSE_MS);
+    if (!this.#command || Date.now() - this.#command.startedAt < STUCK_MS) return;
+    const message = canSee(session.limits, dialog.url) ? ` ${quote(dialog.message, 200)}` : "";
+    const accept = dialog.type === "alert" ? "" : "`press Shift --dialog accept` accepts it, and ";
+    this.#command.progress.abort(
+      new TabreinError(
+        "cdp_failed",
+        `the page opens the ${dialog.type} dialog${message} again and again, and does nothing else`,
+        `${accept}\`navigate\` or \`reload\` leaves the page`,
+        { reason: "endless_dialogs" },
+      ),
+    );
+  }
+
+  /** A script that opens dialogs without end would keep the tab from ever getting its next page: see `main-world/prompts.ts`. */
+  async #breakRun(progress: Progress): Promise<void> {
+    const { tab } = this.#leased;
+    if (this.#run.dialogs < 2 || Date.now() - this.#run.answeredAt > RUN_GAP_MS) return;
+    const { sessionId } = this.#run;
+    const switchOff = (value: boolean): Promise<unknown> =>
+      tab.cdp.post("Emulation.setScriptExecutionDisabled", { value }, sessionId).catch(() => {});
+    this.#run = NO_RUN;
+    void switchOff(true);
+    this.#answerOpenDialog();
+    // The page's main thread answers this one only when the script has ended.
+    const ended = tab.cdp.post("Page.getFrameTree", undefined, sessionId).catch(() => {});
+    await progress.withTimeout(BREAK_MS, (limited) => limited.race(ended)).finally(() => void switchOff(false));
+  }
+
   #answerOpenDialog(): void {
     if (!this.#open) return;
     const { session, lease, tab } = this.#leased;
@@ -91,10 +163,22 @@ class Dialogs {
     const answer = type === "alert" ? undefined : this.#current;
     if (answer) answer.wasUsed = true;
     const accepted = type === "alert" || answer?.accept === true;
+    const { dialogs: count, sameQuestion, message: last } = this.#run;
+    this.#run = {
+      dialogs: count + 1,
+      sameQuestion: !accepted && message === last ? sameQuestion + 1 : 0,
+      message,
+      answeredAt: Date.now(),
+      sessionId,
+    };
     if (canSee(session.limits, url)) lease.report("dialogs", { type, message: clip(message, 2000), accepted });
     tab.cdp
       .post("Page.handleJavaScriptDialog", { accept: accepted, promptText: answer?.text ?? defaultPrompt }, sessionId)
-      .catch(() => {});
+      .catch(() => {
+        // The browser takes no answer once the next page is about to arrive, which then waits for the dialog.
+        if (tab.navigation.pendingUrl !== undefined)
+          lease.report("notes", "the page opened a dialog as it was being left; if it stays stuck, close its tab");
+      });
   }
 }
 

@@ -6,6 +6,7 @@ import { dialogs } from "./dialogs.ts";
 import { emulation } from "./emulation.ts";
 import { recorder } from "./flows/recording.ts";
 import { privateOrigins } from "./private-origins.ts";
+import { prompts } from "./prompts.ts";
 import { clearUnusedProxy, proxyOf } from "./proxy.ts";
 import type { Services } from "./services.ts";
 import type { TabFeature } from "./tab-feature.ts";
@@ -19,6 +20,7 @@ const TAB_FEATURES: TabFeature[] = [
   traceCapture,
   announcements,
   dialogs,
+  prompts,
   emulation,
   fileChoosers,
   tabReports,

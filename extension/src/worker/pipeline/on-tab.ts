@@ -6,6 +6,7 @@ import { announcements } from "../features/announcements.ts";
 import { dialogs } from "../features/dialogs.ts";
 import { withEvidence } from "../features/evidence.ts";
 import { recorder } from "../features/flows/recording.ts";
+import { prompts } from "../features/prompts.ts";
 import type { Intent } from "../policy/authorize.ts";
 import type { Lease } from "../sessions/lease.ts";
 import type { PageContext, SessionContext } from "./handler.ts";
@@ -36,7 +37,9 @@ export async function onTab<Result>(
       await attempt.race(services.networkRules.sync());
       const onPage = { ...context, lease, tab, gate, progress: attempt };
       const addStep = await recorder.of(lease).prepareStep(command, params, onPage);
-      const done = await dialogs.of(lease).during(params, () => attempt.race(work(onPage)));
+      const done = await dialogs
+        .of(lease)
+        .during(params, command.effect === "navigate", attempt, () => attempt.race(work(onPage)));
       addStep?.();
       return done;
     });
@@ -44,7 +47,7 @@ export async function onTab<Result>(
     if (intent.effect === "script" || intent.effect === "navigate") await gate.untilHoldEnds(progress);
     return { tab_id: tab.id, ...result, ...(await takeTabEvents(lease)) };
   } catch (thrown) {
-    const error = TabreinError.from(thrown, "cdp_failed");
+    const error = prompts.of(lease).explain(TabreinError.from(thrown, "cdp_failed"));
     if (hasCode(error, "cdp_failed") && !(await lease.tabExists())) throw lease.goneError();
     const viewing = gate.with({ intent: { name: command.name, effect: "observe" } });
     throw (await withEvidence(error, { session, lease, tab, progress }, viewing)).withData(await takeTabEvents(lease));
@@ -53,5 +56,6 @@ export async function onTab<Result>(
 
 async function takeTabEvents(lease: Lease): Promise<TabEvents> {
   await announcements.of(lease).report();
+  prompts.of(lease).report();
   return lease.takeTabEvents();
 }
