@@ -10,6 +10,9 @@ import { loaded, stillLoading } from "./until-loaded.ts";
 /** When a navigation ends without a new page, the event with the cause follows within this time. */
 const CAUSE_MS = 300;
 
+/** The browser's error page is waited for, or the next navigation would take its arrival for its own. */
+const ERROR_PAGE_MS = 5000;
+
 export async function goTo(url: string, waitUntil: LoadState | undefined, context: TabContext): Promise<Navigated> {
   const { tab, progress } = context;
   // On a busy machine, a new tab's process takes seconds to start.
@@ -62,8 +65,8 @@ export async function goThroughHistory(
   const { previousUrl } = tab.navigation;
   const canGoBack = step < 0 && previousUrl !== BLANK && isWebUrl(previousUrl);
   const history = await (canGoBack ? unlessKeptOut(asked, async () => {}, context) : asked);
-  if (!history)
-    return navigating(previousUrl, waitUntil, context, () => chrome.tabs.goBack(tab.id).then(() => undefined));
+  // On one of its warnings, the browser gives no history.
+  if (!history) return goTo(previousUrl, waitUntil, context);
   const { currentIndex, entries } = history;
   const entry = entries[currentIndex + step];
   const isStartOfTab = entry?.url === BLANK && currentIndex + step === 0 && context.lease.record.owner === "agent";
@@ -112,7 +115,9 @@ async function navigating(
       throw thrown;
     });
     if (error !== "net::ERR_ABORTED" && error !== undefined) {
-      await progress.withTimeout(CAUSE_MS, (limited) => tab.until(hasArrived, limited));
+      await progress.withTimeout(Math.min(ERROR_PAGE_MS, progress.remainingMs / 2), (limited) =>
+        tab.until(hasArrived, limited),
+      );
       await progress.race(navigation.examineFailure());
       throw navigation.failed(
         url,

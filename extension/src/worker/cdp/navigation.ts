@@ -53,6 +53,8 @@ export class Navigation {
   readonly #state: TabState;
   /** Which of the two has told of the last new document, while the other has not. */
   #toldBy: "cdp" | "browser" | undefined;
+  /** CDP's id for the last document that the browser told of first. */
+  #toldLoader: string | undefined;
   /** The current document, as `chrome.webNavigation` knows it. */
   #document: { id: string | undefined; reached: Reached } | undefined;
   #signs: WarningSigns = {};
@@ -88,6 +90,8 @@ export class Navigation {
     cdp.on("Page.frameNavigated", ({ frame, type }, child) => {
       if (child || frame.parentId) return;
       const response = this.#response?.requestId === frame.loaderId ? this.#response : undefined;
+      // A busy page tells of its arrival late, even after the next navigation has begun.
+      if (!response && frame.loaderId === this.#toldLoader && type === "Navigation") return;
       this.#commit("cdp", frame.unreachableUrl ?? frame.url + (frame.urlFragment ?? ""));
       if (type === "BackForwardCacheRestore") this.reached = "load";
       this.status = response?.status ?? null;
@@ -207,6 +211,7 @@ export class Navigation {
     this.reached = "commit";
     this.reachedAt = Date.now();
     this.hasGap = source === "browser";
+    if (source === "browser") this.#toldLoader = this.#response?.requestId;
     this.status = this.#response?.status ?? null;
     this.failure = undefined;
     this.#document = undefined;
