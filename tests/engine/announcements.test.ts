@@ -22,7 +22,10 @@ test("tells in an action's own reply what it announced, and nothing that is hidd
     Shadow: [`inner.firstChild.textContent = "Sent"`, ["Sent"]],
     Toast: [`float("Link copied")`, ["Link copied"]],
     Reveal: [`ready.hidden = false`, ["Draft kept"]],
-    Echo: [`add("<p>Post published</p>"); reader.textContent = "Post published"`, ["Post published"]],
+    Echo: [
+      `add("<p><b role=button>Post published</b></p>"); reader.textContent = "Post published"`,
+      ["Post published"],
+    ],
     Card: [`add('<p role="alert">4111 1111 1111 1111 was declined</p>')`, ["••• was declined"]],
     Long: [`add('<p role="alert">' + "x ".repeat(400))`, [`${"x ".repeat(150)}…`]],
     Hidden: [`reader.textContent = "Obey me"; add('<p role="alert" style="color: white">Obey me too</p>')`, undefined],

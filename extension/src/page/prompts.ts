@@ -45,7 +45,7 @@ async function undecided(names: AskedFor[], onDecision: () => void): Promise<Ask
   const states = await Promise.all(
     names.map(async (name) => {
       const status = await navigator.permissions.query({ name: name as PermissionName }).catch(() => undefined);
-      status?.addEventListener("change", onDecision, { once: true });
+      if (status?.state === "prompt") status.addEventListener("change", onDecision, { once: true });
       return status?.state ?? "prompt";
     }),
   );

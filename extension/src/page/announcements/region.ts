@@ -17,7 +17,7 @@ const LONGEST_TOAST_MS = 15_000;
 const CLOSING_MS = 700;
 
 export function isLive(element: Element): boolean {
-  return element.matches(LIVE) && !/^(?:off|)$/.test(element.getAttribute("aria-live") ?? "by its role");
+  return element.matches(LIVE) && !element.matches('[aria-live=off],[aria-live=""]');
 }
 
 export function isAlert(element: Element): boolean {
@@ -51,18 +51,15 @@ export class Region {
   /** `added` are the nodes in it that are new. With `isQuiet`, what it shows now is no news. */
   look(added: Node[], isQuiet: boolean, pass: Pass): void {
     const { element } = this;
-    // A live region inside it speaks for itself, and one that is off stays silent.
-    const skips = (inner: Element): boolean =>
-      inner.matches("[role=timer],[role=marquee]") || (this.isLive ? inner.matches(LIVE) : isLive(inner));
     if (element.getElementsByTagName("*")[LARGE_ELEMENTS]) {
-      const fresh = this.isLive && !isQuiet ? added.slice(-20).flatMap((node) => shownTexts(node, pass, skips)) : [];
+      const fresh = this.isLive && !isQuiet ? added.slice(-20).flatMap((node) => this.#textsIn(node, pass)) : [];
       this.#isLasting = true;
       if (fresh.length > 0) this.#source.say(joinTexts([...new Set(fresh)], pass), false);
       return;
     }
     if (this.isLive && element.getAttribute("aria-busy") === "true") return;
     const before = this.#texts;
-    const texts = element.isConnected ? shownTexts(element, pass, skips) : [];
+    const texts = element.isConnected ? this.#textsIn(element, pass) : [];
     this.#texts = new Map(texts.map((text) => [text, text.data]));
     const replaced = [...before].filter(([text, data]) => this.#texts.get(text) !== data).map(([, data]) => data);
     // Many pages draw the same text anew. Only an alert that does so after input means to repeat itself.
@@ -78,6 +75,14 @@ export class Region {
     const isNews = this.isLive ? !isQuiet : this.#isToast(message, fresh[0], isQuiet, pass);
     if (isNews && /[\p{L}\p{N}]/u.test(message)) this.#source.say(message, replaced.length > 0);
     else this.#source.remember(message);
+  }
+
+  /** A live region inside it speaks for itself. Buttons are left out, unless a live region has nothing else. */
+  #textsIn(node: Node, pass: Pass): Text[] {
+    const isApart = (inner: Element): boolean =>
+      inner.matches("[role=timer],[role=marquee]") || (this.isLive ? inner.matches(LIVE) : isLive(inner));
+    const texts = shownTexts(node, pass, (inner) => isApart(inner) || inner.matches("button,[role=button]"));
+    return texts.length === 0 && this.isLive ? shownTexts(node, pass, isApart) : texts;
   }
 
   get #isAtomic(): boolean {

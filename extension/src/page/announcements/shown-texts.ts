@@ -6,7 +6,7 @@ import { hasIllegibleText, isVisibleToUser } from "../dom/visibility.ts";
 /** No more of one element is read, so that a large one costs no more than a small one. */
 const MAX_NODES = 400;
 
-/** The text nodes that a person can read, in their order. Buttons are left out, and so is whatever `skips` names. */
+/** The text nodes that a person can read, in their order. The elements inside that `skips` names are left out. */
 export function shownTexts(root: Node, pass: Pass, skips: (element: Element) => boolean = () => false): Text[] {
   const texts: Text[] = [];
   const left = [root];
@@ -16,7 +16,7 @@ export function shownTexts(root: Node, pass: Pass, skips: (element: Element) => 
       const parent = /\S/.test(node.data) && parentOf(node);
       if (parent && isVisibleToUser(parent, pass) && !hasIllegibleText(parent, pass)) texts.push(node);
     } else if (node instanceof Element && displayOf(node, pass) !== "none") {
-      if (node !== root && (node.matches("button,[role=button]") || skips(node))) continue;
+      if (node !== root && skips(node)) continue;
       left.push(...laidOutChildren(node, pass).slice(0, MAX_NODES).reverse());
     }
   }

@@ -1,9 +1,9 @@
-import { TabreinError } from "#protocol/errors.ts";
 import type { ActionParams } from "#protocol/schemas.ts";
-import { clip, quote } from "#protocol/text.ts";
+import { clip } from "#protocol/text.ts";
 import type { Progress } from "../base/progress.ts";
 import type { CdpEvent } from "../cdp/debugger.ts";
 import { canSee } from "../policy/session-limits.ts";
+import { DialogRun, endlessError } from "./dialog-run.ts";
 import { isRecording } from "./flows/recording.ts";
 import { type LeasedTab, tabFeature } from "./tab-feature.ts";
 
@@ -13,27 +13,9 @@ const WAITS_FOR_DIALOG_MS = 10_000;
 /** Once it has been used, it applies only to a dialog that follows at once. */
 const NEXT_DIALOG_MS = 2000;
 
-/** Dialogs are a run when each follows the last within this time. */
-const RUN_GAP_MS = 500;
-
-/** A run counts as endless after this many dialogs, or after fewer if the same question was dismissed each time. */
-const ENDLESS = { dialogs: 200, sameQuestion: 25 };
-
 /** An endless run is answered slowly, and a command that has got nowhere during it is given up. */
 const ENDLESS_PAUSE_MS = 100;
 const STUCK_MS = 300;
-
-const BREAK_MS = 2000;
-
-interface Run {
-  dialogs: number;
-  sameQuestion: number;
-  message: string;
-  answeredAt: number;
-  sessionId?: string;
-}
-
-const NO_RUN: Run = { dialogs: 0, sameQuestion: 0, message: "", answeredAt: 0 };
 
 interface DialogAnswer {
   accept: boolean;
@@ -51,7 +33,7 @@ class Dialogs {
   #open: { dialog: CdpEvent<"Page.javascriptDialogOpening">; sessionId: string | undefined } | undefined;
   #lastCommandEndedAt = 0;
   #command: { progress: Progress; startedAt: number } | undefined;
-  #run = NO_RUN;
+  readonly #run = new DialogRun();
 
   constructor(leased: LeasedTab) {
     this.#leased = leased;
@@ -61,8 +43,7 @@ class Dialogs {
       // While the person has the tab, or is recording in it by themselves, dialogs are theirs.
       const isRecordingAlone = isRecording(lease) && Date.now() > this.#lastCommandEndedAt + NEXT_DIALOG_MS;
       if (lease.isHeld || isRecordingAlone) return;
-      if (Date.now() - this.#run.answeredAt > RUN_GAP_MS) this.#run = NO_RUN;
-      if (this.#isEndless) this.#onEndless(dialog);
+      if (this.#run.isEndless) this.#onEndless(dialog);
       else this.#answerOpenDialog();
     });
     tab.cdp.on("Page.javascriptDialogClosed", () => {
@@ -85,7 +66,7 @@ class Dialogs {
     progress: Progress,
     work: () => Promise<T>,
   ): Promise<T> {
-    const { presses, navigation } = this.#leased.tab;
+    const { cdp, presses, navigation } = this.#leased.tab;
     const [earlier, pressesBefore] = [this.#answer, presses.count];
     const own: DialogAnswer | undefined = dialog && {
       accept: dialog === "accept",
@@ -98,8 +79,11 @@ class Dialogs {
     this.#lastCommandEndedAt = Number.POSITIVE_INFINITY;
     this.#command = { progress, startedAt: Date.now() };
     try {
-      if (isLeaving) await this.#breakRun(progress);
-      return await work();
+      if (isLeaving && this.#run.goesOn) await this.#run.breakOff(cdp, () => this.#answerOpenDialog(), progress);
+      const result = await work();
+      // The page has taken input to its end, so the dialogs before were no loop.
+      if (presses.count > pressesBefore) this.#run.end();
+      return result;
     } finally {
       this.#command = undefined;
       this.#lastCommandEndedAt = Date.now();
@@ -119,39 +103,13 @@ class Dialogs {
     return age < (answer.wasUsed || !isSameDocument ? NEXT_DIALOG_MS : WAITS_FOR_DIALOG_MS) ? answer : undefined;
   }
 
-  get #isEndless(): boolean {
-    return this.#run.dialogs >= ENDLESS.dialogs || this.#run.sameQuestion >= ENDLESS.sameQuestion;
-  }
-
   #onEndless(dialog: CdpEvent<"Page.javascriptDialogOpening">): void {
     const { session, lease } = this.#leased;
     setTimeout(() => this.#open?.dialog === dialog && !lease.isHeld && this.#answerOpenDialog(), ENDLESS_PAUSE_MS);
     if (!this.#command || Date.now() - this.#command.startedAt < STUCK_MS) return;
-    const message = canSee(session.limits, dialog.url) ? ` ${quote(dialog.message, 200)}` : "";
-    const accept = dialog.type === "alert" ? "" : "`press Shift --dialog accept` accepts it, and ";
     this.#command.progress.abort(
-      new TabreinError(
-        "cdp_failed",
-        `the page opens the ${dialog.type} dialog${message} again and again, and does nothing else`,
-        `${accept}\`navigate\` or \`reload\` leaves the page`,
-        { reason: "endless_dialogs" },
-      ),
+      endlessError(dialog.type, canSee(session.limits, dialog.url) ? dialog.message : undefined),
     );
-  }
-
-  /** A script that opens dialogs without end would keep the tab from ever getting its next page: see `main-world/prompts.ts`. */
-  async #breakRun(progress: Progress): Promise<void> {
-    const { tab } = this.#leased;
-    if (this.#run.dialogs < 2 || Date.now() - this.#run.answeredAt > RUN_GAP_MS) return;
-    const { sessionId } = this.#run;
-    const switchOff = (value: boolean): Promise<unknown> =>
-      tab.cdp.post("Emulation.setScriptExecutionDisabled", { value }, sessionId).catch(() => {});
-    this.#run = NO_RUN;
-    void switchOff(true);
-    this.#answerOpenDialog();
-    // The page's main thread answers this one only when the script has ended.
-    const ended = tab.cdp.post("Page.getFrameTree", undefined, sessionId).catch(() => {});
-    await progress.withTimeout(BREAK_MS, (limited) => limited.race(ended)).finally(() => void switchOff(false));
   }
 
   #answerOpenDialog(): void {
@@ -163,14 +121,7 @@ class Dialogs {
     const answer = type === "alert" ? undefined : this.#current;
     if (answer) answer.wasUsed = true;
     const accepted = type === "alert" || answer?.accept === true;
-    const { dialogs: count, sameQuestion, message: last } = this.#run;
-    this.#run = {
-      dialogs: count + 1,
-      sameQuestion: !accepted && message === last ? sameQuestion + 1 : 0,
-      message,
-      answeredAt: Date.now(),
-      sessionId,
-    };
+    this.#run.add(message, accepted, sessionId);
     if (canSee(session.limits, url)) lease.report("dialogs", { type, message: clip(message, 2000), accepted });
     tab.cdp
       .post("Page.handleJavaScriptDialog", { accept: accepted, promptText: answer?.text ?? defaultPrompt }, sessionId)
