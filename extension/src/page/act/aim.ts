@@ -1,8 +1,9 @@
 import { TabreinError } from "#protocol/errors.ts";
 import type { NotYet, PageArgs, PageValue, Point, StepArgs, StepValue } from "../../common/page-api.ts";
 import { isClickable } from "../aria/clickable.ts";
+import { faceOf } from "../aria/face.ts";
 import { labelsOf } from "../aria/name.ts";
-import { CONTROL_SELECTOR, isControl } from "../aria/roles.ts";
+import { isControl } from "../aria/roles.ts";
 import { checkedState, isDisabled } from "../aria/states.ts";
 import { changes, nextFrame } from "../dom/changes.ts";
 import { hiddenByAncestors } from "../dom/hidden-by.ts";
@@ -59,7 +60,8 @@ export async function aim(
     );
   }
   const isUnchanged = refs.pin(element, firstPass);
-  const labels = at ? [] : [...labelsOf(element, firstPass), ...customCheckboxParts(element, firstPass)];
+  const face = faceOf(element, firstPass);
+  const labels = at ? [] : [...labelsOf(element, firstPass), ...(face ? [face] : [])];
   const surfaces = [element, ...labels].filter(
     (surface) =>
       isRendered(surface, firstPass) && !/collapsed|offscreen/.test(hiddenByAncestors(surface, firstPass) ?? ""),
@@ -93,23 +95,6 @@ export async function aim(
   action.begin(element);
   action.arm(purpose === "hover" ? new HoverGuard(intended) : new PointerGuard(intended, clicks, purpose === "grab"));
   return found;
-}
-
-/**
- * For a hidden checkbox or radio button without a label: its siblings in a wrapper of its own, which are drawn in its
- * place.
- */
-function customCheckboxParts(element: Element, pass: Pass): Element[] {
-  const wrapper = element.parentElement;
-  const isCustomCheckbox =
-    wrapper &&
-    element.matches("input:is([type=checkbox],[type=radio])") &&
-    labelsOf(element, pass).length === 0 &&
-    isRendered(element, pass) &&
-    hiddenByAncestors(element, pass) !== undefined &&
-    wrapper.textContent.trim() === "" &&
-    wrapper.querySelectorAll(CONTROL_SELECTOR).length === 1;
-  return isCustomCheckbox ? [...wrapper.children].filter((child) => child !== element) : [];
 }
 
 /** A closed menu or toast may be merely transparent, and would still take the click. */

@@ -1,7 +1,9 @@
 import { TabreinError } from "#protocol/errors.ts";
 import type { NotYet, PageValue } from "../../common/page-api.ts";
+import { faceOf } from "../aria/face.ts";
 import { isControl } from "../aria/roles.ts";
 import { isDisabled, isReadOnly, isTextField } from "../aria/states.ts";
+import { backdropAround } from "../dom/backdrop.ts";
 import { hiddenByAncestors } from "../dom/hidden-by.ts";
 import { boxOf, type Pass, styleOf } from "../dom/pass.ts";
 import { closest, contains, elementAt, focusedElement } from "../dom/tree.ts";
@@ -14,7 +16,7 @@ import { disabled, notVisible, obscured, roleAndName } from "./not-yet.ts";
 
 /** The checks that come before all keyboard input and all changes to a field: rendered, not blocked and enabled. */
 export function checkUsable(element: Element, pass: Pass): NotYet | undefined {
-  if (!isRendered(element, pass)) return notVisible(element, pass);
+  if (!isRendered(element, pass) && !faceOf(element, pass)) return notVisible(element, pass);
   const blocker = blockerOf(element, pass);
   if (blocker) return obscured(element, blocker, pass);
   return isDisabled(element) ? disabled(element, pass) : undefined;
@@ -32,10 +34,7 @@ export function checkReachable(field: Element, pass: Pass): NotYet | undefined {
     return notVisible(field, pass);
   const clamp = (value: number, size: number): number => Math.min(Math.max(value, 1), size - 20);
   const hit = elementAt(clamp(x + width / 2, innerWidth), clamp(y + height / 2, innerHeight));
-  const layer = closest(hit, (outer) => {
-    const box = boxOf(outer, pass);
-    return styleOf(outer, pass).position === "fixed" && box.width > innerWidth * 0.9 && box.height > innerHeight * 0.9;
-  });
+  const layer = backdropAround(hit, pass);
   if (!hit || !layer || contains(layer, field) || styleOf(layer, pass).pointerEvents === "none") return undefined;
   // A field outside the viewport cannot be hit-tested, and may be in a panel above the layer.
   const isInView = y >= 0 && y + height / 2 < innerHeight - 20 && x >= 0 && x + width / 2 < innerWidth - 20;

@@ -1,5 +1,7 @@
 import { boxOf, type Pass, perPass, styleOf } from "../dom/pass.ts";
-import { parentOf } from "../dom/tree.ts";
+import { getsPointerOnHover } from "../dom/style-rules.ts";
+import { shownText } from "../dom/text.ts";
+import { builtIn, parentOf } from "../dom/tree.ts";
 import { isControl, roleOf } from "./roles.ts";
 
 const cursorOf = perPass((element: Element, pass): string => styleOf(element, pass).cursor);
@@ -17,12 +19,29 @@ export function isClickable(element: Element, pass: Pass): boolean {
 const isList = perPass((element: Element, pass): boolean => {
   if (element.getAttribute("draggable") === "true" || element.localName === "label" || isControl(element)) return false;
   if (element.localName === "ul" || element.localName === "ol") return element.childElementCount > 1;
-  const [first, second, third] = element.children;
+  const children = builtIn(element, "children");
+  const [first, second, third] = children;
   const kind = first?.classList[0];
   if (!first || !second || !third || !kind || first.localName !== "div") return false;
   const isStacked = boxOf(second, pass).top >= boxOf(first, pass).bottom - 1;
-  return isStacked && [...element.children].every((child) => child.classList.contains(kind));
+  return isStacked && [...children].every((child) => child.classList.contains(kind));
 });
+
+const kindOf = (element: Element): string => `${element.localName}.${element.classList[0]}`;
+
+const tabStopsIn = perPass(
+  (root: Node): Set<string> => new Set([...(root as ParentNode).querySelectorAll("[tabindex='0'][class]")].map(kindOf)),
+);
+
+/** In a list that is used with the arrow keys, one item takes the Tab key, and the others like it have -1. */
+function isRovingStop(element: Element, pass: Pass): boolean {
+  return (
+    element.getAttribute("tabindex") === "-1" &&
+    /^(?:generic|listitem)$/.test(roleOf(element)) &&
+    element.childElementCount < 4 &&
+    tabStopsIn(element.getRootNode(), pass).has(kindOf(element))
+  );
+}
 
 const looksClickable = perPass((element: Element, pass): boolean => {
   if (element.hasAttribute("onclick") || element.getAttribute("draggable") === "true") return true;
@@ -32,6 +51,10 @@ const looksClickable = perPass((element: Element, pass): boolean => {
     element.localName !== "pre" &&
     element.childElementCount < 4
   )
+    return true;
+  if (isRovingStop(element, pass) || getsPointerOnHover(element, pass)) return true;
+  // An anchor without an address, which has a label and no words, is a button with an icon.
+  if (element.localName === "a" && element.matches("[title],[aria-label]") && shownText(element, pass) === "")
     return true;
   const cursor = cursorOf(element, pass);
   if (cursor !== "pointer" && cursor !== "grab" && cursor !== "move") return false;

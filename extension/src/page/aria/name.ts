@@ -1,7 +1,8 @@
 import { MASK } from "../../common/page-api.ts";
+import { generatedName } from "../dom/generated.ts";
 import { hiddenBy } from "../dom/hidden-by.ts";
-import { appearsOnHover } from "../dom/hover-rules.ts";
 import { displayOf, isVisibleStyle, type Pass, perPass, styleOf } from "../dom/pass.ts";
+import { appearsOnHover } from "../dom/style-rules.ts";
 import { isInline, NON_TEXT_TAGS } from "../dom/text.ts";
 import { childrenOf, referencedBy } from "../dom/tree.ts";
 import { hasIllegibleText } from "../dom/visibility.ts";
@@ -130,7 +131,7 @@ function contentText(element: Element, context: NameContext): string {
   if (NON_TEXT_TAGS.has(element.localName) || element.localName === "input") return "";
   const style = styleOf(element, pass);
   const showsText = withHidden || isVisibleStyle(element, pass);
-  let text = generatedText(element, "::before");
+  let text = generatedName(element, "::before", pass);
   for (const child of [...childrenOf(element), ...referencedBy(element, "aria-owns")]) {
     if (child instanceof Text) text += showsText ? transformed(child.data, style.textTransform) : "";
     else if (child instanceof Element && !visited.has(child)) {
@@ -144,7 +145,7 @@ function contentText(element: Element, context: NameContext): string {
       text += isInline(display) && child.localName !== "br" ? part : ` ${part} `;
     }
   }
-  return text + generatedText(element, "::after");
+  return text + generatedName(element, "::after", pass);
 }
 
 /** Short screen-reader-only text is part of a name. Long hidden text is not, nor are the child items of a tree item. */
@@ -164,26 +165,4 @@ function transformed(text: string, transform: string): string {
   if (transform === "uppercase") return text.toUpperCase();
   if (transform === "lowercase") return text.toLowerCase();
   return transform === "capitalize" ? text.replace(/(?<=^|\s)\p{L}/gu, (letter) => letter.toUpperCase()) : text;
-}
-
-/** The strings of a `content` property, or those of its alternative text behind the slash. */
-function generatedText(element: Element, pseudo: string): string {
-  const style = getComputedStyle(element, pseudo);
-  const { content } = style;
-  if (content === "none" || content === "normal" || content === "" || style.display === "none") return "";
-  const tokens: string[] = content.match(/[\w-]+\((?:"(?:\\.|[^"\\])*"|[^)])*\)|"(?:\\.|[^"\\])*"|\//g) ?? [];
-  const slash = tokens.indexOf("/");
-  const text = tokens
-    .slice(slash + 1)
-    .filter((token) => token.startsWith('"'))
-    .map((token) =>
-      token
-        .slice(1, -1)
-        .replace(
-          /\\(?:([\da-f]{1,6}) ?|(.))/gi,
-          (_, code, plain) => plain ?? String.fromCodePoint(Number.parseInt(code, 16)),
-        ),
-    )
-    .join("");
-  return isInline(style.display) && slash < 0 ? text : ` ${text} `;
 }

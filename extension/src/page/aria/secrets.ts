@@ -4,6 +4,10 @@ import { referencedBy } from "../dom/tree.ts";
 
 const SECRET_AUTOCOMPLETE = /\b(?:(?:current|new)-password|one-time-code|cc-number|cc-csc)\b/;
 
+/** These claim to be new passwords only to keep the browser's own suggestions away. */
+const SEARCHES =
+  "[autocomplete=new-password]:is([type=search],[role=searchbox],[role=combobox],[aria-autocomplete=list])";
+
 const SECRET_WORDS =
   /\b(?:pass ?(?:word|wd|code|phrase)|pwd|passwort|contraseña|mot de passe|pin|t?otp|[2m]fa|cv[vc]2?|csc|(?:card|cc) ?(?:number|num|no)|credit ?card|(?:one ?time|verification|security|auth\w*|sms|recovery|backup) ?code|secret|(?:api|private) ?key|(?:access|api|auth|bearer) ?token|authenticator|\d ?digit code|ssn|social security)\b|密码|验证码|卡号|パスワード/i;
 
@@ -42,7 +46,7 @@ export function isSecretField(element: Element, pass: Pass): boolean {
   const secret =
     element.type === "password" ||
     secretValues.has(element.value) ||
-    SECRET_AUTOCOMPLETE.test(element.getAttribute("autocomplete") ?? "") ||
+    (SECRET_AUTOCOMPLETE.test(element.getAttribute("autocomplete") ?? "") && !element.matches(SEARCHES)) ||
     SECRET_WORDS.test(descriptiveText(element)) ||
     isCodeBox(element) ||
     /disc|circle|square/.test(styleOf(element, pass).getPropertyValue("-webkit-text-security"));

@@ -1,7 +1,8 @@
 import { MASK } from "../../common/page-api.ts";
 import type { Pass } from "../dom/pass.ts";
 import { editorText, shownText } from "../dom/text.ts";
-import { closest } from "../dom/tree.ts";
+import { closest, matches } from "../dom/tree.ts";
+import { drawingOf } from "./drawn-text.ts";
 import { CHECKABLE_ROLES, isEditingHost, roleOf } from "./roles.ts";
 import { isSecretField, maskText } from "./secrets.ts";
 
@@ -17,11 +18,11 @@ export function isTextField(element: Element): element is TextField {
 }
 
 export function isDisabled(element: Element): boolean {
-  if (element.matches(":disabled")) return true;
+  if (matches(element, ":disabled")) return true;
   if (element instanceof HTMLLabelElement && element.control?.matches(":disabled")) return true;
   const nearest = closest(
     element,
-    (outer) => outer.hasAttribute("aria-disabled") || (outer.localName !== "fieldset" && outer.matches(":disabled")),
+    (outer) => outer.hasAttribute("aria-disabled") || (outer.localName !== "fieldset" && matches(outer, ":disabled")),
   );
   return nearest !== undefined && (nearest.getAttribute("aria-disabled") === "true" || nearest.matches(":disabled"));
 }
@@ -66,7 +67,7 @@ export function shownValue(element: Element, pass: Pass): string | undefined {
   const value =
     element instanceof HTMLSelectElement
       ? [...element.selectedOptions].map(({ label }) => label).join(", ")
-      : rawValue(element, pass);
+      : (drawingOf(element, pass)?.text ?? rawValue(element, pass));
   if (!value) return value;
   return isSecretField(element, pass) ? MASK : maskText(value);
 }
@@ -88,6 +89,8 @@ export function stateWords(element: Element): string[] {
     current: !/^(?:false|)$/.test(element.getAttribute("aria-current") ?? ""),
     expanded: expanded === "true",
     collapsed: expanded === "false",
+    "sorted ascending": element.getAttribute("aria-sort") === "ascending",
+    "sorted descending": element.getAttribute("aria-sort") === "descending",
     required: is("required") || element.hasAttribute("required"),
     invalid: is("invalid") || element.matches(":user-invalid"),
     readonly: isReadOnly(element),

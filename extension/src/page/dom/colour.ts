@@ -3,11 +3,12 @@ import { childrenOf, closest, parentOf } from "./tree.ts";
 
 type Colour = [red: number, green: number, blue: number, alpha: number];
 
-/** Whether the element's own text is transparent, or has the colour of what is behind it. */
-export function textMatchesBackground(element: Element, pass: Pass): boolean {
-  const foreground = channels(styleOf(element, pass).webkitTextFillColor);
+/** Whether the text of the element, or of its `pseudo` element, is transparent or has the colour of what is behind it. */
+export function textMatchesBackground(element: Element, pass: Pass, pseudo?: CSSStyleDeclaration): boolean {
+  const foreground = channels((pseudo ?? styleOf(element, pass)).webkitTextFillColor);
   if (foreground[3] < 0.05) return !closest(element, (outer) => styleOf(outer, pass).backgroundClip === "text");
-  const background = backgroundOf(element, pass);
+  const own = pseudo && channels(pseudo.backgroundColor);
+  const background = own?.[3] ? own : backgroundOf(element, pass);
   return (
     background !== undefined &&
     Math.abs(foreground[0] - background[0]) +

@@ -3,7 +3,7 @@
  * a panel that is fixed in the viewport shows, though its parent has no height or is far above the page.
  */
 import { boxOf, displayOf, type Pass, perPass, styleOf } from "./pass.ts";
-import { childrenOf, closest, contains, parentOf } from "./tree.ts";
+import { childrenOf, closest, contains, matches, parentOf } from "./tree.ts";
 
 export type HiddenBy = "transparent" | "collapsed" | "offscreen";
 
@@ -16,6 +16,7 @@ const TOP_LAYER = ":modal,:popover-open";
 /** How the element hides itself, whatever its ancestors do. `shownParts` has what shows of it even so. */
 export const hiddenBy = perPass((element: Element, pass): HiddenBy | undefined => {
   const style = styleOf(element, pass);
+  if (displayOf(element, pass) === "contents") return undefined;
   if (Number(style.opacity) < 0.05 && !isFadingIn(element)) return "transparent";
   // Most elements are static and inline, so they can be neither sized nor moved. Measuring each would be slow.
   if (style.position === "static" && displayOf(element, pass) === "inline" && !REPLACED.test(element.localName))
@@ -84,7 +85,7 @@ function inScrolledArea(element: Element): boolean {
 
 /** How the element is hidden: by its own style, or else by that of the nearest ancestor that hides it. */
 export const hiddenByAncestors = perPass((element: Element, pass): HiddenBy | undefined => {
-  const own = displayOf(element, pass) === "contents" ? undefined : hiddenBy(element, pass);
+  const own = hiddenBy(element, pass);
   const parent = parentOf(element);
   if (own || !parent) return own;
   const inherited = hiddenByAncestors(parent, pass);
@@ -93,16 +94,16 @@ export const hiddenByAncestors = perPass((element: Element, pass): HiddenBy | un
 
 /** For an element whose parent is hidden. */
 function showsOutsideParent(element: Element, parent: Element, pass: Pass): boolean {
-  if (element.matches(TOP_LAYER)) return true;
+  if (matches(element, TOP_LAYER)) return true;
   return !isUnpainted(parent, pass) && !isClippedAway(element, pass) && isWithinReach(element, pass);
 }
 
 /** Whether the element or an ancestor is painted so that nothing in it shows. */
 const isUnpainted = perPass((element: Element, pass): boolean => {
-  const own = displayOf(element, pass) === "contents" ? undefined : hiddenBy(element, pass);
+  const own = hiddenBy(element, pass);
   if (own && (own === "transparent" || hiddenByEffect(element, pass))) return true;
   const parent = parentOf(element);
-  return parent !== null && isUnpainted(parent, pass) && !element.matches(TOP_LAYER);
+  return parent !== null && isUnpainted(parent, pass) && !matches(element, TOP_LAYER);
 });
 
 /** Whether a hidden box cuts the element off. Only its containing blocks can. */

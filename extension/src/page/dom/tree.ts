@@ -39,8 +39,17 @@ function closedRootOf(element: Element, custom: boolean): ShadowRoot | null {
   return root;
 }
 
+/** A member of a node. Plain access gives a form's field instead, if one has that name, as in `<input name=children>`. */
+export function builtIn<Owner extends Node, Key extends keyof Owner>(node: Owner, key: Key): Owner[Key] {
+  return node instanceof HTMLFormElement ? Reflect.get(HTMLFormElement.prototype, key, node) : node[key];
+}
+
+export function matches(element: Element, selector: string): boolean {
+  return Element.prototype.matches.call(element, selector);
+}
+
 export function parentOf(node: Node): Element | null {
-  const parent = node.parentNode;
+  const parent = builtIn(node, "parentNode");
   if (parent instanceof ShadowRoot) return parent.host;
   if (!(parent instanceof Element)) return null;
   const root = shadowOf(parent);
@@ -54,7 +63,7 @@ export function childrenOf(element: Element): Node[] {
     element.localName === "slot" && element instanceof HTMLSlotElement ? element.assignedNodes() : undefined;
   if (assigned?.length) return assigned;
   const children: Node[] = [];
-  for (let child = (shadowOf(element) ?? element).firstChild; child; child = child.nextSibling) {
+  for (let child = builtIn(shadowOf(element) ?? element, "firstChild"); child; child = builtIn(child, "nextSibling")) {
     if (!ownElements.has(child)) children.push(child);
   }
   return children;
@@ -67,7 +76,7 @@ export function closest(start: Element | null, test: (element: Element) => boole
 }
 
 export function contains(outer: Element, inner: Element | null): boolean {
-  return outer.contains(inner) || closest(inner, (element) => element === outer) !== undefined;
+  return Node.prototype.contains.call(outer, inner) || closest(inner, (element) => element === outer) !== undefined;
 }
 
 export type Root = Document | ShadowRoot;

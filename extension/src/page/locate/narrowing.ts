@@ -1,10 +1,11 @@
 import { refNumber, type Target } from "#protocol/target.ts";
+import { faceOf } from "../aria/face.ts";
 import { labelsOf, nameOf } from "../aria/name.ts";
 import { isControl, roleOf } from "../aria/roles.ts";
 import { isTextField, shownValue } from "../aria/states.ts";
 import { hiddenByAncestors } from "../dom/hidden-by.ts";
-import { appearsOnHover } from "../dom/hover-rules.ts";
-import { type Pass, perPass } from "../dom/pass.ts";
+import { type Pass, perPass, styleOf } from "../dom/pass.ts";
+import { appearsOnHover } from "../dom/style-rules.ts";
 import { shownText } from "../dom/text.ts";
 import { closest, contains, parentOf } from "../dom/tree.ts";
 import { blockerOf, isRendered, isVisibleToUser } from "../dom/visibility.ts";
@@ -61,9 +62,10 @@ export function resolveTarget(target: Target, pass: Pass): Matches {
   return { shown: [...shown, ...shownOnHover], hidden: hidden.filter((element) => !shownOnHover.has(element)) };
 }
 
-/** Whether a person could use the element: it is visible, has a visible label, or appears on hover. */
+/** Whether a person could use the element: it is visible, has a visible face or label, or appears on hover. */
 export function isAvailableToUser(element: Element, pass: Pass): boolean {
   if (blockerOf(element, pass)) return false;
+  if (faceOf(element, pass)) return true;
   if (isRendered(element, pass)) {
     const hiddenReason = hiddenByAncestors(element, pass);
     if (hiddenReason === undefined || (hiddenReason === "transparent" && isTransparentControl(element, pass)))
@@ -76,10 +78,14 @@ export function isAvailableToUser(element: Element, pass: Pass): boolean {
   );
 }
 
-/** A control that is transparent while its parent is visible is usually placed over a custom-drawn one. */
+/**
+ * A control that is transparent while its parent is visible is usually placed over a custom-drawn one. One that is
+ * `aria-hidden` and that the pointer passes through only carries another control's value into a form.
+ */
 export function isTransparentControl(element: Element, pass: Pass): boolean {
   const parent = parentOf(element);
-  return isControl(element) && parent !== null && hiddenByAncestors(parent, pass) === undefined;
+  const isTwin = element.getAttribute("aria-hidden") === "true" && styleOf(element, pass).pointerEvents === "none";
+  return isControl(element) && !isTwin && parent !== null && hiddenByAncestors(parent, pass) === undefined;
 }
 
 const isRevealedByHover = perPass((element: Element, pass): boolean => {

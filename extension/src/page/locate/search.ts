@@ -37,7 +37,8 @@ export function findByWords(query: string, pass: Pass): Element[] {
   const matchesQuery = queryTest(query);
   const byOwnText = new Set<Element>();
   const byContext = new Set<Element>();
-  const visit = ({ element, words, links = [], children }: OutlineNode): void => {
+  const visit = ({ element, words, links: inLine = [], children }: OutlineNode): void => {
+    const links = inLine.map((link) => link.element);
     for (const control of element && isControl(element) ? [element] : links) {
       const own = fold(
         `${roleOf(control)} ${maskText(labelOf(control, pass))} ${placeholderOf(control)} ${shownValue(control, pass) ?? ""}`,
@@ -55,7 +56,7 @@ export function findByWords(query: string, pass: Pass): Element[] {
       byOwnText.add(element);
     children.forEach(visit);
   };
-  outlineTree(undefined, { interactive: false, bind: false }, pass).forEach(visit);
+  outlineTree(undefined, false, pass).forEach(visit);
   return [...byOwnText, ...byContext];
 }
 

@@ -5,6 +5,7 @@ const MAX_EDITS = 1000;
 
 const depthOf = (line: string): number => line.length - line.trimStart().length;
 const refOf = (line: string): string | undefined => /^ *(@e\d+) /.exec(line)?.[1];
+const trimmed = (line: string): string => line.trimStart();
 
 /** Page text cannot contain a ref, because `escapeText` escapes it. */
 export function refsIn(lines: string[]): string[] {
@@ -12,44 +13,52 @@ export function refsIn(lines: string[]): string[] {
 }
 
 /**
- * What changed between two outlines: `+` for a new line, `-` for one that is gone, `~` for the new state of a ref. A
- * change inside a row is preceded by the row's first line. Returns `undefined` if too much has changed.
+ * What changed between two outlines: `+` for a new line, `-` for one that is gone, `~` for the new state or place of a
+ * ref. A change inside a row is preceded by the row's first line, and a line that has moved says where to.
+ * Returns `undefined` if too much has changed.
  */
 export function deltaOf(before: string[], after: string[]): { lines: string[]; removedRefs: string[] } | undefined {
   const parts = diffArrays(before, after, {
     maxEditLength: MAX_EDITS,
-    comparator: (a, b) => a === b || a.trimStart() === b.trimStart(),
+    comparator: (a, b) => a === b || trimmed(a) === trimmed(b),
   });
   if (!parts) return undefined;
-  const added = new Set(parts.flatMap((part) => (part.added ? part.value.map(refOf) : [])));
-  const removed = new Map(
-    parts.flatMap((part) => (part.removed ? part.value.map((line) => [refOf(line), line.trimStart()] as const) : [])),
-  );
+  const added = parts.flatMap((part) => (part.added ? part.value : []));
+  const removed = parts.flatMap((part) => (part.removed ? part.value : []));
+  const [addedRefs, removedRefs] = [new Set(added.map(refOf)), new Set(removed.map(refOf))];
+  const removedLines = new Set(removed.map(trimmed));
   const lines: string[] = [];
   let position = 0;
   let shownUpTo = 0;
   for (const { value, added: isAdded, removed: isRemoved } of parts) {
     const indent = value.reduce((least, line) => Math.min(least, depthOf(line)), Number.POSITIVE_INFINITY);
-    if (isRemoved)
-      lines.push(
-        ...value.filter((line) => !(refOf(line) && added.has(refOf(line)))).map((line) => `- ${line.slice(indent)}`),
-      );
-    else if (isAdded) {
+    if (isRemoved) {
+      for (const line of value) if (!refOf(line) || !addedRefs.has(refOf(line))) lines.push(`- ${line.slice(indent)}`);
+      continue;
+    }
+    if (isAdded) {
+      const movedAt = value.findIndex((line) => /[@"]/.test(line) && removedLines.has(trimmed(line)));
       const rowStart = rowStartIndex(after, position);
-      if (rowStart >= shownUpTo && !/ near "/.test(value[0] ?? ""))
-        lines.splice(lastRunOfRemovals(lines), 0, `  ${after[rowStart]?.trimStart()}`);
-      const mark = (line: string): string =>
-        refOf(line) && removed.has(refOf(line)) && removed.get(refOf(line)) !== line.trimStart() ? "~" : "+";
-      lines.push(...value.map((line) => `${mark(line)} ${line.slice(indent)}`));
+      if (movedAt < 0 && rowStart >= shownUpTo && !/ near "/.test(value[0] ?? ""))
+        lines.splice(lastRunOfRemovals(lines), 0, `  ${trimmed(after[rowStart] ?? "")}`);
+      for (const [index, line] of value.entries()) {
+        const mark = refOf(line) && removedRefs.has(refOf(line)) ? "~" : "+";
+        lines.push(`${mark} ${line.slice(indent)}${index === movedAt ? placeOf(after, position) : ""}`);
+      }
       shownUpTo = position + value.length;
     }
-    if (!isRemoved) position += value.length;
+    position += value.length;
   }
-  const kept = new Set(refsIn(parts.flatMap((part) => (part.added ? part.value : []))));
-  return {
-    lines,
-    removedRefs: refsIn(parts.flatMap((part) => (part.removed ? part.value : []))).filter((ref) => !kept.has(ref)),
-  };
+  const kept = new Set(refsIn(added));
+  return { lines, removedRefs: refsIn(removed).filter((ref) => !kept.has(ref)) };
+}
+
+/** Where the lines from `index` on are now, by the nearest ref or text before them. */
+function placeOf(lines: string[], index: number): string {
+  const above = lines.findLast((line, at) => at < index && /[@"]/.test(line));
+  if (above === undefined) return " (moved to the start)";
+  const text = /"(?:\\u.{4}|\\.|[^"\\]){0,60}/.exec(above)?.[0];
+  return ` (moved after ${refsIn([above]).at(-1) ?? `${text}"`})`;
 }
 
 /** The index of the first line of the row that a line is in, or -1. */

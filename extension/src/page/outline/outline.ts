@@ -7,14 +7,23 @@ import { isOnScreen } from "../dom/visibility.ts";
 import { contentBox, frameOf, frameOwnerOf, shownFrames } from "../locate/frames.ts";
 import { refs } from "../refs/ref-table.ts";
 import { deltaOf, refsIn } from "./delta.ts";
+import { controlsOnly } from "./interactive.ts";
 import type { OutlineNode } from "./node.ts";
 import { outlineTree } from "./walk.ts";
 
-/** The last outline that the agent got, which the next delta starts from. */
-let baseline: { lines: string[]; interactive: boolean } | undefined;
+/** The last outline that the agent got, which the next delta starts from, with and without its text. */
+let baseline: { all: string[]; controls: () => string[] } | undefined;
+
+/** The one before, for when the last did not reach the agent. */
+let previous: typeof baseline;
 
 export function forgetBaseline(): void {
   baseline = undefined;
+  previous = undefined;
+}
+
+export function restoreBaseline(): void {
+  baseline = previous;
 }
 
 export function outline(
@@ -23,12 +32,12 @@ export function outline(
   pass: Pass,
 ): Outline {
   recheckShadowRoots();
-  const whole = flatten(
-    outlineTree(root, { interactive, bind: true }, pass),
-    (place) => capped && isOnScreen(place, pass),
-  );
-  const before = delta && baseline?.interactive === interactive ? baseline.lines : undefined;
-  if (remember) baseline = { lines: whole.lines, interactive };
+  previous = baseline;
+  const tree = outlineTree(root, true, pass);
+  const whole = flatten(interactive ? controlsOnly(tree) : tree, (place) => capped && isOnScreen(place, pass));
+  const before = delta ? (interactive ? baseline?.controls() : baseline?.all) : undefined;
+  if (remember)
+    baseline = { all: interactive ? linesOf(tree) : whole.lines, controls: () => linesOf(controlsOnly(tree)) };
   const changed = before && deltaOf(before, whole.lines);
   if (!changed) return whole;
   return {
@@ -38,6 +47,10 @@ export function outline(
     frames: whole.frames.map(({ owner }, line) => ({ owner, line })),
     delta: changed,
   };
+}
+
+function linesOf(tree: OutlineNode[]): string[] {
+  return flatten(tree, () => false).lines;
 }
 
 function flatten(tree: OutlineNode[], isShown: (place: Element) => boolean): Outline {
@@ -55,12 +68,10 @@ function flatten(tree: OutlineNode[], isShown: (place: Element) => boolean): Out
 export function refBoxes(pass: Pass): PageValue<"refBoxes"> {
   const plain = ({ x, y, width, height }: Box): Box => ({ x, y, width, height });
   return {
-    refs: refsIn(flatten(outlineTree(undefined, { interactive: true, bind: true }, pass), () => false).lines).flatMap(
-      (ref) => {
-        const element = refs.peek(refNumber(ref) ?? 0, pass);
-        return element && boxOf(element, pass).width > 0 ? { ref, box: plain(boxOf(element, pass)) } : [];
-      },
-    ),
+    refs: refsIn(linesOf(outlineTree(undefined, true, pass))).flatMap((ref) => {
+      const element = refs.peek(refNumber(ref) ?? 0, pass);
+      return element && boxOf(element, pass).width > 0 ? { ref, box: plain(boxOf(element, pass)) } : [];
+    }),
     frames: shownFrames(undefined, pass).map(({ owner }) => ({
       owner,
       box: plain(contentBox(frameOf(owner.key), pass)),

@@ -1,6 +1,5 @@
 import { labelsOf } from "../aria/name.ts";
-import { hiddenBy } from "../dom/hidden-by.ts";
-import { displayOf, type Pass } from "../dom/pass.ts";
+import type { Pass } from "../dom/pass.ts";
 import { hasIllegibleText, isRendered } from "../dom/visibility.ts";
 
 /**
@@ -14,14 +13,4 @@ export function shouldListControl(control: Element, pass: Pass): boolean {
   const length = control.localName === "a" && control.childElementCount === 0 ? control.textContent.trim().length : 0;
   if (length > 0 && !hasIllegibleText(control, pass)) return true;
   return length <= MAX_ILLEGIBLE_LENGTH && (isRendered(control, pass) || labelsOf(control, pass).length > 0);
-}
-
-export function hasOffscreenSibling(element: Element, pass: Pass): boolean {
-  return [element.previousElementSibling, element.nextElementSibling].some(
-    (sibling) =>
-      sibling &&
-      displayOf(sibling, pass) !== "none" &&
-      hiddenBy(sibling, pass) === "offscreen" &&
-      sibling.textContent.trim() !== "",
-  );
 }

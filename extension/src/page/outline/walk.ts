@@ -1,11 +1,15 @@
 import { isClickable } from "../aria/clickable.ts";
+import { drawingOf } from "../aria/drawn-text.ts";
+import { editorsIn, FACED_SELECTOR, faceOf } from "../aria/face.ts";
 import { nameOf } from "../aria/name.ts";
 import { CONTROL_ROLES, CONTROL_SELECTOR, isEditingHost, NAMED_BY_CONTENT, roleOf } from "../aria/roles.ts";
 import { maskText } from "../aria/secrets.ts";
-import { shownValue } from "../aria/states.ts";
+import { shownValue, stateWords } from "../aria/states.ts";
+import { isBehindPopup } from "../dom/backdrop.ts";
+import { generatedText, type Pseudo } from "../dom/generated.ts";
 import { hiddenBy, shownParts } from "../dom/hidden-by.ts";
-import { appearsOnHover } from "../dom/hover-rules.ts";
-import { displayOf, isVisibleStyle, type Pass } from "../dom/pass.ts";
+import { boxOf, displayOf, isVisibleStyle, type Pass, styleOf } from "../dom/pass.ts";
+import { appearsOnHover } from "../dom/style-rules.ts";
 import { hasGapBefore, isInline, laidOutChildren, normalizeText, shownText } from "../dom/text.ts";
 import { parentOf, shadowOf } from "../dom/tree.ts";
 import { hasIllegibleText, isRendered, isVisibleToUser, openModal } from "../dom/visibility.ts";
@@ -13,55 +17,68 @@ import { isFrame } from "../locate/frames.ts";
 import { isAvailableToUser } from "../locate/narrowing.ts";
 import { textBeside } from "../refs/meaning.ts";
 import { refs } from "../refs/ref-table.ts";
-import { isRow } from "../refs/rows.ts";
-import { controlDetails, iconName, quoted, textBeyondLabel } from "./lines.ts";
-import type { OutlineNode } from "./node.ts";
-import { hasOffscreenSibling, shouldListControl } from "./shown.ts";
-import { cellsInline, cellsOf } from "./table-row.ts";
-import { type InlineLink, TextRun } from "./text-run.ts";
+import { blockNodes, STRUCTURE, withNumbersJoined, withoutRepeatedText } from "./blocks.ts";
+import {
+  controlDetails,
+  iconName,
+  linkNode,
+  listedOptions,
+  MAX_NAME,
+  quoted,
+  SHOWS_ALL,
+  textBeyondName,
+  withName,
+} from "./lines.ts";
+import { nodeOf, noteOn, type OutlineNode } from "./node.ts";
+import { shouldListControl } from "./shown.ts";
+import { CELL_ROLES, isUsableCell, rowNodes } from "./table-row.ts";
+import { TextRun } from "./text-run.ts";
 
-export interface WalkOptions {
-  interactive: boolean;
-  /** Whether to hand out refs. */
-  bind: boolean;
-}
+/** The browser's own parser nests no deeper. A script can, until the walk's stack overflows. */
+const MAX_DEPTH = 512;
 
-/** Roles that get a line when there is something in them, and those that need a name as well. */
-const STRUCTURE =
-  /^(?:list|table|grid|treegrid|dialog|alertdialog|alert|status|navigation|main|banner|contentinfo|complementary|search|article|tablist|tabpanel|menu|menubar|listbox|tree|radiogroup|toolbar|blockquote|tooltip|log|feed)$/;
-const NAMED_STRUCTURE = /^(?:form|region|group)$/;
+/** A wrapper up to this height around one control is part of that control. */
+const MAX_WRAPPER_HEIGHT = 60;
 
-/** A longer name is a card, whose parts are shown instead. */
-const MAX_NAME = 200;
-
-export function outlineTree(root: Element | undefined, options: WalkOptions, pass: Pass): OutlineNode[] {
-  const start = root ?? openModal(pass) ?? document.body ?? document.documentElement;
-  const around = root && parentOf(root);
-  if (!start || (around && !isVisibleToUser(root, pass) && !isVisibleToUser(around, pass))) return [];
-  const walk = new Walk(options, pass, start);
-  return walk.collect(start, () => walk.visit(start));
+/** What a person sees in the document or in `root`. With `bind`, controls get refs. */
+export function outlineTree(root: Element | undefined, bind: boolean, pass: Pass): OutlineNode[] {
+  const given = root ?? openModal(pass) ?? document.body ?? document.documentElement;
+  const start = given && (faceOf(given, pass) ?? given);
+  const around = root && parentOf(start);
+  if (!start || (around && !isVisibleToUser(start, pass) && !isVisibleToUser(around, pass))) return [];
+  return new Walk(root, bind, pass).from(start);
 }
 
 class Walk {
-  readonly #options: WalkOptions;
+  readonly #root: Element | undefined;
+  readonly #bind: boolean;
   readonly #pass: Pass;
   #out: OutlineNode[] = [];
   #run: TextRun | undefined;
   /** The block element that contains the current text run. */
-  #block: Element;
+  #block: Element = document.documentElement;
+  #depth = 0;
   /** Above 0, text is left out and controls are still shown. */
   #controlsOnlyDepth = 0;
   /** Above 0 inside an element that is shown only on hover. */
   #hoverOnlyDepth = 0;
+  /** Elements that an earlier line already stands for. */
+  readonly #covered = new Set<Element>();
+  #hasControlsBehind = false;
 
-  constructor(options: WalkOptions, pass: Pass, start: Element) {
-    this.#options = options;
+  constructor(root: Element | undefined, bind: boolean, pass: Pass) {
+    this.#root = root;
+    this.#bind = bind;
     this.#pass = pass;
-    this.#block = start;
+  }
+
+  from(start: Element): OutlineNode[] {
+    const nodes = this.#collect(start, () => this.#visit(start));
+    return this.#hasControlsBehind ? [...nodes, noteOn(start, "the rest of the page is behind this")] : nodes;
   }
 
   /** The nodes that `fill` adds, as the content of one block. */
-  collect(block: Element, fill: () => void): OutlineNode[] {
+  #collect(block: Element, fill: () => void): OutlineNode[] {
     this.#flush();
     const [out, outerBlock] = [this.#out, this.#block];
     this.#out = [];
@@ -74,23 +91,36 @@ class Walk {
     return nodes;
   }
 
-  visit(element: Element): void {
+  #contentOf(element: Element): OutlineNode[] {
+    return this.#collect(element, () => this.#visitChildren(element));
+  }
+
+  #visit(element: Element): void {
     const pass = this.#pass;
-    if (element.hasAttribute("inert")) return;
+    if (element.hasAttribute("inert") || this.#covered.has(element)) return;
     const display = displayOf(element, pass);
-    const hiddenReason = display === "none" || display === "contents" ? undefined : hiddenBy(element, pass);
-    if (display === "none" || hiddenReason || !isVisibleStyle(element, pass)) {
-      if (appearsOnHover(element, pass)) this.#visitHoverOnly(element, display);
-      else if (/^(?:input|select|button)$/.test(element.localName) && isAvailableToUser(element, pass))
-        this.#addControl(element, roleOf(element));
-      else if (hiddenReason) for (const part of shownParts(element, pass)) this.visit(part);
-      else if (display !== "none") this.#visitChildren(element);
-      return;
+    if (display === "none" || hiddenBy(element, pass) || !isVisibleStyle(element, pass))
+      this.#visitHidden(element, display);
+    else if (element.getAttribute("aria-hidden") !== "true") this.#visitShown(element, display);
+    else if (isBehindPopup(element, pass))
+      this.#hasControlsBehind ||= element.matches(CONTROL_SELECTOR) || element.querySelector(CONTROL_SELECTOR) !== null;
+    else if (display.startsWith("inline")) this.#visitShown(element, display);
+    else this.#addAll(withNumbersJoined(this.#collect(element, () => this.#visitShown(element, display))));
+  }
+
+  #visitHidden(element: Element, display: string): void {
+    const pass = this.#pass;
+    if (appearsOnHover(element, pass)) this.#visitHoverOnly(element, display);
+    else if (/^(?:input|select|button|textarea)$/.test(element.localName) && isAvailableToUser(element, pass))
+      this.#addControl(element, roleOf(element));
+    else if (display === "none") return;
+    else if (!hiddenBy(element, pass)) this.#visitChildren(element);
+    else {
+      for (const part of shownParts(element, pass)) this.#visit(part);
+      for (const control of element.querySelectorAll(FACED_SELECTOR))
+        if (faceOf(control, pass) && !element.contains(faceOf(control, pass) ?? null))
+          this.#addControl(control, roleOf(control));
     }
-    // `aria-hidden` text is left out, unless its screen-reader version is an offscreen sibling. That sibling is left
-    // out, so the visible text is used.
-    if (element.getAttribute("aria-hidden") === "true" && !hasOffscreenSibling(element, pass)) return;
-    this.#visitShown(element, display);
   }
 
   #visitHoverOnly(element: Element, display: string): void {
@@ -104,7 +134,9 @@ class Walk {
   #visitShown(element: Element, display: string): void {
     const pass = this.#pass;
     const role = roleOf(element);
-    if (isFrame(element)) {
+    const editorField = display === "inline" ? undefined : editorsIn(element.getRootNode(), pass).get(element);
+    if (editorField) this.#addEditor(editorField, element);
+    else if (isFrame(element)) {
       if (isRendered(element, pass))
         this.#add({
           ...this.#node("frame", element, withName("frame", normalizeText(nameOf(element, pass) || element.name))),
@@ -118,11 +150,12 @@ class Walk {
     } else if (role === "heading") this.#addHeading(element);
     else if (element instanceof HTMLLabelElement && this.#labelsListedControl(element))
       this.#visitControlsOnly(element);
+    else if (CELL_ROLES.test(role) && isUsableCell(element, pass)) this.#addCell(element, role);
     else if (role !== "row" && isClickable(element, pass)) this.#addClickable(element);
     else if (role === "img" || role === "progressbar" || role === "meter") this.#addPicture(element, role);
     else if (element.localName === "br") this.#breakLine();
     else if (isInline(display) && !STRUCTURE.test(role)) {
-      if (this.#run && hasGapBefore(element, pass)) this.#run.addText(" ");
+      if (this.#run && hasGapBefore(element, pass)) this.#run.addGap();
       this.#visitChildren(element);
     } else if (display.startsWith("inline") && role === "generic" && element.childElementCount <= 1)
       this.#visitInlineBlock(element);
@@ -130,16 +163,36 @@ class Walk {
   }
 
   #visitChildren(element: Element): void {
-    for (const child of laidOutChildren(element, this.#pass)) {
-      if (child instanceof Element) {
-        if (this.#hoverOnlyDepth > 0 && displayOf(child, this.#pass) !== "none")
-          this.#visitShown(child, displayOf(child, this.#pass));
-        else this.visit(child);
-      } else if (child instanceof Text && this.#controlsOnlyDepth === 0 && !this.#options.interactive) {
-        if (!/\S/.test(child.data)) this.#run?.addText(child.data);
-        else if (!hasIllegibleText(element, this.#pass)) this.#currentRun().addText(child.data);
-      }
+    const pass = this.#pass;
+    if (this.#depth >= MAX_DEPTH) {
+      this.#add(noteOn(element, `what is nested deeper than ${MAX_DEPTH} elements is left out; \`get-html\` has it`));
+      return;
     }
+    this.#depth++;
+    this.#addGenerated(element, "::before");
+    for (const child of laidOutChildren(element, pass)) {
+      if (child instanceof Text) this.#addText(child.data, element);
+      else if (!(child instanceof Element)) continue;
+      else if (this.#hoverOnlyDepth > 0 && displayOf(child, pass) !== "none")
+        this.#visitShown(child, displayOf(child, pass));
+      else this.#visit(child);
+    }
+    this.#addGenerated(element, "::after");
+    this.#depth--;
+  }
+
+  #addText(text: string, parent: Element): void {
+    if (this.#controlsOnlyDepth > 0) return;
+    const isBlank = !/\S/.test(text);
+    if (!isBlank && hasIllegibleText(parent, this.#pass)) return;
+    const keepsSpaces = /^\s|\s\s|[\t\n]/.test(text) && keepsSpacesIn(parent, this.#pass);
+    if (!isBlank || keepsSpaces) this.#currentRun().addText(text, keepsSpaces);
+    else this.#run?.addGap();
+  }
+
+  #addGenerated(element: Element, pseudo: Pseudo): void {
+    const text = this.#controlsOnlyDepth === 0 && generatedText(element, pseudo, this.#pass);
+    if (text && isVisibleStyle(element, this.#pass)) this.#currentRun().addText(text);
   }
 
   /**
@@ -147,10 +200,10 @@ class Walk {
    * make up a word.
    */
   #visitInlineBlock(element: Element): void {
-    const gap = element.textContent.length > 1 ? " " : "";
-    this.#run?.addText(gap);
+    const isWord = element.textContent.length !== 1 && !keepsSpacesIn(element, this.#pass);
+    if (isWord) this.#run?.addGap();
     this.#visitChildren(element);
-    this.#run?.addText(gap);
+    if (isWord) this.#run?.addGap();
   }
 
   #visitControlsOnly(element: Element): void {
@@ -161,12 +214,8 @@ class Walk {
   }
 
   #breakLine(): void {
-    if (this.#isPreformatted()) this.#currentRun().addText("\n");
+    if (this.#block.localName === "pre") this.#currentRun().addText("\n", true);
     else this.#flush();
-  }
-
-  #isPreformatted(): boolean {
-    return this.#block.localName === "pre";
   }
 
   #currentRun(): TextRun {
@@ -179,27 +228,17 @@ class Walk {
     if (!run) return;
     this.#run = undefined;
     if (!run.hasText) {
-      for (const link of run.links) this.#out.push(this.#linkNode(link));
+      for (const link of run.links) this.#out.push(linkNode(link));
       return;
     }
-    const links = run.links.map(({ element }) => element);
     const { words } = run;
-    for (const line of run.lines(this.#isPreformatted()))
+    for (const { line, links } of run.lines())
       this.#out.push({ ...this.#node("text", this.#block, line), words, links });
   }
 
-  #linkNode({ element, ref, name }: InlineLink): OutlineNode {
-    return { ...this.#node("control", element, `${ref} link ${quoted(name)}`), words: name };
-  }
-
   #node(kind: OutlineNode["kind"], element: Element, line: string, children: OutlineNode[] = []): OutlineNode {
-    return {
-      kind,
-      element,
-      line,
-      children,
-      place: this.#hoverOnlyDepth > 0 ? this.#block : element,
-    };
+    const node = nodeOf(kind, element, line, children);
+    return this.#hoverOnlyDepth > 0 ? { ...node, place: this.#block } : node;
   }
 
   #add(node: OutlineNode): void {
@@ -207,80 +246,124 @@ class Walk {
     this.#out.push(node);
   }
 
+  #addAll(nodes: OutlineNode[]): void {
+    for (const node of nodes) this.#add(node);
+  }
+
   #ref(element: Element): string {
-    return this.#options.bind ? refs.refresh(element, this.#pass) : "";
+    return this.#bind ? refs.refresh(element, this.#pass) : "";
   }
 
   #addControl(element: Element, role: string, display: string = "block"): void {
     const pass = this.#pass;
     const name = normalizeText(nameOf(element, pass));
     const ref = this.#ref(element);
-    const details = controlDetails(element, role, name, pass);
+    const details = controlDetails(element, role, name, element === this.#root, pass);
     const isLeaf = /^(?:input|select|textarea|canvas)$/.test(element.localName) || isEditingHost(element);
-    const isCard = !isLeaf && NAMED_BY_CONTENT.has(role) && name.length > MAX_NAME;
     const holdsControls =
       !isLeaf &&
       (element.childElementCount > 0 || shadowOf(element) !== null) &&
       element.querySelector(CONTROL_SELECTOR) !== null;
-    const extraText = isLeaf || isCard || this.#options.interactive ? "" : textBeyondLabel(element, name, pass);
-    if (
-      role === "link" &&
-      !extraText &&
-      name &&
-      !details &&
-      !isCard &&
-      !holdsControls &&
-      display.startsWith("inline") &&
-      !this.#options.interactive &&
-      this.#controlsOnlyDepth === 0
-    ) {
+    const extraText = isLeaf ? "" : textBeyondName(element, name, pass);
+    const isCard =
+      (!isLeaf && NAMED_BY_CONTENT.has(role) && name.length > MAX_NAME) ||
+      extraText.length > (holdsControls ? 0 : MAX_NAME);
+    const isPlainLink = role === "link" && name && !extraText && !details && !isCard && !holdsControls;
+    if (isPlainLink && display.startsWith("inline") && this.#controlsOnlyDepth === 0) {
       this.#currentRun().addLink({ element, ref, name });
       return;
     }
     const icon = name || isLeaf ? undefined : iconName(element);
-    const near = /[\p{L}\p{N}]/u.test(name) ? "" : textBeside(element, pass);
+    const near = /[\p{L}\p{N}]/u.test(name + extraText) || role === "canvas" ? "" : textBeside(element, pass);
     const words = [
       ref,
       role,
-      name && quoted(name, isCard ? 80 : MAX_NAME * 5),
+      name && quoted(name, isCard && name.length > MAX_NAME ? 80 : MAX_NAME * 5),
       icon && `icon ${quoted(icon)}`,
       near && `near ${quoted(near, 80)}`,
     ];
-    const children =
-      isCard || holdsControls
-        ? this.collect(element, () => (isCard ? this.#visitChildren(element) : this.#visitControlsOnly(element)))
-        : [];
-    if (extraText) children.unshift({ ...this.#node("text", element, quoted(extraText, MAX_NAME)), words: extraText });
+    let children: OutlineNode[] = [];
+    if (isCard) children = this.#contentOf(element);
+    else if (holdsControls) children = this.#collect(element, () => this.#visitControlsOnly(element));
+    else if (extraText) children = [{ ...this.#node("text", element, quoted(extraText)), words: extraText }];
+    else if (element instanceof HTMLSelectElement && role === "listbox") children = this.#optionsOf(element);
     this.#add({
       ...this.#node("control", element, words.filter(Boolean).join(" ") + details, children),
       words: name,
       near,
+      links: isPlainLink && !near ? [{ element, ref, name }] : undefined,
     });
+  }
+
+  #optionsOf(select: HTMLSelectElement): OutlineNode[] {
+    const { listed, rest } = listedOptions(select, select === this.#root);
+    const nodes = listed.map((option) => {
+      const line = `${this.#ref(option)} option ${quoted(option.label, MAX_NAME)}${option.selected ? " selected" : ""}`;
+      return { ...nodeOf("control", option, line), place: select, words: option.label };
+    });
+    return rest ? [...nodes, noteOn(select, `${rest}; ${SHOWS_ALL}`)] : nodes;
+  }
+
+  /** The text that an editor draws is its field's value. What else it shows, such as line numbers, comes below. */
+  #addEditor(field: Element, face: Element): void {
+    const [node] = this.#collect(face, () => this.#addControl(field, "textbox"));
+    for (const part of [field, ...(drawingOf(field, this.#pass)?.blocks ?? [])]) this.#covered.add(part);
+    if (node) this.#add({ ...node, place: face, children: withNumbersJoined(this.#contentOf(face)) });
   }
 
   /** Whether the label's text is already in the line of its control. */
   #labelsListedControl(label: HTMLLabelElement): boolean {
     const { control } = label;
     if (!control || !isAvailableToUser(control, this.#pass)) return false;
-    return !control.hasAttribute("aria-label") && !control.hasAttribute("aria-labelledby")
-      ? true
-      : normalizeText(nameOf(control, this.#pass)).includes(shownText(label, this.#pass));
+    const isNamedByIt =
+      !control.hasAttribute("aria-label") &&
+      !control.hasAttribute("aria-labelledby") &&
+      !label.querySelector("[aria-hidden=true]");
+    return isNamedByIt || normalizeText(nameOf(control, this.#pass)).includes(shownText(label, this.#pass));
+  }
+
+  /** A cell that holds only controls is used through those. */
+  #addCell(cell: Element, role: string): void {
+    const ref = cell.querySelector(CONTROL_SELECTOR) ? undefined : this.#ref(cell);
+    const inner = this.#contentOf(cell);
+    const states = stateWords(cell);
+    const isUsedThroughControls = !ref && inner.length > 0 && inner.every(({ kind }) => kind === "control");
+    if (isUsedThroughControls && !states.some((state) => state.startsWith("sorted"))) {
+      this.#addAll(inner);
+      return;
+    }
+    const text = inner[0]?.kind === "text" ? inner.shift() : undefined;
+    const line = [ref ?? this.#ref(cell), role, text?.line ?? (inner.length === 0 && '""'), ...states];
+    const node = this.#node("control", cell, line.filter(Boolean).join(" "), inner);
+    this.#add({ ...node, words: text?.words, links: text?.links });
   }
 
   #addClickable(element: Element): void {
     const pass = this.#pass;
     if (!isRendered(element, pass) && this.#hoverOnlyDepth === 0) return;
     const ref = this.#ref(element);
-    const inner = this.collect(element, () => this.#visitChildren(element));
-    const isPlain =
-      inner.every(({ kind, links }) => kind === "text" && !links?.length) &&
-      shownText(element, pass).length <= MAX_NAME;
-    const name = normalizeText(nameOf(element, pass)) || (isPlain ? shownText(element, pass) : "");
+    const inner = this.#contentOf(element);
+    const isDraggable = element.getAttribute("draggable") === "true";
+    const isWrapper = inner.length === 1 && inner[0]?.kind === "control" && !isDraggable;
+    if (
+      isWrapper &&
+      boxOf(element, pass).height <= MAX_WRAPPER_HEIGHT &&
+      fillsMuchOf(inner[0]?.element, element, pass)
+    ) {
+      this.#addAll(inner);
+      return;
+    }
+    const text = inner.every(({ kind, links }) => kind === "text" && !links?.length)
+      ? inner.map(({ words }) => words).join(" ")
+      : undefined;
+    const isPlain = text !== undefined && text.length <= MAX_NAME;
+    // What is shown only on hover has no lines of text.
+    const name = normalizeText(nameOf(element, pass)) || (isPlain ? text || shownText(element, pass) : "");
     const icon = name || !isPlain ? undefined : iconName(element);
     const near = name || !isPlain ? "" : textBeside(element, pass);
-    const kind = element.getAttribute("draggable") === "true" ? "draggable" : "clickable";
+    const kind = isDraggable ? "draggable" : "clickable";
     const words = [ref, kind, name && quoted(name), icon && `icon ${quoted(icon)}`, near && `near ${quoted(near, 80)}`];
-    const nameHasAllText = (isPlain && name.includes(shownText(element, pass))) || element.localName === "img";
+    const nameHasAllText = (isPlain && name.includes(text)) || element.localName === "img";
     this.#add({
       ...this.#node("control", element, words.filter(Boolean).join(" "), nameHasAllText ? [] : inner),
       words: name || icon,
@@ -289,91 +372,47 @@ class Walk {
 
   #addHeading(element: Element): void {
     const level = Number(element.getAttribute("aria-level")) || Number(/^h(\d)$/.exec(element.localName)?.[1] ?? 2);
-    const inner = this.collect(element, () => this.#visitChildren(element));
+    const inner = this.#contentOf(element);
     const [first] = inner;
-    const words = maskText(shownText(element, this.#pass));
-    if (this.#controlsOnlyDepth > 0) this.#out.push(...inner);
+    const words = inner.length > 0 ? "" : maskText(shownText(element, this.#pass));
+    if (this.#controlsOnlyDepth > 0) this.#addAll(inner);
     else if (first?.kind === "text")
       this.#add({ ...first, kind: "heading", line: `heading ${level} ${first.line}`, children: inner.slice(1) });
-    else if (inner.length > 0 || words) {
-      const named = inner.length === 0 || (this.#options.interactive && first?.words !== words);
-      this.#add({
-        ...this.#node("heading", element, withName(`heading ${level}`, named ? words : ""), inner),
-        words: named ? words : undefined,
-      });
-    }
+    else if (first || words)
+      this.#add({ ...this.#node("heading", element, withName(`heading ${level}`, words), inner), words });
   }
 
+  /** A drawing's own text, such as the labels of a chart, comes below it. */
   #addPicture(element: Element, role: string): void {
-    if (this.#controlsOnlyDepth > 0 || this.#options.interactive) return;
-    const name = normalizeText(nameOf(element, this.#pass)) || (role === "img" ? "" : shownText(element, this.#pass));
+    if (this.#controlsOnlyDepth > 0) return;
+    const name = normalizeText(nameOf(element, this.#pass));
     const value = role === "img" ? undefined : shownValue(element, this.#pass);
-    if (name || role !== "img")
+    const hasFallback = /^(?:progress|meter)$/.test(element.localName);
+    const inner = hasFallback || name.includes(shownText(element, this.#pass)) ? [] : this.#contentOf(element);
+    if (!name && role === "img") this.#addAll(inner);
+    else
       this.#add({
-        ...this.#node("structure", element, withName(role, name) + (value ? ` =${quoted(value)}` : "")),
+        ...this.#node("structure", element, withName(role, name) + (value ? ` =${quoted(value)}` : ""), inner),
         words: name,
       });
   }
 
   #addBlock(element: Element, role: string): void {
     const pass = this.#pass;
-    const inner = this.collect(element, () => this.#visitChildren(element));
+    const inner = this.#contentOf(element);
     if (inner.length === 0) return;
-    const structural = STRUCTURE.test(role);
-    const name = structural || NAMED_STRUCTURE.test(role) ? normalizeText(nameOf(element, pass)) : "";
-    // A legend or caption is already the name.
-    if (name && inner.length > 1 && inner[0]?.kind === "text" && inner[0].words === name && !inner[0].links?.length)
-      inner.shift();
-    if (role === "row") this.#out.push(...this.#tableRow(element, inner));
-    else if (name || (structural && (inner.length > 1 || role !== "list" || inner[0]?.kind === "structure")))
-      this.#out.push({ ...this.#node("structure", element, withName(role, name), inner), words: name });
-    else if (inner.length > 1 && role === "listitem") this.#out.push(this.#node("structure", element, role, inner));
-    else if (
-      inner.length > 1 &&
-      inner.length <= 20 &&
-      inner.some(({ kind }) => kind === "control") &&
-      inner.some(({ kind }) => kind !== "control") &&
-      isRow(element, pass)
-    ) {
-      this.#out.push(this.#node("structure", element, "group", inner));
-    } else for (const node of inner) this.#out.push(node);
-  }
-
-  #tableRow(row: Element, inner: OutlineNode[]): OutlineNode[] {
-    const ref = isClickable(row, this.#pass) ? `${this.#ref(row)} ` : "";
-    const label = `${ref}row${row.getAttribute("aria-selected") === "true" ? " selected" : ""}`;
-    const cells = this.#options.interactive ? undefined : cellsInline(row, inner, this.#pass);
-    if (cells === undefined) {
-      const lines = this.#options.interactive || this.#controlsOnlyDepth > 0 ? inner : this.#linesByCell(row, inner);
-      return lines.length > 1 || ref ? [this.#node("structure", row, label, lines)] : lines;
-    }
-    const links = inner.flatMap((node) => (node.kind === "control" ? node.element : (node.links ?? [])));
-    const words = inner.map((node) => node.words).join(" ");
-    return [{ ...this.#node("structure", row, `${label} ${cells}`), words, links }];
-  }
-
-  /** One line for each cell, so that the columns line up. */
-  #linesByCell(row: Element, inner: OutlineNode[]): OutlineNode[] {
-    const cells = cellsOf(row, inner, this.#pass);
-    if (!cells || cells.length < 2) return inner;
-    return cells.map(
-      ({ cell, nodes }) =>
-        (nodes.length === 1 && nodes[0]) || this.#node("structure", cell, nodes.length > 0 ? "cell" : '""', nodes),
-    );
+    if (role !== "row") this.#addAll(blockNodes(element, role, inner, pass));
+    else if (this.#controlsOnlyDepth > 0) this.#addAll(inner);
+    else this.#addAll(rowNodes(element, isClickable(element, pass) ? this.#ref(element) : undefined, inner, pass));
   }
 }
 
-function withName(role: string, name: string): string {
-  return name ? `${role} ${quoted(name, MAX_NAME)}` : role;
+function keepsSpacesIn(element: Element, pass: Pass): boolean {
+  return /^(?:preserve|break-spaces)$/.test(styleOf(element, pass).whiteSpaceCollapse);
 }
 
-/** Drops a text line that a nameless control next to it already prints as its `near` text. */
-function withoutRepeatedText(nodes: OutlineNode[]): OutlineNode[] {
-  if (nodes.length < 2) return nodes;
-  const repeats = (node: OutlineNode, neighbour: OutlineNode | undefined): boolean =>
-    neighbour?.near === node.words && (node.words?.length ?? 0) <= 80 && !node.links?.length;
-  return nodes.filter(
-    (node, index) =>
-      node.kind !== "text" || !node.words || !(repeats(node, nodes[index - 1]) || repeats(node, nodes[index + 1])),
-  );
+/** Whether a click on the wrapper is meant for the control. A remove button in a chip is too small a part of it. */
+function fillsMuchOf(control: Element | undefined, wrapper: Element, pass: Pass): boolean {
+  if (!control) return false;
+  return roleOf(control) !== "button" || boxOf(control, pass).width >= boxOf(wrapper, pass).width / 2;
 }

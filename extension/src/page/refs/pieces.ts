@@ -1,8 +1,8 @@
 import { roleOf } from "../aria/roles.ts";
 import { isSecretField } from "../aria/secrets.ts";
 import { isTextField } from "../aria/states.ts";
-import { appearsOnHover } from "../dom/hover-rules.ts";
 import { displayOf, type Pass, perPass } from "../dom/pass.ts";
+import { appearsOnHover } from "../dom/style-rules.ts";
 import { NON_TEXT_TAGS, normalizeText } from "../dom/text.ts";
 import { childrenOf } from "../dom/tree.ts";
 import { hasIllegibleText, isVisibleToUser } from "../dom/visibility.ts";

@@ -1,0 +1,64 @@
+/** Lists, grids and editors that draw only the part that is in view. */
+import { boxOf, type Pass, styleOf } from "../dom/pass.ts";
+import { builtIn } from "../dom/tree.ts";
+import type { OutlineNode } from "./node.ts";
+
+/** What a grid or a list says of its own size, if that is more than it has drawn. */
+export function declaredRest(element: Element, role: string): string | undefined {
+  const isGrid = /^(?:table|grid|treegrid)$/.test(role);
+  if (isGrid) {
+    const parts = [
+      share(element, "aria-rowindex", element.getAttribute("aria-rowcount"), "rows"),
+      share(element, "aria-colindex", element.getAttribute("aria-colcount"), "columns"),
+    ].filter(Boolean);
+    return parts.length > 0
+      ? `only ${parts.join(" and ")} are drawn; \`scroll\` or \`table --all\` gets more`
+      : undefined;
+  }
+  // The items of a tree are numbered within their branch.
+  if (!/^(?:list|listbox|feed|menu)$/.test(role)) return undefined;
+  const size = element.querySelector("[aria-setsize]")?.getAttribute("aria-setsize") ?? null;
+  const items = share(element, "aria-posinset", size, "items");
+  return items && `only ${items} are drawn; \`scroll\` gets more`;
+}
+
+function share(element: Element, indexAttribute: string, size: string | null, noun: string): string | undefined {
+  const total = Number(size);
+  if (!Number.isInteger(total) || total === 0) return undefined;
+  const drawn = new Set(
+    [...element.querySelectorAll(`[${indexAttribute}]`)].map((part) => part.getAttribute(indexAttribute)),
+  ).size;
+  if (drawn === 0 || (total > 0 && drawn >= total)) return undefined;
+  return total > 0 ? `${drawn} of ${total} ${noun}` : `${drawn} ${noun}`;
+}
+
+const MIN_LINES = 3;
+
+/** Whether a script keeps room in the element for much more than its lines take up. */
+export function hasUndrawnRoom(element: Element, inner: OutlineNode[], pass: Pass): boolean {
+  if (inner.length < MIN_LINES || !(element instanceof HTMLElement) || element === document.body) return false;
+  const scrolls = styleOf(element, pass).overflowY !== "visible";
+  if (!scrolls && !isSizedByScript(element)) return false;
+  const view = scrolls ? element.clientHeight : innerHeight;
+  const room = element.scrollHeight;
+  if (view === 0 || room < 2 * view || inner.some(({ kind }) => kind === "note")) return false;
+  const parts = [...inner.map(({ place }) => place), ...element.querySelectorAll("img,svg,canvas,video")];
+  const boxes = parts.map((part) => boxOf(part, pass)).filter(({ height }) => height > 0);
+  const top = boxes.reduce((least, box) => Math.min(least, box.top), Number.POSITIVE_INFINITY);
+  const bottom = boxes.reduce((most, box) => Math.max(most, box.bottom), top);
+  return room - (bottom - top) > 1.25 * view;
+}
+
+/** An editor keeps the room of the lines that it has not drawn with an empty spacer. */
+export function hasSpacer(editor: Element, pass: Pass): boolean {
+  return [...editor.children].some(
+    (child) =>
+      child instanceof HTMLElement && isSizedByScript(child) && !child.firstChild && boxOf(child, pass).height > 50,
+  );
+}
+
+function isSizedByScript(element: HTMLElement): boolean {
+  if (!element.hasAttribute("style")) return false;
+  const { height, paddingTop, paddingBottom } = builtIn(element, "style");
+  return [height, paddingTop, paddingBottom].some((length) => length.endsWith("px"));
+}
