@@ -36,6 +36,12 @@ test("refuses a ref whose record changed, however the page lays its records out"
     "a dialog's body": [`<div role="dialog"><h2>Sure?</h2><p id="w">Removes Bob</p>${OURS}</div>`, "Removes Eve"],
     "the page's own key": [`<li id="w" data-id="1">Untitled ${OURS}`, "w.dataset.id = 2"],
     "a shared menu": [`<div id="w" role="menu" aria-label="For Bob">${OURS}</div>`, "w.ariaLabel = 'For Eve'"],
+    "a price": [`<li><b>Tea</b> <i id="w">4 €</i>${OURS}<li><b>Jam</b> <i>6 €</i>${OTHER}`, "5 €"],
+    "a time slot": [`<li><h3>Dr Ito</h3><i id="w">10:00</i>${OURS}`, "10:30"],
+    "a day that was promised": [`<li><h3>Parcel</h3><i id="w">in 2 days</i>${OURS}`, "in 3 days"],
+    "a numbered item": [`<li><i id="w">Item 1</i>${OURS}`, "Item 2"],
+    "twins but for their age": [`<li>Copy <i id="w">2 min ago</i>${OURS}<li>Copy <i>1 hr ago</i>${OTHER}`, "1 hr ago"],
+    "the total of a form": [`<div><label>Card <input></label><p id="w">Total $10</p>${OURS}</div>`, "Total $99"],
     "a link's address": [`<a id="b" href="/bob">Profile</a>`, "b.href = '/carol'"],
   };
   const page = await open("<script>onclick = () => record(1)</script>");
@@ -46,7 +52,7 @@ test("refuses a ref whose record changed, however the page lays its records out"
 test("keeps a ref beside counts, clocks and messages", async ({ open }) => {
   const go = `<button id="b">Go</button>`;
   const cases = {
-    "a status line": [`<div><p id="w">Nothing yet</p>${go}</div>`, "Wrote the draft"],
+    "a status line": [`<div><p id="w" role="status">Nothing yet</p>${go}</div>`, "Wrote the draft"],
     "an error above": [`<div><p id="w"></p><label>Name <input></label>${go}</div>`, "Too short"],
     "a tally": [
       `<div><p id="w">0/200 characters</p>${go}</div><div><p>Help</p><button>Ask</button></div>`,
@@ -55,12 +61,33 @@ test("keeps a ref beside counts, clocks and messages", async ({ open }) => {
     "a clock": [`<div><p id="w">Server time 10:00:01</p>${go}</div>`, "Server time 10:00:02"],
     "a measure": [`<li><p>web</p><p id="w">120 ms</p>${go}`, "340 ms"],
     "a badge": [`<button id="b">Alerts <span id="w" class="badge">3</span></button>`, "4"],
+    "an age in the page's words": [`<li><b>Bob</b><p id="w">just now</p>${go}`, "1 minute ago"],
+    "a time in any words": [`<li><b>Bob</b><time id="w" datetime="2026-01-02">earlier</time>${go}`, "a while back"],
+    "a class that hover sets": [`<li style="cursor:pointer" id="b"><p id="w">Oslo</p>`, "w.className = 'state-active'"],
+    "its own quantity and sum": [
+      `<li><b>Tea</b><p id="w">1</p><p id="sum">$4</p>${go}`,
+      "b.onclick = () => sum.textContent = '$' + 4 * ++w.textContent",
+    ],
     "its own count": [
       `<div><p id="w">Page 1 of 9</p>${go}</div>`,
       "n = 1, b.onclick = () => w.textContent = 'Page ' + ++n + ' of 9'",
     ],
   };
   expect(await clickAfterChange(await open(""), cases, 2)).toEqual(all(cases, "done"));
+});
+
+test("keeps refs through the agent's own typing, and says what else has changed", async ({ open, site }) => {
+  const page = await open(`<h1 contenteditable aria-label="Title"></h1><button onclick="record('add')">Add</button>
+    <table><tr><td><input aria-label="Item" oninput="sum.textContent = '$' + this.value.length"><td id="sum">$0
+    <td><button onclick="record('buy')">Buy</button></table>`);
+  const [title, add, item, buy] = (await page.text()).match(/@e\d+/g);
+  for (const value of ["Tea", "Green tea"]) for (const field of [title, item]) await page.fill(field, { value });
+  for (const button of [buy, add]) await page.click(button);
+  await page.js("sum.textContent = '$90'");
+  const error = await failure(page.click(buy));
+  expect(error.message).toContain('"$9" has become "$90"');
+  await page.click(error.data.now[0].ref);
+  expect(site.records).toEqual(["buy", "add", "buy"]);
 });
 
 test("does not take the next record's name on the clicked button for a rename", async ({ open }) => {

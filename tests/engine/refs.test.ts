@@ -1,4 +1,3 @@
-import fc from "fast-check";
 import { describe, expect, failure, test } from "../harness/test.ts";
 
 /** Lists that write new records into the nodes that they have, as React does without keys. */
@@ -92,7 +91,7 @@ test.for([
   [`<li><span id="tick">2 min ago</span> <span>Bob</span> BUTTON`, "1 hour ago"],
   [`<li><span id="tick">Bob · 2 min ago</span> BUTTON`, "Bob · 3 min ago"],
   [`<li><span>Bob</span> <span id="tick">Reviewing the contract</span> BUTTON`, "Out to lunch"],
-  [`<li><span id="tick">Online</span> <span>Bob</span> BUTTON`, "Offline"],
+  [`<li><i>Online</i> <b>Al</b><li><i>Online</i> <b>Kim</b><li><i id="tick">Online</i> <b>Bob</b> BUTTON`, "Offline"],
   [`<li><p id="tick">Syncing 3 of 5</p><h3>Bob</h3> BUTTON`, "Syncing 4 of 5"],
 ])("keeps a ref while times and status tick in %s", async ([row, next], { open, site }) => {
   const page = await open(
@@ -189,76 +188,6 @@ test("reports a single-page route change, after which the old view's refs are st
   expect((await failure(page.click(button))).code).toBe("stale_ref");
   await page.click(menu);
   expect(site.records).toEqual(["menu", "menu"]);
-});
-
-async function reRenderAtRandom(open, site, seed) {
-  const page = await open(`<ul id="list"></ul><script>
-    let nodes = 0;
-    const row = () => {
-      const item = Object.assign(document.createElement("li"), { innerHTML: "<span></span> <small></small> <button>Delete</button>", node: ++nodes });
-      item.lastChild.onclick = () => record([${seed}, item.firstChild.textContent]);
-      return item;
-    };
-    window.render = (how, names, minutes) => {
-      const old = [...list.children];
-      const items = names.map((name, index) => ({ rebuild: undefined, recycle: old[index], keyed: old.find((item) => item.firstChild.textContent === name) })[how] ?? row());
-      items.forEach((item, index) => { item.firstChild.textContent = names[index]; item.children[1].textContent = minutes + " min ago"; });
-      if (how !== "recycle" || items.length !== old.length) list.replaceChildren(...items);
-      return items.map((item) => [item.node, item.firstChild.textContent]);
-    };
-  </script>`);
-  const names = [
-    "Ann",
-    "Anna",
-    "Bob",
-    "Bob Jr",
-    "Invoice 1041",
-    "Invoice 1042",
-    "Item 1",
-    "Item 11",
-    "李雷",
-    "Order #7",
-  ];
-  const round = fc.record({
-    how: fc.constantFrom("rebuild", "recycle", "recycle", "keyed", "keyed"),
-    names: fc.shuffledSubarray(names, { minLength: 1, maxLength: 5 }),
-    keep: fc.boolean(),
-    pick: fc.nat(),
-    minutes: fc.nat(59),
-  });
-  // Each refusal takes a screenshot as evidence, and a small one is quicker.
-  await page.resize(240, 200);
-  let rows = await page.js(`render("rebuild", ["Ann", "Bob"], 1)`);
-  const outcomes = { hit: 0, refused: 0 };
-  for (const { how, names: fresh, keep, pick, minutes } of fc.sample(round, { seed, numRuns: 250 })) {
-    const [node, name] = rows[pick % rows.length];
-    const ref = (await page.text()).match(/@e\d+/g)[pick % rows.length];
-    const next = keep
-      ? [
-          ...new Set([
-            ...rows.map(([, text]) => text).toSorted((a, b) => ((a.length * pick) % 3) - ((b.length * pick) % 3)),
-            fresh[0],
-          ]),
-        ].slice(0, 5)
-      : fresh;
-    rows = await page.js(`render(${JSON.stringify(how)}, ${JSON.stringify(next)}, ${minutes})`);
-    const isUnchanged = rows.some((now) => now[0] === node && now[1] === name);
-    const outcome = await page.click(ref, { page_update: "none" }).then(
-      () => "hit",
-      (error) => error.code,
-    );
-    const clicked = site.records.filter(([from]) => from === seed).map(([, text]) => text);
-    expect([outcome, clicked.slice(outcomes.hit)]).toEqual(isUnchanged ? ["hit", [name]] : ["stale_ref", []]);
-    outcomes[isUnchanged ? "hit" : "refused"]++;
-  }
-  expect(Math.min(outcomes.hit, outcomes.refused)).toBeGreaterThan(50);
-}
-
-// Four sessions share the rounds, since each mostly waits for the screenshots of its refusals.
-test("in 1,000 random re-renders never hits a wrong row, and never refuses an unchanged one", {
-  timeout: 240_000,
-}, async ({ open, site }) => {
-  await Promise.all([1, 2, 3, 4].map((seed) => reRenderAtRandom(open, site, seed)));
 });
 
 describe("a snapshot that was given up on", () => {

@@ -32,8 +32,13 @@ export async function compare(page, tab) {
   for (const { role, name, evaluate } of controls)
     if (!(await evaluate(hasMark))) missedControls.push(`${role} ${JSON.stringify(name)} ${await evaluate(markup)}`);
   const pageText = pageTextOf(snapshot);
+  // As "Collapse menu" is in the name "Collapse Main menu".
+  const isWithinLongerText = (shown, text) => {
+    const inOrder = new RegExp(shown.split(/\s+/).map(squashed).join(".*").replaceAll("+", "\\+"));
+    return !pageText.includes(text) && snapshot.split("\n").some((line) => inOrder.test(pageTextOf(line)));
+  };
   const missedTexts = [...Map.groupBy(texts, squashed)].flatMap(([text, copies]) =>
-    text ? copies.slice(pageText.split(text).length - 1) : [],
+    text && !isWithinLongerText(copies[0], text) ? copies.slice(pageText.split(text).length - 1) : [],
   );
   const words = (lines) => lines.reduce((sum, line) => sum + wordCount(line), 0);
   return {

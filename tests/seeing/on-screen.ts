@@ -76,7 +76,7 @@ export async function onScreen(tab) {
     if (exceptionDetails) throw new Error(exceptionDetails.exception.description);
     return result.value;
   };
-  const { documents, strings } = await tab.send("DOMSnapshot.captureSnapshot", { computedStyles: [] });
+  const { documents, strings } = await tab.send("DOMSnapshot.captureSnapshot", { computedStyles: ["visibility"] });
   const controls = [];
   const texts = [];
   for (const { frameId, nodes } of documents) {
@@ -99,7 +99,15 @@ export async function onScreen(tab) {
     const boxes = textBoxes.layoutIndex.map((index, at) => {
       const [x, y, width, height] = textBoxes.bounds[at];
       const text = strings[layout.text[index]].substr(textBoxes.start[at], textBoxes.length[at]);
-      return { node: layout.nodeIndex[index], text, x: x - scrollOffsetX, y: y - scrollOffsetY, width, height };
+      const isVisible = strings[layout.styles[index][0]] === "visible";
+      return {
+        node: layout.nodeIndex[index],
+        text: isVisible ? text : "",
+        x: x - scrollOffsetX,
+        y: y - scrollOffsetY,
+        width,
+        height,
+      };
     });
     const shown = boxes.filter(({ node, text, y }) => /\S/.test(text) && y > -99 && pseudo.get(node) !== "marker");
     for (const [node, lines] of Map.groupBy(shown, (box) => box.node)) {

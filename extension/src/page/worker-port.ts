@@ -11,7 +11,7 @@ import { changes, nextFrame } from "./dom/changes.ts";
 import { Pass } from "./dom/pass.ts";
 import { letFocusEventsThrough } from "./locate/extension-frames.ts";
 import { listenForFrameNonce } from "./locate/frames.ts";
-import { forgetBaseline } from "./outline/outline.ts";
+import { forgetBaseline, restoreBaseline } from "./outline/outline.ts";
 import { overlay } from "./overlay/overlay.tsx";
 import { watchPresses } from "./presses.ts";
 import { prompts } from "./prompts.ts";
@@ -32,6 +32,7 @@ let recording = new AbortController();
 
 /** The last call that the worker has given up on. */
 let abandonedCallId = 0;
+let lastOutlineId = 0;
 
 /** Opens the port, unless it is open. Doing so also wakes a worker that was stopped. */
 export function connect(): void {
@@ -44,6 +45,7 @@ export function connect(): void {
     return;
   }
   abandonedCallId = 0;
+  lastOutlineId = 0;
   port.onMessage.addListener(receive);
   port.onDisconnect.addListener((closed) => {
     void chrome.runtime.lastError;
@@ -84,7 +86,7 @@ function receive(message: ToPage): void {
   } else {
     abandonedCallId = message.id;
     action.disarm();
-    forgetBaseline();
+    if (message.id === lastOutlineId) restoreBaseline();
   }
 }
 
@@ -102,13 +104,15 @@ async function answer({ id, method, args, nextRef, expiresAt }: Extract<ToPage, 
   try {
     // A busy page handles its messages late. Past the deadline, the agent has already been told that nothing was done.
     if (Date.now() > expiresAt) throw new TabreinError("timeout", "the page was too busy to answer", "try again");
-    if (method === "outline") refs.replyFirst(call, (value) => reply({ value }));
-    else {
+    if (method === "outline") {
+      lastOutlineId = id;
+      refs.replyFirst(call, (value) => reply({ value }));
+      setTimeout(() => announcements?.findLateShadowRoots());
+    } else {
       const value = (await call()) ?? null;
       if (prompts.told) await prompts.told;
       reply({ value });
     }
-    if (method === "outline") setTimeout(() => announcements?.findLateShadowRoots());
   } catch (error) {
     reply({ error: TabreinError.from(error, "cdp_failed").toWire() });
   }

@@ -100,7 +100,7 @@ class Action {
     timers.watch();
     this.#extraCheck = undefined;
     if (!element) return;
-    refs.trackRenames(element);
+    refs.followAction(element);
     overlay.mark(element, false);
   }
 

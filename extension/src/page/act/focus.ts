@@ -3,7 +3,7 @@ import type { NotYet, PageValue } from "../../common/page-api.ts";
 import { faceOf } from "../aria/face.ts";
 import { isControl } from "../aria/roles.ts";
 import { isDisabled, isReadOnly, isTextField } from "../aria/states.ts";
-import { backdropAround } from "../dom/backdrop.ts";
+import { layerAround } from "../dom/backdrop.ts";
 import { hiddenByAncestors } from "../dom/hidden-by.ts";
 import { boxOf, type Pass, styleOf } from "../dom/pass.ts";
 import { closest, contains, elementAt, focusedElement } from "../dom/tree.ts";
@@ -34,7 +34,7 @@ export function checkReachable(field: Element, pass: Pass): NotYet | undefined {
     return notVisible(field, pass);
   const clamp = (value: number, size: number): number => Math.min(Math.max(value, 1), size - 20);
   const hit = elementAt(clamp(x + width / 2, innerWidth), clamp(y + height / 2, innerHeight));
-  const layer = backdropAround(hit, pass);
+  const layer = layerAround(hit, pass);
   if (!hit || !layer || contains(layer, field) || styleOf(layer, pass).pointerEvents === "none") return undefined;
   // A field outside the viewport cannot be hit-tested, and may be in a panel above the layer.
   const isInView = y >= 0 && y + height / 2 < innerHeight - 20 && x >= 0 && x + width / 2 < innerWidth - 20;

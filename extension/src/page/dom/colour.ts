@@ -19,6 +19,11 @@ export function textMatchesBackground(element: Element, pass: Pass, pseudo?: CSS
   );
 }
 
+export function hasBackground(element: Element, pass: Pass): boolean {
+  const { backgroundColor, backdropFilter } = styleOf(element, pass);
+  return channels(backgroundColor)[3] > 0 || backdropFilter !== "none";
+}
+
 const colours = new Map<string, Colour>();
 
 function channels(colour: string): Colour {

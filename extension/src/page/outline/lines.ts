@@ -4,6 +4,7 @@ import { drawingOf } from "../aria/drawn-text.ts";
 import { isEditingHost } from "../aria/roles.ts";
 import { isSecretField, maskText } from "../aria/secrets.ts";
 import { isTextField, shownValue, stateWords } from "../aria/states.ts";
+import { generatedText } from "../dom/generated.ts";
 import type { Pass } from "../dom/pass.ts";
 import { normalizeText, shownText } from "../dom/text.ts";
 import { focusedElement, matches, referencedBy } from "../dom/tree.ts";
@@ -52,7 +53,10 @@ export function controlDetails(element: Element, role: string, name: string, isO
   if (element instanceof HTMLInputElement && /^(?:date|time|datetime-local|month|week|color|file)$/.test(element.type))
     words.push(`type=${element.type}`);
   const value = shownValue(element, pass) ?? "";
-  const placeholder = isTextField(element) || role === "textbox" ? normalizeText(placeholderOf(element)) : "";
+  const placeholder =
+    !value && (isTextField(element) || role === "textbox")
+      ? normalizeText(placeholderOf(element) || drawnPlaceholder(element, pass))
+      : "";
   const isCut = value.length > MAX_VALUE && !isOfIt;
   if (value) words.push(value === MASK ? `=${MASK}` : `=${quote(value, isCut ? MAX_VALUE : undefined)}`);
   else if (placeholder && placeholder !== name) words.push(`placeholder ${quoted(placeholder, 100)}`);
@@ -68,6 +72,14 @@ export function controlDetails(element: Element, role: string, name: string, isO
     words.push("(only the lines near the view are drawn; `scroll` gets any others)");
   if (role === "canvas") words.push("(a picture; `screenshot` shows it)");
   return words.map((word) => ` ${word}`).join("");
+}
+
+/** A rich-text editor has a style sheet write its placeholder. */
+function drawnPlaceholder(editor: Element, pass: Pass): string {
+  return [editor, ...editor.children]
+    .slice(0, 3)
+    .flatMap((part) => [generatedText(part, "::before", pass), generatedText(part, "::after", pass)])
+    .join("");
 }
 
 function range(slider: Element): string {
@@ -90,7 +102,9 @@ function invalidReason(field: Element, pass: Pass): string {
 export function textBeyondName(element: Element, name: string, pass: Pass): string {
   const labelled = "[aria-label],[aria-labelledby],[aria-hidden=true]";
   if (!matches(element, labelled) && !(element.firstElementChild && element.querySelector(labelled))) return "";
-  const text = shownText(element, pass);
+  const text = normalizeText(
+    generatedText(element, "::before", pass) + shownText(element, pass) + generatedText(element, "::after", pass),
+  );
   const said = `${name} ${shownValue(element, pass) ?? ""}`.toLowerCase();
   return text
     .toLowerCase()

@@ -5,7 +5,7 @@ import { nameOf } from "../aria/name.ts";
 import { CONTROL_ROLES, CONTROL_SELECTOR, isEditingHost, NAMED_BY_CONTENT, roleOf } from "../aria/roles.ts";
 import { maskText } from "../aria/secrets.ts";
 import { shownValue, stateWords } from "../aria/states.ts";
-import { isBehindPopup } from "../dom/backdrop.ts";
+import { isBehindBackdrop } from "../dom/backdrop.ts";
 import { generatedText, type Pseudo } from "../dom/generated.ts";
 import { hiddenBy, shownParts } from "../dom/hidden-by.ts";
 import { boxOf, displayOf, isVisibleStyle, type Pass, styleOf } from "../dom/pass.ts";
@@ -85,7 +85,7 @@ class Walk {
     this.#block = block;
     fill();
     this.#flush();
-    const nodes = withoutRepeatedText(this.#out);
+    const nodes = roleOf(block) === "heading" ? this.#out : withoutRepeatedText(this.#out);
     this.#out = out;
     this.#block = outerBlock;
     return nodes;
@@ -102,7 +102,7 @@ class Walk {
     if (display === "none" || hiddenBy(element, pass) || !isVisibleStyle(element, pass))
       this.#visitHidden(element, display);
     else if (element.getAttribute("aria-hidden") !== "true") this.#visitShown(element, display);
-    else if (isBehindPopup(element, pass))
+    else if (isBehindBackdrop(element, pass))
       this.#hasControlsBehind ||= element.matches(CONTROL_SELECTOR) || element.querySelector(CONTROL_SELECTOR) !== null;
     else if (display.startsWith("inline")) this.#visitShown(element, display);
     else this.#addAll(withNumbersJoined(this.#collect(element, () => this.#visitShown(element, display))));
@@ -307,7 +307,11 @@ class Walk {
   /** The text that an editor draws is its field's value. What else it shows, such as line numbers, comes below. */
   #addEditor(field: Element, face: Element): void {
     const [node] = this.#collect(face, () => this.#addControl(field, "textbox"));
-    for (const part of [field, ...(drawingOf(field, this.#pass)?.blocks ?? [])]) this.#covered.add(part);
+    const blocks = drawingOf(field, this.#pass)?.blocks;
+    // Canvases are layers of one picture, which matters only if the text is in it.
+    const layers = [...face.querySelectorAll("canvas")].slice(0, blocks ? undefined : -1);
+    for (const part of [field, ...face.querySelectorAll("textarea[aria-hidden]"), ...layers, ...(blocks ?? [])])
+      this.#covered.add(part);
     if (node) this.#add({ ...node, place: face, children: withNumbersJoined(this.#contentOf(face)) });
   }
 
@@ -332,8 +336,9 @@ class Walk {
       this.#addAll(inner);
       return;
     }
-    const text = inner[0]?.kind === "text" ? inner.shift() : undefined;
-    const line = [ref ?? this.#ref(cell), role, text?.line ?? (inner.length === 0 && '""'), ...states];
+    const label = inner.length === 1 && / clickable ("[^"]*")$/.exec(inner[0]?.line ?? "")?.[1];
+    const text = inner[0]?.kind === "text" || label ? inner.shift() : undefined;
+    const line = [ref ?? this.#ref(cell), role, label || (text?.line ?? (inner.length === 0 && '""')), ...states];
     const node = this.#node("control", cell, line.filter(Boolean).join(" "), inner);
     this.#add({ ...node, words: text?.words, links: text?.links });
   }

@@ -2,9 +2,9 @@ import { nameOf } from "../aria/name.ts";
 import { isControl, roleOf } from "../aria/roles.ts";
 import { type Pass, perPass } from "../dom/pass.ts";
 import { normalizeText } from "../dom/text.ts";
+import { builtIn } from "../dom/tree.ts";
 import { textBox } from "../dom/visibility.ts";
 import { type Piece, piecesOf } from "./pieces.ts";
-import { stablePart } from "./volatile.ts";
 
 /** The texts of a row that has no element of its own, as in a CSS grid or a `<dl>`: those beside the control. */
 export function flatRowOf(control: Element, pass: Pass): Piece[] | undefined {
@@ -58,7 +58,11 @@ function controlsOf(child: Node): Element[] {
   if (!(child instanceof Element) || /^(?:li|tr|article)$/.test(child.localName)) return [];
   const isActionControl = (element: Element): boolean =>
     isControl(element) && (element.localName !== "a" || element.matches("[href='#'],[href^=javascript],[onclick]"));
-  return isActionControl(child) ? [child] : child.firstElementChild ? [...child.children].filter(isActionControl) : [];
+  return isActionControl(child)
+    ? [child]
+    : child.firstElementChild
+      ? [...builtIn(child, "children")].filter(isActionControl)
+      : [];
 }
 
 function repeatsControls(list: Element): boolean {
@@ -104,5 +108,5 @@ function comesBeforeItsText({ control, before, after }: ControlPosition): boolea
 function piecesOfChild(child: Node, list: Element, pass: Pass): Piece[] {
   if (child instanceof Element) return child.checkVisibility() ? piecesOf(child, pass) : [];
   const text = child instanceof Text ? normalizeText(child.data) : "";
-  return /[\p{L}\p{N}]/u.test(text) ? [{ element: list, text, stable: stablePart(text), kind: "text" }] : [];
+  return /[\p{L}\p{N}]/u.test(text) ? [{ element: list, text, kind: "text" }] : [];
 }

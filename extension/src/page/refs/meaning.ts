@@ -4,15 +4,15 @@ import { maskText } from "../aria/secrets.ts";
 import { isTextField } from "../aria/states.ts";
 import { type Pass, perPass } from "../dom/pass.ts";
 import { normalizeText, shownText } from "../dom/text.ts";
-import { closest, contains, parentOf } from "../dom/tree.ts";
+import { builtIn, childrenOf, closest, contains, matches, parentOf } from "../dom/tree.ts";
 import { hasIllegibleText, isVisibleToUser } from "../dom/visibility.ts";
-import { boxAround, MAX_BOX_DEPTH } from "./box.ts";
 import { flatRowOf } from "./flat-rows.ts";
-import { type Identity, identityOf, identityOfRow, legibleOf, piecesOf } from "./pieces.ts";
-import { headingAbove, isDeclaredRow, peersOf, rowsAround } from "./rows.ts";
-import { withoutTimesAndCounts } from "./volatile.ts";
+import { leadOf, legibleOf, type Piece, piecesOf } from "./pieces.ts";
+import { headingAbove, isBoundary, isDeclaredRow, peersOf, rowsAround } from "./rows.ts";
 
 const MAX_ROWS = 4;
+const MAX_BOX_DEPTH = 3;
+const MAX_BOX_ELEMENTS = 40;
 
 /** The name that an agent sees. An element with neither a role nor a label is named by its text. */
 export const labelOf = perPass((element: Element, pass): string => {
@@ -28,19 +28,8 @@ export const labelOf = perPass((element: Element, pass): string => {
   return shownText(element, pass).slice(0, 200);
 });
 
-/** The part of an element's name that must stay the same for its ref to stay valid. */
-export function nameKey(element: Element, pass: Pass): string {
-  // A row's name is all of its text, including a status that may change. So the row is checked as its own anchor
-  // instead.
-  if (isOwnAnchor(element, pass)) return "";
-  const name = labelOf(element, pass);
-  const badge = /\d/.test(name)
-    ? normalizeText(element.querySelector("[class*=badge i],.count,.counter")?.textContent ?? "")
-    : "";
-  return withoutTimesAndCounts(/^\d+\+?$/.test(badge) && name !== badge ? name.replace(badge, "") : name);
-}
-
-function isOwnAnchor(element: Element, pass: Pass): boolean {
+/** A row or a card that is itself the control. Its name is all of its text, so it is checked as a row instead. */
+export function isOwnRow(element: Element, pass: Pass): boolean {
   if (element.hasAttribute("aria-label") || element.hasAttribute("aria-labelledby")) return false;
   return (
     isDeclaredRow(element) ||
@@ -50,38 +39,37 @@ function isOwnAnchor(element: Element, pass: Pass): boolean {
   );
 }
 
-/** The rows around an element that have some text, from the inside out. */
-export function rowsWithText(element: Element, pass: Pass): Element[] {
-  const rows = isOwnAnchor(element, pass) ? [element, ...rowsAround(element, pass)] : rowsAround(element, pass);
+/** The rows around an element that have some text of their own, from the inside out. */
+function rowsWithText(element: Element, pass: Pass): Element[] {
   const hasText = (row: Element): boolean =>
-    piecesOf(row, pass).some((piece) => row === element || !element.contains(piece.element));
-  const found: Element[] = [];
-  for (const row of rows) if (found.length < MAX_ROWS && hasText(row)) found.push(row);
-  return found;
+    piecesOf(row, pass).some((piece) => piece.kind !== "button" && !contains(element, piece.element));
+  return rowsAround(element, pass).values().filter(hasText).take(MAX_ROWS).toArray();
 }
 
-/** How many of its texts it takes to distinguish a row from its similar siblings. */
-export function distinguishingTextCount(row: Element, { texts, needed }: Identity, pass: Pass): number {
-  if (texts.length <= needed) return needed;
-  const counts = prefixCounts(peersOf(row, pass), pass);
-  const sharing = (length: number): number => counts.get(texts.slice(0, length).join("\n")) ?? 1;
-  const fewest = sharing(texts.length);
-  let length = needed;
-  while (sharing(length) > fewest) length++;
-  return length;
-}
-
-const prefixCounts = perPass((peers: Element[], pass): Map<string, number> => {
-  const counts = new Map<string, number>();
-  for (const peer of peers.length > 1 ? peers : []) {
-    let prefix: string | undefined;
-    for (const text of identityOfRow(peer, pass).texts) {
-      prefix = prefix === undefined ? text : `${prefix}\n${text}`;
-      counts.set(prefix, (counts.get(prefix) ?? 0) + 1);
-    }
+/** The dialog, or else a small container with text before the element, such as a card without peers. */
+export function boxAround(
+  element: Element,
+  pass: Pass,
+  dialog?: Element,
+): { box: Element; before: Piece[] } | undefined {
+  let box = dialog ?? parentOf(element);
+  for (let depth = 0; box && box !== document.body && depth < MAX_BOX_DEPTH; depth++) {
+    if (!dialog && box.getElementsByTagName("*")[MAX_BOX_ELEMENTS]) break;
+    const before = piecesOf(box, pass).filter((piece) => !/button|value/.test(piece.kind) && isBefore(piece, element));
+    if (before.length > 0) return { box, before };
+    box = isBoundary(box) ? null : parentOf(box);
   }
-  return counts;
-});
+  return undefined;
+}
+
+function isBefore({ element: holder }: Piece, element: Element): boolean {
+  if (holder !== element.parentNode)
+    return (
+      !contains(element, holder) && (element.compareDocumentPosition(holder) & Node.DOCUMENT_POSITION_PRECEDING) !== 0
+    );
+  const siblings = childrenOf(holder);
+  return siblings.slice(0, siblings.indexOf(element)).some((node) => node instanceof Text && node.data.trim());
+}
 
 /** The text by which a person would say where the element is: that of its row, or else its section's heading. */
 export function contextOf(element: Element, pass: Pass): string {
@@ -89,10 +77,7 @@ export function contextOf(element: Element, pass: Pass): string {
   const [beside] = legibleOf(flatRowOf(element, pass) ?? [], pass);
   if (beside) return maskText(beside.text);
   for (const row of rowsWithText(element, pass)) {
-    const label =
-      row === element
-        ? ""
-        : normalizeText(row.getAttribute("aria-label") ?? "") || rowLabel(element, row, ownName, pass);
+    const label = normalizeText(row.getAttribute("aria-label") ?? "") || rowLabel(element, row, ownName, pass);
     if (label) return maskText(label);
   }
   const heading = headingAbove(element, pass);
@@ -102,21 +87,35 @@ export function contextOf(element: Element, pass: Pass): string {
       /^(?:region|form|group|navigation|dialog|alertdialog)$/.test(roleOf(outer)) && nameOf(outer, pass) !== "",
   );
   if (named && !(heading && contains(named, heading))) return maskText(normalizeText(nameOf(named, pass)));
-  const box = boxAround(element, pass);
-  if (box && !(heading && box.contains(heading))) return maskText(rowLabel(element, box, ownName, pass));
+  const box = boxAround(element, pass)?.box;
+  if (box && !(heading && contains(box, heading))) return maskText(rowLabel(element, box, ownName, pass));
   return heading && isVisibleToUser(heading, pass) ? maskText(shownText(heading, pass)) : "";
 }
 
+/** A row's lead, and as many of its other texts as tell it from the peers that have the same lead. */
 function rowLabel(element: Element, row: Element, ownName: string, pass: Pass): string {
   const legible = legibleOf(piecesOf(row, pass), pass).filter(
-    (piece) => !element.contains(piece.element) && piece.text !== ownName,
+    (piece) => !contains(element, piece.element) && piece.text !== ownName && piece.kind !== "button",
   );
-  const { lead, texts } = identityOf(legible);
+  const lead = leadOf(legible);
   if (!lead) return "";
-  const whole = identityOfRow(row, pass);
-  const length = distinguishingTextCount(row, whole, pass);
-  return length > whole.needed ? texts.slice(0, Math.min(length, legible.length)).join(" ") : lead.text;
+  const texts = [lead.text];
+  const byText = rowsByText(peersOf(row, pass), pass);
+  let twins = byText.get(lead.text)?.size ?? 1;
+  for (const { text } of legible) {
+    const sharing = byText.get(text)?.size ?? 1;
+    if (sharing < twins) texts.push(text);
+    twins = Math.min(twins, sharing);
+  }
+  return texts.join(" ");
 }
+
+export const rowsByText = perPass((rows: Element[], pass): Map<string, Set<Element>> => {
+  const byText = new Map<string, Set<Element>>();
+  for (const row of rows)
+    for (const { text } of piecesOf(row, pass)) byText.set(text, (byText.get(text) ?? new Set<Element>()).add(row));
+  return byText;
+});
 
 /** The text right beside a control that has no name. */
 export function textBeside(element: Element, pass: Pass): string {
@@ -141,8 +140,8 @@ export function textBeside(element: Element, pass: Pass): string {
 }
 
 function firstText(from: Element, side: "previousSibling" | "nextSibling", pass: Pass): string {
-  for (let node = from[side]; node; node = node[side]) {
-    if (node instanceof Element && (node.matches(`br,${CONTROL_SELECTOR}`) || node.querySelector(CONTROL_SELECTOR)))
+  for (let node = builtIn(from, side); node; node = builtIn(node, side)) {
+    if (node instanceof Element && (matches(node, `br,${CONTROL_SELECTOR}`) || node.querySelector(CONTROL_SELECTOR)))
       break;
     const legible =
       node instanceof Element

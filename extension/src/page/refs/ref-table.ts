@@ -4,30 +4,37 @@ import { clip, quote } from "#protocol/text.ts";
 import { RefNumbers } from "../../common/ref-numbers.ts";
 import { CONTROL_SELECTOR, roleOf } from "../aria/roles.ts";
 import { maskText } from "../aria/secrets.ts";
+import { checkedState, stateWords } from "../aria/states.ts";
 import { changes } from "../dom/changes.ts";
 import { Pass, perPass, queryAll } from "../dom/pass.ts";
 import { isRendered } from "../dom/visibility.ts";
-import { type Anchor, anchorsOf, anchorsUnchanged, updateCounters } from "./anchors.ts";
-import { contextOf, labelOf, nameKey } from "./meaning.ts";
-import { isConsequentialAction } from "./volatile.ts";
+import { contextOf, labelOf } from "./meaning.ts";
+import { legibleOf } from "./pieces.ts";
+import { surroundingsOf } from "./record.ts";
+import { hasSameName, isRename, nameKey } from "./renames.ts";
+import { type Change, changeOf, type Memory, memoryOf, type OwnAction } from "./verdict.ts";
 
-/** Ties a ref to one element, and to the role, names and anchors that identify it. */
+/** Ties a ref to one element, and to the role, names and surroundings that identify it. */
 interface Binding {
   number: number;
   element: WeakRef<Element>;
   role: string;
   /** The name that it was bound with, and those that the agent's own actions gave it. */
   names: string[];
-  anchors: Anchor[];
+  /** Missing only until a snapshot's reply has been sent. */
+  memory?: Memory;
   /** The document's change count when a snapshot last checked it. */
   seenAt?: number;
-  /** The element was found to have changed its role, name or anchors. A stale ref never becomes valid again. */
-  isStale: boolean;
+  /** What was found to have changed, in words that may be empty. A stale ref never becomes valid again. */
+  stale?: string;
 }
 
-/** For how long after an action a change of name is attributed to that action. */
-const OWN_RENAME_MS = 2000;
+/** For how long after an action, or after its last key, a change is put down to that action. */
+const OWN_CHANGE_MS = 2000;
 const MAX_NAMES = 4;
+
+/** How many controls around the one that is used are told of the action. */
+const MAX_NEIGHBOURS = 20;
 
 /** Stale refs that are kept so that their error can say what they were. */
 const MAX_STALE = 2000;
@@ -38,9 +45,9 @@ class RefTable {
   #numbers = new RefNumbers();
   readonly #byNumber = new Map<number, Binding>();
   #byElement = new WeakMap<Element, Binding>();
-  #renames = new AbortController();
+  #action = new AbortController();
   #pruneAt = MAX_STALE;
-  #deferredAnchors: Map<Binding, () => Anchor[]> | undefined;
+  #deferred: Map<Binding, () => Memory> | undefined;
 
   /** As `RefNumbers.beginCall`. */
   beginCall(sessionNext: number): () => number | undefined {
@@ -61,51 +68,53 @@ class RefTable {
       element: new WeakRef(element),
       role: roleOf(element),
       names: [nameKey(element, pass)],
-      anchors: [],
-      isStale: false,
     };
-    this.#setAnchors(binding, element, pass);
+    this.#remember(binding, element, pass);
     this.#byNumber.set(binding.number, binding);
     this.#byElement.set(element, binding);
     if (this.#byNumber.size > this.#pruneAt) this.#prune();
     return formatRef(binding.number);
   }
 
-  /** Like `bind`, but also recomputes the anchors, since the page may have gained, say, a row with the same text. */
+  /** Like `bind`, for a snapshot. The agent then knows the surroundings as they are now. */
   refresh(element: Element, pass: Pass): string {
     this.#numbers.noteUse();
     const known = this.#byElement.get(element);
     const now = changeCount(document, pass);
     // Without a DOM change, only a style sheet or a field's value can differ, and `peek` checks both before any action.
-    if (known?.seenAt === now && !known.isStale && known.names.includes(nameKey(element, pass)))
+    if (known?.seenAt === now && known.stale === undefined && known.names.includes(nameKey(element, pass)))
       return formatRef(known.number);
     const ref = this.bind(element, pass);
     const binding = this.#byElement.get(element);
     if (binding) binding.seenAt = now;
-    if (known && !known.isStale) this.#setAnchors(known, element, pass);
+    if (known && known === binding) {
+      this.#remember(known, element, pass);
+      addName(known, nameKey(element, pass));
+    }
     return ref;
   }
 
   /**
-   * Runs `compute` and calls `reply`, and only then works out the anchors of the elements that were bound, so that a
+   * Runs `compute` and calls `reply`, and only then notes the surroundings of the elements that were bound, so that a
    * snapshot is sent sooner. All of it is one task, so the page cannot change in between.
    */
   replyFirst<Result>(compute: () => Result, reply: (result: Result) => void): void {
-    const deferred = new Map<Binding, () => Anchor[]>();
-    this.#deferredAnchors = deferred;
+    const deferred = new Map<Binding, () => Memory>();
+    this.#deferred = deferred;
     try {
       reply(compute());
     } finally {
-      this.#deferredAnchors = undefined;
-      // If working out an anchor throws, the bindings that have no anchors yet must not count as valid.
-      for (const binding of deferred.keys()) binding.isStale = true;
-      for (const [binding, anchors] of deferred) Object.assign(binding, { anchors: anchors(), isStale: false });
+      this.#deferred = undefined;
+      // If this throws, the bindings that have no memory yet must not count as valid.
+      for (const binding of deferred.keys()) binding.stale = "";
+      for (const [binding, memory] of deferred) Object.assign(binding, { memory: memory(), stale: undefined });
     }
   }
 
-  #setAnchors(binding: Binding, element: Element, pass: Pass): void {
-    if (this.#deferredAnchors) this.#deferredAnchors.set(binding, () => anchorsOf(element, pass));
-    else binding.anchors = anchorsOf(element, pass);
+  #remember(binding: Binding, element: Element, pass: Pass): void {
+    const memory = (): Memory => memoryOf(surroundingsOf(element, binding.memory?.row?.deref(), pass), pass);
+    if (this.#deferred) this.#deferred.set(binding, memory);
+    else binding.memory = memory();
   }
 
   summarize(element: Element, pass: Pass): ElementSummary {
@@ -137,74 +146,117 @@ class RefTable {
   }
 
   /**
-   * Returns a function that checks whether the element's role, name and anchors are still as they are now. `renamed`
-   * allows its own name and URL to differ.
+   * Returns a function that checks whether the element's role, name and record are still as they are now. `renamed`
+   * allows its own name and address to differ.
    */
   pin(element: Element, pass: Pass): (renamed: boolean) => boolean {
     this.bind(element, pass);
     const binding = this.#byElement.get(element);
-    return (renamed) =>
-      binding !== undefined &&
-      (renamed
-        ? anchorsUnchanged(
-            binding.anchors.filter(({ kind }) => kind !== "address"),
-            element,
-            new Pass(),
-          )
-        : this.#isStillValid(binding, element, new Pass()));
+    const pinned = binding?.memory;
+    return (renamed) => {
+      // After the press, what the press itself did has been noted.
+      const memory = renamed ? binding?.memory : pinned;
+      if (!binding || !memory) return false;
+      const now = new Pass();
+      const around = surroundingsOf(element, memory.row?.deref(), now);
+      if (renamed) return !changeOf(memory, { ...around, target: memory.target }, now);
+      return !changeOf(memory, around, now) && this.#keepsName(binding, element, now);
+    };
   }
 
-  /** Keeps the ref valid when the action that is starting renames its element, as when Play becomes Pause. */
-  trackRenames(element: Element): void {
-    this.#renames.abort();
-    this.#renames = new AbortController();
-    const binding = this.#byElement.get(element);
-    if (!binding) return;
-    const follow = (): void => {
-      const pass = new Pass();
-      if (element.isConnected) updateCounters(binding.anchors, element, pass);
-      const name = element.isConnected ? nameKey(element, pass) : undefined;
-      if (name === undefined || binding.names.includes(name) || this.#nameMovedFromOtherRef(name, binding, pass))
-        return;
-      if (namesAnotherRecord(binding.names[0] ?? "", name)) return;
-      binding.names = [...binding.names.slice(0, 1), ...binding.names.slice(1).slice(2 - MAX_NAMES), name];
+  /** Keeps refs valid through what the action that is starting does to its element, and to the controls beside it. */
+  followAction(element: Element): void {
+    this.#action.abort();
+    this.#action = new AbortController();
+    const { signal } = this.#action;
+    const states = stateWords(element).join();
+    let [until, isTyping] = [performance.now() + OWN_CHANGE_MS, false];
+    const noteTyping = ({ target }: Event): void => {
+      if (performance.now() > until || !(target instanceof Element) || checkedState(target) !== undefined) return;
+      [until, isTyping] = [performance.now() + OWN_CHANGE_MS, true];
+      follow();
     };
-    changes.subscribe(follow, AbortSignal.any([this.#renames.signal, AbortSignal.timeout(OWN_RENAME_MS)]));
+    const follow = (): void => {
+      if (performance.now() > until || !element.isConnected) return;
+      const pass = new Pass();
+      for (const control of new Set([element, ...this.#neighboursOf(element)]))
+        this.#adopt(control, { element, isOnIt: control === element, isTyping }, pass);
+      this.#adoptName(element, isTyping || states !== stateWords(element).join(), pass);
+    };
+    addEventListener("input", noteTyping, { capture: true, signal });
+    changes.subscribe(follow, signal);
+  }
+
+  #neighboursOf(element: Element): Element[] {
+    const box = this.#byElement.get(element)?.memory?.row?.deref() ?? element.parentElement?.parentElement;
+    const controls = box?.querySelectorAll(CONTROL_SELECTOR) ?? [];
+    return controls.length > MAX_NEIGHBOURS ? [] : [...controls];
+  }
+
+  #adopt(control: Element, own: OwnAction, pass: Pass): void {
+    const binding = this.#byElement.get(control);
+    if (!binding?.memory || binding.stale !== undefined) return;
+    const around = surroundingsOf(control, binding.memory.row?.deref(), pass);
+    if (!changeOf(binding.memory, around, pass, own)) binding.memory = memoryOf(around, pass);
+  }
+
+  #adoptName(element: Element, hasNewState: boolean, pass: Pass): void {
+    const binding = this.#byElement.get(element);
+    const name = nameKey(element, pass);
+    if (!binding || binding.names.includes(name) || this.#nameMovedFromOtherRef(name, binding, pass)) return;
+    if (hasNewState || isRename(binding.names[0] ?? "", name)) addName(binding, name);
   }
 
   clear(): void {
     this.#numbers = new RefNumbers();
     this.#byNumber.clear();
     this.#byElement = new WeakMap();
-    this.#renames.abort();
+    this.#action.abort();
   }
 
   #forget(number: number): void {
     const binding = this.#byNumber.get(number);
-    if (binding) binding.isStale = true;
+    if (binding) binding.stale = "";
     this.#byNumber.delete(number);
   }
 
+  #keepsName({ memory, role, names }: Binding, element: Element, pass: Pass): boolean {
+    const seconds = (Date.now() - (memory?.at ?? 0)) / 1000;
+    const isSame = names.includes(nameKey(element, pass)) || hasSameName(names.at(-1) ?? "", element, seconds, pass);
+    return role === roleOf(element) && isSame;
+  }
+
   #isStillValid(binding: Binding, element: Element, pass: Pass): boolean {
-    binding.isStale ||=
-      binding.role !== roleOf(element) ||
-      !binding.names.includes(nameKey(element, pass)) ||
-      !anchorsUnchanged(binding.anchors, element, pass);
-    return !binding.isStale;
+    const { memory } = binding;
+    if (binding.stale === undefined && memory) {
+      const change = changeOf(memory, surroundingsOf(element, memory.row?.deref(), pass), pass);
+      if (change || !this.#keepsName(binding, element, pass))
+        binding.stale = change ? describeChange(change, pass) : "";
+    }
+    return binding.stale === undefined;
   }
 
   /** A name that another element has just lost is not a rename: the list has reused its elements for other records. */
   #nameMovedFromOtherRef(name: string, to: Binding, pass: Pass): boolean {
     return this.#byNumber.values().some((other) => {
-      if (other === to || other.isStale || other.role !== to.role || other.names[0] !== name || other.names.length > 1)
+      if (
+        other === to ||
+        other.stale !== undefined ||
+        other.role !== to.role ||
+        other.names[0] !== name ||
+        other.names.length > 1
+      )
         return false;
       const element = other.element.deref();
       return !element?.isConnected || nameKey(element, pass) !== name;
     });
   }
 
-  #staleRefError({ number, element: weak, role, names: [name = ""], anchors }: Binding, pass: Pass): TabreinError {
-    const was = describeElement({ ref: "", role, name: maskText(name), context: maskText(anchors[0]?.label ?? "") });
+  #staleRefError(
+    { number, element: weak, role, names: [name = ""], memory, stale }: Binding,
+    pass: Pass,
+  ): TabreinError {
+    const was = describeElement({ ref: "", role, name: maskText(name), context: maskText(memory?.label ?? "") });
     const element = weak.deref();
     const lookalikes = (): Element[] =>
       queryAll(CONTROL_SELECTOR, pass).filter(
@@ -216,29 +268,33 @@ class RefTable {
     const listed = now.map(describeElement).join(", ");
     return new TabreinError(
       "stale_ref",
-      `${formatRef(number)} was ${was}, and ${element?.isConnected ? `is now ${listed}` : "has left the page"}`,
+      `${formatRef(number)} was ${was}, and ${element?.isConnected ? `is now ${listed}${stale ? `: ${stale}` : ""}` : "has left the page"}`,
       now.length > 0 && !element?.isConnected
         ? `nothing was done; the page now has ${listed}`
-        : `nothing was done; take a snapshot, or \`find\` ${quote(maskText(name || role), 40)}`,
+        : `nothing was done; ${now[0] ? `use ${now[0].ref} if you still mean it, or ` : ""}take a snapshot, or \`find\` ${quote(maskText(name || role), 40)}`,
       { ref: formatRef(number), now },
     );
   }
 
   #prune(): void {
     const stale = [...this.#byNumber.values()].filter(
-      ({ isStale, element }) => isStale || !element.deref()?.isConnected,
+      ({ stale, element }) => stale !== undefined || !element.deref()?.isConnected,
     );
     for (const { number } of stale.slice(0, -MAX_STALE / 2)) this.#forget(number);
     this.#pruneAt = this.#byNumber.size * 1.5 + MAX_STALE;
   }
 }
 
-/** "Delete Bob" that has become "Delete Carol" is not a rename: it is the same action for the next record. */
-function namesAnotherRecord(before: string, after: string): boolean {
-  const [verb, ...record] = before.split(" ");
-  return (
-    record.length > 0 && isConsequentialAction(before) && after.startsWith(`${verb} `) && !after.startsWith(before)
-  );
+function addName(binding: Binding, name: string): void {
+  const { names } = binding;
+  if (!names.includes(name)) binding.names = [...names.slice(0, 1), ...names.slice(1).slice(2 - MAX_NAMES), name];
+}
+
+function describeChange({ was, now }: Change, pass: Pass): string {
+  const shown = (text: string): string => quote(maskText(text), 80);
+  if (!now) return was === undefined ? "its key or address has changed" : "a text of its row is gone";
+  if (legibleOf([now], pass).length === 0) return "a hidden text beside it has changed";
+  return was === undefined ? `${shown(now.text)} has appeared` : `${shown(was)} has become ${shown(now.text)}`;
 }
 
 export const refs = new RefTable();

@@ -5,7 +5,7 @@ import type { Progress } from "../base/progress.ts";
 import { FrameGone } from "../cdp/frame.ts";
 import type { TabContext } from "./context.ts";
 import type { Delivered } from "./deliver.ts";
-import { takeSnapshot, wasLastInteractive } from "./snapshot.ts";
+import { takeSnapshot } from "./snapshot.ts";
 
 /** How long a reply waits for each thing that its action has started. What takes longer is reported as pending. */
 const DEPARTURE_MS = 150;
@@ -100,11 +100,7 @@ const UNAVAILABLE: SnapshotDelta = { status: "delta_unavailable", text: "", remo
 
 async function deltaOf(context: TabContext): Promise<SnapshotDelta> {
   try {
-    const {
-      snapshot_kind: kind,
-      text,
-      removed_refs,
-    } = await takeSnapshot(context, { incremental: true, interactive: wasLastInteractive(context.tab) });
+    const { snapshot_kind: kind, text, removed_refs } = await takeSnapshot(context, { incremental: true });
     return { status: kind === "full" ? "full_required" : text ? "available" : "unchanged", text, removed_refs };
   } catch (error) {
     if (error instanceof FrameGone) return UNAVAILABLE;

@@ -28,13 +28,6 @@ export interface SnapshotOptions {
 /** The last capped snapshot of each tab, with what is left to show of it. */
 const remainders = new WeakMap<Tab, { cursor: string; whole: Lines; shown: Uint8Array; url: string; title: string }>();
 
-const lastWasInteractive = new WeakMap<Tab, boolean>();
-
-/** Deltas show the page as the last snapshot did. */
-export function wasLastInteractive(tab: Tab): boolean {
-  return lastWasInteractive.get(tab) ?? false;
-}
-
 /** The options that are the same for every frame. */
 type CommonOptions = Omit<OutlineOptions, "readOnly">;
 
@@ -56,7 +49,6 @@ export async function takeSnapshot(
     remember: remember && !within,
     capped: maxTokens > 0,
   };
-  if (options.remember) lastWasInteractive.set(tab, interactive);
   await untilShown(context);
   const { frame, outline } = await firstOutline(within, options, context);
   const removed: string[] = [];

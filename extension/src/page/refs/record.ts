@@ -1,0 +1,117 @@
+/** Which record a control belongs to: what the page shows around it, and the keys and addresses that go with that. */
+import { CHECKABLE_ROLES, CONTROL_SELECTOR, isDialog, roleOf } from "../aria/roles.ts";
+import { isTextField } from "../aria/states.ts";
+import { boxOf, type Pass, perPass, queryAll } from "../dom/pass.ts";
+import { closest, contains, matches, parentOf } from "../dom/tree.ts";
+import { flatRowOf } from "./flat-rows.ts";
+import { boxAround, isOwnRow, labelOf } from "./meaning.ts";
+import { isAmount } from "./numbers.ts";
+import { leadOf, type Piece, piecesOf } from "./pieces.ts";
+import { wordsOf } from "./renames.ts";
+import { headingAbove, isDeclaredRow, peersOf, rowsAround } from "./rows.ts";
+
+export interface Surroundings {
+  /** Whether it is in a list. In a flat one, its row has no element. */
+  isListed: boolean;
+  row: Element | undefined;
+  /** The texts of its row, or else of the small box or the dialog around it. */
+  pieces: Piece[];
+  /** The ids and the address that the page gives its row. */
+  key: string;
+  /** Its own address, and the label of its menu or dialog: one of those often serves every row. */
+  target: string;
+  /** What names the rows around its row, its dialog, or its section. */
+  titles: { holder: Element; lead: Piece }[];
+}
+
+const MAX_ROWS = 4;
+
+/** `knownRow` stays its row when the list has shrunk so far that nothing shows it to be one. */
+export function surroundingsOf(element: Element, knownRow: Element | undefined, pass: Pass): Surroundings {
+  const address = element.localName === "a" ? (element.getAttribute("href") ?? "") : "";
+  if (address && standsAlone(element, address, pass))
+    return { isListed: false, row: undefined, pieces: [], key: "", target: address, titles: [] };
+  const around = isOwnRow(element, pass) ? [element, ...rowsAround(element, pass)] : rowsAround(element, pass);
+  const others = (row: Element): Piece[] =>
+    piecesOf(row, pass).filter((piece) => row === element || !element.contains(piece.element));
+  const rows = around
+    .values()
+    .filter((row) => (keyOf(row, pass) || leadOf(others(row))) && isRecordRow(row, element, pass))
+    .take(MAX_ROWS)
+    .toArray();
+  const flat = flatRowOf(element, pass);
+  // A group of buttons inside a row is not the record.
+  const own = rows.find((each) =>
+    others(each).some(({ kind, text }) => kind !== "button" && /[\p{L}\p{N}]/u.test(text)),
+  );
+  const row = flat ? undefined : knownRow && contains(knownRow, element) ? knownRow : (own ?? rows[0]);
+  const dialog = around.find(isDialog);
+  // A row of a list is known by its own text, and the fields of a form by its heading.
+  const isInForm = isTextField(element) && !rows.some(isDeclaredRow);
+  const heading = (!(row || flat) || isInForm) && headingAbove(element, pass);
+  const panel = closest(parentOf(element), (outer) => /^(?:menu|dialog|alertdialog)$/.test(roleOf(outer)));
+  return {
+    isListed: Boolean(flat || row),
+    row,
+    pieces: flat ?? (row ? others(row) : piecesOfBox(element, dialog, pass)),
+    key: row ? keyOf(row, pass) : "",
+    target: address + (panel?.getAttribute("aria-label") ?? ""),
+    titles: [...rows, dialog, heading].flatMap((holder) => {
+      const lead = holder && holder !== row && leadOf(others(holder));
+      return lead && !/value|button/.test(lead.kind) ? { holder, lead } : [];
+    }),
+  };
+}
+
+/** Columns and toolbars look like rows too. A row of plain elements needs a peer with a control like this one. */
+function isRecordRow(row: Element, element: Element, pass: Pass): boolean {
+  if (isDialog(row) || boxOf(row, pass).height > innerHeight) return false;
+  if (row === element || isDeclaredRow(row)) return true;
+  const name = labelOf(element, pass);
+  const isAlike = (other: Element): boolean =>
+    roleOf(other) === roleOf(element) &&
+    (CHECKABLE_ROLES.has(roleOf(other)) ||
+      labelOf(other, pass) === name ||
+      !wordsOf(labelOf(other, pass)).isDisjointFrom(wordsOf(name)));
+  return peersOf(row, pass)
+    .slice(0, 4)
+    .some((peer) => peer !== row && peer.querySelectorAll(element.localName).values().take(10).some(isAlike));
+}
+
+/** The row's `data-` ids, and where its first link leads. */
+const keyOf = perPass((row: Element): string => {
+  const ids = row.getAttributeNames().filter((name) => /^data-(?:(?!test)[a-z]+-)?(?:id|key|uuid)$/.test(name));
+  const link = row.querySelector("a[href]:not([href^='#'],[href^='javascript:'],[role=menuitem])");
+  return [...ids.map((name) => row.getAttribute(name)), link?.getAttribute("href")].join(" ").trim();
+});
+
+/**
+ * Outside a list, text before a control says what it is for, and text after it is its output, unless that is all there
+ * is on its line. Of a form only the opening and the amounts count, since its messages come and go.
+ */
+function piecesOfBox(element: Element, dialog: Element | undefined, pass: Pass): Piece[] {
+  if (roleOf(element) === "tab") return [];
+  const found = boxAround(element, pass, dialog);
+  if (found) {
+    const { box, before } = found;
+    const isForm = box.querySelector("input:not([type=checkbox],[type=radio]),textarea,select,[contenteditable]");
+    const fieldsAt = before.findIndex(({ kind }) => kind === "title" || kind === "heading");
+    return isForm ? before.filter((piece, at) => at <= Math.max(fieldsAt, 0) || isAmount(piece.text)) : before;
+  }
+  const next = element.nextElementSibling;
+  if (!next || element.parentElement === document.body || boxOf(next, pass).top >= boxOf(element, pass).bottom)
+    return [];
+  return matches(next, `output,[role],[aria-live],${CONTROL_SELECTOR}`) ? [] : piecesOf(next, pass).slice(0, 1);
+}
+
+const linksByText = perPass(
+  (_: Document, pass): Map<string, Element[]> => Map.groupBy(queryAll("a[href]", pass), (link) => link.textContent),
+);
+
+/** A link in running text, or with a text that no other has, leads where its address says, whatever is around it. */
+function standsAlone(link: Element, address: string, pass: Pass): boolean {
+  if (link.hasAttribute("onclick") || link.hasAttribute("role") || /^javascript:/i.test(address)) return false;
+  if (address[0] === "#") return document.getElementById(address.slice(1)) !== null;
+  const isInSentence = link.parentElement?.localName === "p" && link.nextSibling instanceof Text;
+  return isInSentence || linksByText(document, pass).get(link.textContent)?.length === 1;
+}

@@ -1,0 +1,84 @@
+/** Tells a time that ticks from a text that has become another. The browser knows how each language words a time. */
+
+const UNITS = ["second", "minute", "hour", "day", "week", "month", "year"] as const;
+
+/** One number of each plural form. */
+const SAMPLES = [1, 2, 3, 5, 11, 21];
+
+/** The room that other words for an age take, such as "less than a minute ago". */
+const MAX_AGE_LENGTH = 25;
+
+const squashed = (text: string): string => text.toLowerCase().replace(/[\s.\u200e\u200f]/g, "");
+const patternOf = (text: string): string => text.replace(/\p{Nd}+/gu, "#");
+
+/** Each is squashed, with `#` for its number. They are made once a text has changed, since that takes 60 ms. */
+let phrases: { ages: string[]; durations: Set<string> } | undefined;
+
+function makePhrases(): NonNullable<typeof phrases> {
+  const letters = [..."abcdefghijklmnopqrstuvwxyz"];
+  const codes = [...letters.flatMap((first) => letters.map((second) => first + second)), "fil", "zh-Hant"];
+  const [ages, durations] = [new Set<string>(), new Set<string>(["#ms"])];
+  for (const locale of Intl.RelativeTimeFormat.supportedLocalesOf(codes))
+    for (const style of ["long", "short", "narrow"] as const) {
+      const format = new Intl.RelativeTimeFormat(locale, { style });
+      for (const [index, unit] of UNITS.entries())
+        for (const count of SAMPLES) {
+          // "In 3 minutes" counts down, while "in 3 days" is a date that was promised.
+          for (const signed of index < 3 ? [-count, count] : [-count]) {
+            const phrase = patternOf(squashed(format.format(signed, unit)));
+            if (/^[-−+]/.test(phrase)) durations.add(phrase.slice(1));
+            else ages.add(phrase);
+          }
+        }
+    }
+  return { ages: [...ages].sort((a, b) => b.length - a.length), durations };
+}
+
+/** What stands before and after the age in a text. */
+function aroundAge(text: string): [before: string, after: string] | undefined {
+  phrases ??= makePhrases();
+  const pattern = patternOf(text);
+  const age = phrases.ages.find((phrase) => pattern.includes(phrase));
+  if (!age) return undefined;
+  const [before = "", after = ""] = age.split("#");
+  const found = [...text.matchAll(/\p{Nd}+/gu)].find(
+    ({ 0: digits, index }) => text.endsWith(before, index) && text.startsWith(after, index + digits.length),
+  );
+  if (!age.includes("#")) return [text.slice(0, text.indexOf(age)), text.slice(text.indexOf(age) + age.length)];
+  return (
+    found && [text.slice(0, found.index - before.length), text.slice(found.index + found[0].length + after.length)]
+  );
+}
+
+/** Whether only an age differs. One of the two may be in the page's own words, such as "just now". */
+function isAge(was: string, now: string): boolean {
+  const [first, second] = [aroundAge(was), aroundAge(now)];
+  if (first && second) return first[0] === second[0] && first[1] === second[1];
+  const [around, other] = first ? [first, now] : [second, was];
+  if (!around || !other.startsWith(around[0]) || !other.endsWith(around[1])) return false;
+  const words = other.slice(around[0].length, other.length - around[1].length);
+  return words.length <= MAX_AGE_LENGTH && !/\p{Nd}/u.test(words);
+}
+
+/** Whether only a clock differs, by as much as the `seconds` that have passed. */
+function isClock(was: string, now: string, seconds: number): boolean {
+  const clock = /\d+(?::\d\d){1,2}/;
+  const [first, second] = [was, now].map((text) => clock.exec(text)?.[0].split(":").map(Number));
+  if (!first || !second || was.replace(clock, "") !== now.replace(clock, "")) return false;
+  const [from = 0, to = 0] = [first, second].map((parts) => parts.reduce((sum, part) => sum * 60 + part));
+  const step = Math.abs(to - from);
+  // 10:00 and 10:15 are time slots, however long the agent took.
+  return step === 1 || (Math.abs(step - seconds) <= 2 && (from % 5 !== 0 || to % 5 !== 0));
+}
+
+/** Whether both are a bare duration such as "5m", which has gone on by one, or a latency. */
+function isDuration(was: string, now: string): boolean {
+  phrases ??= makePhrases();
+  if (patternOf(was) !== patternOf(now) || !phrases.durations.has(patternOf(was))) return false;
+  return was.endsWith("ms") || Math.abs(Number.parseInt(now, 10) - Number.parseInt(was, 10)) === 1;
+}
+
+export function hasTicked(before: string, after: string, seconds: number): boolean {
+  const [was, now] = [squashed(before), squashed(after)];
+  return isClock(was, now, seconds) || isAge(was, now) || isDuration(was, now);
+}
