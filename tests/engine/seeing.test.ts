@@ -38,8 +38,10 @@ test("lists and uses controls through what is drawn for them, and no field that 
   site,
 }) => {
   const hidden = "position:absolute;opacity:0;width:0;height:0;padding:0;border:0";
-  const line = (top, left, text) => `<div style="position:absolute;top:${top}px;left:${left}px;width:${left ? 300 : 20}px;height:20px">${text}</div>`;
-  const page = await open(`<style>.star { width: 14px; height: 14px; background: gold } .star:hover { cursor: pointer }</style>
+  const line = (top, left, text) =>
+    `<div style="position:absolute;top:${top}px;left:${left}px;width:${left ? 300 : 20}px;height:20px">${text}</div>`;
+  const page =
+    await open(`<style>.star { width: 14px; height: 14px; background: gold } .star:hover { cursor: pointer }</style>
     <div style="position:relative;height:200px;font-family:monospace" onclick="record('editor')">
       <div aria-hidden="true">${line(0, 0, 1)}${line(20, 0, 2)}${line(40, 0, 3)}</div>
       <div aria-hidden="true">${line(40, 30, "&nbsp;&nbsp;pass")}${line(0, 30, "def f():")}</div>

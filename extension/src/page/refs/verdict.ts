@@ -71,7 +71,8 @@ function titleChange(was: Memory, now: Surroundings, seconds: number, own?: OwnA
       {};
     if (!lead || lead.text === text) continue;
     const isCounter = /\(\d+\)/.test(text + lead.text) || (own?.isOnIt && !was.isListed);
-    if (!(isCounter && isRecount(text, lead.text)) && !hasTicked(text, lead.text, seconds)) return { was: text, now: lead };
+    if (!(isCounter && isRecount(text, lead.text)) && !hasTicked(text, lead.text, seconds))
+      return { was: text, now: lead };
   }
   return undefined;
 }
@@ -118,7 +119,8 @@ function textChange(was: Memory, now: Surroundings, seconds: number, pass: Pass,
   };
   const [before, after] =
     pairs.find(
-      ([one, other]) => !isHarmless(one, other) && !(one && other && !hasTwin && hasTicked(one.text, other.text, seconds)),
+      ([one, other]) =>
+        !isHarmless(one, other) && !(one && other && !hasTwin && hasTicked(one.text, other.text, seconds)),
     ) ?? [];
   return before || after ? { was: before?.text, now: after } : undefined;
 }
