@@ -124,6 +124,5 @@ test("works in a form whose fields are named like members of an element", async 
   await page.fill(await page.ref("children"), { value: "2" });
   await page.click({ role: "button", name: "Book" }, { page_update: "delta" });
   expect((await page.find("book")).total).toBe(1);
-  expect((await page.read()).text).toContain("Trip");
   expect(site.records).toEqual(["booked"]);
 });

@@ -8,7 +8,7 @@ import { checkedState, isDisabled } from "../aria/states.ts";
 import { changes, nextFrame } from "../dom/changes.ts";
 import { hiddenByAncestors } from "../dom/hidden-by.ts";
 import { boxOf, Pass, styleOf } from "../dom/pass.ts";
-import { closest, contains, elementAt, parentOf } from "../dom/tree.ts";
+import { closest, contains, elementAt, matches, parentOf } from "../dom/tree.ts";
 import { blockerOf, isRendered } from "../dom/visibility.ts";
 import { frameOf, frameOwnerOf, intoFrame, isFrame, outOfFrame } from "../locate/frames.ts";
 import { isAvailableToUser } from "../locate/narrowing.ts";
@@ -103,7 +103,7 @@ function isInTransparentContainer(element: Element, pass: Pass): boolean {
   return (
     parent !== null &&
     hiddenByAncestors(parent, pass) === "transparent" &&
-    !element.matches("input,select") &&
+    !matches(element, "input,select") &&
     !isAvailableToUser(element, pass)
   );
 }

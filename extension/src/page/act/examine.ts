@@ -6,6 +6,7 @@ import { checkedState, isDisabled, isEditable, isTextField, rawValue } from "../
 import { hiddenByAncestors } from "../dom/hidden-by.ts";
 import type { Pass } from "../dom/pass.ts";
 import { normalizeText, shownText } from "../dom/text.ts";
+import { matches } from "../dom/tree.ts";
 import { isRendered, isVisibleToUser } from "../dom/visibility.ts";
 import { isTransparentControl } from "../locate/narrowing.ts";
 import { fieldAt } from "./fill.ts";
@@ -17,7 +18,7 @@ const MAX_ACTUAL = 2000;
 export function isVisible(element: Element, pass: Pass): boolean {
   if (isVisibleToUser(element, pass)) return true;
   return (
-    element.matches("select,input:is([type=checkbox],[type=radio],[type=file])") &&
+    matches(element, "select,input:is([type=checkbox],[type=radio],[type=file])") &&
     isRendered(element, pass) &&
     hiddenByAncestors(element, pass) === "transparent" &&
     isTransparentControl(element, pass)

@@ -5,7 +5,7 @@ import { isEditingHost, roleOf } from "../aria/roles.ts";
 import { isSecretField, markAsSecret, maskText } from "../aria/secrets.ts";
 import { checkedState, isReadOnly, isTextField, rawValue } from "../aria/states.ts";
 import { Pass, queryAll } from "../dom/pass.ts";
-import { closest, focusedElement, shadowOf } from "../dom/tree.ts";
+import { closest, focusedElement, matches, shadowOf } from "../dom/tree.ts";
 import { isRendered } from "../dom/visibility.ts";
 import { labelOf } from "../refs/meaning.ts";
 import { action } from "./action.ts";
@@ -81,7 +81,7 @@ function notAField(element: Element, pass: Pass): NotYet {
       ? "`select`"
       : checkedState(element) !== undefined
         ? "`check`"
-        : element.matches("input[type=file]")
+        : matches(element, "input[type=file]")
           ? "`upload`"
           : "`click`, or name a field";
   throw new TabreinError(

@@ -87,5 +87,7 @@ function coveringElement(hit: Element, covered: Element, pass: Pass): Element {
   const beside = [layer.nextElementSibling, layer.previousElementSibling].find(
     (sibling) => sibling && isFixedOrSticky(sibling) && isVisibleToUser(sibling, pass),
   );
-  return dialogs.find((dialog) => layer.contains(dialog)) ?? (isBackdrop ? (dialogs.at(-1) ?? beside ?? layer) : layer);
+  return (
+    dialogs.find((dialog) => contains(layer, dialog)) ?? (isBackdrop ? (dialogs.at(-1) ?? beside ?? layer) : layer)
+  );
 }

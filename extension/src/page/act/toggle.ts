@@ -3,7 +3,7 @@ import { CONTROL_SELECTOR, roleOf } from "../aria/roles.ts";
 import { checkedState } from "../aria/states.ts";
 import { changes } from "../dom/changes.ts";
 import { Pass, queryAll } from "../dom/pass.ts";
-import { shadowOf } from "../dom/tree.ts";
+import { matches, shadowOf } from "../dom/tree.ts";
 import { contextOf, labelOf } from "../refs/meaning.ts";
 import { refs } from "../refs/ref-table.ts";
 import { rowsAround } from "../refs/rows.ts";
@@ -29,7 +29,7 @@ export function toggleAt(element: Element, pass: Pass): Element | undefined {
   if (labelled && isToggle(labelled)) return labelled;
   const scopes = [
     shadowOf(element) ?? element,
-    ...(element.matches(CONTROL_SELECTOR) ? [] : rowsAround(element, pass).slice(0, 1)),
+    ...(matches(element, CONTROL_SELECTOR) ? [] : rowsAround(element, pass).slice(0, 1)),
   ];
   const [only, another] =
     scopes

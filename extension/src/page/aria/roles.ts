@@ -148,7 +148,7 @@ function implicitRole(element: Element): string {
       return isLabelled(element) ? "region" : "generic";
     case "header":
     case "footer":
-      if (element.parentElement?.closest("article,aside,main,nav,section,dialog")) return "generic";
+      if (element.closest("article,aside,main,nav,section,dialog")) return "generic";
       return tag === "header" ? "banner" : "contentinfo";
     case "th":
       return element.getAttribute("scope") === "row" || element.parentElement?.querySelector(":scope > td")

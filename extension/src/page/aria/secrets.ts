@@ -1,6 +1,6 @@
 import { MASK } from "../../common/page-api.ts";
 import { type Pass, styleOf } from "../dom/pass.ts";
-import { referencedBy } from "../dom/tree.ts";
+import { builtIn, matches, referencedBy } from "../dom/tree.ts";
 
 const SECRET_AUTOCOMPLETE = /\b(?:(?:current|new)-password|one-time-code|cc-number|cc-csc)\b/;
 
@@ -46,7 +46,7 @@ export function isSecretField(element: Element, pass: Pass): boolean {
   const secret =
     element.type === "password" ||
     secretValues.has(element.value) ||
-    (SECRET_AUTOCOMPLETE.test(element.getAttribute("autocomplete") ?? "") && !element.matches(SEARCHES)) ||
+    (SECRET_AUTOCOMPLETE.test(element.getAttribute("autocomplete") ?? "") && !matches(element, SEARCHES)) ||
     SECRET_WORDS.test(descriptiveText(element)) ||
     isCodeBox(element) ||
     /disc|circle|square/.test(styleOf(element, pass).getPropertyValue("-webkit-text-security"));
@@ -69,11 +69,11 @@ function labelTexts(field: Element): string[] {
   const labels = [...(label ? [label] : []), ...referencedBy(field, "aria-labelledby")];
   if (labels.length > 0 || field.hasAttribute("aria-label")) return labels.map(({ textContent }) => textContent);
   // Many forms merely put a few words in front of a field, or in the cell before it.
-  for (let from: Node | null = field, depth = 0; from && depth < 3; from = from.parentNode, depth++) {
-    for (let node = from.previousSibling; node; node = node.previousSibling) {
+  for (let from: Node | null = field, depth = 0; from && depth < 3; from = builtIn(from, "parentNode"), depth++) {
+    for (let node = builtIn(from, "previousSibling"); node; node = builtIn(node, "previousSibling")) {
       if (
         node instanceof Element &&
-        (node.matches("input,textarea,select") || node.querySelector("input,textarea,select"))
+        (matches(node, "input,textarea,select") || node.querySelector("input,textarea,select"))
       )
         return [];
       const text = node instanceof Comment ? "" : (node.textContent?.trim() ?? "");

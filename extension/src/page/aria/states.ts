@@ -24,7 +24,7 @@ export function isDisabled(element: Element): boolean {
     element,
     (outer) => outer.hasAttribute("aria-disabled") || (outer.localName !== "fieldset" && matches(outer, ":disabled")),
   );
-  return nearest !== undefined && (nearest.getAttribute("aria-disabled") === "true" || nearest.matches(":disabled"));
+  return nearest !== undefined && (nearest.getAttribute("aria-disabled") === "true" || matches(nearest, ":disabled"));
 }
 
 export function isReadOnly(element: Element): boolean {
@@ -59,7 +59,10 @@ export function rawValue(element: Element, pass: Pass): string | undefined {
     return String(element.value);
   if (isEditingHost(element)) return editorText(element, pass);
   const declared = element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow");
-  return declared ?? (/^(?:textbox|searchbox|combobox)$/.test(roleOf(element)) ? shownText(element, pass) : undefined);
+  return (
+    declared ??
+    (/^(?:textbox|searchbox|combobox|spinbutton)$/.test(roleOf(element)) ? shownText(element, pass) : undefined)
+  );
 }
 
 /** What a field holds, as an agent may see it. */
@@ -92,7 +95,7 @@ export function stateWords(element: Element): string[] {
     "sorted ascending": element.getAttribute("aria-sort") === "ascending",
     "sorted descending": element.getAttribute("aria-sort") === "descending",
     required: is("required") || element.hasAttribute("required"),
-    invalid: is("invalid") || element.matches(":user-invalid"),
+    invalid: is("invalid") || matches(element, ":user-invalid"),
     readonly: isReadOnly(element),
     disabled: isDisabled(element),
   };

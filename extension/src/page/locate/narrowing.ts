@@ -7,7 +7,7 @@ import { hiddenByAncestors } from "../dom/hidden-by.ts";
 import { type Pass, perPass, styleOf } from "../dom/pass.ts";
 import { appearsOnHover } from "../dom/style-rules.ts";
 import { shownText } from "../dom/text.ts";
-import { closest, contains, parentOf } from "../dom/tree.ts";
+import { closest, contains, matches, parentOf } from "../dom/tree.ts";
 import { blockerOf, isRendered, isVisibleToUser } from "../dom/visibility.ts";
 import { flatRowOf } from "../refs/flat-rows.ts";
 import { contextOf } from "../refs/meaning.ts";
@@ -45,7 +45,7 @@ export function resolveTarget(target: Target, pass: Pass): Matches {
     shown.flatMap((element) =>
       rowsAround(element, pass)
         .slice(0, 2)
-        .filter((row) => row.matches(":hover"))
+        .filter((row) => matches(row, ":hover"))
         .map((row) => row.parentNode),
     ),
   );
@@ -54,7 +54,7 @@ export function resolveTarget(target: Target, pass: Pass): Matches {
       .slice(0, 2)
       .some(
         (row) =>
-          hoveredLists.has(row.parentNode) && isRendered(row, pass) && !row.matches(":hover") && isDeclaredRow(row),
+          hoveredLists.has(row.parentNode) && isRendered(row, pass) && !matches(row, ":hover") && isDeclaredRow(row),
       );
   const shownOnHover = new Set(
     hoveredLists.size > 0 ? hidden.filter((element) => isControl(element) && inSiblingRow(element)) : [],
@@ -130,7 +130,7 @@ function filterByRowText(elements: Element[], text: string, exact: boolean | und
       if (hasText(row)) return true;
       if (
         isDeclaredRow(row) &&
-        piecesOf(row, pass).some((piece) => !element.contains(piece.element) || row === element)
+        piecesOf(row, pass).some((piece) => !contains(element, piece.element) || row === element)
       )
         return false;
     }

@@ -11,7 +11,7 @@ import { hiddenBy, shownParts } from "../dom/hidden-by.ts";
 import { boxOf, displayOf, isVisibleStyle, type Pass, styleOf } from "../dom/pass.ts";
 import { appearsOnHover } from "../dom/style-rules.ts";
 import { hasGapBefore, isInline, laidOutChildren, normalizeText, shownText } from "../dom/text.ts";
-import { parentOf, shadowOf } from "../dom/tree.ts";
+import { contains, matches, parentOf, shadowOf } from "../dom/tree.ts";
 import { hasIllegibleText, isRendered, isVisibleToUser, openModal } from "../dom/visibility.ts";
 import { isFrame } from "../locate/frames.ts";
 import { isAvailableToUser } from "../locate/narrowing.ts";
@@ -103,7 +103,8 @@ class Walk {
       this.#visitHidden(element, display);
     else if (element.getAttribute("aria-hidden") !== "true") this.#visitShown(element, display);
     else if (isBehindBackdrop(element, pass))
-      this.#hasControlsBehind ||= element.matches(CONTROL_SELECTOR) || element.querySelector(CONTROL_SELECTOR) !== null;
+      this.#hasControlsBehind ||=
+        matches(element, CONTROL_SELECTOR) || element.querySelector(CONTROL_SELECTOR) !== null;
     else if (display.startsWith("inline")) this.#visitShown(element, display);
     else this.#addAll(withNumbersJoined(this.#collect(element, () => this.#visitShown(element, display))));
   }
@@ -118,7 +119,7 @@ class Walk {
     else {
       for (const part of shownParts(element, pass)) this.#visit(part);
       for (const control of element.querySelectorAll(FACED_SELECTOR))
-        if (faceOf(control, pass) && !element.contains(faceOf(control, pass) ?? null))
+        if (faceOf(control, pass) && !contains(element, faceOf(control, pass) ?? null))
           this.#addControl(control, roleOf(control));
     }
   }

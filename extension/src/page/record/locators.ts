@@ -7,7 +7,7 @@ import { maskText } from "../aria/secrets.ts";
 import { isTextField } from "../aria/states.ts";
 import { type Pass, queryAll } from "../dom/pass.ts";
 import { normalizeText, shownText } from "../dom/text.ts";
-import { closest, parentOf } from "../dom/tree.ts";
+import { builtIn, closest, parentOf } from "../dom/tree.ts";
 import { resolveTarget } from "../locate/narrowing.ts";
 import { contextOf } from "../refs/meaning.ts";
 
@@ -58,8 +58,8 @@ function* candidates(element: Element, pass: Pass): Generator<Target> {
   yield* closest(parentOf(element), (outer) => /^(?:listitem|row)$/.test(roleOf(outer))) && role !== "link"
     ? [...inRow, ...own]
     : [...own, ...inRow];
-  const anchor = closest(parentOf(element), ({ id }) => isStableName(id));
-  if (anchor) yield* [...own, ...(hasRole ? [{ role }] : [])].map((target) => ({ ...target, within: `#${anchor.id}` }));
+  const anchor = closest(parentOf(element), (outer) => isStableName(builtIn(outer, "id")));
+  if (anchor) yield* [...own, ...(hasRole ? [{ role }] : [])].map((target) => ({ ...target, within: `#${builtIn(anchor, "id")}` }));
   if (isStableName(element.id)) yield { css: `#${element.id}` };
   const tag = CSS.escape(element.localName);
   if (element.hasAttribute("name")) yield { css: `${tag}[name="${CSS.escape(element.getAttribute("name") ?? "")}"]` };
@@ -71,10 +71,10 @@ function* candidates(element: Element, pass: Pass): Generator<Target> {
 /** The shortest unique CSS path of `:nth-of-type` steps. */
 function pathTo(element: Element, pass: Pass): string {
   let path = "";
-  for (let step: Element | null = element; step; step = step.parentElement) {
-    const { localName, id, parentNode } = step;
+  for (let step: Element | null = element; step; step = builtIn(step, "parentElement")) {
+    const [localName, id, parent] = [builtIn(step, "localName"), builtIn(step, "id"), builtIn(step, "parentNode")];
     const position =
-      [...(parentNode?.children ?? [])].filter((sibling) => sibling.localName === localName).indexOf(step) + 1;
+      [...(parent ? builtIn(parent, "children") : [])].filter((sibling) => sibling.localName === localName).indexOf(step) + 1;
     path = `${isStableName(id) ? `#${id}` : `${CSS.escape(localName)}:nth-of-type(${position})`}${path && ` > ${path}`}`;
     if (queryAll(path, pass).length === 1 && step !== element) break;
   }

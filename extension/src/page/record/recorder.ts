@@ -6,7 +6,7 @@ import { isControl, isEditingHost } from "../aria/roles.ts";
 import { isSecretField } from "../aria/secrets.ts";
 import { checkedState, isTextField, rawValue } from "../aria/states.ts";
 import { Pass } from "../dom/pass.ts";
-import { closest, elementAt, focusedElement } from "../dom/tree.ts";
+import { closest, elementAt, focusedElement, matches } from "../dom/tree.ts";
 import { overlay } from "../overlay/overlay.tsx";
 import { labelOf } from "../refs/meaning.ts";
 import { locatorsOf } from "./locators.ts";
@@ -71,12 +71,12 @@ export function record(post: (message: PageMessage) => void, signal: AbortSignal
     if (checked !== undefined)
       report({
         step:
-          element instanceof HTMLInputElement === (checked === true) || element.matches("[role$=radio]")
+          element instanceof HTMLInputElement === (checked === true) || matches(element, "[role$=radio]")
             ? "check"
             : "uncheck",
         target,
       });
-    else if (element.matches("input[type=file]")) return;
+    else if (matches(element, "input[type=file]")) return;
     else if (event.detail > 0 || lastKey === " ")
       report({
         step: "click",
@@ -135,7 +135,7 @@ export function record(post: (message: PageMessage) => void, signal: AbortSignal
       !event.getModifierState("AltGraph");
     const isEditing =
       element !== null &&
-      (element.matches("select,input[type=radio]") ||
+      (matches(element, "select,input[type=radio]") ||
         EDITING_KEYS.test(event.key) ||
         (isMultiline && /^Arrow|^Page/.test(event.key)) ||
         (element instanceof HTMLTextAreaElement && event.key === "Enter"));

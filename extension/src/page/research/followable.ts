@@ -5,7 +5,7 @@ import { nameOf } from "../aria/name.ts";
 import { CONTROL_SELECTOR, isControl, roleOf } from "../aria/roles.ts";
 import type { Pass } from "../dom/pass.ts";
 import { normalizeText, shownText } from "../dom/text.ts";
-import { closest } from "../dom/tree.ts";
+import { closest, matches } from "../dom/tree.ts";
 import { refs } from "../refs/ref-table.ts";
 
 /** Frameworks turn a link with one of these into a form. */
@@ -16,10 +16,10 @@ const SENDS_FORM =
 export function followAction(target: Element, pass: Pass): StepValue<"followAction"> {
   const element = closest(target, isControl) ?? target;
   const isField = (outer: Element): boolean =>
-    outer.matches("input,select,textarea,label,option") || (outer instanceof HTMLElement && outer.isContentEditable);
+    matches(outer, "input,select,textarea,label,option") || (outer instanceof HTMLElement && outer.isContentEditable);
   if (closest(element, isField)) return { refused: "it is a field" };
   if (
-    closest(element, (outer) => outer.localName === "form" || outer.hasAttribute("form") || outer.matches(SENDS_FORM))
+    closest(element, (outer) => outer.localName === "form" || outer.hasAttribute("form") || matches(outer, SENDS_FORM))
   )
     return { refused: "it belongs to a form" };
   const labels = [normalizeText(nameOf(element, pass)), shownText(element, pass), element.getAttribute("title") ?? ""];
