@@ -59,7 +59,11 @@ function* candidates(element: Element, pass: Pass): Generator<Target> {
     ? [...inRow, ...own]
     : [...own, ...inRow];
   const anchor = closest(parentOf(element), (outer) => isStableName(builtIn(outer, "id")));
-  if (anchor) yield* [...own, ...(hasRole ? [{ role }] : [])].map((target) => ({ ...target, within: `#${builtIn(anchor, "id")}` }));
+  if (anchor)
+    yield* [...own, ...(hasRole ? [{ role }] : [])].map((target) => ({
+      ...target,
+      within: `#${builtIn(anchor, "id")}`,
+    }));
   if (isStableName(element.id)) yield { css: `#${element.id}` };
   const tag = CSS.escape(element.localName);
   if (element.hasAttribute("name")) yield { css: `${tag}[name="${CSS.escape(element.getAttribute("name") ?? "")}"]` };
@@ -74,7 +78,9 @@ function pathTo(element: Element, pass: Pass): string {
   for (let step: Element | null = element; step; step = builtIn(step, "parentElement")) {
     const [localName, id, parent] = [builtIn(step, "localName"), builtIn(step, "id"), builtIn(step, "parentNode")];
     const position =
-      [...(parent ? builtIn(parent, "children") : [])].filter((sibling) => sibling.localName === localName).indexOf(step) + 1;
+      [...(parent ? builtIn(parent, "children") : [])]
+        .filter((sibling) => sibling.localName === localName)
+        .indexOf(step) + 1;
     path = `${isStableName(id) ? `#${id}` : `${CSS.escape(localName)}:nth-of-type(${position})`}${path && ` > ${path}`}`;
     if (queryAll(path, pass).length === 1 && step !== element) break;
   }
