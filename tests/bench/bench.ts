@@ -10,6 +10,7 @@ import { loadBuild } from "./build.ts";
 import { CONTESTANTS, installPeers } from "./contestants.ts";
 import { clicks, footprint, idleCpu, median, scaling, snapshots, timed, todos } from "./measures.ts";
 import { COUNTER, madeUpArticle, TODOMVC } from "./pages.ts";
+import { tokensOfRealApps } from "./real-apps.ts";
 import { report } from "./report.ts";
 import { runProgram } from "./spawner.ts";
 
@@ -77,6 +78,11 @@ try {
   if (socket && isWanted("idle") && process.platform === "linux")
     own.idleCpu = await idleCpu(socket.browser.record().pid);
   if (socket && isWanted("scaling")) own.scaling = await scaling(socket.tool.page, site, 3);
+  if (isWanted("apps")) {
+    console.error("measuring apps");
+    // The other figures still stand on a machine that cannot run the apps.
+    own.apps = await tokensOfRealApps(entries).catch((error) => error);
+  }
 } finally {
   for (const { tool, browser } of entries) {
     await tool?.close?.();

@@ -15,8 +15,8 @@ export async function timed(work) {
 }
 
 /** Asks the page itself, over a connection that no tool has a part in. */
-async function inPage({ browser: { devtools } }, url, expression) {
-  const { targetId } = (await devtools.targets()).find((target) => target.url.startsWith(url));
+export async function inPage({ browser: { devtools } }, url, expression) {
+  const { targetId } = (await devtools.targets()).find((target) => target.type === "page" && target.url.startsWith(url));
   const tab = await devtools.attach(targetId);
   return tab.evaluate(expression).finally(tab.detach);
 }

@@ -18,8 +18,16 @@ const number = (value) =>
 const table = (head, rows) =>
   [head, head.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
 
-/** Two Markdown tables: the medians, and Tabrein's ratios to the best peer against its targets. */
-export function report(entries, { cli, idleCpu, scaling = {} }) {
+function appsTable(apps) {
+  if (apps instanceof Error) return `The real apps were not measured: ${apps.message}`;
+  const tools = Object.keys(Object.values(apps)[0] ?? {});
+  const rows = Object.entries(apps).map(([screen, tokens]) => [screen, ...tools.map((tool) => number(tokens[tool]))]);
+  const totals = tools.map((tool) => number(Object.values(apps).reduce((sum, tokens) => sum + tokens[tool], 0)));
+  return table(["Tokens of a snapshot", ...tools], [...rows, ["All", ...totals]]);
+}
+
+/** Markdown tables: the medians, Tabrein's ratios to the best peer against its targets, and the real apps. */
+export function report(entries, { cli, idleCpu, scaling = {}, apps }) {
   const figure = (name, field) =>
     median(entries.find((entry) => entry.name === name)?.runs.flatMap((run) => run[field] ?? []) ?? []);
   const names = entries.map(({ name }) => name);
@@ -69,6 +77,7 @@ export function report(entries, { cli, idleCpu, scaling = {} }) {
     table(["", "Tabrein", "Best other", "Ratio", "Target", ""], targets),
     words !== undefined &&
       `Tabrein's snapshot of the article lacks ${words} of the words and ${links} of the links that the page shows.`,
+    apps && appsTable(apps),
     idleCpu !== undefined && `In 5 idle seconds the host's main thread used ${number(idleCpu)} ms of CPU.`,
   ]
     .filter(Boolean)

@@ -46,15 +46,15 @@ function rowsWithText(element: Element, pass: Pass): Element[] {
   return rowsAround(element, pass).values().filter(hasText).take(MAX_ROWS).toArray();
 }
 
-/** The dialog, or else a small container with text before the element, such as a card without peers. */
+/** The `given` container, or else a small container with text before the element, such as a card without peers. */
 export function boxAround(
   element: Element,
   pass: Pass,
-  dialog?: Element,
+  given?: Element,
 ): { box: Element; before: Piece[] } | undefined {
-  let box = dialog ?? parentOf(element);
+  let box = given ?? parentOf(element);
   for (let depth = 0; box && box !== document.body && depth < MAX_BOX_DEPTH; depth++) {
-    if (!dialog && box.getElementsByTagName("*")[MAX_BOX_ELEMENTS]) break;
+    if (box !== given && (box.getElementsByTagName("*")[MAX_BOX_ELEMENTS] || box.querySelector("article"))) break;
     const before = piecesOf(box, pass).filter((piece) => !/button|value/.test(piece.kind) && isBefore(piece, element));
     if (before.length > 0) return { box, before };
     box = isBoundary(box) ? null : parentOf(box);

@@ -14,6 +14,7 @@ export interface Surroundings {
   /** Whether it is in a list. In a flat one, its row has no element. */
   isListed: boolean;
   row: Element | undefined;
+  box: Element | undefined;
   /** The texts of its row, or else of the small box or the dialog around it. */
   pieces: Piece[];
   /** The ids and the address that the page gives its row. */
@@ -26,11 +27,14 @@ export interface Surroundings {
 
 const MAX_ROWS = 4;
 
-/** `knownRow` stays its row when the list has shrunk so far that nothing shows it to be one. */
-export function surroundingsOf(element: Element, knownRow: Element | undefined, pass: Pass): Surroundings {
+/** The row or box that an element had. It stays that, however the list shrinks or the box grows. */
+export type Holders = Partial<Record<"row" | "box", WeakRef<Element>>>;
+
+export function surroundingsOf(element: Element, known: Holders | undefined, pass: Pass): Surroundings {
+  const still = (holder: Element | undefined): Element | undefined => (holder && contains(holder, element) ? holder : undefined);
   const address = element.localName === "a" ? (element.getAttribute("href") ?? "") : "";
   if (address && standsAlone(element, address, pass))
-    return { isListed: false, row: undefined, pieces: [], key: "", target: address, titles: [] };
+    return { isListed: false, row: undefined, box: undefined, pieces: [], key: "", target: address, titles: [] };
   const around = isOwnRow(element, pass) ? [element, ...rowsAround(element, pass)] : rowsAround(element, pass);
   const others = (row: Element): Piece[] =>
     piecesOf(row, pass).filter((piece) => row === element || !element.contains(piece.element));
@@ -44,16 +48,18 @@ export function surroundingsOf(element: Element, knownRow: Element | undefined, 
   const own = rows.find((each) =>
     others(each).some(({ kind, text }) => kind !== "button" && /[\p{L}\p{N}]/u.test(text)),
   );
-  const row = flat ? undefined : knownRow && contains(knownRow, element) ? knownRow : (own ?? rows[0]);
+  const row = flat ? undefined : (still(known?.row?.deref()) ?? own ?? rows[0]);
   const dialog = around.find(isDialog);
   // A row of a list is known by its own text, and the fields of a form by its heading.
   const isInForm = isTextField(element) && !rows.some(isDeclaredRow);
   const heading = (!(row || flat) || isInForm) && headingAbove(element, pass);
   const panel = closest(parentOf(element), (outer) => /^(?:menu|dialog|alertdialog)$/.test(roleOf(outer)));
+  const boxed = flat || row || roleOf(element) === "tab" ? undefined : boxAround(element, pass, dialog ?? still(known?.box?.deref()));
   return {
+    box: boxed?.box,
     isListed: Boolean(flat || row),
     row,
-    pieces: flat ?? (row ? others(row) : piecesOfBox(element, dialog, pass)),
+    pieces: flat ?? (row ? others(row) : piecesOfBox(element, boxed, pass)),
     key: row ? keyOf(row, pass) : "",
     target: address + (panel?.getAttribute("aria-label") ?? ""),
     titles: [...rows, dialog, heading].flatMap((holder) => {
@@ -89,9 +95,7 @@ const keyOf = perPass((row: Element): string => {
  * Outside a list, text before a control says what it is for, and text after it is its output, unless that is all there
  * is on its line. Of a form only the opening and the amounts count, since its messages come and go.
  */
-function piecesOfBox(element: Element, dialog: Element | undefined, pass: Pass): Piece[] {
-  if (roleOf(element) === "tab") return [];
-  const found = boxAround(element, pass, dialog);
+function piecesOfBox(element: Element, found: ReturnType<typeof boxAround>, pass: Pass): Piece[] {
   if (found) {
     const { box, before } = found;
     const isForm = box.querySelector("input:not([type=checkbox],[type=radio]),textarea,select,[contenteditable]");

@@ -112,7 +112,7 @@ class RefTable {
   }
 
   #remember(binding: Binding, element: Element, pass: Pass): void {
-    const memory = (): Memory => memoryOf(surroundingsOf(element, binding.memory?.row?.deref(), pass), pass);
+    const memory = (): Memory => memoryOf(surroundingsOf(element, binding.memory, pass), pass);
     if (this.#deferred) this.#deferred.set(binding, memory);
     else binding.memory = memory();
   }
@@ -158,7 +158,7 @@ class RefTable {
       const memory = renamed ? binding?.memory : pinned;
       if (!binding || !memory) return false;
       const now = new Pass();
-      const around = surroundingsOf(element, memory.row?.deref(), now);
+      const around = surroundingsOf(element, memory, now);
       if (renamed) return !changeOf(memory, { ...around, target: memory.target }, now);
       return !changeOf(memory, around, now) && this.#keepsName(binding, element, now);
     };
@@ -196,7 +196,7 @@ class RefTable {
   #adopt(control: Element, own: OwnAction, pass: Pass): void {
     const binding = this.#byElement.get(control);
     if (!binding?.memory || binding.stale !== undefined) return;
-    const around = surroundingsOf(control, binding.memory.row?.deref(), pass);
+    const around = surroundingsOf(control, binding.memory, pass);
     if (!changeOf(binding.memory, around, pass, own)) binding.memory = memoryOf(around, pass);
   }
 
@@ -229,7 +229,7 @@ class RefTable {
   #isStillValid(binding: Binding, element: Element, pass: Pass): boolean {
     const { memory } = binding;
     if (binding.stale === undefined && memory) {
-      const change = changeOf(memory, surroundingsOf(element, memory.row?.deref(), pass), pass);
+      const change = changeOf(memory, surroundingsOf(element, memory, pass), pass);
       if (change || !this.#keepsName(binding, element, pass))
         binding.stale = change ? describeChange(change, pass) : "";
     }

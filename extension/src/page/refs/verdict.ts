@@ -5,15 +5,14 @@ import { contains } from "../dom/tree.ts";
 import { rowsByText } from "./meaning.ts";
 import { hasNumber, isAmount, isProgress, isRecount } from "./numbers.ts";
 import { leadOf, legibleOf, type Piece, piecesOf } from "./pieces.ts";
-import type { Surroundings } from "./record.ts";
+import type { Holders, Surroundings } from "./record.ts";
 import { peersOf } from "./rows.ts";
 import { hasTicked } from "./ticking.ts";
 
 type PastPiece = Omit<Piece, "element"> & { isLead: boolean };
 
 /** Surroundings as they were. They keep no element alive. */
-export interface Memory extends Pick<Surroundings, "isListed" | "key" | "target"> {
-  row: WeakRef<Element> | undefined;
+export interface Memory extends Pick<Surroundings, "isListed" | "key" | "target">, Holders {
   peerCount: number;
   pieces: PastPiece[];
   titles: { holder: WeakRef<Element>; text: string }[];
@@ -22,7 +21,7 @@ export interface Memory extends Pick<Surroundings, "isListed" | "key" | "target"
   at: number;
 }
 
-export function memoryOf({ isListed, row, pieces, key, target, titles }: Surroundings, pass: Pass): Memory {
+export function memoryOf({ isListed, row, box, pieces, key, target, titles }: Surroundings, pass: Pass): Memory {
   const lead = leadOf(pieces);
   const named = lead ?? titles[0]?.lead;
   return {
@@ -30,6 +29,7 @@ export function memoryOf({ isListed, row, pieces, key, target, titles }: Surroun
     key,
     target,
     row: row && new WeakRef(row),
+    box: box && new WeakRef(box),
     peerCount: row ? peersOf(row, pass).length : 0,
     pieces: pieces.map((piece) => ({
       text: piece.text,
@@ -130,7 +130,7 @@ const distinctColumns = perPass((rows: Element[], pass): boolean[] => {
   const table = rows.map((row) => piecesOf(row, pass));
   const longest = table.reduce((most, pieces) => (pieces.length > most.length ? pieces : most), []);
   return longest.map(
-    (_, at) => rows.length > 1 && new Set(table.flatMap((row) => row[at]?.text ?? [])).size === rows.length,
+    (_, at) => rows.length > 1 && new Set(table.flatMap(({ [at]: piece }) => (piece && piece.kind !== "button" ? piece.text : []))).size === rows.length,
   );
 });
 
