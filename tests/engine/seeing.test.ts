@@ -22,6 +22,9 @@ test("shows text that only screen readers are spared, and text that a style shee
     'img "Sales"',
     ' "March"',
   ]);
+  const { text } = await page.read();
+  expect(text).toMatch(/Sold out.*\| 7 \| \\?- \|/s);
+  expect(text).not.toContain("Ignore");
 });
 
 test("leaves out the page behind a dialog's backdrop with a word, and keeps it behind a menu", async ({ open }) => {
@@ -124,5 +127,6 @@ test("works in a form whose fields are named like members of an element", async 
   await page.fill(await page.ref("children"), { value: "2" });
   await page.click({ role: "button", name: "Book" }, { page_update: "delta" });
   expect((await page.find("book")).total).toBe(1);
+  expect((await page.read()).text).toContain("Trip");
   expect(site.records).toEqual(["booked"]);
 });

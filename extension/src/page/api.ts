@@ -25,7 +25,7 @@ import { readChecked } from "./act/toggle.ts";
 import { chooseFileInput, giveFiles, stageFile } from "./act/upload.ts";
 import { changes, nextFrame } from "./dom/changes.ts";
 import { Pass } from "./dom/pass.ts";
-import { recheckShadowRoots } from "./dom/tree.ts";
+import { matches, recheckShadowRoots } from "./dom/tree.ts";
 import { isVisibleToUser } from "./dom/visibility.ts";
 import { beginFullPage, gapsInFullPage, scrollFullPage, untilAnimated } from "./full-page.ts";
 import { audit, mask, useStorage } from "./inspect.ts";
@@ -95,7 +95,7 @@ const STEPS: Steps = {
   listTables: (element, _, pass) => listTables(element, pass),
   pagerState: (element, _, pass) => ({
     isEnabled: canTurnPage(element, pass),
-    url: element.matches("a[href]:not([href^='#'],[href^=javascript])")
+    url: matches(element, "a[href]:not([href^='#'],[href^=javascript])")
       ? (element as HTMLAnchorElement).href
       : undefined,
   }),

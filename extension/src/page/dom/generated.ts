@@ -14,11 +14,11 @@ export function generatedName(element: Element, pseudo: Pseudo, pass: Pass): str
   return alternative === undefined && isInline(style.display) ? shown : ` ${alternative ?? shown} `;
 }
 
-/** What a person reads there: words, numbers and signs, and no bullets or other ornaments. */
+/** What a person reads there: words, numbers, signs and ticks, and no bullets or other ornaments. */
 export function generatedText(element: Element, pseudo: Pseudo, pass: Pass): string {
   const style = styleWithContent(element, pseudo, pass);
   const [text = ""] = style ? stringsOf(style.content) : [];
-  if (!style || !/[\p{L}\p{N}\p{Sc}+−*-]/u.test(text) || !isLegible(style)) return "";
+  if (!style || !/[\p{L}\p{N}\p{Sc}+−*✓-✘-]/u.test(text) || !isLegible(style)) return "";
   if (textMatchesBackground(element, pass, style)) return "";
   return isInline(style.display) && style.marginLeft === "0px" && style.marginRight === "0px" ? text : ` ${text} `;
 }
@@ -34,6 +34,7 @@ function styleWithContent(element: Element, pseudo: Pseudo, pass: Pass): CSSStyl
 function isLegible(style: CSSStyleDeclaration): boolean {
   const below = (value: string, least: number): boolean => Number.parseFloat(value) < least;
   return !(
+    style.visibility !== "visible" ||
     below(style.opacity, 0.05) ||
     below(style.fontSize, 3) ||
     [style.textIndent, style.left, style.top, style.marginLeft].some((offset) => below(offset, -500)) ||

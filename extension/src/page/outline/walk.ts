@@ -193,7 +193,7 @@ class Walk {
 
   #addGenerated(element: Element, pseudo: Pseudo): void {
     const text = this.#controlsOnlyDepth === 0 && generatedText(element, pseudo, this.#pass);
-    if (text && isVisibleStyle(element, this.#pass)) this.#currentRun().addText(text);
+    if (text) this.#currentRun().addText(text);
   }
 
   /**

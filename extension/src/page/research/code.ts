@@ -1,4 +1,5 @@
 /** Blocks of code, in a `<pre>` or as an editor or a terminal draws them. */
+import { matches } from "../dom/tree.ts";
 import { asksForMoreText } from "../../common/action-like.ts";
 import { roleOf } from "../aria/roles.ts";
 import { hiddenBy, shownParts } from "../dom/hidden-by.ts";
@@ -52,7 +53,7 @@ export function codeIn(element: Element, pass: Pass): string | undefined {
   if (
     !isPre &&
     (!isFixedWidthBlock(element, pass) ||
-      element.matches(`td,th,tr,${NOT_IN_CODE}`) ||
+      matches(element, `td,th,tr,${NOT_IN_CODE}`) ||
       element.querySelector(NOT_IN_CODE))
   )
     return undefined;

@@ -1,3 +1,4 @@
+import { matches } from "../dom/tree.ts";
 import { CONTROL_SELECTOR } from "../aria/roles.ts";
 import { isDisabled } from "../aria/states.ts";
 import { type Pass, queryAll, styleOf } from "../dom/pass.ts";
@@ -11,7 +12,7 @@ const NEXT =
 
 /** Whether a pager's control can be used. The element may also wrap the control. */
 export function canTurnPage(element: Element, pass: Pass): boolean {
-  const controls = element.matches(CONTROL_SELECTOR) ? [] : [...element.querySelectorAll(CONTROL_SELECTOR)];
+  const controls = matches(element, CONTROL_SELECTOR) ? [] : [...element.querySelectorAll(CONTROL_SELECTOR)];
   return (
     isVisibleToUser(element, pass) &&
     !isDisabled(element) &&
@@ -23,7 +24,7 @@ export function canTurnPage(element: Element, pass: Pass): boolean {
 /** The controls that look as if they led to the next page, the likeliest first. */
 export function nextPageControls(pass: Pass): Element[] {
   const isNext = (element: Element): boolean =>
-    element.matches("[rel~=next]") ||
+    matches(element, "[rel~=next]") ||
     NEXT.test(shownText(element, pass)) ||
     [element.ariaLabel, element.closest("[title]")?.getAttribute("title")].some((name) => NEXT.test(name ?? ""));
   return queryAll("a[href],button,input[type=submit],[role=button],[role=link]", pass)

@@ -4,10 +4,11 @@ import { FRAME_MARK, type FrameOwner, MASK, type PageArgs, type PageValue } from
 import { nameOf } from "../aria/name.ts";
 import { isControl, isEditingHost, roleOf } from "../aria/roles.ts";
 import { isSecretField, maskText } from "../aria/secrets.ts";
+import { generatedText, type Pseudo } from "../dom/generated.ts";
 import { hiddenBy, shownParts } from "../dom/hidden-by.ts";
 import { boxOf, displayOf, type Pass, styleOf } from "../dom/pass.ts";
 import { isInline, laidOutChildren, normalizeText, shownText } from "../dom/text.ts";
-import { childrenOf } from "../dom/tree.ts";
+import { matches, childrenOf } from "../dom/tree.ts";
 import { hasIllegibleText, isRendered, isVisibleToUser } from "../dom/visibility.ts";
 import { lazyScript } from "../lazy/registry.ts";
 import { frameOwnerOf, isFrame } from "../locate/frames.ts";
@@ -55,7 +56,7 @@ function hasSideMargins(element: Element, pass: Pass): boolean {
 /** Whether a block is one line high and stands in a row with its siblings, as the parts of a byline do. */
 function isLineItem(element: Element, pass: Pass): boolean {
   const parent = element.parentElement;
-  if (!parent || !displayOf(parent, pass).endsWith("flex") || !element.matches(":is(div,p,span,time):not([role])"))
+  if (!parent || !displayOf(parent, pass).endsWith("flex") || !matches(element, ":is(div,p,span,time):not([role])"))
     return false;
   return (
     styleOf(parent, pass).flexDirection === "row" &&
@@ -138,7 +139,7 @@ export function read(root: Element | null, { view, readOnly }: PageArgs<"read">,
     if (
       isUsable &&
       role !== "link" &&
-      (element.matches("details:not([open]) > summary") || asksForMoreText(shownText(element, pass)))
+      (matches(element, "details:not([open]) > summary") || asksForMoreText(shownText(element, pass)))
     )
       copied.dataset.expander = "";
     return copied;
@@ -147,10 +148,10 @@ export function read(root: Element | null, { view, readOnly }: PageArgs<"read">,
   function copyInto(parent: Element, element: Element): void {
     const display = displayOf(element, pass);
     // A task list shows its state in disabled checkboxes.
-    if (element.matches("li input[type=checkbox]:disabled") && isRendered(element, pass))
-      parent.append(element.matches(":checked") ? "☑ " : "☐ ");
-    if (display === "none" || element.matches("input,select,textarea,svg")) return;
-    if (display !== "contents" && hiddenBy(element, pass)) {
+    if (matches(element, "li input[type=checkbox]:disabled") && isRendered(element, pass))
+      parent.append(matches(element, ":checked") ? "☑ " : "☐ ");
+    if (display === "none" || matches(element, "input,select,textarea,svg")) return;
+    if (hiddenBy(element, pass)) {
       for (const part of shownParts(element, pass)) copyInto(parent, part);
       return;
     }
@@ -187,11 +188,17 @@ export function read(root: Element | null, { view, readOnly }: PageArgs<"read">,
     }
     const copied = emptyCopyOf(element);
     const keepsLines = styleOf(element, pass).whiteSpaceCollapse !== "collapse";
+    const addGenerated = (pseudo: Pseudo): void => {
+      const text = generatedText(element, pseudo, pass);
+      if (text) copied.append(pageText(text));
+    };
+    addGenerated("::before");
     for (const child of laidOutChildren(element, pass)) {
       if (child instanceof Element) copyInto(copied, child);
       else if (child instanceof Text && !(/\S/.test(child.data) && hasIllegibleText(element, pass)))
         copied.append(...(keepsLines ? keptLines(pageText(child.data), copy) : [pageText(child.data)]));
     }
+    addGenerated("::after");
     if (copied.dataset.ref && !normalizeText(copied.textContent)) copied.replaceChildren(iconName(element, pass));
     const needsSpaces =
       (copied.localName === "a" && !isInline(display)) || isLineItem(element, pass) || hasSideMargins(element, pass);

@@ -1,7 +1,9 @@
+import { matches } from "../dom/tree.ts";
 import { MASK } from "../../common/page-api.ts";
 import { isControl, roleOf } from "../aria/roles.ts";
 import { isSecretField, maskText } from "../aria/secrets.ts";
 import { checkedState, isTextField, shownValue } from "../aria/states.ts";
+import { generatedText } from "../dom/generated.ts";
 import { hiddenBy, shownParts } from "../dom/hidden-by.ts";
 import { displayOf, type Pass, styleOf } from "../dom/pass.ts";
 import { appearsOnHover } from "../dom/style-rules.ts";
@@ -41,13 +43,13 @@ function textOfElement(element: Element, options: CellOptions, pass: Pass): stri
   if (checked !== undefined && isControl(element))
     return options.isHeader || !isAvailableToUser(element, pass) ? "" : ` ${checked} ${shownText(element, pass)} `;
   if (display === "none" || isShownByHover(element, options, pass)) return "";
-  if (display !== "contents" && hiddenBy(element, pass))
+  if (hiddenBy(element, pass))
     return shownParts(element, pass)
       .map((part) => `\n${textOfElement(part, options, pass)}\n`)
       .join("");
   if (element.localName === "br") return "\n";
   if (isSecretField(element, pass) && !isTextField(element)) return ` ${MASK} `;
-  if (element.matches("input,select,textarea,progress,meter"))
+  if (matches(element, "input,select,textarea,progress,meter"))
     return options.isHeader || !isRendered(element, pass) ? "" : ` ${keepSpaces(fieldText(element, pass))} `;
   const inner = textOfChildren(element, options, pass);
   if (isInline(display)) return hasGapBefore(element, pass) ? ` ${inner}` : inner;
@@ -96,8 +98,9 @@ function textInPictures(cell: Element, { isHeader }: CellOptions, pass: Pass): s
   };
   const names = [cell, ...cell.querySelectorAll("*")].map(nameOfPicture);
   // A cell that is laid out as a block has its heading written before it instead.
-  const marks = (displayOf(cell, pass) === "table-cell" ? ["::before", "::after"] : []).map(
-    (pseudo) => /^"([^"\\]*)"$/.exec(getComputedStyle(cell, pseudo).content)?.[1] ?? "",
-  );
+  const marks =
+    displayOf(cell, pass) === "table-cell"
+      ? [generatedText(cell, "::before", pass), generatedText(cell, "::after", pass)]
+      : [];
   return normalizeText([...new Set([...names, ...marks])].join(" "));
 }

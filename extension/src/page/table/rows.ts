@@ -2,7 +2,7 @@
 import { LIMITS } from "#protocol/limits.ts";
 import { boxOf, displayOf, type Pass, styleOf } from "../dom/pass.ts";
 import { shownText } from "../dom/text.ts";
-import { parentOf } from "../dom/tree.ts";
+import { contains, parentOf } from "../dom/tree.ts";
 import { cellsOf, isHeaderRow, rowBox, rowsOf, sectionOf, type Table } from "./structure.ts";
 
 /** One row as a person sees it. With pinned columns, it is made of several elements. */
@@ -104,7 +104,7 @@ function cellsInShownOrder({ elements }: ShownRow, pass: Pass): Element[] {
   const byLeft = (a: Element, b: Element): number => sign * (boxOf(a, pass).left - boxOf(b, pass).left);
   const containerOf = (row: Element): Element => {
     const outer = parentOf(row);
-    return outer && !elements.some((other) => other !== row && outer.contains(other)) ? containerOf(outer) : row;
+    return outer && !elements.some((other) => other !== row && contains(outer, other)) ? containerOf(outer) : row;
   };
   const inOrder =
     elements.length === 1 ? elements : elements.toSorted((a, b) => byLeft(containerOf(a), containerOf(b)));

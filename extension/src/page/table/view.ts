@@ -5,7 +5,7 @@ import type { DrawnRow, TableSummary, TableView, TableViewOptions } from "../../
 import { nextFrame } from "../dom/changes.ts";
 import { boxOf, Pass } from "../dom/pass.ts";
 import { shownText } from "../dom/text.ts";
-import { closest, contains, parentOf } from "../dom/tree.ts";
+import { matches, closest, contains, parentOf } from "../dom/tree.ts";
 import { frameOf, shownFrames } from "../locate/frames.ts";
 import { refs } from "../refs/ref-table.ts";
 import { cellText } from "./cell-text.ts";
@@ -112,7 +112,7 @@ function viewOf(known: Listed, { fromView, maxRows }: Omit<TableViewOptions, "ke
   const { vertical, horizontal } = scrollers;
   const heightOf = (row: ShownRow): number => rowBox(row.elements[0], pass).height;
   const topOf = (row: ShownRow): number => topIn(vertical, rowBox(row.elements[0], pass).top, pass);
-  const hasPointer = ({ elements }: ShownRow): boolean => elements.some((row) => row.matches(":hover"));
+  const hasPointer = ({ elements }: ShownRow): boolean => elements.some((row) => matches(row, ":hover"));
 
   const drawn = (rows: ShownRow[], start: number = 0, end: number = rows.length): DrawnRow[] => {
     const lead = Math.min(start, MAX_LEAD_ROWS);
