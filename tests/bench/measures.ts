@@ -16,7 +16,9 @@ export async function timed(work) {
 
 /** Asks the page itself, over a connection that no tool has a part in. */
 export async function inPage({ browser: { devtools } }, url, expression) {
-  const { targetId } = (await devtools.targets()).find((target) => target.type === "page" && target.url.startsWith(url));
+  const { targetId } = (await devtools.targets()).find(
+    (target) => target.type === "page" && target.url.startsWith(url),
+  );
   const tab = await devtools.attach(targetId);
   return tab.evaluate(expression).finally(tab.detach);
 }

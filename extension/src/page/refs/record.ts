@@ -31,7 +31,8 @@ const MAX_ROWS = 4;
 export type Holders = Partial<Record<"row" | "box", WeakRef<Element>>>;
 
 export function surroundingsOf(element: Element, known: Holders | undefined, pass: Pass): Surroundings {
-  const still = (holder: Element | undefined): Element | undefined => (holder && contains(holder, element) ? holder : undefined);
+  const still = (holder: Element | undefined): Element | undefined =>
+    holder && contains(holder, element) ? holder : undefined;
   const address = element.localName === "a" ? (element.getAttribute("href") ?? "") : "";
   if (address && standsAlone(element, address, pass))
     return { isListed: false, row: undefined, box: undefined, pieces: [], key: "", target: address, titles: [] };
@@ -54,7 +55,10 @@ export function surroundingsOf(element: Element, known: Holders | undefined, pas
   const isInForm = isTextField(element) && !rows.some(isDeclaredRow);
   const heading = (!(row || flat) || isInForm) && headingAbove(element, pass);
   const panel = closest(parentOf(element), (outer) => /^(?:menu|dialog|alertdialog)$/.test(roleOf(outer)));
-  const boxed = flat || row || roleOf(element) === "tab" ? undefined : boxAround(element, pass, dialog ?? still(known?.box?.deref()));
+  const boxed =
+    flat || row || roleOf(element) === "tab"
+      ? undefined
+      : boxAround(element, pass, dialog ?? still(known?.box?.deref()));
   return {
     box: boxed?.box,
     isListed: Boolean(flat || row),

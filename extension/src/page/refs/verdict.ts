@@ -130,7 +130,10 @@ const distinctColumns = perPass((rows: Element[], pass): boolean[] => {
   const table = rows.map((row) => piecesOf(row, pass));
   const longest = table.reduce((most, pieces) => (pieces.length > most.length ? pieces : most), []);
   return longest.map(
-    (_, at) => rows.length > 1 && new Set(table.flatMap(({ [at]: piece }) => (piece && piece.kind !== "button" ? piece.text : []))).size === rows.length,
+    (_, at) =>
+      rows.length > 1 &&
+      new Set(table.flatMap(({ [at]: piece }) => (piece && piece.kind !== "button" ? piece.text : []))).size ===
+        rows.length,
   );
 });
 

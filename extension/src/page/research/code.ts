@@ -1,10 +1,11 @@
 /** Blocks of code, in a `<pre>` or as an editor or a terminal draws them. */
-import { matches } from "../dom/tree.ts";
+
 import { asksForMoreText } from "../../common/action-like.ts";
 import { roleOf } from "../aria/roles.ts";
 import { hiddenBy, shownParts } from "../dom/hidden-by.ts";
 import { boxOf, displayOf, type Pass, perPass, styleOf } from "../dom/pass.ts";
 import { isInline, laidOutChildren, shownText } from "../dom/text.ts";
+import { matches } from "../dom/tree.ts";
 import { hasIllegibleText } from "../dom/visibility.ts";
 
 const NOT_IN_CODE = "a[href],button,p,li,table,pre,iframe,h1,h2,h3,h4,h5,h6";

@@ -1,8 +1,8 @@
-import { matches } from "../dom/tree.ts";
 import { CONTROL_SELECTOR } from "../aria/roles.ts";
 import { isDisabled } from "../aria/states.ts";
 import { type Pass, queryAll, styleOf } from "../dom/pass.ts";
 import { shownText } from "../dom/text.ts";
+import { matches } from "../dom/tree.ts";
 import { isVisibleToUser } from "../dom/visibility.ts";
 import { refs } from "../refs/ref-table.ts";
 import { followAction } from "./followable.ts";

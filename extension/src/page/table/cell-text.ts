@@ -1,4 +1,3 @@
-import { matches } from "../dom/tree.ts";
 import { MASK } from "../../common/page-api.ts";
 import { isControl, roleOf } from "../aria/roles.ts";
 import { isSecretField, maskText } from "../aria/secrets.ts";
@@ -8,6 +7,7 @@ import { hiddenBy, shownParts } from "../dom/hidden-by.ts";
 import { displayOf, type Pass, styleOf } from "../dom/pass.ts";
 import { appearsOnHover } from "../dom/style-rules.ts";
 import { hasGapBefore, isInline, laidOutChildren, normalizeText, shownText } from "../dom/text.ts";
+import { matches } from "../dom/tree.ts";
 import { hasIllegibleText, isRendered, isVisibleToUser } from "../dom/visibility.ts";
 import { isAvailableToUser } from "../locate/narrowing.ts";
 

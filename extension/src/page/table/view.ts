@@ -5,7 +5,7 @@ import type { DrawnRow, TableSummary, TableView, TableViewOptions } from "../../
 import { nextFrame } from "../dom/changes.ts";
 import { boxOf, Pass } from "../dom/pass.ts";
 import { shownText } from "../dom/text.ts";
-import { matches, closest, contains, parentOf } from "../dom/tree.ts";
+import { closest, contains, matches, parentOf } from "../dom/tree.ts";
 import { frameOf, shownFrames } from "../locate/frames.ts";
 import { refs } from "../refs/ref-table.ts";
 import { cellText } from "./cell-text.ts";
