@@ -1,7 +1,7 @@
 /** Which record a control belongs to: what the page shows around it, and the keys and addresses that go with that. */
 import { CHECKABLE_ROLES, CONTROL_SELECTOR, isDialog, roleOf } from "../aria/roles.ts";
 import { isTextField } from "../aria/states.ts";
-import { boxOf, type Pass, perPass, queryAll } from "../dom/pass.ts";
+import { boxOf, displayOf, type Pass, perPass, queryAll } from "../dom/pass.ts";
 import { closest, contains, matches, parentOf } from "../dom/tree.ts";
 import { flatRowOf } from "./flat-rows.ts";
 import { boxAround, isOwnRow, labelOf } from "./meaning.ts";
@@ -106,10 +106,11 @@ function piecesOfBox(element: Element, found: ReturnType<typeof boxAround>, pass
     const fieldsAt = before.findIndex(({ kind }) => kind === "title" || kind === "heading");
     return isForm ? before.filter((piece, at) => at <= Math.max(fieldsAt, 0) || isAmount(piece.text)) : before;
   }
-  const next = element.nextElementSibling;
-  if (!next || element.parentElement === document.body || boxOf(next, pass).top >= boxOf(element, pass).bottom)
+  const [next, parent] = [element.nextElementSibling, element.parentElement];
+  if (!next || !parent || parent === document.body || matches(next, `output,[role],[aria-live],${CONTROL_SELECTOR}`))
     return [];
-  return matches(next, `output,[role],[aria-live],${CONTROL_SELECTOR}`) ? [] : piecesOf(next, pass).slice(0, 1);
+  const isOnItsLine = displayOf(next, pass).startsWith("inline") || displayOf(parent, pass).endsWith("flex");
+  return isOnItsLine ? piecesOf(next, pass).slice(0, 1) : [];
 }
 
 const linksByText = perPass(

@@ -125,16 +125,15 @@ function textChange(was: Memory, now: Surroundings, seconds: number, pass: Pass,
   return before || after ? { was: before?.text, now: after } : undefined;
 }
 
-/** For each place in a row, whether every row has a text of its own there. */
+/** For each place in a row, whether several rows have a text there, and no two the same. */
 const distinctColumns = perPass((rows: Element[], pass): boolean[] => {
-  const table = rows.map((row) => piecesOf(row, pass));
-  const longest = table.reduce((most, pieces) => (pieces.length > most.length ? pieces : most), []);
-  return longest.map(
-    (_, at) =>
-      rows.length > 1 &&
-      new Set(table.flatMap(({ [at]: piece }) => (piece && piece.kind !== "button" ? piece.text : []))).size ===
-        rows.length,
-  );
+  const columns: string[][] = [];
+  for (const row of rows)
+    for (const [at, { kind, text }] of piecesOf(row, pass).entries()) {
+      columns[at] ??= [];
+      if (kind !== "button") columns[at].push(text);
+    }
+  return columns.map((texts) => texts.length > 1 && new Set(texts).size === texts.length);
 });
 
 /** Whether the row is nothing but a time, like the one beside it. */
