@@ -11,8 +11,8 @@ const PARSE_MS = 2000;
 export const START_MS = 10_000;
 
 /**
- * How long a page is waited for, by how it looks: while a request that may change it is under way, and
- * after the last one. Even a page that is `shown` may be a shell, whose content comes with the first answers.
+ * How long a page is waited for, by how it looks: while a request that may change it is under way, and after the last
+ * one. Even a page that is `shown` may be a shell, whose content comes with the first answers.
  */
 const PATIENCE: Record<Appearance, { requestMs: number; quietMs: number }> = {
   empty: { requestMs: START_MS, quietMs: 1500 },
@@ -49,12 +49,12 @@ export async function untilShown({ lease, tab, progress }: TabContext): Promise<
       tab.until(() => navigation.reached !== "commit", parsing),
     );
     while (tab.url !== BLANK) {
-      const [started, wasWaiting] = [requests.started, requests.isWaitingSince(0)];
+      const [started, wasWaiting] = [requests.startedChanging, requests.isWaitingSince(0)];
       const before = look;
       look = await appearanceOf(tab, limited);
       if (before && before !== look) changedAt = Date.now();
       const { requestMs, quietMs } = PATIENCE[look];
-      const isWaiting = wasWaiting || requests.started > started;
+      const isWaiting = wasWaiting || requests.startedChanging > started;
       const since = Math.max(navigation.reachedAt, changedAt);
       const giveUpAt = Math.min(since + requestMs, navigation.reachedAt + START_MS);
       const quietAt = Math.max(since, requests.lastActiveAt) + quietMs;

@@ -27,6 +27,8 @@ export interface OpenRequest {
 export class Requests {
   /** How many have started. */
   started = 0;
+  /** Those of them whose end may change the page. */
+  startedChanging = 0;
   lastActiveAt = 0;
   /** The same for those that the `load` event waits for. */
   lastLoadingAt = 0;
@@ -45,6 +47,7 @@ export class Requests {
       // A worker's script has no loader, and its end is told to the worker alone.
       if (ENDLESS.test(type) || !loaderId || !request.url.startsWith("http")) return;
       this.#open.set(requestId, { number: ++this.started, type, url: request.url, activeAt: 0 });
+      if (CHANGES_PAGE.test(type)) this.startedChanging++;
       touch(requestId);
     });
     cdp.on("Network.responseReceived", ({ requestId, type, response }) => {
