@@ -69,6 +69,19 @@ test("lists and uses controls through what is drawn for them, and no field that 
   expect(site.records).toEqual(["editor", "x", "date"]);
 });
 
+test("gives a wrapper a ref only if a click on it does more than one on its control", async ({ open }) => {
+  const page = await open(`<p><span style="cursor:pointer"><input type="checkbox" aria-label="Pick"></span></p>
+    <div style="cursor:pointer"><input type="checkbox"> Offer</div>
+    <div role="button">Faro<svg width="12" height="12" class="icon-cross" style="cursor:pointer"></svg></div>`);
+  expect((await page.text()).replace(/@e\d+/g, "@").split("\n")).toEqual([
+    '@ checkbox "Pick"',
+    "@ clickable",
+    ' @ checkbox near "Offer"',
+    '@ button "Faro"',
+    ' @ clickable icon "cross" near "Faro"',
+  ]);
+});
+
 test("gives a grid's cells refs, in the order shown, with its sorting and its size", async ({ open, site }) => {
   const cell = (text) => `<span role="gridcell" tabindex="-1" onclick="record('${text}')">${text}</span>`;
   const page = await open(`<div role="grid" aria-rowcount="900">

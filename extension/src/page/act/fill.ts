@@ -7,7 +7,7 @@ import { checkedState, isReadOnly, isTextField, rawValue } from "../aria/states.
 import { Pass, queryAll } from "../dom/pass.ts";
 import { closest, focusedElement, matches, shadowOf } from "../dom/tree.ts";
 import { isRendered } from "../dom/visibility.ts";
-import { labelOf } from "../refs/meaning.ts";
+import { labelOf } from "../rows/context.ts";
 import { action } from "./action.ts";
 import { checkReachable, checkUsable, moveCaretToEnd, readOnly, takeFocus } from "./focus.ts";
 import { roleAndName } from "./not-yet.ts";

@@ -7,8 +7,8 @@ import { type Pass, styleOf } from "../dom/pass.ts";
 import { shownText } from "../dom/text.ts";
 import { closest, contains, parentOf } from "../dom/tree.ts";
 import { isVisibleToUser } from "../dom/visibility.ts";
-import { labelOf } from "../refs/meaning.ts";
 import { refs } from "../refs/ref-table.ts";
+import { labelOf } from "../rows/context.ts";
 
 /** A short description of an element for an error message, such as `button "Save"`. */
 export function roleAndName(element: Element, pass: Pass): string {

@@ -5,7 +5,7 @@ import { isDisabled } from "../aria/states.ts";
 import { Pass, queryAll } from "../dom/pass.ts";
 import { normalizeText } from "../dom/text.ts";
 import { shadowOf } from "../dom/tree.ts";
-import { labelOf } from "../refs/meaning.ts";
+import { labelOf } from "../rows/context.ts";
 import { action } from "./action.ts";
 import { dispatchInputAndChange } from "./fill.ts";
 import { checkReachable, checkUsable } from "./focus.ts";

@@ -4,9 +4,9 @@ import { checkedState } from "../aria/states.ts";
 import { changes } from "../dom/changes.ts";
 import { Pass, queryAll } from "../dom/pass.ts";
 import { matches, shadowOf } from "../dom/tree.ts";
-import { contextOf, labelOf } from "../refs/meaning.ts";
 import { refs } from "../refs/ref-table.ts";
-import { rowsAround } from "../refs/rows.ts";
+import { contextOf, labelOf } from "../rows/context.ts";
+import { rowsAround } from "../rows/rows.ts";
 import { roleAndName } from "./not-yet.ts";
 import { timers } from "./timers.ts";
 

@@ -39,6 +39,7 @@ function isRovingStop(element: Element, pass: Pass): boolean {
     element.getAttribute("tabindex") === "-1" &&
     /^(?:generic|listitem)$/.test(roleOf(element)) &&
     element.childElementCount < 4 &&
+    !element.querySelector("[tabindex]") &&
     tabStopsIn(element.getRootNode(), pass).has(kindOf(element))
   );
 }

@@ -4,16 +4,16 @@ import { labelsOf, nameOf } from "../aria/name.ts";
 import { isControl, roleOf } from "../aria/roles.ts";
 import { isTextField, shownValue } from "../aria/states.ts";
 import { hiddenByAncestors } from "../dom/hidden-by.ts";
-import { type Pass, perPass, styleOf } from "../dom/pass.ts";
+import { boxOf, type Pass, perPass, styleOf } from "../dom/pass.ts";
 import { appearsOnHover } from "../dom/style-rules.ts";
 import { shownText } from "../dom/text.ts";
 import { closest, contains, matches, parentOf } from "../dom/tree.ts";
 import { blockerOf, isRendered, isVisibleToUser } from "../dom/visibility.ts";
-import { flatRowOf } from "../refs/flat-rows.ts";
-import { contextOf } from "../refs/meaning.ts";
-import { legibleOf, piecesOf } from "../refs/pieces.ts";
 import { refs } from "../refs/ref-table.ts";
-import { isDeclaredRow, isRow, rowsAround } from "../refs/rows.ts";
+import { contextOf } from "../rows/context.ts";
+import { flatRowOf } from "../rows/flat-rows.ts";
+import { legibleOf, piecesOf } from "../rows/pieces.ts";
+import { isDeclaredRow, isRow, rowsAround } from "../rows/rows.ts";
 import { byCss, matcher, matchesOf } from "./matching.ts";
 
 export interface Matches {
@@ -66,6 +66,8 @@ export function resolveTarget(target: Target, pass: Pass): Matches {
 export function isAvailableToUser(element: Element, pass: Pass): boolean {
   if (blockerOf(element, pass)) return false;
   if (faceOf(element, pass)) return true;
+  // An editor keeps such a field at its caret for input methods.
+  if (matches(element, "textarea[aria-hidden=true][readonly]") && boxOf(element, pass).height < 30) return false;
   if (isRendered(element, pass)) {
     const hiddenReason = hiddenByAncestors(element, pass);
     if (hiddenReason === undefined || (hiddenReason === "transparent" && isTransparentControl(element, pass)))

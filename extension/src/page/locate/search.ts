@@ -7,7 +7,7 @@ import { type Pass, queryAll } from "../dom/pass.ts";
 import { normalizeText } from "../dom/text.ts";
 import type { OutlineNode } from "../outline/node.ts";
 import { outlineTree } from "../outline/walk.ts";
-import { contextOf, labelOf } from "../refs/meaning.ts";
+import { contextOf, labelOf } from "../rows/context.ts";
 import { labelled, matchesOf, placeholderOf, withPlaceholder } from "./matching.ts";
 import { isAvailableToUser } from "./narrowing.ts";
 

@@ -2,7 +2,7 @@
 import { nameOf } from "../aria/name.ts";
 import type { Pass } from "../dom/pass.ts";
 import { normalizeText } from "../dom/text.ts";
-import { isRow } from "../refs/rows.ts";
+import { isRow } from "../rows/rows.ts";
 import { withName } from "./lines.ts";
 import { nodeOf, noteOn, type OutlineNode } from "./node.ts";
 import { inOrder } from "./table-row.ts";

@@ -11,12 +11,12 @@ import { hiddenBy, shownParts } from "../dom/hidden-by.ts";
 import { boxOf, displayOf, isVisibleStyle, type Pass, styleOf } from "../dom/pass.ts";
 import { appearsOnHover } from "../dom/style-rules.ts";
 import { hasGapBefore, isInline, laidOutChildren, normalizeText, shownText } from "../dom/text.ts";
-import { contains, matches, parentOf, shadowOf } from "../dom/tree.ts";
+import { childrenOf, contains, matches, parentOf, shadowOf } from "../dom/tree.ts";
 import { hasIllegibleText, isRendered, isVisibleToUser, openModal } from "../dom/visibility.ts";
 import { isFrame } from "../locate/frames.ts";
 import { isAvailableToUser } from "../locate/narrowing.ts";
-import { textBeside } from "../refs/meaning.ts";
 import { refs } from "../refs/ref-table.ts";
+import { textBeside } from "../rows/context.ts";
 import { blockNodes, STRUCTURE, withNumbersJoined, withoutRepeatedText } from "./blocks.ts";
 import {
   controlDetails,
@@ -264,7 +264,7 @@ class Walk {
     const holdsControls =
       !isLeaf &&
       (element.childElementCount > 0 || shadowOf(element) !== null) &&
-      element.querySelector(CONTROL_SELECTOR) !== null;
+      (element.querySelector(CONTROL_SELECTOR) !== null || (role !== "link" && hasClickableIcon(element, pass)));
     const extraText = isLeaf ? "" : textBeyondName(element, name, pass);
     const isCard =
       (!isLeaf && NAMED_BY_CONTENT.has(role) && name.length > MAX_NAME) ||
@@ -351,11 +351,7 @@ class Walk {
     const inner = this.#contentOf(element);
     const isDraggable = element.getAttribute("draggable") === "true";
     const isWrapper = inner.length === 1 && inner[0]?.kind === "control" && !isDraggable;
-    if (
-      isWrapper &&
-      boxOf(element, pass).height <= MAX_WRAPPER_HEIGHT &&
-      fillsMuchOf(inner[0]?.element, element, pass)
-    ) {
+    if (isWrapper && boxOf(element, pass).height <= MAX_WRAPPER_HEIGHT && standsFor(inner[0], element, pass)) {
       this.#addAll(inner);
       return;
     }
@@ -417,8 +413,17 @@ function keepsSpacesIn(element: Element, pass: Pass): boolean {
   return /^(?:preserve|break-spaces)$/.test(styleOf(element, pass).whiteSpaceCollapse);
 }
 
-/** Whether a click on the wrapper is meant for the control. A remove button in a chip is too small a part of it. */
-function fillsMuchOf(control: Element | undefined, wrapper: Element, pass: Pass): boolean {
-  if (!control) return false;
-  return roleOf(control) !== "button" || boxOf(control, pass).width >= boxOf(wrapper, pass).width / 2;
+/** As the cross of a chip. */
+function hasClickableIcon(control: Element, pass: Pass): boolean {
+  return childrenOf(control).some((child) => child instanceof SVGElement && isClickable(child, pass));
+}
+
+/** Whether a click on the wrapper is meant for the control. A row with a check box, or a chip with a button, is more. */
+function standsFor(node: OutlineNode | undefined, wrapper: Element, pass: Pass): boolean {
+  if (!node) return false;
+  const text = shownText(wrapper, pass);
+  return (
+    (text === shownText(node.element, pass) || node.words?.includes(text) === true) &&
+    (roleOf(node.element) !== "button" || boxOf(node.element, pass).width >= boxOf(wrapper, pass).width / 2)
+  );
 }

@@ -9,7 +9,7 @@ import { type Pass, queryAll } from "../dom/pass.ts";
 import { normalizeText, shownText } from "../dom/text.ts";
 import { builtIn, closest, parentOf } from "../dom/tree.ts";
 import { resolveTarget } from "../locate/narrowing.ts";
-import { contextOf } from "../refs/meaning.ts";
+import { contextOf } from "../rows/context.ts";
 
 const MAX_TEXT = 80;
 

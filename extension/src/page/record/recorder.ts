@@ -8,7 +8,7 @@ import { checkedState, isTextField, rawValue } from "../aria/states.ts";
 import { Pass } from "../dom/pass.ts";
 import { closest, elementAt, focusedElement, matches } from "../dom/tree.ts";
 import { overlay } from "../overlay/overlay.tsx";
-import { labelOf } from "../refs/meaning.ts";
+import { labelOf } from "../rows/context.ts";
 import { locatorsOf } from "./locators.ts";
 
 /** In a field these keys only edit the text, and the resulting value is recorded as a fill. */

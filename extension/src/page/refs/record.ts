@@ -3,12 +3,12 @@ import { CHECKABLE_ROLES, CONTROL_SELECTOR, isDialog, roleOf } from "../aria/rol
 import { isTextField } from "../aria/states.ts";
 import { boxOf, displayOf, type Pass, perPass, queryAll } from "../dom/pass.ts";
 import { closest, contains, matches, parentOf } from "../dom/tree.ts";
-import { flatRowOf } from "./flat-rows.ts";
-import { boxAround, isOwnRow, labelOf } from "./meaning.ts";
+import { boxAround, isOwnRow, labelOf } from "../rows/context.ts";
+import { flatRowOf } from "../rows/flat-rows.ts";
+import { leadOf, type Piece, piecesOf } from "../rows/pieces.ts";
+import { headingAbove, isDeclaredRow, peersOf, rowsAround } from "../rows/rows.ts";
 import { isAmount } from "./numbers.ts";
-import { leadOf, type Piece, piecesOf } from "./pieces.ts";
 import { wordsOf } from "./renames.ts";
-import { headingAbove, isDeclaredRow, peersOf, rowsAround } from "./rows.ts";
 
 export interface Surroundings {
   /** Whether it is in a list. In a flat one, its row has no element. */
@@ -46,10 +46,11 @@ export function surroundingsOf(element: Element, known: Holders | undefined, pas
     .toArray();
   const flat = flatRowOf(element, pass);
   // A group of buttons inside a row is not the record.
-  const own = rows.find((each) =>
+  const short = rows.filter((each) => each === element || !isTall(each, pass));
+  const own = short.find((each) =>
     others(each).some(({ kind, text }) => kind !== "button" && /[\p{L}\p{N}]/u.test(text)),
   );
-  const row = flat ? undefined : (still(known?.row?.deref()) ?? own ?? rows[0]);
+  const row = flat ? undefined : (still(known?.row?.deref()) ?? own ?? short[0]);
   const dialog = around.find(isDialog);
   // A row of a list is known by its own text, and the fields of a form by its heading.
   const isInForm = isTextField(element) && !rows.some(isDeclaredRow);
@@ -73,10 +74,14 @@ export function surroundingsOf(element: Element, known: Holders | undefined, pas
   };
 }
 
+/** Too much changes in such a row for all of it to count. Its lead does. */
+const isTall = (row: Element, pass: Pass): boolean => boxOf(row, pass).height > Math.max(innerHeight, 800);
+
 /** Columns and toolbars look like rows too. A row of plain elements needs a peer with a control like this one. */
 function isRecordRow(row: Element, element: Element, pass: Pass): boolean {
-  if (isDialog(row) || boxOf(row, pass).height > innerHeight) return false;
+  if (isDialog(row)) return false;
   if (row === element || isDeclaredRow(row)) return true;
+  if (isTall(row, pass)) return false;
   const name = labelOf(element, pass);
   const isAlike = (other: Element): boolean =>
     roleOf(other) === roleOf(element) &&

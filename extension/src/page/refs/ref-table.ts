@@ -4,37 +4,15 @@ import { clip, quote } from "#protocol/text.ts";
 import { RefNumbers } from "../../common/ref-numbers.ts";
 import { CONTROL_SELECTOR, roleOf } from "../aria/roles.ts";
 import { maskText } from "../aria/secrets.ts";
-import { checkedState, stateWords } from "../aria/states.ts";
 import { changes } from "../dom/changes.ts";
 import { Pass, perPass, queryAll } from "../dom/pass.ts";
 import { isRendered } from "../dom/visibility.ts";
-import { contextOf, labelOf } from "./meaning.ts";
-import { legibleOf } from "./pieces.ts";
+import { contextOf, labelOf } from "../rows/context.ts";
+import { addName, type Binding, isStillValid, keepsName } from "./binding.ts";
+import { followAction } from "./own-action.ts";
 import { surroundingsOf } from "./record.ts";
-import { hasSameName, isRename, nameKey } from "./renames.ts";
-import { type Change, changeOf, type Memory, memoryOf, type OwnAction } from "./verdict.ts";
-
-/** Ties a ref to one element, and to the role, names and surroundings that identify it. */
-interface Binding {
-  number: number;
-  element: WeakRef<Element>;
-  role: string;
-  /** The name that it was bound with, and those that the agent's own actions gave it. */
-  names: string[];
-  /** Missing only until a snapshot's reply has been sent. */
-  memory?: Memory;
-  /** The document's change count when a snapshot last checked it. */
-  seenAt?: number;
-  /** What was found to have changed, in words that may be empty. A stale ref never becomes valid again. */
-  stale?: string;
-}
-
-/** For how long after an action, or after its last key, a change is put down to that action. */
-const OWN_CHANGE_MS = 2000;
-const MAX_NAMES = 4;
-
-/** How many controls around the one that is used are told of the action. */
-const MAX_NEIGHBOURS = 20;
+import { nameKey } from "./renames.ts";
+import { changeOf, type Memory, memoryOf } from "./verdict.ts";
 
 /** Stale refs that are kept so that their error can say what they were. */
 const MAX_STALE = 2000;
@@ -62,7 +40,7 @@ class RefTable {
   bind(element: Element, pass: Pass): string {
     this.#numbers.noteUse();
     const known = this.#byElement.get(element);
-    if (known && this.#isStillValid(known, element, pass)) return formatRef(known.number);
+    if (known && isStillValid(known, element, pass)) return formatRef(known.number);
     const binding: Binding = {
       number: this.#numbers.take(),
       element: new WeakRef(element),
@@ -134,7 +112,7 @@ class RefTable {
   peek(number: number, pass: Pass): Element | undefined {
     const binding = this.#byNumber.get(number);
     const element = binding?.element.deref();
-    return binding && element?.isConnected && this.#isStillValid(binding, element, pass) ? element : undefined;
+    return binding && element?.isConnected && isStillValid(binding, element, pass) ? element : undefined;
   }
 
   /** As `peek`, but a stale ref is an error. A ref is never looked up again by its name. */
@@ -160,7 +138,7 @@ class RefTable {
       const now = new Pass();
       const around = surroundingsOf(element, memory, now);
       if (renamed) return !changeOf(memory, { ...around, target: memory.target }, now);
-      return !changeOf(memory, around, now) && this.#keepsName(binding, element, now);
+      return !changeOf(memory, around, now) && keepsName(binding, element, now);
     };
   }
 
@@ -168,43 +146,7 @@ class RefTable {
   followAction(element: Element): void {
     this.#action.abort();
     this.#action = new AbortController();
-    const { signal } = this.#action;
-    const states = stateWords(element).join();
-    let [until, isTyping] = [performance.now() + OWN_CHANGE_MS, false];
-    const noteTyping = ({ target }: Event): void => {
-      if (performance.now() > until || !(target instanceof Element) || checkedState(target) !== undefined) return;
-      [until, isTyping] = [performance.now() + OWN_CHANGE_MS, true];
-      follow();
-    };
-    const follow = (): void => {
-      if (performance.now() > until || !element.isConnected) return;
-      const pass = new Pass();
-      for (const control of new Set([element, ...this.#neighboursOf(element)]))
-        this.#adopt(control, { element, isOnIt: control === element, isTyping }, pass);
-      this.#adoptName(element, isTyping || states !== stateWords(element).join(), pass);
-    };
-    addEventListener("input", noteTyping, { capture: true, signal });
-    changes.subscribe(follow, signal);
-  }
-
-  #neighboursOf(element: Element): Element[] {
-    const box = this.#byElement.get(element)?.memory?.row?.deref() ?? element.parentElement?.parentElement;
-    const controls = box?.querySelectorAll(CONTROL_SELECTOR) ?? [];
-    return controls.length > MAX_NEIGHBOURS ? [] : [...controls];
-  }
-
-  #adopt(control: Element, own: OwnAction, pass: Pass): void {
-    const binding = this.#byElement.get(control);
-    if (!binding?.memory || binding.stale !== undefined) return;
-    const around = surroundingsOf(control, binding.memory, pass);
-    if (!changeOf(binding.memory, around, pass, own)) binding.memory = memoryOf(around, pass);
-  }
-
-  #adoptName(element: Element, hasNewState: boolean, pass: Pass): void {
-    const binding = this.#byElement.get(element);
-    const name = nameKey(element, pass);
-    if (!binding || binding.names.includes(name) || this.#nameMovedFromOtherRef(name, binding, pass)) return;
-    if (hasNewState || isRename(binding.names[0] ?? "", name)) addName(binding, name);
+    followAction(element, { byElement: this.#byElement, byNumber: this.#byNumber }, this.#action.signal);
   }
 
   clear(): void {
@@ -218,38 +160,6 @@ class RefTable {
     const binding = this.#byNumber.get(number);
     if (binding) binding.stale = "";
     this.#byNumber.delete(number);
-  }
-
-  #keepsName({ memory, role, names }: Binding, element: Element, pass: Pass): boolean {
-    const seconds = (Date.now() - (memory?.at ?? 0)) / 1000;
-    const isSame = names.includes(nameKey(element, pass)) || hasSameName(names.at(-1) ?? "", element, seconds, pass);
-    return role === roleOf(element) && isSame;
-  }
-
-  #isStillValid(binding: Binding, element: Element, pass: Pass): boolean {
-    const { memory } = binding;
-    if (binding.stale === undefined && memory) {
-      const change = changeOf(memory, surroundingsOf(element, memory, pass), pass);
-      if (change || !this.#keepsName(binding, element, pass))
-        binding.stale = change ? describeChange(change, pass) : "";
-    }
-    return binding.stale === undefined;
-  }
-
-  /** A name that another element has just lost is not a rename: the list has reused its elements for other records. */
-  #nameMovedFromOtherRef(name: string, to: Binding, pass: Pass): boolean {
-    return this.#byNumber.values().some((other) => {
-      if (
-        other === to ||
-        other.stale !== undefined ||
-        other.role !== to.role ||
-        other.names[0] !== name ||
-        other.names.length > 1
-      )
-        return false;
-      const element = other.element.deref();
-      return !element?.isConnected || nameKey(element, pass) !== name;
-    });
   }
 
   #staleRefError(
@@ -283,18 +193,6 @@ class RefTable {
     for (const { number } of stale.slice(0, -MAX_STALE / 2)) this.#forget(number);
     this.#pruneAt = this.#byNumber.size * 1.5 + MAX_STALE;
   }
-}
-
-function addName(binding: Binding, name: string): void {
-  const { names } = binding;
-  if (!names.includes(name)) binding.names = [...names.slice(0, 1), ...names.slice(1).slice(2 - MAX_NAMES), name];
-}
-
-function describeChange({ was, now }: Change, pass: Pass): string {
-  const shown = (text: string): string => quote(maskText(text), 80);
-  if (!now) return was === undefined ? "its key or address has changed" : "a text of its row is gone";
-  if (legibleOf([now], pass).length === 0) return "a hidden text beside it has changed";
-  return was === undefined ? `${shown(now.text)} has appeared` : `${shown(was)} has become ${shown(now.text)}`;
 }
 
 export const refs = new RefTable();

@@ -1,8 +1,8 @@
 import { CONTROL_SELECTOR, roleOf } from "../aria/roles.ts";
 import { type Pass, perPass, queryAll } from "../dom/pass.ts";
-import { isOwnRow, labelOf } from "./meaning.ts";
+import { isOwnRow, labelOf } from "../rows/context.ts";
+import { piecesOf } from "../rows/pieces.ts";
 import { isRecount, withoutNumbers } from "./numbers.ts";
-import { piecesOf } from "./pieces.ts";
 import { hasTicked } from "./ticking.ts";
 
 /** The name that has to stay the same for a ref to stay valid. */

@@ -2,11 +2,11 @@
 import { diffArrays } from "diff";
 import { type Pass, perPass } from "../dom/pass.ts";
 import { contains } from "../dom/tree.ts";
-import { rowsByText } from "./meaning.ts";
+import { rowsByText } from "../rows/context.ts";
+import { leadOf, legibleOf, type Piece, piecesOf } from "../rows/pieces.ts";
+import { peersOf } from "../rows/rows.ts";
 import { hasNumber, isAmount, isProgress, isRecount } from "./numbers.ts";
-import { leadOf, legibleOf, type Piece, piecesOf } from "./pieces.ts";
 import type { Holders, Surroundings } from "./record.ts";
-import { peersOf } from "./rows.ts";
 import { hasTicked } from "./ticking.ts";
 
 type PastPiece = Omit<Piece, "element"> & { isLead: boolean };

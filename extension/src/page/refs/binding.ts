@@ -1,0 +1,52 @@
+import { quote } from "#protocol/text.ts";
+import { roleOf } from "../aria/roles.ts";
+import { maskText } from "../aria/secrets.ts";
+import type { Pass } from "../dom/pass.ts";
+import { legibleOf } from "../rows/pieces.ts";
+import { surroundingsOf } from "./record.ts";
+import { hasSameName, nameKey } from "./renames.ts";
+import { type Change, changeOf, type Memory } from "./verdict.ts";
+
+/** Ties a ref to one element, and to the role, names and surroundings that identify it. */
+export interface Binding {
+  number: number;
+  element: WeakRef<Element>;
+  role: string;
+  /** The name that it was bound with, and the last ones that it was allowed to take. */
+  names: string[];
+  /** Missing only until a snapshot's reply has been sent. */
+  memory?: Memory;
+  /** The document's change count when a snapshot last checked it. */
+  seenAt?: number;
+  /** What was found to have changed, in words that may be empty. A stale ref never becomes valid again. */
+  stale?: string;
+}
+
+const MAX_NAMES = 4;
+
+export function addName(binding: Binding, name: string): void {
+  const { names } = binding;
+  if (!names.includes(name)) binding.names = [...names.slice(0, 1), ...names.slice(1).slice(2 - MAX_NAMES), name];
+}
+
+export function keepsName({ memory, role, names }: Binding, element: Element, pass: Pass): boolean {
+  const seconds = (Date.now() - (memory?.at ?? 0)) / 1000;
+  const isSame = names.includes(nameKey(element, pass)) || hasSameName(names.at(-1) ?? "", element, seconds, pass);
+  return role === roleOf(element) && isSame;
+}
+
+export function isStillValid(binding: Binding, element: Element, pass: Pass): boolean {
+  const { memory } = binding;
+  if (binding.stale === undefined && memory) {
+    const change = changeOf(memory, surroundingsOf(element, memory, pass), pass);
+    if (change || !keepsName(binding, element, pass)) binding.stale = change ? describeChange(change, pass) : "";
+  }
+  return binding.stale === undefined;
+}
+
+function describeChange({ was, now }: Change, pass: Pass): string {
+  const shown = (text: string): string => quote(maskText(text), 80);
+  if (!now) return was === undefined ? "its key or address has changed" : "a text beside it is gone";
+  if (legibleOf([now], pass).length === 0) return "a hidden text beside it has changed";
+  return was === undefined ? `${shown(now.text)} has appeared` : `${shown(was)} has become ${shown(now.text)}`;
+}
