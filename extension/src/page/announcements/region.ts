@@ -1,5 +1,6 @@
 import { LIMITS } from "#protocol/limits.ts";
 import type { Pass } from "../dom/pass.ts";
+import { matches } from "../dom/tree.ts";
 import { blockOf, joinTexts, shownTexts } from "./shown-texts.ts";
 import { type Outlet, Source } from "./source.ts";
 import { countChoices, isToastShaped } from "./toast-shape.ts";
@@ -17,11 +18,11 @@ const LONGEST_TOAST_MS = 15_000;
 const CLOSING_MS = 700;
 
 export function isLive(element: Element): boolean {
-  return element.matches(LIVE) && !element.matches('[aria-live=off],[aria-live=""]');
+  return matches(element, LIVE) && !matches(element, '[aria-live=off],[aria-live=""]');
 }
 
 export function isAlert(element: Element): boolean {
-  return element.matches("[role~=alert],[aria-live=assertive]");
+  return matches(element, "[role~=alert],[aria-live=assertive]");
 }
 
 /** A live region, or a fixed box that may hold toasts. It tells of the text that comes to be seen in it. */

@@ -1,6 +1,6 @@
 import type { Announcement } from "../../common/page-messages.ts";
 import { Pass } from "../dom/pass.ts";
-import { allRoots, ownElements, type Root, shadowOf } from "../dom/tree.ts";
+import { allRoots, matches, ownElements, type Root, shadowOf } from "../dom/tree.ts";
 import { LIVE } from "./region.ts";
 import { type Changed, Regions } from "./regions.ts";
 import type { Outlet } from "./source.ts";
@@ -147,8 +147,8 @@ export class AnnouncementWatch {
   }
 
   #sort(element: Element, live: Element[]): void {
-    if (element.matches(LIVE)) live.push(element);
-    if (element.hasAttribute("aria-invalid") && element.matches(INVALID)) this.#validation.watch(element);
+    if (matches(element, LIVE)) live.push(element);
+    if (element.hasAttribute("aria-invalid") && matches(element, INVALID)) this.#validation.watch(element);
   }
 
   #observe(root: Root): void {
