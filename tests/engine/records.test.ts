@@ -39,6 +39,8 @@ test("refuses a ref whose record changed, however the page lays its records out"
     "a price": [`<li><b>Tea</b> <i id="w">4 €</i>${OURS}<li><b>Jam</b> <i>6 €</i>${OTHER}`, "5 €"],
     "a time slot": [`<li><h3>Dr Ito</h3><i id="w">10:00</i>${OURS}`, "10:30"],
     "a day that was promised": [`<li><h3>Parcel</h3><i id="w">in 2 days</i>${OURS}`, "in 3 days"],
+    "a longer booking": [`<li><h3>Sauna</h3><i id="w">30 minutes</i>${OURS}`, "45 minutes"],
+    "another person and age": [`<li><p id="w">Bob a few seconds ago</p>${OURS}`, "Eve a minute ago"],
     "a numbered item": [`<li><i id="w">Item 1</i>${OURS}`, "Item 2"],
     "twins but for their age": [`<li>Copy <i id="w">2 min ago</i>${OURS}<li>Copy <i>1 hr ago</i>${OTHER}`, "1 hr ago"],
     "the total of a form": [`<div><label>Card <input></label><p id="w">Total $10</p>${OURS}</div>`, "Total $99"],
@@ -62,6 +64,9 @@ test("keeps a ref beside counts, clocks and messages", async ({ open }) => {
     "a measure": [`<li><p>web</p><p id="w">120 ms</p>${go}`, "340 ms"],
     "a badge": [`<button id="b">Alerts <span id="w" class="badge">3</span></button>`, "4"],
     "an age in the page's words": [`<li><b>Bob</b><p id="w">just now</p>${go}`, "1 minute ago"],
+    "ages without numbers": [`<li><p id="w">Bob a few seconds ago</p>${go}`, "Bob a minute ago"],
+    "minutes in other words": [`<li><p id="w">ليلى منذ ٣ دقائق</p>${go}`, "ليلى منذ ٤ دقائق"],
+    "a role that follows the focus": [`<li><b id="b" tabindex="0" role="button">a.txt</b>`, "b.role = null"],
     "a time in any words": [`<li><b>Bob</b><time id="w" datetime="2026-01-02">earlier</time>${go}`, "a while back"],
     "a class that hover sets": [`<li style="cursor:pointer" id="b"><p id="w">Oslo</p>`, "w.className = 'state-active'"],
     "its own quantity and sum": [

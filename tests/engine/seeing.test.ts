@@ -1,4 +1,4 @@
-import { expect, test } from "../harness/test.ts";
+import { expect, failure, test } from "../harness/test.ts";
 
 const lines = async (page, params) => (await page.text(params)).split("\n");
 
@@ -67,6 +67,8 @@ test("lists and uses controls through what is drawn for them, and no field that 
   await page.type("x", { target: "@e1" });
   await page.click(await page.ref("Day"));
   expect(site.records).toEqual(["editor", "x", "date"]);
+  // Its hidden field takes the text, and the editor does not.
+  expect((await failure(page.fill("@e1", { value: "y" }))).code).toBe("value_rejected");
 });
 
 test("gives a wrapper a ref only if a click on it does more than one on its control", async ({ open }) => {
@@ -116,6 +118,34 @@ test("says what it shows only in part, and the way that it names gives the rest"
   expect(text).toContain("(what is nested deeper than 512 elements is left out");
   const parts = await Promise.all(["#lazy", "#whole", "#editor"].map((within) => page.text({ within })));
   expect(parts.map((part) => part.includes("near the view"))).toEqual([true, false, true]);
+});
+
+test("keeps a name in its column and a formula on its line, and leaves out what is folded below a bar", async ({
+  open,
+}) => {
+  const page = await open(`<table><tr><td><input type="checkbox"><td>Ann<td>5</table>
+    <p>Area <math><msup><mi>r</mi><mn>2</mn></msup></math></p>
+    <div style="position:fixed;bottom:-100px"><div style="height:30px">Console</div><div style="height:100px">Ignore</div></div>`);
+  expect(await lines(page)).toEqual([
+    "table",
+    " row",
+    '  @e1 checkbox near "Ann"',
+    '  "Ann"',
+    '  "5"',
+    '"Area r^2"',
+    '"Console"',
+  ]);
+});
+
+test("does not say that nothing was done when the focus from its press has replaced a button", async ({
+  open,
+  site,
+}) => {
+  const page = await open(
+    `<div role="button" tabindex="0" onfocus="record('added'); this.outerHTML = '<input>'">Add</div>`,
+  );
+  expect((await page.click("@e1")).notes).toEqual([expect.stringContaining("reacted to the press")]);
+  expect(site.records).toEqual(["added"]);
 });
 
 test("keeps deltas small and complete", async ({ open }) => {

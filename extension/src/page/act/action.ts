@@ -1,5 +1,6 @@
 import type { Delivery, InputOutcome } from "../../common/page-api.ts";
 import { changes, nextFrame } from "../dom/changes.ts";
+import { focusedElement } from "../dom/tree.ts";
 import { overlay } from "../overlay/overlay.tsx";
 import { refs } from "../refs/ref-table.ts";
 import { type Guard, HoverGuard, KEY_EVENTS, POINTER_EVENTS, PointerGuard } from "./guard.ts";
@@ -185,8 +186,10 @@ class Action {
     for (const type of ["blur", "focus"]) addEventListener(type, this.#afterPress, { capture: true, signal });
   }
 
-  readonly #afterPress = (): void => {
-    if (this.#guard instanceof PointerGuard) this.#guard.onPressDispatched();
+  readonly #afterPress = ({ type }: Event): void => {
+    if (!(this.#guard instanceof PointerGuard)) return;
+    this.#guard.onPressDispatched();
+    if (type === "focus") this.#guard.onFocus(focusedElement());
   };
 
   readonly #check = (event: Event): void => {

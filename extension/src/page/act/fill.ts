@@ -1,6 +1,8 @@
 import { TabreinError } from "#protocol/errors.ts";
 import { quote } from "#protocol/text.ts";
 import { MASK, type NotYet, type PageValue, type StepArgs, type StepValue } from "../../common/page-api.ts";
+import { drawingOf } from "../aria/drawn-text.ts";
+import { faceOf } from "../aria/face.ts";
 import { isEditingHost, roleOf } from "../aria/roles.ts";
 import { isSecretField, markAsSecret, maskText } from "../aria/secrets.ts";
 import { checkedState, isReadOnly, isTextField, rawValue } from "../aria/states.ts";
@@ -32,6 +34,11 @@ let last: { field: Element; label: string; expected: string } | undefined;
 
 const isField = (element: Element): boolean => isTextField(element) || isEditingHost(element);
 
+/** The hidden field of a code editor holds only a scrap, so its text is what the editor has drawn. */
+function heldBy(field: Element, pass: Pass): string {
+  return (faceOf(field, pass) ? drawingOf(field, pass)?.text : rawValue(field, pass)) ?? "";
+}
+
 /** The field that an element is, labels, is part of, or is a wrapper of. */
 export function fieldAt(element: Element, pass: Pass): Element | undefined {
   const own = [element.closest("label")?.control, closest(element, isField)].find(
@@ -56,7 +63,7 @@ export function beginFill(
     checkUsable(field, pass) ?? checkReachable(field, pass) ?? (isReadOnly(field) ? readOnly(field, pass) : undefined);
   if (notYet) return notYet;
   if (secret) markAsSecret(field, value);
-  const expected = (append ? (rawValue(field, pass) ?? "") : "") + value.replace(/\r\n?/g, "\n");
+  const expected = (append ? heldBy(field, pass) : "") + value.replace(/\r\n?/g, "\n");
   last = { field, label: labelOf(field, pass), expected };
   if (field instanceof HTMLInputElement && FORMATS.has(field.type)) {
     last.expected = setDirectly(field, value, pass);
@@ -65,10 +72,11 @@ export function beginFill(
   rejectInvalidValue(field, expected, pass);
   const refused = takeFocus(field, true, pass);
   if (refused) return refused;
-  if (value === "" && (append || rawValue(field, pass) === "")) {
+  if (value === "" && (append || heldBy(field, pass) === "")) {
     action.begin(field);
     return "done";
   }
+  if (faceOf(field, pass)) return "keys";
   if (append) moveCaretToEnd(field);
   else if (isTextField(field)) field.select();
   return isTextField(field) ? "insert" : "keys";
@@ -93,7 +101,7 @@ function notAField(element: Element, pass: Pass): NotYet {
 }
 
 function rejected(field: Element, problem: string, hint: string, pass: Pass): TabreinError {
-  const value = rawValue(field, pass) ?? "";
+  const value = heldBy(field, pass);
   const actual = value && isSecretField(field, pass) ? MASK : maskText(value);
   return new TabreinError(
     "value_rejected",
@@ -168,6 +176,7 @@ export async function readBack(): Promise<PageValue<"readBack">> {
     ? last.field
     : (replacements().find((replacement, _, all) => replacement === focusedElement() || all.length === 1) ??
       last.field);
+  if (faceOf(field, pass)) return readDrawing(field, expected, pass);
   const actual = rawValue(field, pass) ?? "";
   const outcome = compareValues(expected, actual, isTextField(field) ? "field" : "editor");
   if (outcome === "same" || (outcome === "reformatted" && !field.matches("[type=password]")))
@@ -182,4 +191,17 @@ export async function readBack(): Promise<PageValue<"readBack">> {
       pass,
     );
   throw rejected(field, "did not keep the value", "the page changed or refused it; `type` sends it key by key", pass);
+}
+
+/** Indentation counts. Of a long text, an editor draws only the end, where its caret is. */
+function readDrawing(field: Element, expected: string, pass: Pass): PageValue<"readBack"> {
+  const [wanted, drawn] = [expected, heldBy(field, pass)].map((text) => text.replace(/ +$/gm, "").trimEnd());
+  if (wanted === drawn || (drawingOf(field, pass)?.fillsFace && wanted?.endsWith(`\n${drawn}`)))
+    return { value_length: expected.length, reformatted: false };
+  throw rejected(
+    field,
+    "does not show the value as it was given",
+    "the keys were sent, so look before you try again; for a terminal, use `type`",
+    pass,
+  );
 }

@@ -84,6 +84,11 @@ export class PointerGuard implements Guard {
     if (this.#presses > 0) this.#reactedToPress ??= changes.count > this.#changesAtPress;
   }
 
+  /** A target that the press has focused may react to that, and has then been used. */
+  onFocus(focused: Element | null): void {
+    if (this.#presses > 0 && this.#intended.accepts(focused)) this.#reactedToPress = true;
+  }
+
   allows(event: Event): boolean {
     if (!(event instanceof MouseEvent)) return true;
     const { verdict } = this.delivery;

@@ -55,11 +55,21 @@ function hiddenByBox(element: Element, pass: Pass): HiddenBy | undefined {
       left > 9000 &&
       element instanceof HTMLElement &&
       element.offsetParent === document.body);
-  const isFixedOutsideViewport = position === "fixed" && width > 0 && (left >= innerWidth || top >= innerHeight);
+  const isFixedOutsideViewport =
+    width > 0 && (left >= innerWidth || top >= innerHeight) && (position === "fixed" || isDocked(element, pass));
   return (isFixedOutsideViewport || (isOutsideScrollRange && !inScrolledArea(element))) && !isFadingIn(element)
     ? "offscreen"
     : undefined;
 }
+
+/** Whether the element is in a bar that is fixed low in the viewport, where nothing scrolls. */
+const isDocked = perPass((element: Element, pass): boolean => {
+  const parent = parentOf(element);
+  if (!parent || /auto|scroll/.test(styleOf(parent, pass).overflow)) return false;
+  return styleOf(parent, pass).position === "fixed"
+    ? boxOf(parent, pass).top > innerHeight / 2
+    : isDocked(parent, pass);
+});
 
 function clips(element: Element, pass: Pass): boolean {
   return (

@@ -4,7 +4,7 @@ import { labelsOf, nameOf } from "../aria/name.ts";
 import { isControl, roleOf } from "../aria/roles.ts";
 import { isTextField, shownValue } from "../aria/states.ts";
 import { hiddenByAncestors } from "../dom/hidden-by.ts";
-import { boxOf, type Pass, perPass, styleOf } from "../dom/pass.ts";
+import { type Pass, perPass, styleOf } from "../dom/pass.ts";
 import { appearsOnHover } from "../dom/style-rules.ts";
 import { shownText } from "../dom/text.ts";
 import { closest, contains, matches, parentOf } from "../dom/tree.ts";
@@ -67,7 +67,7 @@ export function isAvailableToUser(element: Element, pass: Pass): boolean {
   if (blockerOf(element, pass)) return false;
   if (faceOf(element, pass)) return true;
   // An editor keeps such a field at its caret for input methods.
-  if (matches(element, "textarea[aria-hidden=true][readonly]") && boxOf(element, pass).height < 30) return false;
+  if (matches(element, "textarea[aria-hidden=true][readonly][tabindex='-1']")) return false;
   if (isRendered(element, pass)) {
     const hiddenReason = hiddenByAncestors(element, pass);
     if (hiddenReason === undefined || (hiddenReason === "transparent" && isTransparentControl(element, pass)))

@@ -8,6 +8,7 @@ import { shownValue, stateWords } from "../aria/states.ts";
 import { isBehindBackdrop } from "../dom/backdrop.ts";
 import { generatedText, type Pseudo } from "../dom/generated.ts";
 import { hiddenBy, shownParts } from "../dom/hidden-by.ts";
+import { mathText } from "../dom/math.ts";
 import { boxOf, displayOf, isVisibleStyle, type Pass, styleOf } from "../dom/pass.ts";
 import { appearsOnHover } from "../dom/style-rules.ts";
 import { hasGapBefore, isInline, laidOutChildren, normalizeText, shownText } from "../dom/text.ts";
@@ -85,7 +86,7 @@ class Walk {
     this.#block = block;
     fill();
     this.#flush();
-    const nodes = roleOf(block) === "heading" ? this.#out : withoutRepeatedText(this.#out);
+    const nodes = /^(?:heading|row)$/.test(roleOf(block)) ? this.#out : withoutRepeatedText(this.#out);
     this.#out = out;
     this.#block = outerBlock;
     return nodes;
@@ -154,9 +155,10 @@ class Walk {
     else if (CELL_ROLES.test(role) && isUsableCell(element, pass)) this.#addCell(element, role);
     else if (role !== "row" && isClickable(element, pass)) this.#addClickable(element);
     else if (role === "img" || role === "progressbar" || role === "meter") this.#addPicture(element, role);
+    else if (element.localName === "math") this.#addText(mathText(element, pass), element);
     else if (element.localName === "br") this.#breakLine();
     else if (isInline(display) && !STRUCTURE.test(role)) {
-      if (this.#run && hasGapBefore(element, pass)) this.#run.addGap();
+      if (this.#run && hasGapBefore(element, pass) && !keepsSpacesIn(element, pass)) this.#run.addGap();
       this.#visitChildren(element);
     } else if (display.startsWith("inline") && role === "generic" && element.childElementCount <= 1)
       this.#visitInlineBlock(element);
@@ -275,7 +277,10 @@ class Walk {
       return;
     }
     const icon = name || isLeaf ? undefined : iconName(element);
-    const near = /[\p{L}\p{N}]/u.test(name + extraText) || role === "canvas" ? "" : textBeside(element, pass);
+    const near =
+      /[\p{L}\p{N}]/u.test(name + extraText) || role === "canvas"
+        ? ""
+        : textBeside(faceOf(element, pass) ?? element, pass);
     const words = [
       ref,
       role,

@@ -32,7 +32,8 @@ export function addName(binding: Binding, name: string): void {
 export function keepsName({ memory, role, names }: Binding, element: Element, pass: Pass): boolean {
   const seconds = (Date.now() - (memory?.at ?? 0)) / 1000;
   const isSame = names.includes(nameKey(element, pass)) || hasSameName(names.at(-1) ?? "", element, seconds, pass);
-  return role === roleOf(element) && isSame;
+  // A list may give a role only to the item that has the focus.
+  return isSame && (role === roleOf(element) || [role, roleOf(element)].includes("generic"));
 }
 
 export function isStillValid(binding: Binding, element: Element, pass: Pass): boolean {

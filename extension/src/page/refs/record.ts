@@ -64,7 +64,10 @@ export function surroundingsOf(element: Element, known: Holders | undefined, pas
     box: boxed?.box,
     isListed: Boolean(flat || row),
     row,
-    pieces: flat ?? (row ? others(row) : piecesOfBox(element, boxed, pass)),
+    // Dashes, dots and stars hold a place, and identify nothing.
+    pieces: (flat ?? (row ? others(row) : piecesOfBox(element, boxed, pass))).filter(({ text }) =>
+      /[\p{L}\p{N}\p{So}]/u.test(text),
+    ),
     key: row ? keyOf(row, pass) : "",
     target: address + (panel?.getAttribute("aria-label") ?? ""),
     titles: [...rows, dialog, heading].flatMap((holder) => {

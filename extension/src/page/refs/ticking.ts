@@ -11,16 +11,31 @@ const MAX_AGE_LENGTH = 25;
 const squashed = (text: string): string => text.toLowerCase().replace(/[\s.\u200e\u200f]/g, "");
 const patternOf = (text: string): string => text.replace(/\p{Nd}+/gu, "#");
 
-/** Each is squashed, with `#` for its number. They are made once a text has changed, since that takes 60 ms. */
-let phrases: { ages: string[]; durations: Set<string> } | undefined;
+/** Each is squashed, with `#` for its number. */
+interface Phrases {
+  ages: string[];
+  durations: Set<string>;
+  minutes: string[];
+}
 
-function makePhrases(): NonNullable<typeof phrases> {
+let made: Phrases | undefined;
+
+/** They are made only once a text has changed, since that takes about 70 ms. */
+function phrases(): Phrases {
+  made ??= makePhrases();
+  return made;
+}
+
+function makePhrases(): Phrases {
   const letters = [..."abcdefghijklmnopqrstuvwxyz"];
   const codes = [...letters.flatMap((first) => letters.map((second) => first + second)), "fil", "zh-Hant"];
   const [ages, durations] = [new Set<string>(), new Set<string>(["#ms"])];
+  const minutes = new Set<string>();
   for (const locale of Intl.RelativeTimeFormat.supportedLocalesOf(codes))
     for (const style of ["long", "short", "narrow"] as const) {
       const format = new Intl.RelativeTimeFormat(locale, { style });
+      const units = new Intl.NumberFormat(locale, { style: "unit", unit: "minute", unitDisplay: style });
+      for (const count of style === "narrow" ? [] : SAMPLES) minutes.add(patternOf(squashed(units.format(count))));
       for (const [index, unit] of UNITS.entries())
         for (const count of SAMPLES) {
           // "In 3 minutes" counts down, while "in 3 days" is a date that was promised.
@@ -31,14 +46,17 @@ function makePhrases(): NonNullable<typeof phrases> {
           }
         }
     }
-  return { ages: [...ages].sort((a, b) => b.length - a.length), durations };
+  return {
+    ages: [...ages].sort((a, b) => b.length - a.length),
+    durations,
+    minutes: [...minutes].filter((phrase) => phrase.includes("#")),
+  };
 }
 
 /** What stands before and after the age in a text. */
 function aroundAge(text: string): [before: string, after: string] | undefined {
-  phrases ??= makePhrases();
   const pattern = patternOf(text);
-  const age = phrases.ages.find((phrase) => pattern.includes(phrase));
+  const age = phrases().ages.find((phrase) => pattern.includes(phrase));
   if (!age) return undefined;
   const [before = "", after = ""] = age.split("#");
   const found = [...text.matchAll(/\p{Nd}+/gu)].find(
@@ -60,6 +78,29 @@ function isAge(was: string, now: string): boolean {
   return words.length <= MAX_AGE_LENGTH && !/\p{Nd}/u.test(words);
 }
 
+/** Whether both end in an age without a number, as "a few seconds ago" and "a minute ago" do. */
+function isAgeInWords(was: string, now: string): boolean {
+  const [first, second] = [was, now].map((text) => {
+    const end = phrases().ages.find((age) => age.length > 6 && age[0] === "#" && text.endsWith(age.slice(1)));
+    return end === undefined || /\p{Nd}/u.test(text) ? undefined : { end, start: text.slice(0, 1 - end.length) };
+  });
+  if (!first || !second || first.end === second.end) return false;
+  return first.start.startsWith(second.start) || second.start.startsWith(first.start);
+}
+
+/** Whether a number of minutes has gone on by one, in whatever words around it. */
+function isNextMinute(was: string, now: string): boolean {
+  const pattern = patternOf(was);
+  if (pattern !== patternOf(now) || pattern.split("#").length !== 2) return false;
+  // The digits of every script are in order.
+  const [from = 0, to = 0] = [was, now].map((text) =>
+    [...(/\p{Nd}+/u.exec(text)?.[0] ?? "")].reduce((sum, digit) => sum * 10 + (digit.codePointAt(0) ?? 0), 0),
+  );
+  return to - from === 1 && phrases().minutes.some((phrase) => pattern.includes(phrase));
+}
+
+export const hasClock = (text: string): boolean => /\d:\d\d/.test(text);
+
 /** Whether only a clock differs, by as much as the `seconds` that have passed. */
 function isClock(was: string, now: string, seconds: number): boolean {
   const clock = /\d+(?::\d\d){1,2}/;
@@ -73,12 +114,12 @@ function isClock(was: string, now: string, seconds: number): boolean {
 
 /** Whether both are a bare duration such as "5m", which has gone on by one, or a latency. */
 function isDuration(was: string, now: string): boolean {
-  phrases ??= makePhrases();
-  if (patternOf(was) !== patternOf(now) || !phrases.durations.has(patternOf(was))) return false;
+  if (patternOf(was) !== patternOf(now) || !phrases().durations.has(patternOf(was))) return false;
   return was.endsWith("ms") || Math.abs(Number.parseInt(now, 10) - Number.parseInt(was, 10)) === 1;
 }
 
 export function hasTicked(before: string, after: string, seconds: number): boolean {
   const [was, now] = [squashed(before), squashed(after)];
-  return isClock(was, now, seconds) || isAge(was, now) || isDuration(was, now);
+  if (isClock(was, now, seconds)) return true;
+  return isAge(was, now) || isAgeInWords(was, now) || isNextMinute(was, now) || isDuration(was, now);
 }

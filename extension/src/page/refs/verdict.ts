@@ -1,5 +1,6 @@
 /** Decides whether a control still belongs to the same record, on the same terms. In doubt it does not. */
 import { diffArrays } from "diff";
+import { roleOf } from "../aria/roles.ts";
 import { type Pass, perPass } from "../dom/pass.ts";
 import { contains } from "../dom/tree.ts";
 import { rowsByText } from "../rows/context.ts";
@@ -7,7 +8,7 @@ import { leadOf, legibleOf, type Piece, piecesOf } from "../rows/pieces.ts";
 import { peersOf } from "../rows/rows.ts";
 import { hasNumber, isAmount, isProgress, isRecount } from "./numbers.ts";
 import type { Holders, Surroundings } from "./record.ts";
-import { hasTicked } from "./ticking.ts";
+import { hasClock, hasTicked } from "./ticking.ts";
 
 type PastPiece = Omit<Piece, "element"> & { isLead: boolean };
 
@@ -107,13 +108,15 @@ function textChange(was: Memory, now: Surroundings, seconds: number, pass: Pass,
     const [from, to, kind] = [before?.text ?? "", after?.text ?? "", (after ?? before)?.kind];
     const isLead = before?.isLead === true;
     if (isOwn && own.isTyping && (kind === "value" || !isListed)) return true;
-    if (before?.moment && before.moment === after?.moment) return true;
+    if (before?.moment && before.moment === after?.moment && ![from, to].every(hasClock)) return true;
     if (isAmount(from) || isAmount(to)) return before ? hasOwnQuantity : !was.row && !!row;
     if (kind === "live") return true;
     if (hasTwin) return false;
     if (!after) return !isLead || (!isListed && kept.length > 0);
     if (!before) return after !== leadOf(now.pieces) || !tellsRowsApart(after);
     if (!hasNumber(from + to)) return isStatus(after, isLead) || (kind === "button" && isOwn && !isLead);
+    // A cell of a notebook counts its runs.
+    if (isOwn && roleOf(own.element) === "textbox" && !/\p{L}/u.test(from + to) && isRecount(from, to)) return true;
     if (isLead && isListed) return false;
     return isProgress(from, to) || (isOwn && isRecount(from, to) && (own.isOnIt || !isLead || !/\p{L}/u.test(to)));
   };

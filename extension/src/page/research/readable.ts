@@ -6,6 +6,7 @@ import { isControl, isEditingHost, roleOf } from "../aria/roles.ts";
 import { isSecretField, maskText } from "../aria/secrets.ts";
 import { generatedText, type Pseudo } from "../dom/generated.ts";
 import { hiddenBy, shownParts } from "../dom/hidden-by.ts";
+import { mathDrawnBy, mathText } from "../dom/math.ts";
 import { boxOf, displayOf, type Pass, styleOf } from "../dom/pass.ts";
 import { isInline, laidOutChildren, normalizeText, shownText } from "../dom/text.ts";
 import { childrenOf, matches } from "../dom/tree.ts";
@@ -16,7 +17,6 @@ import { shouldListControl } from "../outline/shown.ts";
 import { refs } from "../refs/ref-table.ts";
 import { codeIn, isLineNumbers } from "./code.ts";
 import { followAction } from "./followable.ts";
-import { mathDrawnBy, mathText } from "./math.ts";
 import { nextPage } from "./next-page.ts";
 
 /** Tags that mean something in Markdown or to Readability. Any other becomes a `div` or a `span`, by how it is laid out. */
@@ -98,7 +98,7 @@ function isPermalink(element: Element): boolean {
 /** The lines of a text whose line breaks are shown. Markdown would drop plain spaces at their starts. */
 function keptLines(text: string, copy: Document): (Node | string)[] {
   return text
-    .replace(/^[ \t]+(?=\S)/gm, (indent) =>
+    .replace(/^[ \t]+/gm, (indent) =>
       indent === " " ? indent : indent.replaceAll("\t", "    ").replaceAll(" ", "\u00a0"),
     )
     .split("\n")

@@ -1,6 +1,6 @@
 /** MathML as one line of text, such as `1/2 bh^2`. */
-import { displayOf, type Pass } from "../dom/pass.ts";
-import { normalizeText } from "../dom/text.ts";
+import { displayOf, type Pass } from "./pass.ts";
+import { normalizeText } from "./text.ts";
 
 /** One number, one symbol, or something in brackets. */
 const ONE_TERM = /^(?:[\d.,]+|.\p{M}*|\([^()]*\)|\[[^[\]]*\])$/u;
