@@ -1,6 +1,8 @@
-import { ownElements, recheckShadowRoots, watchShadowRoots } from "./tree.ts";
+import { ownElements, parentOf, recheckShadowRoots, watchShadowRoots } from "./tree.ts";
 
 const EVERYTHING = { subtree: true, childList: true, attributes: true, characterData: true };
+
+const MAX_RECENT = 200;
 
 /** Counts the document's changes, so that waits need not poll and replies can say whether anything happened. */
 class Changes {
@@ -9,6 +11,9 @@ class Changes {
   readonly #restyledAt = new WeakMap<Node, number>();
   #watched = new WeakSet<ShadowRoot>();
   #count = 0;
+  /** The nodes of the latest changes, each with the count that it brought. */
+  #recent: [count: number, target: WeakRef<Node>][] = [];
+  #forgottenUpTo = 0;
   #startedAt = 0;
 
   start(signal: AbortSignal): void {
@@ -21,7 +26,10 @@ class Changes {
     });
     // Field values and the open state of popovers cause no DOM mutation, so their events are counted instead.
     for (const type of ["input", "change", "toggle"])
-      addEventListener(type, () => this.#countChange(), { capture: true, signal });
+      addEventListener(type, (event) => this.#countChange(event.composedPath().slice(0, 1) as Node[]), {
+        capture: true,
+        signal,
+      });
     signal.addEventListener("abort", () => {
       this.#observer.disconnect();
       this.#watched = new WeakSet();
@@ -33,6 +41,18 @@ class Changes {
   get count(): number {
     this.#onMutations(this.#observer.takeRecords());
     return this.#count;
+  }
+
+  /** The elements in which something has changed since `count`. `undefined` if that is too much to know. */
+  touchedSince(count: number): Set<Node> | undefined {
+    if (count < this.#forgottenUpTo) return undefined;
+    const touched = new Set<Node>();
+    for (const [at, weak] of this.#recent) {
+      let node: Node | null | undefined = at > count ? weak.deref() : null;
+      for (; node && !touched.has(node); node = node instanceof ShadowRoot ? node.host : parentOf(node))
+        touched.add(node);
+    }
+    return touched;
   }
 
   /** Whether a script has recently written the element's inline style, which is how scripts animate elements. */
@@ -64,11 +84,13 @@ class Changes {
     const now = performance.now();
     for (const { attributeName, target } of pageRecords)
       if (attributeName === "style") this.#restyledAt.set(target, now);
-    this.#countChange();
+    this.#countChange(pageRecords.slice(0, MAX_RECENT + 1).map(({ target }) => target));
   }
 
-  #countChange(): void {
+  #countChange(targets: Node[]): void {
     this.#count++;
+    if (this.#recent.length + targets.length > MAX_RECENT) [this.#recent, this.#forgottenUpTo] = [[], this.#count];
+    else for (const target of targets) this.#recent.push([this.#count, new WeakRef(target)]);
     for (const listener of [...this.#listeners]) listener();
   }
 }

@@ -2,7 +2,7 @@
  * Why an element that is laid out cannot be seen. How it is painted holds for all that is in it. Where its box is does not:
  * a panel that is fixed in the viewport shows, though its parent has no height or is far above the page.
  */
-import { boxOf, displayOf, type Pass, perPass, styleOf } from "./pass.ts";
+import { boxOf, displayOf, type Pass, perPass, styleOf, viewportOf } from "./pass.ts";
 import { childrenOf, closest, contains, matches, parentOf } from "./tree.ts";
 
 export type HiddenBy = "transparent" | "collapsed" | "offscreen";
@@ -55,8 +55,9 @@ function hiddenByBox(element: Element, pass: Pass): HiddenBy | undefined {
       left > 9000 &&
       element instanceof HTMLElement &&
       element.offsetParent === document.body);
+  const [viewWidth, viewHeight] = viewportOf(document, pass);
   const isFixedOutsideViewport =
-    width > 0 && (left >= innerWidth || top >= innerHeight) && (position === "fixed" || isDocked(element, pass));
+    width > 0 && (left >= viewWidth || top >= viewHeight) && (position === "fixed" || isDocked(element, pass));
   return (isFixedOutsideViewport || (isOutsideScrollRange && !inScrolledArea(element))) && !isFadingIn(element)
     ? "offscreen"
     : undefined;

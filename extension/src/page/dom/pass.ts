@@ -36,6 +36,7 @@ export function queryAll(selector: string, pass: Pass): Element[] {
   return roots(pass).flatMap((root) => [...root.querySelectorAll(selector)]);
 }
 
+export const viewportOf = perPass((_: Document): [width: number, height: number] => [innerWidth, innerHeight]);
 export const styleOf = perPass((element: Element): CSSStyleDeclaration => getComputedStyle(element));
 export const displayOf = perPass((element: Element, pass): string => styleOf(element, pass).display);
 export const boxOf = perPass((element: Element): DOMRect => element.getBoundingClientRect());

@@ -1,7 +1,7 @@
 /** What the page's style sheets tell that computed styles do not, or only slowly. */
 import { hiddenBy } from "./hidden-by.ts";
 import { displayOf, type Pass, perPass } from "./pass.ts";
-import { matches, shadowOf } from "./tree.ts";
+import { matches } from "./tree.ts";
 
 /**
  * What a rule does to the elements of a selector. On hover it shows them, gives them another place or size, or gives
@@ -30,8 +30,7 @@ export function getsPointerOnHover(element: Element, pass: Pass): boolean {
 
 /** Reading the style of `::before` and `::after` is slow, so it is done only where this says yes. */
 export function mayHaveGeneratedText(element: Element, pass: Pass): boolean {
-  const root = element.getRootNode();
-  return root !== document || writtenIn(root, pass).has(element) || shadowOf(element) !== null;
+  return writtenIn(document, pass).has(element) || element.shadowRoot !== null || element.getRootNode() !== document;
 }
 
 function elementsWith(effect: Effect): (root: Node, pass: Pass) => Set<Element> {

@@ -49,7 +49,7 @@ export function matches(element: Element, selector: string): boolean {
 }
 
 export function parentOf(node: Node): Element | null {
-  const parent = builtIn(node, "parentNode");
+  const parent = node instanceof HTMLFormElement ? builtIn(node, "parentNode") : node.parentNode;
   if (parent instanceof ShadowRoot) return parent.host;
   if (!(parent instanceof Element)) return null;
   const root = shadowOf(parent);
@@ -63,9 +63,11 @@ export function childrenOf(element: Element): Node[] {
     element.localName === "slot" && element instanceof HTMLSlotElement ? element.assignedNodes() : undefined;
   if (assigned?.length) return assigned;
   const children: Node[] = [];
-  for (let child = builtIn(shadowOf(element) ?? element, "firstChild"); child; child = builtIn(child, "nextSibling")) {
+  const holder = shadowOf(element) ?? element;
+  // This is the hottest loop of a snapshot, and `builtIn` is slower than a plain access.
+  let child = holder instanceof HTMLFormElement ? builtIn(holder, "firstChild") : holder.firstChild;
+  for (; child; child = child instanceof HTMLFormElement ? builtIn(child, "nextSibling") : child.nextSibling)
     if (!ownElements.has(child)) children.push(child);
-  }
   return children;
 }
 

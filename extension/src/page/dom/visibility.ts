@@ -1,6 +1,6 @@
 import { textMatchesBackground } from "./colour.ts";
 import { hiddenByAncestors } from "./hidden-by.ts";
-import { boxOf, displayOf, isVisibleStyle, type Pass, perPass, styleOf } from "./pass.ts";
+import { boxOf, displayOf, isVisibleStyle, type Pass, perPass, styleOf, viewportOf } from "./pass.ts";
 import { childrenOf, closest } from "./tree.ts";
 
 /** Whether the element takes up room on the page. It may still be transparent, covered or scrolled away. */
@@ -63,7 +63,6 @@ export function blockerOf(element: Element, pass: Pass): Element | undefined {
   if (nearest?.hasAttribute("inert")) return nearest;
   return nearest === modal || nearest?.getRootNode() instanceof ShadowRoot ? undefined : modal;
 }
-const viewportOf = perPass((_: Document): [number, number] => [innerWidth, innerHeight]);
 
 export function isOnScreen(element: Element, pass: Pass): boolean {
   const { top, bottom, left, right } = boxOf(element, pass);

@@ -10,7 +10,7 @@ import { generatedText, type Pseudo } from "../dom/generated.ts";
 import { hiddenBy, shownParts } from "../dom/hidden-by.ts";
 import { mathText } from "../dom/math.ts";
 import { boxOf, displayOf, isVisibleStyle, type Pass, styleOf } from "../dom/pass.ts";
-import { appearsOnHover } from "../dom/style-rules.ts";
+import { appearsOnHover, mayHaveGeneratedText } from "../dom/style-rules.ts";
 import { hasGapBefore, isInline, laidOutChildren, normalizeText, shownText } from "../dom/text.ts";
 import { childrenOf, contains, matches, parentOf, shadowOf } from "../dom/tree.ts";
 import { hasIllegibleText, isRendered, isVisibleToUser, openModal } from "../dom/visibility.ts";
@@ -172,7 +172,8 @@ class Walk {
       return;
     }
     this.#depth++;
-    this.#addGenerated(element, "::before");
+    const hasGenerated = this.#controlsOnlyDepth === 0 && mayHaveGeneratedText(element, pass);
+    if (hasGenerated) this.#addGenerated(element, "::before");
     for (const child of laidOutChildren(element, pass)) {
       if (child instanceof Text) this.#addText(child.data, element);
       else if (!(child instanceof Element)) continue;
@@ -180,7 +181,7 @@ class Walk {
         this.#visitShown(child, displayOf(child, pass));
       else this.#visit(child);
     }
-    this.#addGenerated(element, "::after");
+    if (hasGenerated) this.#addGenerated(element, "::after");
     this.#depth--;
   }
 
@@ -194,7 +195,7 @@ class Walk {
   }
 
   #addGenerated(element: Element, pseudo: Pseudo): void {
-    const text = this.#controlsOnlyDepth === 0 && generatedText(element, pseudo, this.#pass);
+    const text = generatedText(element, pseudo, this.#pass);
     if (text) this.#currentRun().addText(text);
   }
 

@@ -1,7 +1,9 @@
 import { quote } from "#protocol/text.ts";
 import { roleOf } from "../aria/roles.ts";
 import { maskText } from "../aria/secrets.ts";
-import type { Pass } from "../dom/pass.ts";
+import { changes } from "../dom/changes.ts";
+import { type Pass, perPass } from "../dom/pass.ts";
+import { contains } from "../dom/tree.ts";
 import { legibleOf } from "../rows/pieces.ts";
 import { surroundingsOf } from "./record.ts";
 import { hasSameName, nameKey } from "./renames.ts";
@@ -27,6 +29,30 @@ const MAX_NAMES = 4;
 export function addName(binding: Binding, name: string): void {
   const { names } = binding;
   if (!names.includes(name)) binding.names = [...names.slice(0, 1), ...names.slice(1).slice(2 - MAX_NAMES), name];
+}
+
+const touchedSince = perPass((count: number): Set<Node> | undefined => changes.touchedSince(count));
+
+/**
+ * Whether no change since `count` was in the element or in what it is known by. A style sheet or a field's value may
+ * still differ, so this only saves work where the full check follows before any action.
+ */
+export function isUntouched({ memory }: Binding, element: Element, count: number, pass: Pass): boolean {
+  const touched = touchedSince(count, pass);
+  if (!memory || !touched) return false;
+  if (touched.size === 0) return true;
+  const { row, box, titles, pieces } = memory;
+  const around =
+    row?.deref() ??
+    box?.deref() ??
+    (memory.target && pieces.length === 0 ? element : element.parentElement?.parentElement);
+  return (
+    !pieces.some(({ kind }) => kind === "value") &&
+    [around, ...titles.map(({ holder }) => holder.deref())].every(
+      (holder) => holder?.isConnected && !touched.has(holder),
+    ) &&
+    contains(around ?? element, element)
+  );
 }
 
 export function keepsName({ memory, role, names }: Binding, element: Element, pass: Pass): boolean {

@@ -3,7 +3,7 @@ import { CONTROL_SELECTOR } from "../aria/roles.ts";
 import { checkedState, stateWords } from "../aria/states.ts";
 import { changes } from "../dom/changes.ts";
 import { Pass } from "../dom/pass.ts";
-import { addName, type Binding } from "./binding.ts";
+import { addName, type Binding, isUntouched } from "./binding.ts";
 import { surroundingsOf } from "./record.ts";
 import { isRename, nameKey } from "./renames.ts";
 import { changeOf, memoryOf, type OwnAction } from "./verdict.ts";
@@ -24,6 +24,7 @@ const toggleState = (element: Element): string | undefined =>
 
 export function followAction(element: Element, { byElement, byNumber }: Bindings, signal: AbortSignal): void {
   const binding = byElement.get(element);
+  const countBefore = changes.count;
   const state = toggleState(element);
   let [until, isTyping] = [performance.now() + OWN_CHANGE_MS, false];
   const follow = (): void => {
@@ -31,8 +32,11 @@ export function followAction(element: Element, { byElement, byNumber }: Bindings
     const pass = new Pass();
     const box = binding.memory?.row?.deref() ?? element.parentElement?.parentElement;
     const neighbours = box?.querySelectorAll(CONTROL_SELECTOR) ?? [];
-    for (const control of new Set([element, ...(neighbours.length > MAX_NEIGHBOURS ? [] : neighbours)]))
-      adopt(byElement.get(control), control, { element, isOnIt: control === element, isTyping }, pass);
+    for (const control of new Set([element, ...(neighbours.length > MAX_NEIGHBOURS ? [] : neighbours)])) {
+      const bound = byElement.get(control);
+      if (bound && !isUntouched(bound, control, countBefore, pass))
+        adopt(bound, control, { element, isOnIt: control === element, isTyping }, pass);
+    }
     const name = nameKey(element, pass);
     if (binding.names.includes(name) || isNameOfAnother(name, binding, byNumber, pass)) return;
     if (isTyping || state !== toggleState(element) || isRename(binding.names[0] ?? "", name)) addName(binding, name);
@@ -46,12 +50,13 @@ export function followAction(element: Element, { byElement, byNumber }: Bindings
   changes.subscribe(follow, signal);
 }
 
-function adopt(binding: Binding | undefined, control: Element, own: OwnAction, pass: Pass): void {
-  if (!binding?.memory || binding.stale !== undefined) return;
+function adopt(binding: Binding, control: Element, own: OwnAction, pass: Pass): void {
+  if (!binding.memory || binding.stale !== undefined) return;
   const around = surroundingsOf(control, binding.memory, pass);
   // A text that is gone is not forgotten, since another record's may come in its place.
   const isEmptied = around.pieces.length < binding.memory.pieces.length && !own.isTyping;
-  if (!isEmptied && !changeOf(binding.memory, around, pass, own)) binding.memory = memoryOf(around, pass);
+  if (!isEmptied && !changeOf(binding.memory, around, pass, own))
+    binding.memory = memoryOf(around, pass, binding.memory.label);
 }
 
 /** A name that another element has just lost is not a rename: the list has reused its elements for other records. */

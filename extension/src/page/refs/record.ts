@@ -1,7 +1,7 @@
 /** Which record a control belongs to: what the page shows around it, and the keys and addresses that go with that. */
 import { CHECKABLE_ROLES, CONTROL_SELECTOR, isDialog, roleOf } from "../aria/roles.ts";
 import { isTextField } from "../aria/states.ts";
-import { boxOf, displayOf, type Pass, perPass, queryAll } from "../dom/pass.ts";
+import { boxOf, displayOf, type Pass, perPass } from "../dom/pass.ts";
 import { closest, contains, matches, parentOf } from "../dom/tree.ts";
 import { boxAround, isOwnRow, labelOf } from "../rows/context.ts";
 import { flatRowOf } from "../rows/flat-rows.ts";
@@ -30,7 +30,18 @@ const MAX_ROWS = 4;
 /** The row or box that an element had. It stays that, however the list shrinks or the box grows. */
 export type Holders = Partial<Record<"row" | "box", WeakRef<Element>>>;
 
+const answers = perPass((_: Document): Map<Element, [Holders | undefined, Surroundings]> => new Map());
+
+/** A snapshot asks twice: to check a ref, and to note how things are now. */
 export function surroundingsOf(element: Element, known: Holders | undefined, pass: Pass): Surroundings {
+  const [asked, answer] = answers(document, pass).get(element) ?? [];
+  if (answer && asked === known) return answer;
+  const surroundings = findSurroundings(element, known, pass);
+  answers(document, pass).set(element, [known, surroundings]);
+  return surroundings;
+}
+
+function findSurroundings(element: Element, known: Holders | undefined, pass: Pass): Surroundings {
   const still = (holder: Element | undefined): Element | undefined =>
     holder && contains(holder, element) ? holder : undefined;
   const address = element.localName === "a" ? (element.getAttribute("href") ?? "") : "";
@@ -56,10 +67,8 @@ export function surroundingsOf(element: Element, known: Holders | undefined, pas
   const isInForm = isTextField(element) && !rows.some(isDeclaredRow);
   const heading = (!(row || flat) || isInForm) && headingAbove(element, pass);
   const panel = closest(parentOf(element), (outer) => /^(?:menu|dialog|alertdialog)$/.test(roleOf(outer)));
-  const boxed =
-    flat || row || roleOf(element) === "tab"
-      ? undefined
-      : boxAround(element, pass, dialog ?? still(known?.box?.deref()));
+  const isMenuEntry = roleOf(element) === "tab" || (address.length > 1 && element.parentElement?.localName === "li");
+  const boxed = flat || row || isMenuEntry ? undefined : boxAround(element, pass, dialog ?? still(known?.box?.deref()));
   return {
     box: boxed?.box,
     isListed: Boolean(flat || row),
@@ -80,6 +89,8 @@ export function surroundingsOf(element: Element, known: Holders | undefined, pas
 /** Too much changes in such a row for all of it to count. Its lead does. */
 const isTall = (row: Element, pass: Pass): boolean => boxOf(row, pass).height > Math.max(innerHeight, 800);
 
+const wordsOfName = perPass(wordsOf);
+
 /** Columns and toolbars look like rows too. A row of plain elements needs a peer with a control like this one. */
 function isRecordRow(row: Element, element: Element, pass: Pass): boolean {
   if (isDialog(row)) return false;
@@ -90,7 +101,7 @@ function isRecordRow(row: Element, element: Element, pass: Pass): boolean {
     roleOf(other) === roleOf(element) &&
     (CHECKABLE_ROLES.has(roleOf(other)) ||
       labelOf(other, pass) === name ||
-      !wordsOf(labelOf(other, pass)).isDisjointFrom(wordsOf(name)));
+      !wordsOfName(labelOf(other, pass), pass).isDisjointFrom(wordsOfName(name, pass)));
   return peersOf(row, pass)
     .slice(0, 4)
     .some((peer) => peer !== row && peer.querySelectorAll(element.localName).values().take(10).some(isAlike));
@@ -122,7 +133,8 @@ function piecesOfBox(element: Element, found: ReturnType<typeof boxAround>, pass
 }
 
 const linksByText = perPass(
-  (_: Document, pass): Map<string, Element[]> => Map.groupBy(queryAll("a[href]", pass), (link) => link.textContent),
+  (root: Node): Map<string, Element[]> =>
+    Map.groupBy((root as ParentNode).querySelectorAll("a[href]"), (link) => link.textContent),
 );
 
 /** A link in running text, or with a text that no other has, leads where its address says, whatever is around it. */
@@ -130,5 +142,5 @@ function standsAlone(link: Element, address: string, pass: Pass): boolean {
   if (link.hasAttribute("onclick") || link.hasAttribute("role") || /^javascript:/i.test(address)) return false;
   if (address[0] === "#") return document.getElementById(address.slice(1)) !== null;
   const isInSentence = link.parentElement?.localName === "p" && link.nextSibling instanceof Text;
-  return isInSentence || linksByText(document, pass).get(link.textContent)?.length === 1;
+  return isInSentence || linksByText(link.getRootNode(), pass).get(link.textContent)?.length === 1;
 }

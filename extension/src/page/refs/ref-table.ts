@@ -8,7 +8,7 @@ import { changes } from "../dom/changes.ts";
 import { Pass, perPass, queryAll } from "../dom/pass.ts";
 import { isRendered } from "../dom/visibility.ts";
 import { contextOf, labelOf } from "../rows/context.ts";
-import { addName, type Binding, isStillValid, keepsName } from "./binding.ts";
+import { addName, type Binding, isStillValid, isUntouched, keepsName } from "./binding.ts";
 import { followAction } from "./own-action.ts";
 import { surroundingsOf } from "./record.ts";
 import { nameKey } from "./renames.ts";
@@ -59,9 +59,15 @@ class RefTable {
     this.#numbers.noteUse();
     const known = this.#byElement.get(element);
     const now = changeCount(document, pass);
-    // Without a DOM change, only a style sheet or a field's value can differ, and `peek` checks both before any action.
-    if (known?.seenAt === now && known.stale === undefined && known.names.includes(nameKey(element, pass)))
+    const isAsSeen =
+      known?.seenAt !== undefined &&
+      known.stale === undefined &&
+      isUntouched(known, element, known.seenAt, pass) &&
+      known.names.includes(nameKey(element, pass));
+    if (isAsSeen) {
+      known.seenAt = now;
       return formatRef(known.number);
+    }
     const ref = this.bind(element, pass);
     const binding = this.#byElement.get(element);
     if (binding) binding.seenAt = now;

@@ -18,17 +18,24 @@ interface Phrases {
   minutes: string[];
 }
 
-let made: Phrases | undefined;
+const made = new Map<string, Phrases>();
 
-/** They are made only once a text has changed, since that takes about 70 ms. */
-function phrases(): Phrases {
-  made ??= makePhrases();
-  return made;
+/** Pages often declare the wrong language, so all are asked. That takes 70 ms once, and is done only where it can tell. */
+function phrasesFor(texts: string[]): Phrases {
+  // Only some languages, none of them in Latin letters, have a form such as "two minutes ago" without its number.
+  const mayBeAny = texts.some((text) => /\p{L}/u.test(text) && /\p{Nd}|[\p{sc=Arabic}\p{sc=Hebrew}]/u.test(text));
+  const key = mayBeAny ? "all" : "usual";
+  const letters = [..."abcdefghijklmnopqrstuvwxyz"];
+  const codes = (): string[] =>
+    mayBeAny
+      ? [...letters.flatMap((first) => letters.map((second) => first + second)), "fil", "zh-Hant"]
+      : ["en", navigator.language];
+  const phrases = made.get(key) ?? makePhrases(codes());
+  made.set(key, phrases);
+  return phrases;
 }
 
-function makePhrases(): Phrases {
-  const letters = [..."abcdefghijklmnopqrstuvwxyz"];
-  const codes = [...letters.flatMap((first) => letters.map((second) => first + second)), "fil", "zh-Hant"];
+function makePhrases(codes: string[]): Phrases {
   const [ages, durations] = [new Set<string>(), new Set<string>(["#ms"])];
   const minutes = new Set<string>();
   for (const locale of Intl.RelativeTimeFormat.supportedLocalesOf(codes))
@@ -54,9 +61,9 @@ function makePhrases(): Phrases {
 }
 
 /** What stands before and after the age in a text. */
-function aroundAge(text: string): [before: string, after: string] | undefined {
+function aroundAge(text: string, phrases: Phrases): [before: string, after: string] | undefined {
   const pattern = patternOf(text);
-  const age = phrases().ages.find((phrase) => pattern.includes(phrase));
+  const age = phrases.ages.find((phrase) => pattern.includes(phrase));
   if (!age) return undefined;
   const [before = "", after = ""] = age.split("#");
   const found = [...text.matchAll(/\p{Nd}+/gu)].find(
@@ -69,8 +76,8 @@ function aroundAge(text: string): [before: string, after: string] | undefined {
 }
 
 /** Whether only an age differs. One of the two may be in the page's own words, such as "just now". */
-function isAge(was: string, now: string): boolean {
-  const [first, second] = [aroundAge(was), aroundAge(now)];
+function isAge(was: string, now: string, phrases: Phrases): boolean {
+  const [first, second] = [aroundAge(was, phrases), aroundAge(now, phrases)];
   if (first && second) return first[0] === second[0] && first[1] === second[1];
   const [around, other] = first ? [first, now] : [second, was];
   if (!around || !other.startsWith(around[0]) || !other.endsWith(around[1])) return false;
@@ -79,9 +86,9 @@ function isAge(was: string, now: string): boolean {
 }
 
 /** Whether both end in an age without a number, as "a few seconds ago" and "a minute ago" do. */
-function isAgeInWords(was: string, now: string): boolean {
+function isAgeInWords(was: string, now: string, phrases: Phrases): boolean {
   const [first, second] = [was, now].map((text) => {
-    const end = phrases().ages.find((age) => age.length > 6 && age[0] === "#" && text.endsWith(age.slice(1)));
+    const end = phrases.ages.find((age) => age.length > 6 && age[0] === "#" && text.endsWith(age.slice(1)));
     return end === undefined || /\p{Nd}/u.test(text) ? undefined : { end, start: text.slice(0, 1 - end.length) };
   });
   if (!first || !second || first.end === second.end) return false;
@@ -89,14 +96,14 @@ function isAgeInWords(was: string, now: string): boolean {
 }
 
 /** Whether a number of minutes has gone on by one, in whatever words around it. */
-function isNextMinute(was: string, now: string): boolean {
+function isNextMinute(was: string, now: string, phrases: Phrases): boolean {
   const pattern = patternOf(was);
   if (pattern !== patternOf(now) || pattern.split("#").length !== 2) return false;
   // The digits of every script are in order.
   const [from = 0, to = 0] = [was, now].map((text) =>
     [...(/\p{Nd}+/u.exec(text)?.[0] ?? "")].reduce((sum, digit) => sum * 10 + (digit.codePointAt(0) ?? 0), 0),
   );
-  return to - from === 1 && phrases().minutes.some((phrase) => pattern.includes(phrase));
+  return to - from === 1 && phrases.minutes.some((phrase) => pattern.includes(phrase));
 }
 
 export const hasClock = (text: string): boolean => /\d:\d\d/.test(text);
@@ -113,13 +120,14 @@ function isClock(was: string, now: string, seconds: number): boolean {
 }
 
 /** Whether both are a bare duration such as "5m", which has gone on by one, or a latency. */
-function isDuration(was: string, now: string): boolean {
-  if (patternOf(was) !== patternOf(now) || !phrases().durations.has(patternOf(was))) return false;
+function isDuration(was: string, now: string, phrases: Phrases): boolean {
+  if (patternOf(was) !== patternOf(now) || !phrases.durations.has(patternOf(was))) return false;
   return was.endsWith("ms") || Math.abs(Number.parseInt(now, 10) - Number.parseInt(was, 10)) === 1;
 }
 
 export function hasTicked(before: string, after: string, seconds: number): boolean {
   const [was, now] = [squashed(before), squashed(after)];
   if (isClock(was, now, seconds)) return true;
-  return isAge(was, now) || isAgeInWords(was, now) || isNextMinute(was, now) || isDuration(was, now);
+  const phrases = phrasesFor([was, now]);
+  return [isAge, isAgeInWords, isNextMinute, isDuration].some((test) => test(was, now, phrases));
 }

@@ -22,7 +22,12 @@ export interface Memory extends Pick<Surroundings, "isListed" | "key" | "target"
   at: number;
 }
 
-export function memoryOf({ isListed, row, box, pieces, key, target, titles }: Surroundings, pass: Pass): Memory {
+/** A `label` that is given saves the layout that it takes to find one. */
+export function memoryOf(
+  { isListed, row, box, pieces, key, target, titles }: Surroundings,
+  pass: Pass,
+  label?: string,
+): Memory {
   const lead = leadOf(pieces);
   const named = lead ?? titles[0]?.lead;
   return {
@@ -39,7 +44,7 @@ export function memoryOf({ isListed, row, box, pieces, key, target, titles }: Su
       isLead: piece === lead,
     })),
     titles: titles.map(({ holder, lead: { text } }) => ({ holder: new WeakRef(holder), text })),
-    label: legibleOf(named ? [named] : [], pass)[0]?.text ?? "",
+    label: label ?? legibleOf(named ? [named] : [], pass)[0]?.text ?? "",
     at: Date.now(),
   };
 }
