@@ -30,7 +30,9 @@ export async function tokensOfRealApps(entries) {
       for (const [screen, [app, path, text]] of Object.entries(SCREENS)) {
         await entry.tool.open(apps[app].url + path);
         const hasText = `document.body.innerText.includes(${JSON.stringify(text)})`;
-        await until(() => inPage(entry, apps[app].url, hasText).catch(() => false), screen, 90_000);
+        // A question that is asked while the page is being replaced may never be answered.
+        const isShown = () => Promise.race([inPage(entry, apps[app].url, hasText).catch(() => false), sleep(3000)]);
+        await until(isShown, screen, 60_000);
         await sleep(2000);
         const snapshot = await entry.tool.snapshot();
         assert.ok(snapshot.includes(text), `${entry.name} left “${text}” out of ${screen}`);

@@ -148,6 +148,14 @@ test("does not say that nothing was done when the focus from its press has repla
   expect(site.records).toEqual(["added"]);
 });
 
+test("does not take a cover that a field's blur has raised for the button's own reaction", async ({ open, site }) => {
+  const page = await open(`<input onblur="cover.hidden = false"><button onclick="record('sent')">Send</button>
+    <div id="cover" hidden style="position:fixed;inset:0"></div>`);
+  await page.fill("input", { value: "Ann" });
+  expect((await failure(page.click("button", { timeout_ms: 500 }))).code).toBe("timeout");
+  expect(site.records).toEqual([]);
+});
+
 test("keeps deltas small and complete", async ({ open }) => {
   const page = await open(`<div id="list"><button>One</button><button>Two</button><button>Three</button></div>
     <button onclick="out.textContent = 'Disk is full'; list.append(list.firstChild)">Go</button><p id="out"></p>

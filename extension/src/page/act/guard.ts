@@ -68,6 +68,7 @@ export class PointerGuard implements Guard {
   #releasesLeft: number;
   #presses = 0;
   #changesAtPress = 0;
+  #changesAtFocus = Number.POSITIVE_INFINITY;
   #reactedToPress: boolean | undefined;
 
   constructor(intended: IntendedTarget, clicks: number, pressOnly: boolean) {
@@ -86,7 +87,7 @@ export class PointerGuard implements Guard {
 
   /** A target that the press has focused may react to that, and has then been used. */
   onFocus(focused: Element | null): void {
-    if (this.#presses > 0 && this.#intended.accepts(focused)) this.#reactedToPress = true;
+    if (this.#presses > 0 && this.#intended.accepts(focused)) this.#changesAtFocus = changes.count;
   }
 
   allows(event: Event): boolean {
@@ -111,6 +112,7 @@ export class PointerGuard implements Guard {
     this.delivery.verdict = isOnTarget ? "hit" : isFirst ? "missed" : "cut";
     this.delivery.unfinished = true;
     this.#changesAtPress = changes.count;
+    this.#changesAtFocus = Number.POSITIVE_INFINITY;
     this.#reactedToPress = undefined;
   }
 
@@ -118,6 +120,7 @@ export class PointerGuard implements Guard {
     if (this.#releasesLeft-- <= 0) return;
     this.delivery.unfinished = this.#releasesLeft > 0;
     this.onPressDispatched();
+    this.#reactedToPress ||= changes.count > this.#changesAtFocus;
     const missed = this.#presses === 1 ? "missed" : "cut";
     const hit = elementAt(event.clientX, event.clientY);
     if (this.#intended.accepts(hit)) {
