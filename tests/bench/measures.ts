@@ -86,7 +86,9 @@ export async function todos(entry, url, way) {
 }
 
 export function footprint({ tool: { pids, toolList } }) {
-  const sizes = pids && execFileSync("ps", ["-o", "rss=", "-p", pids().join()], { encoding: "utf8" });
+  // A daemon that no measure has needed yet is not running.
+  const ids = pids?.().join();
+  const sizes = ids ? execFileSync("ps", ["-o", "rss=", "-p", ids], { encoding: "utf8" }) : undefined;
   return {
     memory: sizes?.match(/\d+/g).reduce((sum, kib) => sum + (kib * 1024) / 1e6, 0),
     listTokens: toolList && countTokens(toolList),
