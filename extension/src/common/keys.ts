@@ -139,6 +139,17 @@ export function parseChord(typed: string, held: string[], mac: boolean): Chord {
   return { modifiers: [...new Set(modifiers)], key };
 }
 
+/** What the browser does with the system's clipboard on a shortcut. */
+export function clipboardCommand({ modifiers, key }: Chord): "copy" | "cut" | "paste" | undefined {
+  const held = modifiers.toSorted().join("+");
+  if (key.code === "Insert") return held === "Shift" ? "paste" : held === "Control" ? "copy" : undefined;
+  if (key.code === "Delete") return held === "Shift" ? "cut" : undefined;
+  if (key.code === "KeyV")
+    return /^(?:Alt\+(?=Meta\+Shift))?(?:Control|Meta)(?:\+Shift)?$/.test(held) ? "paste" : undefined;
+  if (!/^(?:Control|Meta)$/.test(held)) return undefined;
+  return key.code === "KeyC" ? "copy" : key.code === "KeyX" ? "cut" : undefined;
+}
+
 function parseKey(typed: string, modifiers: Modifier[]): Key {
   if ([...typed].length === 1) {
     const [characters] = TYPING_KEYS.find(([pair]) => pair.includes(typed)) ?? [];

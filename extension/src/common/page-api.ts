@@ -1,5 +1,7 @@
 import type { ElementState } from "#protocol/element-states.ts";
 import type { ElementSummary, Target } from "#protocol/target.ts";
+import type { Delivery, InputOutcome, Point } from "./input.ts";
+import type { Clipboard, Filled, Scrolled, ScrollOptions, Selected, Turn } from "./routine.ts";
 import type { ListedTable, TableSummary, TableView, TableViewOptions } from "./table-view.ts";
 
 /** The name of the port that each frame's page script opens to the worker. */
@@ -11,14 +13,9 @@ export const PAGE_GLOBAL = "tabreinPage";
 /** The placeholder for a frame's text in Markdown, followed by the frame's number. It never occurs in page text. */
 export const FRAME_MARK = "\ufdd0";
 
-export type LazyScript = "markdown" | "pdf" | "axe";
+export type LazyScript = "markdown" | "pdf" | "axe" | "sanitize";
 
 export const MASK = "•••";
-
-export interface Point {
-  x: number;
-  y: number;
-}
 
 export interface Box extends Point {
   width: number;
@@ -39,6 +36,8 @@ export interface NotYet {
   matchesNothing?: boolean;
   /** Hovering over this point may reveal the element. */
   hoverAt?: Point;
+  /** Waiting is of no use once the page has been at rest for this long. With 0, it is of no use at all. */
+  patienceMs?: number;
 }
 
 export function isNotYet(value: unknown): value is NotYet {
@@ -92,25 +91,6 @@ export type Expectation =
 
 export type PointerPurpose = "click" | "hover" | "grab" | "drop";
 
-/** What the page saw of the input that the worker sent. */
-export interface Delivery {
-  /** `missed` input was blocked before the page saw it, so it can be sent again. `cut` input was blocked halfway. */
-  verdict: "unseen" | "hit" | "missed" | "cut";
-  /** The press has arrived, and its release has not. */
-  unfinished?: boolean;
-  note?: string;
-}
-
-export interface InputOutcome extends Delivery {
-  changed: boolean;
-  /** A timer or an animation that the action started has not finished. */
-  pending: boolean;
-  /** The page has started to navigate to another document, or to download a file. */
-  leaving: boolean;
-  /** The browser's own drag and drop ended in a drop. */
-  dropped?: boolean;
-}
-
 /** What can be done with the one element that a target matches. Any step may also return `NotYet`. */
 export interface ElementSteps {
   /**
@@ -123,17 +103,23 @@ export interface ElementSteps {
     clicks?: number;
     unless?: boolean;
     readOnly?: boolean;
+    position?: "before" | "after";
   }): Point | "already";
   focus(args: { typing: boolean }): null;
+  fill(args: { value: string; append: boolean; secret: boolean }): Turn<Filled>;
+  select(args: { values: string[] }): Turn<Selected>;
   /**
-   * `keys` asks the worker to press select-all or end-of-text first, since only a rich-text editor can select all of
-   * its own text.
+   * `input` if the element is, labels or contains a file input, which is then the one that `giveFiles` fills. A `button`
+   * looks as if it took clicks.
    */
-  beginFill(args: { value: string; append: boolean; secret: boolean }): "done" | "insert" | "keys";
-  select(args: { values: string[] }): { selected_values: string[]; selected_labels: string[] };
-  /** Whether the element is, labels or contains a file input. If so, that is the one that `giveFiles` fills. */
-  chooseFileInput(args: null): boolean;
-  scroll(args: ScrollOptions): ScrollResult;
+  chooseFileInput(args: null): "input" | "button" | "other";
+  /** Whether the element took the staged files as a drop. */
+  dropFiles(args: null): Turn<boolean>;
+  scroll(args: ScrollOptions): PageValue<"scroll">;
+  paste(args: PageArgs<"paste">): Turn<null>;
+  copy(args: null): PageValue<"copy">;
+  /** Does nothing, for a caller that needs the element's frame. */
+  find(args: null): null;
   reveal(args: null): Box;
   html(args: { maxBytes: number }): Html;
   outline(args: OutlineOptions): Outline;
@@ -161,7 +147,7 @@ export interface Audit {
 
 /** Something that was done in a page that is being recorded. */
 export interface RecordedAction {
-  step: "click" | "check" | "uncheck" | "fill" | "select" | "press" | "upload";
+  step: "click" | "check" | "uncheck" | "fill" | "select" | "press" | "upload" | "paste" | "type";
   target: Target | undefined;
   /** The step is recorded even without a target. */
   isOptionalTarget?: boolean;
@@ -171,21 +157,8 @@ export interface RecordedAction {
    */
   replacesLast?: boolean;
   params?: Record<string, unknown>;
-  /** A secret field has no `value` here. */
-  typed?: { label: string; isEmpty: boolean; value?: string };
-}
-
-export interface ScrollOptions {
-  direction?: "up" | "down" | "left" | "right" | "top" | "bottom";
-  pages?: number;
-  dx?: number;
-  dy?: number;
-}
-
-export interface ScrollResult {
-  at_end: boolean;
-  scroll_x: number;
-  scroll_y: number;
+  /** What becomes a variable, by default in the param `value`. A secret field has no `value` here. */
+  typed?: { param?: string; label: string; isEmpty: boolean; value?: string };
 }
 
 export interface Html {
@@ -224,7 +197,8 @@ export interface PageApi {
   nearest(args: { target: Target }): ElementSummary[];
   outline(args: OutlineOptions): Outline;
   html(args: { maxBytes: number }): Html;
-  scroll(args: ScrollOptions): ScrollResult;
+  /** If the area to scroll is a frame, the worker repeats the call in there. */
+  scroll(args: ScrollOptions): Turn<Scrolled> | { owner: FrameOwner } | NotYet;
   viewport(args: null): {
     width: number;
     height: number;
@@ -289,10 +263,23 @@ export interface PageApi {
   finish(args: { patient: boolean }): InputOutcome;
   /** Waits until the timers and animations that the action started have finished, for at most `ms`. */
   settle(args: { ms: number }): InputOutcome;
-  readBack(args: null): { value_length: number; reformatted: boolean };
-  readSelection(args: null): null;
+  /** The next turn of the routine that is under way. */
+  resume(args: { again: boolean }): Turn<unknown> | null;
+  /** Fails if the page has changed a filled value. Tells whether any field still has to be watched. */
+  checkFills(args: null): boolean;
+  /** Waits until the page has dealt with the last key. The focus may have `left` the document. */
+  readyForKey(args: { character?: string }): "ready" | "full" | "left";
+  /** The frame that has the focus, if it is not this one. */
+  focusedFrame(args: null): FrameOwner | null;
+  frameAt(args: { point: Point }): { owner: FrameOwner; point: Point } | null;
+  /** Lets a drag from another frame in. */
+  expectDrop(args: null): null;
+  checkOrder(args: null): boolean;
+  paste(args: Partial<Clipboard> & { hasFiles: boolean }): Turn<null> | NotYet;
+  /** `shown` is the text as an agent may see it. */
+  copy(args: { cuts: boolean }): Turn<Clipboard & { shown: string }>;
   readChecked(args: { wanted: boolean }): null;
-  stageFile(args: { index: number; name: string; type: string; base64: string }): null;
+  stageFile(args: { index: number; name: string; type: string; base64: string; isFirst: boolean }): null;
   giveFiles(args: null): null;
   /** Resolves on the next change to the document, or after `ms`. */
   nextChange(args: { ms: number }): null;

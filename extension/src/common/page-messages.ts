@@ -1,6 +1,7 @@
 /** What travels over the port between the worker and a page script. `page-api.ts` has the calls that it carries. */
 import type { WireError } from "#protocol/errors.ts";
-import type { Delivery, PageMethod, Point, RecordedAction } from "./page-api.ts";
+import type { Delivery, Point } from "./input.ts";
+import type { PageMethod, RecordedAction } from "./page-api.ts";
 import type { OverlayButton, OverlayLayout, OverlayState } from "./ui-messages.ts";
 
 export type ToPage =
@@ -10,6 +11,7 @@ export type ToPage =
   | { type: "ping" }
   /** The action has finished or was aborted: stop checking input. */
   | { type: "disarm" }
+  | { type: "stop-routine" }
   | { type: "overlay"; state: OverlayState }
   | { type: "hold"; isHeld: boolean }
   | { type: "unmark" }

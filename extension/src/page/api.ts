@@ -13,25 +13,30 @@ import type {
 } from "../common/page-api.ts";
 import { isNotYet, type Outline, type OutlineOptions } from "../common/page-api.ts";
 import { action } from "./act/action.ts";
-import { aim, aimAtPoint, throughFrame } from "./act/aim.ts";
+import { aim, aimAtPoint, frameAt, throughFrame } from "./act/aim.ts";
+import { aimBeside, checkOrder, noteGrabbed } from "./act/drop.ts";
 import { examine, isVisible } from "./act/examine.ts";
-import { beginFill, readBack } from "./act/fill.ts";
-import { aimAtFocus, focus } from "./act/focus.ts";
+import { fill } from "./act/fill.ts";
+import { filled } from "./act/filled.ts";
+import { aimAtFocus, focus, readyForKey } from "./act/focus.ts";
 import { InputBlocker } from "./act/guard.ts";
 import { notVisible } from "./act/not-yet.ts";
+import { withoutParts } from "./act/parts.ts";
+import { copy, paste } from "./act/paste.ts";
+import { routine } from "./act/routine.ts";
 import { reveal, scroll } from "./act/scroll.ts";
-import { readSelection, select } from "./act/select.ts";
+import { select } from "./act/select.ts";
 import { readChecked } from "./act/toggle.ts";
-import { chooseFileInput, giveFiles, stageFile } from "./act/upload.ts";
+import { chooseFileInput, dropFiles, giveFiles, stageFile } from "./act/upload.ts";
 import { changes, nextFrame } from "./dom/changes.ts";
 import { Pass } from "./dom/pass.ts";
-import { matches, recheckShadowRoots } from "./dom/tree.ts";
+import { elementAt, focusedElement, matches, recheckShadowRoots } from "./dom/tree.ts";
 import { isVisibleToUser } from "./dom/visibility.ts";
 import { beginFullPage, gapsInFullPage, scrollFullPage, untilAnimated } from "./full-page.ts";
 import { audit, mask, useStorage } from "./inspect.ts";
 import { hasLazyScript } from "./lazy/registry.ts";
 import { removeExtensionFrames } from "./locate/extension-frames.ts";
-import { framePosition, sendFrameNonce, shownFrames } from "./locate/frames.ts";
+import { frameOwnerOf, framePosition, isFrame, sendFrameNonce, shownFrames } from "./locate/frames.ts";
 import { resolveTarget } from "./locate/narrowing.ts";
 import { findByWords, nearestTo } from "./locate/search.ts";
 import { htmlOf } from "./outline/html.ts";
@@ -74,6 +79,9 @@ const STEPS: Steps = {
       throw new TabreinError("permission_denied", "the element is no longer an expander", "take a snapshot", {
         reason: "not_followable",
       });
+    if (args.position) return aimBeside(element, args.position, pass);
+    if (args.purpose === "grab") noteGrabbed(element);
+    if (args.purpose === "click") filled.beforeClick(element);
     const point = await aim(element, args, pass);
     if (point === "already" || isNotYet(point)) return point;
     if (args.readOnly) action.require(() => mayPress(new Pass()));
@@ -99,7 +107,11 @@ const STEPS: Steps = {
       ? (element as HTMLAnchorElement).href
       : undefined,
   }),
-  beginFill,
+  fill,
+  paste,
+  copy: (element, _, pass) => copy(element, false, pass),
+  dropFiles: (element) => dropFiles(element),
+  find: () => null,
   chooseFileInput: (element, _, pass) => chooseFileInput(element, pass),
   examine,
   expose: (element, { nonce }) => {
@@ -119,7 +131,7 @@ async function step({ target, framesSearched, step: name, args }: StepCall, pass
   const isHere = ref !== undefined && refs.knows(ref);
   if (!framesSearched && !isHere && shownFrames(undefined, pass).length > 0) return { found: "frames" };
   const { shown, hidden } = resolveTarget(target, pass);
-  const candidates = shown.length > 0 ? shown : hidden;
+  const candidates = shown.length > 0 ? withoutParts(shown, name, pass) : hidden;
   const [element] = candidates;
   if (!element) {
     recheckShadowRoots();
@@ -127,7 +139,8 @@ async function step({ target, framesSearched, step: name, args }: StepCall, pass
   }
   const summary = (candidate: Element): ElementSummary => refs.summarize(candidate, pass);
   // Several hidden matches do not fail an action at once, because one of them may be about to be shown.
-  const waitsUntilShown = shown.length === 0 && /^(?:aim|focus|beginFill|select|scroll|reveal|examine)$/.test(name);
+  const waitsUntilShown =
+    shown.length === 0 && /^(?:aim|focus|fill|paste|copy|select|scroll|reveal|examine)$/.test(name);
   if (candidates.length > 1 && !waitsUntilShown)
     throw ambiguous(target, candidates.slice(0, MAX_LISTED_MATCHES).map(summary), candidates.length);
   if (candidates.length > 1) {
@@ -189,7 +202,7 @@ export const API: Api = {
   nearest: ({ target }, pass) => nearestTo(target, pass).map((element) => refs.summarize(element, pass)),
   outline: (options, pass) => outlineForAgent(undefined, options, pass),
   html: ({ maxBytes }, pass) => htmlOf(undefined, maxBytes, pass),
-  scroll: async (options, pass) => (await scroll(undefined, options, pass)) as PageValue<"scroll">,
+  scroll: (options, pass) => scroll(undefined, options, pass),
   viewport: () => {
     const { scrollWidth: width, scrollHeight: height } = document.scrollingElement ?? document.documentElement;
     return {
@@ -223,6 +236,8 @@ export const API: Api = {
   refBoxes: (_, pass) => refBoxes(pass),
 
   aimAtPoint: (args, pass) => {
+    if (args.purpose === "click") filled.beforeClick(elementAt(args.point.x, args.point.y));
+    if (args.purpose === "grab") noteGrabbed(elementAt(args.point.x, args.point.y) ?? undefined);
     const aimed = aimAtPoint(args, pass);
     overlay.avoid(args.point);
     return aimed;
@@ -233,10 +248,25 @@ export const API: Api = {
   },
   blockInput: ({ forMs }) => action.arm(new InputBlocker(), forMs),
   pickedUp: () => action.pickedUp(),
-  finish: ({ patient }) => action.finish(patient),
+  finish: async ({ patient }) => {
+    // How a routine's single inputs went is of no interest to the agent.
+    const { isRunning } = routine;
+    const outcome = await action.finish(patient);
+    return { ...outcome, note: isRunning ? undefined : (filled.takeNote() ?? outcome.note) };
+  },
   settle: ({ ms }) => action.settle(ms),
-  readBack,
-  readSelection,
+  resume: ({ again }) => routine.resume(again),
+  checkFills: () => filled.check(),
+  readyForKey: ({ character }) => readyForKey(character),
+  focusedFrame: () => {
+    const focused = focusedElement();
+    return isFrame(focused) ? frameOwnerOf(focused) : null;
+  },
+  frameAt: ({ point }, pass) => frameAt(point, pass),
+  expectDrop: () => action.begin(undefined),
+  checkOrder,
+  paste: (args, pass) => paste(undefined, args, pass),
+  copy: ({ cuts }, pass) => copy(undefined, cuts, pass) as Promise<PageValue<"copy">>,
   readChecked: ({ wanted }) => readChecked(wanted),
   stageFile,
   giveFiles,

@@ -2,6 +2,8 @@ import { TabreinError, type WireError } from "#protocol/errors.ts";
 import { PAGE_PORT } from "../common/page-api.ts";
 import type { Appearance, FromPage, ToPage } from "../common/page-messages.ts";
 import { action } from "./act/action.ts";
+import { filled } from "./act/filled.ts";
+import { routine } from "./act/routine.ts";
 import { timers } from "./act/timers.ts";
 import { AnnouncementWatch } from "./announcements/watch.ts";
 import { API } from "./api.ts";
@@ -51,6 +53,7 @@ export function connect(): void {
     void chrome.runtime.lastError;
     if (port !== closed) return;
     port = undefined;
+    routine.stop();
     action.disarm();
     if (lease) setTimeout(() => lease && connect(), RECONNECT_MS);
   });
@@ -77,7 +80,8 @@ function receive(message: ToPage): void {
   else if (message.type === "lease") begin(message);
   else if (message.type === "disarm") action.disarm();
   else if (message.type === "overlay") overlay.show(message.state);
-  else if (message.type === "hold") prompts.isHeld = message.isHeld;
+  else if (message.type === "stop-routine") routine.stop();
+  else if (message.type === "hold") setHeld(message.isHeld);
   else if (message.type === "unmark") overlay.unmark();
   else if (message.type === "record") setRecording(message.on);
   else if (message.type === "release") {
@@ -85,9 +89,15 @@ function receive(message: ToPage): void {
     disconnect();
   } else {
     abandonedCallId = message.id;
+    routine.stop();
     action.disarm();
     if (message.id === lastOutlineId) restoreBaseline();
   }
+}
+
+function setHeld(isHeld: boolean): void {
+  prompts.isHeld = isHeld;
+  if (isHeld) routine.stop();
 }
 
 async function answer({ id, method, args, nextRef, expiresAt }: Extract<ToPage, { type: "call" }>): Promise<void> {
@@ -96,7 +106,7 @@ async function answer({ id, method, args, nextRef, expiresAt }: Extract<ToPage, 
   const endRefs = refs.beginCall(nextRef);
   action.expiresAt = expiresAt;
   const reply = (outcome: { value: unknown } | { error: WireError }): void => {
-    if (id === abandonedCallId && method === "step") action.disarm();
+    if (id === abandonedCallId && /^(?:step|resume)$/.test(method)) action.disarm();
     announcements?.look();
     if (port === callerPort) post({ type: "answer", id, nextRef: endRefs(), changes: changes.count, ...outcome });
   };
@@ -192,6 +202,8 @@ function release(): void {
   lease?.end.abort();
   lease = undefined;
   announcements = undefined;
+  routine.stop();
+  filled.clear();
   refs.clear();
   forgetBaseline();
 }

@@ -29,6 +29,8 @@ export const LIMITS = {
   announcementsPerRegion: 3,
   announcementCharacters: 300,
   typedCharacters: 10_000,
+  pastedCharacters: 4_000_000,
+  keyRepeats: 1000,
   askedScriptCharacters: 1_000_000,
   timeoutMs: 24 * 60 * 60 * 1000,
 } as const;
@@ -59,6 +61,8 @@ export const LIMIT_NAMES: Record<keyof typeof LIMITS, string> = {
   announcementsPerRegion: "Those of them that come from one region of the page",
   announcementCharacters: "Characters in an announcement",
   typedCharacters: "Characters for `type`",
+  pastedCharacters: "Characters for `paste`",
+  keyRepeats: "Repeats of a key",
   askedScriptCharacters: "Characters in a script that the person has to allow",
   timeoutMs: "A timeout",
 };

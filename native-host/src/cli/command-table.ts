@@ -13,7 +13,7 @@ export interface CommandRow extends ClientCommand {
 }
 
 export type FieldKind =
-  "string" | "number" | "id" | "boolean" | "switch" | "duration" | "point" | "list" | "repeated" | "target";
+  "string" | "number" | "id" | "boolean" | "switch" | "duration" | "point" | "list" | "repeated" | "markup" | "target";
 
 export interface Field {
   param: string;

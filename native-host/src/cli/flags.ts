@@ -36,6 +36,7 @@ export function argUsage({ flag, kind, required }: Field): string {
 export function flagUsages({ flag, kind, default: fallback }: Field): string[] {
   if (kind === "switch" || (kind === "boolean" && fallback === false)) return [`--${flag}`];
   if (kind === "boolean") return [`--${flag}`, `--no-${flag}`];
+  if (kind === "markup") return [`--${flag} [markup]`];
   return [`--${flag} <${PLACEHOLDERS[kind] ?? "value"}>`];
 }
 
@@ -65,8 +66,16 @@ export function declareFields(command: Command, row: CommandRow): () => Params {
   if (takesTarget(row)) for (const field of TARGET_FLAGS) declareFlag(command, field, target, "Target:");
 
   return () => {
+    const words = [...command.args];
+    // A word without a tag is not the flag's value, but the next argument.
+    for (const { param, kind } of row.flags) {
+      const value = params[param];
+      if (kind !== "markup" || typeof value !== "string" || value.includes("<")) continue;
+      words.push(value);
+      params[param] = true;
+    }
     row.args.forEach((field, index) => {
-      const text = command.args[index];
+      const text = words[index];
       if (text === undefined) return;
       if (field.kind !== "target") params[field.param] = readValue(field, text);
       else if ([...TARGET_KINDS, "selector"].some((kind) => kind in target)) {
@@ -85,9 +94,9 @@ function declareFlag(command: Command, field: Field, into: Params, heading: stri
   for (const usage of flagUsages(field)) {
     const option = new Option(usage, usage.startsWith("--no-") ? `Switch --${field.flag} off.` : describeField(field));
     command.addOption(option.helpGroup(heading));
-    command.on(`option:${option.name()}`, (text: string | undefined) => {
+    command.on(`option:${option.name()}`, (text: string | null | undefined) => {
       const earlier = into[field.param];
-      const value = text === undefined ? !option.negate : readValue(field, text);
+      const value = typeof text !== "string" ? !option.negate : readValue(field, text);
       if (Array.isArray(value)) into[field.param] = [earlier ?? [], value].flat();
       else if (earlier === undefined || earlier === value) into[field.param] = value;
       else

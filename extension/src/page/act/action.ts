@@ -1,4 +1,4 @@
-import type { Delivery, InputOutcome } from "../../common/page-api.ts";
+import type { Delivery, InputOutcome } from "../../common/input.ts";
 import { changes, nextFrame } from "../dom/changes.ts";
 import { focusedElement } from "../dom/tree.ts";
 import { overlay } from "../overlay/overlay.tsx";
@@ -30,6 +30,7 @@ class Action {
   #startedAt = 0;
   #leaving = false;
   #dropped = false;
+  #lastKey: Event | undefined;
   #expiry: ReturnType<typeof setTimeout> | undefined;
   #report: (delivery: Delivery) => void = () => {};
   /** The deadline of the worker's request. Every guard is removed by then. */
@@ -94,6 +95,7 @@ class Action {
     this.#foreignPressAt = Number.NEGATIVE_INFINITY;
     this.#leaving = false;
     this.#dropped = false;
+    this.#lastKey = undefined;
     this.isInFirstTask = true;
     queueMicrotask(() => {
       this.isInFirstTask = false;
@@ -124,9 +126,23 @@ class Action {
     this.#expiry = setTimeout(() => timers.stop(), TIMER_TRACKING_MS);
   }
 
-  pickedUp(): Delivery {
-    if (this.#delivery.verdict === "hit") this.#changesBefore = changes.count;
+  get hasArrived(): boolean {
+    return this.#delivery.verdict === "hit";
+  }
+
+  /** A page may begin a drag only when the press has lasted a while. */
+  async pickedUp(): Promise<Delivery> {
+    if (!this.hasArrived) return this.#delivery;
+    await timers.drained(MAX_PENDING_MS, MAX_PENDING_MS);
+    this.#changesBefore = changes.count;
     return this.#delivery;
+  }
+
+  /** For an action of several inputs, of which the first came at this count of changes. */
+  outcomeSince(count: number): InputOutcome {
+    this.disarm();
+    this.#changesBefore = count;
+    return { ...this.#outcome(), verdict: "hit" };
   }
 
   async finish(patient: boolean): Promise<InputOutcome> {
@@ -143,6 +159,7 @@ class Action {
       pending: timers.shortest !== undefined || (changed && this.#animations().length > 0),
       leaving: this.#leaving,
       dropped: this.#dropped,
+      isKeyCancelled: this.#lastKey?.defaultPrevented,
     };
   }
 
@@ -198,6 +215,7 @@ class Action {
       this.#foreignPressAt = performance.now();
     if (!guard || !event.isTrusted || (event.type === "pointermove") !== guard instanceof HoverGuard) return;
     const before = guard.delivery.verdict;
+    if (event.type === "keydown") this.#lastKey = event;
     // A Tab key from the agent must not move the focus into the overlay.
     if (event instanceof KeyboardEvent && event.key === "Tab") overlay.setInert(true);
     if (overlay.owns(event)) {

@@ -1,5 +1,6 @@
 import { TabreinError } from "#protocol/errors.ts";
-import type { NotYet, PageArgs, PageValue, Point, StepArgs, StepValue } from "../../common/page-api.ts";
+import type { Point } from "../../common/input.ts";
+import type { NotYet, PageArgs, PageValue, StepArgs, StepValue } from "../../common/page-api.ts";
 import { isClickable } from "../aria/clickable.ts";
 import { faceOf } from "../aria/face.ts";
 import { labelsOf } from "../aria/name.ts";
@@ -81,6 +82,11 @@ export async function aim(
     };
 
   const intended = intendedTargetOf(element, labels, isUnchanged);
+  // The inside of a shape without a fill takes no pointer events, and is still the place to drop on.
+  if (purpose === "drop") {
+    const { accepts } = intended;
+    intended.accepts = (hit) => accepts(hit) || (hit !== null && contains(hit, element)) || isBeingDragged(hit);
+  }
   const found = findPoint(surfaces, intended, at);
   const pass = new Pass();
   if (!("x" in found)) {
@@ -95,6 +101,11 @@ export async function aim(
   action.begin(element);
   action.arm(purpose === "hover" ? new HoverGuard(intended) : new PointerGuard(intended, clicks, purpose === "grab"));
   return found;
+}
+
+/** What follows the pointer during a drag may lie over the place where it is to go. */
+function isBeingDragged(hit: Element | null): boolean {
+  return closest(hit, (outer) => matches(outer, ":active") && !matches(outer, ":has(:active)")) !== undefined;
 }
 
 /** A closed menu or toast may be merely transparent, and would still take the click. */
@@ -264,6 +275,11 @@ function hoverPoint(element: Element, pass: Pass): Point | undefined {
   return "x" in found ? found : undefined;
 }
 
+export function frameAt(point: Point, pass: Pass): PageValue<"frameAt"> {
+  const element = elementAt(point.x, point.y);
+  return isFrame(element) ? { owner: frameOwnerOf(element), point: intoFrame(element, point, pass) } : null;
+}
+
 export function aimAtPoint({ point, purpose }: PageArgs<"aimAtPoint">, pass: Pass): PageValue<"aimAtPoint"> {
   const element = elementAt(point.x, point.y);
   if (!element) {
@@ -273,7 +289,8 @@ export function aimAtPoint({ point, purpose }: PageArgs<"aimAtPoint">, pass: Pas
       "scroll first; divide a screenshot's pixels by its scale",
     );
   }
-  if (isFrame(element)) return { owner: frameOwnerOf(element), point: intoFrame(element, point, pass) };
+  const inner = frameAt(point, pass);
+  if (inner) return inner;
   const control = closest(element, isControl) ?? element;
   if (purpose === "click" && isDisabled(control))
     throw new TabreinError(

@@ -9,7 +9,7 @@ import { normalizeText, shownText } from "../dom/text.ts";
 import { matches } from "../dom/tree.ts";
 import { isRendered, isVisibleToUser } from "../dom/visibility.ts";
 import { isTransparentControl } from "../locate/narrowing.ts";
-import { fieldAt } from "./fill.ts";
+import { fieldAt } from "./field.ts";
 import { toggleAt } from "./toggle.ts";
 
 const MAX_ACTUAL = 2000;

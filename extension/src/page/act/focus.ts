@@ -4,6 +4,7 @@ import { faceOf } from "../aria/face.ts";
 import { isControl } from "../aria/roles.ts";
 import { isDisabled, isReadOnly, isTextField } from "../aria/states.ts";
 import { layerAround } from "../dom/backdrop.ts";
+import { nextFrame } from "../dom/changes.ts";
 import { hiddenByAncestors } from "../dom/hidden-by.ts";
 import { boxOf, type Pass, styleOf } from "../dom/pass.ts";
 import { closest, contains, elementAt, focusedElement } from "../dom/tree.ts";
@@ -12,7 +13,8 @@ import { frameOwnerOf, isFrame } from "../locate/frames.ts";
 import { refs } from "../refs/ref-table.ts";
 import { action } from "./action.ts";
 import { KeyGuard } from "./guard.ts";
-import { disabled, notVisible, obscured, roleAndName } from "./not-yet.ts";
+import { disabled, isPicker, notVisible, obscured, readOnly, roleAndName } from "./not-yet.ts";
+import { REVERT_MS, timers } from "./timers.ts";
 
 /** The checks that come before all keyboard input and all changes to a field: rendered, not blocked and enabled. */
 export function checkUsable(element: Element, pass: Pass): NotYet | undefined {
@@ -27,9 +29,10 @@ export function checkUsable(element: Element, pass: Pass): NotYet | undefined {
  * dialog's backdrop.
  */
 export function checkReachable(field: Element, pass: Pass): NotYet | undefined {
-  const { x, y, width, height, right } = boxOf(field, pass);
+  const { x, y, width, height, right } = boxOf(faceOf(field, pass) ?? field, pass);
   // Only inputs are checked, because rich-text editors hide the textarea that receives their keys.
-  const hiddenReason = field instanceof HTMLInputElement ? hiddenByAncestors(field, pass) : undefined;
+  const hiddenReason =
+    field instanceof HTMLInputElement && !faceOf(field, pass) ? hiddenByAncestors(field, pass) : undefined;
   if ((hiddenReason === "collapsed" && height > 1) || (hiddenReason !== undefined && right + scrollX < 0))
     return notVisible(field, pass);
   const clamp = (value: number, size: number): number => Math.min(Math.max(value, 1), size - 20);
@@ -46,12 +49,11 @@ export function checkReachable(field: Element, pass: Pass): NotYet | undefined {
     : obscured(field, hit, pass);
 }
 
-export function readOnly(element: Element, pass: Pass): NotYet {
-  return {
-    notYet: "element_not_editable",
-    message: `${roleAndName(element, pass)} is read-only`,
-    hint: "the page may fill it through a picker or an Edit button; take a snapshot",
-  };
+/** Some fields are read-only until they get the focus, to keep the browser from filling them. */
+export function checkEditable(element: Element, pass: Pass): NotYet | undefined {
+  const mayBeUnlocked = isReadOnly(element) && isTextField(element) && !isPicker(element, pass);
+  if (mayBeUnlocked && element !== focusedElement()) element.focus({ preventScroll: true });
+  return isReadOnly(element) ? readOnly(element, pass) : undefined;
 }
 
 const isPage = (element: Element): boolean => element === document.body || element === document.documentElement;
@@ -83,8 +85,7 @@ export function focus(target: Element, typing: boolean, pass: Pass): NotYet | nu
     target.closest("label")?.control ??
     (target.hasAttribute("tabindex") ? target : (closest(target, isControl) ?? target));
   const notYet =
-    (isPage(element) ? undefined : checkUsable(element, pass)) ??
-    (typing && isReadOnly(element) ? readOnly(element, pass) : undefined);
+    (isPage(element) ? undefined : checkUsable(element, pass)) ?? (typing ? checkEditable(element, pass) : undefined);
   if (notYet) return notYet;
   const hadFocus = contains(element, focusedElement());
   const refused = takeFocus(element, false, pass);
@@ -101,6 +102,28 @@ export function moveCaretToEnd(element: Element): void {
     getSelection()?.selectAllChildren(element);
     getSelection()?.collapseToEnd();
   }
+}
+
+/** A box for one character of a code moves the focus on, perhaps a little later. */
+export async function readyForKey(character: string | undefined): Promise<PageValue<"readyForKey">> {
+  const isFull = (field: Element | null): boolean =>
+    field instanceof HTMLInputElement &&
+    field.maxLength > 0 &&
+    field.value.length >= field.maxLength &&
+    field.selectionStart === field.selectionEnd;
+  const mayMoveOn = (field: Element | null): boolean =>
+    isFull(field) ||
+    (field instanceof HTMLInputElement && field.value !== "" && (field.size === 1 || field.offsetWidth < 60));
+  const field = focusedElement();
+  const takesRoom = character !== undefined && !/[\t\n]/.test(character);
+  if (takesRoom && mayMoveOn(field)) {
+    await nextFrame();
+    await timers.drained(REVERT_MS, REVERT_MS * 3);
+    for (let frames = 0; frames < 10 && isFull(focusedElement()); frames++) await nextFrame();
+  }
+  const focused = focusedElement();
+  if (isFrame(focused) || !document.hasFocus()) return "left";
+  return takesRoom && isFull(focused) ? "full" : "ready";
 }
 
 export function aimAtFocus(typing: boolean, pass: Pass): PageValue<"aimAtFocus"> {

@@ -1,4 +1,4 @@
-import type { Delivery, Point } from "../../common/page-api.ts";
+import type { Delivery, Point } from "../../common/input.ts";
 import { changes } from "../dom/changes.ts";
 import { elementAt, focusedElement, shadowOf } from "../dom/tree.ts";
 

@@ -1,14 +1,15 @@
 import { describeElement } from "#protocol/target.ts";
 import { quote } from "#protocol/text.ts";
 import type { NotYet } from "../../common/page-api.ts";
-import { CONTROL_SELECTOR, isDialog, roleOf } from "../aria/roles.ts";
+import { CONTROL_SELECTOR, isControl, isDialog, roleOf } from "../aria/roles.ts";
 import { maskText } from "../aria/secrets.ts";
 import { type Pass, styleOf } from "../dom/pass.ts";
 import { shownText } from "../dom/text.ts";
-import { closest, contains, parentOf } from "../dom/tree.ts";
+import { closest, contains, matches, parentOf } from "../dom/tree.ts";
 import { isVisibleToUser } from "../dom/visibility.ts";
 import { refs } from "../refs/ref-table.ts";
 import { labelOf } from "../rows/context.ts";
+import { dismissers } from "./dismissers.ts";
 
 /** A short description of an element for an error message, such as `button "Save"`. */
 export function roleAndName(element: Element, pass: Pass): string {
@@ -32,10 +33,42 @@ export function disabled(element: Element, pass: Pass): NotYet {
     notYet: "element_disabled",
     message: `${roleAndName(element, pass)} is disabled`,
     hint: "the page wants something else first, such as a required field; take a snapshot",
+    patienceMs: 5000,
   };
 }
 
-/** Names the element that covers the target, and the buttons that may dismiss it. */
+/** Whether a read-only field looks as if a click on it, or on an icon beside it, opened a list or a calendar. */
+export function isPicker(field: Element, pass: Pass): boolean {
+  return (
+    matches(field, "[role=combobox],[aria-haspopup],[aria-controls],[aria-expanded],[onclick]") ||
+    styleOf(field, pass).cursor === "pointer" ||
+    (field.nextElementSibling !== null &&
+      field.nextElementSibling.textContent.trim() === "" &&
+      field.nextElementSibling.querySelector("svg,img,i") !== null)
+  );
+}
+
+export function readOnly(element: Element, pass: Pass): NotYet {
+  const isFinal = isPicker(element, pass);
+  return {
+    notYet: "element_not_editable",
+    message: `${roleAndName(element, pass)} is read-only`,
+    hint: isFinal
+      ? "it is set through a picker: use `select` for a list, or click it and choose"
+      : "the page may fill it through a picker or an Edit button; click it, or take a snapshot",
+    patienceMs: isFinal ? 0 : 1500,
+  };
+}
+
+/** The first few of some elements, each with its ref. */
+export function listed(elements: Element[], pass: Pass): string {
+  return elements
+    .slice(0, 6)
+    .map((element) => describeElement({ ...refs.summarize(element, pass), context: "" }))
+    .join(", ");
+}
+
+/** Names the element that covers the target, and the way to dismiss it. */
 export function obscured(element: Element, hit: Element, pass: Pass): NotYet {
   if (contains(hit, element) && hit.hasAttribute("inert")) {
     return {
@@ -52,20 +85,25 @@ export function obscured(element: Element, hit: Element, pass: Pass): NotYet {
     };
   }
   const cover = coveringElement(hit, element, pass);
-  const buttons = [cover, ...cover.querySelectorAll(CONTROL_SELECTOR)].filter(
-    (control) => /^(?:button|link)$/.test(roleOf(control)) && isVisibleToUser(control, pass),
+  const controls = [cover, ...cover.querySelectorAll(CONTROL_SELECTOR)].filter(
+    (control) => isControl(control) && isVisibleToUser(control, pass),
   );
-  const listed = buttons
-    .sort((a, b) => roleOf(a).localeCompare(roleOf(b)))
-    .slice(0, 6)
-    .map((button) => describeElement({ ...refs.summarize(button, pass), context: "" }));
+  const harmless = dismissers(cover, controls, pass);
+  const isBusy = controls.length === 0 || cover.querySelector("progress,[role=progressbar],[aria-busy=true]") !== null;
   return {
     notYet: "element_obscured",
     message: `${roleAndName(element, pass)} is covered by ${roleAndName(cover, pass)}`,
     hint:
-      listed.length > 0
-        ? `dismiss it first: ${listed.join(", ")}`
-        : "wait for it to go, or press Escape; a screenshot shows it",
+      harmless.length > 0
+        ? `dismiss it first: ${listed(harmless, pass)}`
+        : isBusy
+          ? "wait for it to go, or press Escape; a screenshot shows it"
+          : "press Escape to close it, or take a snapshot to see what it asks",
+    // A toast has buttons too, and goes by itself.
+    patienceMs:
+      !isBusy && (isDialog(cover) || controls.some((control) => /option|menuitem/.test(roleOf(control))))
+        ? 3000
+        : undefined,
   };
 }
 

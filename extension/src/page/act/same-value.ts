@@ -14,12 +14,13 @@ function amountOf(text: string): number | undefined {
 
 /**
  * Whether a field holds what was asked. An input mask may add separators or change the case. It may not drop a
- * character other than a separator, nor turn one amount into another.
+ * character other than a separator, nor turn one amount into another. A field that was `left` may also write a date in
+ * its own way.
  */
 export function compareValues(
   expected: string,
   actual: string,
-  holder: "field" | "editor",
+  holder: "field" | "editor" | "left",
 ): "same" | "reformatted" | "different" {
   const normalize = (text: string): string =>
     holder === "editor" ? text.replaceAll("\u00a0", " ").replace(/\n+$/, "") : text;
@@ -27,6 +28,7 @@ export function compareValues(
   if (expected.trim() === "") return /[\p{L}\p{N}]/u.test(actual) ? "different" : "reformatted";
   if (holder === "editor")
     return expected.replace(/\s+/g, " ").trim() === actual.replace(/\s+/g, " ").trim() ? "reformatted" : "different";
+  if (holder === "left" && isSameDate(expected, actual)) return "reformatted";
   const [asked, held] = [amountOf(expected), amountOf(actual)];
   if (asked !== undefined && held !== undefined) {
     const isGroupedByDots = /^\d{1,3}(?:\.\d{3})+$/.test(actual) && actual.replaceAll(".", "") === expected;
@@ -42,6 +44,15 @@ export function compareValues(
     ? withoutSeparators(expected) === withoutSeparators(actual)
     : keepsPunctuation(expected, actual);
   return kept && withoutSeparators(actual) !== "" ? "reformatted" : "different";
+}
+
+function isSameDate(expected: string, actual: string): boolean {
+  const numbersIn = (text: string): number[] => (text.match(/\d+/g) ?? []).map(Number);
+  const [asked, held] = [numbersIn(expected), numbersIn(actual)];
+  if (asked.length < 3 || held.length < 2 || !/\b\d{4}\b/.test(expected)) return false;
+  // Without a time, the ISO form would be read as UTC.
+  const timeOf = (text: string): number => Date.parse(text.trim().replace(/^\d{4}-\d\d-\d\d$/, "$&T00:00"));
+  return asked.join() === held.join() || timeOf(expected) === timeOf(actual);
 }
 
 /** A phone field may add the country code in front, and a field for a measurement may add its unit at the end. */

@@ -1,114 +1,99 @@
+/** Finds out what kind of dropdown a target is, and begins the routine that chooses in it. */
 import { TabreinError } from "#protocol/errors.ts";
-import { quote } from "#protocol/text.ts";
-import type { NotYet, StepValue } from "../../common/page-api.ts";
-import { isDisabled } from "../aria/states.ts";
-import { Pass, queryAll } from "../dom/pass.ts";
-import { normalizeText } from "../dom/text.ts";
-import { shadowOf } from "../dom/tree.ts";
-import { labelOf } from "../rows/context.ts";
-import { action } from "./action.ts";
-import { dispatchInputAndChange } from "./fill.ts";
-import { checkReachable, checkUsable } from "./focus.ts";
-import { roleAndName } from "./not-yet.ts";
-import { timers } from "./timers.ts";
-import { REVERT_MS } from "./toggle.ts";
+import type { NotYet } from "../../common/page-api.ts";
+import type { Selected, Turn } from "../../common/routine.ts";
+import { isClickable } from "../aria/clickable.ts";
+import { wrappersOf } from "../aria/control-box.ts";
+import { isControl, roleOf } from "../aria/roles.ts";
+import { checkedState, isTextField } from "../aria/states.ts";
+import type { Pass } from "../dom/pass.ts";
+import { closest, contains, matches, shadowOf } from "../dom/tree.ts";
+import { isRendered, isVisibleToUser } from "../dom/visibility.ts";
+import { isAvailableToUser } from "../locate/narrowing.ts";
+import { cellAt, editCell } from "../widgets/cell.ts";
+import { chooseInDropdown } from "../widgets/dropdown.ts";
+import { chooseInDatalist, chooseNatively } from "../widgets/native-select.ts";
+import { listed, roleAndName } from "./not-yet.ts";
+import { type Moves, routine } from "./routine.ts";
 
-let last: { select: HTMLSelectElement; label: string; values: string[] } | undefined;
+const DROPDOWNS =
+  "select,input[list],[role=combobox],[role=listbox],[aria-haspopup]:not([aria-haspopup=false]),input[aria-autocomplete]";
 
-export function select(target: Element, wanted: string[], pass: Pass): NotYet | StepValue<"select"> {
-  const element =
-    target.closest("select") ?? target.closest("label")?.control ?? shadowOf(target)?.querySelector("select") ?? target;
-  if (!(element instanceof HTMLSelectElement))
-    throw new TabreinError(
-      "invalid_params",
-      `${roleAndName(target, pass)} is not a native select`,
-      "click it, then click the option",
-    );
-  if (!element.multiple && wanted.length !== 1)
-    throw new TabreinError(
-      "invalid_params",
-      `${roleAndName(element, pass)} takes exactly one value`,
-      "give one --value",
-    );
-  const notYet = checkUsable(element, pass) ?? checkReachable(element, pass);
-  if (notYet) return notYet;
-  const chosen = new Set<HTMLOptionElement>();
-  for (const value of wanted) {
-    const option = optionFor(element, value, pass);
-    if (!(option instanceof HTMLOptionElement)) return option;
-    chosen.add(option);
-  }
-  action.begin(element);
-  element.focus();
-  for (const option of element.options)
-    if (element.multiple || chosen.has(option)) option.selected = chosen.has(option);
-  const selection = selectionOf(element);
-  last = { select: element, label: labelOf(element, pass), values: selection.selected_values };
-  dispatchInputAndChange(element);
-  return selection;
-}
-
-function selectionOf({ selectedOptions }: HTMLSelectElement): StepValue<"select"> {
-  return {
-    selected_values: [...selectedOptions].map(({ value }) => value),
-    selected_labels: [...selectedOptions].map(({ label }) => label),
-  };
-}
-
-function optionFor(element: HTMLSelectElement, wanted: string, pass: Pass): HTMLOptionElement | NotYet {
-  const all = [...element.options];
-  const tests = [
-    ({ value }: HTMLOptionElement): boolean => value === wanted,
-    ({ label }: HTMLOptionElement): boolean => normalizeText(label) === normalizeText(wanted),
-    ({ label }: HTMLOptionElement): boolean =>
-      normalizeText(label).toLowerCase() === normalizeText(wanted).toLowerCase(),
-  ];
-  const found = tests.map((test) => all.filter(test)).find((options) => options.length > 0) ?? [];
-  const listed = (options: HTMLOptionElement[]): string =>
-    options
-      .slice(0, 30)
-      .map(({ label, value }) => quote(label, 60) + (value === label ? "" : ` (${quote(value, 40)})`))
-      .join(", ") + (options.length > 30 ? ", …" : "");
-  if (new Set(found.map(({ value }) => value)).size > 1)
-    throw new TabreinError(
-      "ambiguous_target",
-      `several options are called ${quote(wanted, 60)}`,
-      `give its value: ${listed(found)}`,
-    );
-  const usable = found.find((option) => !isDisabled(option));
-  if (usable) return usable;
-  if (found.length > 0)
-    return {
-      notYet: "element_disabled",
-      message: `the option ${quote(wanted, 60)} is disabled`,
-      hint: `choose from ${listed(all.filter((option) => !isDisabled(option)))}`,
-    };
-  return {
-    notYet: "locator_not_found",
-    message: `${roleAndName(element, pass)} has no option ${quote(wanted, 60)}`,
-    hint: `it has ${listed(all) || "none"}`,
-  };
-}
-
-export async function readSelection(): Promise<void> {
-  await timers.drained(REVERT_MS, REVERT_MS * 3);
-  if (!last) return;
-  const { select: chosen, label } = last;
-  const pass = new Pass();
-  // The page may have re-rendered the form.
-  const [replacement, another] = (chosen.isConnected ? [] : queryAll("select", pass)).filter(
-    (other) =>
-      other.id === chosen.id &&
-      other.getAttribute("name") === chosen.getAttribute("name") &&
-      labelOf(other, pass) === label,
-  );
-  const selection = selectionOf(replacement instanceof HTMLSelectElement && !another ? replacement : chosen);
-  if (selection.selected_values.join("\n") === last.values.join("\n")) return;
-  const held = selection.selected_labels.map((label) => quote(label, 60)).join(", ") || "nothing";
+export function select(target: Element, values: string[], pass: Pass): Promise<Turn<Selected> | NotYet> {
+  const control = dropdownAt(target, pass);
+  const cell = control ? undefined : cellAt(target);
+  const moves = control
+    ? choose(control, values, false)
+    : cell && editCell(cell, values.join(", "), (editor) => choose(editor, values, true));
+  if (moves) return routine.begin(control ?? cell, moves, { step: "select", replacesLast: true, params: { values } });
+  const several = dropdownsIn(target, pass);
   throw new TabreinError(
-    "value_rejected",
-    `${roleAndName(replacement ?? chosen, pass)} did not keep the choice; it holds ${held}`,
-    "the page refused it; a snapshot may show why",
-    { actual: selection.selected_values },
+    "invalid_params",
+    `${roleAndName(target, pass)} is not a dropdown or a list`,
+    several.length > 1
+      ? `name one of those in it: ${listed(several, pass)}`
+      : checkedState(target) === undefined
+        ? "click it, then click the option"
+        : "use `check`",
   );
+}
+
+function choose(control: Element, values: string[], isInCell: boolean): Moves<Selected> {
+  if (control instanceof HTMLSelectElement) return chooseNatively(control, values);
+  if (control instanceof HTMLInputElement && control.list) return chooseInDatalist(control, values);
+  return chooseInDropdown(control, values, isInCell);
+}
+
+/** The innermost ones, and of those the comboboxes, since a list or a button beside one is a part of it. */
+function dropdownsIn(element: Element, pass: Pass): Element[] {
+  const all = [...(shadowOf(element) ?? element).querySelectorAll(DROPDOWNS)].filter(
+    (inner) => isUsable(inner, pass) && inner.getAttribute("aria-hidden") !== "true",
+  );
+  const boxes = all.filter((inner) => roleOf(inner) === "combobox");
+  return (boxes.length > 0 ? boxes : all).filter(
+    (outer, _, found) => !found.some((inner) => inner !== outer && contains(outer, inner)),
+  );
+}
+
+/** The field of a dropdown that cannot be searched may be no more than a dot that takes the keys. */
+function isUsable(control: Element, pass: Pass): boolean {
+  return (
+    isAvailableToUser(control, pass) ||
+    (matches(control, "input[role=combobox]") &&
+      wrappersOf(control, pass)
+        .slice(0, 1)
+        .some((box) => isVisibleToUser(box, pass)))
+  );
+}
+
+/** The control that an element is, labels, is part of, or wraps. */
+function dropdownAt(target: Element, pass: Pass): Element | undefined {
+  const element = target.closest("select") ?? target.closest("label")?.control ?? target;
+  if (element instanceof HTMLSelectElement) {
+    // A library may hide the select, and draw a control of its own beside it.
+    const [drawn, another] = isRendered(element, pass) ? [] : dropdownsIn(element.parentElement ?? element, pass);
+    return drawn && !another ? drawn : element;
+  }
+  const outer = closest(element, (each) => matches(each, DROPDOWNS));
+  if (outer) return outer;
+  const [only, another] = dropdownsIn(element, pass);
+  if (only) return another ? undefined : only;
+  // The text of a placeholder or a chosen value lies beside the control, in its box.
+  const beside = closest(element, (each) => each.querySelector("input[role=combobox]") !== null);
+  const [field] = beside ? dropdownsIn(beside, pass) : [];
+  if (
+    field &&
+    !isControl(element) &&
+    wrappersOf(field, pass)
+      .slice(0, 3)
+      .includes(beside as Element)
+  )
+    return field;
+  // Any other button might do something else than open a list.
+  const mayOpenList =
+    isTextField(element) ||
+    element.hasAttribute("aria-expanded") ||
+    matches(element, "summary") ||
+    (!isControl(element) && isClickable(element, pass) && !cellAt(element));
+  return mayOpenList ? element : undefined;
 }

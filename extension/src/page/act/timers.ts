@@ -1,3 +1,6 @@
+/** Timers up to this long are awaited before a value is read back, because they may revert it. */
+export const REVERT_MS = 200;
+
 /**
  * The page script's side of `main-world/timers.ts`. A page can forge its events, which at worst causes a wait of
  * limited length.
@@ -6,14 +9,14 @@ class Timers {
   /** The delay of the shortest timer that the action has set and that has not fired. */
   shortest: number | undefined;
   #channel = "";
-  #onChange = (): void => {};
+  readonly #waiting = new Set<() => void>();
 
   start(channel: string, signal: AbortSignal): void {
     this.#channel = channel;
     const onPending = (event: Event): void => {
       const delay: unknown = Reflect.get(event, "detail");
       this.shortest = typeof delay === "number" && delay >= 0 ? delay : undefined;
-      this.#onChange();
+      for (const check of this.#waiting) check();
     };
     addEventListener(`${channel}:pending`, onPending, { signal });
     signal.addEventListener("abort", () => this.#sendCommand("leave"));
@@ -34,8 +37,10 @@ class Timers {
     const { promise, resolve } = Promise.withResolvers<void>();
     const timer = setTimeout(resolve, maxMs);
     // Checks in a later task, so that the work which the timer queued has run too.
-    this.#onChange = (): void => void setTimeout(() => isDrained() && resolve());
+    const check = (): void => void setTimeout(() => isDrained() && resolve());
+    this.#waiting.add(check);
     await promise;
+    this.#waiting.delete(check);
     clearTimeout(timer);
   }
 

@@ -8,13 +8,10 @@ import { refs } from "../refs/ref-table.ts";
 import { contextOf, labelOf } from "../rows/context.ts";
 import { rowsAround } from "../rows/rows.ts";
 import { roleAndName } from "./not-yet.ts";
-import { timers } from "./timers.ts";
+import { REVERT_MS, timers } from "./timers.ts";
 
 /** How long a page may take to update the checked state, as when it asks its server first. */
 const CHECKED_TIMEOUT_MS = 1500;
-
-/** Timers up to this long are awaited before a value is read back, because they may revert it. */
-export const REVERT_MS = 200;
 
 let last: { element: Element; identity: string; isUnchanged: (renamed: boolean) => boolean } | undefined;
 

@@ -1,13 +1,19 @@
 import { TabreinError } from "#protocol/errors.ts";
 import { quote } from "#protocol/text.ts";
-import type { NotYet, PageArgs } from "../../common/page-api.ts";
-import { isControl } from "../aria/roles.ts";
+import type { Point } from "../../common/input.ts";
+import { isNotYet, type NotYet, type PageArgs, type StepValue } from "../../common/page-api.ts";
+import type { Turn } from "../../common/routine.ts";
+import { isControl, roleOf } from "../aria/roles.ts";
 import { isDisabled } from "../aria/states.ts";
-import type { Pass } from "../dom/pass.ts";
-import { shadowOf } from "../dom/tree.ts";
+import { changes } from "../dom/changes.ts";
+import { type Pass, styleOf } from "../dom/pass.ts";
+import { closest, elementAt, shadowOf } from "../dom/tree.ts";
 import { action } from "./action.ts";
-import { dispatchInputAndChange } from "./fill.ts";
+import { aim } from "./aim.ts";
+import { dispatchInputAndChange } from "./field.ts";
+import { answer, byScript, reaction, until } from "./moves.ts";
 import { disabled } from "./not-yet.ts";
+import { type Moves, routine } from "./routine.ts";
 
 let input: HTMLInputElement | undefined;
 let staged: { name: string; type: string; parts: Uint8Array<ArrayBuffer>[] }[] = [];
@@ -15,21 +21,79 @@ let staged: { name: string; type: string; parts: Uint8Array<ArrayBuffer>[] }[] =
 const isFileInput = (element: unknown): element is HTMLInputElement =>
   element instanceof HTMLInputElement && element.type === "file";
 
-export function chooseFileInput(element: Element, pass: Pass): boolean | NotYet {
+export function chooseFileInput(element: Element, pass: Pass): StepValue<"chooseFileInput"> | NotYet {
   const inside = isControl(element) ? [] : [...(shadowOf(element) ?? element).querySelectorAll("input[type=file]")];
   const found = [element, element.closest("label")?.control, inside.length === 1 && inside[0]].find(isFileInput);
   if (found && isDisabled(found)) return disabled(found, pass);
   useFileInput(found);
-  return found !== undefined;
+  if (found) return "input";
+  const isButton = closest(element, (outer) => /^(?:button|link|menuitem)$/.test(roleOf(outer))) !== undefined;
+  return isButton || styleOf(element, pass).cursor === "pointer" ? "button" : "other";
 }
 
 export function useFileInput(element: unknown): void {
   input = isFileInput(element) ? element : undefined;
-  staged = [];
+}
+
+export function takeStagedFiles(): File[] {
+  return staged.splice(0).map(({ name, type, parts }) => new File(parts, name, { type }));
+}
+
+export function dropFiles(zone: Element): Promise<Turn<boolean> | NotYet> {
+  return routine.begin(zone, drop(zone), {
+    step: "upload",
+    replacesLast: true,
+    typed: { param: "file", label: "file", isEmpty: false },
+  });
+}
+
+/** A real drop needs files on the browser's disk, so the page gets the events of one. */
+async function* drop(zone: Element): Moves<boolean> {
+  const dataTransfer = new DataTransfer();
+  for (const { name, type, parts } of staged) dataTransfer.items.add(new File(parts, name, { type }));
+  let point = { x: 0, y: 0 };
+  const send = (type: string): boolean => {
+    const init = { dataTransfer, clientX: point.x, clientY: point.y, bubbles: true, cancelable: true, composed: true };
+    return !(elementAt(point.x, point.y) ?? zone).dispatchEvent(new DragEvent(type, init));
+  };
+  yield async (pass) => {
+    const found = (await aim(zone, { purpose: "drop" }, pass)) as Point | NotYet;
+    if (isNotYet(found)) return found;
+    point = found;
+    action.begin(zone);
+    send("dragenter");
+    send("dragover");
+    return { kind: "none" };
+  };
+  // A zone may appear over the element only now.
+  await reaction();
+  send("dragenter");
+  // A page may cancel every drop, only to keep the browser from opening the file.
+  const isCancelledEverywhere = !document.documentElement.dispatchEvent(
+    new DragEvent("dragover", { dataTransfer, bubbles: true, cancelable: true }),
+  );
+  if (!send("dragover")) {
+    send("dragleave");
+    return false;
+  }
+  await reaction();
+  const before = changes.count;
+  let isTaken = false;
+  routine.assume(true);
+  yield byScript(zone, () => {
+    isTaken = send("drop");
+  });
+  const hasChanged = (): boolean => changes.count > before;
+  if (!hasChanged()) yield* answer(3000);
+  if (await until(isCancelledEverywhere ? 700 : 200, hasChanged)) return true;
+  if (isTaken && !isCancelledEverywhere)
+    routine.note("the page took the drop, but shows no change that could be checked");
+  return isTaken && !isCancelledEverywhere;
 }
 
 /** A file arrives in several messages, because a port limits the size of each. */
-export function stageFile({ index, name, type, base64 }: PageArgs<"stageFile">): void {
+export function stageFile({ index, name, type, base64, isFirst }: PageArgs<"stageFile">): void {
+  if (isFirst) staged = [];
   staged[index] ??= { name, type, parts: [] };
   const binary = atob(base64);
   const bytes = new Uint8Array(binary.length);
@@ -39,7 +103,7 @@ export function stageFile({ index, name, type, base64 }: PageArgs<"stageFile">):
 
 /** Assigning `files` needs no access to file URLs, which a real install does not have. */
 export function giveFiles(): void {
-  const files = staged.map(({ name, type, parts }) => new File(parts, name, { type }));
+  const files = takeStagedFiles();
   const receiver = input;
   useFileInput(undefined);
   if (!receiver)

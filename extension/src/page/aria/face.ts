@@ -48,7 +48,8 @@ const MAX_EDITOR_DEPTH = 3;
 function editorAround(field: Element, pass: Pass): Element | undefined {
   const isAtCaret = (part: Element | null): boolean =>
     part !== null && (boxOf(part, pass).width < MAX_CARET_WIDTH || hiddenBy(part, pass) !== undefined);
-  if (!isAtCaret(field) && !isAtCaret(parentOf(field))) return undefined;
+  const drawsNothing = !matches(field, "textarea,[contenteditable]") && !field.hasChildNodes();
+  if (!drawsNothing && !isAtCaret(field) && !isAtCaret(parentOf(field))) return undefined;
   let editor = parentOf(field);
   for (let depth = 0; editor && depth < MAX_EDITOR_DEPTH; depth++, editor = parentOf(editor)) {
     const { width, height } = boxOf(editor, pass);

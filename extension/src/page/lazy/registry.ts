@@ -16,6 +16,7 @@ interface LazyScripts extends Record<LazyScript, unknown> {
   markdown(copy: Document, view: "auto" | "article" | "page"): Pick<PageValue<"read">, "markdown" | "view" | "leftOut">;
   /** It begins no page after the time `stopAt`. */
   pdf(data: Uint8Array, maxPages: number, stopAt: number): Promise<PdfText>;
+  sanitize(html: string): string;
   axe(scope: Element | Document): Promise<{ id: string; impact: string | null; help: string; elements: Element[] }[]>;
 }
 

@@ -1,5 +1,6 @@
 import { TabreinError } from "#protocol/errors.ts";
-import type { Box, FrameOwner, MatchCount, Point } from "../../common/page-api.ts";
+import type { Point } from "../../common/input.ts";
+import type { Box, FrameOwner, MatchCount } from "../../common/page-api.ts";
 import { boxOf, type Pass, queryAll, styleOf } from "../dom/pass.ts";
 import { contains } from "../dom/tree.ts";
 import { blockerOf, isVisibleToUser } from "../dom/visibility.ts";

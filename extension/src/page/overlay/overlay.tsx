@@ -1,5 +1,5 @@
 import { render } from "preact";
-import type { Point } from "../../common/page-api.ts";
+import type { Point } from "../../common/input.ts";
 import type { PageMessage } from "../../common/page-messages.ts";
 import type { OverlayButton, OverlayLayout, OverlayState } from "../../common/ui-messages.ts";
 import { Layer } from "./layer.ts";

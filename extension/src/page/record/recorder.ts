@@ -2,6 +2,8 @@ import type { Target } from "#protocol/target.ts";
 import type { RecordedAction } from "../../common/page-api.ts";
 import type { PageMessage } from "../../common/page-messages.ts";
 import { action } from "../act/action.ts";
+import { isKeyCatcher } from "../act/field.ts";
+import { nameOf } from "../aria/name.ts";
 import { isControl, isEditingHost } from "../aria/roles.ts";
 import { isSecretField } from "../aria/secrets.ts";
 import { checkedState, isTextField, rawValue } from "../aria/states.ts";
@@ -10,6 +12,7 @@ import { closest, elementAt, focusedElement, matches } from "../dom/tree.ts";
 import { overlay } from "../overlay/overlay.tsx";
 import { labelOf } from "../rows/context.ts";
 import { locatorsOf } from "./locators.ts";
+import { ownSteps } from "./own-steps.ts";
 
 /** In a field these keys only edit the text, and the resulting value is recorded as a fill. */
 const EDITING_KEYS =
@@ -23,19 +26,33 @@ const takesText = (element: Element): boolean => isTextField(element) || isEditi
  */
 export function record(post: (message: PageMessage) => void, signal: AbortSignal): void {
   const report = (step: RecordedAction): void => post({ type: "recorded", step });
+  ownSteps.report = report;
+  signal.addEventListener("abort", () => {
+    ownSteps.report = undefined;
+  });
+  /** The control that the pointer came to last, with the name that it had before the page could react. */
+  let entered: { element: Element; name: string } | undefined;
+  /** What has been typed into a terminal since anything else was done. */
+  let line: { element: Element; text: string } | undefined;
   /** An element's target from before the page could react: a click may take its row away, and typing may change its name. */
   let known: { element: Element; target: Target | undefined } | undefined;
   const targetOf = (element: Element, recompute: boolean = false): Target | undefined => {
-    if (recompute || known?.element !== element) known = { element, target: locatorsOf(element, new Pass(), 1)[0] };
+    if (recompute || known?.element !== element) {
+      const pass = new Pass();
+      const isRenamed = entered?.element === element && entered.name !== nameOf(element, pass);
+      const targets = locatorsOf(element, pass, isRenamed ? 5 : 1);
+      known = { element, target: targets.find(({ name, label }) => !isRenamed || (name ?? label) === undefined) };
+    }
     return known.target;
   };
   const on = <Type extends keyof WindowEventMap>(type: Type, listener: (event: WindowEventMap[Type]) => void): void =>
-    // A select and a date field are set by the page script, whose events are not trusted.
+    // A file input is set by the page script, whose events are not trusted.
     addEventListener(
       type,
       (event) =>
         (event.isTrusted || (/^(?:input|change)$/.test(type) && action.isInFirstTask)) &&
         !overlay.owns(event) &&
+        !ownSteps.isRunning &&
         listener(event),
       { capture: true, signal },
     );
@@ -51,9 +68,13 @@ export function record(post: (message: PageMessage) => void, signal: AbortSignal
   };
   let lastKey = "";
 
+  on("pointerover", (event) => {
+    const element = closest(elementAt(event.clientX, event.clientY), isControl);
+    if (element !== entered?.element) entered = element && { element, name: nameOf(element, new Pass()) };
+  });
   on("pointerdown", (event) => {
     const hit = elementAt(event.clientX, event.clientY);
-    lastKey = "";
+    [lastKey, line] = ["", undefined];
     if (hit) targetOf(closest(hit, isControl) ?? hit, true);
   });
   on("click", (event) => {
@@ -96,8 +117,8 @@ export function record(post: (message: PageMessage) => void, signal: AbortSignal
   });
   on("input", (event) => {
     const field = elementOf(event);
-    if (!field || !takesText(field)) return;
     const pass = new Pass();
+    if (!field || !takesText(field) || isKeyCatcher(field, pass)) return;
     const secret = isSecretField(field, pass);
     const value = rawValue(field, pass) ?? "";
     report({
@@ -121,13 +142,22 @@ export function record(post: (message: PageMessage) => void, signal: AbortSignal
         params: { values: [...element.selectedOptions].map(({ value }) => value) },
       });
     else if (element?.matches("input[type=file]"))
-      report({ step: "upload", target: targetOf(element), typed: { label: "file", isEmpty: false } });
+      report({ step: "upload", target: targetOf(element), typed: { param: "file", label: "file", isEmpty: false } });
   });
   on("keydown", (event) => {
     const focused = focusedElement();
     const element = focused === document.body ? null : focused;
     const { modifiers = [] } = modifiersOf(event);
     lastKey = event.key;
+    // An editor's or a terminal's hidden field never holds the text, so there the keys are what is recorded.
+    const isDrawnElsewhere = element !== null && isKeyCatcher(element, new Pass());
+    if (isDrawnElsewhere && [...event.key].length === 1 && !event.ctrlKey && !event.metaKey) {
+      const replacesLast = line?.element === element;
+      line = { element, text: (replacesLast ? line?.text : "") + event.key };
+      const typed = { param: "text", label: labelOf(element, new Pass()), isEmpty: false, value: line.text };
+      return report({ step: "type", replacesLast, target: targetOf(element), typed });
+    }
+    if (event.key !== "Shift") line = undefined;
     const isMultiline = element !== null && takesText(element) && !(element instanceof HTMLInputElement);
     const isShortcut =
       (event.ctrlKey || event.metaKey || event.altKey) &&
@@ -135,8 +165,11 @@ export function record(post: (message: PageMessage) => void, signal: AbortSignal
       !event.getModifierState("AltGraph");
     const isEditing =
       element !== null &&
+      !isDrawnElsewhere &&
       (matches(element, "select,input[type=radio]") ||
-        EDITING_KEYS.test(event.key) ||
+        (takesText(element)
+          ? EDITING_KEYS.test(event.key)
+          : /^(?: |CapsLock|Dead|Process|Unidentified)$/.test(event.key)) ||
         (isMultiline && /^Arrow|^Page/.test(event.key)) ||
         (element instanceof HTMLTextAreaElement && event.key === "Enter"));
     if (event.isComposing || (!isShortcut && (isEditing || /^(?:Tab|Shift|Control|Alt|Meta)$/.test(event.key)))) return;

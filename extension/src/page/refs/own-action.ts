@@ -22,11 +22,17 @@ interface Bindings {
 const toggleState = (element: Element): string | undefined =>
   stateWords(element).find((word) => /^(?:checked|pressed|expanded)$/.test(word));
 
-export function followAction(element: Element, { byElement, byNumber }: Bindings, signal: AbortSignal): void {
+/** With `setsValue`, all that the action does counts as typing into the element. */
+export function followAction(
+  element: Element,
+  setsValue: boolean,
+  { byElement, byNumber }: Bindings,
+  signal: AbortSignal,
+): void {
   const binding = byElement.get(element);
   const countBefore = changes.count;
   const state = toggleState(element);
-  let [until, isTyping] = [performance.now() + OWN_CHANGE_MS, false];
+  let [until, isTyping] = [performance.now() + OWN_CHANGE_MS, setsValue];
   const follow = (): void => {
     if (!binding || performance.now() > until || !element.isConnected) return;
     const pass = new Pass();

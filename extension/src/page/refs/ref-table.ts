@@ -149,10 +149,10 @@ class RefTable {
   }
 
   /** Keeps refs valid through what the action that is starting does to its element, and to the controls beside it. */
-  followAction(element: Element): void {
+  followAction(element: Element, setsValue: boolean = false): void {
     this.#action.abort();
     this.#action = new AbortController();
-    followAction(element, { byElement: this.#byElement, byNumber: this.#byNumber }, this.#action.signal);
+    followAction(element, setsValue, { byElement: this.#byElement, byNumber: this.#byNumber }, this.#action.signal);
   }
 
   clear(): void {

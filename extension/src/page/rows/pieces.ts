@@ -1,3 +1,4 @@
+import { boxAroundControl } from "../aria/control-box.ts";
 import { roleOf } from "../aria/roles.ts";
 import { isSecretField } from "../aria/secrets.ts";
 import { isTextField } from "../aria/states.ts";
@@ -21,6 +22,17 @@ const MAX_PIECES = 40;
 const MAX_PIECE_LENGTH = 300;
 const EMPHASIS = /^(?:b|i|em|strong|mark|u|s|del|code|font|wbr)$/;
 
+/** What such a box shows beside its field is the dropdown's value, or a placeholder for it. */
+const dropdownBoxes = perPass(
+  (root: Document, pass): Set<Element> =>
+    new Set(
+      root
+        .querySelectorAll("input[role=combobox]")
+        .values()
+        .map((field) => boxAroundControl(field, pass)),
+    ),
+);
+
 /** The first texts of a row, in their order. */
 export const piecesOf = perPass((row: Element, pass): Piece[] => {
   const pieces: Piece[] = [];
@@ -40,7 +52,12 @@ export const piecesOf = perPass((row: Element, pass): Piece[] => {
         run = "";
         if (isTextField(child)) add(child, isSecretField(child, pass) ? "" : child.value, "value");
         else if (child instanceof HTMLImageElement) add(child, child.alt, "value");
-        else visit(child, kindInside(child, kind), child.getAttribute("datetime") ?? moment);
+        else
+          visit(
+            child,
+            dropdownBoxes(document, pass).has(child) ? "value" : kindInside(child, kind),
+            child.getAttribute("datetime") ?? moment,
+          );
       }
     }
     add(element, run, kind, moment);

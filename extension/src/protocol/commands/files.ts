@@ -11,22 +11,26 @@ const UploadedFile = z.strictObject({
 });
 export type UploadedFile = z.output<typeof UploadedFile>;
 
+export const UploadedFiles = z.array(UploadedFile).min(1).max(1000).describe("Each file's name, MIME type and data.");
+
+export const inputFileParams = {
+  file: z.array(z.string()).describe("A file inside the workspace."),
+  workspace: z.string().optional().describe("The folder that files may come from. By default the working directory."),
+};
+
 export const upload = defineCommand({
   name: "upload",
-  summary: "Give files to a file input, or to the button that opens one.",
+  summary: "Give files to a file input, the button that opens one, or a drop zone.",
   scope: "page",
   effect: "interact",
   params: {
     target: Target,
-    files: z.array(UploadedFile).min(1).max(1000).describe("Each file's name, MIME type and data."),
+    files: UploadedFiles,
     ...actionParams,
   },
   args: ["target"],
   wireOnly: ["files"],
-  clientParams: {
-    file: z.array(z.string()).describe("A file inside the workspace."),
-    workspace: z.string().optional().describe("The folder that files may come from. By default the working directory."),
-  },
+  clientParams: inputFileParams,
   result: ActionResult.extend({ files: z.array(z.object({ name: z.string(), byte_size: z.int() })) }),
   files: { reads: { param: "file", into: "files" } },
   print: printAction,

@@ -3,10 +3,12 @@ import { defineCommand } from "../command.ts";
 import { LIMITS } from "../limits.ts";
 import { printAction } from "../print.ts";
 import { ActionResult, actionParams, Milliseconds, Modifiers, Target } from "../schemas.ts";
+import { OwnText } from "../secrecy.ts";
+import { quote } from "../text.ts";
 
 export const fill = defineCommand({
   name: "fill",
-  summary: "Put a value into a field or an editor, and read it back.",
+  summary: "Set a field, slider, date, code, editor or grid cell, and check that the app took it.",
   scope: "page",
   effect: "interact",
   params: {
@@ -21,9 +23,16 @@ export const fill = defineCommand({
   clientParams: {
     value_env: z.string().optional().describe("Take the value from this environment variable, and mask the field."),
   },
-  result: ActionResult.extend({ value_length: z.int(), reformatted: z.boolean() }),
+  result: ActionResult.extend({
+    value_length: z.int(),
+    reformatted: z.boolean(),
+    suggestions: z.array(z.object({ ref: OwnText, name: z.string() })).optional(),
+  }),
   secret: { param: "value", flag: "secret", envParam: "value_env" },
-  print: printAction,
+  print: ({ suggestions = [], ...result }, options) => [
+    ...printAction(result, options),
+    ...suggestions.map(({ ref, name }) => `${ref} option ${quote(name)}`),
+  ],
   mcp: { everyday: ["target", "value"] },
 });
 
@@ -53,6 +62,7 @@ export const press = defineCommand({
     target: Target.optional(),
     modifiers: Modifiers,
     hold_ms: Milliseconds.default(0).describe("How long to keep it down."),
+    repeat: z.int().min(1).max(LIMITS.keyRepeats).default(1).describe("How many times."),
     ...actionParams,
   },
   args: ["key", "target"],
@@ -60,12 +70,12 @@ export const press = defineCommand({
   result: ActionResult,
   durationParam: "hold_ms",
   print: printAction,
-  mcp: { everyday: ["key", "target"] },
+  mcp: { everyday: ["key", "target", "repeat"] },
 });
 
 export const select = defineCommand({
   name: "select",
-  summary: "Choose options in a native select.",
+  summary: "Choose in any dropdown or list: it opens, searches, picks and checks.",
   scope: "page",
   effect: "interact",
   params: {

@@ -1,4 +1,5 @@
 import type { AnyCommand } from "../command.ts";
+import { copy, paste } from "./clipboard.ts";
 import { download, upload } from "./files.ts";
 import { flowRun, recordStart, recordStop } from "./flows.ts";
 import { check, fill, press, select, type, uncheck } from "./forms.ts";
@@ -44,7 +45,23 @@ export const COMMAND_GROUPS = {
   ],
   Navigating: [navigate, navigateBack, navigateForward, reload, waitForNavigation],
   Seeing: [snapshot, find, screenshot, getHtml, evaluate, resize],
-  Acting: [click, hover, fill, type, press, select, check, uncheck, drag, scroll, upload, download, requestHelp],
+  Acting: [
+    click,
+    hover,
+    fill,
+    type,
+    press,
+    paste,
+    copy,
+    select,
+    check,
+    uncheck,
+    drag,
+    scroll,
+    upload,
+    download,
+    requestHelp,
+  ],
   Checking: [assert, waitFor, waitMs],
   Research: [read, table, note, append, sources, fetch, redditSubreddits, redditSearch, redditListing, redditThread],
   Flows: [flowRun, recordStart, recordStop, locators],

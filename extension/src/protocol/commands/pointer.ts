@@ -48,15 +48,23 @@ export const hover = defineCommand({
 
 export const drag = defineCommand({
   name: "drag",
-  summary: "Drag one element onto another.",
+  summary: "Drag an element or a point: onto an element, beside it, to a point or by a distance.",
   scope: "page",
   effect: "interact",
-  params: { target: Target, to: PlainTarget.describe("The ref or CSS selector to drop it on."), ...actionParams },
+  params: {
+    target: aimParams.target,
+    at: aimParams.at,
+    to: PlainTarget.optional().describe("The ref or CSS selector to drop it on."),
+    position: z.enum(["before", "after"]).optional().describe("Where in a list it goes, beside `to`."),
+    to_at: Point.optional().describe("Where to drop it: in the viewport, or from the top left corner of `to`."),
+    by: Point.optional().describe("How far to drag it, in CSS pixels."),
+    ...actionParams,
+  },
   args: ["target"],
   result: ActionResult,
-  recordedParams: ["target", "to"],
+  recordedParams: ["target", "at", "to", "position", "to_at", "by"],
   print: printAction,
-  mcp: { everyday: ["target", "to"] },
+  mcp: { everyday: ["target", "to", "position"] },
 });
 
 export const scroll = defineCommand({
@@ -70,10 +78,17 @@ export const scroll = defineCommand({
     pages: z.number().positive().max(1000).optional().describe("How many screens. By default 1."),
     dx: z.number().optional().describe("CSS pixels to the right."),
     dy: z.number().optional().describe("CSS pixels down."),
+    until: z
+      .string()
+      .max(1000)
+      .regex(/\S/, "must not be empty")
+      .optional()
+      .describe("Go on until this text is in view."),
     page_update: actionParams.page_update,
   },
   args: ["target"],
-  result: ActionResult.extend({ at_end: z.boolean(), scroll_x: z.number(), scroll_y: z.number() }),
+  result: ActionResult.extend({ moved: z.number(), at_end: z.boolean(), scroll_x: z.number(), scroll_y: z.number() }),
+  recordedParams: ["target", "direction", "pages", "dx", "dy", "until"],
   print: printAction,
-  mcp: { everyday: ["target", "direction"] },
+  mcp: { everyday: ["target", "direction", "until"] },
 });

@@ -1,18 +1,12 @@
 /** Finds where input has to go, through frames, and has the page guard that element. */
 import { TabreinError } from "#protocol/errors.ts";
 import type { Target } from "#protocol/target.ts";
-import {
-  type FrameOwner,
-  isNotYet,
-  type NotYet,
-  type Point,
-  type PointerPurpose,
-  type StepArgs,
-} from "../../common/page-api.ts";
+import type { Point } from "../../common/input.ts";
+import { type FrameOwner, isNotYet, type NotYet, type PointerPurpose, type StepArgs } from "../../common/page-api.ts";
 import type { Frame } from "../cdp/frame.ts";
 import type { TabContext } from "./context.ts";
 import type { Prepared } from "./deliver.ts";
-import { childFrame } from "./frame-walk.ts";
+import { childFrame, type FramePath } from "./frame-walk.ts";
 import { attemptStep, type Found, toViewport } from "./locate.ts";
 
 /** The point at which the pointer hits a target, in the main frame's coordinates. */
@@ -54,6 +48,28 @@ export async function aimAtFocus(context: TabContext, typing: boolean): Promise<
     if ("element" in answer) return { frame, element: answer.element };
     frame = await enter(frame, answer.owner, context);
   }
+}
+
+export async function focusedFrame(context: TabContext): Promise<FramePath> {
+  const { tab, progress } = context;
+  for (let at: FramePath = { frame: await tab.frames.main(progress), path: [] }; ; ) {
+    const owner = await at.frame.read("focusedFrame", null, progress);
+    if (!owner) return at;
+    at = await into(at, owner, context);
+  }
+}
+
+export async function frameAt(context: TabContext, at: Point): Promise<Frame> {
+  const { tab, progress } = context;
+  for (let frame = await tab.frames.main(progress), point = at; ; ) {
+    const inner = await frame.read("frameAt", { point }, progress);
+    if (!inner) return frame;
+    [frame, point] = [await enter(frame, inner.owner, context), inner.point];
+  }
+}
+
+export async function into({ frame, path }: FramePath, owner: FrameOwner, context: TabContext): Promise<FramePath> {
+  return { frame: await enter(frame, owner, context), path: [{ frame, owner }, ...path] };
 }
 
 async function enter(parent: Frame, owner: FrameOwner, context: TabContext): Promise<Frame> {

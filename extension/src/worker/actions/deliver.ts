@@ -1,6 +1,7 @@
 import { TabreinError } from "#protocol/errors.ts";
 import { describeElement, type ElementSummary, type Target } from "#protocol/target.ts";
-import { type InputOutcome, isNotYet, type NotYet } from "../../common/page-api.ts";
+import type { InputOutcome } from "../../common/input.ts";
+import { isNotYet, type NotYet } from "../../common/page-api.ts";
 import { wasDetached } from "../cdp/errors.ts";
 import { type Frame, FrameGone } from "../cdp/frame.ts";
 import type { Tab } from "../cdp/tab.ts";
@@ -57,6 +58,7 @@ export function deliver(
   prepare: () => Promise<Prepared | NotYet>,
 ): Promise<Delivered> {
   const { lease, tab, progress } = context;
+  const { hasActed } = progress.request;
   let sends = 0;
   return retrying(context, target ?? ANYWHERE, async () => {
     const before = countsOf(tab);
@@ -117,7 +119,7 @@ export function deliver(
         { reason: "input_unconfirmed" },
       );
     }
-    progress.request.hasActed = false;
+    progress.request.hasActed = hasActed;
     const notYet: NotYet = {
       notYet: "element_not_stable",
       message: `${what} is moved or covered each time that the input arrives`,

@@ -1,4 +1,5 @@
 import { formatDuration } from "#protocol/duration.ts";
+import type { ElementState } from "#protocol/element-states.ts";
 import { hasCode, TabreinError } from "#protocol/errors.ts";
 import { describeTarget, refNumber, type Target } from "#protocol/target.ts";
 import { quote } from "#protocol/text.ts";
@@ -42,6 +43,20 @@ export function elementCheck(target: Target, expectation: Expectation): Check {
       : { ...found.value, match_count: 1 };
   };
   return { name, subject: describeTarget(target), expected, target, observe };
+}
+
+/** For waiting: any of several matches will do. */
+export function anyElementCheck(target: Target, state: ElementState): Check {
+  const strict = elementCheck(target, { kind: "state", state });
+  if (state !== "visible" && state !== "attached") return strict;
+  const observe = (context: TabContext): Promise<Observation> =>
+    strict.observe(context).catch(async (error) => {
+      if (!hasCode(error, "ambiguous_target")) throw error;
+      const { visible, all } = await countMatches(target, context);
+      const passed = (state === "visible" ? visible : all) > 0;
+      return { passed, actual: passed ? state : "hidden", match_count: all };
+    });
+  return { ...strict, observe };
 }
 
 export function countCheck(target: Target, expected: number): Check {

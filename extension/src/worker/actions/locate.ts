@@ -7,11 +7,11 @@ import {
   refNumber,
   type Target,
 } from "#protocol/target.ts";
+import type { Point } from "../../common/input.ts";
 import {
   isNotYet,
   type MatchCount,
   type NotYet,
-  type Point,
   type StepAnswer,
   type StepArgs,
   type StepName,
@@ -156,6 +156,7 @@ export async function retrying<T>(context: TabContext, target: Target, attempt: 
   const search =
     progress.request.search?.target === target ? progress.request.search : { target, attempts: 0, matchCount: 0 };
   progress.request.search = search;
+  const isHopeless = watchForRest(context);
   for (;;) {
     search.attempts++;
     try {
@@ -165,6 +166,7 @@ export async function retrying<T>(context: TabContext, target: Target, attempt: 
         return outcome;
       }
       Object.assign(search, { notYet: outcome, matchCount: outcome.matchesNothing ? 0 : 1 });
+      if (isHopeless(outcome)) throw progress.request.timedOut(progress.request.elapsedMs);
       await untilChange(context, search.attempts);
     } catch (error) {
       const isTemporary =
@@ -172,6 +174,29 @@ export async function retrying<T>(context: TabContext, target: Target, attempt: 
       if (!isTemporary || progress.request.hasActed) throw error;
     }
   }
+}
+
+/**
+ * Its function tells when waiting is of no use, because the page has been at rest for longer than the reason's patience.
+ * Whoever names a timeout, or runs a flow, gets all of that time.
+ */
+function watchForRest({ tab, progress: { request } }: TabContext): (notYet: NotYet) => boolean {
+  let last = { message: "", version: -1, since: 0, stillSince: 0 };
+  return ({ patienceMs, message }) => {
+    if (patienceMs === 0) return request.elapsedMs > RETRY_MS;
+    if (patienceMs === undefined || !request.mayGiveUpEarly) return false;
+    const [now, { version }] = [Date.now(), tab.state];
+    const isBusy =
+      message !== last.message || tab.requests.isWaitingSince(-1) || tab.navigation.pendingUrl !== undefined;
+    last = {
+      message,
+      version,
+      since: isBusy ? now : last.since,
+      stillSince: isBusy || version !== last.version ? now : last.stillSince,
+    };
+    // A caret that blinks or a clock changes a page for ever.
+    return now - last.stillSince > patienceMs || now - last.since > 3 * patienceMs;
+  };
 }
 
 export async function untilChange({ tab, progress }: TabContext, attempts: number): Promise<void> {

@@ -1,6 +1,6 @@
 import { TabreinError } from "#protocol/errors.ts";
 import type { ActionParams, ActionResult, SnapshotDelta } from "#protocol/schemas.ts";
-import type { InputOutcome } from "../../common/page-api.ts";
+import type { InputOutcome } from "../../common/input.ts";
 import type { Progress } from "../base/progress.ts";
 import { FrameGone } from "../cdp/frame.ts";
 import type { TabContext } from "./context.ts";

@@ -32,6 +32,8 @@ export class RequestState {
   errorData: Record<string, unknown> = {};
   /** In a flow, the time that the person takes does not count towards any timeout. */
   pausesForPerson = false;
+  /** Nobody has said how long it should wait. */
+  mayGiveUpEarly = false;
   /** What the request is waiting for, as the end of "timed out while …". */
   activity = "waiting for the page";
   /** The search for an element, as it last stood. */

@@ -1,5 +1,6 @@
 import { TabreinError } from "#protocol/errors.ts";
-import type { Delivery, PageArgs, PageMethod, PageValue } from "../../common/page-api.ts";
+import type { Delivery } from "../../common/input.ts";
+import type { PageArgs, PageMethod, PageValue } from "../../common/page-api.ts";
 import type { Appearance, FromPage, PageMessage, ToPage } from "../../common/page-messages.ts";
 import { RefClaims, type RefCounter } from "../../common/ref-numbers.ts";
 import type { Progress } from "../base/progress.ts";

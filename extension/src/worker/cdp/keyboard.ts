@@ -1,6 +1,6 @@
 import { TabreinError } from "#protocol/errors.ts";
 import { plural } from "#protocol/text.ts";
-import { type Chord, type Key, keyFor, type Modifier, namedKey } from "../../common/keys.ts";
+import { type Chord, clipboardCommand, type Key, keyFor, type Modifier, namedKey } from "../../common/keys.ts";
 import type { Progress } from "../base/progress.ts";
 import type { CdpParams, TabDebugger } from "./debugger.ts";
 import { wasDetached } from "./errors.ts";
@@ -17,9 +17,6 @@ export function modifierBits(modifiers: Modifier[]): number {
 /** On macOS the system turns shortcuts into editing commands, and keys from CDP do not pass through it. */
 const MAC_COMMANDS: Record<string, string> = {
   "Meta+KeyA": "selectAll",
-  "Meta+KeyC": "copy",
-  "Meta+KeyX": "cut",
-  "Meta+KeyV": "paste",
   "Meta+KeyZ": "undo",
   "Meta+Shift+KeyZ": "redo",
   "Meta+ArrowUp": "moveToBeginningOfDocument",
@@ -34,11 +31,15 @@ const MAC_COMMANDS: Record<string, string> = {
   "Alt+Backspace": "deleteWordBackward",
 };
 
+/** A key's editing command replaces what the browser would do. This one does nothing, so the clipboard is left alone. */
+const NO_COMMAND = "defaultParagraphSeparator";
+
 type KeyEvent = CdpParams<"Input.dispatchKeyEvent">;
 
 export function keyDown(key: Key, modifiers: Modifier[], mac: boolean): KeyEvent {
   const text = modifiers.some((modifier) => modifier !== "Shift") ? undefined : key.text;
-  const command = mac ? MAC_COMMANDS[[...modifiers.toSorted(), key.code].join("+")] : undefined;
+  const macCommand = mac ? MAC_COMMANDS[[...modifiers.toSorted(), key.code].join("+")] : undefined;
+  const command = clipboardCommand({ modifiers, key }) ? NO_COMMAND : macCommand;
   return {
     ...keyUp(key, modifiers),
     type: text ? "keyDown" : "rawKeyDown",
@@ -92,32 +93,31 @@ export class Keyboard {
     }
   }
 
-  /** Each key waits for the one before, so that a page that moves the focus or the caret keeps up. Tells how many were not sent. */
-  async type(text: string, progress: Progress, goOn: () => boolean): Promise<number> {
-    const characters = [...text.replace(/\r\n?/g, "\n")];
-    for (const [index, character] of characters.entries()) {
-      const key = keyFor(character);
-      const shifted: Modifier[] = /[A-Z~!@#$%^&*()_+{}|:"<>?]/.test(character) ? ["Shift"] : [];
-      const sent =
-        character.length > 1
-          ? this.insert(character, progress)
-          : this.#send([keyDown(key, shifted, false), keyUp(key, shifted)], progress);
-      await sent.catch((error) => {
-        if (index === 0 || !wasDetached(error)) throw error;
-        throw new TabreinError(
-          "cdp_failed",
-          `typing was cut off after about ${plural(index, "character")}`,
-          "take a snapshot to see what the field holds",
-        );
-      });
-      if (!goOn()) return characters.length - index - 1;
-    }
-    return 0;
+  /** One character of a text, of which `index` have been typed. */
+  async type(character: string, index: number, progress: Progress): Promise<void> {
+    const key = keyFor(character);
+    const shifted: Modifier[] = /[A-Z~!@#$%^&*()_+{}|:"<>?]/.test(character) ? ["Shift"] : [];
+    const sent =
+      character.length > 1
+        ? this.insert(character, progress)
+        : this.#send([keyDown(key, shifted, false), keyUp(key, shifted)], progress);
+    await sent.catch((error) => {
+      if (index === 0 || !wasDetached(error)) throw error;
+      throw new TabreinError(
+        "cdp_failed",
+        `typing was cut off after about ${plural(index, "character")}`,
+        "take a snapshot to see what the field holds",
+      );
+    });
   }
 
-  /** As an input method does: one edit, and no key events. */
-  async insert(text: string, progress: Progress): Promise<void> {
-    await this.#cdp.send("Input.insertText", { text }, progress);
+  /** As an input method does: one edit, and no key goes down. */
+  async insert(text: string, progress: Progress, withKeyUp: boolean = false): Promise<void> {
+    const last = withKeyUp ? [...text.slice(-20).trim()].at(-1) : undefined;
+    await Promise.all([
+      this.#cdp.send("Input.insertText", { text }, progress),
+      last && this.#send([keyUp(keyFor(last), [])], progress),
+    ]);
   }
 
   async #send(events: KeyEvent[], progress: Progress): Promise<void> {

@@ -2,10 +2,11 @@ import type { LazyScript } from "../../common/page-api.ts";
 import axe from "../../page/lazy/axe.ts?iife";
 import markdown from "../../page/lazy/markdown.ts?iife";
 import pdf from "../../page/lazy/pdf.ts?iife";
+import sanitize from "../../page/lazy/sanitize.ts?iife";
 import type { Progress } from "../base/progress.ts";
 import type { Frame } from "./frame.ts";
 
-const FILES: Record<LazyScript, string> = { axe, markdown, pdf };
+const FILES: Record<LazyScript, string> = { axe, markdown, pdf, sanitize };
 
 /** Injects code that only one command needs into a frame, once. */
 export async function loadLazyScript(part: LazyScript, tabId: number, frame: Frame, progress: Progress): Promise<void> {

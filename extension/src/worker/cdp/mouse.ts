@@ -1,6 +1,6 @@
 import type { Protocol } from "devtools-protocol";
+import type { Point } from "../../common/input.ts";
 import type { Modifier } from "../../common/keys.ts";
-import type { Point } from "../../common/page-api.ts";
 import type { Progress } from "../base/progress.ts";
 import type { CdpParams, TabDebugger } from "./debugger.ts";
 import { modifierBits } from "./keyboard.ts";
@@ -40,8 +40,23 @@ export class Mouse {
     await this.#send({ type: "mouseMoved", x, y, modifiers: modifierBits(modifiers) }, progress);
   }
 
-  /** Pipelined: a move that is awaited by itself costs a whole frame. */
-  async click({ x, y }: Point, { button, count, modifiers }: ClickOptions, progress: Progress): Promise<void> {
+  async wheel({ x, y }: Point, by: Point, progress: Progress): Promise<void> {
+    await Promise.all([
+      this.move({ x, y }, progress),
+      this.#send({ type: "mouseWheel", x, y, deltaX: by.x, deltaY: by.y }, progress),
+    ]);
+  }
+
+  /**
+   * Pipelined: a move that is awaited by itself costs a whole frame. `whilePressed` runs before the first release, which
+   * is sent even if it fails.
+   */
+  async click(
+    { x, y }: Point,
+    { button, count, modifiers }: ClickOptions,
+    progress: Progress,
+    whilePressed?: () => Promise<void>,
+  ): Promise<void> {
     const at = { x, y, modifiers: modifierBits(modifiers) };
     const events: MouseEvent[] = [{ type: "mouseMoved", ...at }];
     for (let clickCount = 1; clickCount <= count; clickCount++) {
@@ -50,7 +65,18 @@ export class Mouse {
         { type: "mouseReleased", ...at, button, buttons: 0, clickCount },
       );
     }
-    await Promise.all(events.map((event) => this.#send(event, progress)));
+    const sendAll = (some: MouseEvent[]): Promise<unknown> =>
+      Promise.all(some.map((event) => this.#send(event, progress)));
+    if (!whilePressed) return void (await sendAll(events));
+    try {
+      await sendAll(events.slice(0, 2));
+      await whilePressed();
+      await sendAll(events.slice(2));
+    } catch (error) {
+      const released = this.#cdp.post("Input.dispatchMouseEvent", events[2] as MouseEvent);
+      await Promise.allSettled([Promise.race([released, progress.sleep(1000)])]);
+      throw error;
+    }
   }
 
   /** Presses at `from`, and if `destination` then gives a point, drags there. Tells whether the browser's own drag and drop took over. */

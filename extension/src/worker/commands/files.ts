@@ -1,77 +1,56 @@
 import { download, type UploadedFile, upload } from "#protocol/commands/files.ts";
 import { TabreinError } from "#protocol/errors.ts";
-import { LIMITS } from "#protocol/limits.ts";
-import { describeElement } from "#protocol/target.ts";
-import { quote } from "#protocol/text.ts";
+import { describeElement, type Target } from "#protocol/target.ts";
 import { plainClick } from "../actions/click.ts";
-import { deliver } from "../actions/deliver.ts";
-import { takeStep } from "../actions/locate.ts";
+import type { TabContext } from "../actions/context.ts";
+import { type Delivered, deliver } from "../actions/deliver.ts";
+import { attemptStep, takeStep } from "../actions/locate.ts";
+import { perform } from "../actions/perform.ts";
 import { settle } from "../actions/settle.ts";
-import { base64Size } from "../base/base64.ts";
-import type { Progress } from "../base/progress.ts";
+import { checkFiles, stageFiles } from "../actions/stage-files.ts";
 import { handle } from "../pipeline/handler.ts";
-
-/** A multiple of 4, so that each piece is base64 by itself. */
-const PIECE = 1024 * 1024;
 
 const CHOOSER_MS = 3000;
 
-async function byteSize({ name, data }: UploadedFile, progress: Progress): Promise<number> {
-  const body = data.slice(0, -2);
-  let isBase64 = data.length % 4 === 0 && !/[^A-Za-z\d+/=]|=[^=]/.test(data.slice(-2));
-  for (let at = 0; isBase64 && at < body.length; at += PIECE) {
-    // Other agents' requests come in between.
-    if (at > 0) await progress.sleep(0);
-    isBase64 = !/[^A-Za-z\d+/]/.test(body.slice(at, at + PIECE));
-  }
-  if (!isBase64) {
-    throw new TabreinError(
-      "invalid_params",
-      `the data of ${quote(name, 80)} is not base64`,
-      "encode the file's bytes, with padding and without line breaks",
-    );
-  }
-  return base64Size(data);
+/** Tells whether the click asked for files. If so, the page script has the input that did. */
+async function opensChooser(context: TabContext, target: Target): Promise<boolean> {
+  const { tab, progress } = context;
+  const { before } = await plainClick(context, target);
+  const chooser = await progress.withTimeout(CHOOSER_MS, (limited) =>
+    tab.until(() => tab.fileChooser !== before.fileChooser && tab.fileChooser, limited),
+  );
+  if (chooser) await tab.runtime.passFileInputToPage(chooser.event, chooser.sessionId, progress);
+  return Boolean(chooser);
+}
+
+async function giveFiles(context: TabContext, target: Target, files: UploadedFile[]): Promise<Delivered> {
+  const { tab, progress } = context;
+  const { frame, element, value: kind } = await takeStep(context, target, "chooseFileInput", null);
+  await stageFiles(files, frame, progress);
+  const drop = (): Promise<Delivered & { value: boolean }> =>
+    tab.painter.during(() => perform(context, target, () => attemptStep(context, target, "dropFiles", null)));
+  // What looks like a button is clicked first, and anything else is offered a drop first.
+  let dropped = kind === "other" ? await drop() : undefined;
+  if (dropped?.value) return dropped;
+  if (kind === "input" || (await opensChooser(context, target)))
+    return deliver(context, target, async () => {
+      progress.gate?.checkUse(frame.site);
+      progress.request.hasActed = true;
+      await frame.call("giveFiles", null, progress);
+      return { frame, element };
+    });
+  dropped ??= await drop();
+  if (dropped.value) return dropped;
+  throw new TabreinError(
+    "invalid_params",
+    `${describeElement(element)} was clicked, but asked for no file, and takes no drop`,
+    "name the drop zone, the button that asks for a file, or the file input, which may be hidden",
+  );
 }
 
 export const uploadHandler = handle(upload, async (params, context) => {
-  const { target, files } = params;
-  const { tab, progress } = context;
-  const given = await Promise.all(
-    files.map(async (file) => ({ name: file.name, byte_size: await byteSize(file, progress) })),
-  );
-  if (given.reduce((sum, file) => sum + file.byte_size, 0) > LIMITS.uploadBytes) {
-    throw new TabreinError(
-      "limit_exceeded",
-      `the files have more than ${LIMITS.uploadBytes / 2 ** 20} MiB`,
-      "upload fewer at a time, or ask the person to do it",
-    );
-  }
-  const { frame, element, value: isInput } = await takeStep(context, target, "chooseFileInput", null);
-  if (!isInput) {
-    const { before } = await plainClick(context, target);
-    const chooser = await progress.withTimeout(CHOOSER_MS, (limited) =>
-      tab.until(() => tab.fileChooser !== before.fileChooser && tab.fileChooser, limited),
-    );
-    if (!chooser)
-      throw new TabreinError(
-        "invalid_params",
-        `${describeElement(element)} was clicked, but asked for no file`,
-        "name the file input itself, such as `input[type=file]`; it may be hidden",
-      );
-    await tab.runtime.passFileInputToPage(chooser.event, chooser.sessionId, progress);
-  }
-  for (const [index, { name, type, data }] of files.entries()) {
-    for (let at = 0; at === 0 || at < data.length; at += PIECE)
-      await frame.call("stageFile", { index, name, type, base64: data.slice(at, at + PIECE) }, progress);
-  }
-  const delivered = await deliver(context, target, async () => {
-    progress.gate?.checkUse(frame.site);
-    progress.request.hasActed = true;
-    await frame.call("giveFiles", null, progress);
-    return { frame, element };
-  });
-  return { ...(await settle(delivered, params, context)), files: given };
+  const files = await checkFiles(params.files, context.progress);
+  return { ...(await settle(await giveFiles(context, params.target, params.files), params, context)), files };
 });
 
 export const downloadHandler = handle(download, async (params, context) => {

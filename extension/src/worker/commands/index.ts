@@ -1,8 +1,11 @@
 import type { Handler } from "../pipeline/handler.ts";
+import * as clipboard from "./clipboard.ts";
+import * as drag from "./drag.ts";
 import * as files from "./files.ts";
 import * as flows from "./flows.ts";
 import * as forms from "./forms.ts";
 import * as inspecting from "./inspecting.ts";
+import * as keys from "./keys.ts";
 import * as metrics from "./metrics.ts";
 import * as navigation from "./navigation.ts";
 import * as person from "./person.ts";
@@ -20,6 +23,9 @@ import * as waiting from "./waiting.ts";
 
 /** Each of these files exports handlers and nothing else. */
 export const HANDLERS: Handler[] = [
+  clipboard,
+  drag,
+  keys,
   files,
   flows,
   inspecting,

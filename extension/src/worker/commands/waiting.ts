@@ -3,7 +3,7 @@ import { assert, waitFor } from "#protocol/commands/waiting.ts";
 import { type ElementState, STATE_NAMES } from "#protocol/element-states.ts";
 import { TabreinError } from "#protocol/errors.ts";
 import { isRegExp } from "#protocol/text.ts";
-import { type Check, countCheck, elementCheck, untilItPasses, urlCheck } from "../actions/expect.ts";
+import { anyElementCheck, type Check, countCheck, elementCheck, untilItPasses, urlCheck } from "../actions/expect.ts";
 import { handle } from "../pipeline/handler.ts";
 
 const TEXT_CHECKS = ["text_equals", "text_contains", "value_equals"] as const;
@@ -75,6 +75,6 @@ export const waitForHandler = handle(waitFor, async ({ target, state, url }, con
       urlCheck("url_matches", url, (actual) => actual.includes(url) || (isRegExp(url) && new RegExp(url).test(actual))),
       context,
     );
-  if (target) await untilItPasses(elementCheck(target, { kind: "state", state: state ?? "visible" }), context);
+  if (target) await untilItPasses(anyElementCheck(target, state ?? "visible"), context);
   return { elapsed_ms: context.progress.request.elapsedMs };
 });

@@ -87,6 +87,7 @@ export class Pipeline {
       const params: ScopeParams = validate(command, given);
       entry?.describe(params);
       request.pausesForPerson = flow !== undefined || command.runsSteps === true;
+      request.mayGiveUpEarly = flow === undefined && params.timeout_ms === undefined;
       progress = new Progress({ parent: flow, request, timeoutMs: timeoutOf(command, params) });
       progress.signal.throwIfAborted();
       const gate = new RequestGate(services, client.name, { intent: intentOf(command, params) });

@@ -150,6 +150,13 @@ class Recorder {
     const continues = replacesLast && last?.name === name && (isSameTarget(seen) || isSameTarget(withVariables));
     const target = continues ? last.params.target : withVariables;
     if (continues) recording.steps.pop();
+    const isRepeat = name === "press" && last?.name === name && last.params.key === params?.key && isSameTarget(target);
+    const repeat = Number(last?.params.repeat ?? 1) + 1;
+    if (isRepeat && !last.params.dialog && repeat <= LIMITS.keyRepeats) {
+      last.params.repeat = repeat;
+      this.#leased.lease.save();
+      return;
+    }
     if (!typed || typed.isEmpty) {
       this.#add({ name, params: { target, ...params, ...(typed && { clear_before: true }) }, mayOpenDialog: !typed });
       return;
@@ -158,10 +165,12 @@ class Recorder {
     this.#variables.set(variable, typed.value);
     const placeholder = `{{${variable}}}`;
     const { files, secret } = STEP_COMMANDS.get(name) ?? {};
-    const filled = files?.reads
-      ? { [files.reads.param]: [placeholder] }
-      : { value: placeholder, ...(secret && typed.value === undefined && { [secret.flag]: true }) };
-    this.#add({ name, variable, params: { target, ...filled } });
+    const { param = "value" } = typed;
+    const filled = {
+      [param]: param === files?.reads?.param ? [placeholder] : placeholder,
+      ...(secret && typed.value === undefined && { [secret.flag]: true }),
+    };
+    this.#add({ name, variable, params: { target, ...filled, ...params } });
   }
 
   #addNavigation(url: string): void {

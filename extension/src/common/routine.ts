@@ -1,0 +1,53 @@
+/**
+ * A routine is an action that takes several inputs, such as choosing in a dropdown. The page script decides each input
+ * from what the page shows, and the worker sends it.
+ */
+import type { InputOutcome, Point } from "./input.ts";
+
+export type Input =
+  | { kind: "click"; point: Point; count: number }
+  | { kind: "drag"; point: Point; by: Point }
+  | { kind: "wheel"; point: Point; by: Point }
+  /** Keys and shortcuts, one after the other. */
+  | { kind: "keys"; keys: string[] }
+  /** One edit. With `keyUp`, its last key is released afterwards, for a page that listens to nothing else. */
+  | { kind: "insert"; text: string; keyUp?: boolean }
+  /** The worker waits for the requests that the routine has caused, for at most `ms`. */
+  | { kind: "idle"; ms: number }
+  /** The page script has done this one itself. */
+  | { kind: "none" };
+
+export type Turn<Value> =
+  /** `assumed` is the result if the page is replaced from here on. Without it, the work is not done yet. */
+  { input: Input; assumed?: Value } | { value: Value; notes: string[]; outcome: InputOutcome };
+
+export interface Filled {
+  value_length: number;
+  reformatted: boolean;
+  suggestions?: { ref: string; name: string }[];
+}
+
+export interface Selected {
+  selected_values: string[];
+  selected_labels: string[];
+}
+
+export interface Clipboard {
+  text: string;
+  html?: string;
+}
+
+export interface ScrollOptions {
+  direction?: "up" | "down" | "left" | "right" | "top" | "bottom";
+  pages?: number;
+  dx?: number;
+  dy?: number;
+  until?: string;
+}
+
+export interface Scrolled {
+  moved: number;
+  at_end: boolean;
+  scroll_x: number;
+  scroll_y: number;
+}

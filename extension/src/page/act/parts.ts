@@ -1,0 +1,31 @@
+import type { StepName } from "../../common/page-api.ts";
+import { roleOf } from "../aria/roles.ts";
+import type { Pass } from "../dom/pass.ts";
+import { closest, contains, parentOf, referencedBy } from "../dom/tree.ts";
+import { fieldAt } from "./field.ts";
+
+/**
+ * A widget's parts often have its label too: its list, its frame, the input that carries its value. For `fill` and
+ * `select` they are no rivals of the widget.
+ */
+export function withoutParts(found: Element[], step: StepName, pass: Pass): Element[] {
+  if (found.length < 2 || found.length > 5 || (step !== "fill" && step !== "select")) return found;
+  const isListOf = (list: Element, control: Element): boolean =>
+    referencedBy(control, "aria-controls").includes(list) ||
+    (roleOf(list) === "listbox" &&
+      roleOf(control) === "combobox" &&
+      list.hasAttribute("aria-labelledby") &&
+      referencedBy(list, "aria-labelledby").some((label) => referencedBy(control, "aria-labelledby").includes(label)));
+  const isPartOf = (part: Element, other: Element): boolean => {
+    if (isListOf(part, other)) return true;
+    if (contains(other, part)) return part.getAttribute("aria-hidden") === "true" || fieldAt(part, pass) === undefined;
+    const isWrapper =
+      contains(part, other) && fieldAt(other, pass) !== undefined && other.getAttribute("aria-hidden") !== "true";
+    return (
+      (isWrapper && fieldAt(part, pass) === fieldAt(other, pass)) ||
+      (part.getAttribute("aria-hidden") === "true" && closest(other, (outer) => outer === parentOf(part)) !== undefined)
+    );
+  };
+  const rest = found.filter((part) => !found.some((other) => other !== part && isPartOf(part, other)));
+  return rest.length === 1 ? rest : found;
+}

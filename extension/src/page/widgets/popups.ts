@@ -1,0 +1,171 @@
+/** Finds the list that a control has opened, and the options in it. */
+import { routine } from "../act/routine.ts";
+import { textsIn } from "../aria/control-box.ts";
+import { nameOf } from "../aria/name.ts";
+import { boxOf, type Pass, styleOf } from "../dom/pass.ts";
+import { normalizeText, shownText } from "../dom/text.ts";
+import { closest, contains, matches, ownElements, parentOf, referencedBy, shadowOf } from "../dom/tree.ts";
+import { isVisibleToUser } from "../dom/visibility.ts";
+
+export interface Option {
+  element: Element;
+  label: string;
+  /** The page gives it no role, so it is only a line of text in the list. */
+  isPlain: boolean;
+}
+
+const OPTIONS = "[role=option],[role^=menuitem],[role=treeitem]";
+const LISTS = "[role=listbox],[role=menu],[role=tree]";
+
+const MAX_TOUCHED = 200;
+
+/** A list without a role counts if it begins this near to its control. */
+const MAX_GAP = 40;
+
+/** The list that each control opened last, which may still be open at the next command. */
+const lastOpened = new WeakMap<Element, Element[]>();
+
+/** Watches from now until the routine ends. */
+export class Popups {
+  readonly #control: Element;
+  /** Elements that were added, or whose attributes changed. */
+  readonly #touched = new Set<Element>();
+  readonly #observer = new MutationObserver((records) => this.#note(records));
+
+  constructor(control: Element) {
+    this.#control = control;
+    for (const root of new Set([document, control.getRootNode()]))
+      this.#observer.observe(root, { subtree: true, childList: true, attributes: true });
+    routine.signal.addEventListener("abort", () => this.#observer.disconnect());
+  }
+
+  /** The lists that the control names, or else those that have appeared since the watch began. */
+  shown(pass: Pass): Element[] {
+    const named = this.#named(pass);
+    const popups = named.length > 0 ? named : this.#appeared(pass);
+    if (popups.length > 0) lastOpened.set(this.#control, popups);
+    return popups;
+  }
+
+  options(pass: Pass): Option[] {
+    return this.shown(pass).flatMap((popup) => optionsIn(popup, pass));
+  }
+
+  /** The options that can be chosen. A line such as "No results" is none. */
+  suggestions(pass: Pass): Option[] {
+    const canBeChosen = ({ element, isPlain }: Option): boolean =>
+      !element.closest("[aria-disabled=true]") &&
+      (!isPlain || styleOf(element, pass).cursor === "pointer" || element.closest("li,a") !== null);
+    return this.options(pass).filter(canBeChosen);
+  }
+
+  hasCalendar(pass: Pass): boolean {
+    const isDay = ({ text }: { text: string }): boolean => /^[1-3]?\d$/.test(text);
+    return this.shown(pass).some(
+      (popup) =>
+        !popup.querySelector(LISTS) && !matches(popup, LISTS) && textsIn(popup, pass).filter(isDay).length >= 28,
+    );
+  }
+
+  #named(pass: Pass): Element[] {
+    const control = this.#control;
+    if (matches(control, "[role=listbox]") && optionsWithRole(control, pass).length > 0) return [control];
+    const owners = [control, parentOf(control)].filter((owner) => owner === control || owner?.role === "combobox");
+    const named = owners.flatMap((owner) =>
+      ["aria-controls", "aria-owns"].flatMap((attribute) => referencedBy(owner as Element, attribute)),
+    );
+    // A long list may keep a hidden stand-in for screen readers, beside the options that it draws.
+    const lists = named.flatMap((list) => floatingAround(list, control, pass) ?? list);
+    const submenus = lists.flatMap((list) =>
+      [...list.querySelectorAll("[aria-expanded=true][aria-controls]")].flatMap((item) =>
+        referencedBy(item, "aria-controls"),
+      ),
+    );
+    const outside = submenus.filter((menu) => !lists.some((list) => contains(list, menu)));
+    return [...new Set([...lists, ...outside])].filter((list) => !contains(list, control) && hasContent(list, pass));
+  }
+
+  #appeared(pass: Pass): Element[] {
+    this.#note(this.#observer.takeRecords());
+    const control = this.#control;
+    const found = new Set(lastOpened.get(control));
+    for (const element of this.#touched) {
+      if (!element.isConnected) continue;
+      const holdsControl = contains(element, control);
+      // A class on a wrapper may show a list inside it.
+      if (holdsControl && boxOf(element, pass).height > innerHeight / 2) continue;
+      const list = element.closest(LISTS) ?? (holdsControl ? null : element.querySelector(LISTS));
+      const popups = list ? [floatingAround(list, control, pass) ?? list] : floatingIn(element, control, 4, pass);
+      for (const popup of popups)
+        if (!contains(popup, control) && (list || isBeside(popup, control, pass))) found.add(popup);
+    }
+    const popups = [...found].filter((popup) => popup.isConnected && hasContent(popup, pass));
+    return popups.filter((popup) => !popups.some((outer) => outer !== popup && contains(outer, popup)));
+  }
+
+  #note(records: MutationRecord[]): void {
+    for (const { type, target, addedNodes } of records)
+      for (const node of type === "attributes" ? [target] : addedNodes)
+        if (node instanceof Element && !ownElements.has(node)) this.#touched.add(node);
+    for (const oldest of this.#touched) {
+      if (this.#touched.size <= MAX_TOUCHED) break;
+      if (oldest.isConnected && oldest.querySelector(LISTS)) continue;
+      this.#touched.delete(oldest);
+    }
+  }
+}
+
+const isOutOfFlow = (element: Element, pass: Pass): boolean => /absolute|fixed/.test(styleOf(element, pass).position);
+
+function hasContent(popup: Element, pass: Pass): boolean {
+  return popup.checkVisibility({ visibilityProperty: true }) && textsIn(popup, pass).length > 0;
+}
+
+/** The panel that holds a list and lies over the page. */
+function floatingAround(list: Element, control: Element, pass: Pass): Element | undefined {
+  const panel = closest(list, (outer) => contains(outer, control) || isOutOfFlow(outer, pass));
+  return panel && !contains(panel, control) ? panel : undefined;
+}
+
+function floatingIn(element: Element, control: Element, depth: number, pass: Pass): Element[] {
+  if (!element.checkVisibility() && styleOf(element, pass).display !== "contents") return [];
+  const isPanel = isOutOfFlow(element, pass) && !contains(element, control) && isBeside(element, control, pass);
+  if (isPanel) return [element];
+  const { children } = shadowOf(element) ?? element;
+  return depth === 0 || children.length > 20 || matches(element, "form")
+    ? []
+    : [...children].flatMap((child) => floatingIn(child, control, depth - 1, pass));
+}
+
+/** Above or below the control, and not a floating label, which lies on it. */
+function isBeside(popup: Element, control: Element, pass: Pass): boolean {
+  const [own, near] = [boxOf(popup, pass), boxOf(control, pass)];
+  const gap = Math.max(own.top - near.bottom, near.top - own.bottom);
+  const isAligned = own.left < near.right + MAX_GAP && own.right > near.left - MAX_GAP;
+  return (
+    own.height > 10 && isAligned && gap > -8 && gap < MAX_GAP && !matches(popup, "label,[role=tooltip],[role=alert]")
+  );
+}
+
+function optionsWithRole(popup: Element, pass: Pass): Element[] {
+  return [...popup.querySelectorAll(OPTIONS), ...slottedOptions(popup)].filter((option) =>
+    isVisibleToUser(option, pass),
+  );
+}
+
+function slottedOptions(popup: Element): Element[] {
+  return [...popup.querySelectorAll("slot")]
+    .flatMap((slot) => slot.assignedElements({ flatten: true }))
+    .flatMap((slotted) => (matches(slotted, OPTIONS) ? slotted : [...slotted.querySelectorAll(OPTIONS)]));
+}
+
+function optionsIn(popup: Element, pass: Pass): Option[] {
+  const declared = optionsWithRole(popup, pass);
+  if (declared.length === 0)
+    return textsIn(popup, pass).map(({ element, text }) => ({ element, label: text, isPlain: true }));
+  return declared.map((element) => ({
+    element,
+    label: (!element.querySelector(OPTIONS) && shownText(element, pass)) || normalizeText(nameOf(element, pass)),
+    isPlain: false,
+  }));
+}

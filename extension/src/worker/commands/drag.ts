@@ -1,0 +1,92 @@
+import type { ParamsOf } from "#protocol/command.ts";
+import { drag } from "#protocol/commands/pointer.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import { describeElement } from "#protocol/target.ts";
+import type { Point } from "../../common/input.ts";
+import { isNotYet } from "../../common/page-api.ts";
+import { aimAtPoint, aimAtTarget, frameAt } from "../actions/aim.ts";
+import { deliver } from "../actions/deliver.ts";
+import { retrying } from "../actions/locate.ts";
+import { settle } from "../actions/settle.ts";
+import type { Frame } from "../cdp/frame.ts";
+import { handle } from "../pipeline/handler.ts";
+
+function checkParams({ target, at, to, to_at: toAt, by, position }: ParamsOf<typeof drag>): void {
+  const refuse = (message: string, hint: string): never => {
+    throw new TabreinError("invalid_params", message, hint);
+  };
+  if (!target && !at) refuse("drag needs a target or a point to start from", "give a ref, a CSS selector, or --at X,Y");
+  if (Boolean(to || toAt) === Boolean(by))
+    refuse(
+      by ? "drag got two places to go" : "drag needs a place to go",
+      "give --to TARGET, --to-at X,Y or --by DX,DY",
+    );
+  if (position && (!to || toAt)) refuse("--position is relative to --to", "give --to TARGET, without --to-at");
+}
+
+export const dragHandler = handle(drag, async (params, context) => {
+  checkParams(params);
+  const { target, at, to, to_at: toAt, by, position } = params;
+  const { lease, tab, progress } = context;
+  let dropFrame: Frame | undefined;
+  const destinationFrom = async (start: Point): Promise<Point> => {
+    if (!to) return toAt ?? { x: start.x + (by?.x ?? 0), y: start.y + (by?.y ?? 0) };
+    const found = await retrying(context, to, () => aimAtTarget(context, to, { purpose: "drop", at: toAt, position }));
+    dropFrame = found.frame;
+    return found.value as Point;
+  };
+  // The drag starts only once its drop target has been found.
+  if (to) await retrying(context, to, () => aimAtTarget(context, to, { purpose: "drop", at: toAt }));
+  const { width, height } = await tab.frames.readMain("viewport", null, progress);
+  let wasNative = false;
+  const delivered = await deliver(context, target, async () => {
+    const grabbed = await (target
+      ? aimAtTarget(context, target, { purpose: "grab", at })
+      : aimAtPoint(context, at as Point, "grab"));
+    if (isNotYet(grabbed)) return grabbed;
+    const start = grabbed.value as Point;
+    const end = to ? start : await destinationFrom(start);
+    if (end.x < 0 || end.y < 0 || end.x >= width || end.y >= height) {
+      grabbed.frame.post({ type: "disarm" });
+      throw new TabreinError(
+        "invalid_params",
+        `the drag would end at ${Math.round(end.x)},${Math.round(end.y)}, outside the viewport, which is ${width} by ${height}`,
+        "nothing was done; drag a shorter way, in several steps if need be",
+      );
+    }
+    if (!to) dropFrame = await frameAt(context, end);
+    const destination = async (): Promise<Point | undefined> => {
+      const { verdict } = await grabbed.frame.call("pickedUp", null, progress);
+      if (verdict !== "hit") return undefined;
+      const point = await destinationFrom(start);
+      progress.gate?.checkUse(dropFrame?.site);
+      if (dropFrame !== grabbed.frame) await dropFrame?.call("expectDrop", null, progress);
+      return point;
+    };
+    const send = async (): Promise<void> => {
+      wasNative = await tab.mouse.drag(start, destination, progress);
+    };
+    return { ...grabbed, send };
+  });
+  if (dropFrame && dropFrame !== delivered.frame && !dropFrame.gone) {
+    const { changed, dropped } = await dropFrame.callUnchecked("finish", { patient: true }, progress);
+    delivered.outcome.changed ||= changed;
+    delivered.outcome.dropped ||= dropped;
+  }
+  const isInOrder = position && dropFrame?.gone === false && (await dropFrame.read("checkOrder", null, progress));
+  const result = await settle(delivered, params, context);
+  if (position && !isInOrder) lease.report("notes", "the new order could not be checked; take a snapshot");
+  if (isInOrder || delivered.outcome.dropped || result.document_changed || !result.document_change_known) return result;
+  const what = delivered.element ? describeElement(delivered.element) : "the element";
+  if (wasNative)
+    throw new TabreinError(
+      "value_rejected",
+      `${what} was dragged there, but the page did not take the drop`,
+      "name the drop zone itself with --to",
+    );
+  lease.report(
+    "notes",
+    "no element of the page changed: it may draw a picture, or this may not be one that can be dragged",
+  );
+  return result;
+});

@@ -1,0 +1,123 @@
+import { press, type } from "#protocol/commands/forms.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import type { Target } from "#protocol/target.ts";
+import { plural } from "#protocol/text.ts";
+import { type Chord, clipboardCommand, parseChord } from "../../common/keys.ts";
+import { isNotYet } from "../../common/page-api.ts";
+import { aimAtFocus } from "../actions/aim.ts";
+import { type Delivered, deliver } from "../actions/deliver.ts";
+import { attemptStep } from "../actions/locate.ts";
+import { settle } from "../actions/settle.ts";
+import { type Frame, FrameGone } from "../cdp/frame.ts";
+import { IS_MAC } from "../cdp/keyboard.ts";
+import { clipboardOf, copyFrom, pasteInto } from "../features/clipboard.ts";
+import { handle, type PageContext } from "../pipeline/handler.ts";
+
+/**
+ * Sends keys one by one, each when the page is ready for it. When one has moved the focus into another frame, the rest is
+ * aimed and confirmed there.
+ */
+async function sendKeys(
+  context: PageContext,
+  target: Target | undefined,
+  { count, text }: { count: number; text?: string[] },
+  sendKey: (index: number) => Promise<void>,
+): Promise<Delivered> {
+  const { tab, progress } = context;
+  const { documents } = tab.navigation;
+  let sent = 0;
+  const heldBack = (why: string, code: "stale_ref" | "value_rejected"): TabreinError =>
+    new TabreinError(
+      code,
+      `${why}, and the last ${plural(count - sent, text ? "character" : "key")} were held back`,
+      "take a snapshot",
+    );
+  const sendWhileIn = async (frame: Frame): Promise<void> => {
+    const first = sent;
+    do {
+      await sendKey(sent++);
+      if (frame.delivery.verdict === "missed") {
+        sent = first;
+        return;
+      }
+      if (sent === count) return;
+      const state = await frame.callUnchecked("readyForKey", { character: text?.[sent] }, progress).catch((error) => {
+        if (!(error instanceof FrameGone)) throw error;
+      });
+      // The rest must not go to whatever the next page has focused.
+      if (!state || tab.navigation.documents !== documents)
+        throw heldBack("the page was replaced meanwhile", "stale_ref");
+      if (state === "full") throw heldBack("the field is full", "value_rejected");
+      if (state === "left") return;
+    } while (frame.delivery.verdict !== "cut");
+  };
+  const sendFrom = (start: Target | undefined): Promise<Delivered> =>
+    deliver(context, start, async () => {
+      const typing = text !== undefined;
+      const found = await (start ? attemptStep(context, start, "focus", { typing }) : aimAtFocus(context, typing));
+      return isNotYet(found) ? found : { ...found, send: () => sendWhileIn(found.frame) };
+    });
+  const delivered = await sendFrom(target);
+  while (sent < count) {
+    // The other frame learns a moment later that it has the focus.
+    await progress.sleep(FOCUS_MS);
+    const { outcome } = await sendFrom(undefined).catch((error: TabreinError) => {
+      throw error.code === "invalid_params"
+        ? heldBack("the focus went where no text is taken", "value_rejected")
+        : error;
+    });
+    delivered.outcome.changed ||= outcome.changed;
+  }
+  return delivered;
+}
+
+const FOCUS_MS = 50;
+
+export const typeHandler = handle(type, async (params, context) => {
+  const text = [...params.text.replace(/\r\n?/g, "\n")];
+  const sendKey = (index: number): Promise<void> =>
+    context.tab.keyboard.type(text[index] as string, index, context.progress);
+  return settle(await sendKeys(context, params.target, { count: text.length, text }, sendKey), params, context);
+});
+
+export const pressHandler = handle(press, async (params, context) => {
+  const { target, repeat, hold_ms: holdMs } = params;
+  const chord = parseChord(params.key, params.modifiers, IS_MAC);
+  const pressTimes = (count: number, on: Target | undefined): Promise<Delivered> =>
+    sendKeys(context, on, { count }, () => context.tab.keyboard.press(chord, context.progress, holdMs));
+  if (!clipboardCommand(chord)) return settle(await pressTimes(repeat, target), params, context);
+  const delivered = await useClipboard(chord, await pressTimes(1, target), context);
+  for (let times = 1; times < repeat; times++) await useClipboard(chord, await pressTimes(1, undefined), context);
+  return settle(delivered, params, context);
+});
+
+/** What the browser would do after the key, with the session's clipboard in place of the system's. */
+async function useClipboard(chord: Chord, pressed: Delivered, context: PageContext): Promise<Delivered> {
+  const { lease, session } = context;
+  if (pressed.outcome.isKeyCancelled || pressed.frame.gone) return pressed;
+  const command = clipboardCommand(chord);
+  const content = clipboardOf(session);
+  if (command === "paste" && !content) {
+    lease.report(
+      "notes",
+      "nothing was pasted: this session has a clipboard of its own, which is empty; `paste` takes a text",
+    );
+    return pressed;
+  }
+  if (command === "paste") {
+    const { outcome } = await pasteInto(
+      context,
+      undefined,
+      chord.modifiers.length > 1 ? { text: content?.text } : { ...content },
+    );
+    return { ...pressed, outcome };
+  }
+  const { text, outcome } = await copyFrom(context, undefined, command === "cut");
+  lease.report(
+    "notes",
+    text === ""
+      ? "nothing is selected, so nothing was copied"
+      : `${plural(text.length, "character")} copied to the session's clipboard`,
+  );
+  return { ...pressed, outcome };
+}
