@@ -20,7 +20,6 @@ export function sampleParams(command, values) {
 
 const SAMPLES = {
   target: "#field",
-  to: "#go",
   text: "x",
   key: "a",
   values: ["one"],
@@ -43,6 +42,8 @@ const SAMPLES = {
 const SPECIAL = {
   fill: { value: "x" },
   click: { target: "#go", page_update: "delta" },
+  paste: { text: "x" },
+  drag: { to: "#go" },
   select: { target: "select" },
   check: { target: "#box" },
   uncheck: { target: "#box" },

@@ -106,6 +106,7 @@ export interface ElementSteps {
     position?: "before" | "after";
   }): Point | "already";
   focus(args: { typing: boolean }): null;
+  isCodeEditor(args: null): boolean;
   fill(args: { value: string; append: boolean; secret: boolean }): Turn<Filled>;
   select(args: { values: string[] }): Turn<Selected>;
   /**
@@ -271,6 +272,7 @@ export interface PageApi {
   readyForKey(args: { character?: string }): "ready" | "full" | "left";
   /** The frame that has the focus, if it is not this one. */
   focusedFrame(args: null): FrameOwner | null;
+  isFocusInCodeEditor(args: null): boolean;
   frameAt(args: { point: Point }): { owner: FrameOwner; point: Point } | null;
   /** Lets a drag from another frame in. */
   expectDrop(args: null): null;

@@ -50,6 +50,7 @@ import { canTurnPage, nextPageControls } from "./research/next-page.ts";
 import { isPdf, readPdf } from "./research/pdf.ts";
 import { read } from "./research/readable.ts";
 import { listTables, scrollTableBack, summarizeTable, viewTable } from "./table/view.ts";
+import { isInCodeEditor } from "./widgets/editor.ts";
 
 /** The return type of a handler. One whose result is `null` may return nothing. */
 // biome-ignore lint/suspicious/noConfusingVoidType: these are the return types of functions that return nothing
@@ -119,6 +120,7 @@ const STEPS: Steps = {
     exposed.set(nonce, element);
   },
   focus: (element, { typing }, pass) => focus(element, typing, pass),
+  isCodeEditor: (element, _, pass) => isInCodeEditor(element, pass),
   html: (element, { maxBytes }, pass) => htmlOf(element, maxBytes, pass),
   outline: outlineForAgent,
   reveal: (element, _, pass) => reveal(element, pass),
@@ -262,6 +264,7 @@ export const API: Api = {
     const focused = focusedElement();
     return isFrame(focused) ? frameOwnerOf(focused) : null;
   },
+  isFocusInCodeEditor: (_, pass) => isInCodeEditor(focusedElement(), pass),
   frameAt: ({ point }, pass) => frameAt(point, pass),
   expectDrop: () => action.begin(undefined),
   checkOrder,

@@ -112,6 +112,11 @@ class Action {
     this.#delivery = guard.delivery;
     clearTimeout(this.#expiry);
     this.#expiry = setTimeout(() => this.disarm(), forMs);
+    // Text that is inserted into an editor with an EditContext comes with this event alone.
+    (focusedElement() as { editContext?: EventTarget } | null)?.editContext?.addEventListener(
+      "textupdate",
+      this.#check,
+    );
   }
 
   /** Adds a check that has to pass on `pointerdown` and on `click`. */

@@ -77,6 +77,12 @@ export function rejected(
   );
 }
 
+export const INVALID = "the page marks the value as invalid, so the app may not have taken it";
+
+export function isMarkedInvalid(field: Element): boolean {
+  return field.closest("[aria-invalid=true]") !== null;
+}
+
 export function dispatchInputAndChange(field: Element): void {
   field.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
   field.dispatchEvent(new Event("change", { bubbles: true }));

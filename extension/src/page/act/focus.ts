@@ -12,6 +12,7 @@ import { blockerOf, isRendered } from "../dom/visibility.ts";
 import { frameOwnerOf, isFrame } from "../locate/frames.ts";
 import { refs } from "../refs/ref-table.ts";
 import { action } from "./action.ts";
+import { fieldAt } from "./field.ts";
 import { KeyGuard } from "./guard.ts";
 import { disabled, isPicker, notVisible, obscured, readOnly, roleAndName } from "./not-yet.ts";
 import { REVERT_MS, timers } from "./timers.ts";
@@ -82,6 +83,7 @@ export function takeFocus(element: Element, mustKeepFocus: boolean, pass: Pass):
 
 export function focus(target: Element, typing: boolean, pass: Pass): NotYet | null {
   const element =
+    (typing && !target.hasAttribute("tabindex") ? fieldAt(target, pass) : undefined) ??
     target.closest("label")?.control ??
     (target.hasAttribute("tabindex") ? target : (closest(target, isControl) ?? target));
   const notYet =

@@ -154,7 +154,7 @@ export class KeyGuard implements Guard {
     if (event instanceof MouseEvent) return true;
     const isModifier = event instanceof KeyboardEvent && /^(?:Shift|Control|Alt|Meta)$/.test(event.key);
     const { verdict } = this.delivery;
-    if ((verdict === "unseen" || verdict === "hit") && (event.type === "keydown" || event.type === "beforeinput")) {
+    if ((verdict === "unseen" || verdict === "hit") && /^(?:keydown|beforeinput|textupdate)$/.test(event.type)) {
       const isOnTarget = this.#intended.accepts(focusedElement());
       if (verdict === "unseen")
         this.delivery.verdict = isOnTarget && this.#intended.isUnchanged(false) ? "hit" : "missed";

@@ -22,7 +22,11 @@ const PAGE_FRACTION = 0.875;
 /** A turn of the wheel leaves enough in view to measure it by. After this many turns, each is twice as long. */
 const TURN_FRACTION = 0.6;
 const MEASURED_TURNS = 12;
-const MAX_TURNS = 40;
+const MAX_TURNS = 80;
+const MAX_SCREENS_PER_TURN = 6;
+
+/** An area that moves by rows cannot go the last few pixels. */
+const MIN_WAY = 20;
 
 /** At its end, an area gets this long to load more: without a sign of work, and for a request. */
 const LOADING_MS = 150;
@@ -92,6 +96,8 @@ class Scrolling {
   readonly #native: Element | undefined;
   /** The page has shown that it scrolls the scripted area. */
   #usesWheel = false;
+  /** How far the scripted area moves for each pixel that the wheel is turned. */
+  #gearing = 1;
   #moved = 0;
   #isGuessed = false;
   #atEnd = false;
@@ -119,7 +125,7 @@ class Scrolling {
         () => (pixels === undefined ? pages * PAGE_FRACTION * this.#screen : Math.abs(pixels)),
         this.#isSideways ? 0 : dx,
       );
-    if (this.#isGuessed) routine.note("the page redrew the area, so `moved` is in part how far the wheel was turned");
+    if (this.#isGuessed) routine.note("the page redrew the area, so `moved` is in part an estimate");
     return { moved: Math.round(this.#moved), at_end: this.#atEnd, ...offsetsOf(this.#area) };
   }
 
@@ -188,25 +194,33 @@ class Scrolling {
     const turn = (pixels: number): ReturnType<typeof turnWheel> =>
       turnWheel(area, this.#isSideways ? { x: this.#sign * pixels, y: 0 } : { x: 0, y: this.#sign * pixels });
     const isPicture = area.textContent.trim() === "";
-    let step = isPicture ? Math.min(distance, 100 * this.#screen) : this.#screen * TURN_FRACTION;
-    for (let turns = 0, left = distance; left >= 1 && turns < MAX_TURNS; turns++) {
+    let step = isPicture ? distance : this.#screen * TURN_FRACTION;
+    for (let turns = 0, left = distance; left >= Math.min(distance, MIN_WAY) && turns < MAX_TURNS; turns++) {
       // A last short turn may be less than a row.
-      const pixels = left < step * 1.5 ? left : step;
+      const way = Math.min(left < step * 1.5 ? left : step, MAX_SCREENS_PER_TURN * this.#screen);
+      const pixels = way / this.#gearing;
       let turned = yield* turn(pixels);
-      if (this.#usesWheel && !turned.hasMoved && !isPicture) {
+      if (this.#moved > 0 && !turned.hasMoved) {
         yield* answer(REQUEST_MS);
         turned = yield* turn(pixels);
       }
       this.#usesWheel ||= turned.isTaken;
-      if (isPicture && turned.isTaken && !turned.hasMoved)
-        return routine.note(
-          "the page took the wheel, but draws this as a picture; a screenshot shows whether it moved",
-        );
-      this.#atEnd = !turned.hasMoved && pixels >= this.#screen / 4;
-      if (!turned.hasMoved) return;
+      if (!turned.hasMoved) {
+        if (!this.#usesWheel) return;
+        // Only what moves the other way is known to be at its end.
+        let scrolls = this.#moved > 0;
+        if (!scrolls && !isPicture) {
+          scrolls = (yield* turn(-pixels)).hasMoved;
+          yield* turn(pixels);
+        }
+        this.#atEnd = scrolls && way >= this.#screen / 4;
+        if (!scrolls) routine.note("the page took the wheel, but no text moved; a screenshot shows what it did");
+        return;
+      }
+      if (turned.distance && this.#moved === 0) this.#gearing = Math.min(Math.max(turned.distance / pixels, 0.2), 5);
       this.#isGuessed ||= turned.distance === undefined;
-      this.#moved += turned.distance ?? pixels;
-      left -= pixels;
+      this.#moved += turned.distance ?? way;
+      left -= turned.distance ?? way;
       if (turns >= MEASURED_TURNS) step *= 2;
     }
   }

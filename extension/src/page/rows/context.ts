@@ -1,3 +1,4 @@
+import { faceOf } from "../aria/face.ts";
 import { nameOf } from "../aria/name.ts";
 import { CONTROL_SELECTOR, isDialog, roleOf } from "../aria/roles.ts";
 import { maskText } from "../aria/secrets.ts";
@@ -74,6 +75,9 @@ function isBefore({ element: holder }: Piece, element: Element): boolean {
 /** The text by which a person would say where the element is: that of its row, or else its section's heading. */
 export function contextOf(element: Element, pass: Pass): string {
   const ownName = labelOf(element, pass);
+  // The text around an editor's hidden field is its content.
+  const face = roleOf(element) === "textbox" ? faceOf(element, pass) : undefined;
+  if (face) return contextOf(face, pass);
   const [beside] = legibleOf(flatRowOf(element, pass) ?? [], pass);
   if (beside) return maskText(beside.text);
   for (const row of rowsWithText(element, pass)) {

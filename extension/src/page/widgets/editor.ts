@@ -2,7 +2,7 @@
 import { TabreinError } from "#protocol/errors.ts";
 import type { Filled } from "../../common/routine.ts";
 import { copySelection, pasteInto } from "../act/clipboard.ts";
-import { heldBy, isKeyCatcher, rejected } from "../act/field.ts";
+import { fieldAt, heldBy, isKeyCatcher, rejected } from "../act/field.ts";
 import { moveCaretToEnd } from "../act/focus.ts";
 import { insert, press, reaction, until } from "../act/moves.ts";
 import { roleAndName } from "../act/not-yet.ts";
@@ -27,6 +27,13 @@ export function isTerminal(field: Element, pass: Pass): boolean {
 
 function isCodeEditor(field: Element, pass: Pass): boolean {
   return isKeyCatcher(field, pass) || isMonospace(field, pass) || styleOf(field, pass).whiteSpace === "pre";
+}
+
+/** A plain `textarea` indents nothing, whatever its font. */
+export function isInCodeEditor(element: Element | null, pass: Pass): boolean {
+  const field = element && fieldAt(element, pass);
+  if (!field || isTerminal(field, pass)) return false;
+  return (isEditingHost(field) || isKeyCatcher(field, pass)) && isCodeEditor(field, pass);
 }
 
 /** Only the editor itself can select all of its text. In some, doing that twice selects the whole document. */
@@ -84,7 +91,11 @@ async function* checkCode(field: Element, value: string, append: boolean): Moves
   const isEndDrawn = (): boolean => drawn() !== "" && wanted.endsWith(`\n${drawn()}`);
   await until(DRAWING_MS, () => isDrawn() || isEndDrawn());
   if (isDrawn() && (append || !drawingOf(field, new Pass())?.fillsFace)) return result;
-  const whole = yield* wholeText(field);
+  const squeezed = (text: string): string => text.replace(/\s/g, "");
+  const lines = drawn().split("\n").map(squeezed).filter(Boolean);
+  // A hidden field may hold the text, although its editor has not taken it.
+  const showsOther = !append && lines.length > 0 && !lines.some((line) => squeezed(value).includes(line));
+  const whole = showsOther ? undefined : yield* wholeText(field);
   if (whole === undefined ? isDrawn() : append ? whole.endsWith(value) : whole === value) return result;
   if (whole === undefined && isEndDrawn()) {
     routine.note(`the editor shows only its last ${drawn().split("\n").length} lines, so only those could be checked`);

@@ -59,11 +59,18 @@ export class Popups {
     return this.options(pass).filter(canBeChosen);
   }
 
-  hasCalendar(pass: Pass): boolean {
-    const isDay = ({ text }: { text: string }): boolean => /^[1-3]?\d$/.test(text);
-    return this.shown(pass).some(
-      (popup) =>
-        !popup.querySelector(LISTS) && !matches(popup, LISTS) && textsIn(popup, pass).filter(isDay).length >= 28,
+  /** Also one that is still on its way into view. */
+  hasCalendar(): boolean {
+    this.#note(this.#observer.takeRecords());
+    const isDay = (part: Element): boolean => !part.firstElementChild && /^\s*[1-3]?\d\s*$/.test(part.textContent);
+    const named = ["aria-controls", "aria-owns"].flatMap((attribute) => referencedBy(this.#control, attribute));
+    return [...named, ...this.#touched].some(
+      (panel) =>
+        panel.checkVisibility({ visibilityProperty: true }) &&
+        !contains(panel, this.#control) &&
+        !panel.querySelector(LISTS) &&
+        !matches(panel, LISTS) &&
+        [...panel.querySelectorAll("*")].filter((part) => isDay(part) && part.checkVisibility()).length >= 28,
     );
   }
 

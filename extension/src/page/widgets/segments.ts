@@ -2,7 +2,7 @@
 import { TabreinError } from "#protocol/errors.ts";
 import { quote } from "#protocol/text.ts";
 import type { Filled } from "../../common/routine.ts";
-import { ariaNumber, checkRange, fieldsIn, rejected } from "../act/field.ts";
+import { ariaNumber, checkRange, fieldsIn, INVALID, isMarkedInvalid, rejected } from "../act/field.ts";
 import { checkEditable, checkUsable } from "../act/focus.ts";
 import { byScript, passing, press, reaction } from "../act/moves.ts";
 import { type Moves, routine } from "../act/routine.ts";
@@ -102,6 +102,7 @@ export async function* fillSegments(segments: Element[], typed: string): Moves<F
   }
   yield byScript(undefined, () => segments.forEach((segment) => void (segment as HTMLElement).blur()));
   await reaction();
+  if (isMarkedInvalid(first)) routine.note(INVALID);
   if (!first.isConnected || pairs.every(({ segment, part }) => holds(segment, part))) return result;
   throw rejected(first, "did not take the value", "the app refused or changed a part of it", new Pass(), shown());
 }

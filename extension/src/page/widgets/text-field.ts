@@ -1,6 +1,6 @@
 /** Fills an `input` or a `textarea`, and finds out whether the app took the value. */
 import type { Filled } from "../../common/routine.ts";
-import { checkRange, FIELDS, rejected } from "../act/field.ts";
+import { checkRange, FIELDS, INVALID, isMarkedInvalid, rejected } from "../act/field.ts";
 import { filled, keepsValue } from "../act/filled.ts";
 import { moveCaretToEnd, takeFocus } from "../act/focus.ts";
 import { answer, byScript, click, insert, press, reaction, until } from "../act/moves.ts";
@@ -45,6 +45,7 @@ export async function* fillTextField(field: TextField, { value, append, isInCell
   const suggests = matches(field, SUGGESTS) && value !== "";
   const popups = new Popups(field);
   const changesBefore = changes.count;
+  const wasInvalid = isMarkedInvalid(field);
   filled.forget(field);
   if (suggests && field !== focusedElement() && isUnderPointer(field)) yield click(field);
   if (!isInCell) routine.assume({ value_length: expected.length, reformatted: false });
@@ -59,15 +60,15 @@ export async function* fillTextField(field: TextField, { value, append, isInCell
     await until(SILENT_MS, (pass) => popups.suggestions(pass).length > 0);
   }
   // A field that takes dates may open its calendar a moment later.
-  if (DATE.test(value) && changes.count > changesBefore + 1)
-    await until(CALENDAR_MS, (pass) => popups.hasCalendar(pass));
+  if (DATE.test(value) && changes.count > changesBefore + 1) await until(CALENDAR_MS, () => popups.hasCalendar());
   const pass = new Pass();
-  const isCalendar = popups.hasCalendar(pass);
+  const isCalendar = popups.hasCalendar();
   const options = isCalendar || isSecretField(now, pass) || value === "" ? [] : popups.suggestions(pass);
   if (options.length === 0 && (suggests || isCalendar || now.getAttribute("role") === "spinbutton")) {
     if (mayLeave) result.reformatted ||= yield* leaveAndCheck(now, popups, suggests, isCalendar);
     else routine.note("the app may take the value only on Enter, or when the field loses the focus");
   }
+  if (isMarkedInvalid(now) && (!wasInvalid || isCalendar)) routine.note(INVALID);
   if (now === focusedElement()) filled.watch(now, popups.shown(pass));
   if (options.length === 0) return result;
   const more = options.length > MAX_SUGGESTIONS ? ` (there are ${options.length})` : "";
@@ -149,7 +150,7 @@ async function* leaveAndCheck(
   const typed = field.value;
   yield byScript(field, () => field.blur());
   await reaction();
-  if (isCalendar) await until(SILENT_MS * 2, (pass) => field.value !== typed || !popups.hasCalendar(pass));
+  if (isCalendar) await until(SILENT_MS * 2, () => field.value !== typed || !popups.hasCalendar());
   const pass = new Pass();
   if (field.isConnected && !keepsValue(field, typed, pass)) {
     const hint = suggests

@@ -3,6 +3,7 @@ import type { Point } from "../../common/input.ts";
 import type { Modifier } from "../../common/keys.ts";
 import type { Progress } from "../base/progress.ts";
 import type { CdpParams, TabDebugger } from "./debugger.ts";
+import { wasDetached } from "./errors.ts";
 import { modifierBits } from "./keyboard.ts";
 import type { Painter } from "./painter.ts";
 
@@ -13,6 +14,8 @@ export interface ClickOptions {
   count: number;
   modifiers: Modifier[];
 }
+
+const NOTCH = 120;
 
 const BUTTON_BITS = { left: 1, right: 2, middle: 4 };
 const LEFT_DOWN = { button: "left", buttons: 1, force: 0.5 } as const;
@@ -40,10 +43,13 @@ export class Mouse {
     await this.#send({ type: "mouseMoved", x, y, modifiers: modifierBits(modifiers) }, progress);
   }
 
+  /** In notches, since some pages count those and not the pixels. */
   async wheel({ x, y }: Point, by: Point, progress: Progress): Promise<void> {
+    const notches = Math.ceil(Math.hypot(by.x, by.y) / NOTCH);
+    const notch: MouseEvent = { type: "mouseWheel", x, y, deltaX: by.x / notches, deltaY: by.y / notches };
     await Promise.all([
       this.move({ x, y }, progress),
-      this.#send({ type: "mouseWheel", x, y, deltaX: by.x, deltaY: by.y }, progress),
+      ...Array.from({ length: notches }, () => this.#send(notch, progress)),
     ]);
   }
 
@@ -68,15 +74,25 @@ export class Mouse {
     const sendAll = (some: MouseEvent[]): Promise<unknown> =>
       Promise.all(some.map((event) => this.#send(event, progress)));
     if (!whilePressed) return void (await sendAll(events));
+    // Another extension's frame may get the debugger detached in between. The release then attaches it again.
+    let detached: unknown;
+    const keepDetached = (error: unknown): void => {
+      if (!wasDetached(error)) throw error;
+      detached = error;
+    };
     try {
-      await sendAll(events.slice(0, 2));
+      await sendAll(events.slice(0, 2)).catch(keepDetached);
       await whilePressed();
-      await sendAll(events.slice(2));
+      await sendAll(events.slice(2)).catch((error) => {
+        keepDetached(error);
+        return sendAll(events.slice(2, 3));
+      });
     } catch (error) {
       const released = this.#cdp.post("Input.dispatchMouseEvent", events[2] as MouseEvent);
       await Promise.allSettled([Promise.race([released, progress.sleep(1000)])]);
       throw error;
     }
+    if (detached) throw detached;
   }
 
   /** Presses at `from`, and if `destination` then gives a point, drags there. Tells whether the browser's own drag and drop took over. */

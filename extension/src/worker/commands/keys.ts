@@ -4,9 +4,9 @@ import type { Target } from "#protocol/target.ts";
 import { plural } from "#protocol/text.ts";
 import { type Chord, clipboardCommand, parseChord } from "../../common/keys.ts";
 import { isNotYet } from "../../common/page-api.ts";
-import { aimAtFocus } from "../actions/aim.ts";
+import { aimAtFocus, focusedFrame } from "../actions/aim.ts";
 import { type Delivered, deliver } from "../actions/deliver.ts";
-import { attemptStep } from "../actions/locate.ts";
+import { attemptStep, takeStep } from "../actions/locate.ts";
 import { settle } from "../actions/settle.ts";
 import { type Frame, FrameGone } from "../cdp/frame.ts";
 import { IS_MAC } from "../cdp/keyboard.ts";
@@ -73,8 +73,18 @@ async function sendKeys(
 
 const FOCUS_MS = 50;
 
+async function isCodeEditor(target: Target | undefined, context: PageContext): Promise<boolean> {
+  if (target) return (await takeStep(context, target, "isCodeEditor", null)).value;
+  return (await focusedFrame(context)).frame.read("isFocusInCodeEditor", null, context.progress);
+}
+
 export const typeHandler = handle(type, async (params, context) => {
-  const text = [...params.text.replace(/\r\n?/g, "\n")];
+  const whole = params.text.replace(/\r\n?/g, "\n");
+  if (whole.trimEnd().includes("\n") && (await isCodeEditor(params.target, context))) {
+    context.lease.report("notes", "the lines were pasted, since a code editor indents what is typed");
+    return settle(await pasteInto(context, params.target, { text: whole }), params, context);
+  }
+  const text = [...whole];
   const sendKey = (index: number): Promise<void> =>
     context.tab.keyboard.type(text[index] as string, index, context.progress);
   return settle(await sendKeys(context, params.target, { count: text.length, text }, sendKey), params, context);
