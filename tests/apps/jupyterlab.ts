@@ -36,7 +36,7 @@ export async function startJupyterlab({ folder, start }) {
       "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
       "--LabApp.extension_manager=readonly",
     ],
-    { env: { HOME: join(folder, "jupyter"), PATH: bin + delimiter + process.env.PATH } },
+    { cwd: files, env: { HOME: join(folder, "jupyter"), PATH: bin + delimiter + process.env.PATH } },
   );
   const url = `http://127.0.0.1:${port}`;
   await untilServing(`${url}/api`);

@@ -25,5 +25,5 @@ export async function startPhpmyadmin(servers, database) {
     insert into berths select seq, concat('Boat ', seq), seq * 12.5, 1 + seq % 2,
       elt(1 + seq % 4, null, '', 'says "hello", twice', 'deep keel') from seq_1_to_80`);
   const fields = { pma_username: database.user, pma_password: PASSWORD };
-  return { url: await startPhp(servers, root), login: { path: "/index.php", fields } };
+  return { url: await startPhp(servers, root), sql: database.sql, login: { path: "/index.php", fields } };
 }

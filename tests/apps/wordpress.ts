@@ -37,5 +37,5 @@ export async function startWordpress(servers, database) {
     select 1, concat('Tide table ', seq), concat('tide-', seq),
       concat('<!-- wp:paragraph --><p>High water came ', seq, ' minutes late.</p><!-- /wp:paragraph -->'),
       now() - interval seq day, now() - interval seq day, now(), now(), '', '', '', '' from seq_1_to_60`);
-  return { url, login: { path: "/wp-login.php", fields: { log: "editor", pwd: PASSWORD } } };
+  return { url, sql: database.sql, login: { path: "/wp-login.php", fields: { log: "editor", pwd: PASSWORD } } };
 }

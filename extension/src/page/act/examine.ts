@@ -1,6 +1,7 @@
 import type { ElementState } from "#protocol/element-states.ts";
 import { clip } from "#protocol/text.ts";
 import { type Expectation, MASK, type StepValue } from "../../common/page-api.ts";
+import { faceOf } from "../aria/face.ts";
 import { isSecretField, maskText } from "../aria/secrets.ts";
 import { checkedState, isDisabled, isEditable, isTextField, rawValue } from "../aria/states.ts";
 import { hiddenByAncestors } from "../dom/hidden-by.ts";
@@ -16,7 +17,7 @@ const MAX_ACTUAL = 2000;
 
 /** A transparent checkbox or select is usually placed over a custom-drawn one, so it counts as visible. */
 export function isVisible(element: Element, pass: Pass): boolean {
-  if (isVisibleToUser(element, pass)) return true;
+  if (isVisibleToUser(element, pass) || faceOf(element, pass)) return true;
   return (
     matches(element, "select,input:is([type=checkbox],[type=radio],[type=file])") &&
     isRendered(element, pass) &&

@@ -53,6 +53,7 @@ const looksClickable = perPass((element: Element, pass): boolean => {
     element.childElementCount < 4
   )
     return true;
+  if (element.matches("[tabindex][aria-haspopup]:not([aria-haspopup=false])")) return true;
   if (isRovingStop(element, pass) || getsPointerOnHover(element, pass)) return true;
   // An anchor without an address, which has a label and no words, is a button with an icon.
   if (element.localName === "a" && element.matches("[title],[aria-label]") && shownText(element, pass) === "")

@@ -24,7 +24,9 @@ export const drawingOf = perPass((field: Element, pass): Drawing | undefined => 
   const face = faceOf(field, pass);
   if (!face || editorsIn(face.getRootNode(), pass).get(face) !== field) return undefined;
   // Editors reuse their elements, so the order in the document means nothing.
-  const lines = withoutGutter(linesIn(face, field, pass)).sort((a, b) => a.box.top - b.box.top);
+  const lines = withoutGutter(linesIn(face, field, pass), boxOf(face, pass).width).sort(
+    (a, b) => a.box.top - b.box.top,
+  );
   const [first, last] = [lines[0], lines.at(-1)];
   if (!first || !last) return undefined;
   const height = Math.max(1, Math.min(...lines.map(({ box }) => box.height)));
@@ -60,10 +62,10 @@ function linesIn(block: Element, field: Element, pass: Pass): Line[] {
 }
 
 /** Line numbers stand to the left of all other text. */
-function withoutGutter(lines: Line[]): Line[] {
+function withoutGutter(lines: Line[], faceWidth: number): Line[] {
   const isNumber = ({ text }: Line): boolean => /^\s*\d+\s*$/.test(text);
   const widest = lines.reduce((best, line) => (line.box.width > best.box.width ? line : best), lines[0] as Line);
-  return lines.filter(
-    (line) => !isNumber(line) || (line.box.width > widest.box.width / 2 && line.box.left >= widest.box.left),
-  );
+  // In an empty editor, they are all the text that there is.
+  const isWide = ({ box }: Line): boolean => box.width > Math.max(widest.box.width / 2, faceWidth / 8);
+  return lines.filter((line) => !isNumber(line) || (isWide(line) && line.box.left >= widest.box.left));
 }

@@ -1,13 +1,14 @@
 import { quote } from "#protocol/text.ts";
 import { MASK } from "../../common/page-api.ts";
 import { drawingOf } from "../aria/drawn-text.ts";
+import { editorsIn } from "../aria/face.ts";
 import { isEditingHost } from "../aria/roles.ts";
 import { isSecretField, maskText } from "../aria/secrets.ts";
 import { isTextField, shownValue, stateWords } from "../aria/states.ts";
 import { generatedText } from "../dom/generated.ts";
 import type { Pass } from "../dom/pass.ts";
 import { normalizeText, shownText } from "../dom/text.ts";
-import { focusedElement, matches, referencedBy } from "../dom/tree.ts";
+import { closest, focusedElement, matches, referencedBy } from "../dom/tree.ts";
 import { isVisibleToUser } from "../dom/visibility.ts";
 import { placeholderOf } from "../locate/matching.ts";
 import { nodeOf, type OutlineNode } from "./node.ts";
@@ -69,8 +70,12 @@ export function controlDetails(element: Element, role: string, name: string, isO
   if (element.hasAttribute("aria-activedescendant") && element === focusedElement()) words.push("focused");
   if (isCut) words.push(`(${MAX_VALUE} of ${value.length} characters; ${SHOWS_ALL})`);
   if (drawingOf(element, pass)?.fillsFace || (isEditingHost(element) && hasSpacer(element, pass)))
-    words.push("(only the lines near the view are drawn; `scroll` gets any others)");
-  if (role === "canvas") words.push("(a picture; `screenshot` shows it)");
+    words.push("(only the lines near the view are drawn; `copy` gives all)");
+  if (role === "canvas") {
+    const editors = editorsIn(element.getRootNode(), pass);
+    const isText = closest(element, (outer) => editors.has(outer)) !== undefined;
+    words.push(isText ? "(a picture; `copy` on the textbox gives its text)" : "(a picture; `screenshot` shows it)");
+  }
   return words.map((word) => ` ${word}`).join("");
 }
 

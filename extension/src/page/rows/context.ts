@@ -78,18 +78,24 @@ export function contextOf(element: Element, pass: Pass): string {
   // The text around an editor's hidden field is its content.
   const face = roleOf(element) === "textbox" ? faceOf(element, pass) : undefined;
   if (face) return contextOf(face, pass);
-  const [beside] = legibleOf(flatRowOf(element, pass) ?? [], pass);
+  const isItem = ownName !== "" && /^(?:option|tab|menuitem\w*)$/.test(roleOf(element));
+  const [beside] = isItem ? [] : legibleOf(flatRowOf(element, pass) ?? [], pass);
   if (beside) return maskText(beside.text);
+  const named = closest(
+    parentOf(element),
+    (outer) =>
+      /^(?:region|form|group|navigation|dialog|alertdialog|toolbar|listbox)$/.test(roleOf(outer)) &&
+      nameOf(outer, pass) !== "",
+  );
+  const section = closest(named ?? null, (outer) => roleOf(outer) === "region" && nameOf(outer, pass) !== "");
   for (const row of rowsWithText(element, pass)) {
+    // The panes of an app are alike too, and are no rows of a list.
+    if (section && row !== section && contains(row, section) && !isDeclaredRow(row)) break;
+    if (isItem && named && !(isDeclaredRow(row) && contains(row, named))) continue;
     const label = normalizeText(row.getAttribute("aria-label") ?? "") || rowLabel(element, row, ownName, pass);
     if (label) return maskText(label);
   }
   const heading = headingAbove(element, pass);
-  const named = closest(
-    parentOf(element),
-    (outer) =>
-      /^(?:region|form|group|navigation|dialog|alertdialog)$/.test(roleOf(outer)) && nameOf(outer, pass) !== "",
-  );
   if (named && !(heading && contains(named, heading))) return maskText(normalizeText(nameOf(named, pass)));
   const box = boxAround(element, pass)?.box;
   if (box && !(heading && contains(box, heading))) return maskText(rowLabel(element, box, ownName, pass));
@@ -103,6 +109,9 @@ function rowLabel(element: Element, row: Element, ownName: string, pass: Pass): 
   );
   const lead = leadOf(legible);
   if (!lead) return "";
+  // Highlighting cuts a line of code into pieces that mean nothing by themselves.
+  const code = lead.element.closest("code,pre");
+  if (code && contains(row, code) && !code.textContent.trim().includes("\n")) return shownText(code, pass);
   const texts = [lead.text];
   const byText = rowsByText(peersOf(row, pass), pass);
   let twins = byText.get(lead.text)?.size ?? 1;

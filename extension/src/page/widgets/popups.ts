@@ -14,7 +14,7 @@ export interface Option {
   isPlain: boolean;
 }
 
-const OPTIONS = "[role=option],[role^=menuitem],[role=treeitem]";
+const OPTIONS = "[role=option],[role^=menuitem],[role=treeitem],[role=menu] > [aria-haspopup]:not([role])";
 const LISTS = "[role=listbox],[role=menu],[role=tree]";
 
 const MAX_TOUCHED = 200;

@@ -1,0 +1,73 @@
+import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
+import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
+
+const OFF_LIMITS = /^(?:evaluate|--css|--at|--to-at|--by)$/;
+
+/** A scripted agent on the command line. It has no way to name an element but by a ref that a reply has shown. */
+export class Agent {
+  calls = 0;
+  tokens = 0;
+  /** Each command line with its reply. */
+  transcript = [];
+  #browser;
+  #session;
+  #lines = [];
+
+  constructor(browser) {
+    this.#browser = browser;
+  }
+
+  /** Runs the built program, and gives what it printed. */
+  async run(...words) {
+    assert.ok(!words.some((word) => OFF_LIMITS.test(word)), `a job may not use ${words.join(" ")}`);
+    const env = this.#session ? { TABREIN_SESSION: this.#session } : {};
+    const { code, stdout, stderr } = await this.#browser.cli(words, { env, cwd: this.#browser.folder });
+    const line = `tabrein ${words.join(" ")}`;
+    this.calls++;
+    this.tokens += countTokens(line + stdout + stderr);
+    this.transcript.push(`$ ${line}\n${stdout}${stderr}`);
+    assert.equal(code, 0, `${line}\n${stdout}${stderr}`);
+    this.#session ??= /^session (\w+)/.exec(stdout)?.[1];
+    // A delta's lines with a minus have left the page.
+    this.#lines.push(...stdout.split("\n").filter((each) => !/^(?:-|ok )/.test(each)));
+    return stdout;
+  }
+
+  /** Runs an action, and gives what it changed in the page. */
+  act(...words) {
+    return this.run(...words, "--page-update", "delta");
+  }
+
+  open(url) {
+    this.#lines = [];
+    return this.run("open", url);
+  }
+
+  /** The last line that a reply has shown with these words. */
+  line(words) {
+    return this.#lines.findLast((line) => line.includes(words) && /@e\d/.test(line));
+  }
+
+  /** The ref on that line. If there is none yet, it is searched for by `query`, which waits for nothing. */
+  async ref(words, query = /"(.+?)(?:"|$)/.exec(words)?.[1]) {
+    if (!this.line(words)) await this.run("find", query);
+    const line = this.line(words);
+    assert.ok(line, `no reply has shown ${words}`);
+    return /@e\d+/.exec(line)[0];
+  }
+
+  /** Repeats a command until its reply matches. */
+  async poll(pattern, ...words) {
+    for (let tries = 0; tries < 30; tries++) {
+      const match = pattern.exec(await this.run(...words));
+      if (match) return match;
+      await sleep(500);
+    }
+    assert.fail(`${words.join(" ")} never showed ${pattern}`);
+  }
+
+  async end() {
+    if (this.#session) await this.#browser.cli(["session", "stop", this.#session]);
+  }
+}

@@ -1,0 +1,89 @@
+import assert from "node:assert/strict";
+import { until } from "../../harness/browser.ts";
+
+const REPO = "repos/skipper/fees";
+
+const codeFor = (rate) => `def fee(length, nights):
+    """Prices in €; "long" boats pay more."""
+    if length > 12:
+        rates = {"long": [${rate},
+                          3]}
+        return rates["long"][0] * nights
+
+    return nights
+`;
+
+async function fileIssue(agent, title) {
+  await agent.run("fill", await agent.ref('textbox "Title"'), "--value", title);
+  await agent.run("fill", await agent.ref('textbox "Leave a comment"'), "--value", "- in winter\n- in summer");
+  await agent.run("select", await agent.ref('="Labels"'), "--value", "bug", "--value", "help wanted");
+  await agent.run("click", await agent.ref('button "Create Issue"'));
+  await agent.run("wait-for", "--text", "opened");
+}
+
+async function commit(agent, code) {
+  await agent.run("wait-for", "--label", "Editor content");
+  await agent.run("fill", await agent.ref('textbox "Editor content"'), "--value", code);
+  await agent.run("click", await agent.ref('button "Commit Changes"'));
+  await agent.run("wait-for", "--text", "Blame");
+}
+
+async function checkIssue(api, title, body) {
+  const issue = (await api("GET", `${REPO}/issues`)).find((each) => each.title === title);
+  assert.deepEqual(
+    { body: issue.body.replaceAll("\r", ""), labels: issue.labels.map(({ name }) => name) },
+    { body, labels: ["bug", "help wanted"] },
+  );
+}
+
+async function checkFile(api, code) {
+  const { content } = await api("GET", `${REPO}/contents/fees.py`);
+  assert.deepEqual(Buffer.from(content, "base64"), Buffer.from(code));
+}
+
+export const jobs = {
+  async "read a diff and comment on a line"(agent, { url, api }) {
+    const page = await agent.open(`${url}/skipper/fees/pulls/1/files`);
+    const [, button, added] = /"\+"\s+cell\s+(@e\d+) button "Add line comment"\s+"(.*)"/.exec(page);
+    assert.equal(added, "    rate = 2 if length > 12 else 1");
+    await agent.run("click", button);
+    await agent.run("fill", await agent.ref('textbox "Leave a comment"'), "--value", "Why twelve?");
+    await agent.run("click", await agent.ref('button "Add single comment"'));
+    const [review] = await until(async () => {
+      const reviews = await api("GET", `${REPO}/pulls/1/reviews`);
+      return reviews[0]?.comments_count > 0 && reviews;
+    }, "the comment");
+    const [{ body, path, position }] = await api("GET", `${REPO}/pulls/1/reviews/${review.id}/comments`);
+    assert.deepEqual({ body, path, position }, { body: "Why twelve?", path: "fees.py", position: 2 });
+  },
+
+  async "edit a Python file and commit it"(agent, { url, api }) {
+    await agent.open(`${url}/skipper/fees/_edit/main/fees.py`);
+    await commit(agent, codeFor(2));
+    await checkFile(api, codeFor(2));
+  },
+
+  async "file an issue with labels"(agent, { url, api }) {
+    await agent.open(`${url}/skipper/fees/issues/new`);
+    await fileIssue(agent, "Fees are wrong");
+    await checkIssue(api, "Fees are wrong", "- in winter\n- in summer");
+  },
+
+  async "record those two"(agent, { url, api }) {
+    await agent.open(`${url}/skipper/fees/issues/new`);
+    await agent.run("record", "start");
+    await fileIssue(agent, "Fees are still wrong");
+    await agent.open(`${url}/skipper/fees/_edit/main/fees.py`);
+    await commit(agent, codeFor(4));
+    await agent.run("record", "stop", "--out", "fees.yaml");
+    await checkFile(api, codeFor(4));
+  },
+
+  async "replay them with other variables"(agent, { api }) {
+    const variables = { title: 'A "third" issue', leave_a_comment: "Seen twice.", editor_content: codeFor(5) };
+    const flags = Object.entries(variables).flatMap(([name, value]) => ["--var", `${name}=${value}`]);
+    await agent.run("flow", "run", "fees.yaml", ...flags);
+    await checkIssue(api, variables.title, variables.leave_a_comment);
+    await checkFile(api, codeFor(5));
+  },
+};
