@@ -1,28 +1,21 @@
 import { existsSync, readdirSync, writeFileSync } from "node:fs";
 import { join, parse } from "node:path";
 import { build } from "vite";
-import { run } from "./servers.ts";
 
-const SOURCES = join(import.meta.dirname, "widgets");
-
-/** Builds each script of `widgets/pages` with its libraries, and serves it as NAME.html. */
-export async function serveWidgets({ folder }, site) {
-  if (!existsSync(join(SOURCES, "node_modules")))
-    run("npm", ["install", "--no-package-lock", "--ignore-scripts", "--legacy-peer-deps"], { cwd: SOURCES });
-  const outDir = join(folder, "widgets");
-  for (const file of readdirSync(join(SOURCES, "pages"))) {
+/**
+ * Builds each script in a folder of `widgets` with its libraries, as NAME.html in `outDir`. `npm run setup:widgets`
+ * installs the libraries.
+ */
+export async function buildWidgets(folder, outDir) {
+  const sources = join(import.meta.dirname, "widgets", folder);
+  for (const file of readdirSync(sources)) {
     const { name } = parse(file);
-    const lib = {
-      entry: join(SOURCES, "pages", file),
-      formats: ["iife"],
-      name: "page",
-      fileName: name,
-      cssFileName: name,
-    };
+    const lib = { entry: join(sources, file), formats: ["iife"], name: "page", fileName: name, cssFileName: name };
     await build({
       configFile: false,
       logLevel: "error",
       define: { "process.env.NODE_ENV": '"production"' },
+      oxc: { jsx: { development: false } },
       build: { outDir, emptyOutDir: false, minify: false, lib },
     });
     const styles = existsSync(join(outDir, `${name}.css`)) ? `<link rel="stylesheet" href="${name}.css">` : "";
@@ -31,5 +24,5 @@ export async function serveWidgets({ folder }, site) {
       `<!doctype html><title>${name}</title>${styles}<body style="font-family: sans-serif"><div id="app"></div><script src="${name}.iife.js"></script>`,
     );
   }
-  return { url: site.addFolder("/widgets/", outDir).slice(0, -1) };
+  return outDir;
 }

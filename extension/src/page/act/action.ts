@@ -30,7 +30,7 @@ class Action {
   #startedAt = 0;
   #leaving = false;
   #dropped = false;
-  #lastKey: Event | undefined;
+  #lastKey: KeyboardEvent | undefined;
   #expiry: ReturnType<typeof setTimeout> | undefined;
   #report: (delivery: Delivery) => void = () => {};
   /** The deadline of the worker's request. Every guard is removed by then. */
@@ -131,6 +131,10 @@ class Action {
     this.#expiry = setTimeout(() => timers.stop(), TIMER_TRACKING_MS);
   }
 
+  get lastKey(): string | undefined {
+    return this.#lastKey?.key;
+  }
+
   get hasArrived(): boolean {
     return this.#delivery.verdict === "hit";
   }
@@ -220,7 +224,7 @@ class Action {
       this.#foreignPressAt = performance.now();
     if (!guard || !event.isTrusted || (event.type === "pointermove") !== guard instanceof HoverGuard) return;
     const before = guard.delivery.verdict;
-    if (event.type === "keydown") this.#lastKey = event;
+    if (event.type === "keydown") this.#lastKey = event as KeyboardEvent;
     // A Tab key from the agent must not move the focus into the overlay.
     if (event instanceof KeyboardEvent && event.key === "Tab") overlay.setInert(true);
     if (overlay.owns(event)) {

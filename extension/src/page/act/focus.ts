@@ -124,7 +124,9 @@ export async function readyForKey(character: string | undefined): Promise<PageVa
     for (let frames = 0; frames < 10 && isFull(focusedElement()); frames++) await nextFrame();
   }
   const focused = focusedElement();
-  if (isFrame(focused) || !document.hasFocus()) return "left";
+  // On its way into another site's frame, the focus is nowhere for a moment.
+  const isOnItsWay = action.lastKey === "Tab" && (focused === null || isPage(focused));
+  if (isFrame(focused) || isOnItsWay || !document.hasFocus()) return "left";
   return takesRoom && isFull(focused) ? "full" : "ready";
 }
 

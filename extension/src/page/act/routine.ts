@@ -96,6 +96,7 @@ class Routine {
       }
       const input = await this.#prepare(run);
       run.isIdle = !isNotYet(input) && input.kind === "idle";
+      if (run.isIdle && !run.hasMoved) action.begin(undefined);
       if (!isNotYet(input)) return { input, assumed: run.assumed };
       run.end.abort();
       return input;

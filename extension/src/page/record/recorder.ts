@@ -167,7 +167,7 @@ export function record(post: (message: PageMessage) => void, signal: AbortSignal
       element !== null &&
       !isDrawnElsewhere &&
       (matches(element, "select,input[type=radio]") ||
-        (takesText(element)
+        (takesText(element) && !matches(element, "[type=range]")
           ? EDITING_KEYS.test(event.key)
           : /^(?: |CapsLock|Dead|Process|Unidentified)$/.test(event.key)) ||
         (isMultiline && /^Arrow|^Page/.test(event.key)) ||

@@ -1,3 +1,4 @@
+import { boxAroundControl } from "../aria/control-box.ts";
 import { faceOf } from "../aria/face.ts";
 import { nameOf } from "../aria/name.ts";
 import { CONTROL_SELECTOR, isDialog, roleOf } from "../aria/roles.ts";
@@ -104,8 +105,9 @@ export function contextOf(element: Element, pass: Pass): string {
 
 /** A row's lead, and as many of its other texts as tell it from the peers that have the same lead. */
 function rowLabel(element: Element, row: Element, ownName: string, pass: Pass): string {
+  const own = matches(element, "input[role=combobox]") ? boxAroundControl(element, pass) : element;
   const legible = legibleOf(piecesOf(row, pass), pass).filter(
-    (piece) => !contains(element, piece.element) && piece.text !== ownName && piece.kind !== "button",
+    (piece) => !contains(own, piece.element) && piece.text !== ownName && piece.kind !== "button",
   );
   const lead = leadOf(legible);
   if (!lead) return "";

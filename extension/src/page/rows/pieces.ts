@@ -91,7 +91,12 @@ function contributesText(element: Element, row: Element, pass: Pass): boolean {
     (role === "listitem" && row.localName === "li")
   )
     return false;
-  return displayOf(element, pass) !== "none" && !appearsOnHover(element, pass);
+  return displayOf(element, pass) !== "none" && !appearsOnHover(element, pass) && !isAnnouncer(element, pass);
+}
+
+/** It tells a screen reader what is happening, and so says nothing of the record. */
+function isAnnouncer(element: Element, pass: Pass): boolean {
+  return element.ariaLive !== null && !isVisibleToUser(element, pass);
 }
 
 function kindInside(element: Element, outer: Piece["kind"]): Piece["kind"] {

@@ -129,13 +129,13 @@ export class Mouse {
       }
       if (this.#dragData)
         await cdp.send("Input.dispatchDragEvent", { type: "drop", ...to, data: this.#dragData }, progress);
-      this.#dragData = undefined;
       return entered;
     } finally {
       const data = this.#dragData;
       await Promise.race([
         Promise.allSettled([
-          data && cdp.post("Input.dispatchDragEvent", { type: "dragCancel", ...at, data }),
+          // The frame that a drag began in takes no input until it is told of the end, wherever that was.
+          data && cdp.post("Input.dispatchDragEvent", { type: "dragCancel", ...from, data }),
           cdp.post("Input.dispatchMouseEvent", {
             type: "mouseReleased",
             ...at,

@@ -82,7 +82,9 @@ export const dragHandler = handle(drag, async (params, context) => {
     throw new TabreinError(
       "value_rejected",
       `${what} was dragged there, but the page did not take the drop`,
-      "name the drop zone itself with --to",
+      dropFrame && dropFrame.site !== delivered.frame.site
+        ? "the browser lets nothing be dragged between the frames of two sites"
+        : "name the drop zone itself with --to",
     );
   lease.report(
     "notes",
