@@ -58,7 +58,8 @@ test("pasted text stays text, and pasted HTML runs no script", async ({ open, si
 });
 
 test("upload drops files on a zone, and fails on an element that takes none", async ({ open, site, browser }) => {
-  const page = await open(`<p>Rules</p><div id="zone" style="height: 80px" ondragover="event.preventDefault()">Drop here</div>
+  const page =
+    await open(`<p>Rules</p><div id="zone" style="height: 80px" ondragover="event.preventDefault()">Drop here</div>
     <script>
       zone.ondrop = async (event) => {
         event.preventDefault();

@@ -37,15 +37,18 @@ test("puts an item before or after another, and fails if the list did not follow
   expect(refused.code).toBe("value_rejected");
 });
 
-test.for(["origin", "otherOrigin"])("a drag into a frame of the %s leaves the tab usable", async (origin, { open, site }) => {
+test("drops into a frame of the same site, and says that another site's takes no drop", async ({ open, site }) => {
   site.add(
     "/bin",
     `<p style="height: 100px" ondragover="event.preventDefault()" ondrop="record(event.dataTransfer.getData('text'))">Bin</p>`,
   );
-  const page = await open(`<p draggable="true" ondragstart="event.dataTransfer.setData('text', 'card')">Card</p>
-    <button onclick="record('click')">Next</button><iframe src="${site[origin]}/bin"></iframe>`);
-  const dragged = await page.drag({ text: "Card" }, { to: { text: "Bin" } }).catch((error) => error);
-  await page.click("button", { timeout_ms: 5000 });
-  expect(site.records).toEqual(dragged instanceof Error ? ["click"] : ["card", "click"]);
-  console.log(origin, dragged.message, dragged.hint);
+  const withBinOf = (origin) =>
+    open(`<p draggable="true" ondragstart="event.dataTransfer.setData('text', 'card')">Card</p>
+    <button onclick="record('click')">Next</button><iframe src="${origin}/bin"></iframe>`);
+  const toBin = (page) => page.drag({ text: "Card" }, { to: { text: "Bin" } });
+  await toBin(await withBinOf(site.origin));
+  const page = await withBinOf(site.otherOrigin);
+  expect((await failure(toBin(page))).hint).toContain("two sites");
+  await page.click("button");
+  expect(site.records).toEqual(["card", "click"]);
 });

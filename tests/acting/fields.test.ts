@@ -28,7 +28,8 @@ test("a value that is only reformatted on blur gets its click", async ({ open, s
 
 test.for(["keyup", "input"])("fill lists suggestions that a server sends after %s", async (type, { open, site }) => {
   site.add("/ports", (_, response) => setTimeout(() => response.end('["Oslo","Osaka"]'), 250));
-  const page = await open(`<input role="combobox" aria-label="Port" aria-controls="list"><ul id="list" role="listbox"></ul>
+  const page =
+    await open(`<input role="combobox" aria-label="Port" aria-controls="list"><ul id="list" role="listbox"></ul>
     <script>
       document.querySelector("input").addEventListener("${type}", async () => {
         const ports = await (await fetch("/ports")).json();
@@ -60,7 +61,8 @@ test("code boxes that move the focus late get each code whole, and once", async 
 });
 
 test("select fails when the page puts another option in place of the choice", async ({ open }) => {
-  const page = await open(`<button role="combobox" aria-label="Size" aria-controls="list" onclick="list.hidden = false">S</button>
+  const page =
+    await open(`<button role="combobox" aria-label="Size" aria-controls="list" onclick="list.hidden = false">S</button>
     <ul id="list" role="listbox" hidden style="position: absolute" onclick="this.hidden = true; this.previousElementSibling.textContent = 'M'">
     <li role="option">S<li role="option">M<li role="option">XL</ul>`);
   const { code, message } = await failure(page.select("button", { values: ["XL"] }));
@@ -74,6 +76,39 @@ test("select takes no option for a part of its text", async ({ open, site }) => 
   expect((await failure(page.select("ul", { values: ["Nige"] }))).hint).toContain('"Nigeria", "Niger"');
   await page.select("ul", { values: ["Niger"] });
   expect(site.records).toEqual(["Niger"]);
+});
+
+test("select does not click a chosen option, which would take it back", async ({ open, site }) => {
+  const page =
+    await open(`<button role="combobox" aria-label="Size" aria-controls="list" onclick="list.hidden = false">M</button>
+    <ul id="list" role="listbox" hidden style="position: absolute" onclick="record('toggled')">
+    <li role="option">S<li role="option" aria-selected="true">M</ul><script>onkeydown = () => (list.hidden = true)</script>`);
+  expect((await page.select("button", { values: ["M"] })).selected_labels).toEqual(["M"]);
+  expect(site.records).toEqual([]);
+});
+
+test("select finds an option far down a list that draws its rows late", async ({ open, site }) => {
+  const page = await open(`<div id="list" role="listbox" aria-label="Berth" style="height: 200px; overflow: auto">
+    <div id="rows" style="position: relative; height: 12000px"></div></div><script>
+      let chosen;
+      const draw = () => {
+        const first = Math.floor(list.scrollTop / 20);
+        const row = (_, at) => \`<div role="option" aria-selected="\${chosen === first + at}" onclick="record(chosen = \${first + at}); draw()"
+          style="position: absolute; height: 20px; top: \${(first + at) * 20}px">Berth \${first + at}</div>\`;
+        rows.innerHTML = Array.from({ length: 11 }, row).join("");
+      };
+      list.onscroll = () => setTimeout(draw, 60);
+      draw();
+    </script>`);
+  await page.select("#list", { values: ["Berth 523"] });
+  expect(site.records).toEqual([523]);
+});
+
+test("a slider whose input has a hiding box of its own has a ref, and takes a value", async ({ open, site }) => {
+  const page = await open(`<div style="position: relative; width: 20px; height: 20px; background: navy">
+    <div style="position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%)"><input type="range" aria-label="Fuel" onchange="record(this.value)"></div></div>`);
+  await page.fill(await page.ref('slider "Fuel'), { value: "52" });
+  expect(site.records.at(-1)).toBe("52");
 });
 
 test("press repeats a key", async ({ open }) => {

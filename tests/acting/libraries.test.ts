@@ -132,6 +132,18 @@ test("react-select: select chooses with and without a search, several, and what 
   expect(await page.state()).toEqual({ port: "split", flag: "varna", route: ["kiel", "faro"], home: "nantes" });
 });
 
+test.for(["Headless UI", "Shoelace", "Choices"])(
+  "%s: select replaces the values that were chosen",
+  async (name, { form }) => {
+    const page = await form("several");
+    const control = await page.ref(`${name === "Choices" ? "listbox" : "combobox"} "${name}`);
+    await page.select(control, { values: ["Kiel", "Oslo"] });
+    await page.select(control, { values: ["Oslo", "Riga"] });
+    expect((await page.state())[name].toSorted()).toEqual(["Oslo", "Riga"]);
+    expect(await page.text()).not.toContain("expanded");
+  },
+);
+
 describe("AG Grid", () => {
   const cell = (row, column) => `[row-index="${row}"] [col-id=${column}]`;
 
@@ -203,6 +215,20 @@ test("dnd-kit: drag puts an item before or after another", async ({ form }) => {
 
 test("a recording of these jobs replays, also with other values", async ({ form, browser }) => {
   const cwd = folderWith();
+  const replay = async (page, values) => {
+    const { json } = await browser.cli(["record", "stop", "--out", "job.yaml", "--session", page.id, "--json"], {
+      cwd,
+    });
+    const fresh = await form("radix");
+    const vars = values.flatMap((value, index) => ["--var", `${json.variables[index]}=${value}`]);
+    const { stderr } = await browser.cli(["flow", "run", "job.yaml", "--session", fresh.id, "--quiet", ...vars], {
+      cwd,
+    });
+    expect(stderr).toBe("");
+    rmSync(`${cwd}/job.yaml`);
+    return fresh.state();
+  };
+
   const page = await form("mui");
   await page.recordStart();
   await choose(page, 'combobox "Port', "Kiel");
@@ -211,8 +237,15 @@ test("a recording of these jobs replays, also with other values", async ({ form,
   await fill(page, "slider", "27");
   await page.press("ArrowRight", await page.ref("slider"), { repeat: 3 });
   await page.click(await page.ref("BOOK"));
-  await page.navigate(page.url.replace("mui", "sortable"));
-  await page.js("0");
-  await browser.cli(["record", "stop", "--out", "book.yaml", "--session", page.id], { cwd });
-  console.log((await import("node:fs")).readFileSync(`${cwd}/book.yaml`, "utf8"));
+  expect(await replay(page, ["Lisb", "2028-11-30", "12"])).toMatchObject({
+    port: "Kiel",
+    booked: "Lisbon",
+    arrival: "2028-11-30",
+    length: 15,
+  });
+
+  const list = await form("sortable");
+  await list.recordStart();
+  await list.drag(await list.ref("Aberdeen"), { to: await list.ref("Dover"), position: "before" });
+  expect((await replay(list, [])).stops).toEqual(["Bergen", "Cádiz", "Aberdeen", "Dover"]);
 });

@@ -39,7 +39,8 @@ test("moves a dialog's content, and never the page behind it", async ({ open }) 
 });
 
 test("knows the ends of a right-to-left area and of a chat that grows upwards", async ({ open }) => {
-  const page = await open(`<div id="wide" dir="rtl" style="width: 300px; overflow: auto"><p style="width: 1000px">א</p></div>
+  const page =
+    await open(`<div id="wide" dir="rtl" style="width: 300px; overflow: auto"><p style="width: 1000px">א</p></div>
     <div id="chat" style="height: 200px; overflow: auto; display: flex; flex-direction: column-reverse">${lines(40)}</div>`);
   expect(await page.scroll("#wide", { direction: "right" })).toMatchObject({ moved: 0, at_end: true });
   expect(await page.scroll("#wide", { dx: -100 })).toMatchObject({ moved: 100, at_end: false });

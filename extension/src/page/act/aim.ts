@@ -2,6 +2,7 @@ import { TabreinError } from "#protocol/errors.ts";
 import type { Point } from "../../common/input.ts";
 import type { NotYet, PageArgs, PageValue, StepArgs, StepValue } from "../../common/page-api.ts";
 import { isClickable } from "../aria/clickable.ts";
+import { boxAroundControl } from "../aria/control-box.ts";
 import { faceOf } from "../aria/face.ts";
 import { labelsOf } from "../aria/name.ts";
 import { isControl } from "../aria/roles.ts";
@@ -61,7 +62,10 @@ export async function aim(
     );
   }
   const isUnchanged = refs.pin(element, firstPass);
-  const face = faceOf(element, firstPass);
+  // The chosen values may be drawn over a dropdown's field.
+  const face =
+    faceOf(element, firstPass) ??
+    (matches(element, "input[role=combobox]") ? boxAroundControl(element, firstPass) : undefined);
   const labels = at ? [] : [...labelsOf(element, firstPass), ...(face ? [face] : [])];
   const surfaces = [element, ...labels].filter(
     (surface) =>

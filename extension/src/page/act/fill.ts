@@ -35,14 +35,18 @@ export function fill(target: Element, given: Request, pass: Pass): Promise<Turn<
     (field && fillField(field, request)) ??
     (cell && editCell(cell, value, (editor) => fillField(editor, { ...request, isInCell: true })));
   if (!moves) return notAField(target, pass);
-  const subject = group ? target : (field ?? cell ?? target);
-  const isSecret = secret || isSecretField(field ?? fieldsIn(target, pass)[0] ?? target, pass);
+  // A group of fields is recorded by its first one, which has a name.
+  const subject = field ?? cell ?? fieldsIn(target, pass)[0] ?? target;
+  const isSecret = secret || isSecretField(subject, pass);
   return routine.begin(subject, moves, {
     step: "fill",
     replacesLast: !append,
     params: append ? { clear_before: false } : undefined,
     typed: {
-      label: labelOf(subject, pass) || (subject.getAttribute("name") ?? ""),
+      label:
+        (group && labelOf(subject.closest("[role=group]") ?? target, pass)) ||
+        labelOf(subject, pass) ||
+        (subject.getAttribute("name") ?? ""),
       isEmpty: value === "",
       value: isSecret ? undefined : value,
     },

@@ -75,6 +75,7 @@ export function obscured(element: Element, hit: Element, pass: Pass): NotYet {
       notYet: "element_obscured",
       message: `${roleAndName(element, pass)} is in a part of the page that is inert`,
       hint: "close the dialog or panel that is open; take a snapshot",
+      patienceMs: 3000,
     };
   }
   if (contains(hit, element)) {

@@ -94,7 +94,14 @@ class Routine {
         if (next.done) return this.#result(run, next.value);
         run.move = next.value;
       }
-      const input = await this.#prepare(run);
+      const input = await this.#prepare(run).catch(async (error) => {
+        // The routine may tidy up before it fails.
+        if (!run.hasMoved || run.end.signal.aborted) throw error;
+        const next = await run.moves.throw(error);
+        if (next.done) throw error;
+        run.move = next.value;
+        return this.#prepare(run);
+      });
       run.isIdle = !isNotYet(input) && input.kind === "idle";
       if (run.isIdle && !run.hasMoved) action.begin(undefined);
       if (!isNotYet(input)) return { input, assumed: run.assumed };

@@ -7,11 +7,12 @@ import { wrappersOf } from "../aria/control-box.ts";
 import { isControl, roleOf } from "../aria/roles.ts";
 import { checkedState, isTextField } from "../aria/states.ts";
 import type { Pass } from "../dom/pass.ts";
-import { closest, contains, matches, shadowOf } from "../dom/tree.ts";
-import { isRendered, isVisibleToUser } from "../dom/visibility.ts";
+import { closest, contains, matches, parentOf, shadowOf } from "../dom/tree.ts";
+import { isVisibleToUser } from "../dom/visibility.ts";
 import { isAvailableToUser } from "../locate/narrowing.ts";
 import { cellAt, editCell } from "../widgets/cell.ts";
 import { chooseInDropdown } from "../widgets/dropdown.ts";
+import { isHiddenSelect } from "../widgets/hidden-select.ts";
 import { chooseInDatalist, chooseNatively } from "../widgets/native-select.ts";
 import { listed, roleAndName } from "./not-yet.ts";
 import { type Moves, routine } from "./routine.ts";
@@ -70,9 +71,10 @@ function isUsable(control: Element, pass: Pass): boolean {
 function dropdownAt(target: Element, pass: Pass): Element | undefined {
   const element = target.closest("select") ?? target.closest("label")?.control ?? target;
   if (element instanceof HTMLSelectElement) {
-    // A library may hide the select, and draw a control of its own beside it.
-    const [drawn, another] = isRendered(element, pass) ? [] : dropdownsIn(element.parentElement ?? element, pass);
-    return drawn && !another ? drawn : element;
+    const around = isHiddenSelect(element, pass) ? parentOf(element) : null;
+    const outer = closest(around, (each) => each.role === "combobox");
+    const [drawn, another] = outer ? [outer] : dropdownsIn(element.nextElementSibling ?? around ?? element, pass);
+    return around && drawn && !another && !(drawn instanceof HTMLSelectElement) ? drawn : element;
   }
   const outer = closest(element, (each) => matches(each, DROPDOWNS));
   if (outer) return outer;

@@ -18,7 +18,7 @@ const LONGEST_TOAST_MS = 15_000;
 const CLOSING_MS = 700;
 
 export function isLive(element: Element): boolean {
-  return matches(element, LIVE) && !matches(element, '[aria-live=off],[aria-live=""]');
+  return matches(element, LIVE) && !matches(element, '[aria-live=off],[aria-live=""],[role=listbox]');
 }
 
 export function isAlert(element: Element): boolean {

@@ -22,7 +22,10 @@ export const faceOf = perPass((control: Element, pass): Element | undefined => {
 
 /** A box, thumb or switch is drawn by a wrapper that holds nothing else. */
 function wrapperOf(input: Element, pass: Pass): Element | undefined {
-  const wrapper = input.parentElement;
+  const parent = input.parentElement;
+  // The input may have a hiding box of its own.
+  const wrapper =
+    parent && boxOf(parent, pass).width <= 1 && parent.childNodes.length === 1 ? parent.parentElement : parent;
   const isFace =
     wrapper?.textContent.trim() === "" &&
     wrapper.querySelectorAll(CONTROL_SELECTOR).length === 1 &&

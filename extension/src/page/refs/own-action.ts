@@ -11,6 +11,7 @@ import { changeOf, memoryOf, type OwnAction } from "./verdict.ts";
 /** For how long after an action, or after its last key, a change is put down to that action. */
 const OWN_CHANGE_MS = 2000;
 
+const NEIGHBOURS = `${CONTROL_SELECTOR},td,[role=gridcell]`;
 const MAX_NEIGHBOURS = 20;
 
 interface Bindings {
@@ -37,7 +38,7 @@ export function followAction(
     if (!binding || performance.now() > until || !element.isConnected) return;
     const pass = new Pass();
     const box = binding.memory?.row?.deref() ?? element.parentElement?.parentElement;
-    const neighbours = box?.querySelectorAll(CONTROL_SELECTOR) ?? [];
+    const neighbours = box?.querySelectorAll(NEIGHBOURS) ?? [];
     for (const control of new Set([element, ...(neighbours.length > MAX_NEIGHBOURS ? [] : neighbours)])) {
       const bound = byElement.get(control);
       if (bound && !isUntouched(bound, control, countBefore, pass))

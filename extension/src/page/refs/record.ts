@@ -67,14 +67,18 @@ function findSurroundings(element: Element, known: Holders | undefined, pass: Pa
   const isInForm = isTextField(element) && !rows.some(isDeclaredRow);
   const heading = (!(row || flat) || isInForm) && headingAbove(element, pass);
   const panel = closest(parentOf(element), (outer) => /^(?:menu|dialog|alertdialog)$/.test(roleOf(outer)));
-  const isMenuEntry = roleOf(element) === "tab" || (address.length > 1 && element.parentElement?.localName === "li");
+  const isMenuEntry =
+    /^(?:tab|option)$/.test(roleOf(element)) || (address.length > 1 && element.parentElement?.localName === "li");
   const boxed = flat || row || isMenuEntry ? undefined : boxAround(element, pass, dialog ?? still(known?.box?.deref()));
+  const pieces = flat ?? (row ? others(row) : piecesOfBox(element, boxed, pass));
+  // The row around a dropdown shows what its options do, so only its lead counts for them.
+  const isInDropdown = roleOf(element) === "option" && row !== undefined && row !== element;
   return {
     box: boxed?.box,
     isListed: Boolean(flat || row),
     row,
     // Dashes, dots and stars hold a place, and identify nothing.
-    pieces: (flat ?? (row ? others(row) : piecesOfBox(element, boxed, pass))).filter(({ text }) =>
+    pieces: (isInDropdown ? [leadOf(pieces) ?? []].flat() : pieces).filter(({ text }) =>
       /[\p{L}\p{N}\p{So}]/u.test(text),
     ),
     key: row ? keyOf(row, pass) : "",

@@ -113,6 +113,7 @@ function textChange(was: Memory, now: Surroundings, seconds: number, pass: Pass,
     const [from, to, kind] = [before?.text ?? "", after?.text ?? "", (after ?? before)?.kind];
     const isLead = before?.isLead === true;
     if (isOwn && own.isTyping && (kind === "value" || !isListed)) return true;
+    if (isOwn && own.isTyping && after && contains(own.element, after.element)) return true;
     if (before?.moment && before.moment === after?.moment && ![from, to].every(hasClock)) return true;
     if (isAmount(from) || isAmount(to)) return before ? hasOwnQuantity : !was.row && !!row;
     if (kind === "live") return true;

@@ -13,6 +13,7 @@ import { boxOf, Pass } from "../dom/pass.ts";
 import { shownText } from "../dom/text.ts";
 import { closest, contains, elementAt, focusedElement } from "../dom/tree.ts";
 import { isVisibleToUser } from "../dom/visibility.ts";
+import { Popups } from "./popups.ts";
 
 const OPENING_MS = 700;
 const SAVING_MS = 5000;
@@ -49,6 +50,8 @@ export async function* editCell<Result>(
   yield* passing((pass) => checkUsable(cell, pass) ?? checkEditable(cell, pass));
   const name = roleAndName(cell, new Pass());
   const opened = (): Promise<Element | undefined> => until(OPENING_MS, (pass) => editorOf(cell, pass));
+  // An editor may open its list at once.
+  const popups = new Popups(cell);
   let editor: Element | undefined;
   if (!cell.querySelector("a[href],button,input")) {
     yield click(cell, { count: 2 });
@@ -65,6 +68,7 @@ export async function* editCell<Result>(
       "look for an Edit control in its row",
       { reason: "element_not_editable" },
     );
+  popups.handOver(editor, new Pass());
   const { x, y, width, height } = cell.getBoundingClientRect();
   const result = yield* cancellingOnError(edit(editor));
   const isOpen = (pass: Pass): boolean => editor.isConnected && isVisibleToUser(editor, pass);

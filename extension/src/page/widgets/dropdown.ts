@@ -5,16 +5,17 @@ import type { NotYet } from "../../common/page-api.ts";
 import type { Selected } from "../../common/routine.ts";
 import { filled } from "../act/filled.ts";
 import { checkUsable } from "../act/focus.ts";
-import { answer, byScript, click, passing, reaction, until } from "../act/moves.ts";
+import { answer, byScript, click, passing, press, reaction, until } from "../act/moves.ts";
 import { roleAndName } from "../act/not-yet.ts";
 import { type Moves, routine } from "../act/routine.ts";
-import { boxAroundControl, fold, hasEntry, type Tag, tagsIn, textsIn, wrappersOf } from "../aria/control-box.ts";
+import { boxAroundControl, fold, hasEntry, type Tag, textsIn } from "../aria/control-box.ts";
 import { maskText } from "../aria/secrets.ts";
-import { checkedState, isTextField } from "../aria/states.ts";
+import { isEditable, isTextField } from "../aria/states.ts";
 import { Pass } from "../dom/pass.ts";
-import { contains, matches } from "../dom/tree.ts";
+import { closest, contains, matches } from "../dom/tree.ts";
+import { Display } from "./display.ts";
 import { OpenList } from "./open-list.ts";
-import { isDisabledOption, listLabels, valueOfOption } from "./options.ts";
+import { isDisabledOption, isMarked, listLabels, valueOfOption } from "./options.ts";
 import type { Option } from "./popups.ts";
 import { enterText } from "./text-field.ts";
 
@@ -22,8 +23,11 @@ import { enterText } from "./text-field.ts";
 const SHOWING_MS = 600;
 const SAVING_MS = 5000;
 
-interface Choice extends Option {
+interface Choice {
+  /** Missing for a value that the control had, and that was not looked for in the list. */
+  option?: Option;
   wanted: string;
+  label: string;
   value: string;
   /** The list had it marked before the click. */
   wasMarked: boolean;
@@ -37,16 +41,22 @@ export async function* chooseInDropdown(control: Element, values: string[], isIn
       checkUsable(isTextField(control) ? boxAroundControl(control, pass) : control, pass) ??
       disabledOnly(control, pass),
   );
-  filled.forget(control);
   const dropdown = new Dropdown(control);
+  filled.forget(control);
   const wanted = [...new Set(values)];
-  for (const [index, value] of wanted.entries())
-    yield* dropdown.choose(value, index === wanted.length - 1 && !isInCell);
-  if (isInCell) return dropdown.result;
-  yield* dropdown.removeOthers();
-  yield* dropdown.list.close();
-  yield* dropdown.check();
-  return dropdown.result;
+  try {
+    for (const [index, value] of wanted.entries())
+      yield* dropdown.choose(value, index === wanted.length - 1 && !isInCell);
+    if (isInCell) return dropdown.result;
+    yield* dropdown.removeOthers();
+    yield* dropdown.list.close();
+    yield* dropdown.check();
+    return dropdown.result;
+  } catch (error) {
+    // A list that stays open would cover the page. The agent needs it only to pick between equal labels.
+    if (!routine.signal.aborted && (error as TabreinError).code !== "ambiguous_target") yield* dropdown.list.close();
+    throw error;
+  }
 }
 
 function disabledOnly(control: Element, pass: Pass): NotYet | undefined {
@@ -54,29 +64,23 @@ function disabledOnly(control: Element, pass: Pass): NotYet | undefined {
   return notYet?.notYet === "element_disabled" ? notYet : undefined;
 }
 
-function isMarked({ element }: Option): boolean {
-  const box = element.querySelector("input[type=checkbox]");
-  return element.getAttribute("aria-selected") === "true" || checkedState(box ?? element) === true;
-}
-
 class Dropdown {
   readonly list: OpenList;
   readonly #control: Element;
+  readonly #display: Display;
   readonly #name: string;
   readonly #choices: Choice[] = [];
-  readonly #before: { own: string[]; near: string[]; tags: string[] };
-  #isMultiple = false;
+  /** What the field holds was typed, and is no choice yet. */
+  readonly #isTyped: boolean;
+  #isMultiple: boolean;
 
   constructor(control: Element) {
-    const pass = new Pass();
     this.#control = control;
-    this.#name = roleAndName(control, pass);
+    this.#name = roleAndName(control, new Pass());
     this.list = new OpenList(control);
-    this.#before = {
-      own: this.#ownTexts(pass),
-      near: this.#nearTexts(pass),
-      tags: this.#tags(pass).map(({ text }) => text),
-    };
+    this.#display = new Display(control, this.list.popups);
+    this.#isTyped = filled.has(control);
+    this.#isMultiple = this.#display.hiddenSelect?.multiple === true;
   }
 
   get result(): Selected {
@@ -86,32 +90,26 @@ class Dropdown {
     };
   }
 
-  async *choose(wanted: string, isLast: boolean): Moves {
+  async *choose(given: string, isLast: boolean): Moves {
+    const native = [...(this.#display.hiddenSelect?.options ?? [])];
+    const { label: wanted = given, value } =
+      native.find((each) => each.value === given) ?? native.find((each) => fold(each.label) === fold(given)) ?? {};
     // Some lists leave out what is chosen.
-    const tag = this.#tags(new Pass()).find(({ text }) => fold(text) === fold(wanted));
-    if (tag) {
-      this.#choices.push({
-        element: tag.element,
-        label: tag.text,
-        value: tag.text,
-        wanted,
-        isPlain: true,
-        wasMarked: true,
-      });
+    const held = this.#held(new Pass()).find((text) => fold(text) === fold(wanted));
+    if (held !== undefined) {
+      this.#choices.push({ label: held, value: value ?? held, wanted, wasMarked: true });
       return;
     }
     const option = yield* this.list.find(wanted);
     const pass = new Pass();
     if (!option || isDisabledOption(option, pass)) return yield* this.#giveUp(wanted, option);
-    const takesSeveral = option.element.closest("[aria-multiselectable]")?.getAttribute("aria-multiselectable");
-    if (takesSeveral === "false" && !isLast && this.#choices.length === 0) {
-      yield* this.list.close();
+    const takesSeveral = closest(option.element, (outer) => outer.ariaMultiSelectable !== null)?.ariaMultiSelectable;
+    if (takesSeveral === "false" && !isLast && this.#choices.length === 0)
       throw new TabreinError(
         "invalid_params",
         `${this.#name} takes exactly one value`,
         "nothing was chosen; give one --value",
       );
-    }
     const toggles =
       takesSeveral === "true" || matches(option.element, "[role=menuitemcheckbox],:has(input[type=checkbox])");
     // The ticks of a menu have nothing to do with each other.
@@ -119,37 +117,26 @@ class Dropdown {
     const label = textsIn(option.element, pass).find(({ text }) => fold(text) === fold(wanted))?.text ?? option.label;
     const wasMarked = isMarked(option);
     const opensMore = !isLast && matches(option.element, "[aria-haspopup]:not([aria-haspopup=false])");
-    this.#choices.push({ ...option, label, wanted, value: valueOfOption(option) ?? label, wasMarked, opensMore });
+    this.#choices.push({ option, label, wanted, value: value ?? valueOfOption(option) ?? label, wasMarked, opensMore });
     if (isLast) routine.assume(this.result);
-    if (toggles && wasMarked) return;
-    yield click((now) => this.list.match(wanted, now)?.element ?? this.#gone(wanted));
-    await reaction();
+    // A click on what is chosen may take it back.
+    if (!opensMore && this.#isChosen(option, label, toggles, pass)) return;
+    yield* this.#click(wanted);
   }
 
   /** As with a native select, the values that were given are then all that is chosen. */
   async *removeOthers(): Moves {
-    const isWanted = (text: string): boolean =>
-      this.#choices.some(({ label, wanted }) => hasEntry(text, label) || hasEntry(text, wanted));
-    const isOther = (option: Option): boolean =>
-      isMarked(option) &&
-      !this.#choices.some(({ element, label }) => element === option.element || hasEntry(option.label, label));
-    const options = (pass: Pass): Option[] => (this.list.isOpen(pass) ? this.list.popups.options(pass) : []);
-    const findOption = (label: string, pass: Pass): Element | NotYet =>
-      options(pass).find((each) => each.label === label)?.element ?? this.#gone(label);
-    for (const { label } of this.#isMultiple ? options(new Pass()).filter(isOther) : []) {
-      yield click((pass) => findOption(label, pass));
-      await reaction();
-    }
-    // A tag that stays although the choice is shown belongs to a control that takes several.
-    const showsChoice = this.#choices.every((choice) =>
-      this.#tags(new Pass()).some(({ text }) => hasEntry(text, choice.label)),
-    );
-    for (const text of showsChoice ? this.#before.tags.filter((each) => !isWanted(each)) : []) {
-      const tag = (pass: Pass): Tag | undefined => this.#tags(pass).find((each) => each.text === text);
-      if (!tag(new Pass())) continue;
-      yield click((pass) => tag(pass)?.remover ?? this.#gone(text));
-      if (!(await until(SHOWING_MS, (pass) => !tag(pass))))
-        throw this.#rejection(`still has ${quote(maskText(text), 60)} too`);
+    if (this.#choices.some(({ opensMore }) => opensMore)) return;
+    if (this.#isMultiple && this.list.searched && this.#held(new Pass()).length === 0) yield* this.list.showAll();
+    for (const label of this.#others(new Pass())) {
+      const isGone = (pass: Pass): boolean => !this.#others(pass).includes(label);
+      const tag = (pass: Pass): Tag | undefined => this.#display.tags(pass).find(({ text }) => text === label);
+      if (this.#markedLabels(new Pass()).includes(label)) yield* this.#click(label);
+      else if (tag(new Pass())) yield click((pass) => tag(pass)?.remover ?? this.#gone(label));
+      else if (yield* this.list.find(label)) yield* this.#click(label);
+      // Not every list takes a value back when its option is clicked again.
+      if (!(await until(SHOWING_MS, isGone))) yield* this.#eraseUntil(isGone);
+      if (!(await until(SHOWING_MS, isGone))) throw this.#rejection(`still has ${quote(maskText(label), 60)} too`);
     }
   }
 
@@ -161,26 +148,89 @@ class Dropdown {
     await until(SHOWING_MS, isDone);
     const pass = new Pass();
     const [choice] = missing(pass);
-    if (this.#choices.length === 0 && this.#before.tags.length === 0)
+    if (this.#choices.length === 0 && !this.#isMultiple && this.#display.before.tags.length === 0)
       throw new TabreinError("invalid_params", `${this.#name} has no tags to remove`, "give a --value");
     if (!choice) return;
     if (!this.#control.isConnected)
       return routine.note("the control went away with the choice, so it could not be checked");
-    const fresh = this.#ownTexts(pass).filter((text) => !this.#before.own.includes(text));
-    const isAnotherOption = fresh.some((text) => this.list.seen.has(text));
+    const fresh = this.#display.texts(pass).filter((text) => !this.#display.before.own.includes(text));
+    const isAnotherOption = fresh.some((text) => this.list.seen.has(text)) && !this.#isMultiple;
     const isAsBefore = fresh.length === 0;
-    if (!isAnotherOption && (!isAsBefore || choice.wasMarked))
-      return routine.note(`the control shows ${this.#shown(pass)}, and not the option's own words`);
-    if (isAsBefore && matches(choice.element, "[role=menuitem]"))
-      return routine.note("the item was clicked; this menu shows no choice that could be checked");
-    if (isAsBefore && (yield* this.#areMarkedInList(missing(pass)))) return;
-    throw this.#rejection(`did not take ${quote(maskText(choice.label), 60)}`);
+    if (isAnotherOption || this.#display.had(choice.label)) throw this.#notTaken(choice);
+    const isCommand = !this.list.isFloating(pass) && this.list.isOpen(pass) && isTextField(this.#control);
+    if (isAsBefore && (isCommand || choice.option?.element.role === "menuitem"))
+      return routine.note("the item was clicked; this list shows no choice that could be checked");
+    if ((isAsBefore || this.#isMultiple) && (yield* this.#areMarkedInList(missing(pass)))) return;
+    if (this.#isMultiple || (isAsBefore && !choice.wasMarked)) throw this.#notTaken(choice);
+    routine.note(`the control shows ${this.#shown(pass)}, and not the option's own words`);
+  }
+
+  async *#click(label: string): Moves {
+    yield click((pass) => this.list.match(label, pass)?.element ?? this.#gone(label));
+    await reaction();
+    this.#markedLabels(new Pass());
+  }
+
+  /** Backspace in the empty field takes the last value away, so those that were wanted are chosen again. */
+  async *#eraseUntil(isGone: (pass: Pass) => boolean): Moves {
+    const field = this.#control.querySelector("input") ?? this.#control;
+    if (!isTextField(field) || !isEditable(field)) return;
+    if (field.value !== "") yield* enterText(field, "", false, false);
+    for (let left = this.#held(new Pass()).length; left > 0 && !isGone(new Pass()); left--) {
+      yield press(field, ["Backspace"]);
+      await reaction();
+    }
+    for (const choice of this.#choices)
+      if (!this.#shows(choice, new Pass()) && (yield* this.list.find(choice.wanted))) yield* this.#click(choice.wanted);
+  }
+
+  /** The values that the control has as tags, or in its hidden select. */
+  #held(pass: Pass): string[] {
+    return [...new Set([...this.#display.chosenInSelect, ...this.#display.tags(pass).map(({ text }) => text)])];
+  }
+
+  /** Some lists mark the option under the pointer as they do a chosen one, so a lone mark needs a second sign. */
+  #isChosen(option: Option, label: string, toggles: boolean, pass: Pass): boolean {
+    if (!isMarked(option) || this.#display.hiddenSelect?.multiple) return false;
+    if (toggles || this.#markedLabels(pass).length > 1) return true;
+    const isHighlighted = this.#control.ariaActiveDescendantElement === option.element;
+    return this.#display.had(label) && !this.#isTyped && !(isHighlighted && isEditable(this.#control));
+  }
+
+  /** Two marks at once show that the list takes several, whatever it declares. */
+  #markedLabels(pass: Pass): string[] {
+    const options = this.list.isOpen(pass) && !this.#display.hiddenSelect ? this.list.popups.options(pass) : [];
+    const marked = options.filter((option) => isMarked(option) && !matches(option.element, "[role^=menuitem]"));
+    this.#isMultiple ||= marked.some(
+      ({ element }, at) => at > 0 && element.parentElement === marked[at - 1]?.element.parentElement,
+    );
+    return marked.map(({ label }) => label);
+  }
+
+  /** What is chosen and was not asked for. */
+  #others(pass: Pass): string[] {
+    const display = this.#display;
+    const isWanted = (text: string): boolean =>
+      this.#choices.some(({ label, wanted, option }) =>
+        [label, wanted, option?.label ?? label].some((each) => hasEntry(text, each)),
+      );
+    const marked = this.#markedLabels(pass);
+    const stillShown = [...this.list.everMarked].filter((label) => display.had(label) && display.has([label], pass));
+    // A tag that stays although the choice is shown belongs to a control that takes several.
+    const tags = display.tags(pass).map(({ text }) => text);
+    const takesTags = this.#choices.every(({ label }) => tags.some((text) => hasEntry(text, label)));
+    const others = [
+      ...(this.#isMultiple && !display.hiddenSelect ? [...marked, ...stillShown] : []),
+      ...(takesTags ? tags.filter((text) => display.before.tags.includes(text)) : []),
+      ...display.chosenInSelect,
+    ];
+    return [...new Set(others)].filter((text) => !isWanted(text));
   }
 
   /** For a control that shows its choice only in its list. */
   async *#areMarkedInList(choices: Choice[]): Moves<boolean> {
-    // Where a field has the focus, the mark is that of the highlighted option.
-    if (isTextField(this.#control)) return false;
+    // Where a field has the focus, a lone mark is that of the highlighted option.
+    if (isTextField(this.#control) && !this.#isMultiple) return false;
     let areMarked = true;
     for (const { wanted } of choices) {
       const option = yield* this.list.find(wanted);
@@ -190,41 +240,24 @@ class Dropdown {
     return areMarked;
   }
 
-  #shows(choice: Choice, pass: Pass): boolean {
-    const { element, label, wanted } = choice;
-    const isInOwnList = contains(this.#control, element) && matches(this.#control, "[role=listbox]");
-    const hasIt = (text: string): boolean => hasEntry(text, label) || hasEntry(text, wanted);
-    if (isInOwnList || (!this.list.isFloating(pass) && this.list.isOpen(pass) && !isTextField(this.#control))) {
-      const now = element.isConnected ? choice : this.list.match(wanted, pass);
+  #shows({ option, label, wanted }: Choice, pass: Pass): boolean {
+    const control = this.#control;
+    if (this.#display.hiddenSelect?.multiple) return this.#display.chosenInSelect.includes(wanted);
+    const isInOwnList = option && contains(control, option.element) && matches(control, "[role=listbox]");
+    if (isInOwnList || (!this.list.isFloating(pass) && this.list.isOpen(pass) && !isTextField(control))) {
+      const now = option?.element.isConnected ? option : this.list.match(wanted, pass);
       if (now && isMarked(now)) return true;
       if (isInOwnList && this.list.isOpen(pass)) return false;
     }
-    const count = (texts: string[]): number => texts.filter(hasIt).length;
-    return this.#ownTexts(pass).some(hasIt) || count(this.#nearTexts(pass)) > count(this.#before.near);
-  }
-
-  #ownTexts(pass: Pass): string[] {
-    const control = this.#control;
-    const field = isTextField(control)
-      ? control
-      : control.querySelector<HTMLInputElement>("input:not([type=hidden],[type=checkbox])");
-    const popups = this.list.popups.shown(pass);
-    const texts = textsIn(boxAroundControl(control, pass), pass, popups).map(({ text }) => text);
-    return [...texts, ...(field?.value && !popups.some((popup) => contains(popup, field)) ? [field.value] : [])];
-  }
-
-  /** A control may list its values beside or below itself. */
-  #nearTexts(pass: Pass): string[] {
-    const wrapper = wrappersOf(this.#control, pass).slice(0, 4).at(-1);
-    return wrapper ? textsIn(wrapper, pass, this.list.popups.shown(pass)).map(({ text }) => text) : [];
-  }
-
-  #tags(pass: Pass): Tag[] {
-    return tagsIn(boxAroundControl(this.#control, pass), this.#control, this.list.popups.shown(pass), pass);
+    return this.#display.has([label, wanted], pass);
   }
 
   #shown(pass: Pass): string {
-    return quote(maskText(this.#ownTexts(pass).join(", ")), 120);
+    return quote(maskText(this.#display.texts(pass).join(", ")), 120);
+  }
+
+  #notTaken({ label }: Choice): TabreinError {
+    return this.#rejection(`did not take ${quote(maskText(label), 60)}`);
   }
 
   #rejection(problem: string): TabreinError {
@@ -233,7 +266,7 @@ class Dropdown {
       "value_rejected",
       `${this.#name} ${problem}; it shows ${this.#shown(pass)}`,
       "the page refused or changed the choice; a snapshot may show why",
-      { actual: this.#ownTexts(pass).map(maskText) },
+      { actual: this.#display.texts(pass).map(maskText) },
     );
   }
 

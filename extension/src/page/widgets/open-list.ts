@@ -6,10 +6,10 @@ import { turnWheel } from "../act/wheel.ts";
 import { boxAroundControl, isUnderPointer, tagsIn } from "../aria/control-box.ts";
 import { isEditable, isTextField, type TextField } from "../aria/states.ts";
 import { nextFrame } from "../dom/changes.ts";
-import { Pass, styleOf } from "../dom/pass.ts";
+import { boxOf, Pass, styleOf } from "../dom/pass.ts";
 import { closest, contains, elementAt, focusedElement, matches, parentOf } from "../dom/tree.ts";
 import { isVisibleToUser } from "../dom/visibility.ts";
-import { optionFor } from "./options.ts";
+import { isMarked, optionFor } from "./options.ts";
 import { type Option, Popups } from "./popups.ts";
 import { enterText } from "./text-field.ts";
 
@@ -20,8 +20,9 @@ const REQUEST_MS = 8000;
 export class OpenList {
   readonly control: Element;
   readonly popups: Popups;
-  /** The labels of all options that have been shown. */
+  /** The labels of all options that have been shown, and of those that had a mark. */
   readonly seen = new Set<string>();
+  readonly everMarked = new Set<string>();
   /** The field that a search was typed into, with what it held before. */
   searched: { field: TextField; before: string } | undefined;
   #wasExpanded = false;
@@ -51,6 +52,7 @@ export class OpenList {
   match(wanted: string, pass: Pass): Option | undefined {
     const options = this.isOpen(pass) ? this.popups.options(pass) : [];
     for (const { label } of options.length > 1 || !options[0]?.isPlain ? options : []) this.seen.add(label);
+    for (const { label } of options.filter(isMarked)) this.everMarked.add(label);
     return optionFor(wanted, options, pass);
   }
 
@@ -74,17 +76,28 @@ export class OpenList {
     return yield* this.#sweep(match);
   }
 
+  /** Takes the search back, which hides the options that it does not match, and their marks with them. */
+  async *showAll(): Moves {
+    const field = this.searched?.field;
+    if (field?.isConnected && field.value !== "") yield* enterText(field, "", false, false);
+    await reaction();
+    if (this.isOpen(new Pass()) || field !== this.control) return;
+    yield press(field, ["Alt+ArrowDown"]);
+    await until(SILENT_MS, (pass) => this.isOpen(pass));
+  }
+
   async *close(): Moves {
     const { control } = this;
     const isClosed = (pass: Pass): boolean => !this.isFloating(pass);
     // Escape may close a dialog around the list too, so it comes second.
-    if (isTextField(control) && control === focusedElement()) {
+    const hadFocus = isTextField(control) && control === focusedElement();
+    if (hadFocus) {
       yield byScript(control, () => control.blur());
       await reaction();
       await until(SILENT_MS / 2, isClosed);
     }
     if (isClosed(new Pass())) return;
-    yield press(undefined, ["Escape"]);
+    yield press(hadFocus ? control : undefined, ["Escape"]);
     if (await until(SILENT_MS, isClosed)) return;
     yield this.#opener();
     await until(SILENT_MS, isClosed);
@@ -174,20 +187,28 @@ export class OpenList {
     const area = this.#scroller(new Pass());
     if (!area) return match(new Pass());
     const needsWheel = styleOf(area, new Pass()).overflowY === "hidden";
+    // A list that draws only some rows may draw them late, and scrolling on would pass over them.
+    const isDrawn = (pass: Pass): boolean => {
+      const last = this.popups.options(pass).at(-1)?.element;
+      const isAtEnd = area.scrollTop + area.clientHeight > area.scrollHeight - 2;
+      return last !== undefined && (isAtEnd || boxOf(last, pass).bottom > boxOf(area, pass).bottom - 1);
+    };
     const scrollBy = async function* (y: number): Moves<boolean> {
       if (needsWheel) return (yield* turnWheel(area, { x: 0, y })).hasMoved;
       const before = area.scrollTop;
-      area.scrollBy({ top: y, behavior: "instant" });
-      await until(0, () => true)
-        .then(nextFrame)
-        .then(nextFrame);
+      yield byScript(area, () => area.scrollBy({ top: y, behavior: "instant" }));
+      await nextFrame();
+      await until(SILENT_MS / 2, isDrawn);
       return area.scrollTop !== before;
     };
     if (area.scrollTop > 0) yield* scrollBy(-area.scrollTop);
     for (;;) {
       const found = match(new Pass());
       if (found) return found;
-      if (yield* scrollBy(area.clientHeight * 0.9)) continue;
+      // A list that draws only some rows draws a few beyond its edge too.
+      const last = this.popups.options(new Pass()).at(-1)?.element;
+      const drawn = (last?.getBoundingClientRect().top ?? 0) - area.getBoundingClientRect().top;
+      if (yield* scrollBy(needsWheel || drawn < area.clientHeight ? area.clientHeight * 0.9 : drawn)) continue;
       const { scrollHeight } = area;
       yield* answer(REQUEST_MS);
       if (!(await until(SILENT_MS / 2, () => area.scrollHeight > scrollHeight))) return match(new Pass());

@@ -5,7 +5,7 @@ import { listed } from "../act/not-yet.ts";
 import { fold, textsIn } from "../aria/control-box.ts";
 import { nameOf } from "../aria/name.ts";
 import { maskText } from "../aria/secrets.ts";
-import { isDisabled } from "../aria/states.ts";
+import { checkedState, isDisabled } from "../aria/states.ts";
 import { type Pass, styleOf } from "../dom/pass.ts";
 import { normalizeText } from "../dom/text.ts";
 import type { Option } from "./popups.ts";
@@ -17,7 +17,14 @@ export function valueOfOption({ element }: Option): string | undefined {
 }
 
 export function isDisabledOption({ element }: Option, pass: Pass): boolean {
-  return isDisabled(element) || styleOf(element, pass).cursor === "not-allowed";
+  const takesNoClicks = (part: Element | null): boolean => !!part && styleOf(part, pass).pointerEvents === "none";
+  const isLeftOut = takesNoClicks(element) && !takesNoClicks(element.parentElement) && element.role === "option";
+  return isDisabled(element) || styleOf(element, pass).cursor === "not-allowed" || isLeftOut;
+}
+
+export function isMarked({ element }: Option): boolean {
+  const box = element.querySelector("input[type=checkbox]");
+  return element.getAttribute("aria-selected") === "true" || checkedState(box ?? element) === true;
 }
 
 /** Never by a part of its text, since "Niger" is not "Nigeria". An option may have a description beside its label. */

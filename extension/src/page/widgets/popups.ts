@@ -47,6 +47,14 @@ export class Popups {
     return popups;
   }
 
+  /** Lets what has appeared count as opened by another control. */
+  handOver(control: Element, pass: Pass): void {
+    lastOpened.set(
+      control,
+      this.shown(pass).filter((popup) => !contains(popup, control)),
+    );
+  }
+
   options(pass: Pass): Option[] {
     return this.shown(pass).flatMap((popup) => optionsIn(popup, pass));
   }
@@ -106,8 +114,16 @@ export class Popups {
       for (const popup of popups)
         if (!contains(popup, control) && (list || isBeside(popup, control, pass))) found.add(popup);
     }
-    const popups = [...found].filter((popup) => popup.isConnected && hasContent(popup, pass));
-    return popups.filter((popup) => !popups.some((outer) => outer !== popup && contains(outer, popup)));
+    // A combobox may hold its chosen values as a list too, and the list in another one is not this control's.
+    const isPopup = (popup: Element): boolean => {
+      const owner = closest(parentOf(popup), (outer) => outer.role === "combobox");
+      return !owner || (contains(owner, control) && isOutOfFlow(popup, pass));
+    };
+    const popups = [...found].filter((popup) => popup.isConnected && hasContent(popup, pass) && isPopup(popup));
+    const outermost = popups.filter((popup) => !popups.some((outer) => outer !== popup && contains(outer, popup)));
+    // Beside a list that says what it is, other text that lies near the control is no list.
+    const declared = outermost.filter((popup) => optionsBelow(popup).length > 0);
+    return declared.length > 0 ? declared : outermost;
   }
 
   #note(records: MutationRecord[]): void {
@@ -155,15 +171,15 @@ function isBeside(popup: Element, control: Element, pass: Pass): boolean {
 }
 
 function optionsWithRole(popup: Element, pass: Pass): Element[] {
-  return [...popup.querySelectorAll(OPTIONS), ...slottedOptions(popup)].filter((option) =>
-    isVisibleToUser(option, pass),
-  );
+  return optionsBelow(popup).filter((option) => isVisibleToUser(option, pass));
 }
 
-function slottedOptions(popup: Element): Element[] {
-  return [...popup.querySelectorAll("slot")]
+/** With those that slots bring in, at any depth. */
+function optionsBelow(element: Element): Element[] {
+  const slotted = [...element.querySelectorAll("slot")]
     .flatMap((slot) => slot.assignedElements({ flatten: true }))
-    .flatMap((slotted) => (matches(slotted, OPTIONS) ? slotted : [...slotted.querySelectorAll(OPTIONS)]));
+    .flatMap((inner) => (matches(inner, OPTIONS) ? inner : optionsBelow(inner)));
+  return [...element.querySelectorAll(OPTIONS), ...slotted];
 }
 
 function optionsIn(popup: Element, pass: Pass): Option[] {

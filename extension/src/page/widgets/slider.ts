@@ -12,6 +12,9 @@ const FEW_PRESSES = 20;
 const MAX_PRESSES = 500;
 const MAX_DRAGS = 4;
 
+/** About what one pixel is of a slider's range. */
+const PIXEL_SHARE = 0.005;
+
 const valueNow = (control: Element): number => ariaNumber(control, "valuenow") ?? Number.NaN;
 const isAt = (control: Element, wanted: number): boolean => Math.abs(valueNow(control) - wanted) < 1e-9;
 const takesKeys = (control: Element): boolean =>
@@ -38,13 +41,28 @@ export async function* fillSlider(slider: Element, value: string): Moves<Filled>
     if (isUnderPointer(slider)) yield* dragTo(slider, wanted, takesKeys(slider) ? 1 : MAX_DRAGS);
     if (takesKeys(slider)) yield* stepTo(slider, wanted);
   }
+  if (!isAt(slider, wanted)) yield* closeIn(slider, wanted);
   if (isAt(slider, wanted)) return result;
+  const span = (ariaNumber(slider, "valuemax") ?? 100) - (ariaNumber(slider, "valuemin") ?? 0);
+  if (!Number.isInteger(valueNow(slider)) && Math.abs(valueNow(slider) - wanted) < span * PIXEL_SHARE) {
+    routine.note(`the slider has no steps, and stands at ${valueNow(slider)}`);
+    return { ...result, reformatted: true };
+  }
   throw rejected(
     slider,
     `does not stop at ${wanted}`,
     "it was moved as near as it goes; give one of its steps",
     new Pass(),
   );
+}
+
+/** On a slider without steps, the keys go by whole amounts from wherever a drag has ended, and a drag goes anywhere. */
+async function* closeIn(slider: Element, wanted: number): Moves {
+  if (takesKeys(slider) && !Number.isInteger(valueNow(slider))) {
+    yield* pressAndSee(slider, "Home", 1);
+    yield* stepTo(slider, wanted);
+  }
+  if (!isAt(slider, wanted) && isUnderPointer(slider)) yield* dragTo(slider, wanted, MAX_DRAGS);
 }
 
 /** Tells by how much the value changed. */

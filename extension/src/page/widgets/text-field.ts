@@ -29,6 +29,8 @@ const CALENDAR_MS = 200;
 
 const DATE = /^(?=.*\b\d{4}\b)(?:\w+[-./, ]+){2}\d/u;
 
+type Reread = () => Promise<{ field: TextField; filled: Filled }>;
+
 interface Request {
   value: string;
   append: boolean;
@@ -52,20 +54,20 @@ export async function* fillTextField(field: TextField, { value, append, isInCell
   if (value === "" && (append || field.value === "")) yield (pass) => takeFocusOnly(field, pass);
   else yield* enterText(field, value, append, suggests);
 
-  const { field: now, filled: result } = await reread();
+  const { field: now, filled: result } = yield* rereadOrRetype(field, reread, append ? "" : value);
   await filled.whenLeft();
   if (isInCell) return result;
-  if (suggests) {
-    yield* answer(REQUEST_MS);
-    await until(SILENT_MS, (pass) => popups.suggestions(pass).length > 0);
-  }
+  // A page that has suggestions of its own switches those of the browser off.
+  if (suggests || (field.autocomplete === "off" && timers.shortest !== undefined)) yield* answer(REQUEST_MS);
+  if (suggests) await until(SILENT_MS, (pass) => popups.suggestions(pass).length > 0);
   // A field that takes dates may open its calendar a moment later.
   if (DATE.test(value) && changes.count > changesBefore + 1) await until(CALENDAR_MS, () => popups.hasCalendar());
   const pass = new Pass();
   const isCalendar = popups.hasCalendar();
   const options = isCalendar || isSecretField(now, pass) || value === "" ? [] : popups.suggestions(pass);
-  if (options.length === 0 && (suggests || isCalendar || now.getAttribute("role") === "spinbutton")) {
-    if (mayLeave) result.reformatted ||= yield* leaveAndCheck(now, popups, suggests, isCalendar);
+  const isMasked = result.reformatted && now.value.includes("_") && !value.includes("_");
+  if (options.length === 0 && (suggests || isCalendar || isMasked || isNumberWidget(now))) {
+    if (mayLeave) result.reformatted = (yield* leaveAndCheck(now, popups, suggests, isCalendar)) || result.reformatted;
     else routine.note("the app may take the value only on Enter, or when the field loses the focus");
   }
   if (isMarkedInvalid(now) && (!wasInvalid || isCalendar)) routine.note(INVALID);
@@ -78,6 +80,25 @@ export async function* fillTextField(field: TextField, { value, append, isInCell
     name: maskText(label).slice(0, 100),
   }));
   return { ...result, suggestions };
+}
+
+/** The page's own number field, which parses its text. A PIN asks for the same keyboard, and is none. */
+function isNumberWidget(field: TextField): boolean {
+  return (
+    matches(field, "[role=spinbutton],[inputmode=decimal]") ||
+    (field.inputMode === "numeric" && field.maxLength < 0 && !isSecretField(field, new Pass()))
+  );
+}
+
+/** A number field may take its digits only one by one. */
+async function* rereadOrRetype(field: TextField, reread: Reread, text: string): Moves<Awaited<ReturnType<Reread>>> {
+  try {
+    return await reread();
+  } catch (error) {
+    if (field.value !== "" || !/^-?[\d.,]+$/.test(text) || !isNumberWidget(field)) throw error;
+  }
+  yield press(field, [...text]);
+  return reread();
 }
 
 function takeFocusOnly(field: Element, pass: Pass): ReturnType<ReturnType<typeof byScript>> {
@@ -114,7 +135,7 @@ function rejectInvalidValue(field: TextField, expected: string, pass: Pass): voi
  * Call before the input. Its function fails unless the field, or the one that the page has put in its place, holds what
  * was asked or the same in another format, after the page's short timers have run.
  */
-export function readBack(first: TextField, expected: string): () => Promise<{ field: TextField; filled: Filled }> {
+export function readBack(first: TextField, expected: string): Reread {
   const label = labelOf(first, new Pass());
   return async () => {
     await timers.drained(REVERT_MS, REVERT_MS * 3);
@@ -151,6 +172,13 @@ async function* leaveAndCheck(
   yield byScript(field, () => field.blur());
   await reaction();
   if (isCalendar) await until(SILENT_MS * 2, () => field.value !== typed || !popups.hasCalendar());
+  // A calendar that is still open has not had its say, and does when it closes.
+  if (isCalendar && field.value === typed && popups.hasCalendar()) {
+    yield press(field, ["Escape"]);
+    await until(SILENT_MS, () => !popups.hasCalendar());
+    yield byScript(field, () => field.blur());
+    await reaction();
+  }
   const pass = new Pass();
   if (field.isConnected && !keepsValue(field, typed, pass)) {
     const hint = suggests

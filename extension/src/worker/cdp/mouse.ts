@@ -15,6 +15,9 @@ export interface ClickOptions {
   modifiers: Modifier[];
 }
 
+/** The browser lets a person drop nothing that comes from another site's frame. */
+export type Destination = Point & { isInOtherSite?: boolean };
+
 const NOTCH = 120;
 
 const BUTTON_BITS = { left: 1, right: 2, middle: 4 };
@@ -96,7 +99,7 @@ export class Mouse {
   }
 
   /** Presses at `from`, and if `destination` then gives a point, drags there. Tells whether the browser's own drag and drop took over. */
-  async drag(from: Point, destination: () => Promise<Point | undefined>, progress: Progress): Promise<boolean> {
+  async drag(from: Point, destination: () => Promise<Destination | undefined>, progress: Progress): Promise<boolean> {
     const cdp = this.#cdp;
     let at = from;
     let entered = false;
@@ -125,16 +128,17 @@ export class Mouse {
         });
       for (const _ of [1, 2, 3]) {
         await progress.sleep(DRAG_REST_MS);
-        await moveTo(to);
+        await moveTo({ x: to.x, y: to.y });
       }
-      if (this.#dragData)
-        await cdp.send("Input.dispatchDragEvent", { type: "drop", ...to, data: this.#dragData }, progress);
+      if (!this.#dragData || to.isInOtherSite) return entered;
+      await cdp.send("Input.dispatchDragEvent", { type: "drop", ...at, data: this.#dragData }, progress);
+      this.#dragData = undefined;
       return entered;
     } finally {
       const data = this.#dragData;
       await Promise.race([
         Promise.allSettled([
-          // The frame that a drag began in takes no input until it is told of the end, wherever that was.
+          // The frame that a drag began in takes no input until it is told of the end.
           data && cdp.post("Input.dispatchDragEvent", { type: "dragCancel", ...from, data }),
           cdp.post("Input.dispatchMouseEvent", {
             type: "mouseReleased",

@@ -9,6 +9,7 @@ import { deliver } from "../actions/deliver.ts";
 import { retrying } from "../actions/locate.ts";
 import { settle } from "../actions/settle.ts";
 import type { Frame } from "../cdp/frame.ts";
+import type { Destination } from "../cdp/mouse.ts";
 import { handle } from "../pipeline/handler.ts";
 
 function checkParams({ target, at, to, to_at: toAt, by, position }: ParamsOf<typeof drag>): void {
@@ -38,6 +39,7 @@ export const dragHandler = handle(drag, async (params, context) => {
   // The drag starts only once its drop target has been found.
   if (to) await retrying(context, to, () => aimAtTarget(context, to, { purpose: "drop", at: toAt }));
   const { width, height } = await tab.frames.readMain("viewport", null, progress);
+  const isInOtherSite = (from: Frame): boolean => dropFrame !== undefined && dropFrame.site !== from.site;
   let wasNative = false;
   const delivered = await deliver(context, target, async () => {
     const grabbed = await (target
@@ -55,13 +57,13 @@ export const dragHandler = handle(drag, async (params, context) => {
       );
     }
     if (!to) dropFrame = await frameAt(context, end);
-    const destination = async (): Promise<Point | undefined> => {
+    const destination = async (): Promise<Destination | undefined> => {
       const { verdict } = await grabbed.frame.call("pickedUp", null, progress);
       if (verdict !== "hit") return undefined;
       const point = await destinationFrom(start);
       progress.gate?.checkUse(dropFrame?.site);
       if (dropFrame !== grabbed.frame) await dropFrame?.call("expectDrop", null, progress);
-      return point;
+      return { ...point, isInOtherSite: isInOtherSite(grabbed.frame) };
     };
     const send = async (): Promise<void> => {
       wasNative = await tab.mouse.drag(start, destination, progress);
@@ -82,7 +84,7 @@ export const dragHandler = handle(drag, async (params, context) => {
     throw new TabreinError(
       "value_rejected",
       `${what} was dragged there, but the page did not take the drop`,
-      dropFrame && dropFrame.site !== delivered.frame.site
+      isInOtherSite(delivered.frame)
         ? "the browser lets nothing be dragged between the frames of two sites"
         : "name the drop zone itself with --to",
     );

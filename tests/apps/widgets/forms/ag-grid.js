@@ -11,6 +11,9 @@ window.grid = createGrid(app, {
   columnDefs: [
     { field: "boat" },
     { field: "port", cellEditor: "agSelectCellEditor", cellEditorParams: { values: PORTS } },
-    { field: "length", valueSetter: ({ data, newValue }) => newValue < 100 && Object.assign(data, { length: newValue }) },
+    {
+      field: "length",
+      valueSetter: ({ data, newValue }) => newValue < 100 && Object.assign(data, { length: newValue }),
+    },
   ],
 });
