@@ -12,8 +12,8 @@ export default defineConfig({
         test: {
           name: "browser",
           include: ["tests/**/*.test.ts"],
-          // These need Xvfb and xdotool.
-          exclude: process.platform === "linux" ? [] : ["tests/person/desktop.test.ts"],
+          // The desktop tests need Xvfb and xdotool.
+          exclude: ["**/node_modules/**", ...(process.platform === "linux" ? [] : ["tests/person/desktop.test.ts"])],
           isolate: false,
           testTimeout: 60_000,
           hookTimeout: 60_000,
