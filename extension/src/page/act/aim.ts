@@ -10,7 +10,7 @@ import { checkedState, isDisabled } from "../aria/states.ts";
 import { changes, nextFrame } from "../dom/changes.ts";
 import { hiddenByAncestors } from "../dom/hidden-by.ts";
 import { boxOf, Pass, styleOf } from "../dom/pass.ts";
-import { closest, contains, elementAt, matches, parentOf } from "../dom/tree.ts";
+import { closest, contains, elementAt, enclosing, matches, parentOf } from "../dom/tree.ts";
 import { blockerOf, isRendered } from "../dom/visibility.ts";
 import { frameOf, frameOwnerOf, intoFrame, isFrame, outOfFrame } from "../locate/frames.ts";
 import { isAvailableToUser } from "../locate/narrowing.ts";
@@ -52,8 +52,8 @@ export async function aim(
   }
   if (
     element instanceof HTMLOptionElement &&
-    element.closest("select")?.size === 0 &&
-    !element.closest("select")?.multiple
+    enclosing(element, "select")?.size === 0 &&
+    !enclosing(element, "select")?.multiple
   ) {
     throw new TabreinError(
       "invalid_params",

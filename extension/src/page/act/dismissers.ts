@@ -2,7 +2,7 @@
 import { roleOf } from "../aria/roles.ts";
 import { boxOf, type Pass } from "../dom/pass.ts";
 import { shownText } from "../dom/text.ts";
-import { matches } from "../dom/tree.ts";
+import { enclosing, matches } from "../dom/tree.ts";
 import { labelOf } from "../rows/context.ts";
 
 const DECLARES_CLOSING = "[command$=close],[command=hide-popover],[popovertargetaction=hide]";
@@ -21,7 +21,7 @@ export function dismissers(cover: Element, controls: Element[], pass: Pass): Ele
     if (matches(control, DECLARES_CLOSING) || (isAboutCookies && CONSENT_NAME.test(name))) return true;
     // A cross further down removes a row or a tag.
     const isCross = /^[×✕✖x]$/i.test(name) || /^[×✕✖]$/.test(shownText(control, pass));
-    return isCross ? isInTopCorner(control, cover, pass) && !control.closest("li,tr") : CLOSING_NAME.test(name);
+    return isCross ? isInTopCorner(control, cover, pass) && !enclosing(control, "li,tr") : CLOSING_NAME.test(name);
   });
 }
 

@@ -5,7 +5,7 @@ import type { NotYet } from "../../common/page-api.ts";
 import { changes } from "../dom/changes.ts";
 import { boxOf, Pass, styleOf } from "../dom/pass.ts";
 import { shownText } from "../dom/text.ts";
-import { closest, contains, parentOf } from "../dom/tree.ts";
+import { closest, contains, matches, parentOf } from "../dom/tree.ts";
 import { isRendered } from "../dom/visibility.ts";
 import { aim } from "./aim.ts";
 import { roleAndName } from "./not-yet.ts";
@@ -36,7 +36,7 @@ function itemAround(element: Element, other: Element | undefined, pass: Pass): E
     a !== b && a.localName === b.localName && a.classList[0] === b.classList[0];
   const isItem = (outer: Element): boolean =>
     outer.getAttribute("draggable") === "true" ||
-    outer.matches("li,tr,[role=listitem],[role=row],[role=option],[role=treeitem],[role=tab]") ||
+    matches(outer, "li,tr,[role=listitem],[role=row],[role=option],[role=treeitem],[role=tab]") ||
     (shownText(outer, pass) !== "" && siblingsOf(outer, pass).some((sibling) => isPeer(sibling, outer)));
   const item = closest(element, isItem);
   return item && !(other && contains(item, other)) ? item : element;

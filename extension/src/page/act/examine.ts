@@ -7,7 +7,7 @@ import { checkedState, isDisabled, isEditable, isTextField, rawValue } from "../
 import { hiddenByAncestors } from "../dom/hidden-by.ts";
 import type { Pass } from "../dom/pass.ts";
 import { normalizeText, shownText } from "../dom/text.ts";
-import { matches } from "../dom/tree.ts";
+import { enclosing, matches } from "../dom/tree.ts";
 import { isRendered, isVisibleToUser } from "../dom/visibility.ts";
 import { isTransparentControl } from "../locate/narrowing.ts";
 import { fieldAt } from "./field.ts";
@@ -54,7 +54,7 @@ export function examine(element: Element, expectation: Expectation, pass: Pass):
 
 function valueElementOf(element: Element, pass: Pass): Element {
   return rawValue(element, pass) === undefined
-    ? (element.closest("label")?.control ?? fieldAt(element, pass) ?? element)
+    ? (enclosing(element, "label")?.control ?? fieldAt(element, pass) ?? element)
     : element;
 }
 

@@ -8,7 +8,7 @@ import { isEditingHost, roleOf } from "../aria/roles.ts";
 import { isSecretField, maskText } from "../aria/secrets.ts";
 import { isTextField, rawValue } from "../aria/states.ts";
 import type { Pass } from "../dom/pass.ts";
-import { closest, shadowOf } from "../dom/tree.ts";
+import { closest, enclosing, shadowOf } from "../dom/tree.ts";
 import { isAvailableToUser } from "../locate/narrowing.ts";
 import { roleAndName } from "./not-yet.ts";
 
@@ -38,7 +38,7 @@ export function fieldsIn(element: Element, pass: Pass): Element[] {
 /** The field that an element is, labels, is part of, or is a wrapper of. */
 export function fieldAt(element: Element, pass: Pass): Element | undefined {
   if (isField(element, pass)) return element;
-  const labelled = element.closest("label")?.control;
+  const labelled = enclosing(element, "label")?.control;
   if (labelled && isField(labelled, pass)) return labelled;
   const editors = editorsIn(element.getRootNode(), pass);
   const outer = closest(element, (each) => isField(each, pass) || editors.has(each));

@@ -6,7 +6,7 @@ import { roleOf } from "../aria/roles.ts";
 import { isSecretField, markAsSecret } from "../aria/secrets.ts";
 import { checkedState, isTextField } from "../aria/states.ts";
 import { Pass } from "../dom/pass.ts";
-import { matches } from "../dom/tree.ts";
+import { enclosing, matches } from "../dom/tree.ts";
 import { labelOf } from "../rows/context.ts";
 import { cellAt, editCell } from "../widgets/cell.ts";
 import { codeBoxesAt, fillCodeBoxes } from "../widgets/code-boxes.ts";
@@ -44,7 +44,7 @@ export function fill(target: Element, given: Request, pass: Pass): Promise<Turn<
     params: append ? { clear_before: false } : undefined,
     typed: {
       label:
-        (group && labelOf(subject.closest("[role=group]") ?? target, pass)) ||
+        (group && labelOf(enclosing(subject, "[role=group]") ?? target, pass)) ||
         labelOf(subject, pass) ||
         (subject.getAttribute("name") ?? ""),
       isEmpty: value === "",

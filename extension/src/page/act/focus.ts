@@ -7,7 +7,7 @@ import { layerAround } from "../dom/backdrop.ts";
 import { nextFrame } from "../dom/changes.ts";
 import { hiddenByAncestors } from "../dom/hidden-by.ts";
 import { boxOf, type Pass, styleOf } from "../dom/pass.ts";
-import { closest, contains, elementAt, focusedElement } from "../dom/tree.ts";
+import { closest, contains, elementAt, enclosing, focusedElement } from "../dom/tree.ts";
 import { blockerOf, isRendered } from "../dom/visibility.ts";
 import { frameOwnerOf, isFrame } from "../locate/frames.ts";
 import { refs } from "../refs/ref-table.ts";
@@ -84,7 +84,7 @@ export function takeFocus(element: Element, mustKeepFocus: boolean, pass: Pass):
 export function focus(target: Element, typing: boolean, pass: Pass): NotYet | null {
   const element =
     (typing && !target.hasAttribute("tabindex") ? fieldAt(target, pass) : undefined) ??
-    target.closest("label")?.control ??
+    enclosing(target, "label")?.control ??
     (target.hasAttribute("tabindex") ? target : (closest(target, isControl) ?? target));
   const notYet =
     (isPage(element) ? undefined : checkUsable(element, pass)) ?? (typing ? checkEditable(element, pass) : undefined);

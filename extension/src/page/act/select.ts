@@ -7,7 +7,7 @@ import { wrappersOf } from "../aria/control-box.ts";
 import { isControl, roleOf } from "../aria/roles.ts";
 import { checkedState, isTextField } from "../aria/states.ts";
 import type { Pass } from "../dom/pass.ts";
-import { closest, contains, matches, parentOf, shadowOf } from "../dom/tree.ts";
+import { closest, contains, enclosing, matches, parentOf, shadowOf } from "../dom/tree.ts";
 import { isVisibleToUser } from "../dom/visibility.ts";
 import { isAvailableToUser } from "../locate/narrowing.ts";
 import { cellAt, editCell } from "../widgets/cell.ts";
@@ -69,7 +69,7 @@ function isUsable(control: Element, pass: Pass): boolean {
 
 /** The control that an element is, labels, is part of, or wraps. */
 function dropdownAt(target: Element, pass: Pass): Element | undefined {
-  const element = target.closest("select") ?? target.closest("label")?.control ?? target;
+  const element = enclosing(target, "select") ?? enclosing(target, "label")?.control ?? target;
   if (element instanceof HTMLSelectElement) {
     const around = isHiddenSelect(element, pass) ? parentOf(element) : null;
     const outer = closest(around, (each) => each.role === "combobox");

@@ -3,7 +3,7 @@ import { CONTROL_SELECTOR, roleOf } from "../aria/roles.ts";
 import { checkedState } from "../aria/states.ts";
 import { changes } from "../dom/changes.ts";
 import { Pass, queryAll } from "../dom/pass.ts";
-import { matches, shadowOf } from "../dom/tree.ts";
+import { enclosing, matches, shadowOf } from "../dom/tree.ts";
 import { refs } from "../refs/ref-table.ts";
 import { contextOf, labelOf } from "../rows/context.ts";
 import { rowsAround } from "../rows/rows.ts";
@@ -22,7 +22,7 @@ const isToggle = (element: Element): boolean => checkedState(element) !== undefi
 /** The checkbox that an element is, labels or holds, or else the only one in its row. */
 export function toggleAt(element: Element, pass: Pass): Element | undefined {
   if (isToggle(element)) return element;
-  const labelled = element.closest("label")?.control;
+  const labelled = enclosing(element, "label")?.control;
   if (labelled && isToggle(labelled)) return labelled;
   const scopes = [
     shadowOf(element) ?? element,

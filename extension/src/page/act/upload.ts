@@ -7,7 +7,7 @@ import { isControl, roleOf } from "../aria/roles.ts";
 import { isDisabled } from "../aria/states.ts";
 import { changes } from "../dom/changes.ts";
 import { type Pass, styleOf } from "../dom/pass.ts";
-import { closest, elementAt, shadowOf } from "../dom/tree.ts";
+import { closest, elementAt, enclosing, shadowOf } from "../dom/tree.ts";
 import { action } from "./action.ts";
 import { aim } from "./aim.ts";
 import { dispatchInputAndChange } from "./field.ts";
@@ -23,7 +23,7 @@ const isFileInput = (element: unknown): element is HTMLInputElement =>
 
 export function chooseFileInput(element: Element, pass: Pass): StepValue<"chooseFileInput"> | NotYet {
   const inside = isControl(element) ? [] : [...(shadowOf(element) ?? element).querySelectorAll("input[type=file]")];
-  const found = [element, element.closest("label")?.control, inside.length === 1 && inside[0]].find(isFileInput);
+  const found = [element, enclosing(element, "label")?.control, inside.length === 1 && inside[0]].find(isFileInput);
   if (found && isDisabled(found)) return disabled(found, pass);
   useFileInput(found);
   if (found) return "input";

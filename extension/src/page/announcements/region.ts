@@ -81,14 +81,14 @@ export class Region {
   /** A live region inside it speaks for itself. Buttons are left out, unless a live region has nothing else. */
   #textsIn(node: Node, pass: Pass): Text[] {
     const isApart = (inner: Element): boolean =>
-      inner.matches("[role=timer],[role=marquee]") || (this.isLive ? inner.matches(LIVE) : isLive(inner));
-    const texts = shownTexts(node, pass, (inner) => isApart(inner) || inner.matches("button,[role=button]"));
+      matches(inner, "[role=timer],[role=marquee]") || (this.isLive ? matches(inner, LIVE) : isLive(inner));
+    const texts = shownTexts(node, pass, (inner) => isApart(inner) || matches(inner, "button,[role=button]"));
     return texts.length === 0 && this.isLive ? shownTexts(node, pass, isApart) : texts;
   }
 
   get #isAtomic(): boolean {
     const declared = this.element.getAttribute("aria-atomic");
-    return declared ? declared === "true" : this.element.matches("[role~=alert],[role~=status],output");
+    return declared ? declared === "true" : matches(this.element, "[role~=alert],[role~=status],output");
   }
 
   /** A box that was there before, or that offers a choice, counts only once it has gone by itself. */

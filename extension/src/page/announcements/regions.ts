@@ -1,5 +1,5 @@
 import type { Pass } from "../dom/pass.ts";
-import { closest, ownElements, parentOf } from "../dom/tree.ts";
+import { builtIn, closest, ownElements, parentOf } from "../dom/tree.ts";
 import { Echoes } from "./echoes.ts";
 import { isAlert, isLive, Region } from "./region.ts";
 import type { Outlet } from "./source.ts";
@@ -129,6 +129,6 @@ function cameAlone(element: Element, added: Set<Node>): boolean {
   const lengthOf = ({ textContent }: Node): number => textContent?.replace(/\s/g, "").length ?? 0;
   const root = closest(element, (outer) => added.has(outer));
   if (root) return root.shadowRoot !== null || lengthOf(root) <= lengthOf(element);
-  const inside = [...added].filter((node) => element.contains(node));
+  const inside = [...added].filter((node) => builtIn(element, "contains").call(element, node));
   return inside.reduce((sum, node) => sum + lengthOf(node), 0) >= lengthOf(element);
 }

@@ -1,7 +1,7 @@
 /** Tells a toast that has no role from the other things that float over a page. */
 import { CONTROL_SELECTOR } from "../aria/roles.ts";
 import { boxOf, type Pass, perPass, styleOf } from "../dom/pass.ts";
-import { childrenOf, closest, focusedElement, ownElements, parentOf } from "../dom/tree.ts";
+import { childrenOf, closest, enclosing, focusedElement, matches, ownElements, parentOf } from "../dom/tree.ts";
 
 const NO_TOAST =
   "dialog,nav,input,select,textarea,[contenteditable],[role=dialog],[role=alertdialog],[role=menu],[role=listbox],[role=tooltip],[role=navigation],[role=toolbar],[role=timer],[role=marquee]";
@@ -33,12 +33,12 @@ export function countChoices(box: Element): number {
 
 /** Whether a box is small, is nothing to fill in or choose from, and does not belong to the element in use. */
 export function isToastShaped(box: Element, text: Text, pass: Pass): boolean {
-  if (box.closest(NO_TOAST) || box.querySelector(NO_TOAST)) return false;
+  if (enclosing(box, NO_TOAST) || box.querySelector(NO_TOAST)) return false;
   // Toasts are often stacked in a box as large as the page, which lets the pointer through.
   if (styleOf(box, pass).pointerEvents !== "none" && shareOfViewport(box, pass) > 0.25) return false;
   const own = boxOf(parentOf(text) ?? box, pass);
   return ![[...document.querySelectorAll(":hover")].at(-1), focusedElement()].some((anchor) => {
-    if (!anchor || shareOfViewport(anchor, pass) > 0.05 || anchor.matches("html,body")) return false;
+    if (!anchor || shareOfViewport(anchor, pass) > 0.05 || matches(anchor, "html,body")) return false;
     const { left, right, top, bottom } = boxOf(anchor, pass);
     return Math.max(left - own.right, own.left - right, top - own.bottom, own.top - bottom) < ANCHOR_GAP_PX;
   });

@@ -1,7 +1,7 @@
 import { boxOf, type Pass, perPass, styleOf } from "../dom/pass.ts";
 import { getsPointerOnHover } from "../dom/style-rules.ts";
 import { shownText } from "../dom/text.ts";
-import { builtIn, parentOf } from "../dom/tree.ts";
+import { builtIn, matches, parentOf } from "../dom/tree.ts";
 import { isControl, roleOf } from "./roles.ts";
 
 const cursorOf = perPass((element: Element, pass): string => styleOf(element, pass).cursor);
@@ -53,10 +53,10 @@ const looksClickable = perPass((element: Element, pass): boolean => {
     element.childElementCount < 4
   )
     return true;
-  if (element.matches("[tabindex][aria-haspopup]:not([aria-haspopup=false])")) return true;
+  if (matches(element, "[tabindex][aria-haspopup]:not([aria-haspopup=false])")) return true;
   if (isRovingStop(element, pass) || getsPointerOnHover(element, pass)) return true;
   // An anchor without an address, which has a label and no words, is a button with an icon.
-  if (element.localName === "a" && element.matches("[title],[aria-label]") && shownText(element, pass) === "")
+  if (element.localName === "a" && matches(element, "[title],[aria-label]") && shownText(element, pass) === "")
     return true;
   const cursor = cursorOf(element, pass);
   if (cursor !== "pointer" && cursor !== "grab" && cursor !== "move") return false;

@@ -15,9 +15,9 @@ export const FACED_SELECTOR = `${DRAWN_INPUTS},${SEGMENTS}`;
 export const faceOf = perPass((control: Element, pass): Element | undefined => {
   if (!matches(control, `${KEY_CATCHERS},${FACED_SELECTOR}`) || !control.checkVisibility({ visibilityProperty: true }))
     return undefined;
-  if (control.matches(KEY_CATCHERS)) return editorAround(control, pass);
+  if (matches(control, KEY_CATCHERS)) return editorAround(control, pass);
   if (isVisibleToUser(control, pass)) return undefined;
-  return control.matches(SEGMENTS) ? fieldAround(control, pass) : wrapperOf(control, pass);
+  return matches(control, SEGMENTS) ? fieldAround(control, pass) : wrapperOf(control, pass);
 });
 
 /** A box, thumb or switch is drawn by a wrapper that holds nothing else. */

@@ -1,3 +1,5 @@
+import { enclosing } from "../dom/tree.ts";
+
 const words = (text: string): Set<string> => new Set(text.split(" "));
 
 /** Roles that an agent can act on. Each gets a ref. */
@@ -148,7 +150,7 @@ function implicitRole(element: Element): string {
       return isLabelled(element) ? "region" : "generic";
     case "header":
     case "footer":
-      if (element.closest("article,aside,main,nav,section,dialog")) return "generic";
+      if (enclosing(element, "article,aside,main,nav,section,dialog")) return "generic";
       return tag === "header" ? "banner" : "contentinfo";
     case "th":
       return element.getAttribute("scope") === "row" || element.parentElement?.querySelector(":scope > td")

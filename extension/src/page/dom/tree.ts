@@ -48,6 +48,16 @@ export function matches(element: Element, selector: string): boolean {
   return Element.prototype.matches.call(element, selector);
 }
 
+/** `element.closest`, which stays inside the element's own root. */
+export function enclosing<Tag extends keyof HTMLElementTagNameMap>(
+  element: Element,
+  tag: Tag,
+): HTMLElementTagNameMap[Tag] | null;
+export function enclosing(element: Element, selector: string): Element | null;
+export function enclosing(element: Element, selector: string): Element | null {
+  return Element.prototype.closest.call(element, selector);
+}
+
 export function parentOf(node: Node): Element | null {
   const parent = node instanceof HTMLFormElement ? builtIn(node, "parentNode") : node.parentNode;
   if (parent instanceof ShadowRoot) return parent.host;

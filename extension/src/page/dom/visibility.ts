@@ -1,12 +1,12 @@
 import { textMatchesBackground } from "./colour.ts";
 import { hiddenByAncestors } from "./hidden-by.ts";
 import { boxOf, displayOf, isVisibleStyle, type Pass, perPass, styleOf, viewportOf } from "./pass.ts";
-import { childrenOf, closest } from "./tree.ts";
+import { childrenOf, closest, enclosing, matches } from "./tree.ts";
 
 /** Whether the element takes up room on the page. It may still be transparent, covered or scrolled away. */
 export const isRendered = perPass((element: Element, pass): boolean => {
   if (element instanceof HTMLOptionElement)
-    return isRendered(element.closest("select") ?? document.documentElement, pass);
+    return isRendered(enclosing(element, "select") ?? document.documentElement, pass);
   if (displayOf(element, pass) !== "contents") {
     if (!element.checkVisibility({ visibilityProperty: true })) return false;
     const { width, height } = boxOf(element, pass);
@@ -58,7 +58,7 @@ export function blockerOf(element: Element, pass: Pass): Element | undefined {
   const modal = openModal(pass);
   const nearest = closest(
     element,
-    (outer) => outer.hasAttribute("inert") || (outer.localName === "dialog" && outer.matches(":modal")),
+    (outer) => outer.hasAttribute("inert") || (outer.localName === "dialog" && matches(outer, ":modal")),
   );
   if (nearest?.hasAttribute("inert")) return nearest;
   return nearest === modal || nearest?.getRootNode() instanceof ShadowRoot ? undefined : modal;

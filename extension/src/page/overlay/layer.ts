@@ -1,6 +1,6 @@
 import theme from "../../ui/parts/theme.css?inline";
 import { changes } from "../dom/changes.ts";
-import { ownElements } from "../dom/tree.ts";
+import { matches, ownElements } from "../dom/tree.ts";
 import styles from "./overlay.css?inline";
 
 /** A closed shadow root in the browser's top layer, which stays there whatever the page does to it. */
@@ -32,7 +32,7 @@ export class Layer {
     changes.subscribe(repairSoon, signal);
     // What enters the top layer last is on top.
     const raise = ({ target }: Event): void => {
-      if (!(target instanceof Element && target.matches(":popover-open,:modal") && this.host.isConnected)) return;
+      if (!(target instanceof Element && matches(target, ":popover-open,:modal") && this.host.isConnected)) return;
       this.surface.togglePopover(false);
       this.#repair();
     };

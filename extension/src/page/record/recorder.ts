@@ -8,7 +8,7 @@ import { isControl, isEditingHost } from "../aria/roles.ts";
 import { isSecretField } from "../aria/secrets.ts";
 import { checkedState, isTextField, rawValue } from "../aria/states.ts";
 import { Pass } from "../dom/pass.ts";
-import { closest, elementAt, focusedElement, matches } from "../dom/tree.ts";
+import { closest, elementAt, enclosing, focusedElement, matches } from "../dom/tree.ts";
 import { overlay } from "../overlay/overlay.tsx";
 import { labelOf } from "../rows/context.ts";
 import { locatorsOf } from "./locators.ts";
@@ -82,8 +82,8 @@ export function record(post: (message: PageMessage) => void, signal: AbortSignal
     if (
       !element ||
       takesText(element) ||
-      element.closest("select") ||
-      (!isControl(element) && element.closest("label")?.control)
+      enclosing(element, "select") ||
+      (!isControl(element) && enclosing(element, "label")?.control)
     )
       return;
     const checked = checkedState(element);

@@ -49,7 +49,7 @@ function findSurroundings(element: Element, known: Holders | undefined, pass: Pa
     return { isListed: false, row: undefined, box: undefined, pieces: [], key: "", target: address, titles: [] };
   const around = isOwnRow(element, pass) ? [element, ...rowsAround(element, pass)] : rowsAround(element, pass);
   const others = (row: Element): Piece[] =>
-    piecesOf(row, pass).filter((piece) => row === element || !element.contains(piece.element));
+    piecesOf(row, pass).filter((piece) => row === element || !contains(element, piece.element));
   const rows = around
     .values()
     .filter((row) => (keyOf(row, pass) || leadOf(others(row))) && isRecordRow(row, element, pass))

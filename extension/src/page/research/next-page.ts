@@ -2,7 +2,7 @@ import { CONTROL_SELECTOR } from "../aria/roles.ts";
 import { isDisabled } from "../aria/states.ts";
 import { type Pass, queryAll, styleOf } from "../dom/pass.ts";
 import { shownText } from "../dom/text.ts";
-import { matches } from "../dom/tree.ts";
+import { enclosing, matches } from "../dom/tree.ts";
 import { isVisibleToUser } from "../dom/visibility.ts";
 import { refs } from "../refs/ref-table.ts";
 import { followAction } from "./followable.ts";
@@ -26,7 +26,7 @@ export function nextPageControls(pass: Pass): Element[] {
   const isNext = (element: Element): boolean =>
     matches(element, "[rel~=next]") ||
     NEXT.test(shownText(element, pass)) ||
-    [element.ariaLabel, element.closest("[title]")?.getAttribute("title")].some((name) => NEXT.test(name ?? ""));
+    [element.ariaLabel, enclosing(element, "[title]")?.getAttribute("title")].some((name) => NEXT.test(name ?? ""));
   return queryAll("a[href],button,input[type=submit],[role=button],[role=link]", pass)
     .filter((element) => isNext(element) && canTurnPage(element, pass))
     .sort((a, b) => Number(b.matches("[rel~=next]")) - Number(a.matches("[rel~=next]")));

@@ -9,7 +9,7 @@ import { hiddenBy, shownParts } from "../dom/hidden-by.ts";
 import { mathDrawnBy, mathText } from "../dom/math.ts";
 import { boxOf, displayOf, type Pass, styleOf } from "../dom/pass.ts";
 import { isInline, laidOutChildren, normalizeText, shownText } from "../dom/text.ts";
-import { childrenOf, matches } from "../dom/tree.ts";
+import { childrenOf, enclosing, matches } from "../dom/tree.ts";
 import { hasIllegibleText, isRendered, isVisibleToUser } from "../dom/visibility.ts";
 import { lazyScript } from "../lazy/registry.ts";
 import { frameOwnerOf, isFrame } from "../locate/frames.ts";
@@ -42,13 +42,14 @@ const pageText = (text: string): string => maskText(text.replaceAll(FRAME_MARK, 
 function tagOf(element: Element, role: string, inline: boolean): string {
   if (KEPT_TAGS.test(element.localName)) return element.localName;
   if (role === "heading") return `h${/^[1-6]$/.exec(element.getAttribute("aria-level") ?? "")?.[0] ?? 2}`;
-  if (Object.hasOwn(TABLE_TAGS, role) && element.closest("[role=table],[role=grid]")) return TABLE_TAGS[role] ?? "div";
+  if (Object.hasOwn(TABLE_TAGS, role) && enclosing(element, "[role=table],[role=grid]"))
+    return TABLE_TAGS[role] ?? "div";
   return inline ? "span" : "div";
 }
 
 /** Whether margins separate an inline element from the text beside it, as with two counters in a row. */
 function hasSideMargins(element: Element, pass: Pass): boolean {
-  if (!displayOf(element, pass).startsWith("inline") || element.closest("pre,code")) return false;
+  if (!displayOf(element, pass).startsWith("inline") || enclosing(element, "pre,code")) return false;
   const { marginLeft, marginRight } = styleOf(element, pass);
   return Number.parseFloat(marginLeft) + Number.parseFloat(marginRight) >= 4;
 }
@@ -86,7 +87,7 @@ function iconName(control: Element, pass: Pass): string {
 /** A link to the very place where it is, as a heading has for its address to be copied. */
 function isPermalink(element: Element): boolean {
   if (!(element instanceof HTMLAnchorElement) || element.hash.length < 2) return false;
-  const heading = element.closest("h1,h2,h3,h4,h5,h6,dt");
+  const heading = enclosing(element, "h1,h2,h3,h4,h5,h6,dt");
   const places = [element, heading, heading?.parentElement, heading?.previousElementSibling];
   return (
     heading !== null &&
@@ -118,7 +119,7 @@ export function read(root: Element | null, { view, readOnly }: PageArgs<"read">,
       (isControl(element) && !isEditingHost(element) && !isPermalink(element) && shouldListControl(element, pass)) ||
       (styleOf(element, pass).cursor === "pointer" &&
         element.childElementCount === 0 &&
-        !element.closest("a,button,summary") &&
+        !enclosing(element, "a,button,summary") &&
         asksForMoreText(element.textContent));
     const tag = isUsable ? "a" : isLineItem(element, pass) ? "span" : tagOf(element, role, inline);
     const copied = copy.createElement(tag);

@@ -2,7 +2,7 @@ import { nameOf } from "../aria/name.ts";
 import { isControl, roleOf } from "../aria/roles.ts";
 import { type Pass, perPass } from "../dom/pass.ts";
 import { normalizeText } from "../dom/text.ts";
-import { builtIn } from "../dom/tree.ts";
+import { builtIn, matches } from "../dom/tree.ts";
 import { textBox } from "../dom/visibility.ts";
 import { type Piece, piecesOf } from "./pieces.ts";
 
@@ -57,7 +57,7 @@ interface ControlPosition {
 function controlsOf(child: Node): Element[] {
   if (!(child instanceof Element) || /^(?:li|tr|article)$/.test(child.localName)) return [];
   const isActionControl = (element: Element): boolean =>
-    isControl(element) && (element.localName !== "a" || element.matches("[href='#'],[href^=javascript],[onclick]"));
+    isControl(element) && (element.localName !== "a" || matches(element, "[href='#'],[href^=javascript],[onclick]"));
   return isActionControl(child)
     ? [child]
     : child.firstElementChild
@@ -102,7 +102,7 @@ function comesBeforeItsText({ control, before, after }: ControlPosition): boolea
   const [withBefore, withAfter] = [before.nodes.at(-1), after.nodes[0]].map(
     (node) => node !== undefined && textBox(node).top < bottom - 2 && textBox(node).bottom > top + 2,
   );
-  return withBefore === withAfter ? control.matches("[type=checkbox],[type=radio]") : withAfter === true;
+  return withBefore === withAfter ? matches(control, "[type=checkbox],[type=radio]") : withAfter === true;
 }
 
 function piecesOfChild(child: Node, list: Element, pass: Pass): Piece[] {

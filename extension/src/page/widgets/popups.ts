@@ -4,7 +4,7 @@ import { textsIn } from "../aria/control-box.ts";
 import { nameOf } from "../aria/name.ts";
 import { boxOf, type Pass, styleOf } from "../dom/pass.ts";
 import { normalizeText, shownText } from "../dom/text.ts";
-import { closest, contains, matches, ownElements, parentOf, referencedBy, shadowOf } from "../dom/tree.ts";
+import { closest, contains, enclosing, matches, ownElements, parentOf, referencedBy, shadowOf } from "../dom/tree.ts";
 import { isVisibleToUser } from "../dom/visibility.ts";
 
 export interface Option {
@@ -62,8 +62,8 @@ export class Popups {
   /** The options that can be chosen. A line such as "No results" is none. */
   suggestions(pass: Pass): Option[] {
     const canBeChosen = ({ element, isPlain }: Option): boolean =>
-      !element.closest("[aria-disabled=true]") &&
-      (!isPlain || styleOf(element, pass).cursor === "pointer" || element.closest("li,a") !== null);
+      !enclosing(element, "[aria-disabled=true]") &&
+      (!isPlain || styleOf(element, pass).cursor === "pointer" || enclosing(element, "li,a") !== null);
     return this.options(pass).filter(canBeChosen);
   }
 
@@ -109,7 +109,7 @@ export class Popups {
       const holdsControl = contains(element, control);
       // A class on a wrapper may show a list inside it.
       if (holdsControl && boxOf(element, pass).height > innerHeight / 2) continue;
-      const list = element.closest(LISTS) ?? (holdsControl ? null : element.querySelector(LISTS));
+      const list = enclosing(element, LISTS) ?? (holdsControl ? null : element.querySelector(LISTS));
       const popups = list ? [floatingAround(list, control, pass) ?? list] : floatingIn(element, control, 4, pass);
       for (const popup of popups)
         if (!contains(popup, control) && (list || isBeside(popup, control, pass))) found.add(popup);
