@@ -62,6 +62,8 @@ export async function startBrowser({
         "--disable-background-networking",
         "--disable-component-update",
         "--disable-sync",
+        // The address bar's popups are web pages that each new window loads, which doubles what a session costs to start.
+        "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup",
         "--window-size=1280,900",
       ],
       ...(display ? [] : ["--headless"]),
