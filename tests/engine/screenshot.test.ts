@@ -34,8 +34,13 @@ test("stays within the size limit at a pixel ratio of 2, and states the scale", 
   ]);
 });
 
-test("takes a very long page whole, within the limit", async ({ open }) => {
+test("takes a very long page whole, within the limit, also right after another picture and a navigation", async ({
+  open,
+}) => {
   const page = await open(PAGE);
+  await page.resize(1000, 500, { device_scale_factor: 2 });
+  await page.screenshot("#end");
+  await page.navigate(`${page.url}?again`);
   const picture = await page.screenshot({ full_page: true });
   expect(await inspect(page, picture, [5, 5], [5, 1545], [5, 1562])).toEqual([
     picture.width,

@@ -32,7 +32,11 @@ export class Painter {
         .post("Page.startScreencast", { format: "jpeg", quality: 1, maxWidth: 16, maxHeight: 16, everyNthFrame: 1000 })
         .catch(() => this.reset());
     clearTimeout(this.#stopTimer);
-    this.#stopTimer = setTimeout(() => (this.#users > 0 ? this.wake() : this.#stopPainting()), KEEP_PAINTING_MS);
+    this.#stopTimer = setTimeout(() => {
+      // A capture beyond the viewport can wait for a frame that a running screencast never asks for. A new one does.
+      this.#stopPainting();
+      if (this.#users > 0) this.wake();
+    }, KEEP_PAINTING_MS);
   }
 
   /** For when nothing is under way in the page: painting would only slow the next action down. */
