@@ -1,4 +1,4 @@
-import { expect, failure, test } from "../harness/test.ts";
+import { expect, failure, testInPage as test } from "../harness/test.ts";
 
 const BOARD = `<canvas width="400" height="300" style="position: absolute; left: 50px; top: 50px"
   onpointerdown="from = [event.offsetX, event.offsetY]" onpointerup="record([...from, event.offsetX, event.offsetY])"></canvas>`;

@@ -1,4 +1,4 @@
-import { expect, failure, test } from "../harness/test.ts";
+import { expect, failure, testInPage as test } from "../harness/test.ts";
 
 /** A quantity that the app cuts down to its stock when the field loses the focus. */
 const CLAMPED = (delay) => `<form onsubmit="record(this.n.value); return false">

@@ -4,7 +4,7 @@ import { afterAll, beforeAll } from "vitest";
 import { buildWidgets } from "../apps/widgets.ts";
 import { temporaryFolder } from "../harness/browser.ts";
 import { folderWith } from "../harness/folder.ts";
-import { test as base, describe, expect, failure } from "../harness/test.ts";
+import { testInPage as base, describe, expect, failure } from "../harness/test.ts";
 
 const built = temporaryFolder();
 beforeAll(() => buildWidgets("forms", built), 180_000);

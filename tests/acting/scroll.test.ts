@@ -1,4 +1,4 @@
-import { expect, failure, test } from "../harness/test.ts";
+import { expect, failure, testInPage as test } from "../harness/test.ts";
 
 const lines = (count) => Array.from({ length: count }, (_, at) => `<p>Line ${at + 1}</p>`).join("");
 

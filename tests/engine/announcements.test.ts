@@ -1,6 +1,6 @@
 import { startMcp } from "../harness/mcp.ts";
 import { openPopup, personIn } from "../harness/person.ts";
-import { expect, failure, test, testAlone } from "../harness/test.ts";
+import { expect, failure, testInPage as test, testAlone } from "../harness/test.ts";
 
 const SCRIPT = `<script>
   const add = (html, parent = document.body) => {

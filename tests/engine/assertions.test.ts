@@ -1,4 +1,4 @@
-import { expect, failure, test } from "../harness/test.ts";
+import { expect, failure, NEW_SESSION, testInPage as test } from "../harness/test.ts";
 
 const PAGE = `<p id="note">Saved  <b>just</b> now</p><p id="ghost" style="opacity:0">Saved</p><input id="name" value="Ann"><input id="empty" readonly>
   <button id="off" disabled>Off</button><input id="on" type="checkbox" checked><input id="not" type="checkbox"><ul><li>1<li>2<li hidden>3</ul>`;
@@ -58,7 +58,10 @@ test("waits for what comes later, across a navigation too", async ({ open, site 
     "/done",
     `<input id="account"><p id="spinner">…</p><script>setTimeout(() => { account.value = "Ann"; spinner.remove(); record("ready") }, 400)</script>`,
   );
-  const page = await open(`<button onclick="setTimeout(() => { location = '/done?a=1' }, 300)">Go</button>`);
+  const page = await open(
+    `<button onclick="setTimeout(() => { location = '/done?a=1' }, 300)">Go</button>`,
+    NEW_SESSION,
+  );
   await page.click("button");
   await page.waitFor("#account", { state: "populated" });
   expect(site.records).toEqual(["ready"]);

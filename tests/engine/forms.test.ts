@@ -1,5 +1,5 @@
 import { bundled } from "../harness/bundle.ts";
-import { expect, failure, test } from "../harness/test.ts";
+import { expect, failure, testInPage as test } from "../harness/test.ts";
 
 const editors = bundled("editors.js");
 

@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { startBrowser, temporaryFolder } from "../harness/browser.ts";
 import { html } from "../harness/site.ts";
-import { expect, failure, test, testWith } from "../harness/test.ts";
+import { expect, failure, NEW_SESSION, testInPage as test, testWith } from "../harness/test.ts";
 
 const FORM = `<label>Card holder <input oninput="record(this.value)"></label><button onclick="record('paid')">Pay</button>`;
 const attribute = (text) => text.replaceAll("&", "&amp;").replaceAll('"', "&quot;");
@@ -68,6 +68,7 @@ test("stitches frames in place, is strict across them, and narrows to one", asyn
   site.add("/form", FORM);
   const page = await open(
     `<button>Pay</button><iframe id="checkout" title="Payment" src="${site.otherOrigin}/form"></iframe><p>After</p><iframe hidden src="/form"></iframe>`,
+    NEW_SESSION,
   );
   expect(await page.text()).toBe(
     `@e1 button "Pay"\nframe "Payment"\n @e2 textbox "Card holder"\n @e3 button "Pay"\n"After"`,

@@ -1,4 +1,4 @@
-import { expect, failure, test } from "../harness/test.ts";
+import { expect, failure, testInPage as test } from "../harness/test.ts";
 
 const LOG_CLICKS = `<script>addEventListener("click", (event) => record(event.target.closest("[id]")?.id))</script>`;
 

@@ -1,4 +1,4 @@
-import { expect, failure, test } from "../harness/test.ts";
+import { expect, failure, testInPage as test } from "../harness/test.ts";
 
 const BUY = `<button id="buy" onclick="record(event.isTrusted && 'buy')">Buy</button>`;
 const TALL = `<div style="height:3000px"></div>`;

@@ -1,4 +1,4 @@
-import { expect, failure, test } from "../harness/test.ts";
+import { expect, failure, NEW_SESSION, testInPage as test } from "../harness/test.ts";
 
 const OURS = `<button id="b">Delete</button>`;
 const OTHER = "<button>Delete</button>";
@@ -96,7 +96,7 @@ test("keeps refs through the agent's own typing, and says what else has changed"
 });
 
 test("does not take the next record's name on the clicked button for a rename", async ({ open }) => {
-  const page = await open(`<button onclick="this.textContent = 'Delete Carol'">Delete Bob</button>`);
+  const page = await open(`<button onclick="this.textContent = 'Delete Carol'">Delete Bob</button>`, NEW_SESSION);
   await page.click("@e1");
   expect(await outcome(page.click("@e1"))).toBe("stale_ref");
 });

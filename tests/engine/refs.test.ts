@@ -1,4 +1,4 @@
-import { describe, expect, failure, test } from "../harness/test.ts";
+import { describe, expect, failure, testInPage as test } from "../harness/test.ts";
 
 /** Lists that write new records into the nodes that they have, as React does without keys. */
 const LISTS = {

@@ -1,4 +1,4 @@
-import { expect, failure, test } from "../harness/test.ts";
+import { expect, failure, NEW_SESSION, testInPage as test } from "../harness/test.ts";
 
 const PANEL = `<p>Ready?</p><button onclick="record('sent')">Send</button>`;
 const FIXED = `<div style="position:fixed;top:0;left:0;width:200px">${PANEL}</div>`;
@@ -23,7 +23,7 @@ test.for([
     `<div popover id="p">${PANEL}</div><script>p.showPopover()</script>`,
   ],
 ])("shows and uses a panel that is %s, and nothing else of that parent", async ([, style, panel], { open, site }) => {
-  const page = await open(inParent(style, panel));
+  const page = await open(inParent(style, panel), NEW_SESSION);
   expect((await page.text()).split("\n")).toEqual(['heading 1 "Page"', '"Ready?"', '@e1 button "Send"']);
   const { text } = await page.read();
   expect(text).toContain("Ready?");
@@ -64,8 +64,11 @@ test("lists and uses a row's actions, which only its hover brings into the page"
 });
 
 test("gives each cell of a row with controls one line, so that a debit does not read as a credit", async ({ open }) => {
-  const page = await open(`<table><tr><th>Pick<th>Name<th>Debit<th>Credit
-    <tr><td><input type="checkbox" aria-label="Pick"><td><p>Ann<p>Dublin<td><td>5</table>`);
+  const page = await open(
+    `<table><tr><th>Pick<th>Name<th>Debit<th>Credit
+    <tr><td><input type="checkbox" aria-label="Pick"><td><p>Ann<p>Dublin<td><td>5</table>`,
+    NEW_SESSION,
+  );
   expect((await page.text()).split("\n")).toEqual([
     "table",
     ' row "Pick" "Name" "Debit" "Credit"',
@@ -80,7 +83,10 @@ test("gives each cell of a row with controls one line, so that a debit does not 
 });
 
 test("lists an editable block whatever its role says, and fills it", async ({ open }) => {
-  const page = await open(`<p contenteditable role="document" aria-label="Paragraph block">At the pier.</p>`);
+  const page = await open(
+    `<p contenteditable role="document" aria-label="Paragraph block">At the pier.</p>`,
+    NEW_SESSION,
+  );
   expect(await page.text()).toBe('@e1 textbox "Paragraph block" ="At the pier."');
   await page.fill("@e1", { value: "At the gate." });
   expect(await page.js("document.querySelector('p').textContent")).toBe("At the gate.");

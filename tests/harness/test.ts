@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { test as base } from "vitest";
 import { drive } from "./agent.ts";
 import { startBrowser } from "./browser.ts";
@@ -42,6 +43,46 @@ function testIn(start, scope) {
 
 /** A test in a headless browser that it shares with others, one after the other. */
 export const test = testIn(startBrowser, "worker");
+
+export const NEW_SESSION = {};
+
+/**
+ * A test of what happens inside a page. Starting a session costs more than most such tests do, so those of one file open
+ * their pages one after the other in the same tab. Refs go on counting there. An `open` with params, such as
+ * `NEW_SESSION`, starts a session.
+ */
+export const testInPage = test.extend({
+  standing: [
+    async ({ browser }, use) => {
+      const standing = { client: browser.connect(), id: undefined, opens: 0 };
+      await use(standing);
+      await standing.client.call("session.stop_all");
+      await standing.client.close();
+    },
+    { scope: "file" },
+  ],
+  open: async ({ site, standing, task }, use) => {
+    const { client } = standing;
+    let [pages, isUsedUp] = [0, false];
+    await use(async (body, params = undefined) => {
+      const url = /^http/.test(body) ? body : site.add(`/page${++pages}`, body);
+      const mine = ++standing.opens;
+      const opened = await client.call("tool.open", { url, ...(params ?? { session_id: standing.id }) });
+      if (params) isUsedUp = true;
+      else Object.assign(standing, { id: opened.session_id, shows: mine });
+      const call = (...given) => {
+        assert.ok(params || standing.shows === mine, "a later `open` has replaced this page");
+        return client.call(...given);
+      };
+      return Object.assign(drive({ call }, opened.session_id), { opened, url });
+    });
+    const listed =
+      standing.id && client.call("tool.tab_list", { session_id: standing.id, scope: "agent" }).catch(() => {});
+    if (!isUsedUp && task.result?.state !== "fail" && (await listed)?.tabs.length === 1) return;
+    standing.id = undefined;
+    await client.call("session.stop_all");
+  },
+});
 
 /** A test in a browser of its own, for those that break it or change its settings. */
 export const testAlone = testIn(startBrowser, "test");

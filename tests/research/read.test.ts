@@ -1,5 +1,5 @@
 import { html } from "../harness/site.ts";
-import { expect, failure, test } from "../harness/test.ts";
+import { expect, failure, testInPage as test } from "../harness/test.ts";
 
 const RESEARCH = { profile: "research", allow_private: true };
 const prose = (mark) =>

@@ -4,7 +4,7 @@ import { parse } from "csv-parse/sync";
 import { folderWith } from "../harness/folder.ts";
 import { personIn } from "../harness/person.ts";
 import { html } from "../harness/site.ts";
-import { expect, failure, test } from "../harness/test.ts";
+import { expect, failure, testInPage as test } from "../harness/test.ts";
 
 const range = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 const cells = (rows, columns) => range(rows, (row) => range(columns, (column) => `r${row}c${column}`));
