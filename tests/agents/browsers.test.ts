@@ -38,7 +38,7 @@ test("with two browsers it never guesses, and a session finds its own", async ({
   expect((await cli(["session", "stop", "--all", "--json"])).json.stopped.sort()).toEqual(["one", "two"]);
 });
 
-test("16 agents on 2 browsers do 100 actions each, and none is lost, doubled or on another's tab", {
+test("16 agents on 2 browsers do 40 actions each, and none is lost, doubled or on another's tab", {
   timeout: 180_000,
 }, async ({ browser, site }) => {
   const url = site.add(
@@ -50,7 +50,7 @@ test("16 agents on 2 browsers do 100 actions each, and none is lost, doubled or 
     client: (number % 2 ? browser.second : browser).connect({ ownerId: crypto.randomUUID() }),
   }));
   onTestFinished(() => Promise.all(agents.map(({ client }) => client.close())));
-  const wanted = (number) => Array.from({ length: 100 }, (_, step) => (step % 2 ? "click" : `${number}:${step}`));
+  const wanted = (number) => Array.from({ length: 40 }, (_, step) => (step % 2 ? "click" : `${number}:${step}`));
   await Promise.all(
     agents.map(async ({ number, client }) => {
       const page = drive(

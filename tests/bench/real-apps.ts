@@ -32,7 +32,7 @@ export async function tokensOfRealApps(entries) {
         const hasText = `document.body.innerText.includes(${JSON.stringify(text)})`;
         // A question that is asked while the page is being replaced may never be answered.
         const isShown = () => Promise.race([inPage(entry, apps[app].url, hasText).catch(() => false), sleep(3000)]);
-        await until(isShown, screen, 60_000);
+        await until(isShown, `${screen} in ${entry.name}`, 60_000);
         await sleep(2000);
         const snapshot = await entry.tool.snapshot();
         assert.ok(snapshot.includes(text), `${entry.name} left “${text}” out of ${screen}`);

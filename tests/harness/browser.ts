@@ -62,8 +62,9 @@ export async function startBrowser({
         "--disable-background-networking",
         "--disable-component-update",
         "--disable-sync",
-        // The address bar's popups are web pages that each new window loads, which doubles what a session costs to start.
-        "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup",
+        // Each new window would load the address bar's popups, which are web pages, and keep a spare process ready. That
+        // more than doubles what a session costs to start.
+        "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess",
         "--window-size=1280,900",
       ],
       ...(display ? [] : ["--headless"]),
