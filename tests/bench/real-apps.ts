@@ -14,9 +14,10 @@ const SCREENS = {
   "WordPress, posts": ["wordpress", "/wp-admin/edit.php", "Tide table 19"],
   "WordPress, settings": ["wordpress", "/wp-admin/options-general.php", "Tagline"],
   "phpMyAdmin, rows": ["phpmyadmin", "/index.php?route=/sql&db=harbour&table=berths", "Boat 25"],
-  "JupyterLab, notebook": ["jupyterlab", "/lab/tree/survey.ipynb", "4 metres"],
   "Gitea, diff": ["gitea", "/skipper/fees/pulls/1/files", "fees.py"],
   "Gitea, issue": ["gitea", "/skipper/fees/issues/2", "winter"],
+  // Last, since it asks before it lets the tab leave, and not every tool answers that.
+  "JupyterLab, notebook": ["jupyterlab", "/lab/tree/survey.ipynb", "4 metres"],
 };
 
 /** For each screen, the tokens of each tool's whole snapshot. */
