@@ -38,7 +38,7 @@ test("takes a very long page whole, within the limit, also right after another p
   open,
 }) => {
   const page = await open(PAGE);
-  await page.resize(1000, 500, { device_scale_factor: 2 });
+  await page.resize(1000, 700, { device_scale_factor: 2 });
   await page.screenshot("#end");
   await page.navigate(`${page.url}?again`);
   const picture = await page.screenshot({ full_page: true });

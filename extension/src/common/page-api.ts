@@ -49,6 +49,8 @@ export interface FrameOwner {
   key: number;
   /** Its index in `window.frames`. One inside a shadow root has none. */
   index: number;
+  /** Its `src` is a `blob:` URL. */
+  isBlob: boolean;
 }
 
 export interface OutlineOptions {

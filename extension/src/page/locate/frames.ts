@@ -2,7 +2,7 @@ import { TabreinError } from "#protocol/errors.ts";
 import type { Point } from "../../common/input.ts";
 import type { Box, FrameOwner, MatchCount } from "../../common/page-api.ts";
 import { boxOf, type Pass, queryAll, styleOf } from "../dom/pass.ts";
-import { contains } from "../dom/tree.ts";
+import { contains, matches } from "../dom/tree.ts";
 import { blockerOf, isVisibleToUser } from "../dom/visibility.ts";
 import { scopesOf } from "./narrowing.ts";
 
@@ -49,7 +49,7 @@ export function frameOwnerOf(frame: FrameElement): FrameOwner {
     elements.set(key, new WeakRef(frame));
     finalizer.register(frame, key);
   }
-  return { key, index: indexIn(window, windowOf(frame)) };
+  return { key, index: indexIn(window, windowOf(frame)), isBlob: matches(frame, "[src^='blob:']") };
 }
 
 export function frameOf(key: number): FrameElement {

@@ -175,10 +175,18 @@ export class Frames {
       progress,
     );
     if (found instanceof Frame) return found;
-    await progress.withTimeout(RESPONSE_MS, (limited) => limited.race(this.#injectIntoUnlisted()));
-    const unlisted = this.connected.map(({ id }) => id).filter((id) => !listed.some(({ frameId }) => frameId === id));
-    // The parent of these is not known, so an index would not tell.
-    const other = await this.#identify(parent, owner, unlisted.filter(isFree), true, progress);
+    const amongUnlisted = async (): Promise<Frame | "hung" | undefined> => {
+      await progress.withTimeout(RESPONSE_MS, (limited) => limited.race(this.#injectIntoUnlisted()));
+      const unlisted = this.connected.map(({ id }) => id).filter((id) => !listed.some(({ frameId }) => frameId === id));
+      // The parent of these is not known, so an index would not tell.
+      return this.#identify(parent, owner, unlisted.filter(isFree), true, progress);
+    };
+    let other = await amongUnlisted();
+    if (owner.isBlob && !(other instanceof Frame)) {
+      // A frame with a process of its own can load before the debugger listens there, and so after the last injection.
+      this.#unlistedInjection = undefined;
+      other = await amongUnlisted();
+    }
     return other instanceof Frame ? other : found;
   }
 
