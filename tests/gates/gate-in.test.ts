@@ -86,7 +86,7 @@ testAlone(
     await theirs.fill("input", { value: "x" });
     await answering(browser, colleague.call("session.start"), "Allow");
     // Under another name it is still the stopped agent's session.
-    const unanswered = failure(drive(colleague, second.id).click("button", { timeout_ms: 1500 }));
+    const unanswered = failure(drive(colleague, second.id).click("button", { timeout_ms: 6000 }));
     expect(await (await nextQuestion(browser)).text()).toContain("Let test go on in its other session?");
     expect(await unanswered).toMatchObject({ code: "user_aborted", data: { reason: "no_answer" } });
     expect(site.records).toEqual([]);

@@ -7,14 +7,18 @@ export async function connectDevtools(url) {
   const pending = new Map();
   let calls = 0;
   socket.onmessage = ({ data }) => {
-    const { id, result, error } = JSON.parse(data);
+    const { id, result, error, method, params } = JSON.parse(data);
+    // The browser does not always answer a call whose tab has closed meanwhile.
+    if (method === "Target.detachedFromTarget")
+      for (const { sessionId, reject } of pending.values())
+        if (sessionId === params.sessionId) reject(new Error("the target has closed"));
     if (error) pending.get(id)?.reject(new Error(error.message));
     else pending.get(id)?.resolve(result);
     pending.delete(id);
   };
   const send = (method, params = {}, sessionId = undefined) =>
     new Promise((resolve, reject) => {
-      pending.set(++calls, { resolve, reject });
+      pending.set(++calls, { resolve, reject, sessionId });
       socket.send(JSON.stringify({ id: calls, method, params, sessionId }));
     });
   const targets = async () => (await send("Target.getTargets")).targetInfos;

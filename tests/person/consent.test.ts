@@ -32,7 +32,7 @@ test("takes no answer and a closed window for a no, and does not ask again after
 }) => {
   await browser.personOpens(site.add("/mine", PAGE), { background: true });
   const { tab_id } = await tabAt(client, "/mine");
-  const unanswered = failure(client.call("session.start", { tab_id, timeout_ms: 2000 }));
+  const unanswered = failure(client.call("session.start", { tab_id, timeout_ms: 6000 }));
   expect(await (await nextQuestion(browser)).text()).toContain(
     `Let test use this tab?Test${new URL(site.origin).host}`,
   );

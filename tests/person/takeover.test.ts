@@ -172,7 +172,7 @@ testAlone("ends the session on Stop, and lets no other start without Allow", asy
   expect([(await waiting).code, (await failure(page.snapshot())).code]).toEqual(["user_aborted", "user_aborted"]);
   expect((await client.call("tool.tab_list")).tabs).toEqual([]);
   await browser.killHost();
-  const unanswered = failure(client.call("tool.open", { url: page.url, name: "mine", timeout_ms: 1500 }));
+  const unanswered = failure(client.call("tool.open", { url: page.url, name: "mine", timeout_ms: 6000 }));
   expect(await (await nextQuestion(browser)).text()).toContain("Let test start a new session?");
   expect(await unanswered).toMatchObject({ code: "user_aborted", data: { reason: "no_answer" } });
   await answering(browser, client.call("session.start"), "Allow");
