@@ -55,6 +55,8 @@ export class Navigation {
   #toldBy: "cdp" | "browser" | undefined;
   /** CDP's id for the last document that the browser told of first. */
   #toldLoader: string | undefined;
+  /** The address of a document that CDP has told of, and the browser had not when the next navigation began. */
+  #untoldUrl: string | undefined;
   /** The current document, as `chrome.webNavigation` knows it. */
   #document: { id: string | undefined; reached: Reached } | undefined;
   #signs: WarningSigns = {};
@@ -141,13 +143,15 @@ export class Navigation {
     const isDetached = !this.#cdp.isAttached;
     const document = documentId !== undefined && documentId === this.#document?.id ? this.#document : undefined;
     if (step === "start") {
+      this.#untoldUrl = this.#toldBy === "cdp" && url !== this.#state.url ? this.#state.url : undefined;
       this.#toldBy = undefined;
       if (isDetached) this.#response = undefined;
       if (isDetached) this.#depart(url);
     } else if (step === "same-document") {
       if (isDetached && url !== this.#state.url) this.#arrive(url);
     } else if (step === "commit" || (step === "error" && !document && error !== "net::ERR_ABORTED")) {
-      this.#commit("browser", url);
+      if (url !== this.#untoldUrl) this.#commit("browser", url);
+      this.#untoldUrl = undefined;
       this.#document = { id: documentId, reached: error ? "load" : "commit" };
       this.failure = error;
     } else if (document) document.reached = step === "domcontentloaded" ? step : "load";
