@@ -44,14 +44,21 @@ export class DialogRun {
    */
   async breakOff(cdp: TabDebugger, answerOpenDialog: () => void, progress: Progress): Promise<void> {
     const sessionId = this.#last?.sessionId;
-    const switchOff = (value: boolean): void =>
-      void cdp.post("Emulation.setScriptExecutionDisabled", { value }, sessionId).catch(() => {});
+    const switchOff = (value: boolean): Promise<unknown> =>
+      cdp.post("Emulation.setScriptExecutionDisabled", { value }, sessionId).catch(() => {});
     this.end();
-    switchOff(true);
+    void switchOff(true);
     answerOpenDialog();
     // The page's main thread answers this one only when the script has ended.
     const ended = cdp.post("Page.getFrameTree", undefined, sessionId).catch(() => {});
-    await progress.withTimeout(BREAK_OFF_MS, (limited) => limited.race(ended)).finally(() => switchOff(false));
+    let switchedOn: Promise<unknown>;
+    try {
+      await progress.withTimeout(BREAK_OFF_MS, (limited) => limited.race(ended));
+    } finally {
+      switchedOn = switchOff(false);
+    }
+    // The next page takes the setting over from what the browser has heard by then.
+    await progress.withTimeout(BREAK_OFF_MS, (limited) => limited.race(switchedOn));
   }
 
   get #isRecent(): boolean {
