@@ -224,3 +224,37 @@ test("keeps the ref of a field that becomes a combobox, and finds a part by the 
   await page.fill(ref, { value: "Quay" });
   expect([text.includes(`${ref} combobox "Title" ="Slipway"`), text.includes("Outside")]).toEqual([true, false]);
 });
+
+test("follows a disabled button to the enabled one in its place, unless that is for something else", async ({
+  open,
+  site,
+}) => {
+  const page = await open(`<dialog open><h2>Tags of run 1</h2><p id="foot"></p></dialog><script>
+    window.draw = (html) => { foot.innerHTML = html.replaceAll("<button", '<button onclick="record(1)"') };
+  </script>`);
+  const refAfter = async (before, after) => {
+    await page.js(`draw(${JSON.stringify(before)})`);
+    const [{ ref }] = (await page.find({ target: { role: "button" } })).matches;
+    await page.js(after);
+    return ref;
+  };
+  const [disabled, enable] = ["<span><button disabled>Save</button></span>", `draw("<button>Save</button>")`];
+  await page.click(await refAfter(disabled, enable));
+  for (const [before, after] of [
+    ["<button>Save</button>", enable],
+    [disabled, `draw("<button>Save</button><button>Save</button>")`],
+    [disabled, `${enable}; document.querySelector("h2").textContent = "Tags of model B"`],
+  ])
+    expect((await failure(page.click(await refAfter(before, after)))).code).toBe("stale_ref");
+  expect(site.records).toEqual([1]);
+});
+
+test("keeps the ref of a field in a row when a widget takes its label", async ({ open, site }) => {
+  const row = (name) =>
+    `<li><b>${name}</b> <label for="${name}">Expires</label><input id="${name}" oninput="record(id)"></li>`;
+  const page = await open(`<ul>${row("Edit")}${row("Move")}</ul>`);
+  const [, { ref }] = (await page.find({ target: { role: "textbox" } })).matches;
+  await page.js(`for (const label of document.querySelectorAll("label")) label.removeAttribute("for")`);
+  await page.fill(ref, { value: "soon" });
+  expect(site.records).toEqual(["Move"]);
+});

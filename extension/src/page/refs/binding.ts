@@ -21,6 +21,8 @@ export interface Binding {
   memory?: Memory;
   /** The document's change count when a snapshot last checked it. */
   seenAt?: number;
+  /** Whether it was disabled when it got its ref. */
+  wasDisabled: boolean;
   /** What was found to have changed, in words that may be empty. A stale ref never becomes valid again. */
   stale?: string;
 }
@@ -59,8 +61,9 @@ export function isUntouched({ memory }: Binding, element: Element, count: number
 export function keepsName({ memory, role, names }: Binding, element: Element, pass: Pass): boolean {
   const seconds = (Date.now() - (memory?.at ?? 0)) / 1000;
   const name = nameKey(element, pass);
-  // A widget that is built around a field may take its label over.
-  const hasLostLabel = name === "" && matches(element, "input,select,textarea") && !memory?.isListed;
+  // A widget that is built around a field may take its label over. In a list, other text has to tell the row then.
+  const isKnownWithoutName = !memory?.isListed || memory.pieces.length > 0;
+  const hasLostLabel = name === "" && matches(element, "input,select,textarea") && isKnownWithoutName;
   const isSame = names.includes(name) || hasLostLabel || hasSameName(names.at(-1) ?? "", element, seconds, pass);
   const roles = [role, roleOf(element)];
   // A list may give a role only to the item that has the focus, and a script may give a field suggestions.

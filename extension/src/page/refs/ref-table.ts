@@ -4,6 +4,7 @@ import { clip, quote } from "#protocol/text.ts";
 import { RefNumbers } from "../../common/ref-numbers.ts";
 import { CONTROL_SELECTOR, roleOf } from "../aria/roles.ts";
 import { maskText } from "../aria/secrets.ts";
+import { isDisabled } from "../aria/states.ts";
 import { changes } from "../dom/changes.ts";
 import { Pass, perPass, queryAll } from "../dom/pass.ts";
 import { isRendered } from "../dom/visibility.ts";
@@ -12,6 +13,7 @@ import { addName, type Binding, isStillValid, isUntouched, keepsName } from "./b
 import { followAction } from "./own-action.ts";
 import { surroundingsOf } from "./record.ts";
 import { nameKey } from "./renames.ts";
+import { enabledSuccessorOf } from "./successor.ts";
 import { changeOf, type Memory, memoryOf } from "./verdict.ts";
 
 /** Stale refs that are kept so that their error can say what they were. */
@@ -46,6 +48,7 @@ class RefTable {
       element: new WeakRef(element),
       role: roleOf(element),
       names: [nameKey(element, pass)],
+      wasDisabled: roleOf(element) === "button" && isDisabled(element),
     };
     this.#remember(binding, element, pass);
     this.#byNumber.set(binding.number, binding);
@@ -121,10 +124,10 @@ class RefTable {
     return binding && element?.isConnected && isStillValid(binding, element, pass) ? element : undefined;
   }
 
-  /** As `peek`, but a stale ref is an error. A ref is never looked up again by its name. */
+  /** As `peek`, but a stale ref is an error. Only a button that has been enabled is looked up again by its name. */
   resolve(number: number, pass: Pass): Element | undefined {
     const binding = this.#byNumber.get(number);
-    const element = this.peek(number, pass);
+    const element = this.peek(number, pass) ?? (binding && enabledSuccessorOf(binding, pass));
     if (binding && !element) throw this.#staleRefError(binding, pass);
     return element;
   }
