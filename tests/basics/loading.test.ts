@@ -111,3 +111,14 @@ test("lets `find` wait for a page that is still arriving, and for its own late s
   await page.click("a");
   expect((await page.find("Saved")).total).toBe(1);
 });
+
+test("shows what an action brings, in its delta or else in the next look", async ({ open, site }) => {
+  site.add("/code", (_, response) => setTimeout(() => response.end(), 700));
+  site.add("/content", (_, response) => setTimeout(() => response.end("Runs"), 700));
+  const page = await open(`<button onclick="setTimeout(() => out.append('Dialog'), 400)">Later</button>
+    <a href="#runs" onclick="fetch('/code').then(() => fetch('/content')).then(async (got) => out.append(await got.text()))">Go</a>
+    <p id="out"></p>`);
+  await page.click("button", { page_update: "none" });
+  expect((await page.snapshot()).text).toContain("Dialog");
+  expect((await page.click("a", { page_update: "delta" })).snapshot_delta.text).toContain("Runs");
+});

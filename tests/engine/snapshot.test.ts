@@ -174,3 +174,12 @@ test("shows what escapes a wrapper without size, and nothing within a part that 
   expect(await page.text()).toBe('"Toast"\n"Bob admin"');
   expect(await page.text({ within: "#in" })).not.toContain("Ignore");
 });
+
+test("gives the ends of a long run of lines that are gone, and all of their refs", async ({ open }) => {
+  const buttons = Array.from({ length: 12 }, (_, index) => `<button>Old ${index}</button>`).join("");
+  const page = await open(`<p>Stays</p><div id="old">${buttons}</div>`);
+  await page.js("old.remove()");
+  const { text, removed_refs } = await page.snapshot({ incremental: true });
+  expect(text.replace(/@e\d+ button /g, "")).toBe('- "Old 0"\n- "Old 1"\n- "Old 2"\n- (8 more lines)\n- "Old 11"');
+  expect(removed_refs).toHaveLength(12);
+});

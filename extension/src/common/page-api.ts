@@ -264,8 +264,8 @@ export interface PageApi {
   pickedUp(args: null): Delivery;
   /** With `patient`, waits one more animation frame if the page has not changed yet. */
   finish(args: { patient: boolean }): InputOutcome;
-  /** Waits until the timers and animations that the action started have finished, for at most `ms`. */
-  settle(args: { ms: number }): InputOutcome;
+  /** Waits until the timers and animations that the action started have finished, for at most `ms`. With `untilIdle`, also for other scripts. */
+  settle(args: { ms: number; untilIdle?: boolean }): InputOutcome;
   /** The next turn of the routine that is under way. */
   resume(args: { again: boolean }): Turn<unknown> | null;
   /** Fails if the page has changed a filled value. Tells whether any field still has to be watched. */

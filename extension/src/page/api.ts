@@ -256,7 +256,7 @@ export const API: Api = {
     const outcome = await action.finish(patient);
     return { ...outcome, note: isRunning ? undefined : (filled.takeNote() ?? outcome.note) };
   },
-  settle: ({ ms }) => action.settle(ms),
+  settle: ({ ms, untilIdle }) => action.settle(ms, untilIdle),
   resume: ({ again }) => routine.resume(again),
   checkFills: () => filled.check(),
   readyForKey: ({ character }) => readyForKey(character),

@@ -1,7 +1,8 @@
 /** Tells an app that is still starting from a page that is ready, by its structure alone. */
 import type { Appearance } from "../common/page-messages.ts";
 import { CONTROL_SELECTOR, isControl } from "./aria/roles.ts";
-import { boxOf, displayOf, type Pass, roots, styleOf } from "./dom/pass.ts";
+import { nextFrame, untilIdle } from "./dom/changes.ts";
+import { boxOf, displayOf, Pass, roots, styleOf } from "./dom/pass.ts";
 import { laidOutChildren, shownText } from "./dom/text.ts";
 import { closest, contains, elementAt } from "./dom/tree.ts";
 import { isOnScreen, isVisibleToUser } from "./dom/visibility.ts";
@@ -16,10 +17,19 @@ const DECLARES_WAITING = "[aria-busy=true],progress:indeterminate,[role=progress
 
 type Content = "none" | "picture" | "words" | "much";
 
-export function appearance(pass: Pass): Appearance {
-  const { body, contentType } = document;
-  if (!/html/.test(contentType) || (document.readyState === "complete" && document.scripts.length === 0))
+/** Scripts that are still at work are given this long before the page is judged. */
+const WORK_MS = 1000;
+
+export async function appearance(): Promise<Appearance> {
+  if (!/html/.test(document.contentType) || (document.readyState === "complete" && document.scripts.length === 0))
     return "shown";
+  await nextFrame();
+  await untilIdle(WORK_MS);
+  return appearanceNow(new Pass());
+}
+
+function appearanceNow(pass: Pass): Appearance {
+  const { body } = document;
   if (!body) return "empty";
   const content = contentOf(body, pass);
   if (content !== "much") return saysWait(body, content, pass) ? "splash" : content === "none" ? "empty" : "sparse";

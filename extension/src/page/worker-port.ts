@@ -9,7 +9,7 @@ import { AnnouncementWatch } from "./announcements/watch.ts";
 import { API } from "./api.ts";
 import { appearance } from "./appearance.ts";
 import { watchSecrets } from "./aria/secrets.ts";
-import { changes, nextFrame } from "./dom/changes.ts";
+import { changes } from "./dom/changes.ts";
 import { Pass } from "./dom/pass.ts";
 import { letFocusEventsThrough } from "./locate/extension-frames.ts";
 import { listenForFrameNonce } from "./locate/frames.ts";
@@ -134,8 +134,7 @@ async function answerAppearance(id: number): Promise<void> {
   const callerPort = port;
   let value: Appearance = "shown";
   try {
-    await nextFrame();
-    value = appearance(new Pass());
+    value = await appearance();
   } finally {
     if (port === callerPort) post({ type: "answer", id, changes: changes.count, value });
   }

@@ -1,6 +1,6 @@
 import type { Delivery, InputOutcome } from "../../common/input.ts";
 import type { FromPage } from "../../common/page-messages.ts";
-import { changes, nextFrame } from "../dom/changes.ts";
+import { changes, nextFrame, untilIdle } from "../dom/changes.ts";
 import { focusedElement } from "../dom/tree.ts";
 import { overlay } from "../overlay/overlay.tsx";
 import { refs } from "../refs/ref-table.ts";
@@ -177,9 +177,11 @@ class Action {
     };
   }
 
-  async settle(ms: number): Promise<InputOutcome> {
+  async settle(ms: number, waitsUntilIdle: boolean = false): Promise<InputOutcome> {
     const deadline = performance.now() + ms;
     await waitForQueuedTasks();
+    if (waitsUntilIdle && !(await untilIdle(deadline - performance.now())))
+      return { ...this.#outcome(), pending: true };
     await timers.drained(MAX_PENDING_MS, deadline - performance.now());
     const animationsFinished = Promise.allSettled(this.#animations().map(({ finished }) => finished));
     await Promise.race([

@@ -113,3 +113,16 @@ export function nextFrame(): Promise<void> {
     setTimeout(resolve, 100);
   });
 }
+
+/** A page whose main thread takes longer than this to become idle was at work. An idle one takes up to a frame. */
+const AT_WORK_MS = 25;
+
+/** Waits until the page's scripts have nothing queued, for at most `ms`. Tells whether they came to that. */
+export async function untilIdle(ms: number): Promise<boolean> {
+  const deadline = performance.now() + ms;
+  for (let startedAt = performance.now(); startedAt < deadline; startedAt = performance.now()) {
+    await new Promise((resolve) => requestIdleCallback(resolve, { timeout: Math.ceil(deadline - startedAt) }));
+    if (performance.now() - startedAt <= AT_WORK_MS) return true;
+  }
+  return false;
+}

@@ -3,6 +3,8 @@ import { diffArrays } from "diff";
 /** Past this many edits a full snapshot is as good, and the diff would be slow. */
 const MAX_EDITS = 1000;
 
+const MAX_GONE = 8;
+
 const depthOf = (line: string): number => line.length - line.trimStart().length;
 const refOf = (line: string): string | undefined => /^ *(@e\d+) /.exec(line)?.[1];
 const trimmed = (line: string): string => line.trimStart();
@@ -33,7 +35,8 @@ export function deltaOf(before: string[], after: string[]): { lines: string[]; r
   for (const { value, added: isAdded, removed: isRemoved } of parts) {
     const indent = value.reduce((least, line) => Math.min(least, depthOf(line)), Number.POSITIVE_INFINITY);
     if (isRemoved) {
-      for (const line of value) if (!refOf(line) || !addedRefs.has(refOf(line))) lines.push(`- ${line.slice(indent)}`);
+      const gone = value.filter((line) => !refOf(line) || !addedRefs.has(refOf(line)));
+      lines.push(...shortened(gone.map((line) => line.slice(indent))).map((line) => `- ${line}`));
       continue;
     }
     if (isAdded) {
@@ -51,6 +54,12 @@ export function deltaOf(before: string[], after: string[]): { lines: string[]; r
   }
   const kept = new Set(refsIn(added));
   return { lines, removedRefs: refsIn(removed).filter((ref) => !kept.has(ref)) };
+}
+
+/** What is gone is of no more use, so a long run of it is told by its ends. */
+function shortened(gone: string[]): string[] {
+  if (gone.length <= MAX_GONE) return gone;
+  return [...gone.slice(0, 3), `(${gone.length - 4} more lines)`, ...gone.slice(-1)];
 }
 
 /** Where the lines from `index` on are now, by the nearest ref or text before them. */

@@ -7,12 +7,12 @@ import { mayHold } from "../policy/judge-request.ts";
 import type { TabContext } from "./context.ts";
 import type { Delivered } from "./deliver.ts";
 import { takeSnapshot } from "./snapshot.ts";
+import { forgetUnsettled, leaveUnsettled, SETTLE_MS, untilQuiet } from "./until-quiet.ts";
 
 /** How long a reply waits for each thing that its action has started. What takes longer is reported as pending. */
 const DEPARTURE_MS = 150;
 const ARRIVAL_MS = 1000;
 const POPUP_MS = 1000;
-const SETTLE_MS = 1000;
 
 /** Waits briefly for what a delivered action has started, and gives its reply: what it caused, and as much of the page as was asked for. */
 export async function settle(
@@ -48,6 +48,7 @@ export async function settle(
     return parked.length > 0;
   };
 
+  forgetUnsettled(tab);
   let now = outcome;
   if (now.pending || !now.changed || requests.started > before.requests) tab.painter.wake();
   // The browser routes input among frames by what it last painted.
@@ -64,15 +65,11 @@ export async function settle(
     await waitFor(POPUP_MS, () => popups.seen >= popups.asked);
     popups.asked = popups.seen;
     if (!waitsForRequests || isUnderWay()) continue;
-    await atMost(SETTLE_MS, async (limited) => {
-      for (let seen = -1; !isNewDocument() && requests.started > seen; ) {
-        await tab.until(() => !requests.isWaitingSince(before.requests), limited);
-        seen = requests.started;
-        tab.painter.wake();
-        now = await frame.read("settle", { ms: limited.remainingMs - 20 }, limited);
-        if (now.pending) return;
-      }
-    });
+    await atMost(progress.remainingMs, (limited) =>
+      untilQuiet({ frame, before }, Date.now(), tab, limited, (told) => {
+        now = told;
+      }),
+    );
     if (now.leaving !== outcome.leaving || isUnderWay()) await followNavigation(now);
   } while (await hasWaitedForHeld());
   if (isNewDocument() && navigation.failure) {
@@ -98,6 +95,7 @@ export async function settle(
   const isPending =
     isUnderWay() ||
     (isNewDocument() ? navigation.reached !== "load" : now.pending || requests.isWaitingSince(before.requests));
+  if (!waitsForRequests) leaveUnsettled(tab, { frame, before }, isPending);
   return {
     used_target: element,
     document_changed: now.changed || hasArrived || delta?.status === "available",

@@ -3,6 +3,7 @@ import type { Appearance } from "../../common/page-messages.ts";
 import type { Progress } from "../base/progress.ts";
 import type { Tab } from "../cdp/tab.ts";
 import type { TabContext } from "./context.ts";
+import { untilLastActionIsOver } from "./until-quiet.ts";
 
 /** A page that has just arrived is given this long to be parsed. */
 const PARSE_MS = 2000;
@@ -28,6 +29,9 @@ const SLOW_ANSWER_MS = 700;
 /** A page's own script may replace the controls that it shows, which would leave their refs stale. */
 const OWN_SCRIPT_MS = 4000;
 
+/** A page that fetches its scripts piece by piece pauses in between. */
+const LOADER_QUIET_MS = 200;
+
 const LOOK_AGAIN_MS = 100;
 
 /** The share of a request's time that may go into waiting, so that the rest is left for its own work. */
@@ -42,8 +46,10 @@ export function appearanceOf(tab: Tab, progress: Progress): Promise<Appearance> 
 }
 
 /** Gives a page that has just arrived the time to show its content, and leaves a note when it has not. */
-export async function untilShown({ lease, tab, progress }: TabContext): Promise<void> {
+export async function untilShown(context: TabContext): Promise<void> {
+  const { lease, tab, progress } = context;
   const { navigation, requests } = tab;
+  await untilLastActionIsOver(context);
   if (tab.url === BLANK || navigation.documents === (readyAt.get(tab) ?? 0)) return;
   let look: Appearance | undefined;
   let changedAt = 0;
@@ -64,7 +70,8 @@ export async function untilShown({ lease, tab, progress }: TabContext): Promise<
       const since = Math.max(navigation.reachedAt, changedAt);
       if (awaitsOwnScript()) scriptMs = OWN_SCRIPT_MS;
       const giveUpAt = Math.min(since + Math.max(requestMs, scriptMs), navigation.reachedAt + START_MS);
-      const quietAt = Math.max(since, requests.lastActiveAt) + quietMs;
+      const quietAt =
+        Math.max(since, requests.lastActiveAt) + Math.max(quietMs, requests.hasLoader ? LOADER_QUIET_MS : 0);
       const leftMs = (isWaiting ? giveUpAt : Math.min(giveUpAt, quietAt)) - Date.now();
       if (leftMs <= 0) return;
       await limited.withTimeout(Math.min(leftMs, look === "shown" ? leftMs : LOOK_AGAIN_MS), (waiting) =>

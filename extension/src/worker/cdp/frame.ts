@@ -91,7 +91,7 @@ export class Frame {
     }
   }
 
-  /** Answered after the document's next animation frame. It tells nothing of what the page says. */
+  /** Answered once the document's scripts are idle. It tells nothing of what the page says. */
   appearance(progress: Progress): Promise<Appearance> {
     return this.#ask((id) => ({ type: "appearance", id }), progress);
   }

@@ -32,6 +32,8 @@ export class Requests {
   lastActiveAt = 0;
   /** The same for those that the `load` event waits for. */
   lastLoadingAt = 0;
+  /** Whether a script of this document has fetched another script. */
+  hasLoader = false;
   readonly #open = new Map<string, OpenRequest>();
 
   constructor(cdp: TabDebugger) {
@@ -43,11 +45,12 @@ export class Requests {
       return request;
     };
     const end = (requestId: string): void => void (touch(requestId) && this.#open.delete(requestId));
-    cdp.on("Network.requestWillBeSent", ({ requestId, type = "Other", request, loaderId }) => {
+    cdp.on("Network.requestWillBeSent", ({ requestId, type = "Other", request, loaderId, initiator }) => {
       // A worker's script has no loader, and its end is told to the worker alone.
       if (ENDLESS.test(type) || !loaderId || !request.url.startsWith("http")) return;
       this.#open.set(requestId, { number: ++this.started, type, url: request.url, activeAt: 0 });
       if (CHANGES_PAGE.test(type)) this.startedChanging++;
+      this.hasLoader ||= type === "Script" && initiator.type === "script";
       touch(requestId);
     });
     cdp.on("Network.responseReceived", ({ requestId, type, response }) => {
@@ -112,6 +115,7 @@ export class Requests {
 
   #forgetAll(): void {
     this.#open.clear();
+    this.hasLoader = false;
     this.lastLoadingAt = this.lastActiveAt = Date.now();
   }
 }
