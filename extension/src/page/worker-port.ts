@@ -10,7 +10,8 @@ import { API } from "./api.ts";
 import { appearance } from "./appearance.ts";
 import { watchSecrets } from "./aria/secrets.ts";
 import { changes } from "./dom/changes.ts";
-import { Pass } from "./dom/pass.ts";
+import { Pass, roots } from "./dom/pass.ts";
+import { stopKeeping } from "./keeping/keeper.ts";
 import { letFocusEventsThrough } from "./locate/extension-frames.ts";
 import { listenForFrameNonce } from "./locate/frames.ts";
 import { forgetBaseline, restoreBaseline } from "./outline/outline.ts";
@@ -112,14 +113,15 @@ async function answer({ id, method, args, nextRef, expiresAt }: Extract<ToPage, 
     announcements?.look();
     if (port === callerPort) post({ type: "answer", id, nextRef: endRefs(), changes: changes.count, ...outcome });
   };
-  const call = (): unknown => (API[method] as (args: unknown, pass: Pass) => unknown)(args, new Pass());
+  const pass = new Pass();
+  const call = (): unknown => (API[method] as (args: unknown, pass: Pass) => unknown)(args, pass);
   try {
     // A busy page handles its messages late. Past the deadline, the agent has already been told that nothing was done.
     if (Date.now() > expiresAt) throw new TabreinError("timeout", "the page was too busy to answer", "try again");
     if (method === "outline") {
       lastOutlineId = id;
       refs.replyFirst(call, (value) => reply({ value }));
-      setTimeout(() => announcements?.findLateShadowRoots());
+      setTimeout(() => announcements?.findLateShadowRoots(roots(pass)));
     } else {
       const value = (await call()) ?? null;
       if (prompts.told) await prompts.told;
@@ -210,5 +212,6 @@ function release(): void {
   routine.stop();
   filled.clear();
   refs.clear();
+  stopKeeping();
   forgetBaseline();
 }

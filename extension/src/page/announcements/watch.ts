@@ -1,6 +1,6 @@
 import type { Announcement } from "../../common/page-messages.ts";
 import { Pass } from "../dom/pass.ts";
-import { allRoots, matches, ownElements, type Root, shadowOf } from "../dom/tree.ts";
+import { matches, ownElements, type Root, shadowOf } from "../dom/tree.ts";
 import { LIVE } from "./region.ts";
 import { type Changed, Regions } from "./regions.ts";
 import type { Outlet } from "./source.ts";
@@ -110,8 +110,8 @@ export class AnnouncementWatch {
   }
 
   /** No mutation tells of a shadow root that an element gets once it is in the document. */
-  findLateShadowRoots(): void {
-    const late = allRoots().filter((root) => !this.#roots.has(root));
+  findLateShadowRoots(roots: Root[]): void {
+    const late = roots.filter((root) => !this.#roots.has(root));
     if (this.#hasStarted && late.length > 0) this.#regions.adopt(this.#search(late), new Pass());
   }
 

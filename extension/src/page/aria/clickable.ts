@@ -1,4 +1,4 @@
-import { boxOf, type Pass, perPass, styleOf } from "../dom/pass.ts";
+import { boxOf, type Pass, perPass, styleOf, watched } from "../dom/pass.ts";
 import { getsPointerOnHover } from "../dom/style-rules.ts";
 import { shownText } from "../dom/text.ts";
 import { builtIn, matches, parentOf } from "../dom/tree.ts";
@@ -16,7 +16,7 @@ export function isClickable(element: Element, pass: Pass): boolean {
   return parent !== null && parent !== document.body && looksClickable(parent, pass) && isList(parent, pass);
 }
 
-const isList = perPass((element: Element, pass): boolean => {
+const isList = watched((element, pass): boolean => {
   if (element.getAttribute("draggable") === "true" || element.localName === "label" || isControl(element)) return false;
   if (element.localName === "ul" || element.localName === "ol") return element.childElementCount > 1;
   const children = builtIn(element, "children");
@@ -44,20 +44,23 @@ function isRovingStop(element: Element, pass: Pass): boolean {
   );
 }
 
+const isTabStop = watched(
+  (element, pass): boolean =>
+    (element.getAttribute("tabindex") === "0" &&
+      /^(?:generic|listitem|img)$/.test(roleOf(element)) &&
+      element.localName !== "pre" &&
+      element.childElementCount < 4) ||
+    matches(element, "[aria-haspopup]:not([aria-haspopup=false])") ||
+    isRovingStop(element, pass),
+);
+
+const isWordless = watched((element, pass) => shownText(element, pass) === "");
+
 const looksClickable = perPass((element: Element, pass): boolean => {
   if (element.hasAttribute("onclick") || element.getAttribute("draggable") === "true") return true;
-  if (
-    element.getAttribute("tabindex") === "0" &&
-    /^(?:generic|listitem|img)$/.test(roleOf(element)) &&
-    element.localName !== "pre" &&
-    element.childElementCount < 4
-  )
-    return true;
-  if (matches(element, "[tabindex][aria-haspopup]:not([aria-haspopup=false])")) return true;
-  if (isRovingStop(element, pass) || getsPointerOnHover(element, pass)) return true;
+  if ((element.hasAttribute("tabindex") && isTabStop(element, pass)) || getsPointerOnHover(element, pass)) return true;
   // An anchor without an address, which has a label and no words, is a button with an icon.
-  if (element.localName === "a" && matches(element, "[title],[aria-label]") && shownText(element, pass) === "")
-    return true;
+  if (element.localName === "a" && matches(element, "[title],[aria-label]") && isWordless(element, pass)) return true;
   const cursor = cursorOf(element, pass);
   if (cursor !== "pointer" && cursor !== "grab" && cursor !== "move") return false;
   const parent = parentOf(element);

@@ -1,6 +1,6 @@
 /** A dropdown's control is often a thin field inside a larger box, which shows the chosen values beside it. */
 
-import { boxOf, displayOf, type Pass, styleOf } from "../dom/pass.ts";
+import { boxOf, displayOf, type Pass, styleOf, watched } from "../dom/pass.ts";
 import { isInline, laidOutChildren, normalizeText, shownText } from "../dom/text.ts";
 import { contains, elementAt, matches, parentOf, referencedBy } from "../dom/tree.ts";
 import { isVisibleToUser } from "../dom/visibility.ts";
@@ -35,14 +35,14 @@ export function wrappersOf(control: Element, pass: Pass): Element[] {
 }
 
 /** What a person takes for the control. */
-export function boxAroundControl(control: Element, pass: Pass): Element {
+export const boxAroundControl = watched((control, pass): Element => {
   if (!isTextField(control) && shownText(control, pass) !== "") return control;
   const labels = [...labelsOf(control, pass), ...referencedBy(control, "aria-labelledby")];
   const boxes = [control, ...wrappersOf(control, pass)].filter(
     (box) => box === control || !labels.some((label) => label !== control && contains(box, label)),
   );
   return boxes.find((box) => isDrawnBox(box, pass)) ?? boxes.slice(0, 3).at(-1) ?? control;
-}
+});
 
 export interface ShownText {
   element: Element;

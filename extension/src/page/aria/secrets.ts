@@ -1,5 +1,5 @@
 import { MASK } from "../../common/page-api.ts";
-import { type Pass, styleOf } from "../dom/pass.ts";
+import { type Pass, styleOf, watched } from "../dom/pass.ts";
 import { builtIn, matches, referencedBy } from "../dom/tree.ts";
 
 const SECRET_AUTOCOMPLETE = /\b(?:(?:current|new)-password|one-time-code|cc-number|cc-csc)\b/;
@@ -20,9 +20,17 @@ const secretFields = new WeakSet<Element>();
  */
 const secretValues = new Set<string>();
 
+let markCount = 0;
+
 export function markAsSecret(field: Element, value: string): void {
   secretFields.add(field);
+  markCount++;
   if (value.length >= 4) secretValues.add(value);
+}
+
+/** Grows whenever more has to be masked. */
+export function secretCount(): number {
+  return markCount;
 }
 
 /** Remembers fields whose type changes away from `password`, even if no snapshot saw them with that type. */
@@ -43,7 +51,13 @@ export function isSecretField(element: Element, pass: Pass): boolean {
   if (!(element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement))
     return element.hasAttribute("contenteditable") && SECRET_WORDS.test(element.getAttribute("aria-label") ?? "");
   if (!/^(?:text|textarea|password|tel|number|hidden|search|email|url)$/.test(element.type)) return false;
+  return holdsSecret(element, pass);
+}
+
+const holdsSecret = watched((field, pass): boolean => {
+  const element = field as HTMLInputElement | HTMLTextAreaElement;
   const secret =
+    secretFields.has(element) ||
     element.type === "password" ||
     secretValues.has(element.value) ||
     (SECRET_AUTOCOMPLETE.test(element.getAttribute("autocomplete") ?? "") && !matches(element, SEARCHES)) ||
@@ -52,7 +66,7 @@ export function isSecretField(element: Element, pass: Pass): boolean {
     /disc|circle|square/.test(styleOf(element, pass).getPropertyValue("-webkit-text-security"));
   if (secret) secretFields.add(element);
   return secret;
-}
+});
 
 function descriptiveText(field: HTMLInputElement | HTMLTextAreaElement): string {
   const labels = field.value === "" ? [] : labelTexts(field);

@@ -39,7 +39,7 @@ export function isEditable(element: Element): boolean {
 /** `undefined` for an element that cannot be checked. */
 export function checkedState(element: Element): boolean | "mixed" | undefined {
   if (element instanceof HTMLInputElement && /^(?:checkbox|radio)$/.test(element.type))
-    return element.indeterminate ? "mixed" : element.checked;
+    return element.indeterminate && element.type === "checkbox" ? "mixed" : element.checked;
   if (!CHECKABLE_ROLES.has(roleOf(element)) && !element.hasAttribute("aria-checked")) return undefined;
   const declared = element.getAttribute("aria-checked");
   return declared === "mixed" ? declared : declared === "true";

@@ -89,8 +89,9 @@ class Changes {
 
   #countChange(targets: Node[]): void {
     this.#count++;
-    if (this.#recent.length + targets.length > MAX_RECENT) [this.#recent, this.#forgottenUpTo] = [[], this.#count];
+    if (targets.length > MAX_RECENT) [this.#recent, this.#forgottenUpTo] = [[], this.#count];
     else for (const target of targets) this.#recent.push([this.#count, new WeakRef(target)]);
+    if (this.#recent.length > 2 * MAX_RECENT) this.#forgottenUpTo = this.#recent.splice(0, MAX_RECENT).at(-1)?.[0] ?? 0;
     for (const listener of [...this.#listeners]) listener();
   }
 }

@@ -2,7 +2,18 @@
  * Why an element that is laid out cannot be seen. How it is painted holds for all that is in it. Where its box is does not:
  * a panel that is fixed in the viewport shows, though its parent has no height or is far above the page.
  */
-import { boxOf, displayOf, type Pass, perPass, styleOf, viewportOf } from "./pass.ts";
+import {
+  boxOf,
+  cutsOverflow,
+  displayOf,
+  type Pass,
+  perPass,
+  positionOf,
+  styleOf,
+  viewportOf,
+  watchBox,
+  watched,
+} from "./pass.ts";
 import { childrenOf, closest, contains, matches, parentOf } from "./tree.ts";
 
 export type HiddenBy = "transparent" | "collapsed" | "offscreen";
@@ -19,7 +30,11 @@ export const hiddenBy = perPass((element: Element, pass): HiddenBy | undefined =
   if (displayOf(element, pass) === "contents") return undefined;
   if (Number(style.opacity) < 0.05 && !isFadingIn(element)) return "transparent";
   // Most elements are static and inline, so they can be neither sized nor moved. Measuring each would be slow.
-  if (style.position === "static" && displayOf(element, pass) === "inline" && !REPLACED.test(element.localName))
+  if (
+    displayOf(element, pass) === "inline" &&
+    positionOf(element, pass) === "static" &&
+    !REPLACED.test(element.localName)
+  )
     return undefined;
   return hiddenByEffect(element, pass) ?? hiddenByBox(element, pass);
 });
@@ -32,22 +47,41 @@ function hiddenByEffect(element: Element, pass: Pass): HiddenBy | undefined {
   if (
     (width < 1 || height < 1) &&
     (style.transform !== "none" || style.scale !== "none") &&
-    element instanceof HTMLElement &&
-    element.offsetWidth * element.offsetHeight > 1 &&
+    hasRoomUntransformed(element, pass) &&
     !isFadingIn(element)
   )
     return "collapsed";
   const isClipped =
     EMPTY_CLIP_PATH.test(style.clipPath) ||
-    (style.position !== "static" && /^rect\([01]px,? [01]px,? [01]px/.test(style.clip));
+    (positionOf(element, pass) !== "static" && /^rect\([01]px,? [01]px,? [01]px/.test(style.clip));
   return isClipped ? "offscreen" : undefined;
 }
 
+const hasRoomUntransformed = watched(
+  (element) => element instanceof HTMLElement && element.offsetWidth * element.offsetHeight > 1,
+);
+
 /** By having no room, or by lying where no scrolling leads. */
 function hiddenByBox(element: Element, pass: Pass): HiddenBy | undefined {
-  const { position } = styleOf(element, pass);
-  const { left, top, right, bottom, width, height } = boxOf(element, pass);
+  const { left, width, height } = boxOf(element, pass);
+  if (pass.kept && (clips(element, pass) || mayStickOut(element, left, pass))) watchBox(element, pass);
   if ((width <= 1 || height <= 1) && clips(element, pass)) return width <= 1 && height <= 1 ? "offscreen" : "collapsed";
+  const mayBeAway = left < 0 || positionOf(element, pass) !== "static" || isDocked(element, pass);
+  return mayBeAway && isOutOfReach(element, pass) ? "offscreen" : undefined;
+}
+
+/** Whether a box could come to begin left of the viewport before its parent's does. */
+function mayStickOut(element: Element, left: number, pass: Pass): boolean {
+  const parent = parentOf(element);
+  if (!parent || positionOf(element, pass) !== "static" || /flex|grid|box|contents/.test(displayOf(parent, pass)))
+    return true;
+  const parentLeft = boxOf(parent, pass).left;
+  return parentLeft < 0 || left < parentLeft;
+}
+
+const isOutOfReach = watched((element, pass): boolean => {
+  const position = positionOf(element, pass);
+  const { left, top, right, bottom, width } = boxOf(element, pass);
   const isOutsideScrollRange =
     (left < 0 && right + scrollX <= 0 && !closest(element, (outer) => styleOf(outer, pass).direction === "rtl")) ||
     (position !== "static" && top < 0 && bottom + scrollY <= 0) ||
@@ -58,26 +92,29 @@ function hiddenByBox(element: Element, pass: Pass): HiddenBy | undefined {
   const [viewWidth, viewHeight] = viewportOf(document, pass);
   const isFixedOutsideViewport =
     width > 0 && (left >= viewWidth || top >= viewHeight) && (position === "fixed" || isDocked(element, pass));
-  return (isFixedOutsideViewport || (isOutsideScrollRange && !inScrolledArea(element))) && !isFadingIn(element)
-    ? "offscreen"
-    : undefined;
-}
+  return (isFixedOutsideViewport || (isOutsideScrollRange && !inScrolledArea(element))) && !isFadingIn(element);
+});
 
 /** Whether the element is in a bar that is fixed low in the viewport, where nothing scrolls. */
-const isDocked = perPass((element: Element, pass): boolean => {
+function isDocked(element: Element, pass: Pass): boolean {
   const parent = parentOf(element);
-  if (!parent || /auto|scroll/.test(styleOf(parent, pass).overflow)) return false;
-  return styleOf(parent, pass).position === "fixed"
-    ? boxOf(parent, pass).top > innerHeight / 2
-    : isDocked(parent, pass);
-});
+  return parent !== null && docksContent(parent, pass);
+}
+
+const docksContent = perPass(
+  (element: Element, pass): boolean =>
+    (positionOf(element, pass) === "fixed" ? isLow(element, pass) : isDocked(element, pass)) &&
+    !/auto|scroll/.test(styleOf(element, pass).overflow),
+);
+
+const isLow = watched((bar, pass) => boxOf(bar, pass).top > innerHeight / 2);
 
 function clips(element: Element, pass: Pass): boolean {
   return (
     element !== document.body &&
     element !== document.documentElement &&
     !/^(?:inline|contents)$/.test(displayOf(element, pass)) &&
-    styleOf(element, pass).overflow !== "visible"
+    cutsOverflow(element, pass)
   );
 }
 
@@ -127,7 +164,7 @@ const isClippedAway = perPass((element: Element, pass): boolean => {
 });
 
 /** Whether some of the element's own box is in the viewport or, unless it is fixed there, in the document. */
-function isWithinReach(element: Element, pass: Pass): boolean {
+const isWithinReach = watched((element, pass): boolean => {
   const { left, top, right, bottom, width, height } = boxOf(element, pass);
   if (width <= 1 || height <= 1) return false;
   if (right > 0 && bottom > 0 && left < innerWidth && top < innerHeight) return true;
@@ -137,7 +174,7 @@ function isWithinReach(element: Element, pass: Pass): boolean {
     left < innerWidth &&
     !closest(element, (outer) => styleOf(outer, pass).position === "fixed")
   );
-}
+});
 
 const topLayerOf = perPass((_: Document): Element[] => [...document.querySelectorAll(TOP_LAYER)]);
 

@@ -1,28 +1,71 @@
+import type { Kept } from "../keeping/kept.ts";
 import { allRoots, type Root } from "./tree.ts";
 
 /** A cache for one synchronous read of the document, during which the document does not change. */
 export class Pass {
-  /** One cache for each function that `perPass` has made. */
-  readonly tables: (Map<unknown, unknown> | undefined)[] = [];
+  /** For each argument, the result of each function that `perPass` has made. */
+  readonly #results = new Map<unknown, unknown[]>();
+  /** Most questions are about the same element as the one before. */
+  #lastKey: unknown = this;
+  #lastResults: unknown[] = [];
+  /** What earlier passes have left, if this one may use it. */
+  kept: Kept | undefined;
+
+  resultsFor(key: unknown): unknown[] {
+    if (key === this.#lastKey) return this.#lastResults;
+    let results = this.#results.get(key);
+    if (!results) {
+      results = new Array(functionCount);
+      this.#results.set(key, results);
+    }
+    this.#lastKey = key;
+    this.#lastResults = results;
+    return results;
+  }
+
+  clear(): void {
+    this.#results.clear();
+    this.#lastKey = this;
+  }
 }
 
-let tableCount = 0;
+let functionCount = 0;
 
 /** Stored in place of an `undefined` result, so that one look-up shows whether a result is cached. */
 const CACHED_UNDEFINED = Symbol();
 
 /** Memoizes a function for the length of a pass. */
 export function perPass<Key, Value>(compute: (key: Key, pass: Pass) => Value): (key: Key, pass: Pass) => Value {
-  const tableIndex = tableCount++;
+  const index = functionCount++;
   return (key, pass) => {
-    pass.tables[tableIndex] ??= new Map();
-    const table = pass.tables[tableIndex];
-    const known = table.get(key);
+    const results = pass.resultsFor(key);
+    const known = results[index];
     if (known !== undefined) return (known === CACHED_UNDEFINED ? undefined : known) as Value;
     const value = compute(key, pass);
-    table.set(key, value === undefined ? CACHED_UNDEFINED : value);
+    results[index] = value === undefined ? CACHED_UNDEFINED : value;
     return value;
   };
+}
+
+/** In the order of their imports, so that each comes after those that it rests on. */
+export const watchedFunctions: ((element: Element, pass: Pass) => unknown)[] = [];
+
+/**
+ * As `perPass`, for a function that looks at more than the element's content and style, such as its place. Before a pass
+ * uses what was kept, it asks again, and drops the element's values if the answer's `gist` has changed.
+ */
+export function watched<Value>(
+  compute: (element: Element, pass: Pass) => Value,
+  gist: (value: Value) => unknown = (value) => value,
+): (element: Element, pass: Pass) => Value {
+  const index = watchedFunctions.length;
+  const ask = perPass((element: Element, pass): Value => {
+    const value = compute(element, pass);
+    pass.kept?.note(index, element, gist(value) ?? null);
+    return value;
+  });
+  watchedFunctions.push(ask);
+  return ask;
 }
 
 const rootsOf = perPass((_: Document): Root[] => allRoots());
@@ -39,7 +82,22 @@ export function queryAll(selector: string, pass: Pass): Element[] {
 export const viewportOf = perPass((_: Document): [width: number, height: number] => [innerWidth, innerHeight]);
 export const styleOf = perPass((element: Element): CSSStyleDeclaration => getComputedStyle(element));
 export const displayOf = perPass((element: Element, pass): string => styleOf(element, pass).display);
+export const cutsOverflow = perPass((element: Element, pass): boolean => {
+  const { overflowX, overflowY } = styleOf(element, pass);
+  return overflowX !== "visible" || overflowY !== "visible";
+});
+export const positionOf = perPass((element: Element, pass): string => styleOf(element, pass).position);
+
 export const boxOf = perPass((element: Element): DOMRect => element.getBoundingClientRect());
+
+const sizeClass = (length: number): number => (length > 1 ? 3 : length === 1 ? 2 : length > 0 ? 1 : 0);
+
+/** For what rests on whether a box has room, or on whether it begins left of the viewport. */
+export const watchBox = watched((element, pass): number => {
+  const { left, width, height } = boxOf(element, pass);
+  return sizeClass(width) + 4 * sizeClass(height) + (left < 0 ? 16 : 0);
+});
+
 export const isVisibleStyle = perPass(
   (element: Element, pass): boolean => styleOf(element, pass).visibility === "visible",
 );

@@ -88,7 +88,8 @@ export function closest(start: Element | null, test: (element: Element) => boole
 }
 
 export function contains(outer: Element, inner: Element | null): boolean {
-  return Node.prototype.contains.call(outer, inner) || closest(inner, (element) => element === outer) !== undefined;
+  if (Node.prototype.contains.call(outer, inner)) return true;
+  return inner?.getRootNode() !== outer.getRootNode() && closest(inner, (element) => element === outer) !== undefined;
 }
 
 export type Root = Document | ShadowRoot;

@@ -5,6 +5,8 @@ import { maskText } from "../aria/secrets.ts";
 import { shownValue } from "../aria/states.ts";
 import { type Pass, queryAll } from "../dom/pass.ts";
 import { normalizeText } from "../dom/text.ts";
+import { useKept } from "../keeping/keeper.ts";
+import { kept } from "../keeping/memos.ts";
 import type { OutlineNode } from "../outline/node.ts";
 import { outlineTree } from "../outline/walk.ts";
 import { contextOf, labelOf } from "../rows/context.ts";
@@ -29,6 +31,12 @@ function queryTest(query: string): (text: string) => boolean {
   };
 }
 
+const ownWordsOf = kept((control, pass): string =>
+  fold(
+    `${roleOf(control)} ${maskText(labelOf(control, pass))} ${placeholderOf(control)} ${shownValue(control, pass) ?? ""}`,
+  ),
+);
+
 /**
  * What `find WORDS` lists: the snapshot's elements that match. Those that match by their own text come before those
  * that match by their context.
@@ -39,23 +47,17 @@ export function findByWords(query: string, pass: Pass): Element[] {
   const byContext = new Set<Element>();
   const visit = ({ element, words, links: inLine = [], children }: OutlineNode): void => {
     const links = inLine.map((link) => link.element);
-    for (const control of element && isControl(element) ? [element] : links) {
-      const own = fold(
-        `${roleOf(control)} ${maskText(labelOf(control, pass))} ${placeholderOf(control)} ${shownValue(control, pass) ?? ""}`,
-      );
+    const isOfControl = isControl(element);
+    for (const control of isOfControl ? [element] : links) {
+      const own = ownWordsOf(control, pass);
       if (matchesQuery(own)) byOwnText.add(control);
       else if (matchesQuery(`${own} ${fold(contextOf(control, pass))}`)) byContext.add(control);
     }
-    if (
-      element &&
-      !isControl(element) &&
-      words &&
-      matchesQuery(fold(words)) &&
-      !links.some((link) => byOwnText.has(link))
-    )
+    if (!isOfControl && words && matchesQuery(fold(words)) && !links.some((link) => byOwnText.has(link)))
       byOwnText.add(element);
     children.forEach(visit);
   };
+  useKept(pass);
   outlineTree(undefined, false, pass).forEach(visit);
   return [...byOwnText, ...byContext];
 }

@@ -10,6 +10,7 @@ import type { Pass } from "../dom/pass.ts";
 import { normalizeText, shownText } from "../dom/text.ts";
 import { closest, focusedElement, matches, referencedBy } from "../dom/tree.ts";
 import { isVisibleToUser } from "../dom/visibility.ts";
+import { readAnew } from "../keeping/memos.ts";
 import { placeholderOf } from "../locate/matching.ts";
 import { nodeOf, type OutlineNode } from "./node.ts";
 import type { InlineLink } from "./text-run.ts";
@@ -64,6 +65,8 @@ export function controlDetails(element: Element, role: string, name: string, isO
   if (role === "slider") words.push(range(element));
   const states = stateWords(element);
   words.push(...states);
+  if (states.includes("invalid") || matches(element, "canvas,label,[contenteditable],[aria-activedescendant]"))
+    readAnew(element, pass);
   const reason = states.includes("invalid") && invalidReason(element, pass);
   if (reason) words.push(`because ${quoted(reason, MAX_NAME)}`);
   if (element instanceof HTMLSelectElement && role === "combobox") words.push(options(element, isOfIt));

@@ -4,6 +4,7 @@ import { maskText } from "../aria/secrets.ts";
 import { boxOf, type Pass } from "../dom/pass.ts";
 import { recheckShadowRoots } from "../dom/tree.ts";
 import { isOnScreen } from "../dom/visibility.ts";
+import { useKept } from "../keeping/keeper.ts";
 import { contentBox, frameOf, frameOwnerOf, shownFrames } from "../locate/frames.ts";
 import { refs } from "../refs/ref-table.ts";
 import { deltaOf, refsIn } from "./delta.ts";
@@ -32,14 +33,16 @@ export function outline(
   pass: Pass,
 ): Outline {
   recheckShadowRoots();
+  if (!root) useKept(pass);
   previous = baseline;
   const tree = outlineTree(root, true, pass);
-  const whole = flatten(interactive ? controlsOnly(tree) : tree, (place) => capped && isOnScreen(place, pass));
+  const { places, ...whole } = flatten(interactive ? controlsOnly(tree) : tree);
   const before = delta ? (interactive ? baseline?.controls() : baseline?.all) : undefined;
   if (remember)
     baseline = { all: interactive ? linesOf(tree) : whole.lines, controls: () => linesOf(controlsOnly(tree)) };
   const changed = before && deltaOf(before, whole.lines);
-  if (!changed) return whole;
+  if (!changed)
+    return { ...whole, onScreen: places.map((place) => Number(capped && isOnScreen(place, pass))).join("") };
   return {
     ...whole,
     lines: whole.frames.map(({ line }) => whole.lines[line] ?? ""),
@@ -50,15 +53,17 @@ export function outline(
 }
 
 function linesOf(tree: OutlineNode[]): string[] {
-  return flatten(tree, () => false).lines;
+  return flatten(tree).lines;
 }
 
-function flatten(tree: OutlineNode[], isShown: (place: Element) => boolean): Outline {
-  const flat: Outline = { lines: [], onScreen: "", frames: [], title: maskText(document.title), url: location.href };
+type Flat = Omit<Outline, "onScreen"> & { places: Element[] };
+
+function flatten(tree: OutlineNode[]): Flat {
+  const flat: Flat = { lines: [], places: [], frames: [], title: maskText(document.title), url: location.href };
   const add = ({ line, children, place, frame }: OutlineNode, indent: string): void => {
     if (frame) flat.frames.push({ line: flat.lines.length, owner: frameOwnerOf(frame) });
     flat.lines.push(indent + line);
-    flat.onScreen += isShown(place) ? "1" : "0";
+    flat.places.push(place);
     for (const child of children) add(child, `${indent} `);
   };
   for (const node of tree) add(node, "");

@@ -1,6 +1,7 @@
 /** Lists, grids and editors that draw only the part that is in view. */
-import { boxOf, type Pass, styleOf } from "../dom/pass.ts";
+import { boxOf, type Pass, styleOf, watched } from "../dom/pass.ts";
 import { builtIn } from "../dom/tree.ts";
+import { readAnew } from "../keeping/memos.ts";
 import type { OutlineNode } from "./node.ts";
 
 /** What a grid or a list says of its own size, if that is more than it has drawn. */
@@ -37,17 +38,24 @@ const MIN_LINES = 3;
 /** Whether a script keeps room in the element for much more than its lines take up. */
 export function hasUndrawnRoom(element: Element, inner: OutlineNode[], pass: Pass): boolean {
   if (inner.length < MIN_LINES || !(element instanceof HTMLElement) || element === document.body) return false;
-  const scrolls = styleOf(element, pass).overflowY !== "visible";
-  if (!scrolls && !isSizedByScript(element)) return false;
-  const view = scrolls ? element.clientHeight : innerHeight;
-  const room = element.scrollHeight;
-  if (view === 0 || room < 2 * view || inner.some(({ kind }) => kind === "note")) return false;
+  if (!scrolls(element, pass) && !isSizedByScript(element)) return false;
+  const view = viewOfTallContent(element, pass);
+  if (view === undefined || inner.some(({ kind }) => kind === "note")) return false;
+  readAnew(element, pass);
   const parts = [...inner.map(({ place }) => place), ...element.querySelectorAll("img,svg,canvas,video")];
   const boxes = parts.map((part) => boxOf(part, pass)).filter(({ height }) => height > 0);
   const top = boxes.reduce((least, box) => Math.min(least, box.top), Number.POSITIVE_INFINITY);
   const bottom = boxes.reduce((most, box) => Math.max(most, box.bottom), top);
-  return room - (bottom - top) > 1.25 * view;
+  return element.scrollHeight - (bottom - top) > 1.25 * view;
 }
+
+const scrolls = (element: Element, pass: Pass): boolean => styleOf(element, pass).overflowY !== "visible";
+
+/** The height through which the element's content is seen, if that is at least twice as tall. */
+const viewOfTallContent = watched((element, pass): number | undefined => {
+  const view = scrolls(element, pass) ? element.clientHeight : innerHeight;
+  return view > 0 && element.scrollHeight >= 2 * view ? view : undefined;
+}, Boolean);
 
 /** An editor keeps the room of the lines that it has not drawn with an empty spacer. */
 export function hasSpacer(editor: Element, pass: Pass): boolean {

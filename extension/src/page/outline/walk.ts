@@ -9,11 +9,12 @@ import { isBehindBackdrop } from "../dom/backdrop.ts";
 import { generatedText, type Pseudo } from "../dom/generated.ts";
 import { hiddenBy, shownParts } from "../dom/hidden-by.ts";
 import { mathText } from "../dom/math.ts";
-import { boxOf, displayOf, isVisibleStyle, type Pass, styleOf } from "../dom/pass.ts";
+import { boxOf, displayOf, isVisibleStyle, type Pass, styleOf, watched } from "../dom/pass.ts";
 import { appearsOnHover, mayHaveGeneratedText } from "../dom/style-rules.ts";
 import { hasGapBefore, isInline, laidOutChildren, normalizeText, shownText } from "../dom/text.ts";
 import { childrenOf, contains, matches, parentOf, shadowOf } from "../dom/tree.ts";
 import { hasIllegibleText, isRendered, isVisibleToUser, openModal } from "../dom/visibility.ts";
+import { newSlot, readAnew } from "../keeping/memos.ts";
 import { isFrame } from "../locate/frames.ts";
 import { isAvailableToUser } from "../locate/narrowing.ts";
 import { refs } from "../refs/ref-table.ts";
@@ -41,6 +42,18 @@ const MAX_DEPTH = 512;
 /** A wrapper up to this height around one control is part of that control. */
 const MAX_WRAPPER_HEIGHT = 60;
 
+/** What a block has added to an outline, and where in the walk it stood. */
+interface KeptBlock {
+  nodes: OutlineNode[];
+  refs: GivenRef[];
+  outer: Element;
+  depth: number;
+}
+
+type GivenRef = [element: Element, ref: string];
+
+const SLOTS = { withRefs: newSlot(), withoutRefs: newSlot() };
+
 /** What a person sees in the document or in `root`. With `bind`, controls get refs. */
 export function outlineTree(root: Element | undefined, bind: boolean, pass: Pass): OutlineNode[] {
   const given = root ?? openModal(pass) ?? document.body ?? document.documentElement;
@@ -66,6 +79,9 @@ class Walk {
   /** Elements that an earlier line already stands for. */
   readonly #covered = new Set<Element>();
   #hasControlsBehind = false;
+  /** Above 0 inside an editor. */
+  #editorDepth = 0;
+  readonly #given: GivenRef[] = [];
 
   constructor(root: Element | undefined, bind: boolean, pass: Pass) {
     this.#root = root;
@@ -96,7 +112,32 @@ class Walk {
     return this.#collect(element, () => this.#visitChildren(element));
   }
 
+  /** A block that has not changed since an earlier walk is not entered again. */
   #visit(element: Element): void {
+    const { kept } = this.#pass;
+    if (!kept || this.#run || this.#controlsOnlyDepth > 0 || this.#editorDepth > 0) {
+      this.#enter(element);
+      return;
+    }
+    const slot = this.#bind ? SLOTS.withRefs : SLOTS.withoutRefs;
+    if (this.#reuse(kept.valuesOf(element)?.[slot] as KeptBlock | undefined)) return;
+    const [nodeCount, refCount] = [this.#out.length, this.#given.length];
+    this.#enter(element);
+    const values = this.#run ? undefined : kept.roomFor(element);
+    if (!values) return;
+    const [nodes, given] = [this.#out.slice(nodeCount), this.#given.slice(refCount)];
+    values[slot] = { nodes, refs: given, outer: this.#block, depth: this.#depth } satisfies KeptBlock;
+  }
+
+  #reuse(block: KeptBlock | undefined): boolean {
+    if (block?.outer !== this.#block || block.depth !== this.#depth) return false;
+    if (!block.refs.every(([element, ref]) => refs.refresh(element, this.#pass) === ref)) return false;
+    for (const node of block.nodes) this.#out.push(node);
+    for (const given of block.refs) this.#given.push(given);
+    return true;
+  }
+
+  #enter(element: Element): void {
     const pass = this.#pass;
     if (element.hasAttribute("inert") || this.#covered.has(element)) return;
     const display = displayOf(element, pass);
@@ -113,7 +154,7 @@ class Walk {
   #visitHidden(element: Element, display: string): void {
     const pass = this.#pass;
     if (appearsOnHover(element, pass)) this.#visitHoverOnly(element, display);
-    else if (/^(?:input|select|button|textarea)$/.test(element.localName) && isAvailableToUser(element, pass))
+    else if (/^(?:input|select|button|textarea)$/.test(element.localName) && isAvailable(element, pass))
       this.#addControl(element, roleOf(element));
     else if (display === "none") return;
     else if (!hiddenBy(element, pass)) this.#visitChildren(element);
@@ -150,7 +191,7 @@ class Walk {
     ) {
       if (this.#hoverOnlyDepth > 0 || shouldListControl(element, pass)) this.#addControl(element, role, display);
     } else if (role === "heading") this.#addHeading(element);
-    else if (element instanceof HTMLLabelElement && this.#labelsListedControl(element))
+    else if (element instanceof HTMLLabelElement && labelsListedControl(element, pass))
       this.#visitControlsOnly(element);
     else if (CELL_ROLES.test(role) && isUsableCell(element, pass)) this.#addCell(element, role);
     else if (role !== "row" && isClickable(element, pass)) this.#addClickable(element);
@@ -255,7 +296,10 @@ class Walk {
   }
 
   #ref(element: Element): string {
-    return this.#bind ? refs.refresh(element, this.#pass) : "";
+    if (!this.#bind) return "";
+    const ref = refs.refresh(element, this.#pass);
+    if (this.#pass.kept) this.#given.push([element, ref]);
+    return ref;
   }
 
   #addControl(element: Element, role: string, display: string = "block"): void {
@@ -319,18 +363,9 @@ class Walk {
     const layers = [...face.querySelectorAll("canvas")].slice(0, blocks ? undefined : -1);
     for (const part of [field, ...face.querySelectorAll("textarea[aria-hidden]"), ...layers, ...(blocks ?? [])])
       this.#covered.add(part);
+    this.#editorDepth++;
     if (node) this.#add({ ...node, place: face, children: withNumbersJoined(this.#contentOf(face)) });
-  }
-
-  /** Whether the label's text is already in the line of its control. */
-  #labelsListedControl(label: HTMLLabelElement): boolean {
-    const { control } = label;
-    if (!control || !isAvailableToUser(control, this.#pass)) return false;
-    const isNamedByIt =
-      !control.hasAttribute("aria-label") &&
-      !control.hasAttribute("aria-labelledby") &&
-      !label.querySelector("[aria-hidden=true]");
-    return isNamedByIt || normalizeText(nameOf(control, this.#pass)).includes(shownText(label, this.#pass));
+    this.#editorDepth--;
   }
 
   /** A cell that holds only controls is used through those. */
@@ -357,6 +392,7 @@ class Walk {
     const inner = this.#contentOf(element);
     const isDraggable = element.getAttribute("draggable") === "true";
     const isWrapper = inner.length === 1 && inner[0]?.kind === "control" && !isDraggable;
+    if (isWrapper) readAnew(element, pass);
     if (isWrapper && boxOf(element, pass).height <= MAX_WRAPPER_HEIGHT && standsFor(inner[0], element, pass)) {
       this.#addAll(inner);
       return;
@@ -414,6 +450,19 @@ class Walk {
     else this.#addAll(rowNodes(element, isClickable(element, pass) ? this.#ref(element) : undefined, inner, pass));
   }
 }
+
+const isAvailable = watched(isAvailableToUser);
+
+/** Whether the label's text is already in the line of its control. */
+const labelsListedControl = watched((label, pass): boolean => {
+  const { control } = label as HTMLLabelElement;
+  if (!control || !isAvailableToUser(control, pass)) return false;
+  const isNamedByIt =
+    !control.hasAttribute("aria-label") &&
+    !control.hasAttribute("aria-labelledby") &&
+    !label.querySelector("[aria-hidden=true]");
+  return isNamedByIt || normalizeText(nameOf(control, pass)).includes(shownText(label, pass));
+});
 
 function keepsSpacesIn(element: Element, pass: Pass): boolean {
   return /^(?:preserve|break-spaces)$/.test(styleOf(element, pass).whiteSpaceCollapse);

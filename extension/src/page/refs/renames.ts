@@ -1,14 +1,13 @@
 import { CONTROL_SELECTOR, roleOf } from "../aria/roles.ts";
 import { type Pass, perPass, queryAll } from "../dom/pass.ts";
+import { kept } from "../keeping/memos.ts";
 import { isOwnRow, labelOf } from "../rows/context.ts";
 import { piecesOf } from "../rows/pieces.ts";
 import { isRecount, withoutNumbers } from "./numbers.ts";
 import { hasTicked } from "./ticking.ts";
 
 /** The name that has to stay the same for a ref to stay valid. */
-export function nameKey(element: Element, pass: Pass): string {
-  return isOwnRow(element, pass) ? "" : labelOf(element, pass);
-}
+export const nameKey = kept((element, pass): string => (isOwnRow(element, pass) ? "" : labelOf(element, pass)));
 
 const patternOf = (control: Element, pass: Pass): string =>
   `${roleOf(control)} ${withoutNumbers(labelOf(control, pass))}`;

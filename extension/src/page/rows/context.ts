@@ -4,11 +4,12 @@ import { nameOf } from "../aria/name.ts";
 import { CONTROL_SELECTOR, isDialog, roleOf } from "../aria/roles.ts";
 import { maskText } from "../aria/secrets.ts";
 import { isTextField } from "../aria/states.ts";
-import { type Pass, perPass } from "../dom/pass.ts";
+import { type Pass, perPass, watched } from "../dom/pass.ts";
 import { normalizeText, shownText } from "../dom/text.ts";
 import { builtIn, childrenOf, closest, contains, matches, parentOf } from "../dom/tree.ts";
 import { hasIllegibleText, isVisibleToUser } from "../dom/visibility.ts";
-import { flatRowOf } from "./flat-rows.ts";
+import { type Decided, kept, keptWithin } from "../keeping/memos.ts";
+import { aroundFlatRows, flatRowOf } from "./flat-rows.ts";
 import { leadOf, legibleOf, type Piece, piecesOf } from "./pieces.ts";
 import { headingAbove, isBoundary, isDeclaredRow, peersOf, rowsAround } from "./rows.ts";
 
@@ -17,7 +18,7 @@ const MAX_BOX_DEPTH = 3;
 const MAX_BOX_ELEMENTS = 40;
 
 /** The name that an agent sees. An element with neither a role nor a label is named by its text. */
-export const labelOf = perPass((element: Element, pass): string => {
+export const labelOf = kept((element, pass): string => {
   const name = normalizeText(nameOf(element, pass));
   if (
     name ||
@@ -42,10 +43,10 @@ export function isOwnRow(element: Element, pass: Pass): boolean {
 }
 
 /** The rows around an element that have some text of their own, from the inside out. */
-function rowsWithText(element: Element, pass: Pass): Element[] {
+function rowsWithText(element: Element, pass: Pass): IteratorObject<Element, undefined> {
   const hasText = (row: Element): boolean =>
     piecesOf(row, pass).some((piece) => piece.kind !== "button" && !contains(element, piece.element));
-  return rowsAround(element, pass).values().filter(hasText).take(MAX_ROWS).toArray();
+  return rowsAround(element, pass).values().filter(hasText).take(MAX_ROWS);
 }
 
 /** The `given` container, or else a small container with text before the element, such as a card without peers. */
@@ -74,28 +75,40 @@ function isBefore({ element: holder }: Piece, element: Element): boolean {
 }
 
 /** The text by which a person would say where the element is: that of its row, or else its section's heading. */
-export function contextOf(element: Element, pass: Pass): string {
+export const contextOf = keptWithin((element, pass): Decided<string> => {
+  const passing = (value: string): Decided<string> => ({ value, within: undefined });
   const ownName = labelOf(element, pass);
   // The text around an editor's hidden field is its content.
   const face = roleOf(element) === "textbox" ? faceOf(element, pass) : undefined;
-  if (face) return contextOf(face, pass);
+  if (face) return passing(contextOf(face, pass));
   const isItem = ownName !== "" && /^(?:option|tab|menuitem\w*)$/.test(roleOf(element));
   const [beside] = isItem ? [] : legibleOf(flatRowOf(element, pass) ?? [], pass);
-  if (beside) return maskText(beside.text);
-  const named = closest(
-    parentOf(element),
-    (outer) =>
-      /^(?:region|form|group|navigation|dialog|alertdialog|toolbar|listbox)$/.test(roleOf(outer)) &&
-      nameOf(outer, pass) !== "",
-  );
+  if (beside) return passing(maskText(beside.text));
+  const named = namedPartAround(element, pass);
   const section = closest(named ?? null, (outer) => roleOf(outer) === "region" && nameOf(outer, pass) !== "");
   for (const row of rowsWithText(element, pass)) {
     // The panes of an app are alike too, and are no rows of a list.
     if (section && row !== section && contains(row, section) && !isDeclaredRow(row)) break;
     if (isItem && named && !(isDeclaredRow(row) && contains(row, named))) continue;
     const label = normalizeText(row.getAttribute("aria-label") ?? "") || rowLabel(element, row, ownName, pass);
-    if (label) return maskText(label);
+    if (label) return { value: maskText(label), within: aroundFlatRows(element, row) };
   }
+  return passing(contextOutsideRows(element, ownName, named, pass));
+});
+
+function namedPartAround(element: Element, pass: Pass): Element | undefined {
+  const parent = parentOf(element);
+  return parent ? namedPartAt(parent, pass) : undefined;
+}
+
+const namedPartAt = perPass((element: Element, pass): Element | undefined =>
+  /^(?:region|form|group|navigation|dialog|alertdialog|toolbar|listbox)$/.test(roleOf(element)) &&
+  nameOf(element, pass) !== ""
+    ? element
+    : namedPartAround(element, pass),
+);
+
+function contextOutsideRows(element: Element, ownName: string, named: Element | undefined, pass: Pass): string {
   const heading = headingAbove(element, pass);
   if (named && !(heading && contains(named, heading))) return maskText(normalizeText(nameOf(named, pass)));
   const box = boxAround(element, pass)?.box;
@@ -115,15 +128,26 @@ function rowLabel(element: Element, row: Element, ownName: string, pass: Pass): 
   const code = lead.element.closest("code,pre");
   if (code && contains(row, code) && !code.textContent.trim().includes("\n")) return shownText(code, pass);
   const texts = [lead.text];
-  const byText = rowsByText(peersOf(row, pass), pass);
-  let twins = byText.get(lead.text)?.size ?? 1;
-  for (const { text } of legible) {
-    const sharing = byText.get(text)?.size ?? 1;
-    if (sharing < twins) texts.push(text);
-    twins = Math.min(twins, sharing);
+  const [pieces, ranks] = [piecesOf(row, pass), rarityOfPieces(row, pass)];
+  const rankOf = (piece: Piece): number => ranks[pieces.indexOf(piece)] ?? 0;
+  let rarest = rankOf(lead);
+  for (const piece of legible) {
+    if (rankOf(piece) < rarest) texts.push(piece.text);
+    rarest = Math.min(rarest, rankOf(piece));
   }
   return texts.join(" ");
 }
+
+/** For each text of a row, how many of the others are shared by fewer of its peers. */
+const rarityOfPieces = watched(
+  keptWithin((row, pass) => {
+    const byText = rowsByText(peersOf(row, pass), pass);
+    const counts = piecesOf(row, pass).map(({ text }) => byText.get(text)?.size ?? 1);
+    const value = counts.map((count) => counts.reduce((rarer, other) => rarer + Number(other < count), 0));
+    return { value, within: parentOf(row) ?? undefined };
+  }),
+  String,
+);
 
 export const rowsByText = perPass((rows: Element[], pass): Map<string, Set<Element>> => {
   const byText = new Map<string, Set<Element>>();
@@ -133,10 +157,15 @@ export const rowsByText = perPass((rows: Element[], pass): Map<string, Set<Eleme
 });
 
 /** The text right beside a control that has no name. */
-export function textBeside(element: Element, pass: Pass): string {
-  const [row] = rowsWithText(element, pass);
-  const ofRow = row && isDeclaredRow(row) && !isDialog(row) ? maskText(rowLabel(element, row, "", pass)) : "";
-  if (ofRow) return ofRow;
+export const textBeside = watched(
+  keptWithin((element, pass) => {
+    const [row] = rowsWithText(element, pass);
+    const ofRow = row && isDeclaredRow(row) && !isDialog(row) ? maskText(rowLabel(element, row, "", pass)) : "";
+    return ofRow ? { value: ofRow, within: row } : { value: nearestText(element, pass), within: undefined };
+  }),
+);
+
+function nearestText(element: Element, pass: Pass): string {
   const sides =
     isTextField(element) || element instanceof HTMLSelectElement
       ? (["previousSibling", "nextSibling"] as const)

@@ -4,6 +4,7 @@ import { type Pass, perPass } from "../dom/pass.ts";
 import { normalizeText } from "../dom/text.ts";
 import { builtIn, matches } from "../dom/tree.ts";
 import { textBox } from "../dom/visibility.ts";
+import { readAnew } from "../keeping/memos.ts";
 import { type Piece, piecesOf } from "./pieces.ts";
 
 /** The texts of a row that has no element of its own, as in a CSS grid or a `<dl>`: those beside the control. */
@@ -16,6 +17,13 @@ export function flatRowOf(control: Element, pass: Pass): Piece[] | undefined {
   return undefined;
 }
 
+const ROW_TAGS = /^(?:li|tr|article)$/;
+
+/** The element that holds both a row and all that `flatRowOf` looks at for a control in it. */
+export function aroundFlatRows(control: Element, row: Element): Element | undefined {
+  return control.parentElement !== row || ROW_TAGS.test(row.localName) ? row : (row.parentElement ?? undefined);
+}
+
 const flatRowsIn = perPass((list: Element, pass): Map<Element, Piece[]> => {
   const rowOf = new Map<Element, Piece[]>();
   if (/^(?:p|ul|ol|tbody|tr)$/.test(list.localName) || !repeatsControls(list)) return rowOf;
@@ -24,7 +32,7 @@ const flatRowsIn = perPass((list: Element, pass): Map<Element, Piece[]> => {
     const [first] = alike;
     if (!first || new Set(alike.map(({ before }) => before)).size < Math.max(alike.length, 2)) continue;
     const controlComesFirst =
-      first.before.pieces.length === 0 || (alike.at(-1)?.after.pieces.length !== 0 && comesBeforeItsText(first));
+      first.before.pieces.length === 0 || (alike.at(-1)?.after.pieces.length !== 0 && comesBeforeItsText(first, pass));
     // The list's title and column heads come before the first row's own texts.
     const length = alike[1]?.before.pieces.length ?? 0;
     for (const { control, before, after } of alike) {
@@ -55,7 +63,7 @@ interface ControlPosition {
  * The child itself if it is a control, or else the controls directly inside it. Links with a real URL count as text.
  */
 function controlsOf(child: Node): Element[] {
-  if (!(child instanceof Element) || /^(?:li|tr|article)$/.test(child.localName)) return [];
+  if (!(child instanceof Element) || ROW_TAGS.test(child.localName)) return [];
   const isActionControl = (element: Element): boolean =>
     isControl(element) && (element.localName !== "a" || matches(element, "[href='#'],[href^=javascript],[onclick]"));
   return isActionControl(child)
@@ -97,7 +105,8 @@ function controlPositionsIn(list: Element, pass: Pass): ControlPosition[] {
  * With text on both sides, the control belongs to the text on the same line. If that does not decide it, a checkbox or
  * radio button is taken to come first.
  */
-function comesBeforeItsText({ control, before, after }: ControlPosition): boolean {
+function comesBeforeItsText({ control, before, after }: ControlPosition, pass: Pass): boolean {
+  readAnew(control, pass);
   const { top, bottom } = control.getBoundingClientRect();
   const [withBefore, withAfter] = [before.nodes.at(-1), after.nodes[0]].map(
     (node) => node !== undefined && textBox(node).top < bottom - 2 && textBox(node).bottom > top + 2,

@@ -7,6 +7,7 @@ import { appearsOnHover } from "../dom/style-rules.ts";
 import { NON_TEXT_TAGS, normalizeText } from "../dom/text.ts";
 import { childrenOf } from "../dom/tree.ts";
 import { hasIllegibleText, isVisibleToUser } from "../dom/visibility.ts";
+import { kept } from "../keeping/memos.ts";
 
 /** One element's own text inside a row. */
 export interface Piece {
@@ -34,7 +35,7 @@ const dropdownBoxes = perPass(
 );
 
 /** The first texts of a row, in their order. */
-export const piecesOf = perPass((row: Element, pass): Piece[] => {
+export const piecesOf = kept((row, pass): Piece[] => {
   const pieces: Piece[] = [];
   const add = (element: Element, raw: string, kind: Piece["kind"], moment?: string): void => {
     const text = /\S/.test(raw) && normalizeText(raw.slice(0, MAX_PIECE_LENGTH * 4)).slice(0, MAX_PIECE_LENGTH);

@@ -1,6 +1,7 @@
 import { isDialog, roleOf } from "../aria/roles.ts";
-import { perPass } from "../dom/pass.ts";
+import { perPass, watched } from "../dom/pass.ts";
 import { builtIn, matches, parentOf } from "../dom/tree.ts";
+import { keptWithin } from "../keeping/memos.ts";
 
 const ROW_ROLES = /^(?:listitem|row|article|treeitem|dialog|alertdialog)$/;
 const NEVER_ROWS = /^(?:html|body|main|td|th|tbody|thead|ul|ol|label|button|slot)$/;
@@ -50,8 +51,12 @@ export function isDeclaredRow(element: Element): boolean {
 export const isRow = perPass((element: Element, pass): boolean => {
   if (isDeclaredRow(element)) return true;
   if (NEVER_ROWS.test(element.localName) || /cell$/.test(element.getAttribute("role") ?? "")) return false;
-  return peersOf(element, pass).length > 1;
+  return hasPeers(element, pass);
 });
+
+const hasPeers = watched(
+  keptWithin((element, pass) => ({ value: peersOf(element, pass).length > 1, within: parentOf(element) ?? undefined })),
+);
 
 /** The rows around an element, from the inside out. */
 export const rowsAround = perPass((element: Element, pass): Element[] => {
