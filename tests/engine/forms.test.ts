@@ -159,3 +159,12 @@ test("refuses a field that no person could use, and a choice or password that di
   expect((await failure(page.fill("#pw", { value: "Ab" }))).code).toBe("value_rejected");
   expect((await failure(page.select("select", { values: ["b"] }))).code).toBe("value_rejected");
 });
+
+test("presses Enter after filling when asked to submit, and not when the value was refused", async ({ open, site }) => {
+  const page = await open(`<form onsubmit="event.preventDefault(); record(q.value); this.after('Found ' + q.value)">
+    <input id="q" aria-label="Search" maxlength="5"></form>`);
+  const { snapshot_delta } = await page.fill("#q", { value: "tides", submit: true, page_update: "delta" });
+  expect(snapshot_delta.text).toContain('+ "Found tides"');
+  expect(await failure(page.fill("#q", { value: "too long", submit: true }))).toMatchObject({ code: "value_rejected" });
+  expect(site.records).toEqual(["tides"]);
+});

@@ -183,3 +183,28 @@ test("gives the ends of a long run of lines that are gone, and all of their refs
   expect(text.replace(/@e\d+ button /g, "")).toBe('- "Old 0"\n- "Old 1"\n- "Old 2"\n- (8 more lines)\n- "Old 11"');
   expect(removed_refs).toHaveLength(12);
 });
+
+test("has a menu in its delta that the page draws in steps, with no timer that could be seen", async ({ open }) => {
+  const page = await open(`<button onclick="show()">Columns</button><p id="menu" style="opacity:0">Depth</p><script>
+    const frame = requestAnimationFrame.bind(window);
+    const show = (left = 4) => frame(() => left ? (menu.className = "step" + left, show(left - 1)) : menu.style.opacity = 1);
+  </script>`);
+  expect((await page.click("button", { page_update: "delta" })).snapshot_delta.text).toBe('+ "Depth"');
+});
+
+test("tells columns that scrolling would draw from those that the app has switched off", async ({ open }) => {
+  const grid = (width) => `<div role="grid" aria-colcount="9" style="width:300px;overflow:auto">
+    <div role="row" style="width:${width}px"><span role="gridcell" aria-colindex="1">Tide</span></div></div>`;
+  const page = await open(grid(900) + grid(300));
+  expect((await page.text()).match(/\(.*\)/g)).toEqual([
+    "(only 1 of 9 columns are drawn; `scroll` or `table --all` gets more)",
+    "(1 of 9 columns are shown; the app has switched the others off)",
+  ]);
+});
+
+test("takes a role with its name in Playwright's form", async ({ open, site }) => {
+  const page = await open(`<button onclick="record(1)">Save</button><button onclick="record(2)">Undo all</button>`);
+  await page.click("role=button[name=Save]");
+  await page.click('role=button[name="Undo all"]');
+  expect(site.records).toEqual([1, 2]);
+});

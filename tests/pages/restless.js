@@ -129,10 +129,10 @@ const CHANGES = {
 window.build = (seed) => {
   state = seed;
   document.head.append(drawn(`<style>${STYLES}</style>`));
-  // Only a large page is kept. What is not shown makes it large at little cost.
   document.body.append(
-    drawn(`<main><input type="checkbox" id="master">${PARTS.map((part) => `<section><h2>${word()}</h2>${part()}</section>`).join("")}</main>
-      <div hidden>${"<i></i>".repeat(1000)}</div>`),
+    drawn(
+      `<main><input type="checkbox" id="master">${PARTS.map((part) => `<section><h2>${word()}</h2>${part()}</section>`).join("")}</main>`,
+    ),
   );
 };
 

@@ -109,7 +109,7 @@ export interface ElementSteps {
   }): Point | "already";
   focus(args: { typing: boolean }): null;
   isCodeEditor(args: null): boolean;
-  fill(args: { value: string; append: boolean; secret: boolean }): Turn<Filled>;
+  fill(args: { value: string; append: boolean; secret: boolean; submits: boolean }): Turn<Filled>;
   select(args: { values: string[] }): Turn<Selected>;
   /**
    * `input` if the element is, labels or contains a file input, which is then the one that `giveFiles` fills. A `button`

@@ -45,12 +45,17 @@ export function formatRef(number: number): string {
 
 const NAMED_KIND = /^(ref|css|role|label|placeholder|text|test_?id)=(?:"(.*)"|'(.*)'|(.+))$/is;
 
+/** `role=button[name="Save"]`, as Playwright has it. */
+const ROLE_WITH_NAME = /^role=([a-z]+)\[name=(?:"(.*)"|'(.*)'|([^\]/][^\]]*))\]$/s;
+
 /** `button "Save"`, as a snapshot has it. */
 const ROLE_AND_NAME = /^([a-z]+) "(.+)"$/s;
 
 /** A plain string is a ref, a CSS selector, or one of two forms that no selector has: `text=Save` and `button "Save"`. */
 export function targetFromString(text: string): Target {
   if (text.startsWith("@") || refNumber(text) !== undefined) return { ref: text };
+  const [, namedRole, ...names] = ROLE_WITH_NAME.exec(text) ?? [];
+  if (namedRole) return { role: namedRole, name: names.join("") };
   const [, kind, ...values] = NAMED_KIND.exec(text) ?? [];
   if (kind) return { [kind.toLowerCase().replace("testid", "test_id")]: values.join("") };
   const [, role, name] = ROLE_AND_NAME.exec(text) ?? [];

@@ -76,7 +76,8 @@ export function resultReply(
   isOfPage: boolean,
 ): CallToolResult {
   const rendered = renderResult(command, result);
-  const text = rawText ? rendered : withMcpNames(rendered);
+  const events = rawText && isRecord(result) ? renderTabEvents(result) : "";
+  const text = rawText ? rendered.replace(events, () => withMcpNames(events)) : withMcpNames(rendered);
   const warning = sizeWarning(command, text);
   const body = capped([isOfPage && UNTRUSTED, warning, reword?.(text) ?? text].filter(Boolean).join("\n"));
   return { content: [{ type: "text", text: printable(warning ? `${body}\n[end]` : body) }] };

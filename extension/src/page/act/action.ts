@@ -16,6 +16,12 @@ const TIMER_TRACKING_MS = 3000;
 /** What a page does within this time after a press may be caused by it. */
 const FOREIGN_PRESS_MS = 5000;
 
+/**
+ * A page may draw a menu in steps, of which each sets the next going in a way that cannot be followed. So it is at rest
+ * only after a frame without a change. One that always changes is given this many.
+ */
+const MAX_ROUNDS = 6;
+
 const MOVES_OR_HIDES =
   /^(?:opacity|transform|translate|scale|visibility|(?:max)?(?:height|width)|top|left|right|bottom|gridTemplateRows|clipPath)$/i;
 
@@ -179,15 +185,16 @@ class Action {
 
   async settle(ms: number, waitsUntilIdle: boolean = false): Promise<InputOutcome> {
     const deadline = performance.now() + ms;
-    await waitForQueuedTasks();
-    if (waitsUntilIdle && !(await untilIdle(deadline - performance.now())))
-      return { ...this.#outcome(), pending: true };
-    await timers.drained(MAX_PENDING_MS, deadline - performance.now());
-    const animationsFinished = Promise.allSettled(this.#animations().map(({ finished }) => finished));
-    await Promise.race([
-      animationsFinished,
-      new Promise((resolve) => setTimeout(resolve, deadline - performance.now())),
-    ]);
+    const leftMs = (): number => deadline - performance.now();
+    for (let round = 0, seen = -1; round < MAX_ROUNDS && seen !== changes.count && leftMs() > 0; round++) {
+      seen = changes.count;
+      await waitForQueuedTasks();
+      if (waitsUntilIdle && round === 0 && !(await untilIdle(leftMs()))) return { ...this.#outcome(), pending: true };
+      await timers.drained(MAX_PENDING_MS, leftMs());
+      const finishes = this.#animations().map(({ finished }) => finished);
+      if (finishes.length > 0)
+        await Promise.race([Promise.allSettled(finishes), new Promise((resolve) => setTimeout(resolve, leftMs()))]);
+    }
     return this.#outcome();
   }
 

@@ -4,9 +4,8 @@ import { Kept } from "./kept.ts";
 import { askAgain } from "./memos.ts";
 import { matchAll, type Styling, sheetsOfDocument, stylingOf } from "./sheets.ts";
 
-/** A smaller page is read anew in less time than it takes to find out what has changed. So is one with many rules. */
-const MIN_ELEMENTS = 1000;
-const MAX_RULES_PER_ELEMENT = 2;
+/** With more style rules than this, a page is read anew in less time than it takes to find out what has changed. */
+const MAX_RULES = { always: 300, perElement: 1 };
 
 const MAX_CHANGED_NODES = 5000;
 
@@ -29,7 +28,7 @@ const surroundingsOf = watched(() =>
   ].join(),
 );
 
-/** Follows a large document from one reading to the next, and drops what is kept of the parts that have changed. */
+/** Follows a document from one reading to the next, and drops what is kept of the parts that have changed. */
 class Keeper {
   readonly kept = new Kept();
   readonly #observer = new MutationObserver((records) => this.#onMutations(records));
@@ -106,10 +105,10 @@ export function useKept(pass: Pass): void {
   pass.clear();
   keeper?.takeRecords();
   try {
-    const elementCount = document.getElementsByTagName("*").length;
-    const sheets = elementCount < MIN_ELEMENTS ? undefined : sheetsOfDocument();
-    const ruleCount = sheets?.reduce((sum, { cssRules }) => sum + cssRules.length, 0) ?? 0;
-    const styling = sheets && ruleCount <= elementCount * MAX_RULES_PER_ELEMENT ? stylingOf(sheets) : undefined;
+    const sheets = sheetsOfDocument();
+    const ruleCount = sheets.reduce((sum, { cssRules }) => sum + cssRules.length, 0);
+    const maxRules = MAX_RULES.always + MAX_RULES.perElement * document.getElementsByTagName("*").length;
+    const styling = ruleCount <= maxRules ? stylingOf(sheets) : undefined;
     if (styling?.text !== keeper?.styles) stopKeeping();
     if (!styling) return;
     keeper ??= new Keeper(styling.text);

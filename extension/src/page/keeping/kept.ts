@@ -1,7 +1,7 @@
 import { parentOf } from "../dom/tree.ts";
 
 /**
- * What one reading of a large page leaves for the next. A value is kept with an element, and is dropped when that
+ * What one reading of a page leaves for the next. A value is kept with an element, and is dropped when that
  * element, something in it, or the attributes or style of an ancestor change. What else it depends on has to be a
  * `watched` answer about an element in it, or be marked by `readAnew`.
  */

@@ -35,7 +35,7 @@ export function blockNodes(element: Element, role: string, lines: OutlineNode[],
 
 /** Adds a note on what is not drawn. */
 function withRest(element: Element, role: string, inner: OutlineNode[], pass: Pass): OutlineNode[] {
-  const declared = role === "generic" ? undefined : declaredRest(element, role);
+  const declared = role === "generic" ? undefined : declaredRest(element, role, pass);
   if (declared) {
     const drawn = inner.filter(({ kind }) => kind !== "note");
     return [...inOrder(drawn, "aria-rowindex"), noteOn(element, declared)];

@@ -1,20 +1,22 @@
 /** Lists, grids and editors that draw only the part that is in view. */
 import { boxOf, type Pass, styleOf, watched } from "../dom/pass.ts";
-import { builtIn } from "../dom/tree.ts";
+import { builtIn, closest } from "../dom/tree.ts";
 import { readAnew } from "../keeping/memos.ts";
 import type { OutlineNode } from "./node.ts";
 
 /** What a grid or a list says of its own size, if that is more than it has drawn. */
-export function declaredRest(element: Element, role: string): string | undefined {
+export function declaredRest(element: Element, role: string, pass: Pass): string | undefined {
   const isGrid = /^(?:table|grid|treegrid)$/.test(role);
   if (isGrid) {
-    const parts = [
-      share(element, "aria-rowindex", element.getAttribute("aria-rowcount"), "rows"),
-      share(element, "aria-colindex", element.getAttribute("aria-colcount"), "columns"),
-    ].filter(Boolean);
-    return parts.length > 0
-      ? `only ${parts.join(" and ")} are drawn; \`scroll\` or \`table --all\` gets more`
-      : undefined;
+    const rows = share(element, "aria-rowindex", element.getAttribute("aria-rowcount"), "rows");
+    const columns = share(element, "aria-colindex", element.getAttribute("aria-colcount"), "columns");
+    const areHidden = columns !== undefined && !scrollsSideways(element, pass);
+    const undrawn = [rows, !areHidden && columns].filter(Boolean).join(" and ");
+    const notes = [
+      undrawn && `only ${undrawn} are drawn; \`scroll\` or \`table --all\` gets more`,
+      areHidden && `${columns} are shown; the app has switched the others off`,
+    ];
+    return notes.filter(Boolean).join("; ") || undefined;
   }
   // The items of a tree are numbered within their branch.
   if (!/^(?:list|listbox|feed|menu)$/.test(role)) return undefined;
@@ -22,6 +24,19 @@ export function declaredRest(element: Element, role: string): string | undefined
   const items = share(element, "aria-posinset", size, "items");
   return items && `only ${items} are drawn; \`scroll\` gets more`;
 }
+
+const scrollsSideways = watched((grid, pass): boolean => {
+  const scrolls = (part: Element): boolean =>
+    part.scrollWidth > part.clientWidth + 1 && /auto|scroll/.test(styleOf(part, pass).overflowX);
+  const row = [...grid.querySelectorAll("[role=row],tr")].reduce<Element>(
+    (widest, each) => (widest === grid || each.scrollWidth > widest.scrollWidth ? each : widest),
+    grid,
+  );
+  const isCut =
+    boxOf(row, pass).left < boxOf(grid, pass).left - 1 ||
+    boxOf(row, pass).right > Math.min(boxOf(grid, pass).right, innerWidth) + 1;
+  return isCut || row.scrollWidth > grid.clientWidth + 1 || closest(row, scrolls) !== undefined;
+});
 
 function share(element: Element, indexAttribute: string, size: string | null, noun: string): string | undefined {
   const total = Number(size);

@@ -36,9 +36,11 @@ interface Request {
   append: boolean;
   /** The field is a cell's editor, and the cell is checked afterwards. */
   isInCell?: boolean;
+  /** Enter follows, and hands the value to the app. */
+  submits?: boolean;
 }
 
-export async function* fillTextField(field: TextField, { value, append, isInCell }: Request): Moves<Filled> {
+export async function* fillTextField(field: TextField, { value, append, isInCell, submits }: Request): Moves<Filled> {
   const expected = (append ? field.value : "") + value;
   rejectInvalidValue(field, expected, new Pass());
   const reread = readBack(field, expected);
@@ -56,10 +58,11 @@ export async function* fillTextField(field: TextField, { value, append, isInCell
 
   const { field: now, filled: result } = yield* rereadOrRetype(field, reread, append ? "" : value);
   await filled.whenLeft();
-  if (isInCell) return result;
+  if (isInCell || (submits && !suggests)) return result;
   // A page that has suggestions of its own switches those of the browser off.
   if (suggests || (field.autocomplete === "off" && timers.shortest !== undefined)) yield* answer(REQUEST_MS);
   if (suggests) await until(SILENT_MS, (pass) => popups.suggestions(pass).length > 0);
+  if (submits) return result;
   // A field that takes dates may open its calendar a moment later.
   if (DATE.test(value) && changes.count > changesBefore + 1) await until(CALENDAR_MS, () => popups.hasCalendar());
   const pass = new Pass();

@@ -18,6 +18,7 @@ export const fill = defineCommand({
     value: z.string().optional().describe("The text."),
     clear_before: z.boolean().optional().describe("Alone, empty the field. Switched off, append to it."),
     secret: z.boolean().default(false).describe("Mask this field from now on."),
+    submit: z.boolean().default(false).describe("Then press Enter in it."),
     ...actionParams,
   },
   args: ["target"],
@@ -36,7 +37,7 @@ export const fill = defineCommand({
     ...printAction(result, options),
     ...suggestions.map(({ ref, name }) => `${ref} option ${quote(name)}`),
   ],
-  mcp: { everyday: ["target", "value"] },
+  mcp: { everyday: ["target", "value", "submit"] },
 });
 
 export const type = defineCommand({

@@ -52,7 +52,7 @@ export async function settle(
   let now = outcome;
   if (now.pending || !now.changed || requests.started > before.requests) tab.painter.wake();
   // The browser routes input among frames by what it last painted.
-  else if (!now.leaving && tab.frames.connected.length === 1) tab.painter.stopIfIdle();
+  else if (update !== "delta" && !now.leaving && tab.frames.connected.length === 1) tab.painter.stopIfIdle();
   if (update === "signal" && !now.changed)
     now = (await atMost(SETTLE_MS, (limited) => frame.callUnchecked("finish", { patient: true }, limited))) ?? {
       ...now,

@@ -1,12 +1,16 @@
 import { check, fill, select, uncheck } from "#protocol/commands/forms.ts";
-import { TabreinError } from "#protocol/errors.ts";
+import { hasCode, TabreinError } from "#protocol/errors.ts";
 import type { ActionParams, ActionResult } from "#protocol/schemas.ts";
 import type { Target } from "#protocol/target.ts";
+import { parseChord } from "../../common/keys.ts";
 import { framesWithFills, plainClick } from "../actions/click.ts";
+import type { Delivered } from "../actions/deliver.ts";
 import { attemptStep } from "../actions/locate.ts";
 import { perform } from "../actions/perform.ts";
+import { sendKeys } from "../actions/send-keys.ts";
 import { settle } from "../actions/settle.ts";
 import { FrameGone } from "../cdp/frame.ts";
+import { IS_MAC } from "../cdp/keyboard.ts";
 import { handle, type PageContext } from "../pipeline/handler.ts";
 
 export const fillHandler = handle(fill, async (params, context) => {
@@ -17,11 +21,34 @@ export const fillHandler = handle(fill, async (params, context) => {
       "fill needs a value",
       "give --value or --value-env, or --clear to empty the field",
     );
-  const args = { value, append: clear === false, secret };
+  const args = { value, append: clear === false, secret, submits: params.submit };
   const filled = await perform(context, target, () => attemptStep(context, target, "fill", args));
   framesWithFills.add(filled.frame);
-  return { ...(await settle(filled, params, context)), ...filled.value };
+  const done = params.submit ? await submit(filled, target, context) : filled;
+  // The suggestions are gone by then.
+  return {
+    ...(await settle(done, params, context)),
+    ...filled.value,
+    ...(params.submit && { suggestions: undefined }),
+  };
 });
+
+async function submit(filled: Delivered, target: Target, context: PageContext): Promise<Delivered> {
+  const { tab, progress } = context;
+  // A field that sends itself off when it is full needs no Enter, and the next page must not get one.
+  if (filled.frame.gone || filled.outcome.leaving) return filled;
+  const enter = (): Promise<void> => tab.keyboard.press(parseChord("Enter", [], IS_MAC), progress);
+  const field = filled.element ? { ref: filled.element.ref } : target;
+  const { outcome } = await sendKeys(context, field, { count: 1 }, enter).catch((error: unknown) => {
+    if (!hasCode(error, "stale_ref")) throw error;
+    throw new TabreinError(
+      "stale_ref",
+      "the field was filled, and replaced before Enter was pressed",
+      "take a snapshot",
+    );
+  });
+  return { ...filled, outcome: { ...outcome, changed: true } };
+}
 
 export const selectHandler = handle(select, async (params, context) => {
   const { target, values } = params;

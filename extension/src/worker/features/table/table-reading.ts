@@ -35,7 +35,8 @@ const PAGE_FAULTS: ErrorCode[] = ["stale_ref", "ambiguous_target", "not_found", 
 
 const OBSTACLES = {
   stalled: "the table stopped drawing rows as it was scrolled; bring it into view and try again, or filter it",
-  columns: "some columns that the table declares were never drawn; it may have hidden them",
+  columns:
+    "some columns that the table declares were never drawn; the app may have switched them off, in a menu of columns",
 };
 
 const textOfRows = (rows: Cells[]): string =>
