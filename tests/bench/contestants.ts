@@ -1,5 +1,4 @@
-import { execFileSync } from "node:child_process";
-import { chmodSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
@@ -8,11 +7,8 @@ import { drive } from "../harness/agent.ts";
 import { PROGRAM } from "../harness/cli.ts";
 import { ROOT } from "../harness/site.ts";
 import { FIELD, FILTER, TICKS, TODOS } from "./pages.ts";
+import { AGENT_BROWSER, daemonOf, envFor, PEERS, peer, stopDaemon } from "./peers.ts";
 import { runProgram } from "./spawner.ts";
-
-const PEERS = join(import.meta.dirname, "peers");
-const peer = (path) => join(PEERS, "node_modules", path);
-const AGENT_BROWSER = peer(`agent-browser/bin/agent-browser-${process.platform}-${process.arch}`);
 
 export const BINARY = join(
   ROOT,
@@ -20,27 +16,6 @@ export const BINARY = join(
   "release",
   `tabrein-${process.platform === "darwin" ? "macos" : "linux"}-${process.arch}`,
 );
-
-export function installPeers() {
-  if (!existsSync(AGENT_BROWSER))
-    execFileSync("npm", ["install", "--no-package-lock", "--ignore-scripts", "--no-audit", "--no-fund"], {
-      cwd: PEERS,
-      stdio: "inherit",
-    });
-  chmodSync(AGENT_BROWSER, 0o755);
-  return JSON.parse(readFileSync(join(PEERS, "package.json"), "utf8")).dependencies;
-}
-
-/** All that a tool writes goes into its browser's temporary folder. */
-const envFor = ({ folder, port, home }) => ({
-  PATH: process.env.PATH,
-  HOME: folder,
-  TABREIN_HOME: home,
-  CI: "1",
-  CHROME_DEVTOOLS_MCP_NO_UPDATE_CHECKS: "1",
-  AGENT_BROWSER_CDP: port,
-  AGENT_BROWSER_SOCKET_DIR: folder,
-});
 
 const runner =
   (program, browser) =>
@@ -135,15 +110,6 @@ async function playwrightMcp(browser, flags) {
     add: (text) => call("browser_type", { target: FIELD, text, submit: true }),
   };
   return { ...server, ...tool, todos: stepByStep(tool) };
-}
-
-const daemonOf = ({ folder }) =>
-  readdirSync(folder)
-    .filter((name) => name.endsWith(".pid"))
-    .map((name) => Number(readFileSync(join(folder, name), "utf8")));
-
-function stopDaemon(browser) {
-  for (const pid of daemonOf(browser)) process.kill(pid);
 }
 
 /** Each starts a tool on a browser of its own. What it cannot do, or what another row already shows, it leaves out. */
