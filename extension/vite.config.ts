@@ -52,6 +52,7 @@ export default defineConfig({
           "storage",
           "tabGroups",
           "tabs",
+          "unlimitedStorage",
           "webNavigation",
           "webRequest",
         ],

@@ -9,11 +9,19 @@ export const WORK_PAGE = `<script>const did = (what) => record(location.search.s
   <input oninput="did(value)">
   ${Array.from({ length: BUTTONS }, (_, index) => `<button id="b${index}" onclick="did(id)">Step ${index}</button>`).join("")}`;
 
+/** For a site whose rule holds what is sent. A request that waits must not keep the page from answering. */
+export const SENDING_PAGE = WORK_PAGE.replace(
+  "record(",
+  `((text) => fetch("/record", { method: "POST", body: JSON.stringify(text) }).catch(() => {}))(`,
+);
+
+const WEBM = "GkXfo";
+
 /**
  * An agent that works until it is told to finish, and picks itself up after each failure. No two of its actions leave
- * the same record. `ledger` gets every action that it sends, and every error.
+ * the same record. `ledger` gets every action that it sends, and every error. One that `asks` sends no script, which the person would have to allow.
  */
-export function startBusyAgent({ name, mode, browser, url, random, ledger }) {
+export function startBusyAgent({ name, mode, browser, url, random, ledger, asks = false }) {
   let client = browser.connect({ name, ownerId: randomUUID() });
   let page = null;
   let place = null;
@@ -56,17 +64,31 @@ export function startBusyAgent({ name, mode, browser, url, random, ledger }) {
   const restart = async () => {
     const old = page;
     page = null;
-    await old.sessionStop();
+    await old?.sessionStop();
   };
   const click = (targetOf) => {
     const index = place.used++;
     return act([`b${index}`], () => page.click(targetOf(index)));
   };
+  const mock = async () => {
+    const path = `/mocked/${++count}`;
+    await page.routeAdd(path, { body: path });
+    const answer = await page.js(`fetch("${path}").then((response) => response.text(), () => "failed")`);
+    ledger.mocks.push({ path, answer });
+    await page.routeClear();
+  };
+  // After a lost answer, the agent does not know whether a video is being taken.
+  const unlessOutOfTurn = (error) => (/^(?:invalid_params|not_found)$/.test(error.code) ? null : Promise.reject(error));
+  const film = async () => {
+    const video = await page.videoStop().catch(unlessOutOfTurn);
+    if (video) ledger.videos.push(video.data.startsWith(WEBM));
+    else await page.videoStart().catch(unlessOutOfTurn);
+  };
   const steps = [
     () => click((index) => `#b${index}`),
     () => click((index) => place.refs[index]),
     () => act([`v${++count}`], () => page.fill("input", { value: `v${count}` })),
-    () => act([`s${++count}`], () => page.evaluate(`did("s${count}")`)),
+    ...(asks ? [] : [() => act([`s${++count}`], () => page.evaluate(`did("s${count}")`)), mock, film]),
     () => {
       const ids = [`b${place.used++}`, `b${place.used++}`];
       const flow = { steps: ids.map((id) => ({ click: { target: `#${id}` } })) };
@@ -88,6 +110,8 @@ export function startBusyAgent({ name, mode, browser, url, random, ledger }) {
         if (asker !== client) page = null;
         else ledger.errors.push(error);
         if (error.code === "session_ended") page = null;
+        // A session that was refused may not ask again for a while.
+        if (error.code === "permission_denied") await restart().catch(() => {});
         // A lost answer keeps its place: the same tab and the same refs have to work afterwards.
         if (error.code === "tab_gone") [place, recover] = [null, changeTab];
         await sleep(20);

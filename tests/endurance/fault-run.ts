@@ -1,11 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { JsonLines } from "../../native-host/src/client/framing.ts";
 import { until } from "../harness/browser.ts";
-import { startBusyAgent, WORK_PAGE } from "./busy-agent.ts";
+import { openPopup } from "../harness/person.ts";
+import { SENDING_PAGE, startBusyAgent, WORK_PAGE } from "./busy-agent.ts";
+import { startDeciding } from "./busy-person.ts";
+import { leftovers, tabsOf } from "./leftovers.ts";
 import { seeded } from "./seeded.ts";
 
 /** What a fault may cost an agent. */
-const EXPECTED = /^(?:connection_lost|tab_gone|session_ended)$/;
+const EXPECTED = /^(?:connection_lost|tab_gone|session_ended|permission_denied)$/;
 
 const tally = (words) =>
   Object.fromEntries(Object.entries(Object.groupBy(words, String)).map(([word, { length }]) => [word, length]));
@@ -27,20 +30,26 @@ function watchReplies() {
   return replies;
 }
 
-/** Breaks things at random while three agents work. All lists in `wrongs` have to be empty. */
+/** Breaks things at random while four agents work, one of them under Ask before sending. All lists in `wrongs` have to be empty. */
 export async function runFaults({ browser, site, seed, count }) {
   const random = seeded(seed);
   const url = site.add("/work", WORK_PAGE);
   const persons = await browser.personOpens(`${url}?person`);
   await persons.detach();
-  const tabs = async () => (await browser.devtools.targets()).filter(({ type }) => type === "page");
-  const before = (await tabs()).map(({ targetId }) => targetId);
+  const sendingUrl = site.add("/send", SENDING_PAGE).replace(site.origin, site.otherOrigin);
+  const popup = await openPopup(browser);
+  await popup.setRule(new URL(sendingUrl).host, "confirm");
+  await popup.detach();
+  const before = await tabsOf(browser);
+  const person = startDeciding(browser, seeded(seed + 1));
   const replies = watchReplies();
-  const ledger = { actions: [], errors: [] };
+  const ledger = { actions: [], errors: [], mocks: [], videos: [] };
   const probe = browser.connect();
   const agents = ["isolated", "group", "isolated"].map((mode, index) =>
     startBusyAgent({ name: `agent${index}`, mode, browser, url, ledger, random: seeded(seed * 10 + index) }),
   );
+  const asker = { name: "agent-asks", mode: "group", url: sendingUrl, asks: true };
+  agents.push(startBusyAgent({ ...asker, browser, ledger, random: seeded(seed * 10 + 3) }));
   const backInMs = { "kill the host": [], "stop the worker": [] };
   const timed = async (kind, cause) => {
     const startedAt = performance.now();
@@ -52,7 +61,7 @@ export async function runFaults({ browser, site, seed, count }) {
     "kill the host": (kind) => timed(kind, browser.killHost),
     "stop the worker": (kind) => timed(kind, browser.stopWorker),
     "close a tab": async () => {
-      const theirs = (await tabs()).filter((tab) => tab.url.includes("?agent"));
+      const theirs = (await tabsOf(browser)).filter((tab) => tab.url.includes("?agent"));
       const { targetId } = theirs[random.below(theirs.length)] ?? {};
       await browser.devtools.send("Target.closeTarget", { targetId }).catch(() => {});
     },
@@ -60,6 +69,7 @@ export async function runFaults({ browser, site, seed, count }) {
   };
 
   const done = [];
+  let allowed = [];
   try {
     while (done.length < count) {
       // Each fault falls into work, however slow the machine is.
@@ -72,31 +82,35 @@ export async function runFaults({ browser, site, seed, count }) {
     }
   } finally {
     await Promise.all(agents.map((agent) => agent.finish()));
+    allowed = await person.stop();
     replies.stop();
   }
 
-  const leftovers = async () => [
-    ...(await probe.call("session.list")).map(({ session_id: id }) => `session ${id}`),
-    ...(await tabs()).filter(({ targetId }) => !before.includes(targetId)).map((tab) => `tab ${tab.url}`),
-    ...(await tabs()).filter(({ attached }) => attached).map((tab) => `debugger on ${tab.url}`),
-    ...(await browser.inWorker("chrome.tabGroups.query({})")).map(({ title }) => `group ${title}`),
-  ];
   // An owner that went away while the host was down has 10 s to come back.
-  await until(async () => (await leftovers()).length === 0, "the clean-up", 20_000).catch(() => {});
-  const left = await leftovers();
+  await until(async () => (await leftovers(browser, probe, before)).length === 0, "the clean-up", 20_000).catch(
+    () => {},
+  );
+  const left = await leftovers(browser, probe, before);
   await probe.close();
 
   const times = tally(site.records);
+  const sent = site.records.filter((record) => record.startsWith(asker.name));
   const meant = new Set(ledger.actions.map(({ record }) => record));
   return {
     faults: tally(done),
     replies: replies.count,
     actions: tally(ledger.actions.map(({ outcome }) => outcome)),
+    sentWithConsent: sent.length,
+    mocked: ledger.mocks.filter(({ path, answer }) => answer === path).length,
+    videos: ledger.videos.length,
     backInMs,
     wrongs: {
       ranTwice: Object.keys(times).filter((record) => times[record] > 1),
       onWrongTab: Object.keys(times).filter((record) => !meant.has(record)),
       falseSuccess: ledger.actions.filter(({ record, outcome }) => outcome === "success" && !times[record]),
+      sentUnallowed: sent.filter((record) => !allowed.some((text) => text.includes(record))),
+      mockMissed: site.requests.filter((request) => request.includes("/mocked/")),
+      brokenVideos: ledger.videos.filter((isWebm) => !isWebm),
       answeredTwice: replies.repeated,
       oddErrors: ledger.errors
         .filter(({ code }) => !EXPECTED.test(code))

@@ -1,7 +1,6 @@
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
-import { setFlagsFromString } from "node:v8";
 import { messageOf } from "#protocol/errors.ts";
 import { LIMITS } from "#protocol/limits.ts";
 import type { Hello, ToHost } from "#protocol/native-messages.ts";
@@ -10,6 +9,7 @@ import { homeFolder } from "../client/home.ts";
 import { type BrowserRecord, knownBrowsers, markAway, publishRecord } from "../client/records.ts";
 import { pidBehindCmd } from "./browser-pid.ts";
 import { ClientSocket } from "./client-socket.ts";
+import { keepHeapSmall } from "./memory.ts";
 import { openNativePort } from "./native-port.ts";
 import { RequestLog } from "./request-log.ts";
 import { makePrivateFolder, removeSocket, restrictSocket, socketPath } from "./socket-path.ts";
@@ -20,8 +20,7 @@ const HOST_LANE = 0;
 /** The native-messaging host: a relay between the extension that launched it and the clients on its socket. */
 export function runHost(): void {
   process.umask(0o077);
-  // A relay keeps almost nothing, but under steady traffic V8 would let its heap grow by some 35 MB.
-  setFlagsFromString("--semi-space-growth-factor=1 --optimize-for-size");
+  keepHeapSmall();
   const run = homeFolder("run");
   const clients = new Map<number, ClientSocket>();
   const send = openNativePort(receive, shutDown);

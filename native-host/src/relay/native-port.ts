@@ -1,6 +1,7 @@
 import { Input, Output } from "chrome-native-messaging";
 import type { ToExtension, ToHost } from "#protocol/native-messages.ts";
 import { type Part, PartJoiner, PartSender, type Receipt } from "#protocol/parts.ts";
+import { collectGarbageSoon } from "./memory.ts";
 
 /** Sends a message. Those of one lane keep their order. A promise means that it is still being sent. */
 export type SendToExtension = (lane: number, message: ToExtension, json?: string) => Promise<void> | undefined;
@@ -19,6 +20,7 @@ export function openNativePort(onMessage: (message: ToHost) => void, onClose: ()
   process.stdin
     .pipe(new Input())
     .on("data", (received: ToHost | Part | Receipt) => {
+      if (received.type === "receipt" || received.type === "part") collectGarbageSoon();
       if (received.type === "receipt") return awaitingReceipt.shift()?.();
       const message = joiner.take(received);
       if (message) onMessage(message);

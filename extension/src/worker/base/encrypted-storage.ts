@@ -2,10 +2,12 @@
  * For what has to outlive the worker and must not be readable in a dump of its storage. The encrypted value is in
  * `storage.session`, which is never written to disk, and the key is in `storage.local`.
  */
+import { storeUntilBrowserQuits } from "./session-storage.ts";
 
+/** In base64. */
 interface Encrypted {
-  iv: number[];
-  data: number[];
+  iv: string;
+  data: string;
 }
 
 const ALGORITHM = "AES-GCM";
@@ -27,10 +29,10 @@ export async function loadEncrypted<Value>(name: string): Promise<Value | undefi
   key ??= loadKey();
   const { [name]: stored } = await chrome.storage.session.get<Record<string, Encrypted | undefined>>(name);
   if (!stored) return undefined;
-  const iv = new Uint8Array(stored.iv);
+  const iv = Uint8Array.fromBase64(stored.iv);
   // It fails when the person has cleared the extension's data, and the key with it.
   const json = await crypto.subtle
-    .decrypt({ name: ALGORITHM, iv }, await key, new Uint8Array(stored.data))
+    .decrypt({ name: ALGORITHM, iv }, await key, Uint8Array.fromBase64(stored.data))
     .catch(() => undefined);
   return json && JSON.parse(new TextDecoder().decode(json));
 }
@@ -48,5 +50,5 @@ async function write(name: string): Promise<void> {
   key ??= loadKey();
   const iv = crypto.getRandomValues(new Uint8Array(12));
   const data = new Uint8Array(await crypto.subtle.encrypt({ name: ALGORITHM, iv }, await key, json));
-  await chrome.storage.session.set({ [name]: { iv: [...iv], data: [...data] } satisfies Encrypted });
+  await storeUntilBrowserQuits({ [name]: { iv: iv.toBase64(), data: data.toBase64() } satisfies Encrypted });
 }

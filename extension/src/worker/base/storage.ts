@@ -1,3 +1,5 @@
+import { measureSessionStorage } from "./session-storage.ts";
+
 /**
  * The version of what is in `chrome.storage.local`: `browser`, `settings`, `stop`, `secretsKey` and the log's
  * pages `log:<n>`. A release that changes their form raises it, and migrates here before anything is read.
@@ -10,5 +12,6 @@ export async function openStorage(): Promise<boolean> {
   if (format === undefined) await chrome.storage.local.set({ format: FORMAT });
   // The page script shares a process with the page, which must not get at what is stored if it breaks in.
   await chrome.storage.local.setAccessLevel({ accessLevel: "TRUSTED_CONTEXTS" }).catch(() => {});
+  await measureSessionStorage();
   return format === undefined;
 }

@@ -7,6 +7,9 @@ import type { Sessions } from "../sessions/sessions.ts";
 /** A session keeps its latest ones. */
 const MAX_PER_SESSION = 100;
 
+/** A longer one is masked only until the worker restarts, since a page could fill the storage with it. */
+const MAX_STORED_LENGTH = 8192;
+
 const STORAGE_KEY = "secrets";
 
 interface Entry {
@@ -72,6 +75,9 @@ export class TypedSecrets {
   #set(entries: Entry[]): void {
     this.#entries = entries;
     this.#patterns = undefined;
-    saveEncrypted(STORAGE_KEY, entries);
+    saveEncrypted(
+      STORAGE_KEY,
+      entries.filter(({ value }) => value.length <= MAX_STORED_LENGTH),
+    );
   }
 }

@@ -6,6 +6,7 @@ import type { Target } from "#protocol/target.ts";
 import { verbOf } from "#protocol/verbs.ts";
 import { tryStep } from "../actions/locate.ts";
 import type { Progress } from "../base/progress.ts";
+import { needRoom } from "../base/session-storage.ts";
 import { announcements } from "../features/announcements.ts";
 import { dialogs } from "../features/dialogs.ts";
 import { withEvidence } from "../features/evidence.ts";
@@ -43,8 +44,11 @@ export async function onTab<Result>(
   const gate = context.gate.with({ session, lease, intent, findControl });
   const watch = requestWatch.of(lease);
   const { secret } = command;
-  if (secret && params[secret.flag ?? secret.param])
-    services.secrets.add(session, lease, String(params[secret.param] ?? ""));
+  if (secret && params[secret.flag ?? secret.param]) {
+    const value = String(params[secret.param] ?? "");
+    needRoom(value);
+    services.secrets.add(session, lease, value);
+  }
   // A click that closes its own tab has still happened.
   progress.abortWith(lease.signal, () => !progress.request.hasActed);
   try {

@@ -5,6 +5,7 @@ import type { Mode } from "#protocol/session-schemas.ts";
 import { BLANK } from "#protocol/url.ts";
 import type { RefCounter } from "../../common/ref-numbers.ts";
 import type { Progress } from "../base/progress.ts";
+import { needRoom } from "../base/session-storage.ts";
 import { stateChanged } from "../base/state-changes.ts";
 import type { SessionLimits } from "../policy/session-limits.ts";
 import { Hold, type HoldRecord } from "./hold.ts";
@@ -189,6 +190,7 @@ export class Session {
         `the session has ${LIMITS.tabsPerSession} tabs`,
         "close some with `tab close`",
       );
+    needRoom(this.id);
   }
 
   add(record: LeaseRecord): Lease {

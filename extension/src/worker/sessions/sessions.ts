@@ -6,6 +6,7 @@ import { LIMITS } from "#protocol/limits.ts";
 import type { ClientIdentity } from "#protocol/native-messages.ts";
 import { quote } from "#protocol/text.ts";
 import { bareUrl } from "#protocol/url.ts";
+import { needRoom, storeUntilBrowserQuits } from "../base/session-storage.ts";
 import { stateChanged } from "../base/state-changes.ts";
 import type { Consent } from "./consent.ts";
 import type { HoldRecord } from "./hold.ts";
@@ -148,6 +149,7 @@ export class Sessions {
   ): Session {
     if (this.#live.size >= LIMITS.sessions)
       throw new TabreinError("limit_exceeded", `${LIMITS.sessions} sessions are live`, "stop some with `session stop`");
+    needRoom({ name, sites });
     const id = name ?? this.#freshId();
     const now = Date.now();
     // A ref from an earlier session of this name must not come to mean something in this one.
@@ -231,7 +233,7 @@ export class Sessions {
     this.#isSaving = true;
     queueMicrotask(() => {
       this.#isSaving = false;
-      void chrome.storage.session.set<Stored>({
+      void storeUntilBrowserQuits<Stored>({
         sessions: this.all.map(({ record }) => forStorage(record)),
         closing: [...this.closing].map(({ record }) => forStorage(record)),
         ended: [...this.#ended],

@@ -8,6 +8,7 @@ import { snakeCase } from "#protocol/tool-method.ts";
 import { MASK, type RecordedAction } from "../../../common/page-api.ts";
 import type { TabContext } from "../../actions/context.ts";
 import { takeStep } from "../../actions/locate.ts";
+import { needRoom, takeRoom } from "../../base/session-storage.ts";
 import { maskUrlCredentials } from "../../policy/credentials.ts";
 import { maskSecrets } from "../../policy/secret-patterns.ts";
 import { canSee } from "../../policy/session-limits.ts";
@@ -67,6 +68,7 @@ class Recorder {
   }
 
   start(): void {
+    needRoom(this.#leased.tab.url);
     this.#variables = new RecordedVariables();
     this.#set({ steps: [], missed: 0 });
     this.#addNavigation(this.#leased.tab.url);
@@ -121,7 +123,7 @@ class Recorder {
   #add(step: RecordedStep): void {
     const recording = this.#active;
     if (!recording) return;
-    if (recording.steps.length < LIMITS.flowSteps) recording.steps.push(step);
+    if (recording.steps.length < LIMITS.flowSteps && takeRoom(step)) recording.steps.push(step);
     else recording.missed++;
     this.#leased.lease.save();
   }

@@ -4,6 +4,7 @@ import { LIMITS } from "#protocol/limits.ts";
 import { clip, quote } from "#protocol/text.ts";
 import { bareUrl } from "#protocol/url.ts";
 import { base64Size } from "../../base/base64.ts";
+import { needRoom } from "../../base/session-storage.ts";
 import { stateChanged } from "../../base/state-changes.ts";
 import type { PausedRequest } from "../../cdp/paused-request.ts";
 import { matchesUrl, mayMock, type Route } from "../../policy/routes.ts";
@@ -24,6 +25,9 @@ interface Kept extends Route {
 const stored = storedState<Kept[]>("routes");
 
 const sizeOf = ({ mock }: Route): number => base64Size(mock?.body ?? "");
+
+const small = (route: Kept): Kept =>
+  route.mock && sizeOf(route) > STORED_BODY ? { ...route, mock: { ...route.mock, body: "" }, isLost: true } : route;
 
 /** A session's mocks, the latest first, which is the order in which they are tried. */
 class Routes {
@@ -56,6 +60,7 @@ class Routes {
         `a session has at most ${LIMITS.routes} routes, with bodies of ${LIMITS.routeBytes} bytes in all`,
         "remove some with `route clear`",
       );
+    needRoom(small({ ...route, hits: 0 }));
     this.#set(all);
   }
 
@@ -95,8 +100,6 @@ class Routes {
 
   #set(all: Kept[]): void {
     this.#all = all;
-    const small = (route: Kept): Kept =>
-      route.mock && sizeOf(route) > STORED_BODY ? { ...route, mock: { ...route.mock, body: "" }, isLost: true } : route;
     this.#session.record.hasRoutes = this.hasAny;
     stored.set(this.#session, this.hasAny ? all.map(small) : undefined);
     stateChanged();
