@@ -54,6 +54,7 @@ function otherForms({ name, aliases, flags, moreArgs = [] }: CommandRow): string
 function commandSection(row: CommandRow): string[] {
   const command = COMMANDS.find(({ method }) => method === row.method);
   const revealed = command ? revealedFields(secrecyOf(command.result)) : [];
+  const timeout = command?.defaultTimeoutMs ? ` Default timeout: ${formatLimit("Ms", command.defaultTimeoutMs)}.` : "";
   const isShared = ({ param, kind }: Field): boolean =>
     kind === "target" ||
     param === "timeout_ms" ||
@@ -63,13 +64,13 @@ function commandSection(row: CommandRow): string[] {
     `### ${row.name}`,
     row.ownCli ? `${row.summary} On the command line, it is [\`flow run\`](#flow-run).` : row.summary + otherForms(row),
     table(
-      ["CLI", "Wire", ""],
+      ["CLI", "Wire", "Meaning"],
       [
         ...row.args.map((field) => fieldRow(field, true)),
         ...row.flags.filter((field) => !isShared(field)).map((field) => fieldRow(field, false)),
       ].map(([cli = "", ...rest]) => [row.ownCli ? "" : cli, ...rest]),
     ),
-    `${row.scope === "client" ? "Needs no browser" : `Method ${code(row.method)}`}${command?.effect === "none" ? "" : `, effect ${code(command?.effect ?? "")}`}. Result: ${command && resultFields(command.result, row)}.${revealed.length > 0 ? ` Not masked: ${revealed.map(code).join(", ")}.` : ""}`,
+    `${row.scope === "client" ? "Needs no browser" : `Method ${code(row.method)}`}${command?.effect === "none" ? "" : `, effect ${code(command?.effect ?? "")}`}. Result: ${command && resultFields(command.result, row)}.${revealed.length > 0 ? ` Not masked: ${revealed.map(code).join(", ")}.` : ""}${timeout}`,
   ];
 }
 
@@ -82,7 +83,7 @@ function localSections(): string[] {
     `### ${command.parent === program ? "" : `${command.parent?.name()} `}${command.name()}`,
     command.description(),
     table(
-      ["CLI", ""],
+      ["CLI", "Meaning"],
       [
         ...command.registeredArguments.map((argument) => [
           code(argument.required ? `<${argument.name()}>` : `[${argument.name()}]`),
@@ -113,20 +114,20 @@ export function reference(): string {
     "`npm run docs` writes this page from the command definitions.",
     "## Flags of every command",
     table(
-      ["CLI", ""],
+      ["CLI", "Meaning"],
       Object.entries(GLOBAL_FLAGS).map(([usage, description]) => [code(usage), description]),
     ),
-    `Commands that work on a page also take these. The default timeout is 30 s. Their result has ${code("tab_id")} and, when there is something to say, ${Object.keys(
+    `Commands that work on a page also take these. The default timeout is 30 s, unless a command states another. Their result has ${code("tab_id")} and, when there is something to say, ${Object.keys(
       PageResult.shape,
     )
       .filter((field) => field !== "tab_id")
       .map(code)
       .join(", ")}.`,
-    table(["CLI", "Wire", ""], clickFlags(PAGE_PARAMS)),
+    table(["CLI", "Wire", "Meaning"], clickFlags(PAGE_PARAMS)),
     "## Targets",
-    'A target is a positional ref or CSS selector, or one of the first seven kinds below. On the wire it is an object with these fields, or a string. A string may also be `text=Save`, likewise with `label`, `placeholder`, `role` or `test_id`, or a role and a name, as in `button "Save"`. A ref needs no `@`.',
+    'A target is a positional ref or CSS selector, or one of the first seven kinds below. On the wire it is an object with these fields, or a string. A string may also be `text=Save`, likewise with `label`, `placeholder`, `role` or `test_id`, or a role and a name, as in `button "Save"` or `role=button[name="Save"]`. A ref needs no `@`.',
     table(
-      ["CLI", "Wire", ""],
+      ["CLI", "Wire", "Meaning"],
       Object.entries(TARGET_FIELDS).map(([field, description]) => [
         code(`--${field.replace("_", "-")}`),
         code(field),
@@ -138,7 +139,7 @@ export function reference(): string {
       .filter((field) => !(field in PageResult.shape))
       .map(code)
       .join(", ")}. Actions also take:`,
-    table(["CLI", "Wire", ""], clickFlags(ACTION_PARAMS)),
+    table(["CLI", "Wire", "Meaning"], clickFlags(ACTION_PARAMS)),
     ...[...Map.groupBy(rows, ({ group }) => group)].flatMap(([group, members]) => [
       `## ${group}`,
       ...members.flatMap(commandSection),

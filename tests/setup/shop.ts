@@ -11,7 +11,7 @@ export const CHECKOUT = `<h1>Checkout</h1>
   <ul><li><input type=checkbox id=wrap> Gift wrap<li><input type=checkbox> Express</ul>
   <label>Password <input type=password id=password></label>
   <label>Receipt <input type=file id=receipt></label>
-  <label>Coupon <input onkeydown="record({key: event.key})"></label>
+  <label>Coupon <input onkeydown="event.key === 'Enter' && record({coupon: value})"></label>
   <button onclick="order()">Place order</button>
   <p id=total></p>
 </div>

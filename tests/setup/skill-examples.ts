@@ -32,7 +32,7 @@ export async function runSkillExamples(shell, { browser, site, person }) {
   }
   expect(site.records.slice(0, 5)).toEqual([
     { email: "ann@example.com" },
-    { key: "Enter" },
+    { coupon: "SPRING" },
     { country: "Singapore", wrap: true, password: "s3cret", receipt: "receipt.pdf" },
     { api: 200 },
     { api: 500 },
