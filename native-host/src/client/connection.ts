@@ -33,6 +33,9 @@ interface Pending {
 /** A connection that is silent for one whole interval gets a ping, and is closed after another. */
 const HEARTBEAT_MS = 10_000;
 
+/** A ping waits behind a large request, which gets to the extension at least this fast, even on a busy machine. */
+const BYTES_PER_MS = 250;
+
 /** One socket to one host. Requests may be pipelined. It is never reopened, and no request is ever sent twice. */
 export class Connection {
   onEvent: (event: EventMessage) => void = () => {};
@@ -42,6 +45,7 @@ export class Connection {
   readonly #pending = new Map<RequestId, Pending>();
   #requests = 0;
   #silentIntervals = 0;
+  #sentBy = 0;
   #failure: Error | undefined;
 
   /** `address` is a socket's path or `host:port`. */
@@ -96,6 +100,7 @@ export class Connection {
       );
     }
     this.#socket.write(line);
+    this.#sentBy = Math.max(this.#sentBy, Date.now()) + line.length / BYTES_PER_MS;
     const cancel = (): void => void this.request(CANCEL, { rpc_id: id }).catch(() => {});
     signal?.addEventListener("abort", cancel);
     try {
@@ -136,6 +141,7 @@ export class Connection {
   }
 
   #onHeartbeat(): void {
+    if (Date.now() < this.#sentBy && this.#pending.size > 0) return;
     if (++this.#silentIntervals > 2) this.close();
     else if (this.#silentIntervals === 2) this.request(PING, {}).catch(() => {});
   }
