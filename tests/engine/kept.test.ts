@@ -54,3 +54,29 @@ test.for(SEEDS)(
     expect(texts.size, "rounds that changed the snapshot").toBeGreaterThan(ROUNDS / 3);
   },
 );
+
+test.for([
+  [
+    "a field's message that stands elsewhere",
+    `<div><input aria-label="Age" aria-invalid="true" aria-describedby="why"></div><p id="why">Too low</p>`,
+    `why.textContent = "Too high"`,
+    'invalid because "Too high"',
+  ],
+  [
+    "another row that has come to have the same name",
+    `<ul><li><input type="checkbox"><b>Ann</b> <p>Oslo</p><li><input type="checkbox"><b id="other">Bob</b> <p>Rome</p></ul>`,
+    `other.textContent = "Ann"`,
+    'checkbox near "Ann Oslo"',
+  ],
+  [
+    "a rule that a script has changed",
+    `<style>p { display: none }</style><div><p>Sale</p></div>`,
+    `document.styleSheets[0].cssRules[0].style.display = "block"`,
+    '"Sale"',
+  ],
+])("follows %s", async ([, body, change, expected], { open }) => {
+  const page = await open(body);
+  expect(await page.text()).not.toContain(expected);
+  await page.js(change);
+  expect(await page.text()).toContain(expected);
+});
