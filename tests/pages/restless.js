@@ -109,7 +109,7 @@ const CHANGES = {
   style: ([name, ...values] = pick(PROPERTIES)) => any().style.setProperty(name, pick(values)),
   width: () => any("col,.box,.bar > *")?.style.setProperty("width", pick(["0", "90px", "400px", "2000px"])),
   rule: ([name, ...values] = pick(PROPERTIES)) => pick(rules()).style.setProperty(name, pick(values)),
-  value: () => Object.assign(any("input,textarea") ?? {}, { value: pick([word(), ""]) }),
+  value: () => Object.assign(any("input:not([type]),textarea") ?? {}, { value: pick([word(), ""]) }),
   tick: () => Object.assign(any("input") ?? {}, { [pick(["checked", "indeterminate"])]: pick([true, true, false]) }),
   master: () => document.getElementById("master")?.click(),
   choose: () => Object.assign(any("select") ?? {}, { selectedIndex: below(2) }),
