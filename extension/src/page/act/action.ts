@@ -18,9 +18,9 @@ const FOREIGN_PRESS_MS = 5000;
 
 /**
  * A page may draw a menu in steps, of which each sets the next going in a way that cannot be followed. So it is at rest
- * only after a frame without a change. One that always changes is given this many.
+ * only after a frame without a change, or two once it has changed that late. One that always changes is given this many.
  */
-const MAX_ROUNDS = 6;
+const MAX_ROUNDS = 8;
 
 const MOVES_OR_HIDES =
   /^(?:opacity|transform|translate|scale|visibility|(?:max)?(?:height|width)|top|left|right|bottom|gridTemplateRows|clipPath)$/i;
@@ -186,14 +186,16 @@ class Action {
   async settle(ms: number, waitsUntilIdle: boolean = false): Promise<InputOutcome> {
     const deadline = performance.now() + ms;
     const leftMs = (): number => deadline - performance.now();
-    for (let round = 0, seen = -1; round < MAX_ROUNDS && seen !== changes.count && leftMs() > 0; round++) {
-      seen = changes.count;
+    for (let round = 0, quietRoundsLeft = 1; round < MAX_ROUNDS && quietRoundsLeft > 0; round++) {
+      if (round > 0 && leftMs() <= 0) return { ...this.#outcome(), pending: true };
+      const seen = changes.count;
       await waitForQueuedTasks();
       if (waitsUntilIdle && round === 0 && !(await untilIdle(leftMs()))) return { ...this.#outcome(), pending: true };
       await timers.drained(MAX_PENDING_MS, leftMs());
       const finishes = this.#animations().map(({ finished }) => finished);
       if (finishes.length > 0)
         await Promise.race([Promise.allSettled(finishes), new Promise((resolve) => setTimeout(resolve, leftMs()))]);
+      quietRoundsLeft = seen === changes.count ? quietRoundsLeft - 1 : 2;
     }
     return this.#outcome();
   }

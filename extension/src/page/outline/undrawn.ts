@@ -1,5 +1,5 @@
 /** Lists, grids and editors that draw only the part that is in view. */
-import { boxOf, type Pass, styleOf, watched } from "../dom/pass.ts";
+import { boxOf, cutsOverflow, type Pass, styleOf, watched } from "../dom/pass.ts";
 import { builtIn, closest } from "../dom/tree.ts";
 import { readAnew } from "../keeping/memos.ts";
 import type { OutlineNode } from "./node.ts";
@@ -10,7 +10,7 @@ export function declaredRest(element: Element, role: string, pass: Pass): string
   if (isGrid) {
     const rows = share(element, "aria-rowindex", element.getAttribute("aria-rowcount"), "rows");
     const columns = share(element, "aria-colindex", element.getAttribute("aria-colcount"), "columns");
-    const areHidden = columns !== undefined && !scrollsSideways(element, pass);
+    const areHidden = columns !== undefined && !keepsRoomForColumns(element, pass);
     const undrawn = [rows, !areHidden && columns].filter(Boolean).join(" and ");
     const notes = [
       undrawn && `only ${undrawn} are drawn; \`scroll\` or \`table --all\` gets more`,
@@ -25,17 +25,21 @@ export function declaredRest(element: Element, role: string, pass: Pass): string
   return items && `only ${items} are drawn; \`scroll\` gets more`;
 }
 
-const scrollsSideways = watched((grid, pass): boolean => {
-  const scrolls = (part: Element): boolean =>
-    part.scrollWidth > part.clientWidth + 1 && /auto|scroll/.test(styleOf(part, pass).overflowX);
-  const row = [...grid.querySelectorAll("[role=row],tr")].reduce<Element>(
-    (widest, each) => (widest === grid || each.scrollWidth > widest.scrollWidth ? each : widest),
-    grid,
+/** Less than this is borders and a scroll bar. */
+const MIN_COLUMN_WIDTH = 40;
+
+/** Whether the grid scrolls sideways over more than its widest row has cells for. */
+const keepsRoomForColumns = watched((grid, pass): boolean => {
+  const rows = [...grid.querySelectorAll("[role=row],tr")].slice(0, 50).map((row) => {
+    const cells = [...row.querySelectorAll("[aria-colindex]:not([aria-colindex] *)")];
+    return { row, width: cells.reduce((sum, cell) => sum + boxOf(cell, pass).width, 0) };
+  });
+  const widest = rows.toSorted((a, b) => b.width - a.width)[0];
+  const view = closest(
+    widest?.row ?? grid,
+    (outer) => cutsOverflow(outer, pass) && outer.scrollWidth > outer.clientWidth + 1,
   );
-  const isCut =
-    boxOf(row, pass).left < boxOf(grid, pass).left - 1 ||
-    boxOf(row, pass).right > Math.min(boxOf(grid, pass).right, innerWidth) + 1;
-  return isCut || row.scrollWidth > grid.clientWidth + 1 || closest(row, scrolls) !== undefined;
+  return view !== undefined && view.scrollWidth - (widest?.width ?? 0) > MIN_COLUMN_WIDTH;
 });
 
 function share(element: Element, indexAttribute: string, size: string | null, noun: string): string | undefined {
