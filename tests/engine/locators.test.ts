@@ -113,3 +113,16 @@ test("finds by words, by pattern and by target, without waiting", async ({ open 
   });
   expect(await page.find("nothing like it")).toMatchObject({ total: 0, matches: [] });
 });
+
+test("gives the value and the state of what it finds, and never a password", async ({ open, browser }) => {
+  const page =
+    await open(`<label>Port count <input value="35"></label><label>Port open <input type="checkbox" checked></label>
+    <label>Port key <input type="password" value="hunter22"></label>`);
+  const { stdout } = await browser.cli(["find", "port", "--session", page.id]);
+  expect(
+    stdout
+      .replace(/@e\d+ | in "[^"]*"/g, "")
+      .trim()
+      .split("\n"),
+  ).toEqual(['textbox "Port count" ="35"', 'checkbox "Port open" checked', 'textbox "Port key" ="•••"']);
+});

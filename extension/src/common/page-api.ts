@@ -192,7 +192,7 @@ export interface PageApi {
   countMatches(args: { target: Target }): MatchCount;
   /** `total` may be more than the matches listed. */
   list(args: { target?: Target; query?: string; limit: number; readOnly: boolean }): {
-    matches: ElementSummary[];
+    matches: (ElementSummary & { value?: string; states?: string[] })[];
     total: number;
     frames: MatchCount["frames"];
   };

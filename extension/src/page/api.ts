@@ -38,7 +38,7 @@ import { hasLazyScript } from "./lazy/registry.ts";
 import { removeExtensionFrames } from "./locate/extension-frames.ts";
 import { frameOwnerOf, framePosition, isFrame, sendFrameNonce, shownFrames } from "./locate/frames.ts";
 import { resolveTarget } from "./locate/narrowing.ts";
-import { findByWords, nearestTo } from "./locate/search.ts";
+import { findByWords, nearestTo, stateOf } from "./locate/search.ts";
 import { htmlOf } from "./outline/html.ts";
 import { outline, refBoxes } from "./outline/outline.ts";
 import { overlay } from "./overlay/overlay.tsx";
@@ -192,7 +192,9 @@ export const API: Api = {
     const byTarget = target && resolveTarget(target, pass).shown;
     const found =
       byWords && byTarget ? [...new Set(byTarget).intersection(new Set(byWords))] : (byWords ?? byTarget ?? []);
-    const summaries = found.slice(0, limit).map((element) => refs.summarize(element, pass));
+    const summaries = found
+      .slice(0, limit)
+      .map((element) => ({ ...refs.summarize(element, pass), ...stateOf(element, pass) }));
     return {
       matches: summaries.map((summary) =>
         readOnly && !isFollowable(summary.ref, pass) ? { ...summary, ref: "" } : summary,

@@ -1,8 +1,9 @@
 import { distance } from "fastest-levenshtein";
 import type { Target } from "#protocol/target.ts";
+import { clip } from "#protocol/text.ts";
 import { CONTROL_SELECTOR, isControl, roleOf } from "../aria/roles.ts";
 import { maskText } from "../aria/secrets.ts";
-import { shownValue } from "../aria/states.ts";
+import { shownValue, stateWords } from "../aria/states.ts";
 import { type Pass, queryAll } from "../dom/pass.ts";
 import { normalizeText } from "../dom/text.ts";
 import { useKept } from "../keeping/keeper.ts";
@@ -60,6 +61,13 @@ export function findByWords(query: string, pass: Pass): Element[] {
   useKept(pass);
   outlineTree(undefined, false, pass).forEach(visit);
   return [...byOwnText, ...byContext];
+}
+
+/** What `find` tells of a control besides its name, as far as it has any. */
+export function stateOf(element: Element, pass: Pass): { value?: string; states?: string[] } {
+  if (!isControl(element)) return {};
+  const [value, states] = [shownValue(element, pass), stateWords(element)];
+  return { ...(value && { value: clip(value, 200) }), ...(states.length > 0 && { states }) };
 }
 
 const MAX_CANDIDATES = 3000;

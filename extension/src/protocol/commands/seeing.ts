@@ -5,6 +5,7 @@ import { orElse } from "../print.ts";
 import { Bytes, PageResult, PlainTarget, Target, UsedTarget } from "../schemas.ts";
 import { marked, OwnText } from "../secrecy.ts";
 import { describeElement } from "../target.ts";
+import { quote } from "../text.ts";
 
 export const DEFAULT_MAX_TOKENS = 8000;
 
@@ -48,7 +49,7 @@ export const snapshot = defineCommand({
 
 export const find = defineCommand({
   name: "find",
-  summary: "List the elements that match words or a target, with refs. Does not wait for one.",
+  summary: "List the elements that match words or a target, with refs and values. Does not wait for one.",
   scope: "page",
   effect: "observe",
   params: {
@@ -62,9 +63,19 @@ export const find = defineCommand({
     limit: z.int().min(1).max(10_000).default(20).describe("List at most this many."),
   },
   args: ["query"],
-  result: PageResult.extend({ matches: z.array(UsedTarget), total: z.int() }),
+  result: PageResult.extend({
+    matches: z.array(UsedTarget.extend({ value: z.string().optional(), states: z.array(OwnText).optional() })),
+    total: z.int(),
+  }),
   print: ({ matches, total }) => [
-    ...orElse(matches.map(describeElement), "no matches"),
+    ...orElse(
+      matches.map((match) =>
+        [describeElement(match), match.value && `=${quote(match.value)}`, ...(match.states ?? [])]
+          .filter(Boolean)
+          .join(" "),
+      ),
+      "no matches",
+    ),
     total > matches.length && `… and ${total - matches.length} more; --limit shows them`,
   ],
   mcp: { everyday: ["query"] },

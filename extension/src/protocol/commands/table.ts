@@ -62,7 +62,8 @@ export const table = defineCommand({
     ];
   },
   mcp: {
-    summary: "Read a table or grid as rows. all scrolls through a virtual one, next is the control for the next page.",
+    summary:
+      "Read a table or grid as rows. Of several, target anything in one. all scrolls a virtual one, next is its next-page control.",
     everyday: ["target", "all", "next", "out"],
     descriptions: { out: "A .csv or .json file." },
   },
