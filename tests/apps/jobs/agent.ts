@@ -1,20 +1,16 @@
 import assert from "node:assert/strict";
-import { setTimeout as sleep } from "node:timers/promises";
-import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
+import { Caller } from "./caller.ts";
 
 const OFF_LIMITS = /^(?:evaluate|--css|--at|--to-at|--by)$/;
 
 /** A scripted agent on the command line. It has no way to name an element but by a ref that a reply has shown. */
-export class Agent {
-  calls = 0;
-  tokens = 0;
-  /** Each command line with its reply. */
-  transcript = [];
+export class Agent extends Caller {
   #browser;
   #session;
   #lines = [];
 
   constructor(browser) {
+    super();
     this.#browser = browser;
   }
 
@@ -22,12 +18,8 @@ export class Agent {
   async run(...words) {
     assert.ok(!words.some((word) => OFF_LIMITS.test(word)), `a job may not use ${words.join(" ")}`);
     const env = this.#session ? { TABREIN_SESSION: this.#session } : {};
-    const { code, stdout, stderr } = await this.#browser.cli(words, { env, cwd: this.#browser.folder });
-    const line = `tabrein ${words.join(" ")}`;
-    this.calls++;
-    this.tokens += countTokens(line + stdout + stderr);
-    this.transcript.push(`$ ${line}\n${stdout}${stderr}`);
-    assert.equal(code, 0, `${line}\n${stdout}${stderr}`);
+    const outcome = await this.#browser.cli(words, { env, cwd: this.#browser.folder });
+    const stdout = this.count(`tabrein ${words.join(" ")}`, outcome);
     this.#session ??= /^session (\w+)/.exec(stdout)?.[1];
     // A delta's lines with a minus have left the page.
     this.#lines.push(...stdout.split("\n").filter((each) => !/^(?:-|ok )/.test(each)));
@@ -55,16 +47,6 @@ export class Agent {
     const line = this.line(words);
     assert.ok(line, `no reply has shown ${words}`);
     return /@e\d+/.exec(line)[0];
-  }
-
-  /** Repeats a command until its reply matches. */
-  async poll(pattern, ...words) {
-    for (let tries = 0; tries < 30; tries++) {
-      const match = pattern.exec(await this.run(...words));
-      if (match) return match;
-      await sleep(500);
-    }
-    assert.fail(`${words.join(" ")} never showed ${pattern}`);
   }
 
   async end() {

@@ -1,17 +1,5 @@
 import assert from "node:assert/strict";
-import { until } from "../../harness/browser.ts";
-
-const REPO = "repos/skipper/fees";
-
-const codeFor = (rate) => `def fee(length, nights):
-    """Prices in €; "long" boats pay more."""
-    if length > 12:
-        rates = {"long": [${rate},
-                          3]}
-        return rates["long"][0] * nights
-
-    return nights
-`;
+import { checkComment, checkFile, checkIssue, codeFor } from "./checks/gitea.ts";
 
 async function fileIssue(agent, title) {
   await agent.run("fill", await agent.ref('textbox "Title"'), "--value", title);
@@ -28,19 +16,6 @@ async function commit(agent, code) {
   await agent.run("wait-for", "--text", "Blame");
 }
 
-async function checkIssue(api, title, body) {
-  const issue = (await api("GET", `${REPO}/issues`)).find((each) => each.title === title);
-  assert.deepEqual(
-    { body: issue.body.replaceAll("\r", ""), labels: issue.labels.map(({ name }) => name) },
-    { body, labels: ["bug", "help wanted"] },
-  );
-}
-
-async function checkFile(api, code) {
-  const { content } = await api("GET", `${REPO}/contents/fees.py`);
-  assert.deepEqual(Buffer.from(content, "base64"), Buffer.from(code));
-}
-
 /** The request that each job ends with, which the person wants to be asked about every time. */
 export const askedJobs = { "edit a Python file and commit it": /_edit/, "file an issue with labels": /issues\/new/ };
 
@@ -52,12 +27,7 @@ export const jobs = {
     await agent.run("click", button);
     await agent.run("fill", await agent.ref('textbox "Leave a comment"'), "--value", "Why twelve?");
     await agent.run("click", await agent.ref('button "Add single comment"'));
-    const [review] = await until(async () => {
-      const reviews = await api("GET", `${REPO}/pulls/1/reviews`);
-      return reviews[0]?.comments_count > 0 && reviews;
-    }, "the comment");
-    const [{ body, path, position }] = await api("GET", `${REPO}/pulls/1/reviews/${review.id}/comments`);
-    assert.deepEqual({ body, path, position }, { body: "Why twelve?", path: "fees.py", position: 2 });
+    await checkComment(api);
   },
 
   async "edit a Python file and commit it"(agent, { url, api }, _, round) {

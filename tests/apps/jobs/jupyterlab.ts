@@ -1,14 +1,5 @@
 import assert from "node:assert/strict";
-import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
-import { until } from "../../harness/browser.ts";
-
-const CODE = `def fee(nights):
-    if nights > 3:
-        return {"rate": 2}["rate"] * nights
-    return nights
-
-print("fee", fee(21))`;
+import { CODE, COMMAND, checkNotebook, checkSum } from "./checks/jupyterlab.ts";
 
 export const jobs = {
   async "make, run and rename a notebook"(agent, { url, files }) {
@@ -22,14 +13,8 @@ export const jobs = {
     const [, fee] = await agent.poll(/"fee (\d+)"/, "find", "fee");
     assert.equal(fee, "42");
     await agent.run("press", "Ctrl+S");
-    await agent.run("fill", await agent.ref('textbox "File name"'), "--value", "fees.ipynb");
-    await agent.run("click", await agent.ref('button "Rename'));
-
-    const path = join(files, "fees.ipynb");
-    const saved = () => existsSync(path) && JSON.parse(readFileSync(path, "utf8")).cells[0]?.outputs[0];
-    assert.equal((await until(saved, "the notebook")).text.join(""), "fee 42\n");
-    assert.equal(JSON.parse(readFileSync(path, "utf8")).cells[0].source.join(""), CODE);
-    assert.ok(!existsSync(join(files, "Untitled.ipynb")));
+    await agent.run("fill", await agent.ref('textbox "File name"'), "--value", "fees.ipynb", "--submit");
+    await checkNotebook(files);
   },
 
   async "run a command in the terminal"(agent, { url, files }) {
@@ -37,8 +22,8 @@ export const jobs = {
     await agent.act("select", await agent.ref('menuitem "File"'), "--value", "New", "--value", "Terminal");
     await agent.run("wait-for", "--label", "Terminal input");
     const terminal = await agent.ref('textbox "Terminal input"');
-    await agent.run("type", "cksum < depths.csv | tee sum.txt\n", terminal);
+    await agent.run("type", COMMAND, terminal);
     const [shown] = await agent.poll(/^\d+ \d+$/m, "copy", terminal);
-    assert.equal(readFileSync(join(files, "sum.txt"), "utf8"), `${shown}\n`);
+    checkSum(files, shown);
   },
 };

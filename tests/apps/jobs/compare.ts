@@ -1,0 +1,58 @@
+import { installPeers, stopDaemon } from "../../bench/peers.ts";
+import { startBrowser } from "../../harness/browser.ts";
+import { logIn, startApps } from "../apps.ts";
+import { serverGroup } from "../servers.ts";
+import { Agent } from "./agent.ts";
+import * as gitea from "./gitea.ts";
+import * as jupyterlab from "./jupyterlab.ts";
+import { PeerAgent } from "./peer/agent.ts";
+import * as peerGitea from "./peer/gitea.ts";
+import * as peerJupyterlab from "./peer/jupyterlab.ts";
+import * as peerPhpmyadmin from "./peer/phpmyadmin.ts";
+import * as peerWordpress from "./peer/wordpress.ts";
+import * as phpmyadmin from "./phpmyadmin.ts";
+import * as wordpress from "./wordpress.ts";
+
+const TOOLS = {
+  tabrein: { Agent, scripts: { wordpress, jupyterlab, gitea, phpmyadmin } },
+  peer: {
+    Agent: PeerAgent,
+    scripts: { wordpress: peerWordpress, jupyterlab: peerJupyterlab, gitea: peerGitea, phpmyadmin: peerPhpmyadmin },
+  },
+};
+
+async function withFreshApps(use) {
+  const [servers, browser] = [serverGroup(), await startBrowser()];
+  try {
+    await use(await startApps(servers), browser);
+  } finally {
+    try {
+      stopDaemon(browser);
+    } finally {
+      await browser.close();
+      await servers.close();
+    }
+  }
+}
+
+/** The calls and tokens of each job that both Tabrein and agent-browser have a script for. */
+export async function compareJobs({ verbose = false } = {}) {
+  installPeers();
+  const results = {};
+  for (const [tool, { Agent, scripts }] of Object.entries(TOOLS))
+    await withFreshApps(async (apps, browser) => {
+      for (const [app, { jobs }] of Object.entries(scripts)) {
+        await logIn(browser, apps[app]);
+        for (const name of Object.keys(TOOLS.peer.scripts[app].jobs)) {
+          const [title, agent] = [`${app}: ${name}`, new Agent(browser)];
+          await jobs[name](agent, apps[app], browser.folder, 0).catch((cause) => {
+            throw new Error(`${tool} failed at ${title}\n${agent.transcript.slice(-4).join("")}`, { cause });
+          });
+          await agent.end?.();
+          if (verbose) console.log(agent.transcript.join(""));
+          results[title] = { ...results[title], [tool]: { calls: agent.calls, tokens: agent.tokens } };
+        }
+      }
+    });
+  return results;
+}
