@@ -40,6 +40,7 @@ test.for([
   [`click 'button "Save"'`, { click: { target: { role: "button", name: "Save" } } }],
   ["--session a goto a.test", { navigate: { url: "a.test", session_id: "a" } }],
   ["eval 1 -s a", { evaluate: { expression: "1", session_id: "a" } }],
+  ["type label=Name Ann", { type: { text: "Ann", target: { label: "Name" } } }],
   ["back", { "navigate-back": {} }],
   ["browser_tab_create a.test", { "tab create": { url: "a.test" } }],
   ["tabs", { "tab list": {} }],

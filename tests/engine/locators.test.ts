@@ -126,3 +126,12 @@ test("gives the value and the state of what it finds, and never a password", asy
       .split("\n"),
   ).toEqual(['textbox "Port count" ="35"', 'checkbox "Port open" checked', 'textbox "Port key" ="•••"']);
 });
+
+test("takes a field's title for its label, unless another field has that label", async ({ open }) => {
+  const page = await open(
+    `<input id="a" title="File name"><input id="b" title="Folder"><label>Folder <input id="c"></label>`,
+  );
+  await page.fill("label=File name", { value: "1" });
+  await page.fill("label=Folder", { value: "2" });
+  expect(await page.js("[a.value, b.value, c.value]")).toEqual(["1", "", "2"]);
+});

@@ -8,6 +8,8 @@ import type { CommandRow, Field } from "./command-table.ts";
 const SELECTOR =
   /^[#.][a-z_\\-][^/]*$|^[\w*-]*(?:#[a-z_]|\[[\w-]+[\]=^$*~|])|\w > \w|^(?:input|textarea|select|div|span|img|form|body)(?:$|[.:]\w)/i;
 
+const NAMES_FIELD = /^(?:label|placeholder|test_?id)=./i;
+
 const FILE = /\.(?:png|jpe?g|pdf|csv|json)$/i;
 
 const isRef = (word: string): boolean => refNumber(word) !== undefined;
@@ -42,9 +44,10 @@ export function assignWords(row: CommandRow, allWords: string[], given: string[]
   });
   const [first = "", second] = words;
   const slots = [...row.args.filter(isOpen), ...more.filter(({ choices }) => !choices)];
-  // `type e1 hello` and `press e1 Enter`.
+  // `type e1 hello`, `type label=Name hello` and `press e1 Enter`.
   if (slots[1]?.kind === "target" && second !== undefined && !isTarget(second))
-    if (isRef(first) || (slots[0]?.param === "key" && isTarget(first))) words.splice(0, 2, second, first);
+    if (isRef(first) || NAMES_FIELD.test(first) || (slots[0]?.param === "key" && isTarget(first)))
+      words.splice(0, 2, second, first);
   // In `fill e1 --text hello`, the ref is not the text.
   const hasTwoTargets =
     given.includes("target") && (row.args[0]?.kind === "target" ? isRef(first) : words.length > slots.length);

@@ -57,7 +57,14 @@ export function writeProgramFiles(receipt: Receipt): ProgramFiles {
 
 /** A browser that was started from the desktop has neither the shell's PATH nor its TABREIN_HOME. */
 export function shellLauncher(command: string[]): string {
-  return `#!/bin/sh\nexport TABREIN_HOME=${shellWord(tabreinHome())}\nexec ${command.map(shellWord).join(" ")} "$@"\n`;
+  const lines = [
+    "#!/bin/sh",
+    `export TABREIN_HOME=${shellWord(tabreinHome())}`,
+    // Otherwise glibc keeps the memory of the 64 KiB buffers in which a large message has arrived.
+    "export MALLOC_MMAP_THRESHOLD_=32768",
+    `exec ${command.map(shellWord).join(" ")} "$@"`,
+  ];
+  return `${lines.join("\n")}\n`;
 }
 
 function launcherFor(command: string[]): { name: string; script: string } | undefined {

@@ -4,6 +4,7 @@ import type { Target } from "#protocol/target.ts";
 import { quote } from "#protocol/text.ts";
 import { labelsOf, nameOf } from "../aria/name.ts";
 import { CONTROL_ROLES, CONTROL_SELECTOR, canonicalRole, isControl, ROLES, roleOf } from "../aria/roles.ts";
+import { isTextField } from "../aria/states.ts";
 import { type Pass, queryAll, roots } from "../dom/pass.ts";
 import { NON_TEXT_TAGS, normalizeText, shownText } from "../dom/text.ts";
 import { closest, ownElements, parentOf } from "../dom/tree.ts";
@@ -29,7 +30,12 @@ export function matchesOf(target: Target, pass: Pass): Element[] {
   }
   if (label !== undefined) {
     const matches = matcher(label, exact);
-    return labelled(pass).filter((element) => labelTexts(element, pass).some(matches));
+    const fields = labelled(pass);
+    const byLabel = fields.filter((element) => labelTexts(element, pass).some(matches));
+    // A snapshot does not tell whether a field has its name from a label, a title or a placeholder.
+    const isSoNamed = (field: Element): boolean =>
+      isTextField(field) && fold(nameOf(field, pass)) === fold(label) && matches(nameOf(field, pass));
+    return byLabel.length > 0 ? byLabel : fields.filter(isSoNamed);
   }
   if (placeholder !== undefined) {
     const matches = matcher(placeholder, exact);
