@@ -5,10 +5,12 @@ import { cpus } from "node:os";
 import { basename, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { findBrowser } from "../../native-host/src/setup/find-browser.ts";
+import { compareJobs } from "../apps/jobs/compare.ts";
 import { ROOT, startSite } from "../harness/site.ts";
 import { loadBuild } from "./build.ts";
 import { CONTESTANTS } from "./contestants.ts";
-import { clicks, footprint, idleCpu, median, scaling, snapshots, timed, todos } from "./measures.ts";
+import { largePages } from "./large-pages.ts";
+import { clicks, footprint, idleCpu, median, memoryAfterTransfer, snapshots, timed, todos } from "./measures.ts";
 import { COUNTER, madeUpArticle, TODOMVC } from "./pages.ts";
 import { installPeers } from "./peers.ts";
 import { tokensOfRealApps } from "./real-apps.ts";
@@ -47,7 +49,7 @@ try {
       entry.tool = await contestants[name](entry.browser);
     }
   const measures = {
-    click: (entry) => clicks(entry, urls.counter),
+    click: (entry) => entry.tool.click && clicks(entry, urls.counter),
     snapshot: (entry) => entry.tool.snapshot && snapshots(entry, urls.article),
     todos: (entry) => entry.tool.todos && todos(entry, urls.todos, "todos"),
     flow: (entry) => entry.tool.flow && todos(entry, urls.todos, "flow"),
@@ -78,7 +80,8 @@ try {
   }
   if (socket && isWanted("idle") && process.platform === "linux")
     own.idleCpu = await idleCpu(socket.browser.record().pid);
-  if (socket && isWanted("scaling")) own.scaling = await scaling(socket.tool.page, site, 3);
+  if (socket && isWanted("memory")) own.memoryAfterTransfer = await memoryAfterTransfer(socket, site);
+  if (socket && isWanted("large")) own.large = await largePages(socket, site, 3);
   if (isWanted("apps")) {
     console.error("measuring apps");
     // The other figures still stand on a machine that cannot run the apps.
@@ -91,6 +94,10 @@ try {
   }
   site.close();
   for (const build of builds) build.stopSpawner();
+}
+if (isWanted("jobs")) {
+  console.error("measuring jobs");
+  own.jobs = await compareJobs().catch((error) => error);
 }
 
 const chromium = /[\d.]{5,}/.exec(execFileSync(findBrowser(), ["--version"], { encoding: "utf8", stdio: "pipe" }));

@@ -75,7 +75,7 @@ const tabreinFlow = {
   }),
 };
 
-async function tabreinMcp(browser, update) {
+async function tabreinMcp(browser, update, submits = true) {
   const server = await mcp(browser, process.execPath, [PROGRAM, "mcp"]);
   const { call } = server;
   const tool = {
@@ -83,13 +83,14 @@ async function tabreinMcp(browser, update) {
     click: (target) => call("browser_click", { target, ...update }),
     snapshot: () => call("browser_snapshot"),
     add: async (value) =>
-      (await call("browser_fill", { target: FIELD, value, ...update })) +
-      (await call("browser_press", { key: "Enter", ...update })),
+      submits
+        ? call("browser_fill", { target: FIELD, value, submit: true, ...update })
+        : (await call("browser_fill", { target: FIELD, value })) + (await call("browser_press", { key: "Enter" })),
   };
   return {
     ...server,
     ...tool,
-    snapshot: undefined,
+    snapshot: () => call("browser_snapshot", { max_tokens: 0 }),
     todos: stepByStep(tool),
     pids: () => [...server.pids(), browser.record().pid],
   };
@@ -122,7 +123,7 @@ export const CONTESTANTS = {
       open: (url) => call("navigate", { url }),
       click: (target) => call("click", { target }),
       snapshot: async () => (await call("snapshot", { max_tokens: 0 })).text,
-      add: (value) => call("fill", { target: FIELD, value }).then(() => call("press", { key: "Enter" })),
+      add: (value) => call("fill", { target: FIELD, value, submit: true }),
     };
     const flow = () => client.call("flow.run", { session_id: id, flow: tabreinFlow });
     return {
@@ -150,7 +151,15 @@ export const CONTESTANTS = {
   },
 
   "Tabrein, MCP": (browser) => tabreinMcp(browser, {}),
-  "Tabrein, MCP, page_update none": (browser) => tabreinMcp(browser, { page_update: "none" }),
+  "Tabrein, MCP, `page_update: none`": async (browser) => ({
+    ...(await tabreinMcp(browser, { page_update: "none" })),
+    snapshot: undefined,
+  }),
+  "Tabrein, MCP, without `submit`": async (browser) => ({
+    ...(await tabreinMcp(browser, {}, false)),
+    snapshot: undefined,
+    click: undefined,
+  }),
 
   async "agent-browser, CLI"(browser) {
     const run = runner(AGENT_BROWSER, browser);

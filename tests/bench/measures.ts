@@ -3,8 +3,9 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
+import { RECEIVER, TRANSFERS } from "../endurance/large.ts";
 import { until } from "../harness/browser.ts";
-import { ordersPage, TODOS } from "./pages.ts";
+import { TODOS } from "./pages.ts";
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
@@ -24,7 +25,7 @@ export async function inPage({ browser: { devtools } }, url, expression) {
 }
 
 /** Time for the page to load what it loads late, and for the tool before to come to rest. */
-const rest = () => sleep(250);
+export const rest = () => sleep(250);
 
 export async function clicks(entry, url) {
   const { tool } = entry;
@@ -104,25 +105,12 @@ export async function idleCpu(pid) {
   return used() - before;
 }
 
-/** For snapshot, find and read: the times at 5,000 and at 50,000 elements. */
-export async function scaling(page, site, rounds) {
-  const times = { snapshot: [], find: [], read: [] };
-  for (const elements of [5000, 50_000]) {
-    const last = `Order ${elements / 10 - 1}`;
-    const url = site.add(`/orders${elements}`, ordersPage(elements));
-    const looks = {
-      snapshot: async () =>
-        assert.ok((await page.snapshot({ max_tokens: 0, timeout_ms: 120_000 })).text.includes(last)),
-      find: async () => assert.ok((await page.find(last, { timeout_ms: 120_000 })).total > 0),
-      read: async () => assert.ok((await page.read({ timeout_ms: 120_000 })).chunks > elements / 1000),
-    };
-    await page.navigate(url);
-    for (const [name, look] of Object.entries(looks)) {
-      await look();
-      const runs = [];
-      while (runs.length < rounds) runs.push((await timed(look))[0]);
-      times[name].push(median(runs));
-    }
-  }
-  return times;
+/** The host's memory in MB, three seconds after a 50 MB upload. */
+export async function memoryAfterTransfer(entry, site) {
+  const { browser, tool } = entry;
+  await tool.open(site.add("/receiver", RECEIVER));
+  const hasArrived = await TRANSFERS["a 50 MB upload"]({ browser, site, page: tool.page })();
+  await until(hasArrived, "the upload");
+  await sleep(3000);
+  return footprint(entry).memory;
 }

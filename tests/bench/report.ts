@@ -1,4 +1,5 @@
 import { median } from "./measures.ts";
+import { comparisons, totalOf } from "./targets.ts";
 
 const COLUMNS = {
   click: "Click",
@@ -26,58 +27,76 @@ function appsTable(apps) {
   return table(["Tokens of a snapshot", ...tools], [...rows, ["All", ...totals]]);
 }
 
-/** Markdown tables: the medians, Tabrein's ratios to the best peer against its targets, and the real apps. */
-export function report(entries, { cli, idleCpu, scaling = {}, apps }) {
+const WAYS = {
+  tabrein: "Looking: Tabrein",
+  peer: "agent-browser",
+  tabreinByHeart: "By heart: Tabrein",
+  peerByHeart: "agent-browser",
+};
+
+function jobsTable(jobs) {
+  if (jobs instanceof Error) return `The jobs were not measured: ${jobs.message}`;
+  const cells = (figureOf) =>
+    Object.keys(WAYS).map((way) => `${number(figureOf(way, "calls"))} / ${number(figureOf(way, "tokens"))}`);
+  return table(
+    ["Calls / tokens", ...Object.values(WAYS)],
+    [
+      ...Object.entries(jobs).map(([title, job]) => [title, ...cells((way, unit) => job[way][unit])]),
+      ["All", ...cells((way, unit) => totalOf(jobs, way, unit))],
+    ],
+  );
+}
+
+const LOOKS = {
+  snapshot: "First snapshot",
+  delta: "Delta",
+  firstFind: "First `find`",
+  find: "Later ones",
+  read: "`read`",
+};
+
+function largeTable(large) {
+  return table(
+    ["Median ms", ...Object.values(LOOKS)],
+    Object.entries(large).map(([elements, times]) => [
+      `${number(Number(elements))} elements`,
+      ...Object.keys(LOOKS).map((look) => number(times[look])),
+    ]),
+  );
+}
+
+function targetsTable(rows) {
+  return table(
+    ["Against the best other tool in this run", "Tabrein", "Compared with", "Ratio", "Target", ""],
+    rows.map(({ what, ours, theirs, against, target }) => [
+      what,
+      number(ours),
+      `${number(theirs)} (${against})`,
+      `${(ours / theirs).toFixed(2)}×`,
+      `${target}×`,
+      ours / theirs <= target ? "met" : "missed",
+    ]),
+  );
+}
+
+/** Markdown tables: Tabrein's ratios against its targets, and the medians that they come from. */
+export function report(entries, own) {
+  const { idleCpu, large, apps, jobs } = own;
   const figure = (name, field) =>
     median(entries.find((entry) => entry.name === name)?.runs.flatMap((run) => run[field] ?? []) ?? []);
   const names = entries.map(({ name }) => name);
-  const peers = names.filter((name) => !name.startsWith("Tabrein"));
-  const row = (what, ours, theirs, against, target) => {
-    if (ours === undefined || theirs === undefined) return [];
-    const ratio = ours / theirs;
-    return [
-      [
-        what,
-        number(ours),
-        `${number(theirs)} (${against})`,
-        `${ratio.toFixed(2)}×`,
-        `${target}×`,
-        ratio <= target ? "met" : "missed",
-      ],
-    ];
-  };
-  const versus = (what, name, field, target, rivals = peers) => {
-    const [best] = rivals
-      .filter((peer) => figure(peer, field) !== undefined)
-      .sort((a, b) => figure(a, field) - figure(b, field));
-    return row(what, figure(name, field), figure(best, field), best, target);
-  };
-  const overMcp = peers.filter((name) => /mcp/i.test(name));
-  const socket = "Tabrein, socket";
-  const targets = [
-    ...versus("Click", socket, "click", 0.5),
-    ...versus("Article, first snapshot after loading", socket, "firstSnapshot", 0.4),
-    ...versus("Article, later snapshots", socket, "snapshot", 0.4),
-    ...versus("Article, tokens", socket, "tokens", 0.55),
-    ...versus("TodoMVC over MCP, `page_update: none`", "Tabrein, MCP, page_update none", "todos", 0.4, overMcp),
-    ...versus("TodoMVC as one flow, on the socket", socket, "flow", 1),
-    ...versus("TodoMVC as one flow, from the CLI", "Tabrein, CLI", "flow", 1),
-    ...row("One CLI command (`find`)", cli?.[0], cli?.[1], "empty Node script", 1.6),
-    ...row("Host memory, MB", figure(socket, "memory"), 70, "limit", 1),
-    ...Object.entries(scaling).flatMap(([name, [small, large]]) =>
-      row(`\`${name}\` at 50,000 elements`, large, small, "at 5,000", 12),
-    ),
-  ];
-  const [words, links] = [figure(socket, "lostWords"), figure(socket, "lostLinks")];
+  const [words, links] = ["lostWords", "lostLinks"].map((field) => figure("Tabrein, socket", field));
   return [
+    targetsTable(comparisons(names, figure, own)),
     table(
       ["Median ms", ...Object.values(COLUMNS)],
       names.map((name) => [name, ...Object.keys(COLUMNS).map((field) => number(figure(name, field)))]),
     ),
-    table(["", "Tabrein", "Best other", "Ratio", "Target", ""], targets),
     words !== undefined &&
       `Tabrein's snapshot of the article lacks ${words} of the words and ${links} of the links that the page shows.`,
+    large && largeTable(large),
     apps && appsTable(apps),
+    jobs && jobsTable(jobs),
     idleCpu !== undefined && `In 5 idle seconds the host's main thread used ${number(idleCpu)} ms of CPU.`,
   ]
     .filter(Boolean)

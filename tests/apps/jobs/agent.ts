@@ -36,6 +36,12 @@ export class Agent extends Caller {
     return this.run("open", url);
   }
 
+  /** Opens a page without printing its snapshot. */
+  openUnseen(url) {
+    this.#session = "job";
+    return this.run("open", url, "--quiet");
+  }
+
   /** The last line that a reply has shown with these words. */
   line(words) {
     return this.#lines.findLast((line) => line.includes(words) && /@e\d/.test(line));

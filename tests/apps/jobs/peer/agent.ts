@@ -14,6 +14,9 @@ import { Caller } from "../caller.ts";
 export class PeerAgent extends Caller {
   #browser;
   #shown = "";
+  #hasLooked = false;
+  /** What it would cost besides to look at the page once before acting on it, as Tabrein's `open` does. */
+  look = new Caller();
 
   constructor(browser) {
     super();
@@ -25,7 +28,14 @@ export class PeerAgent extends Caller {
     return outcomeOf(spawn(AGENT_BROWSER, words, options));
   }
 
+  async #lookOnce() {
+    if (this.#hasLooked) return;
+    this.#hasLooked = true;
+    this.look.count("agent-browser snapshot -i", await this.#spawn(["snapshot", "-i"]));
+  }
+
   async run(...words) {
+    if (!/^(?:open|wait)$/.test(words[0])) await this.#lookOnce();
     const stdout = this.count(`agent-browser ${words.join(" ")}`, await this.#spawn(words));
     this.#shown += stdout;
     return stdout;
@@ -33,6 +43,7 @@ export class PeerAgent extends Caller {
 
   /** Saves the text that a script returns. `eval` prints JSON, so this stands in for a shell with `jq`. */
   async save(script, file) {
+    await this.#lookOnce();
     const { code, stdout, stderr } = await this.#spawn(["eval", script]);
     this.count(`agent-browser eval ${script} | jq -r . > ${file}`, { code, stdout: "", stderr });
     writeFileSync(join(this.#browser.folder, file), JSON.parse(stdout));
