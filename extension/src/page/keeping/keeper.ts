@@ -2,7 +2,7 @@ import { secretCount } from "../aria/secrets.ts";
 import { type Pass, roots, watched } from "../dom/pass.ts";
 import { Kept } from "./kept.ts";
 import { askAgain } from "./memos.ts";
-import { matchAll, type Styling, sheetsOfDocument, stylingOf } from "./sheets.ts";
+import { hasMoreRules, matchAll, type Styling, sheetsOfDocument, stylingOf } from "./sheets.ts";
 
 /** With more style rules than this, a page is read anew in less time than it takes to find out what has changed. */
 const MAX_RULES = { always: 300, perElement: 1 };
@@ -106,9 +106,8 @@ export function useKept(pass: Pass): void {
   keeper?.takeRecords();
   try {
     const sheets = sheetsOfDocument();
-    const ruleCount = sheets.reduce((sum, { cssRules }) => sum + cssRules.length, 0);
     const maxRules = MAX_RULES.always + MAX_RULES.perElement * document.getElementsByTagName("*").length;
-    const styling = ruleCount <= maxRules ? stylingOf(sheets) : undefined;
+    const styling = hasMoreRules(sheets, maxRules) ? undefined : stylingOf(sheets);
     if (styling?.text !== keeper?.styles) stopKeeping();
     if (!styling) return;
     keeper ??= new Keeper(styling.text);

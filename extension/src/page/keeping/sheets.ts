@@ -59,6 +59,21 @@ export function sheetsOfDocument(): CSSStyleSheet[] {
   return sheets;
 }
 
+/** Rules in a layer or a media query count too. It takes no longer than counting to `limit`. */
+export function hasMoreRules(sheets: CSSStyleSheet[], limit: number): boolean {
+  const lists = sheets.map(({ cssRules }) => cssRules);
+  let count = lists.reduce((sum, { length }) => sum + length, 0);
+  for (const list of lists) {
+    if (count > limit) break;
+    for (const rule of list) {
+      if (!(rule instanceof CSSGroupingRule)) continue;
+      lists.push(rule.cssRules);
+      count += rule.cssRules.length;
+    }
+  }
+  return count > limit;
+}
+
 /** No event tells of a script's change to a rule, so the text of all is compared. */
 function analysisOf(sheet: CSSStyleSheet): Analysis {
   const text = Array.from(sheet.cssRules, ({ cssText }) => cssText).join("");
