@@ -90,7 +90,8 @@ async function tabreinMcp(browser, update, submits = true) {
   return {
     ...server,
     ...tool,
-    snapshot: () => call("browser_snapshot", { max_tokens: 0 }),
+    // Not for the article: `browser_open` has already read the page, and a reply over MCP has a cap.
+    snapshot: undefined,
     todos: stepByStep(tool),
     pids: () => [...server.pids(), browser.record().pid],
   };
@@ -151,13 +152,9 @@ export const CONTESTANTS = {
   },
 
   "Tabrein, MCP": (browser) => tabreinMcp(browser, {}),
-  "Tabrein, MCP, `page_update: none`": async (browser) => ({
-    ...(await tabreinMcp(browser, { page_update: "none" })),
-    snapshot: undefined,
-  }),
+  "Tabrein, MCP, `page_update: none`": (browser) => tabreinMcp(browser, { page_update: "none" }),
   "Tabrein, MCP, without `submit`": async (browser) => ({
     ...(await tabreinMcp(browser, {}, false)),
-    snapshot: undefined,
     click: undefined,
   }),
 
