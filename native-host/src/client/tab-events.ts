@@ -16,7 +16,7 @@ export function renderTabEvents(
   errorMessage: string = "",
 ): string {
   return [
-    intervened && "note: the person has used this tab since your last look; take a snapshot",
+    intervened && "note: the person has used this tab, so what you saw of it before may be out of date",
     ...announcements.map((text) => `announced: ${quote(text)}`),
     ...prompts
       .filter(({ message }) => !errorMessage.includes(message))
