@@ -12,7 +12,7 @@ import { CONTESTANTS } from "./contestants.ts";
 import { largePages } from "./large-pages.ts";
 import { clicks, footprint, idleCpu, median, memoryAfterTransfer, snapshots, timed, todos } from "./measures.ts";
 import { COUNTER, madeUpArticle, TODOMVC } from "./pages.ts";
-import { installPeers } from "./peers.ts";
+import { closeFirstRunPage, installPeers } from "./peers.ts";
 import { tokensOfRealApps } from "./real-apps.ts";
 import { report } from "./report.ts";
 import { runProgram } from "./spawner.ts";
@@ -46,6 +46,7 @@ try {
     for (const { suffix, startBrowser, contestants } of name.startsWith("Tabrein") ? builds : builds.slice(0, 1)) {
       const entry = { name: name + suffix, browser: await startBrowser(), runs: [] };
       entries.push(entry);
+      if (!name.startsWith("Tabrein")) await closeFirstRunPage(entry.browser);
       entry.tool = await contestants[name](entry.browser);
     }
   const measures = {

@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { chmodSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { until } from "../harness/browser.ts";
 
 export const PEERS = join(import.meta.dirname, "peers");
 export const peer = (path) => join(PEERS, "node_modules", path);
@@ -14,6 +15,13 @@ export function installPeers() {
     });
   chmodSync(AGENT_BROWSER, 0o755);
   return JSON.parse(readFileSync(join(PEERS, "package.json"), "utf8")).dependencies;
+}
+
+/** Another tool might choose Tabrein's first-run page to work in, which is in the background and gets few frames. */
+export async function closeFirstRunPage({ devtools }) {
+  const find = async () => (await devtools.targets()).find(({ url }) => url.includes("/ui/welcome/"));
+  await devtools.send("Target.closeTarget", { targetId: (await until(find, "the first-run page")).targetId });
+  await until(async () => !(await find()), "the first-run page to close");
 }
 
 /** All that a tool writes goes into its browser's temporary folder. */

@@ -1,4 +1,4 @@
-import { installPeers, stopDaemon } from "../../bench/peers.ts";
+import { closeFirstRunPage, installPeers, stopDaemon } from "../../bench/peers.ts";
 import { startBrowser } from "../../harness/browser.ts";
 import { logIn, startApps } from "../apps.ts";
 import { serverGroup } from "../servers.ts";
@@ -26,6 +26,7 @@ const TOOLS = {
 async function withFreshApps(use) {
   const [servers, browser] = [serverGroup(), await startBrowser()];
   try {
+    await closeFirstRunPage(browser);
     await use(await startApps(servers), browser);
   } finally {
     try {
