@@ -39,12 +39,11 @@ export function startBusyAgent({ name, mode, browser, url, random, ledger, asks 
   async function act(whats, send) {
     const actions = whats.map((what) => ({ record: `${place.name}/${what}`, outcome: "unanswered" }));
     ledger.actions.push(...actions);
-    const settle = (outcome) => actions.map((action) => Object.assign(action, { outcome }));
+    const settle = (outcome, told) => actions.map((action) => Object.assign(action, { outcome, told }));
     try {
-      await send();
-      settle("success");
+      settle("success", JSON.stringify(await send()));
     } catch (error) {
-      settle(error.code);
+      settle(error.code, error.message + JSON.stringify(error.data));
       throw error;
     }
   }

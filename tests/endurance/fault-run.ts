@@ -57,12 +57,14 @@ export async function runFaults({ browser, site, seed, count }) {
     await until(() => probe.call("system.ping").catch(() => false), "the service", 45_000);
     backInMs[kind].push(Math.round(performance.now() - startedAt));
   };
+  const closed = [];
   const faults = {
     "kill the host": (kind) => timed(kind, browser.killHost),
     "stop the worker": (kind) => timed(kind, browser.stopWorker),
     "close a tab": async () => {
       const theirs = (await tabsOf(browser)).filter((tab) => tab.url.includes("?agent"));
-      const { targetId } = theirs[random.below(theirs.length)] ?? {};
+      const { targetId, url: address } = theirs[random.below(theirs.length)] ?? {};
+      if (address) closed.push({ page: address.split("?")[1], recordsBefore: site.records.length });
       await browser.devtools.send("Target.closeTarget", { targetId }).catch(() => {});
     },
     "drop a client": () => random.pick(agents).drop(),
@@ -95,12 +97,20 @@ export async function runFaults({ browser, site, seed, count }) {
 
   const times = tally(site.records);
   const sent = site.records.filter((record) => record.startsWith(asker.name));
+  const unallowed = sent.filter((record) => !allowed.some((text) => text.includes(record)));
+  // The limit in docs/rules.md: the browser sends what is paused and not yet parked when its tab is closed.
+  const sentAsTabClosed = unallowed.filter((record) =>
+    closed.some(
+      ({ page, recordsBefore }) => record.startsWith(`${page}/`) && site.records.includes(record, recordsBefore),
+    ),
+  );
   const meant = new Set(ledger.actions.map(({ record }) => record));
   return {
     faults: tally(done),
     replies: replies.count,
     actions: tally(ledger.actions.map(({ outcome }) => outcome)),
-    sentWithConsent: sent.length,
+    sentWithConsent: sent.length - unallowed.length,
+    sentAsTabClosed: sentAsTabClosed.length,
     mocked: ledger.mocks.filter(({ path, answer }) => answer === path).length,
     videos: ledger.videos.length,
     backInMs,
@@ -108,7 +118,10 @@ export async function runFaults({ browser, site, seed, count }) {
       ranTwice: Object.keys(times).filter((record) => times[record] > 1),
       onWrongTab: Object.keys(times).filter((record) => !meant.has(record)),
       falseSuccess: ledger.actions.filter(({ record, outcome }) => outcome === "success" && !times[record]),
-      sentUnallowed: sent.filter((record) => !allowed.some((text) => text.includes(record))),
+      sentUnallowed: unallowed.filter((record) => !sentAsTabClosed.includes(record)),
+      falselyUnsent: ledger.actions.filter(
+        ({ record, told }) => sentAsTabClosed.includes(record) && told.includes("was not sent"),
+      ),
       mockMissed: site.requests.filter((request) => request.includes("/mocked/")),
       brokenVideos: ledger.videos.filter((isWebm) => !isWebm),
       answeredTwice: replies.repeated,

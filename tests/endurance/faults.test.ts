@@ -11,6 +11,7 @@ test("runs no action twice or on the wrong tab, and leaves nothing behind, while
     onWrongTab: [],
     falseSuccess: [],
     sentUnallowed: [],
+    falselyUnsent: [],
     mockMissed: [],
     brokenVideos: [],
     answeredTwice: [],

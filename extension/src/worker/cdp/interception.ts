@@ -80,7 +80,7 @@ export class Interception {
     });
     cdp.whenDetached(() => {
       this.#inForce = undefined;
-      this.#lose(() => true);
+      for (const request of [...this.pending.values()]) request.onDetached();
       if (this.#isOn) void this.#setOn(false);
     });
   }

@@ -23,10 +23,13 @@ export class PausedRequest {
   readonly sessionId: string | undefined;
   /** Whether it was sent in the end. */
   readonly outcome: Promise<boolean>;
+  /** The debugger was detached just before it was parked, or just after it was released. `outcome` is then false. */
+  mayHaveLeft = false;
   readonly #cdp: TabDebugger;
   readonly #event: Protocol.Fetch.RequestPausedEvent;
   readonly #end: (wasSent: boolean) => void;
   #parked: PromiseWithResolvers<void> | undefined;
+  #failsOnDetach = false;
   #isOver = false;
 
   constructor(
@@ -82,6 +85,13 @@ export class PausedRequest {
     await this.#call("Fetch.failRequest", { errorReason });
   }
 
+  /** For when the debugger is about to be detached, or has been without our knowing yet. */
+  async failInTime(): Promise<void> {
+    if (this.#isOver) return;
+    this.#end(false);
+    this.mayHaveLeft = !(await this.#call("Fetch.failRequest", { errorReason: "Aborted" }));
+  }
+
   /** In the server's place, and to a page of any origin. `body` is in base64. */
   async answer({ status, type, body }: { status: number; type: string; body: string }): Promise<void> {
     if (this.#isOver) return;
@@ -107,7 +117,13 @@ export class PausedRequest {
   }
 
   onParked(): void {
+    this.#failsOnDetach = true;
     this.#parked?.resolve();
+  }
+
+  onDetached(): void {
+    this.mayHaveLeft = !this.#failsOnDetach;
+    void this.fail("Aborted");
   }
 
   /** It fails if the page does not follow redirects, or its body cannot be read twice. */
@@ -116,6 +132,7 @@ export class PausedRequest {
     void this.outcome.then(() => clearTimeout(timer));
     await this.#parked?.promise;
     if (this.#isOver) return;
+    this.#failsOnDetach = false;
     const responseHeaders = entriesOf({
       ...this.#openToPage,
       Location: this.url + (this.#event.request.urlFragment ?? ""),

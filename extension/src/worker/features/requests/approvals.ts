@@ -241,6 +241,7 @@ class Approvals {
 
   #onOutcome(held: Held, wasSent: boolean): void {
     const { command, shown, isAnswered, lease } = held;
+    if (held.request.mayHaveLeft) held.unsent = "may_have_left";
     if (!wasSent) held.unsent ??= !lease.tab.cdp.isAttached ? "interrupted" : isAnswered ? "not_resumed" : "withdrawn";
     this.#held.delete(held);
     this.#updateQuestion();

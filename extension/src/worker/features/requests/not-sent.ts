@@ -23,13 +23,20 @@ const WHY = {
   waiting: ["it still waits for the person's answer", "this command did nothing; wait, then try again"],
 } as const;
 
-export type Unsent = keyof typeof WHY | keyof typeof REFUSALS;
+export type Unsent = keyof typeof WHY | keyof typeof REFUSALS | "may_have_left";
 
 export function describeSending({ method, host, path }: RequestKind): string {
   return `the ${clip(method, 20)} to ${host}${clip(path, 200)}`;
 }
 
 export function notSent(kind: RequestKind, reason: Unsent): TabreinError {
+  if (reason === "may_have_left")
+    return new TabreinError(
+      "permission_denied",
+      `${describeSending(kind)} may have been sent: the tab was closed or taken from Tabrein at that very moment`,
+      "tell the person, and check on the site before you repeat it",
+      { reason },
+    );
   const [why, hint] = isOwn(reason)
     ? WHY[reason]
     : [`it needs the person's consent, and ${REFUSALS[reason]}`, TELL_THEM];

@@ -13,7 +13,7 @@ import { approvalsOf } from "./approvals.ts";
 import { DocumentUse } from "./document-use.ts";
 import { loginsOf } from "./http-logins.ts";
 import type { FilteredTab } from "./network-rules.ts";
-import { describeSending } from "./not-sent.ts";
+import { describeSending, notSent } from "./not-sent.ts";
 import { routesOf } from "./routes.ts";
 
 /** A page that hangs must still be left, so a command waits only this long for the interception. */
@@ -133,7 +133,12 @@ class RequestWatch implements FilteredTab {
     if (isDocument && verdict === "send") await services.networkRules.sync();
     if (verdict !== "refuse" && routesOf(session).answer(request, sitesOf(outgoing), lease)) return;
     const report = (why: string): void =>
-      lease.report("notes", `${describeSending(content.kind)} was not sent: ${why}`);
+      lease.report(
+        "notes",
+        request.mayHaveLeft
+          ? notSent(content.kind, "may_have_left").message
+          : `${describeSending(content.kind)} was not sent: ${why}`,
+      );
     if (verdict === "send") return request.send();
     if (verdict === "refuse") {
       const isVisible = canSee(session.limits, url);
@@ -142,11 +147,13 @@ class RequestWatch implements FilteredTab {
       return request.fail("BlockedByClient");
     }
     if (verdict === "drop") return request.fail("Aborted");
+    if (!tab.interception.canPark) {
+      await request.failInTime();
+      return report("it needs the person's consent, and could not wait for it");
+    }
     // A page that has been left takes no redirect, so its request could not be released.
-    if (isOfLeftPage || !tab.interception.canPark) {
-      report(
-        `it needs the person's consent, and ${isOfLeftPage ? "its page was being left" : "could not wait for it"}`,
-      );
+    if (isOfLeftPage) {
+      report("it needs the person's consent, and its page was being left");
       return request.fail("Aborted");
     }
     request.park();
