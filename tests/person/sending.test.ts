@@ -197,6 +197,16 @@ test("fails an action whose request cannot wait, and sends nothing as its page i
   expect(shop.sent).toEqual([]);
 });
 
+test("lets a flow's step go on while a request that it has caused waits", async ({ browser, client, open, shop }) => {
+  const page = await open(shop.add("/draft", `<input oninput="if (value.length === 1) ${post("fetch")}">`));
+  const text = "a draft that takes many keys";
+  const flow = { steps: [{ type: { target: "input", text } }] };
+  const outcome = await answering(browser, client.call("flow.run", { session_id: page.id, flow }), "Allow");
+  expect(outcome).not.toBeInstanceOf(Error);
+  await expect.poll(() => shop.sent).toHaveLength(1);
+  expect(await page.text()).toContain(text);
+});
+
 test("holds the agent's late request during Take over, lets the person's own go, and says what it cannot hold", async ({
   browser,
   open,

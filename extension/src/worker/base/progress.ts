@@ -1,4 +1,5 @@
 import type { TabreinError } from "#protocol/errors.ts";
+import { LIMITS } from "#protocol/limits.ts";
 import type { Gate } from "./gate.ts";
 import { RequestState } from "./request-state.ts";
 import { stateChanged } from "./state-changes.ts";
@@ -40,9 +41,9 @@ export class Progress {
     return this.#controller.signal;
   }
 
-  /** As `Date.now()` counts. */
+  /** As `Date.now()` counts. It is finite even while the clock is stopped, since JSON would turn Infinity into null. */
   get deadline(): number {
-    return Math.min(this.#deadline, this.#parent?.deadline ?? Number.POSITIVE_INFINITY);
+    return Math.min(this.#deadline, this.#parent?.deadline ?? Date.now() + LIMITS.timeoutMs);
   }
 
   get remainingMs(): number {
