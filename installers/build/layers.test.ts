@@ -6,9 +6,12 @@ import { expect, onTestFinished, test } from "vitest";
 
 const ROOT = join(import.meta.dirname, "..", "..");
 const WORKER = "commands pipeline features actions sessions policy cdp base".split(" ").map((name) => `worker/${name}`);
+const PAGE = "record reading actions overlay screen targets structure aria dom libraries"
+  .split(" ")
+  .map((name) => `page/${name}`);
 
 /** From the top down. */
-const LAYERS = [...WORKER, "page", "ui", "common", "protocol"];
+const LAYERS = [...WORKER, ...PAGE, "ui", "common", "protocol"];
 
 /** The files that the project's own lint rules refuse, by rule. */
 function refused(files) {
@@ -32,7 +35,7 @@ const importing = (from, to) => {
   return `import type { Other } from "${path}";\n\nexport type Own = Other[];\n`;
 };
 
-test("the linter refuses every import that goes upwards, of a type too, and allows those of the worker that go down", () => {
+test("the linter refuses every import that goes upwards, of a type too, and allows those of the worker and the page script that go down", () => {
   const fileFor = (from, to, folder) => [`${from}/${folder}${to.replace("/", "-")}.ts`, `${to}/other.ts`];
   const pairs = (layers, test) =>
     layers.flatMap((from, index) =>
@@ -42,7 +45,9 @@ test("the linter refuses every import that goes upwards, of a type too, and allo
     );
   const upwards = pairs(LAYERS, (distance) => distance < 0);
   // Policy is pure, so it imports no other layer of the worker.
-  const downwards = pairs(WORKER, (distance, from) => distance > 0 && from !== "worker/policy");
+  const downwards = [WORKER, PAGE].flatMap((layers) =>
+    pairs(layers, (distance, from) => distance > 0 && from !== "worker/policy"),
+  );
   const by = refused(Object.fromEntries([...upwards, ...downwards].map(([from, to]) => [from, importing(from, to)])));
   expect(by("noRestrictedImports").sort()).toEqual(upwards.map(([from]) => from).sort());
 }, 30_000);

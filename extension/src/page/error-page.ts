@@ -2,7 +2,7 @@
 import { ERROR_PAGE_BINDING, ERROR_PAGE_GLOBAL, type ErrorPageApi } from "../common/error-page.ts";
 import type { PageMessage } from "../common/page-messages.ts";
 import { overlay } from "./overlay/overlay.tsx";
-import { watchPresses } from "./presses.ts";
+import { watchPresses } from "./overlay/presses.ts";
 
 /** Nothing tells this script when the debugger is gone, so it leaves once the worker has not shown anything for this long. */
 const ORPHANED_MS = 3000;

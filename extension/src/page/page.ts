@@ -1,6 +1,6 @@
 // The page script. The worker injects it into each frame of a leased tab, in the extension's isolated world.
 import { PAGE_GLOBAL } from "../common/page-api.ts";
-import { useFileInput } from "./act/upload.ts";
+import { useFileInput } from "./actions/upload.ts";
 import { exposed } from "./api.ts";
 import { connect } from "./worker-port.ts";
 

@@ -1,27 +1,26 @@
 import { TabreinError, type WireError } from "#protocol/errors.ts";
 import { PAGE_PORT } from "../common/page-api.ts";
 import type { Appearance, FromPage, ToPage } from "../common/page-messages.ts";
-import { action } from "./act/action.ts";
-import { filled } from "./act/filled.ts";
-import { routine } from "./act/routine.ts";
-import { timers } from "./act/timers.ts";
-import { AnnouncementWatch } from "./announcements/watch.ts";
+import { action } from "./actions/action.ts";
+import { filled } from "./actions/filled.ts";
+import { prompts } from "./actions/prompts.ts";
+import { routine } from "./actions/routine.ts";
+import { watchSecretInput } from "./actions/secret-input.ts";
+import { timers } from "./actions/timers.ts";
 import { API } from "./api.ts";
-import { appearance } from "./appearance.ts";
 import { watchSecrets } from "./aria/secrets.ts";
 import { changes } from "./dom/changes.ts";
+import { letFocusEventsThrough } from "./dom/extension-frames.ts";
+import { listenForFrameNonce } from "./dom/frames.ts";
 import { Pass, roots } from "./dom/pass.ts";
-import { stopKeeping } from "./keeping/keeper.ts";
-import { letFocusEventsThrough } from "./locate/extension-frames.ts";
-import { listenForFrameNonce } from "./locate/frames.ts";
-import { forgetBaseline, restoreBaseline } from "./outline/outline.ts";
 import { overlay } from "./overlay/overlay.tsx";
-import { watchPresses } from "./presses.ts";
-import { prompts } from "./prompts.ts";
+import { watchPresses } from "./overlay/presses.ts";
 import { record } from "./record/recorder.ts";
-import { refs } from "./refs/ref-table.ts";
-import { watchSecretInput } from "./secret-input.ts";
-import { surveyForVideo } from "./video-survey.ts";
+import { surveyForVideo } from "./record/video-survey.ts";
+import { AnnouncementWatch } from "./screen/announcements/watch.ts";
+import { appearance } from "./screen/appearance.ts";
+import { forgetBaseline, restoreBaseline } from "./screen/outline.ts";
+import { refs } from "./targets/refs/ref-table.ts";
 
 const RECONNECT_MS = 200;
 
@@ -212,6 +211,5 @@ function release(): void {
   routine.stop();
   filled.clear();
   refs.clear();
-  stopKeeping();
   forgetBaseline();
 }

@@ -1,4 +1,4 @@
-import { boxOf, type Pass, perPass, styleOf, watched } from "../dom/pass.ts";
+import { boxOf, type Pass, perPass, styleOf } from "../dom/pass.ts";
 import { getsPointerOnHover } from "../dom/style-rules.ts";
 import { shownText } from "../dom/text.ts";
 import { builtIn, matches, parentOf } from "../dom/tree.ts";
@@ -16,7 +16,7 @@ export function isClickable(element: Element, pass: Pass): boolean {
   return parent !== null && parent !== document.body && looksClickable(parent, pass) && isList(parent, pass);
 }
 
-const isList = watched((element, pass): boolean => {
+const isList = perPass((element: Element, pass): boolean => {
   if (element.getAttribute("draggable") === "true" || element.localName === "label" || isControl(element)) return false;
   if (element.localName === "ul" || element.localName === "ol") return element.childElementCount > 1;
   const children = builtIn(element, "children");
@@ -44,8 +44,8 @@ function isRovingStop(element: Element, pass: Pass): boolean {
   );
 }
 
-const isTabStop = watched(
-  (element, pass): boolean =>
+const isTabStop = perPass(
+  (element: Element, pass): boolean =>
     (element.getAttribute("tabindex") === "0" &&
       /^(?:generic|listitem|img)$/.test(roleOf(element)) &&
       element.localName !== "pre" &&
@@ -54,7 +54,7 @@ const isTabStop = watched(
     isRovingStop(element, pass),
 );
 
-const isWordless = watched((element, pass) => shownText(element, pass) === "");
+const isWordless = perPass((element: Element, pass) => shownText(element, pass) === "");
 
 const looksClickable = perPass((element: Element, pass): boolean => {
   if (element.hasAttribute("onclick") || element.getAttribute("draggable") === "true") return true;

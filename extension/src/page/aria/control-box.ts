@@ -1,7 +1,7 @@
 /** A dropdown's control is often a thin field inside a larger box, which shows the chosen values beside it. */
 
-import { boxOf, displayOf, type Pass, styleOf, watched } from "../dom/pass.ts";
-import { isInline, laidOutChildren, normalizeText, shownText } from "../dom/text.ts";
+import { boxOf, displayOf, type Pass, perPass, styleOf } from "../dom/pass.ts";
+import { fold, isInline, laidOutChildren, normalizeText, shownText } from "../dom/text.ts";
 import { contains, elementAt, matches, parentOf, referencedBy } from "../dom/tree.ts";
 import { isVisibleToUser } from "../dom/visibility.ts";
 import { labelsOf } from "./name.ts";
@@ -10,8 +10,6 @@ import { isTextField } from "./states.ts";
 const MAX_DEPTH = 5;
 
 const OTHER_FIELDS = "input:not([type=hidden]),select,textarea,[role=combobox]";
-
-export const fold = (text: string): string => normalizeText(text).normalize().toLowerCase();
 
 function isDrawnBox(element: Element, pass: Pass): boolean {
   const { borderBottomWidth, boxShadow } = styleOf(element, pass);
@@ -35,7 +33,7 @@ export function wrappersOf(control: Element, pass: Pass): Element[] {
 }
 
 /** What a person takes for the control. */
-export const boxAroundControl = watched((control, pass): Element => {
+export const boxAroundControl = perPass((control: Element, pass): Element => {
   if (!isTextField(control) && shownText(control, pass) !== "") return control;
   const labels = [...labelsOf(control, pass), ...referencedBy(control, "aria-labelledby")];
   const boxes = [control, ...wrappersOf(control, pass)].filter(

@@ -3,7 +3,6 @@ import { hiddenBy } from "../dom/hidden-by.ts";
 import { boxOf, displayOf, isVisibleStyle, type Pass, perPass } from "../dom/pass.ts";
 import { editorText, laidOutChildren } from "../dom/text.ts";
 import { hasIllegibleText } from "../dom/visibility.ts";
-import { readAnew } from "../keeping/memos.ts";
 import { editorsIn, faceOf, isMonospace } from "./face.ts";
 import { roleOf } from "./roles.ts";
 
@@ -24,7 +23,6 @@ interface Line {
 export const drawingOf = perPass((field: Element, pass): Drawing | undefined => {
   const face = faceOf(field, pass);
   if (!face || editorsIn(face.getRootNode(), pass).get(face) !== field) return undefined;
-  readAnew(field, pass);
   // Editors reuse their elements, so the order in the document means nothing.
   const lines = withoutGutter(linesIn(face, field, pass), boxOf(face, pass).width).sort(
     (a, b) => a.box.top - b.box.top,

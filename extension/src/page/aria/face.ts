@@ -1,6 +1,6 @@
 /** A control that is itself hidden, or a mere dot, may have a face: the element that is drawn for it. */
 import { hiddenBy, hiddenByAncestors } from "../dom/hidden-by.ts";
-import { boxOf, type Pass, perPass, styleOf, watched } from "../dom/pass.ts";
+import { boxOf, type Pass, perPass, styleOf } from "../dom/pass.ts";
 import { closest, matches, parentOf } from "../dom/tree.ts";
 import { isVisibleToUser } from "../dom/visibility.ts";
 import { CONTROL_SELECTOR } from "./roles.ts";
@@ -18,7 +18,7 @@ export const faceOf = perPass((control: Element, pass): Element | undefined => {
   return matches(control, KEY_CATCHERS) || !isVisibleToUser(control, pass) ? faceAround(control, pass) : undefined;
 });
 
-const faceAround = watched((control, pass): Element | undefined => {
+const faceAround = perPass((control: Element, pass): Element | undefined => {
   if (matches(control, KEY_CATCHERS)) return editorAround(control, pass);
   return matches(control, SEGMENTS) ? fieldAround(control, pass) : wrapperOf(control, pass);
 });

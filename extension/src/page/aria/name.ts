@@ -1,7 +1,7 @@
 import { MASK } from "../../common/page-api.ts";
 import { generatedName } from "../dom/generated.ts";
 import { hiddenBy } from "../dom/hidden-by.ts";
-import { displayOf, isVisibleStyle, type Pass, perPass, styleOf, watched } from "../dom/pass.ts";
+import { displayOf, isVisibleStyle, type Pass, perPass, styleOf } from "../dom/pass.ts";
 import { appearsOnHover } from "../dom/style-rules.ts";
 import { isInline, NON_TEXT_TAGS } from "../dom/text.ts";
 import { childrenOf, referencedBy } from "../dom/tree.ts";
@@ -17,25 +17,17 @@ interface NameContext {
   referenced: boolean;
   /** Inside a label that is itself hidden, so that its hidden parts count too. */
   withHidden: boolean;
-  /** Whether the name may come from outside the element. */
-  found: { isBorrowed: boolean };
 }
 
 const MAX_HIDDEN_LENGTH = 40;
 
 /** The accessible name. Snapshot, locators, `find` and assertions all use this one. */
-export function nameOf(element: Element, pass: Pass): string {
-  const { name, isBorrowed } = computeName(element, pass);
-  return isBorrowed ? borrowedName(element, pass) : name;
-}
-
-const computeName = perPass((element: Element, pass): { name: string; isBorrowed: boolean } => {
-  const [withHidden, found] = [!isVisibleStyle(element, pass), { isBorrowed: false }];
-  const text = textAlternative(element, { pass, visited: new Set(), referenced: false, withHidden, found }, true);
-  return { name: text.replace(/[ \t\n\f\r]+/g, " ").trim(), isBorrowed: found.isBorrowed };
+export const nameOf = perPass((element: Element, pass): string => {
+  const context = { pass, visited: new Set<Element>(), referenced: false, withHidden: !isVisibleStyle(element, pass) };
+  return textAlternative(element, context, true)
+    .replace(/[ \t\n\f\r]+/g, " ")
+    .trim();
 });
-
-const borrowedName = watched((element, pass) => computeName(element, pass).name);
 
 /** Reading `labels` on each field takes quadratic time, so a root's labels are read once. */
 const labelsInRoot = perPass((root: Node): Map<Element, HTMLLabelElement[]> => {
@@ -50,19 +42,13 @@ const labelsInRoot = perPass((root: Node): Map<Element, HTMLLabelElement[]> => {
 
 export function labelsOf(element: Element, pass: Pass): HTMLLabelElement[] {
   const labelable = /^(?:input|select|textarea|button|meter|output|progress)$|-/.test(element.localName);
-  return labelable ? labelsOfField(element, pass) : [];
+  return (labelable && labelsInRoot(element.getRootNode(), pass).get(element)) || [];
 }
-
-const labelsOfField = watched(
-  (field, pass) => labelsInRoot(field.getRootNode(), pass).get(field) ?? [],
-  ({ length }) => length,
-);
 
 const hasText = (text: string | null | undefined): text is string => /[^ \t\n\f\r]/.test(text ?? "");
 
 function textAlternative(element: Element, context: NameContext, isSubject: boolean): string {
   if (!context.referenced && element.hasAttribute("aria-labelledby")) {
-    context.found.isBorrowed = true;
     const text = referencedBy(element, "aria-labelledby")
       .map((reference) => labelText(reference, { ...context, referenced: true }, reference === element))
       .join(" ");
@@ -85,7 +71,6 @@ function textAlternative(element: Element, context: NameContext, isSubject: bool
 }
 
 function labelText(label: Element, context: NameContext, isSubject: boolean = false): string {
-  context.found.isBorrowed = true;
   if (context.visited.has(label) && !isSubject) return "";
   const hidden = !label.checkVisibility({ visibilityProperty: true }) && displayOf(label, context.pass) !== "contents";
   return textAlternative(
@@ -148,10 +133,7 @@ function contentText(element: Element, context: NameContext): string {
   const showsText = withHidden || isVisibleStyle(element, pass);
   let text = generatedName(element, "::before", pass);
   const children = childrenOf(element);
-  if (element.hasAttribute("aria-owns")) {
-    context.found.isBorrowed = true;
-    children.push(...referencedBy(element, "aria-owns"));
-  }
+  children.push(...referencedBy(element, "aria-owns"));
   for (const child of children) {
     if (child instanceof Text) text += showsText ? transformed(child.data, style.textTransform) : "";
     else if (child instanceof Element && !visited.has(child)) {

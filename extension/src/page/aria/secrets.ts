@@ -1,5 +1,5 @@
 import { MASK } from "../../common/page-api.ts";
-import { type Pass, styleOf, watched } from "../dom/pass.ts";
+import { type Pass, perPass, styleOf } from "../dom/pass.ts";
 import { builtIn, matches, referencedBy } from "../dom/tree.ts";
 
 const SECRET_AUTOCOMPLETE = /\b(?:(?:current|new)-password|one-time-code|cc-number|cc-csc)\b/;
@@ -20,17 +20,9 @@ const secretFields = new WeakSet<Element>();
  */
 const secretValues = new Set<string>();
 
-let markCount = 0;
-
 export function markAsSecret(field: Element, value: string): void {
   secretFields.add(field);
-  markCount++;
   if (value.length >= 4) secretValues.add(value);
-}
-
-/** Grows whenever more has to be masked. */
-export function secretCount(): number {
-  return markCount;
 }
 
 /** Remembers fields whose type changes away from `password`, even if no snapshot saw them with that type. */
@@ -54,7 +46,7 @@ export function isSecretField(element: Element, pass: Pass): boolean {
   return holdsSecret(element, pass);
 }
 
-const holdsSecret = watched((field, pass): boolean => {
+const holdsSecret = perPass((field: Element, pass): boolean => {
   const element = field as HTMLInputElement | HTMLTextAreaElement;
   const secret =
     secretFields.has(element) ||

@@ -101,3 +101,12 @@ export function stateWords(element: Element): string[] {
   };
   return Object.entries(words).flatMap(([word, applies]) => (applies ? word : []));
 }
+
+export function placeholderOf(element: Element): string {
+  return (
+    element.getAttribute("placeholder") ??
+    element.getAttribute("aria-placeholder") ??
+    element.getAttribute("data-placeholder") ??
+    ""
+  );
+}

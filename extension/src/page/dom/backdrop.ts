@@ -1,6 +1,5 @@
-import { readAnew } from "../keeping/memos.ts";
 import { hasBackground } from "./colour.ts";
-import { boxOf, type Pass, styleOf, watched } from "./pass.ts";
+import { boxOf, type Pass, perPass, styleOf } from "./pass.ts";
 import { closest, contains, elementAt, matches, parentOf } from "./tree.ts";
 import { isOnScreen } from "./visibility.ts";
 
@@ -15,7 +14,7 @@ function fillsViewport(element: Element, pass: Pass): boolean {
 }
 
 /** What dims or covers the page. A menu's backdrop that only catches clicks is none. */
-const backdropOf = watched((_, pass): Element | undefined =>
+const backdropOf = perPass((_: Element, pass): Element | undefined =>
   document
     .elementsFromPoint(2, 2)
     .find((hit) => fillsViewport(hit, pass) && hasBackground(hit, pass) && layerAround(hit, pass)),
@@ -28,7 +27,6 @@ const backdropOf = watched((_, pass): Element | undefined =>
 export function isBehindBackdrop(element: Element, pass: Pass): boolean {
   const backdrop = backdropOf(document.documentElement, pass);
   if (!backdrop || contains(backdrop, element)) return false;
-  readAnew(element, pass);
   if (closest(parentOf(element), (outer) => matches(outer, "dialog,[role$=dialog],[role=menu],[role=listbox]")))
     return false;
   // A wallpaper is fixed over the viewport too, but lies below.

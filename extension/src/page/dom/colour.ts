@@ -1,4 +1,4 @@
-import { boxOf, type Pass, perPass, styleOf, watched } from "./pass.ts";
+import { boxOf, type Pass, perPass, styleOf } from "./pass.ts";
 import { childrenOf, closest, parentOf } from "./tree.ts";
 
 type Colour = [red: number, green: number, blue: number, alpha: number];
@@ -60,7 +60,7 @@ const backgroundOf = perPass((element: Element, pass): Colour | undefined => {
 });
 
 /** White text on a white page is still legible over an image, and there are many ways to put an image behind text. */
-const hasSolidBackground = watched((element, pass): boolean => {
+const hasSolidBackground = perPass((element: Element, pass): boolean => {
   const box = boxOf(element, pass);
   for (let outer: Element | null = element, inner: Element | undefined; outer; inner = outer, outer = parentOf(outer)) {
     const style = styleOf(outer, pass);

@@ -2,18 +2,7 @@
  * Why an element that is laid out cannot be seen. How it is painted holds for all that is in it. Where its box is does not:
  * a panel that is fixed in the viewport shows, though its parent has no height or is far above the page.
  */
-import {
-  boxOf,
-  cutsOverflow,
-  displayOf,
-  type Pass,
-  perPass,
-  positionOf,
-  styleOf,
-  viewportOf,
-  watchBox,
-  watched,
-} from "./pass.ts";
+import { boxOf, cutsOverflow, displayOf, type Pass, perPass, positionOf, styleOf, viewportOf } from "./pass.ts";
 import { childrenOf, closest, contains, matches, parentOf } from "./tree.ts";
 
 export type HiddenBy = "transparent" | "collapsed" | "offscreen";
@@ -57,29 +46,19 @@ function hiddenByEffect(element: Element, pass: Pass): HiddenBy | undefined {
   return isClipped ? "offscreen" : undefined;
 }
 
-const hasRoomUntransformed = watched(
-  (element) => element instanceof HTMLElement && element.offsetWidth * element.offsetHeight > 1,
+const hasRoomUntransformed = perPass(
+  (element: Element) => element instanceof HTMLElement && element.offsetWidth * element.offsetHeight > 1,
 );
 
 /** By having no room, or by lying where no scrolling leads. */
 function hiddenByBox(element: Element, pass: Pass): HiddenBy | undefined {
   const { left, width, height } = boxOf(element, pass);
-  if (pass.kept && (clips(element, pass) || mayStickOut(element, left, pass))) watchBox(element, pass);
   if ((width <= 1 || height <= 1) && clips(element, pass)) return width <= 1 && height <= 1 ? "offscreen" : "collapsed";
   const mayBeAway = left < 0 || positionOf(element, pass) !== "static" || isDocked(element, pass);
   return mayBeAway && isOutOfReach(element, pass) ? "offscreen" : undefined;
 }
 
-/** Whether a box could come to begin left of the viewport before its parent's does. */
-function mayStickOut(element: Element, left: number, pass: Pass): boolean {
-  const parent = parentOf(element);
-  if (!parent || positionOf(element, pass) !== "static" || /flex|grid|box|contents/.test(displayOf(parent, pass)))
-    return true;
-  const parentLeft = boxOf(parent, pass).left;
-  return parentLeft < 0 || left < parentLeft;
-}
-
-const isOutOfReach = watched((element, pass): boolean => {
+const isOutOfReach = perPass((element: Element, pass): boolean => {
   const position = positionOf(element, pass);
   const { left, top, right, bottom, width } = boxOf(element, pass);
   const isOutsideScrollRange =
@@ -107,7 +86,7 @@ const docksContent = perPass(
     !/auto|scroll/.test(styleOf(element, pass).overflow),
 );
 
-const isLow = watched((bar, pass) => boxOf(bar, pass).top > innerHeight / 2);
+const isLow = perPass((bar: Element, pass) => boxOf(bar, pass).top > innerHeight / 2);
 
 function clips(element: Element, pass: Pass): boolean {
   return (
@@ -164,7 +143,7 @@ const isClippedAway = perPass((element: Element, pass): boolean => {
 });
 
 /** Whether some of the element's own box is in the viewport or, unless it is fixed there, in the document. */
-const isWithinReach = watched((element, pass): boolean => {
+const isWithinReach = perPass((element: Element, pass): boolean => {
   const { left, top, right, bottom, width, height } = boxOf(element, pass);
   if (width <= 1 || height <= 1) return false;
   if (right > 0 && bottom > 0 && left < innerWidth && top < innerHeight) return true;

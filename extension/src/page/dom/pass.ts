@@ -1,4 +1,3 @@
-import type { Kept } from "../keeping/kept.ts";
 import { allRoots, type Root } from "./tree.ts";
 
 /** A cache for one synchronous read of the document, during which the document does not change. */
@@ -8,8 +7,6 @@ export class Pass {
   /** Most questions are about the same element as the one before. */
   #lastKey: unknown = this;
   #lastResults: unknown[] = [];
-  /** What earlier passes have left, if this one may use it. */
-  kept: Kept | undefined;
 
   resultsFor(key: unknown): unknown[] {
     if (key === this.#lastKey) return this.#lastResults;
@@ -21,11 +18,6 @@ export class Pass {
     this.#lastKey = key;
     this.#lastResults = results;
     return results;
-  }
-
-  clear(): void {
-    this.#results.clear();
-    this.#lastKey = this;
   }
 }
 
@@ -45,27 +37,6 @@ export function perPass<Key, Value>(compute: (key: Key, pass: Pass) => Value): (
     results[index] = value === undefined ? CACHED_UNDEFINED : value;
     return value;
   };
-}
-
-/** In the order of their imports, so that each comes after those that it rests on. */
-export const watchedFunctions: ((element: Element, pass: Pass) => unknown)[] = [];
-
-/**
- * As `perPass`, for a function that looks at more than the element's content and style, such as its place. Before a pass
- * uses what was kept, it asks again, and drops the element's values if the answer's `gist` has changed.
- */
-export function watched<Value>(
-  compute: (element: Element, pass: Pass) => Value,
-  gist: (value: Value) => unknown = (value) => value,
-): (element: Element, pass: Pass) => Value {
-  const index = watchedFunctions.length;
-  const ask = perPass((element: Element, pass): Value => {
-    const value = compute(element, pass);
-    pass.kept?.note(index, element, gist(value) ?? null);
-    return value;
-  });
-  watchedFunctions.push(ask);
-  return ask;
 }
 
 const rootsOf = perPass((_: Document): Root[] => allRoots());
@@ -89,14 +60,6 @@ export const cutsOverflow = perPass((element: Element, pass): boolean => {
 export const positionOf = perPass((element: Element, pass): string => styleOf(element, pass).position);
 
 export const boxOf = perPass((element: Element): DOMRect => element.getBoundingClientRect());
-
-const sizeClass = (length: number): number => (length > 1 ? 3 : length === 1 ? 2 : length > 0 ? 1 : 0);
-
-/** For what rests on whether a box has room, or on whether it begins left of the viewport. */
-export const watchBox = watched((element, pass): number => {
-  const { left, width, height } = boxOf(element, pass);
-  return sizeClass(width) + 4 * sizeClass(height) + (left < 0 ? 16 : 0);
-});
 
 export const isVisibleStyle = perPass(
   (element: Element, pass): boolean => styleOf(element, pass).visibility === "visible",

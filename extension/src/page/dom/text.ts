@@ -118,3 +118,6 @@ export function editorText(editor: Element, pass: Pass): string {
     .replaceAll("\u00a0", " ")
     .replace(/[\u200b\ufeff]/g, "");
 }
+
+/** For comparing texts without regard to case or white space. */
+export const fold = (text: string): string => normalizeText(text).normalize().toLowerCase();

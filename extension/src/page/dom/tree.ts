@@ -132,3 +132,5 @@ export function referencedBy(element: Element, attribute: string): Element[] {
   if (!(root instanceof Document || root instanceof ShadowRoot)) return [];
   return ids.split(/\s+/).flatMap((id) => root.getElementById(id) ?? []);
 }
+
+export const pageScroller = (): Element => document.scrollingElement ?? document.documentElement;

@@ -1,16 +1,6 @@
 import { textMatchesBackground } from "./colour.ts";
 import { hiddenByAncestors } from "./hidden-by.ts";
-import {
-  boxOf,
-  cutsOverflow,
-  displayOf,
-  isVisibleStyle,
-  type Pass,
-  perPass,
-  styleOf,
-  viewportOf,
-  watchBox,
-} from "./pass.ts";
+import { boxOf, cutsOverflow, displayOf, isVisibleStyle, type Pass, perPass, styleOf, viewportOf } from "./pass.ts";
 import { childrenOf, closest, enclosing, matches } from "./tree.ts";
 
 /** Whether the element takes up room on the page. It may still be transparent, covered or scrolled away. */
@@ -19,8 +9,6 @@ export const isRendered = perPass((element: Element, pass): boolean => {
     return isRendered(enclosing(element, "select") ?? document.documentElement, pass);
   if (displayOf(element, pass) !== "contents") {
     if (!element.checkVisibility({ visibilityProperty: true })) return false;
-    // Text takes up room whatever becomes of the box around it.
-    if (pass.kept && (!beginsWithText(element) || cutsOverflow(element, pass))) watchBox(element, pass);
     const { width, height } = boxOf(element, pass);
     if (width > 0 && height > 0) return true;
     if (cutsOverflow(element, pass)) return false;
@@ -29,10 +17,6 @@ export const isRendered = perPass((element: Element, pass): boolean => {
     child instanceof Element ? isRendered(child, pass) : textBox(child).width > 0,
   );
 });
-
-function beginsWithText({ firstChild }: Element): boolean {
-  return firstChild instanceof Text && /\S/.test(firstChild.data);
-}
 
 export function textBox(node: Node): DOMRect {
   const range = new Range();

@@ -1,8 +1,9 @@
 import type { Target } from "#protocol/target.ts";
 import type { RecordedAction } from "../../common/page-api.ts";
 import type { PageMessage } from "../../common/page-messages.ts";
-import { action } from "../act/action.ts";
-import { isKeyCatcher } from "../act/field.ts";
+import { action } from "../actions/action.ts";
+import { isKeyCatcher } from "../actions/field.ts";
+import { ownSteps } from "../actions/own-steps.ts";
 import { nameOf } from "../aria/name.ts";
 import { isControl, isEditingHost } from "../aria/roles.ts";
 import { isSecretField } from "../aria/secrets.ts";
@@ -10,9 +11,8 @@ import { checkedState, isTextField, rawValue } from "../aria/states.ts";
 import { Pass } from "../dom/pass.ts";
 import { closest, elementAt, enclosing, focusedElement, matches } from "../dom/tree.ts";
 import { overlay } from "../overlay/overlay.tsx";
-import { labelOf } from "../rows/context.ts";
-import { locatorsOf } from "./locators.ts";
-import { ownSteps } from "./own-steps.ts";
+import { labelOf } from "../structure/context.ts";
+import { locatorsOf } from "../targets/durable.ts";
 
 /** In a field these keys only edit the text, and the resulting value is recorded as a fill. */
 const EDITING_KEYS =

@@ -1,8 +1,8 @@
 import type { LazyScript } from "../../common/page-api.ts";
-import axe from "../../page/lazy/axe.ts?iife";
-import markdown from "../../page/lazy/markdown.ts?iife";
-import pdf from "../../page/lazy/pdf.ts?iife";
-import sanitize from "../../page/lazy/sanitize.ts?iife";
+import axe from "../../page/libraries/axe.ts?iife";
+import markdown from "../../page/libraries/markdown.ts?iife";
+import pdf from "../../page/libraries/pdf.ts?iife";
+import sanitize from "../../page/libraries/sanitize.ts?iife";
 import type { Progress } from "../base/progress.ts";
 import type { Frame } from "./frame.ts";
 

@@ -1,0 +1,130 @@
+/** The browser's own select, and its suggestions from a `datalist`. Neither takes clicks from the debugger. */
+import { TabreinError } from "#protocol/errors.ts";
+import { quote } from "#protocol/text.ts";
+import type { NotYet } from "../../../common/page-api.ts";
+import type { Selected } from "../../../common/routine.ts";
+import { isDisabled } from "../../aria/states.ts";
+import { Pass, queryAll } from "../../dom/pass.ts";
+import { normalizeText } from "../../dom/text.ts";
+import { labelOf } from "../../structure/context.ts";
+import { dispatchInputAndChange } from "../field.ts";
+import { checkReachable, checkUsable } from "../focus.ts";
+import { byScript, passing } from "../moves.ts";
+import { roleAndName } from "../not-yet.ts";
+import { type Moves, routine } from "../routine.ts";
+import { REVERT_MS, timers } from "../timers.ts";
+import { enterText, readBack } from "./text-field.ts";
+
+/** Options may still be on their way, but not when the page has been at rest for this long. */
+const PATIENCE_MS = 2000;
+
+type Owner = HTMLSelectElement | HTMLInputElement;
+
+async function* optionsFor(element: Owner, wanted: string[]): Moves<HTMLOptionElement[]> {
+  if (!element.multiple && wanted.length !== 1)
+    throw new TabreinError(
+      "invalid_params",
+      `${roleAndName(element, new Pass())} takes exactly one value`,
+      "give one --value",
+    );
+  let options: (HTMLOptionElement | NotYet)[] = [];
+  yield* passing((pass) => {
+    const unusable = checkUsable(element, pass) ?? checkReachable(element, pass);
+    if (unusable) return unusable;
+    options = wanted.map((value) => optionFor(element, value, pass));
+    const notYet = options.find((option): option is NotYet => !(option instanceof HTMLOptionElement));
+    return notYet && { ...notYet, patienceMs: PATIENCE_MS };
+  });
+  return options as HTMLOptionElement[];
+}
+
+export async function* chooseNatively(element: HTMLSelectElement, wanted: string[]): Moves<Selected> {
+  const chosen = new Set(yield* optionsFor(element, wanted));
+  const label = labelOf(element, new Pass());
+  const selection = selectionOf([...element.options].filter((option) => chosen.has(option)));
+  routine.assume(selection);
+  yield byScript(element, () => {
+    element.focus();
+    for (const option of element.options)
+      if (element.multiple || chosen.has(option)) option.selected = chosen.has(option);
+    dispatchInputAndChange(element);
+  });
+  await checkSelection(element, label, selection.selected_values);
+  return selection;
+}
+
+export async function* chooseInDatalist(input: HTMLInputElement, wanted: string[]): Moves<Selected> {
+  const selection = selectionOf(yield* optionsFor(input, wanted));
+  const value = selection.selected_values.join(",");
+  const reread = readBack(input, value);
+  routine.assume(selection);
+  yield* enterText(input, value, false, false);
+  await reread();
+  yield byScript(input, () => input.blur());
+  return selection;
+}
+
+function selectionOf(options: HTMLOptionElement[]): Selected {
+  return {
+    selected_values: options.map(({ value }) => value),
+    selected_labels: options.map(({ label, value }) => label || value),
+  };
+}
+
+function optionFor(element: Owner, wanted: string, pass: Pass): HTMLOptionElement | NotYet {
+  const all = [...((element instanceof HTMLSelectElement ? element : element.list)?.options ?? [])];
+  const tests = [
+    ({ value }: HTMLOptionElement): boolean => value === wanted,
+    ({ label }: HTMLOptionElement): boolean => normalizeText(label) === normalizeText(wanted),
+    ({ label }: HTMLOptionElement): boolean =>
+      normalizeText(label).toLowerCase() === normalizeText(wanted).toLowerCase(),
+  ];
+  const found = tests.map((test) => all.filter(test)).find((options) => options.length > 0) ?? [];
+  const listed = (options: HTMLOptionElement[]): string =>
+    options
+      .slice(0, 30)
+      .map(({ label, value }) => quote(label, 60) + (value === label ? "" : ` (${quote(value, 40)})`))
+      .join(", ") + (options.length > 30 ? ", …" : "");
+  if (new Set(found.map(({ value }) => value)).size > 1)
+    throw new TabreinError(
+      "ambiguous_target",
+      `several options are called ${quote(wanted, 60)}`,
+      `give its value: ${listed(found)}`,
+    );
+  const usable = found.find((option) => !isDisabled(option));
+  if (usable) return usable;
+  if (found.length > 0)
+    return {
+      notYet: "element_disabled",
+      message: `the option ${quote(wanted, 60)} is disabled`,
+      hint: `choose from ${listed(all.filter((option) => !isDisabled(option)))}`,
+    };
+  return {
+    notYet: "locator_not_found",
+    message: `${roleAndName(element, pass)} has no option ${quote(wanted, 60)}`,
+    hint: `it has ${listed(all) || "none"}`,
+  };
+}
+
+async function checkSelection(chosen: HTMLSelectElement, label: string, values: string[]): Promise<void> {
+  await timers.drained(REVERT_MS, REVERT_MS * 3);
+  const pass = new Pass();
+  // The page may have re-rendered the form.
+  const [replacement, another] = (chosen.isConnected ? [] : queryAll("select", pass)).filter(
+    (other) =>
+      other.id === chosen.id &&
+      other.getAttribute("name") === chosen.getAttribute("name") &&
+      labelOf(other, pass) === label,
+  );
+  const selection = selectionOf([
+    ...(replacement instanceof HTMLSelectElement && !another ? replacement : chosen).selectedOptions,
+  ]);
+  if (selection.selected_values.join("\n") === values.join("\n")) return;
+  const held = selection.selected_labels.map((label) => quote(label, 60)).join(", ") || "nothing";
+  throw new TabreinError(
+    "value_rejected",
+    `${roleAndName(replacement ?? chosen, pass)} did not keep the choice; it holds ${held}`,
+    "the page refused it; a snapshot may show why",
+    { actual: selection.selected_values },
+  );
+}

@@ -1,0 +1,153 @@
+import { quote } from "#protocol/text.ts";
+import { MASK } from "../../common/page-api.ts";
+import { drawingOf } from "../aria/drawn-text.ts";
+import { editorsIn } from "../aria/face.ts";
+import { isEditingHost } from "../aria/roles.ts";
+import { isSecretField, maskText } from "../aria/secrets.ts";
+import { isTextField, placeholderOf, shownValue, stateWords } from "../aria/states.ts";
+import { generatedText } from "../dom/generated.ts";
+import type { Pass } from "../dom/pass.ts";
+import { normalizeText, shownText } from "../dom/text.ts";
+import { closest, focusedElement, matches, referencedBy } from "../dom/tree.ts";
+import { isVisibleToUser } from "../dom/visibility.ts";
+import { nodeOf, type OutlineNode } from "./node.ts";
+import type { InlineLink } from "./text-run.ts";
+import { hasSpacer } from "./undrawn.ts";
+
+/** A longer name is a card, whose parts are shown instead. */
+export const MAX_NAME = 200;
+
+export const SHOWS_ALL = "`snapshot --within` its ref shows all";
+
+const MAX_VALUE = 1000;
+const MAX_OPTIONS = 25;
+
+/** Page text as a snapshot shows it. */
+export function quoted(text: string, maxLength?: number): string {
+  return quote(maskText(text), maxLength);
+}
+
+export function withName(role: string, name: string): string {
+  return name ? `${role} ${quoted(name, MAX_NAME)}` : role;
+}
+
+/** A link on a line of its own. */
+export function linkNode(link: InlineLink): OutlineNode {
+  const { element, ref, name } = link;
+  return { ...nodeOf("control", element, `${ref} link ${quoted(name)}`), words: name, links: [link] };
+}
+
+/**
+ * All that follows the name in a control's line. A long value or list of options is cut, unless the snapshot `isOfIt`
+ * alone.
+ */
+export function controlDetails(element: Element, role: string, name: string, isOfIt: boolean, pass: Pass): string {
+  if (
+    role === "link" &&
+    !element.hasAttribute("aria-current") &&
+    !element.hasAttribute("aria-disabled") &&
+    !element.hasAttribute("aria-expanded")
+  )
+    return "";
+  const words: string[] = [];
+  if (element instanceof HTMLInputElement && /^(?:date|time|datetime-local|month|week|color|file)$/.test(element.type))
+    words.push(`type=${element.type}`);
+  const value = shownValue(element, pass) ?? "";
+  const placeholder =
+    !value && (isTextField(element) || role === "textbox")
+      ? normalizeText(placeholderOf(element) || drawnPlaceholder(element, pass))
+      : "";
+  const isCut = value.length > MAX_VALUE && !isOfIt;
+  if (value) words.push(value === MASK ? `=${MASK}` : `=${quote(value, isCut ? MAX_VALUE : undefined)}`);
+  else if (placeholder && placeholder !== name) words.push(`placeholder ${quoted(placeholder, 100)}`);
+  if (role === "slider") words.push(range(element));
+  const states = stateWords(element);
+  words.push(...states);
+  const reason = states.includes("invalid") && invalidReason(element, pass);
+  if (reason) words.push(`because ${quoted(reason, MAX_NAME)}`);
+  if (element instanceof HTMLSelectElement && role === "combobox") words.push(options(element, isOfIt));
+  if (element.hasAttribute("aria-activedescendant") && element === focusedElement()) words.push("focused");
+  if (isCut) words.push(`(${MAX_VALUE} of ${value.length} characters; ${SHOWS_ALL})`);
+  if (drawingOf(element, pass)?.fillsFace || (isEditingHost(element) && hasSpacer(element, pass)))
+    words.push("(only the lines near the view are drawn; `copy` gives all)");
+  if (role === "canvas") {
+    const editors = editorsIn(element.getRootNode(), pass);
+    const isText = closest(element, (outer) => editors.has(outer)) !== undefined;
+    words.push(isText ? "(a picture; `copy` on the textbox gives its text)" : "(a picture; `screenshot` shows it)");
+  }
+  return words.map((word) => ` ${word}`).join("");
+}
+
+/** A rich-text editor has a style sheet write its placeholder. */
+function drawnPlaceholder(editor: Element, pass: Pass): string {
+  return [editor, ...editor.children]
+    .slice(0, 3)
+    .flatMap((part) => [generatedText(part, "::before", pass), generatedText(part, "::after", pass)])
+    .join("");
+}
+
+function range(slider: Element): string {
+  const limit = (end: string, usual: number): number => {
+    const given = Number.parseFloat(slider.getAttribute(`aria-value${end}`) ?? slider.getAttribute(end) ?? "");
+    return Number.isNaN(given) ? usual : given;
+  };
+  return `range ${limit("min", 0)}..${limit("max", 100)}`;
+}
+
+function invalidReason(field: Element, pass: Pass): string {
+  const messages = ["aria-errormessage", "aria-describedby"]
+    .flatMap((attribute) => referencedBy(field, attribute))
+    .filter((message) => isVisibleToUser(message, pass));
+  const own = "validationMessage" in field && !isSecretField(field, pass) ? String(field.validationMessage) : "";
+  return [...new Set(messages)].map((message) => shownText(message, pass)).join(" ") || own;
+}
+
+/** A control may show more than its name says: a count, a price, the chosen value. */
+export function textBeyondName(element: Element, name: string, pass: Pass): string {
+  const labelled = "[aria-label],[aria-labelledby],[aria-hidden=true]";
+  if (!matches(element, labelled) && !(element.firstElementChild && element.querySelector(labelled))) return "";
+  const text = normalizeText(
+    generatedText(element, "::before", pass) + shownText(element, pass) + generatedText(element, "::after", pass),
+  );
+  const said = `${name} ${shownValue(element, pass) ?? ""}`.toLowerCase();
+  return text
+    .toLowerCase()
+    .match(/[\p{L}\p{N}]+/gu)
+    ?.some((word) => !said.includes(word))
+    ? text
+    : "";
+}
+
+/** The options that can be chosen, and a word on those that are too many to list. */
+export function listedOptions(
+  select: HTMLSelectElement,
+  isOfIt: boolean,
+): { listed: HTMLOptionElement[]; rest: string | undefined } {
+  const all = [...select.options].filter(
+    (option) => !option.hidden && option.style.display !== "none" && !option.matches(":disabled"),
+  );
+  const listed = isOfIt ? all : all.slice(0, MAX_OPTIONS);
+  return { listed, rest: all.length > listed.length ? `+${all.length - listed.length} more` : undefined };
+}
+
+function options(select: HTMLSelectElement, isOfIt: boolean): string {
+  const { listed, rest } = listedOptions(select, isOfIt);
+  return ["options", ...listed.map(({ label }) => quoted(label, 80)), ...(rest ? [rest, `(${SHOWS_ALL})`] : [])].join(
+    " ",
+  );
+}
+
+const ICON_NAME =
+  /(?:^|[\s#])(?:fa|bi|mdi|icon|ico|lucide|glyphicon|octicon|feather|ti|ri)[-_](?!solid|regular|light|brands|fw|lg|sm|only|button|btn|\d)([a-z][a-z-]{1,30})|(?:^|\s)([a-z]{2,20})-icon\b/i;
+
+/** What the icon of a nameless control is called in the page's markup. */
+export function iconName(element: Element): string | undefined {
+  for (const part of [element, ...element.querySelectorAll("i,svg,use,span")].slice(0, 5)) {
+    const [, prefixed, suffixed] =
+      ICON_NAME.exec(
+        `${part.getAttribute("class")} icon-${part.getAttribute("data-icon") ?? "0"} ${part.getAttribute("href")}`,
+      ) ?? [];
+    if (prefixed ?? suffixed) return prefixed ?? suffixed;
+  }
+  return undefined;
+}

@@ -1,0 +1,128 @@
+import { refNumber, type Target } from "#protocol/target.ts";
+import { isAvailableToUser } from "../aria/available.ts";
+import { nameOf } from "../aria/name.ts";
+import { isControl, roleOf } from "../aria/roles.ts";
+import { isTextField, shownValue } from "../aria/states.ts";
+import type { Pass } from "../dom/pass.ts";
+import { shownText } from "../dom/text.ts";
+import { closest, contains, matches, parentOf } from "../dom/tree.ts";
+import { isRendered, isVisibleToUser } from "../dom/visibility.ts";
+import { contextOf } from "../structure/context.ts";
+import { flatRowOf } from "../structure/flat-rows.ts";
+import { legibleOf, piecesOf } from "../structure/pieces.ts";
+import { isDeclaredRow, isRow, rowsAround } from "../structure/rows.ts";
+import { byCss, matcher, matchesOf } from "./matching.ts";
+import { refs } from "./refs/ref-table.ts";
+
+export interface Matches {
+  /** Matches that count for strictness: more than one makes the target ambiguous. */
+  shown: Element[];
+  hidden: Element[];
+}
+
+/** The elements that `within` names. */
+export function scopesOf(within: string, pass: Pass): Element[] {
+  const ref = refNumber(within);
+  return ref === undefined ? byCss(within, pass) : [refs.resolve(ref, pass) ?? []].flat();
+}
+
+export function resolveTarget(target: Target, pass: Pass): Matches {
+  const ref = refNumber(target.ref);
+  let elements = ref === undefined ? matchesOf(target, pass) : [refs.resolve(ref, pass) ?? []].flat();
+  if (target.within !== undefined) {
+    const scopes = new Set(scopesOf(target.within, pass));
+    elements = elements.filter((element) => closest(parentOf(element), (outer) => scopes.has(outer)));
+  }
+  if (target.has_text !== undefined) elements = filterByRowText(elements, target.has_text, target.exact, pass);
+  const { shown = [], hidden = [] } = Object.groupBy(elements, (element) =>
+    isAvailableToUser(element, pass) ? "shown" : "hidden",
+  );
+  // A row may show its button only because the pointer happens to be over it. The hidden buttons of its sibling rows
+  // then count as shown too, so that the match is not taken to be unique.
+  const hoveredLists = new Set(
+    shown.flatMap((element) =>
+      rowsAround(element, pass)
+        .slice(0, 2)
+        .filter((row) => matches(row, ":hover"))
+        .map((row) => row.parentNode),
+    ),
+  );
+  const inSiblingRow = (element: Element): boolean =>
+    rowsAround(element, pass)
+      .slice(0, 2)
+      .some(
+        (row) =>
+          hoveredLists.has(row.parentNode) && isRendered(row, pass) && !matches(row, ":hover") && isDeclaredRow(row),
+      );
+  const shownOnHover = new Set(
+    hoveredLists.size > 0 ? hidden.filter((element) => isControl(element) && inSiblingRow(element)) : [],
+  );
+  return { shown: [...shown, ...shownOnHover], hidden: hidden.filter((element) => !shownOnHover.has(element)) };
+}
+
+function filterByRowText(elements: Element[], text: string, exact: boolean | undefined, pass: Pass): Element[] {
+  const anyPart = matcher(text, false);
+  const whole = matcher(text, exact);
+  const hasText = (row: Element): boolean => {
+    const matchingPieces = piecesOf(row, pass).filter((piece) => whole(piece.text));
+    if (matchingPieces.length > 0 && (!isVisibleToUser(row, pass) || legibleOf(matchingPieces, pass).length > 0))
+      return true;
+    if (whole(nameOf(row, pass))) return true;
+    return (
+      !exact &&
+      anyPart(
+        `${textOutsideNestedRows(row, pass)} ${[...row.querySelectorAll("input")]
+          .filter(isTextField)
+          .map((field) => shownValue(field, pass))
+          .join(" ")}`,
+      )
+    );
+  };
+  const all = new Set(elements);
+  const containsAnotherMatch = (row: Element, element: Element): boolean =>
+    elements.some((other) => other !== element && contains(row, other));
+  return elements.filter((element) => {
+    const flat = flatRowOf(element, pass);
+    if (flat && legibleOf(flat, pass).some((piece) => whole(piece.text))) return true;
+    if (flat && !rowsAround(element, pass).some(isDeclaredRow)) return false;
+    const rows =
+      isRow(element, pass) && !isControl(element) ? [element, ...rowsAround(element, pass)] : rowsAround(element, pass);
+    for (const row of rows) {
+      // Further out than the nearest row, look-alike elements without a row role are page layout. Their text is shared
+      // by several matches, so it identifies none.
+      if (row !== rows[0] && !isDeclaredRow(row) && all.size > 1 && containsAnotherMatch(row, element)) break;
+      if (hasText(row)) return true;
+      if (
+        isDeclaredRow(row) &&
+        piecesOf(row, pass).some((piece) => !contains(element, piece.element) || row === element)
+      )
+        return false;
+    }
+    return whole(contextOf(element, pass)) || (rows.length === 0 && ownContainerHasText(element, elements, hasText));
+  });
+}
+
+/** Whether the largest container that holds no other match has the text. */
+function ownContainerHasText(element: Element, matches: Element[], hasText: (box: Element) => boolean): boolean {
+  let box = element;
+  for (let depth = 0, outer = parentOf(box); outer && depth < 3; depth++, outer = parentOf(box)) {
+    const candidate = outer;
+    if (
+      /^(?:body|main|html)$/.test(outer.localName) ||
+      matches.some((other) => other !== element && contains(candidate, other))
+    )
+      break;
+    box = outer;
+  }
+  return hasText(box);
+}
+
+/** A comment's text does not include that of its replies. */
+function textOutsideNestedRows(row: Element, pass: Pass): string {
+  const role = roleOf(row);
+  const nested = isDeclaredRow(row)
+    ? [...row.querySelectorAll(row.localName)].filter((inner) => roleOf(inner) === role)
+    : [];
+  const text = shownText(row, pass) || row.textContent;
+  return nested.reduce((rest, inner) => rest.replace(shownText(inner, pass), " "), text);
+}

@@ -1,0 +1,150 @@
+/** Which record a control belongs to: what the page shows around it, and the keys and addresses that go with that. */
+import { CHECKABLE_ROLES, CONTROL_SELECTOR, isDialog, roleOf } from "../../aria/roles.ts";
+import { isTextField } from "../../aria/states.ts";
+import { boxOf, displayOf, type Pass, perPass } from "../../dom/pass.ts";
+import { closest, contains, matches, parentOf } from "../../dom/tree.ts";
+import { boxAround, isOwnRow, labelOf } from "../../structure/context.ts";
+import { flatRowOf } from "../../structure/flat-rows.ts";
+import { leadOf, type Piece, piecesOf } from "../../structure/pieces.ts";
+import { headingAbove, isDeclaredRow, peersOf, rowsAround } from "../../structure/rows.ts";
+import { isAmount } from "./numbers.ts";
+import { wordsOf } from "./renames.ts";
+
+export interface Surroundings {
+  /** Whether it is in a list. In a flat one, its row has no element. */
+  isListed: boolean;
+  row: Element | undefined;
+  box: Element | undefined;
+  /** The texts of its row, or else of the small box or the dialog around it. */
+  pieces: Piece[];
+  /** The ids and the address that the page gives its row. */
+  key: string;
+  /** Its own address, and the label of its menu or dialog: one of those often serves every row. */
+  target: string;
+  /** What names the rows around its row, its dialog, or its section. */
+  titles: { holder: Element; lead: Piece }[];
+}
+
+const MAX_ROWS = 4;
+
+/** The row or box that an element had. It stays that, however the list shrinks or the box grows. */
+export type Holders = Partial<Record<"row" | "box", WeakRef<Element>>>;
+
+const answers = perPass((_: Document): Map<Element, [Holders | undefined, Surroundings]> => new Map());
+
+/** A snapshot asks twice: to check a ref, and to note how things are now. */
+export function surroundingsOf(element: Element, known: Holders | undefined, pass: Pass): Surroundings {
+  const [asked, answer] = answers(document, pass).get(element) ?? [];
+  if (answer && asked === known) return answer;
+  const surroundings = findSurroundings(element, known, pass);
+  answers(document, pass).set(element, [known, surroundings]);
+  return surroundings;
+}
+
+function findSurroundings(element: Element, known: Holders | undefined, pass: Pass): Surroundings {
+  const still = (holder: Element | undefined): Element | undefined =>
+    holder && contains(holder, element) ? holder : undefined;
+  const address = element.localName === "a" ? (element.getAttribute("href") ?? "") : "";
+  if (address && standsAlone(element, address, pass))
+    return { isListed: false, row: undefined, box: undefined, pieces: [], key: "", target: address, titles: [] };
+  const around = isOwnRow(element, pass) ? [element, ...rowsAround(element, pass)] : rowsAround(element, pass);
+  const others = (row: Element): Piece[] =>
+    piecesOf(row, pass).filter((piece) => row === element || !contains(element, piece.element));
+  const rows = around
+    .values()
+    .filter((row) => (keyOf(row, pass) || leadOf(others(row))) && isRecordRow(row, element, pass))
+    .take(MAX_ROWS)
+    .toArray();
+  const flat = flatRowOf(element, pass);
+  // A group of buttons inside a row is not the record.
+  const short = rows.filter((each) => each === element || !isTall(each, pass));
+  const own = short.find((each) =>
+    others(each).some(({ kind, text }) => kind !== "button" && /[\p{L}\p{N}]/u.test(text)),
+  );
+  const row = flat ? undefined : (still(known?.row?.deref()) ?? own ?? short[0]);
+  const dialog = around.find(isDialog);
+  // A row of a list is known by its own text, and the fields of a form by its heading.
+  const isInForm = isTextField(element) && !rows.some(isDeclaredRow);
+  const heading = (!(row || flat) || isInForm) && headingAbove(element, pass);
+  const panel = closest(parentOf(element), (outer) => /^(?:menu|dialog|alertdialog)$/.test(roleOf(outer)));
+  const isMenuEntry =
+    /^(?:tab|option)$/.test(roleOf(element)) || (address.length > 1 && element.parentElement?.localName === "li");
+  const boxed = flat || row || isMenuEntry ? undefined : boxAround(element, pass, dialog ?? still(known?.box?.deref()));
+  const pieces = flat ?? (row ? others(row) : piecesOfBox(element, boxed, pass));
+  // The row around a dropdown shows what its options do, so only its lead counts for them.
+  const isInDropdown = roleOf(element) === "option" && row !== undefined && row !== element;
+  return {
+    box: boxed?.box,
+    isListed: Boolean(flat || row),
+    row,
+    // Dashes, dots and stars hold a place, and identify nothing.
+    pieces: (isInDropdown ? [leadOf(pieces) ?? []].flat() : pieces).filter(({ text }) =>
+      /[\p{L}\p{N}\p{So}]/u.test(text),
+    ),
+    key: row ? keyOf(row, pass) : "",
+    target: address + (panel?.getAttribute("aria-label") ?? ""),
+    titles: [...rows, dialog, heading].flatMap((holder) => {
+      const lead = holder && holder !== row && leadOf(others(holder));
+      return lead && !/value|button/.test(lead.kind) ? { holder, lead } : [];
+    }),
+  };
+}
+
+/** Too much changes in such a row for all of it to count. Its lead does. */
+const isTall = (row: Element, pass: Pass): boolean => boxOf(row, pass).height > Math.max(innerHeight, 800);
+
+const wordsOfName = perPass(wordsOf);
+
+/** Columns and toolbars look like rows too. A row of plain elements needs a peer with a control like this one. */
+function isRecordRow(row: Element, element: Element, pass: Pass): boolean {
+  if (isDialog(row)) return false;
+  if (row === element || isDeclaredRow(row)) return true;
+  if (isTall(row, pass)) return false;
+  const name = labelOf(element, pass);
+  const isAlike = (other: Element): boolean =>
+    roleOf(other) === roleOf(element) &&
+    (CHECKABLE_ROLES.has(roleOf(other)) ||
+      labelOf(other, pass) === name ||
+      !wordsOfName(labelOf(other, pass), pass).isDisjointFrom(wordsOfName(name, pass)));
+  return peersOf(row, pass)
+    .slice(0, 4)
+    .some((peer) => peer !== row && peer.querySelectorAll(element.localName).values().take(10).some(isAlike));
+}
+
+/** The row's `data-` ids, and where its first link leads. */
+const keyOf = perPass((row: Element): string => {
+  const ids = row.getAttributeNames().filter((name) => /^data-(?:(?!test)[a-z]+-)?(?:id|key|uuid)$/.test(name));
+  const link = row.querySelector("a[href]:not([href^='#'],[href^='javascript:'],[role=menuitem])");
+  return [...ids.map((name) => row.getAttribute(name)), link?.getAttribute("href")].join(" ").trim();
+});
+
+/**
+ * Outside a list, text before a control says what it is for, and text after it is its output, unless that is all there
+ * is on its line. Of a form only the opening and the amounts count, since its messages come and go.
+ */
+function piecesOfBox(element: Element, found: ReturnType<typeof boxAround>, pass: Pass): Piece[] {
+  if (found) {
+    const { box, before } = found;
+    const isForm = box.querySelector("input:not([type=checkbox],[type=radio]),textarea,select,[contenteditable]");
+    const fieldsAt = before.findIndex(({ kind }) => kind === "title" || kind === "heading");
+    return isForm ? before.filter((piece, at) => at <= Math.max(fieldsAt, 0) || isAmount(piece.text)) : before;
+  }
+  const [next, parent] = [element.nextElementSibling, element.parentElement];
+  if (!next || !parent || parent === document.body || matches(next, `output,[role],[aria-live],${CONTROL_SELECTOR}`))
+    return [];
+  const isOnItsLine = displayOf(next, pass).startsWith("inline") || displayOf(parent, pass).endsWith("flex");
+  return isOnItsLine ? piecesOf(next, pass).slice(0, 1) : [];
+}
+
+const linksByText = perPass(
+  (root: Node): Map<string, Element[]> =>
+    Map.groupBy((root as ParentNode).querySelectorAll("a[href]"), (link) => link.textContent),
+);
+
+/** A link in running text, or with a text that no other has, leads where its address says, whatever is around it. */
+function standsAlone(link: Element, address: string, pass: Pass): boolean {
+  if (link.hasAttribute("onclick") || link.hasAttribute("role") || /^javascript:/i.test(address)) return false;
+  if (address[0] === "#") return document.getElementById(address.slice(1)) !== null;
+  const isInSentence = link.parentElement?.localName === "p" && link.nextSibling instanceof Text;
+  return isInSentence || linksByText(link.getRootNode(), pass).get(link.textContent)?.length === 1;
+}
