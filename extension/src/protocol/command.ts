@@ -57,7 +57,6 @@ export interface Definition<S extends Scope, Shape extends z.ZodRawShape, Result
   script?(params: Record<string, unknown>): string;
   /** What the person's log and questions say that it does. By default that follows from `effect`. */
   verb?: Verb;
-  /** The param with text that it enters into a page, which is kept out of the log. */
   typedParam?: ParamName<Shape>;
   /** It reveals nothing about any page, so it also works while the person has switched Tabrein off. */
   worksWhenOff?: boolean;

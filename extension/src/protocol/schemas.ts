@@ -142,7 +142,10 @@ export const ErrorData = TabEvents.extend({
   // Each step's outcome has been masked by its own command's marks.
   completed_steps: marked("own", z.unknown()),
   failed_step_result: marked("own", z.unknown()),
-  evidence: z.object({ screenshot: Bytes, console_errors: marked("captured", z.array(z.string())) }),
+  evidence: z.object({
+    screenshot: Bytes,
+    console_errors: marked("captured", z.array(z.string()), { maxLength: 500 }),
+  }),
 });
 
 /** The same for an event's payload. */

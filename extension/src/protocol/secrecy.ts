@@ -7,15 +7,18 @@ import { z } from "zod";
  * - `revealed`: the command exists to give it as it is. The reference lists these fields.
  * - `reusable`: targets and steps, which have to work when they are given back. Their variables stay, and so does a
  *   secret that is an ordinary word, such as `password` in `#password`.
- * - `captured`: from the page's console or network. Whatever its name shows to be a credential is masked too.
+ * - `captured`: from the page's console or network. Credentials and the page's own secrets are masked too.
+ * - `sent`: the same, for the body of a request, whose form fields may be credentials too.
  * - `captured-json`: the same, for a text that holds JSON.
  */
-export type Secrecy = "own" | "revealed" | "reusable" | "captured" | "captured-json";
+export type Secrecy = "own" | "revealed" | "reusable" | "captured" | "sent" | "captured-json";
 
 interface Mark {
   secrecy: Secrecy;
   /** The field beside it that, when true, says that it holds bytes in base64. */
   bytesIf?: string;
+  /** Where its text is cut. That comes after masking, so that no cut hides a secret from it. */
+  maxLength?: number;
 }
 
 /** The marks of a result, without its schema. */
@@ -27,9 +30,13 @@ export interface SecrecyMap extends Partial<Mark> {
 const marks = z.registry<Mark>();
 
 /** A copy of the schema with the mark. */
-export function marked<Schema extends z.ZodType>(secrecy: Secrecy, schema: Schema, bytesIf?: string): Schema {
+export function marked<Schema extends z.ZodType>(
+  secrecy: Secrecy,
+  schema: Schema,
+  more: Omit<Mark, "secrecy"> = {},
+): Schema {
   const copy = schema.clone();
-  marks.add(copy, { secrecy, bytesIf });
+  marks.add(copy, { secrecy, ...more });
   return copy;
 }
 

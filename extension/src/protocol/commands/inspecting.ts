@@ -54,6 +54,8 @@ export const NetworkEntry = z.object({
 });
 export type NetworkEntry = z.output<typeof NetworkEntry>;
 
+export const MAX_BODY = 1024 * 1024;
+
 const Headers = marked("captured", z.record(z.string(), z.string()));
 
 export const network = defineCommand({
@@ -76,10 +78,10 @@ export const network = defineCommand({
   result: PageResult.extend({
     entries: z.array(NetworkEntry),
     ...paged,
-    body: marked("captured", z.string(), "base64").optional(),
+    body: marked("captured", z.string(), { bytesIf: "base64", maxLength: MAX_BODY }).optional(),
     base64: z.boolean().optional(),
     request_headers: Headers.optional(),
-    request_body: marked("captured", z.string()).optional(),
+    request_body: marked("sent", z.string(), { maxLength: 20_000 }).optional(),
     response_headers: Headers.optional(),
     har: marked("captured", z.unknown()).optional(),
   }),

@@ -1,19 +1,13 @@
 import type { ResultOf } from "#protocol/command.ts";
-import { ConsoleEntry, consoleLog, NetworkEntry, network } from "#protocol/commands/inspecting.ts";
+import { ConsoleEntry, consoleLog, MAX_BODY, NetworkEntry, network } from "#protocol/commands/inspecting.ts";
 import { TabreinError } from "#protocol/errors.ts";
 import { LIMITS } from "#protocol/limits.ts";
 import { clip, quote } from "#protocol/text.ts";
-import { MASK } from "../../common/page-api.ts";
 import { consoleCapture } from "../features/capture/console.ts";
 import { harOf } from "../features/capture/har.ts";
-import { maskedByPage } from "../features/capture/page-masking.ts";
 import { type Exchange, hasFailed, hasNoBody, trafficCapture } from "../features/capture/traffic.ts";
 import { handle, type PageContext } from "../pipeline/handler.ts";
-import { maskSentCredentials } from "../policy/credentials.ts";
 import { redactCapturedText } from "../policy/redact.ts";
-
-const MAX_BODY = 1024 * 1024;
-const MAX_SENT = 20_000;
 
 const EARLIER_PAGES = "some are from earlier pages; --page gives the latest of this one";
 
@@ -23,38 +17,8 @@ export const consoleHandler = handle(consoleLog, async (range, { lease, tab, pro
   const isOfPage = ({ document }: { document: number }): boolean => document === tab.navigation.documents;
   const page = capture.entries.list(range, (entry) => !range.page || isOfPage(entry));
   if (range.since === 0 && !page.entries.every(isOfPage)) lease.report("notes", EARLIER_PAGES);
-  const texts = await maskedByPage(
-    page.entries.map(({ text }) => text),
-    tab,
-    progress,
-  );
-  return {
-    ...page,
-    entries: page.entries.map((entry, index) => ConsoleEntry.parse({ ...entry, text: texts[index] ?? "" })),
-  };
+  return { ...page, entries: page.entries.map((entry) => ConsoleEntry.parse(entry)) };
 });
-
-/** With what the page knows to be secret masked in their addresses and headers. */
-async function maskedExchanges(exchanges: Exchange[], { tab, progress }: PageContext): Promise<Exchange[]> {
-  const texts = [
-    ...new Set(
-      exchanges.flatMap(({ url, requestHeaders, response }) => [
-        url,
-        ...Object.values(requestHeaders),
-        ...Object.values(response?.headers ?? {}),
-      ]),
-    ),
-  ];
-  const masked = new Map((await maskedByPage(texts, tab, progress)).map((text, index) => [texts[index], text]));
-  const maskedHeaders = (headers: Record<string, string>): Record<string, string> =>
-    Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, masked.get(value) ?? MASK]));
-  return exchanges.map(({ url, requestHeaders, response, ...rest }) => ({
-    ...rest,
-    url: masked.get(url) ?? MASK,
-    requestHeaders: maskedHeaders(requestHeaders),
-    response: response && { ...response, headers: maskedHeaders(response.headers) },
-  }));
-}
 
 /** The browser has it only as long as the page that sent it, and leaves out the content of files. */
 async function sentBody(
@@ -69,8 +33,7 @@ async function sentBody(
     lease.report("notes", sent ? "what it sent is not text" : "the browser no longer has what it sent");
     return undefined;
   }
-  const [text = ""] = await maskedByPage([maskSentCredentials(clip(sent.postData, MAX_BODY))], tab, progress);
-  return clip(text, MAX_SENT);
+  return clip(sent.postData, MAX_BODY);
 }
 
 async function bodyOf(exchange: Exchange, context: PageContext): Promise<Partial<ResultOf<typeof network>>> {
@@ -92,12 +55,11 @@ async function bodyOf(exchange: Exchange, context: PageContext): Promise<Partial
         "it keeps those that the present page has read to their end, up to 5 MB each",
       );
     });
-  const [text = ""] = base64 ? [body] : await maskedByPage([body], tab, progress);
   return {
     ...headers,
-    body: base64 ? text.slice(0, MAX_BODY) : clip(text, MAX_BODY),
+    body: base64 ? body.slice(0, MAX_BODY) : body,
     base64,
-    truncated: text.length > MAX_BODY,
+    truncated: body.length > MAX_BODY,
   };
 }
 
@@ -129,7 +91,7 @@ export const networkHandler = handle(network, async (params, context) => {
   if (id !== undefined && !first)
     throw new TabreinError("not_found", `there is no request ${quote(id, 40)}`, "`network` lists their ids");
   if (id !== undefined && first) context.gate.checkUse(first.url);
-  const entries = await maskedExchanges(page.entries, context);
+  const entries = page.entries;
   return {
     ...page,
     entries: entries.slice(0, limit).map((entry) => NetworkEntry.parse(entry)),

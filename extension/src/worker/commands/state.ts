@@ -4,9 +4,8 @@ import { messageOf, TabreinError } from "#protocol/errors.ts";
 import { quote } from "#protocol/text.ts";
 import { MASK } from "../../common/page-api.ts";
 import { applyEmulation, emulationOf } from "../features/emulation.ts";
-import { clearUnusedProxy, mayUseProxy, proxyOf } from "../features/proxy.ts";
+import { clearUnusedProxy, proxyOf } from "../features/proxy.ts";
 import { handle } from "../pipeline/handler.ts";
-import { isSharedWithStricterSite } from "../policy/shared-cookies.ts";
 
 function checkEntryParams({ action, name, value }: { action: string; name?: string; value?: string }): void {
   if (action === "set" ? name === undefined || value === undefined : value !== undefined) {
@@ -24,7 +23,7 @@ const entry = (name: string, value: string, reveal: boolean): { name: string; va
   length: value.length,
 });
 
-export const cookiesHandler = handle(cookies, async (params, { session, lease, tab, gate, progress }) => {
+export const cookiesHandler = handle(cookies, async (params, { lease, tab, gate, progress }) => {
   const { action, name, value = "", reveal } = params;
   checkEntryParams(params);
   const { cdp } = tab;
@@ -38,7 +37,8 @@ export const cookiesHandler = handle(cookies, async (params, { session, lease, t
         (domain === hostname || (domain.startsWith(".") && `.${hostname}`.endsWith(domain))) &&
         (!partitionKey || `.${hostname}`.endsWith(`.${new URL(partitionKey.topLevelSite).hostname}`)),
     );
-  const isKeptOut = (domain: string): boolean => isSharedWithStricterSite(session.limits, origin, domain);
+  const isKeptOut = (domain: string): boolean =>
+    gate.decide({ kind: "cookies", pageUrl: origin, domain }).verdict === "deny";
   const own = async (): Promise<Protocol.Network.Cookie[]> => {
     const all = await ofPage();
     if (all.some(({ domain }) => isKeptOut(domain)))
@@ -48,13 +48,7 @@ export const cookiesHandler = handle(cookies, async (params, { session, lease, t
   const named = (all: Protocol.Network.Cookie[]): Protocol.Network.Cookie[] =>
     all.filter((cookie) => cookie.name === (name ?? cookie.name));
   if (action === "set") {
-    if (isKeptOut(hostname))
-      throw new TabreinError(
-        "permission_denied",
-        "a cookie goes to every port of its host, and one of those has a stricter rule",
-        "only the person can change the rule",
-        { reason: "site_rules" },
-      );
+    gate.check({ kind: "cookies", pageUrl: origin, domain: hostname });
     const [old] = named(await own());
     const like = old && {
       path: old.path,
@@ -146,59 +140,56 @@ export const emulateHandler = handle(
   },
 );
 
-export const proxySetHandler = handle(proxySet, async ({ url: typed, bypass }, { session, services: { sessions } }) => {
-  const [, scheme = "http", host, port] =
-    /^(?:(https?|socks[45]):\/\/)?([\w.-]+|\[[\da-f:]+\])(?::(\d{1,5}))?\/?$/i.exec(typed.trim()) ?? [];
-  if (!host || Number(port) > 65_535)
-    throw new TabreinError(
-      "invalid_params",
-      typed.includes("@")
-        ? "a proxy's address cannot carry a password"
-        : `${quote(typed, 80)} is not a proxy's address`,
-      "write it like http://127.0.0.1:8080 or socks5://127.0.0.1:1080",
-    );
-  const { levelOfControl } = await chrome.proxy.settings.get({});
-  if (!levelOfControl.endsWith("this_extension"))
-    throw new TabreinError(
-      "permission_denied",
-      "a policy or another extension decides this browser's proxy",
-      "use a browser from `tabrein launch`",
-    );
-  const other = sessions.all.find((each) => each !== session && proxyOf.get(each));
-  if (other)
-    throw new TabreinError(
-      "permission_denied",
-      `session ${other.id} has set a proxy, and a browser has only one`,
-      "wait until that session ends",
-    );
-  const singleProxy = {
-    scheme: scheme.toLowerCase() as chrome.proxy.Scheme,
-    host: host.replace(/^\[|\]$/g, ""),
-    port: port === undefined ? undefined : Number(port),
-  };
-  session.ended.throwIfAborted();
-  if (!mayUseProxy(session.limits))
-    throw new TabreinError(
-      "permission_denied",
-      "a proxy would get the requests of every tab, and this session may not see every site",
-      "use a browser from `tabrein launch`, without site rules and --sites",
-      { reason: "site_rules" },
-    );
-  // First, so that a session that ends meanwhile clears it.
-  const proxy = `${singleProxy.scheme}://${host}${port ? `:${port}` : ""}`;
-  proxyOf.set(session, proxy);
-  await chrome.proxy.settings
-    .set({ scope: "regular", value: { mode: "fixed_servers", rules: { singleProxy, bypassList: bypass } } })
-    .catch((error) => {
-      proxyOf.set(session, undefined);
+export const proxySetHandler = handle(
+  proxySet,
+  async ({ url: typed, bypass }, { session, gate, services: { sessions } }) => {
+    const [, scheme = "http", host, port] =
+      /^(?:(https?|socks[45]):\/\/)?([\w.-]+|\[[\da-f:]+\])(?::(\d{1,5}))?\/?$/i.exec(typed.trim()) ?? [];
+    if (!host || Number(port) > 65_535)
       throw new TabreinError(
         "invalid_params",
-        `the browser did not take the proxy: ${messageOf(error)}`,
-        "check the address and the hosts to bypass",
+        typed.includes("@")
+          ? "a proxy's address cannot carry a password"
+          : `${quote(typed, 80)} is not a proxy's address`,
+        "write it like http://127.0.0.1:8080 or socks5://127.0.0.1:1080",
       );
-    });
-  return { proxy, bypass };
-});
+    const { levelOfControl } = await chrome.proxy.settings.get({});
+    if (!levelOfControl.endsWith("this_extension"))
+      throw new TabreinError(
+        "permission_denied",
+        "a policy or another extension decides this browser's proxy",
+        "use a browser from `tabrein launch`",
+      );
+    const other = sessions.all.find((each) => each !== session && proxyOf.get(each));
+    if (other)
+      throw new TabreinError(
+        "permission_denied",
+        `session ${other.id} has set a proxy, and a browser has only one`,
+        "wait until that session ends",
+      );
+    const singleProxy = {
+      scheme: scheme.toLowerCase() as chrome.proxy.Scheme,
+      host: host.replace(/^\[|\]$/g, ""),
+      port: port === undefined ? undefined : Number(port),
+    };
+    session.ended.throwIfAborted();
+    gate.check({ kind: "proxy" });
+    // First, so that a session that ends meanwhile clears it.
+    const proxy = `${singleProxy.scheme}://${host}${port ? `:${port}` : ""}`;
+    proxyOf.set(session, proxy);
+    await chrome.proxy.settings
+      .set({ scope: "regular", value: { mode: "fixed_servers", rules: { singleProxy, bypassList: bypass } } })
+      .catch((error) => {
+        proxyOf.set(session, undefined);
+        throw new TabreinError(
+          "invalid_params",
+          `the browser did not take the proxy: ${messageOf(error)}`,
+          "check the address and the hosts to bypass",
+        );
+      });
+    return { proxy, bypass };
+  },
+);
 
 export const proxyClearHandler = handle(proxyClear, async (_, { session, services: { sessions } }) => {
   proxyOf.set(session, undefined);

@@ -1,5 +1,4 @@
-import { SITE_RULES, usesRule } from "../../common/site-rules.ts";
-import type { SessionLimits } from "../policy/session-limits.ts";
+import { mayUseProxy } from "../policy/session-limits.ts";
 import type { Sessions } from "../sessions/sessions.ts";
 import { storedState } from "../sessions/stored-state.ts";
 
@@ -9,11 +8,6 @@ export const proxyOf = storedState<string>("proxy");
 /** The browser keeps an extension's proxy setting across restarts, so it is cleared whenever no live session has set it. */
 export async function clearUnusedProxy(sessions: Sessions): Promise<void> {
   if (!sessions.all.some((session) => proxyOf.get(session))) await chrome.proxy.settings.clear({ scope: "regular" });
-}
-
-/** A proxy gets the requests of the whole browser, also those of the person's own tabs on a site that has a rule. */
-export function mayUseProxy({ settings, sites }: SessionLimits): boolean {
-  return !sites && !usesRule(settings, ...SITE_RULES.filter((rule) => rule !== "act"));
 }
 
 /** For when the person has changed a rule. */

@@ -18,6 +18,7 @@ import { requestWatch } from "../features/requests/watch.ts";
 import type { Intent } from "../policy/authorize.ts";
 import { canSee, hostOf } from "../policy/session-limits.ts";
 import type { Lease } from "../sessions/lease.ts";
+import { ERROR_MARKS, marksOf, maskPageSecrets } from "./gate-out.ts";
 import type { PageContext, SessionContext } from "./handler.ts";
 
 export function intentOf(command: AnyCommand, params: Params): Intent {
@@ -72,12 +73,19 @@ export async function onTab<Result>(
     });
     // A script's value, or the address that a page has come to, could show what the person is doing.
     if (intent.effect === "script" || intent.effect === "navigate") await gate.untilHoldEnds(progress);
-    return { tab_id: tab.id, ...result, ...(await takeTabEvents(lease)) };
+    return {
+      tab_id: tab.id,
+      ...(await maskPageSecrets(result, marksOf(command), tab)),
+      ...(await takeTabEvents(lease)),
+    };
   } catch (thrown) {
     const error = prompts.of(lease).explain(TabreinError.from(thrown, "cdp_failed"));
     if (hasCode(error, "cdp_failed") && !(await lease.tabExists())) throw lease.goneError();
     const viewing = gate.with({ intent: { name: command.name, effect: "observe" } });
-    throw (await withEvidence(error, { session, lease, tab, progress }, viewing)).withData(await takeTabEvents(lease));
+    const { code, message, hint, data } = await withEvidence(error, { session, lease, tab, progress }, viewing);
+    throw new TabreinError(code, message, hint, await maskPageSecrets(data, ERROR_MARKS, tab)).withData(
+      await takeTabEvents(lease),
+    );
   }
 }
 

@@ -13,10 +13,12 @@ import {
   isMoreThanReading,
   isReadOnly,
   isStrictlyReadOnly,
+  mayUseProxy,
   originOf,
   ruling,
   type SessionLimits,
 } from "./session-limits.ts";
+import { isSharedWithStricterSite } from "./shared-cookies.ts";
 
 /** What a request is about to do. */
 export interface Intent {
@@ -53,6 +55,10 @@ export type Subject =
   | { kind: "script-frame"; url: string }
   /** An address that a tab is to be sent to. */
   | { kind: "destination"; url: string }
+  /** The cookies of a domain, as seen from a page. */
+  | { kind: "cookies"; pageUrl: string; domain: string }
+  /** The proxy of the whole browser. */
+  | { kind: "proxy" }
   | { kind: "user-tab"; tab: UserTab };
 
 /** Something that the person has allowed for one request. It is bound to the origin that they were shown. */
@@ -96,6 +102,7 @@ function deny(message: string, hint: string, data?: TabreinError["data"]): Decis
 export function authorize(intent: Intent, subject: Subject, situation: Situation): Decision {
   const refusal = bySettings(intent, subject, situation.limits);
   if (refusal || subject.kind === "browser") return refusal ?? ALLOW;
+  if (subject.kind === "cookies" || subject.kind === "proxy") return forShared(subject, situation.limits);
   const pause = byPerson(subject, situation);
   if (pause) return pause;
   switch (subject.kind) {
@@ -112,6 +119,26 @@ export function authorize(intent: Intent, subject: Subject, situation: Situation
     default:
       return ALLOW;
   }
+}
+
+/** For what one site has in common with others, whose rules therefore count too. */
+function forShared(subject: Extract<Subject, { kind: "cookies" | "proxy" }>, limits: SessionLimits): Decision {
+  const data = { reason: "site_rules" };
+  if (subject.kind === "cookies")
+    return isSharedWithStricterSite(limits, subject.pageUrl, subject.domain)
+      ? deny(
+          "a cookie goes to every port of its host, and one of those has a stricter rule",
+          "only the person can change the rule",
+          data,
+        )
+      : ALLOW;
+  return mayUseProxy(limits)
+    ? ALLOW
+    : deny(
+        "a proxy would get the requests of every tab, and this session may not see every site",
+        "use a browser from `tabrein launch`, without site rules and --sites",
+        data,
+      );
 }
 
 function bySettings(

@@ -1,8 +1,9 @@
 import { isPlaceholder, mapStrings } from "#protocol/flow-variables.ts";
 import { isRecord } from "#protocol/messages.ts";
 import type { SecrecyMap } from "#protocol/secrecy.ts";
+import { clip } from "#protocol/text.ts";
 import { MASK } from "../../common/page-api.ts";
-import { isCredentialName, maskCredentials } from "./credentials.ts";
+import { isCredentialName, maskCredentials, maskSentCredentials } from "./credentials.ts";
 import { maskSecrets, type SecretPattern } from "./secret-patterns.ts";
 
 type Secrets = readonly SecretPattern[];
@@ -18,11 +19,14 @@ export function redact<Value>(value: Value, marks: SecrecyMap, secrets: Secrets)
 }
 
 function redactField(value: unknown, marks: SecrecyMap, secrets: Secrets): unknown {
-  const { secrecy, fields } = marks;
+  const { secrecy, fields, maxLength } = marks;
   if (secrecy === "own" || secrecy === "revealed") return value;
   if (secrecy === "reusable")
     return mapStrings(value, (text) => (isPlaceholder(text) ? text : maskSecrets(text, notOrdinary(secrets))), []);
-  if (secrecy === "captured") return redactCaptured(value, secrets);
+  if (secrecy === "captured" || secrecy === "sent") {
+    const masked = redactCaptured(secrecy === "sent" ? mapStrings(value, maskSentCredentials, []) : value, secrets);
+    return maxLength ? mapStrings(masked, (text) => clip(text, maxLength), []) : masked;
+  }
   if (secrecy === "captured-json") return JSON.stringify(redactCaptured(JSON.parse(String(value)), secrets));
   if (!fields && secrets.length === 0) return value;
   if (typeof value === "string") return maskSecrets(value, secrets);
@@ -32,6 +36,18 @@ function redactField(value: unknown, marks: SecrecyMap, secrets: Secrets): unkno
     const own = fields?.get(name) ?? UNMARKED;
     return own.bytesIf && value[own.bytesIf] ? field : redactField(field, own, secrets);
   });
+}
+
+/** A copy in which `change` has been applied to each text from the page's console or network. */
+export function mapCaptured<Value>(value: Value, marks: SecrecyMap, change: (text: string) => string): Value {
+  const { secrecy, fields } = marks;
+  if (secrecy === "captured" || secrecy === "sent") return mapStrings(value, change, []) as Value;
+  if (fields && Array.isArray(value)) return value.map((item) => mapCaptured(item, marks, change)) as Value;
+  if (!fields || !isRecord(value)) return value;
+  return mapRecord(value, [], (field, name) => {
+    const own = fields.get(name) ?? UNMARKED;
+    return own.bytesIf && value[own.bytesIf] ? field : mapCaptured(field, own, change);
+  }) as Value;
 }
 
 /** A text from the page's console or network. */

@@ -1,6 +1,6 @@
 import { TabreinError } from "#protocol/errors.ts";
 import { type Effect, type Profile, profileAllows } from "#protocol/profiles.ts";
-import { coverTest, ruleFor } from "../../common/site-rules.ts";
+import { coverTest, ruleFor, SITE_RULES, usesRule } from "../../common/site-rules.ts";
 import type { Settings } from "../../common/ui-messages.ts";
 import { isPrivateUrl } from "./private-hosts.ts";
 
@@ -100,4 +100,9 @@ export function isReadOnly(limits: SessionLimits, url: string): boolean {
 /** Whether it is read-only there, and the person cannot be asked for more either. */
 export function isStrictlyReadOnly(limits: SessionLimits, url: string): boolean {
   return limits.profile === "research" || ruling(limits, "interact", url) === "deny";
+}
+
+/** A proxy gets the requests of the whole browser, also those of the person's own tabs on a site that has a rule. */
+export function mayUseProxy({ settings, sites }: SessionLimits): boolean {
+  return !sites && !usesRule(settings, ...SITE_RULES.filter((rule) => rule !== "act"));
 }

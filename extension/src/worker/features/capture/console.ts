@@ -9,7 +9,6 @@ import { canSee } from "../../policy/session-limits.ts";
 import type { Session } from "../../sessions/session.ts";
 import { type LeasedTab, tabFeature } from "../tab-feature.ts";
 import { EntryBuffer } from "./buffer.ts";
-import { maskedByPage } from "./page-masking.ts";
 
 const MAX_TEXT = 4000;
 const RECENT_ERRORS = 10;
@@ -129,13 +128,7 @@ class ConsoleCapture {
   async recentErrors(progress: Progress): Promise<string[]> {
     await this.#tab.runtime.enable(progress);
     const errors = this.entries.all.filter(({ level }) => level === "error").slice(-RECENT_ERRORS);
-    return (
-      await maskedByPage(
-        errors.map(({ text }) => text),
-        this.#tab,
-        progress,
-      )
-    ).map((text) => clip(text, 500));
+    return errors.map(({ text }) => text);
   }
 
   #add(
