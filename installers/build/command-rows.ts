@@ -45,7 +45,8 @@ function fieldsOf(schema: z.ZodObject, { flags = {} }: AnyCommand): Field[] {
       description: json.description ?? "",
       required: required.includes(param),
       choices: json.enum?.map(String) ?? (json.const === undefined ? undefined : [String(json.const)]),
-      default: json.default,
+      default: json.agentDefault ?? json.default,
+      isAgentDefault: json.agentDefault === undefined ? undefined : true,
     };
   });
 }

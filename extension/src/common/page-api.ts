@@ -53,13 +53,23 @@ export interface FrameOwner {
   isBlob: boolean;
 }
 
+/**
+ * What a reply shows of the page.
+ *
+ * - `page`: all of it.
+ * - `screen`: what is on the screen, with a map of the rest.
+ * - `news`: what has changed on or near the screen, or the screen if that is most of it.
+ * - `changes`: the same for the whole page.
+ * - `rest`: all that the agent has not been shown.
+ */
+export type View = "page" | "screen" | "news" | "changes" | "rest";
+
 export interface OutlineOptions {
-  /** Whether the snapshot has a token limit. Only then is it worked out which lines are on screen. */
-  capped: boolean;
+  view: View;
+  /** 0 is no limit. The worker applies it to a `page`. */
+  maxTokens: number;
   interactive: boolean;
-  /** Compare with the last outline. */
-  delta: boolean;
-  /** Whether this outline is what the next delta is compared with. */
+  /** Whether the agent gets this outline, so that the next one starts from it. */
   remember: boolean;
   /** The session may only read here, so only what it can follow gets a ref. */
   readOnly: boolean;
@@ -69,13 +79,17 @@ export interface OutlineOptions {
 export interface Outline {
   /** Indented by one space a level. */
   lines: string[];
-  /** For each line, "1" if it is on screen. */
+  /** For each line of a `page`, "1" if it is on screen. */
   onScreen: string;
-  frames: { line: number; owner: FrameOwner }[];
+  /** The frames that the agent knows of, each with its line, and where that is if it is among `lines`. */
+  frames: { owner: FrameOwner; label: string; line: number | undefined }[];
   title: string;
   url: string;
-  /** Absent when there is nothing to compare with. With it, `lines` holds the frames' lines alone. */
-  delta?: { lines: string[]; removedRefs: string[] };
+  /** Whether nothing was left out to keep to the limit. */
+  isComplete: boolean;
+  /** Whether the lines are changes, and not a screen. */
+  isChanges: boolean;
+  removedRefs: string[];
 }
 
 export interface MatchCount {
@@ -191,8 +205,8 @@ export interface PageApi {
   step(call: StepCall): StepAnswer;
   countMatches(args: { target: Target }): MatchCount;
   /** `total` may be more than the matches listed. */
-  list(args: { target?: Target; query?: string; limit: number; readOnly: boolean }): {
-    matches: (ElementSummary & { value?: string; states?: string[] })[];
+  list(args: { target?: Target; query?: string; limit: number; readOnly: boolean; withRows?: boolean }): {
+    matches: (ElementSummary & { value?: string; states?: string[]; row?: string })[];
     total: number;
     frames: MatchCount["frames"];
   };

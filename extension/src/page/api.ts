@@ -45,12 +45,12 @@ import { canTurnPage, nextPageControls } from "./reading/next-page.ts";
 import { isPdf, readPdf } from "./reading/pdf.ts";
 import { read } from "./reading/readable.ts";
 import { listTables, scrollTableBack, summarizeTable, viewTable } from "./reading/table/view.ts";
-import { findByWords, stateOf } from "./screen/find.ts";
+import { findByWords, rowOf, stateOf } from "./screen/find.ts";
 import { beginFullPage, gapsInFullPage, scrollFullPage, untilAnimated } from "./screen/full-page.ts";
 import { outline, refBoxes } from "./screen/outline.ts";
 import { locatorsOf } from "./targets/durable.ts";
 import { shownFrames } from "./targets/frames.ts";
-import { resolveTarget } from "./targets/narrowing.ts";
+import { bestOf, resolveTarget, usedAs } from "./targets/narrowing.ts";
 import { nearestTo } from "./targets/nearest.ts";
 import { refs } from "./targets/refs/ref-table.ts";
 
@@ -135,7 +135,7 @@ async function step({ target, framesSearched, step: name, args }: StepCall, pass
   const isHere = ref !== undefined && refs.knows(ref);
   if (!framesSearched && !isHere && shownFrames(undefined, pass).length > 0) return { found: "frames" };
   const { shown, hidden } = resolveTarget(target, pass);
-  const candidates = shown.length > 0 ? withoutParts(shown, name, pass) : hidden;
+  const candidates = shown.length > 0 ? bestOf(withoutParts(shown, name, pass), target, pass) : hidden;
   const [element] = candidates;
   if (!element) {
     recheckShadowRoots();
@@ -158,23 +158,16 @@ async function step({ target, framesSearched, step: name, args }: StepCall, pass
   const run = STEPS[name] as (element: Element, args: unknown, pass: Pass) => unknown;
   return {
     found: "one",
-    element: summary(element),
+    element: summary(name === "aim" && target.text !== undefined ? usedAs(element, pass) : element),
     value: (await run(element, args, pass)) ?? null,
   };
 }
 
 function outlineForAgent(root: Element | undefined, options: OutlineOptions, pass: Pass): Outline {
   const whole = outline(root, options, pass);
-  if (isPdf()) {
-    const delta = whole.delta && { lines: [], removedRefs: [] };
-    return { ...whole, lines: delta ? [] : ["(a PDF; `read` gives its text)"], onScreen: "1", frames: [], delta };
-  }
-  if (!options.readOnly) return whole;
-  return {
-    ...whole,
-    lines: withFollowableRefs(whole.lines, pass),
-    delta: whole.delta && { ...whole.delta, lines: withFollowableRefs(whole.delta.lines, pass) },
-  };
+  if (isPdf())
+    return { ...whole, lines: whole.isChanges ? [] : ["(a PDF; `read` gives its text)"], onScreen: "1", frames: [] };
+  return options.readOnly ? { ...whole, lines: withFollowableRefs(whole.lines, pass) } : whole;
 }
 
 export const API: Api = {
@@ -188,19 +181,23 @@ export const API: Api = {
       frames: shownFrames(target.within, pass),
     };
   },
-  list: ({ target, query, limit, readOnly }, pass) => {
+  list: ({ target, query, limit, readOnly, withRows }, pass) => {
     recheckShadowRoots();
     const byWords = query === undefined ? undefined : findByWords(query, pass);
     const byTarget = target && resolveTarget(target, pass).shown;
     const found =
       byWords && byTarget ? [...new Set(byTarget).intersection(new Set(byWords))] : (byWords ?? byTarget ?? []);
-    const summaries = found
-      .slice(0, limit)
-      .map((element) => ({ ...refs.summarize(element, pass), ...stateOf(element, pass) }));
+    const summaries = found.slice(0, limit).map((element) => ({
+      ...refs.summarize(element, pass),
+      ...stateOf(element, pass),
+      row: withRows ? rowOf(element, pass) : undefined,
+    }));
     return {
-      matches: summaries.map((summary) =>
-        readOnly && !isFollowable(summary.ref, pass) ? { ...summary, ref: "" } : summary,
-      ),
+      matches: summaries.map(({ ref, row, ...summary }) => ({
+        ...summary,
+        ref: readOnly && !isFollowable(ref, pass) ? "" : ref,
+        row: readOnly && row ? withFollowableRefs([row], pass)[0] : row,
+      })),
       total: found.length,
       frames: shownFrames(target?.within, pass),
     };

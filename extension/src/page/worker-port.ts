@@ -1,5 +1,5 @@
 import { TabreinError, type WireError } from "#protocol/errors.ts";
-import { PAGE_PORT } from "../common/page-api.ts";
+import { type OutlineOptions, PAGE_PORT } from "../common/page-api.ts";
 import type { Appearance, FromPage, ToPage } from "../common/page-messages.ts";
 import { action } from "./actions/action.ts";
 import { filled } from "./actions/filled.ts";
@@ -19,7 +19,8 @@ import { record } from "./record/recorder.ts";
 import { surveyForVideo } from "./record/video-survey.ts";
 import { AnnouncementWatch } from "./screen/announcements/watch.ts";
 import { appearance } from "./screen/appearance.ts";
-import { forgetBaseline, restoreBaseline } from "./screen/outline.ts";
+import { shown } from "./screen/baseline.ts";
+import { isLargePage } from "./screen/reach.ts";
 import { refs } from "./targets/refs/ref-table.ts";
 
 const RECONNECT_MS = 200;
@@ -93,7 +94,7 @@ function receive(message: ToPage): void {
     abandonedCallId = message.id;
     routine.stop();
     action.disarm();
-    if (message.id === lastOutlineId) restoreBaseline();
+    if (message.id === lastOutlineId) shown.restore();
   }
 }
 
@@ -120,7 +121,9 @@ async function answer({ id, method, args, nextRef, expiresAt }: Extract<ToPage, 
     if (method === "outline") {
       lastOutlineId = id;
       refs.replyFirst(call, (value) => reply({ value }));
-      setTimeout(() => announcements?.findLateShadowRoots(roots(pass)));
+      // That takes the whole page, which the news of an action on a large one must not wait for.
+      if ((args as OutlineOptions).view !== "news" || !isLargePage())
+        setTimeout(() => announcements?.findLateShadowRoots(roots(pass)));
     } else {
       const value = (await call()) ?? null;
       if (prompts.told) await prompts.told;
@@ -181,6 +184,8 @@ function begin({ key, timerChannel, promptChannel }: Extract<ToPage, { type: "le
 function listenToWindow(signal: AbortSignal): void {
   watchPresses(post, signal);
   action.start(post, signal);
+  refs.start(signal);
+  shown.start(signal);
   overlay.listen(signal);
   watchSecretInput(post, signal);
   listenForFrameNonce(signal);
@@ -191,7 +196,7 @@ function listenToWindow(signal: AbortSignal): void {
   addEventListener(
     "pageshow",
     (event) => {
-      if (event.persisted) forgetBaseline();
+      if (event.persisted) shown.forget();
       connect();
     },
     { signal },
@@ -211,5 +216,5 @@ function release(): void {
   routine.stop();
   filled.clear();
   refs.clear();
-  forgetBaseline();
+  shown.forget();
 }

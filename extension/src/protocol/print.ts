@@ -4,7 +4,7 @@ import type { Params } from "./messages.ts";
 import type { ActionResult } from "./schemas.ts";
 import type { SessionInfo } from "./session-schemas.ts";
 import { describeElement } from "./target.ts";
-import { quote } from "./text.ts";
+import { clip, quote } from "./text.ts";
 
 /** The lines of a result's text. Empty ones are left out. */
 export type Lines = (string | false | null | undefined)[];
@@ -46,14 +46,41 @@ export function printAction(
     ...own
   } = result;
   if (isStep && !delta && !own.path && !own.reformatted) return [];
-  const change = url ? `navigated to ${url}` : changed ? "page changed" : known && "no change";
+  const isTold = delta !== undefined && delta.status !== "delta_unavailable";
+  const unchanged = changed ? "nothing new to see" : "no change";
+  const change = url
+    ? `navigated to ${url}`
+    : isTold
+      ? !delta.text && unchanged
+      : changed
+        ? "page changed"
+        : known && "no change";
   const state = [change, !known && (changed ? "may still be changing" : "no change seen yet")]
     .filter(Boolean)
     .join(", ");
+  const lines = delta?.text ? delta.text.split("\n") : [];
+  // The target's own line says more than its name does.
+  const ownAt = target
+    ? lines.findIndex((line) => line.startsWith("~ ") && `${line} `.includes(` ${target.ref} `))
+    : -1;
+  const [ownLine] = ownAt < 0 ? [] : lines.splice(ownAt, 1);
+  const named =
+    ownLine?.slice(2) ??
+    (target &&
+      describeElement(
+        isTold
+          ? {
+              ...target,
+              role: target.role === "generic" ? "" : target.role,
+              name: clip(target.name, 40),
+              context: clip(target.context, 40),
+            }
+          : target,
+      ));
   return [
-    `ok${target ? ` ${describeElement(target)}` : ""} (${state})`,
+    ["ok", named, state && `(${state})`].filter(Boolean).join(" "),
     fieldsLine(own),
-    delta?.text,
+    ...lines,
     (delta?.status === "full_required" || delta?.status === "delta_unavailable") &&
       !delta.text &&
       "take a snapshot to see the page",

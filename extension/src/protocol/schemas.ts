@@ -85,7 +85,8 @@ export const actionParams = {
   page_update: z
     .enum(["none", "signal", "delta"])
     .default("signal")
-    .describe("What the reply says of the page: nothing, whether it changed, or what changed."),
+    .meta({ agentDefault: "delta" })
+    .describe("What the reply says of the page: nothing, whether it changed, or what is new."),
   ...dialogParams,
 };
 

@@ -9,3 +9,6 @@ export function estimateTokens(text: string): number {
       ?.length ?? 0
   );
 }
+
+/** What a look at the screen may cost, unless the agent allows more. */
+export const LOOK_TOKENS = 1500;

@@ -26,6 +26,8 @@ export interface Field {
   required: boolean;
   choices?: string[];
   default?: unknown;
+  /** The wire has another default, so this one has to be sent. */
+  isAgentDefault?: boolean;
   /** A client acts on it, and it is not sent. */
   client?: boolean;
 }

@@ -1,6 +1,7 @@
 import rows from "virtual:command-table";
 import { Command, CommanderError } from "commander";
 import { TabreinError } from "#protocol/errors.ts";
+import type { Params } from "#protocol/messages.ts";
 import { VERSION } from "#protocol/version.ts";
 import { withEnvironment } from "../client/environment.ts";
 import { perform } from "../client/perform.ts";
@@ -61,7 +62,7 @@ function addCommand(program: Command, row: CommandRow, argv: string[], terminal:
   if (![command.name(), ...row.aliases].some((word) => argv.includes(word))) return;
   const readParams = declareFields(command, row);
   command.action(async () => {
-    const params = withEnvironment(row, readParams());
+    const params = { ...(!terminal.flags.quiet && agentDefaults(row)), ...withEnvironment(row, readParams()) };
     if ((row.scope === "page" || row.scope === "session") && params.session_id === undefined) {
       throw new TabreinError(
         "invalid_params",
@@ -73,6 +74,11 @@ function addCommand(program: Command, row: CommandRow, argv: string[], terminal:
     const result = await withClient(terminal, (client, options) => perform(client, row, params, options));
     terminal.result(result, () => renderResult(row, result));
   });
+}
+
+/** The command line prints what is new on the page, which the wire does only when asked. */
+function agentDefaults({ flags }: CommandRow): Params {
+  return Object.fromEntries(flags.filter((field) => field.isAgentDefault).map((field) => [field.param, field.default]));
 }
 
 function family(program: Command, name: string, group: string): Command {

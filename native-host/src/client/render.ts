@@ -3,6 +3,7 @@ import type { ClientCommand } from "#protocol/client-side.ts";
 import type { CompletedStep } from "#protocol/commands/flows.ts";
 import { isRecord, type Params } from "#protocol/messages.ts";
 import { printFields } from "#protocol/print.ts";
+import { quote } from "#protocol/text.ts";
 import { renderTabEvents } from "./tab-events.ts";
 
 /** A result as text for an agent or a person: as its command prints it, and then what else happened in the tab. */
@@ -12,9 +13,10 @@ export function renderResult(
   isStep: boolean = false,
 ): string {
   const own = isRecord(result) ? withoutSharedFields(result, scope) : result;
-  return [...print(own as never, { isStep, printSteps }), isRecord(result) && renderTabEvents(result)]
-    .filter(Boolean)
-    .join("\n");
+  // A toast is a new line of the page too.
+  const announced = ((isRecord(result) && (result.announcements as string[])) || []).map((text) => `+ ${quote(text)}`);
+  const lines = print(own as never, { isStep, printSteps }).filter((line) => !announced.includes(line || ""));
+  return [...lines, isRecord(result) && renderTabEvents(result)].filter(Boolean).join("\n");
 }
 
 /** The printed results of a flow's completed steps. */

@@ -65,9 +65,11 @@ async function callInSlot(
   const start = startParams(config, opens ? { mode, profile, tab, tab_id, allow_private, sites } : {});
   const { session_id: id, profile: inForce } = await slot.session(start, opens, options);
   onSession(id);
+  const defaults = agentDefaults(command);
+  const isLook = (args.view ?? defaults.view) === "screen" || args.screen === true;
   const params: Params = {
-    ...("page_update" in command.params && { page_update: "delta" }),
-    ...("max_tokens" in command.params && { max_tokens: DEFAULT_RESULT_TOKENS }),
+    ...defaults,
+    ...("max_tokens" in command.params && !isLook && { max_tokens: DEFAULT_RESULT_TOKENS }),
     ...args,
     session_id: id,
     // A browser that was restarted does not know the session, and starts one with these.
@@ -79,6 +81,12 @@ async function callInSlot(
   return tool.image
     ? imageReply(tool, params, client, options)
     : resultReply(tool, await perform(client, command, params, options), true);
+}
+
+/** A tool's reply has what is new on the page, which the wire gives only when asked. */
+function agentDefaults({ schema }: ToolSpec["command"]): Params {
+  const all = Object.entries(schema.shape).map(([param, type]) => [param, type.meta()?.agentDefault]);
+  return Object.fromEntries(all.filter(([, value]) => value !== undefined));
 }
 
 /** A call may ask for less than the server's profile, and never for more. */

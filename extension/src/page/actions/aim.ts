@@ -7,13 +7,14 @@ import { boxAroundControl } from "../aria/control-box.ts";
 import { faceOf } from "../aria/face.ts";
 import { labelsOf } from "../aria/name.ts";
 import { isControl } from "../aria/roles.ts";
-import { checkedState, isDisabled } from "../aria/states.ts";
+import { isDisabled } from "../aria/states.ts";
 import { changes, nextFrame } from "../dom/changes.ts";
 import { frameOf, frameOwnerOf, intoFrame, isFrame, outOfFrame } from "../dom/frames.ts";
 import { hiddenByAncestors } from "../dom/hidden-by.ts";
 import { boxOf, Pass, styleOf } from "../dom/pass.ts";
 import { closest, contains, elementAt, enclosing, matches, parentOf } from "../dom/tree.ts";
 import { blockerOf, isRendered } from "../dom/visibility.ts";
+import { toggleState } from "../structure/drawn-toggle.ts";
 import { refs } from "../targets/refs/ref-table.ts";
 import { action } from "./action.ts";
 import { HoverGuard, type IntendedTarget, PointerGuard } from "./guard.ts";
@@ -46,7 +47,7 @@ export async function aim(
   firstPass: Pass,
 ): Promise<StepValue<"aim"> | NotYet> {
   const element = unless === undefined ? target : toggleOf(target, unless, firstPass);
-  if (unless !== undefined && checkedState(element) === unless) {
+  if (unless !== undefined && toggleState(element, firstPass) === unless) {
     action.begin(undefined);
     return "already";
   }

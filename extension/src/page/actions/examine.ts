@@ -4,12 +4,13 @@ import { type Expectation, MASK, type StepValue } from "../../common/page-api.ts
 import { isTransparentControl } from "../aria/available.ts";
 import { faceOf } from "../aria/face.ts";
 import { isSecretField, maskText } from "../aria/secrets.ts";
-import { checkedState, isDisabled, isEditable, isTextField, rawValue } from "../aria/states.ts";
+import { isDisabled, isEditable, isTextField, rawValue } from "../aria/states.ts";
 import { hiddenByAncestors } from "../dom/hidden-by.ts";
 import type { Pass } from "../dom/pass.ts";
 import { normalizeText, shownText } from "../dom/text.ts";
 import { enclosing, matches } from "../dom/tree.ts";
 import { isRendered, isVisibleToUser } from "../dom/visibility.ts";
+import { toggleState } from "../structure/drawn-toggle.ts";
 import { fieldAt } from "./field.ts";
 import { toggleAt } from "./toggle.ts";
 
@@ -78,7 +79,7 @@ function stateOf(element: Element, asked: ElementState, pass: Pass): string {
     case "populated":
       return rawValue(valueElementOf(element, pass), pass)?.trim() ? "populated" : "empty";
     default: {
-      const checked = checkedState(toggleAt(element, pass) ?? element);
+      const checked = toggleState(toggleAt(element, pass) ?? element, pass);
       return checked === undefined
         ? "not a checkbox"
         : checked === "mixed"

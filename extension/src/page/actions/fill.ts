@@ -7,7 +7,7 @@ import { isSecretField, markAsSecret } from "../aria/secrets.ts";
 import { checkedState, isTextField } from "../aria/states.ts";
 import { Pass } from "../dom/pass.ts";
 import { enclosing, matches } from "../dom/tree.ts";
-import { labelOf } from "../structure/context.ts";
+import { labelOf } from "../structure/labels.ts";
 import { fieldAt, fieldsIn, isKeyCatcher } from "./field.ts";
 import { checkEditable, checkReachable, checkUsable } from "./focus.ts";
 import { passing } from "./moves.ts";

@@ -7,7 +7,7 @@ import { type Pass, styleOf } from "../dom/pass.ts";
 import { shownText } from "../dom/text.ts";
 import { closest, contains, matches, parentOf } from "../dom/tree.ts";
 import { isVisibleToUser } from "../dom/visibility.ts";
-import { labelOf } from "../structure/context.ts";
+import { labelOf } from "../structure/labels.ts";
 import { refs } from "../targets/refs/ref-table.ts";
 import { dismissers } from "./dismissers.ts";
 

@@ -10,7 +10,7 @@ import { changes } from "../dom/changes.ts";
 import { Pass } from "../dom/pass.ts";
 import { editorText, shownText } from "../dom/text.ts";
 import { contains, focusedElement } from "../dom/tree.ts";
-import { labelOf } from "../structure/context.ts";
+import { labelOf } from "../structure/labels.ts";
 import { copySelection, pasteInto } from "./clipboard.ts";
 import { fieldAt, heldBy, isKeyCatcher, rejected } from "./field.ts";
 import { checkEditable, checkUsable, moveCaretToEnd } from "./focus.ts";

@@ -1,9 +1,10 @@
 /** Which part of the page a wheel would move. */
-import { layerAround } from "../dom/backdrop.ts";
+
 import { isFrame } from "../dom/frames.ts";
 import { boxOf, type Pass, queryAll, styleOf } from "../dom/pass.ts";
 import { closest, contains, elementAt, matches, pageScroller, parentOf, shadowOf } from "../dom/tree.ts";
 import { isOnScreen, isVisibleToUser, openModal } from "../dom/visibility.ts";
+import { layerAround } from "../structure/layers.ts";
 
 export interface Areas {
   /** A box that cuts its content off or is a picture, and that the page may scroll by script. It is tried first. */

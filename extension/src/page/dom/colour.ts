@@ -24,6 +24,20 @@ export function hasBackground(element: Element, pass: Pass): boolean {
   return channels(backgroundColor)[3] > 0 || backdropFilter !== "none";
 }
 
+/** From 0 for an element without a background, to 1 for one that hides what is behind it. */
+export function backgroundAlpha(style: CSSStyleDeclaration): number {
+  return channels(style.backgroundColor)[3];
+}
+
+/** Whether the element's background differs from what is behind it. */
+export function isFilled(element: Element, pass: Pass): boolean {
+  const parent = parentOf(element);
+  const { backgroundImage } = styleOf(element, pass);
+  const [own, behind] = [backgroundOf(element, pass), parent && backgroundOf(parent, pass)];
+  if (backgroundImage !== "none") return true;
+  return !!own && !!behind && own.some((channel, index) => Math.abs(channel - (behind[index] ?? 0)) > 40);
+}
+
 const colours = new Map<string, Colour>();
 
 function channels(colour: string): Colour {

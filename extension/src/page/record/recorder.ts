@@ -11,7 +11,7 @@ import { checkedState, isTextField, rawValue } from "../aria/states.ts";
 import { Pass } from "../dom/pass.ts";
 import { closest, elementAt, enclosing, focusedElement, matches } from "../dom/tree.ts";
 import { overlay } from "../overlay/overlay.tsx";
-import { labelOf } from "../structure/context.ts";
+import { labelOf } from "../structure/labels.ts";
 import { locatorsOf } from "../targets/durable.ts";
 
 /** In a field these keys only edit the text, and the resulting value is recorded as a fill. */

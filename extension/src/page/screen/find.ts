@@ -1,11 +1,20 @@
 import { clip } from "#protocol/text.ts";
+import { isClickable } from "../aria/clickable.ts";
 import { isControl, roleOf } from "../aria/roles.ts";
 import { maskText } from "../aria/secrets.ts";
 import { placeholderOf, shownValue, stateWords } from "../aria/states.ts";
-import { type Pass, perPass } from "../dom/pass.ts";
+import { boxOf, type Pass, perPass } from "../dom/pass.ts";
 import { fold } from "../dom/text.ts";
-import { contextOf, labelOf } from "../structure/context.ts";
+import { contextOf } from "../structure/context.ts";
+import { drawnStates } from "../structure/drawn-state.ts";
+import { labelOf } from "../structure/labels.ts";
+import { MAX_ROW_HEIGHT } from "../structure/regions.ts";
+import { isRow, rowsAround } from "../structure/rows.ts";
+import { shown } from "./baseline.ts";
+import { linkNode } from "./lines.ts";
 import type { OutlineNode } from "./node.ts";
+import { linesOf } from "./reading.ts";
+import { rowLine } from "./row-line.ts";
 import { outlineTree } from "./walk.ts";
 
 function queryTest(query: string): (text: string) => boolean {
@@ -24,11 +33,12 @@ function queryTest(query: string): (text: string) => boolean {
   };
 }
 
-const ownWordsOf = perPass((control: Element, pass): string =>
-  fold(
-    `${roleOf(control)} ${maskText(labelOf(control, pass))} ${placeholderOf(control)} ${shownValue(control, pass) ?? ""}`,
-  ),
-);
+function ownWordsOf({ element, line }: OutlineNode, pass: Pass): string {
+  const printed = line.replace(/^ /, "").replace(/ options ".*/, "");
+  return fold(
+    `${roleOf(element)} ${maskText(labelOf(element, pass))} ${placeholderOf(element)} ${shownValue(element, pass) ?? ""} ${printed}`,
+  );
+}
 
 /**
  * What `find WORDS` lists: the snapshot's elements that match. Those that match by their own text come before those
@@ -38,25 +48,50 @@ export function findByWords(query: string, pass: Pass): Element[] {
   const matchesQuery = queryTest(query);
   const byOwnText = new Set<Element>();
   const byContext = new Set<Element>();
-  const visit = ({ element, words, links: inLine = [], children }: OutlineNode): void => {
-    const links = inLine.map((link) => link.element);
-    const isOfControl = isControl(element);
-    for (const control of isOfControl ? [element] : links) {
+  const words = fold(query).split(/[ *]/).filter(Boolean);
+  const visit = (node: OutlineNode, rowWords?: string): void => {
+    const isOfControl = node.kind === "control";
+    const controls = isOfControl ? [node] : (node.links ?? []).map(linkNode);
+    for (const control of controls) {
       const own = ownWordsOf(control, pass);
-      if (matchesQuery(own)) byOwnText.add(control);
-      else if (matchesQuery(`${own} ${fold(contextOf(control, pass))}`)) byContext.add(control);
+      if (matchesQuery(own)) byOwnText.add(control.element);
+      // A row that matches is listed itself, with all of its controls.
+      else if (rowWords !== undefined && !words.some((word) => own.includes(word))) continue;
+      else if (matchesQuery(`${own} ${fold(rowWords ?? contextOf(control.element, pass))}`))
+        byContext.add(control.element);
     }
-    if (!isOfControl && words && matchesQuery(fold(words)) && !links.some((link) => byOwnText.has(link)))
-      byOwnText.add(element);
-    children.forEach(visit);
+    const matchedBefore = byOwnText.size;
+    for (const part of node.row?.parts ?? []) visit(part.node, node.words);
+    const isListed = byOwnText.size > matchedBefore || controls.some(({ element }) => byOwnText.has(element));
+    if (!isOfControl && rowWords === undefined && !isListed && node.words && matchesQuery(fold(node.words)))
+      byOwnText.add(node.element);
+    for (const child of node.children) visit(child);
   };
-  outlineTree(undefined, false, pass).forEach(visit);
+  for (const node of outlineTree({ bind: false }, pass)) visit(node);
   return [...byOwnText, ...byContext];
+}
+
+/** How many wrappers that look like rows may lie between an element and its row. */
+const MAX_ROWS = 3;
+
+const lineOfRow = perPass((row: Element, pass): OutlineNode | undefined => {
+  if (boxOf(row, pass).height > MAX_ROW_HEIGHT) return undefined;
+  const [node, second] = outlineTree({ root: row, bind: true }, pass);
+  return node?.row && node.element === row && !second ? node : undefined;
+});
+
+/** The line of the row that a match is or is in, as a snapshot has it. The agent has then been shown that. */
+export function rowOf(element: Element, pass: Pass): string | undefined {
+  const rows = [...(isRow(element, pass) ? [element] : []), ...rowsAround(element, pass).slice(0, MAX_ROWS)];
+  const node = rows.map((row) => lineOfRow(row, pass)).findLast(Boolean);
+  if (!node?.row) return undefined;
+  shown.add(linesOf([{ ...node, children: [] }], pass));
+  return rowLine(node.row.head, node.row.parts, (part) => part.short ?? part.line);
 }
 
 /** What `find` tells of a control besides its name, as far as it has any. */
 export function stateOf(element: Element, pass: Pass): { value?: string; states?: string[] } {
-  if (!isControl(element)) return {};
-  const [value, states] = [shownValue(element, pass), stateWords(element)];
+  if (!isControl(element) && !isClickable(element, pass)) return {};
+  const [value, states] = [shownValue(element, pass), [...stateWords(element), ...drawnStates(element, pass)]];
   return { ...(value && { value: clip(value, 200) }), ...(states.length > 0 && { states }) };
 }

@@ -5,11 +5,15 @@ import { editorsIn } from "../aria/face.ts";
 import { isEditingHost } from "../aria/roles.ts";
 import { isSecretField, maskText } from "../aria/secrets.ts";
 import { isTextField, placeholderOf, shownValue, stateWords } from "../aria/states.ts";
+import { isFilled } from "../dom/colour.ts";
 import { generatedText } from "../dom/generated.ts";
 import type { Pass } from "../dom/pass.ts";
+import { boxOf, styleOf } from "../dom/pass.ts";
 import { normalizeText, shownText } from "../dom/text.ts";
 import { closest, focusedElement, matches, referencedBy } from "../dom/tree.ts";
 import { isVisibleToUser } from "../dom/visibility.ts";
+import { drawnStates, isStruck } from "../structure/drawn-state.ts";
+import { withoutIcons } from "../structure/labels.ts";
 import { nodeOf, type OutlineNode } from "./node.ts";
 import type { InlineLink } from "./text-run.ts";
 import { hasSpacer } from "./undrawn.ts";
@@ -106,8 +110,9 @@ function invalidReason(field: Element, pass: Pass): string {
 export function textBeyondName(element: Element, name: string, pass: Pass): string {
   const labelled = "[aria-label],[aria-labelledby],[aria-hidden=true]";
   if (!matches(element, labelled) && !(element.firstElementChild && element.querySelector(labelled))) return "";
+  const shown = withoutIcons(shownText(element, pass), element, pass);
   const text = normalizeText(
-    generatedText(element, "::before", pass) + shownText(element, pass) + generatedText(element, "::after", pass),
+    generatedText(element, "::before", pass) + shown + generatedText(element, "::after", pass),
   );
   const said = `${name} ${shownValue(element, pass) ?? ""}`.toLowerCase();
   return text
@@ -137,17 +142,26 @@ function options(select: HTMLSelectElement, isOfIt: boolean): string {
   );
 }
 
-const ICON_NAME =
-  /(?:^|[\s#])(?:fa|bi|mdi|icon|ico|lucide|glyphicon|octicon|feather|ti|ri)[-_](?!solid|regular|light|brands|fw|lg|sm|only|button|btn|\d)([a-z][a-z-]{1,30})|(?:^|\s)([a-z]{2,20})-icon\b/i;
+/** What follows a control's declared states: those that are only drawn. */
+export function looksOf(control: Element, pass: Pass): string {
+  const isInText = control.localName === "a" && control.parentElement?.localName === "p";
+  const words = [...(isInText ? [] : drawnStates(control, pass)), ...(isStruck(control, pass) ? ["struck"] : [])];
+  return words.map((word) => ` ${word}`).join("");
+}
 
-/** What the icon of a nameless control is called in the page's markup. */
-export function iconName(element: Element): string | undefined {
-  for (const part of [element, ...element.querySelectorAll("i,svg,use,span")].slice(0, 5)) {
-    const [, prefixed, suffixed] =
-      ICON_NAME.exec(
-        `${part.getAttribute("class")} icon-${part.getAttribute("data-icon") ?? "0"} ${part.getAttribute("href")}`,
-      ) ?? [];
-    if (prefixed ?? suffixed) return prefixed ?? suffixed;
-  }
-  return undefined;
+/** A bar is no higher than this. */
+const MAX_BAR_HEIGHT = 30;
+
+/** How far a progress bar without a role is filled, such as `40%`. The element is its filling. */
+export function shareOfBar(element: Element, pass: Pass): string | undefined {
+  const share = /(?:^|[\s;])width: ?([\d.]+)%/.exec(element.getAttribute("style") ?? "")?.[1];
+  if (!share || element.hasChildNodes() || element.previousElementSibling) return undefined;
+  const isBar = boxOf(element, pass).height <= MAX_BAR_HEIGHT && isFilled(element, pass);
+  return isBar && (share !== "100" || /progress|bar|meter/i.test(element.parentElement?.className ?? ""))
+    ? `${Math.round(Number(share))}%`
+    : undefined;
+}
+
+export function isCutShort(block: Element, pass: Pass): boolean {
+  return styleOf(block, pass).textOverflow === "ellipsis" && block.scrollWidth > block.clientWidth;
 }

@@ -3,9 +3,10 @@ import { roleOf } from "../aria/roles.ts";
 import { displayOf, type Pass } from "../dom/pass.ts";
 import { childrenOf, closest } from "../dom/tree.ts";
 import { nodeOf, type OutlineNode } from "./node.ts";
+import { fitsOnLine, isControlPart, partsOf, rowNode } from "./row-line.ts";
 
-/** A row with more parts than this gets a line for each cell. */
-const MAX_INLINE_PARTS = 30;
+/** A row with more lines than this only lays the page out. */
+const MAX_TEXTS = 60;
 
 export const CELL_ROLES = /^(?:cell|gridcell|columnheader|rowheader)$/;
 
@@ -14,17 +15,49 @@ interface Cell {
   nodes: OutlineNode[];
 }
 
-/** A row is one line if its cells hold only text and links. Otherwise each cell has one, so that the columns line up. */
-export function rowNodes(row: Element, ref: string | undefined, inner: OutlineNode[], pass: Pass): OutlineNode[] {
-  const label = [ref, "row", row.getAttribute("aria-selected") === "true" && "selected"].filter(Boolean).join(" ");
-  const cells = cellsOf(row, inner, pass);
-  if (cells && inner.length <= MAX_INLINE_PARTS && inner.every((node) => inline(node) !== undefined)) {
-    const line = [label, ...cells.map(({ nodes }) => `"${nodes.map(inline).join(" ")}"`)].join(" ");
-    const links = inner.flatMap((node) => node.links ?? []);
-    return [{ ...nodeOf("structure", row, line), words: inner.map((node) => node.words).join(" "), links }];
+/** A table's row is one line, unless a cell holds a list or a table. Then each cell has one, so that the columns line up. */
+export function rowNodes(row: Element, head: string, inner: OutlineNode[], pass: Pass): OutlineNode[] {
+  const own = inner.filter(({ isLayer }) => !isLayer);
+  const cells = cellsOf(row, own, pass);
+  const columns = cells?.map(partsOfCell) ?? [undefined];
+  const parts = columns.flatMap((nodes, column) => nodes?.map((node) => ({ node, column })) ?? []);
+  if (
+    !columns.includes(undefined) &&
+    fitsOnLine(parts.filter(isControlPart).map(({ node }) => node)) &&
+    own.length <= MAX_TEXTS
+  )
+    return [
+      rowNode(
+        row,
+        head,
+        parts,
+        inner.filter(({ isLayer }) => isLayer),
+      ),
+    ];
+  const lines = cells && cells.length > 1 ? [...cells.map(cellNode), ...inner.filter(({ isLayer }) => isLayer)] : inner;
+  return lines.length > 1 || head.startsWith("@") ? [nodeOf("structure", row, head, lines)] : lines;
+}
+
+/** Texts and links that follow each other in a cell are one part. */
+function partsOfCell({ element, nodes }: Cell): OutlineNode[] | undefined {
+  const nested = nodes.map(partsOf);
+  if (nested.includes(undefined) || nodes.filter(({ row }) => row).length > 1) return undefined;
+  const parts: OutlineNode[] = [];
+  for (const node of nested.flatMap((each) => each ?? [])) {
+    const [text, last] = [inline(node), parts.at(-1)];
+    if (text === undefined) parts.push(node);
+    else if (last?.kind !== "text") parts.push({ ...node, kind: "text", line: `"${text}"` });
+    else {
+      const links = [...(last.links ?? []), ...(node.links ?? [])];
+      const joined = {
+        line: `${last.line.slice(0, -1)} | ${text}"`,
+        words: `${last.words} ${node.words}`,
+        short: undefined,
+      };
+      parts[parts.length - 1] = { ...last, ...joined, links };
+    }
   }
-  const lines = cells && cells.length > 1 ? cells.map(cellNode) : inner;
-  return lines.length > 1 || ref ? [nodeOf("structure", row, label, lines)] : lines;
+  return parts.length > 0 ? parts : [nodeOf("text", element, '""')];
 }
 
 function cellNode({ element, nodes }: Cell): OutlineNode {

@@ -2,11 +2,11 @@ import { isAvailableToUser, shouldListControl } from "../aria/available.ts";
 import { isClickable } from "../aria/clickable.ts";
 import { drawingOf } from "../aria/drawn-text.ts";
 import { editorsIn, FACED_SELECTOR, faceOf } from "../aria/face.ts";
+import { iconName, ligatureOf, titleOfIcon } from "../aria/icons.ts";
 import { nameOf } from "../aria/name.ts";
 import { CONTROL_ROLES, CONTROL_SELECTOR, isEditingHost, NAMED_BY_CONTENT, roleOf } from "../aria/roles.ts";
 import { maskText } from "../aria/secrets.ts";
 import { shownValue, stateWords } from "../aria/states.ts";
-import { isBehindBackdrop } from "../dom/backdrop.ts";
 import { isFrame } from "../dom/frames.ts";
 import { generatedText, type Pseudo } from "../dom/generated.ts";
 import { hiddenBy, shownParts } from "../dom/hidden-by.ts";
@@ -14,23 +14,30 @@ import { mathText } from "../dom/math.ts";
 import { boxOf, displayOf, isVisibleStyle, type Pass, perPass, styleOf } from "../dom/pass.ts";
 import { appearsOnHover, mayHaveGeneratedText } from "../dom/style-rules.ts";
 import { hasGapBefore, isInline, laidOutChildren, normalizeText, shownText } from "../dom/text.ts";
-import { childrenOf, contains, matches, parentOf, shadowOf } from "../dom/tree.ts";
-import { hasIllegibleText, isRendered, isVisibleToUser, openModal } from "../dom/visibility.ts";
-import { textBeside } from "../structure/context.ts";
+import { childrenOf, contains, parentOf, shadowOf } from "../dom/tree.ts";
+import { hasIllegibleText, isRendered, isVisibleToUser } from "../dom/visibility.ts";
+import { drawnStates, isStruck } from "../structure/drawn-state.ts";
+import { hasWords, labelOf, shownNameOf, textBeside } from "../structure/labels.ts";
+import { isDialogBox, modalOf } from "../structure/layers.ts";
+import { isRow } from "../structure/rows.ts";
 import { refs } from "../targets/refs/ref-table.ts";
 import { blockNodes, STRUCTURE, withNumbersJoined, withoutRepeatedText } from "./blocks.ts";
 import {
   controlDetails,
-  iconName,
+  isCutShort,
   linkNode,
   listedOptions,
+  looksOf,
   MAX_NAME,
   quoted,
   SHOWS_ALL,
+  shareOfBar,
   textBeyondName,
   withName,
 } from "./lines.ts";
 import { nodeOf, noteOn, type OutlineNode } from "./node.ts";
+import type { Reach } from "./reach.ts";
+import { asOneLine } from "./row-line.ts";
 import { CELL_ROLES, isUsableCell, rowNodes } from "./table-row.ts";
 import { TextRun } from "./text-run.ts";
 
@@ -40,18 +47,35 @@ const MAX_DEPTH = 512;
 /** A wrapper up to this height around one control is part of that control. */
 const MAX_WRAPPER_HEIGHT = 60;
 
-/** What a person sees in the document or in `root`. With `bind`, controls get refs. */
-export function outlineTree(root: Element | undefined, bind: boolean, pass: Pass): OutlineNode[] {
-  const given = root ?? openModal(pass) ?? document.body ?? document.documentElement;
-  const start = given && (faceOf(given, pass) ?? given);
-  const around = root && parentOf(start);
-  if (!start || (around && !isVisibleToUser(start, pass) && !isVisibleToUser(around, pass))) return [];
-  return new Walk(root, bind, pass).from(start);
+/** The page cuts a text short that is longer than its box. A look does so too, from this length on. */
+const MAX_CUT_TEXT = 60;
+
+/** A clickable with this many texts is a row. With fewer, they are its name. */
+const MIN_ROW_TEXTS = 4;
+
+interface WalkOptions {
+  /** Only this part of the page. */
+  root?: Element;
+  /** Whether controls get refs. */
+  bind: boolean;
+  /** Only what is near the screen. */
+  reach?: Reach;
+}
+
+/** What a person sees in the document. While a modal dialog is open, that is the dialog alone. */
+export function outlineTree(options: WalkOptions, pass: Pass): OutlineNode[] {
+  const { root } = options;
+  const starts = root ? [faceOf(root, pass) ?? root] : modalOf(document, pass)?.layers;
+  const around = root && parentOf(starts?.[0] ?? root);
+  if (around && !isVisibleToUser(starts?.[0] ?? root, pass) && !isVisibleToUser(around, pass)) return [];
+  const whole = document.body ?? document.documentElement;
+  return (starts ?? (whole ? [whole] : [])).flatMap((start) => new Walk(options, pass).from(start));
 }
 
 class Walk {
   readonly #root: Element | undefined;
   readonly #bind: boolean;
+  readonly #reach: Reach | undefined;
   readonly #pass: Pass;
   #out: OutlineNode[] = [];
   #run: TextRun | undefined;
@@ -64,17 +88,16 @@ class Walk {
   #hoverOnlyDepth = 0;
   /** Elements that an earlier line already stands for. */
   readonly #covered = new Set<Element>();
-  #hasControlsBehind = false;
 
-  constructor(root: Element | undefined, bind: boolean, pass: Pass) {
+  constructor({ root, bind, reach }: WalkOptions, pass: Pass) {
+    this.#reach = reach;
     this.#root = root;
     this.#bind = bind;
     this.#pass = pass;
   }
 
   from(start: Element): OutlineNode[] {
-    const nodes = this.#collect(start, () => this.#visit(start));
-    return this.#hasControlsBehind ? [...nodes, noteOn(start, "the rest of the page is behind this")] : nodes;
+    return this.#collect(start, () => this.#visit(start));
   }
 
   /** The nodes that `fill` adds, as the content of one block. */
@@ -102,9 +125,6 @@ class Walk {
     if (display === "none" || hiddenBy(element, pass) || !isVisibleStyle(element, pass))
       this.#visitHidden(element, display);
     else if (element.getAttribute("aria-hidden") !== "true") this.#visitShown(element, display);
-    else if (isBehindBackdrop(element, pass))
-      this.#hasControlsBehind ||=
-        matches(element, CONTROL_SELECTOR) || element.querySelector(CONTROL_SELECTOR) !== null;
     else if (display.startsWith("inline")) this.#visitShown(element, display);
     else this.#addAll(withNumbersJoined(this.#collect(element, () => this.#visitShown(element, display))));
   }
@@ -152,9 +172,10 @@ class Walk {
     else if (element instanceof HTMLLabelElement && labelsListedControl(element, pass))
       this.#visitControlsOnly(element);
     else if (CELL_ROLES.test(role) && isUsableCell(element, pass)) this.#addCell(element, role);
-    else if (role !== "row" && isClickable(element, pass)) this.#addClickable(element);
+    else if (role !== "row" && !isDialogBox(element, pass) && isClickable(element, pass)) this.#addClickable(element);
     else if (role === "img" || role === "progressbar" || role === "meter") this.#addPicture(element, role);
     else if (element.localName === "math") this.#addText(mathText(element, pass), element);
+    else if (this.#addDrawing(element, role)) return;
     else if (element.localName === "br") this.#breakLine();
     else if (isInline(display) && !STRUCTURE.test(role)) {
       if (this.#run && hasGapBefore(element, pass) && !keepsSpacesIn(element, pass)) this.#run.addGap();
@@ -173,13 +194,22 @@ class Walk {
     this.#depth++;
     const hasGenerated = this.#controlsOnlyDepth === 0 && mayHaveGeneratedText(element, pass);
     if (hasGenerated) this.#addGenerated(element, "::before");
-    for (const child of laidOutChildren(element, pass)) {
+    const children = laidOutChildren(element, pass);
+    const isStruckOut =
+      this.#controlsOnlyDepth === 0 &&
+      children.some((child) => child instanceof Text && /\S/.test(child.data)) &&
+      isStruck(element, pass) &&
+      !hasIllegibleText(element, pass);
+    if (isStruckOut) this.#currentRun().addText("~~");
+    for (const child of this.#reach?.among(children) ?? children) {
       if (child instanceof Text) this.#addText(child.data, element);
+      else if (!(child instanceof Node)) this.#add({ ...noteOn(child.first, "far from the screen"), unread: child });
       else if (!(child instanceof Element)) continue;
       else if (this.#hoverOnlyDepth > 0 && displayOf(child, pass) !== "none")
         this.#visitShown(child, displayOf(child, pass));
       else this.#visit(child);
     }
+    if (isStruckOut) this.#currentRun().addText("~~");
     if (hasGenerated) this.#addGenerated(element, "::after");
     this.#depth--;
   }
@@ -235,8 +265,14 @@ class Walk {
       return;
     }
     const { words } = run;
+    const isCut = words.length > MAX_CUT_TEXT + 10 && run.links.length === 0 && isCutShort(this.#block, this.#pass);
     for (const { line, links } of run.lines())
-      this.#out.push({ ...this.#node("text", this.#block, line), words, links });
+      this.#out.push({
+        ...this.#node("text", this.#block, line),
+        words,
+        links,
+        short: isCut ? quoted(words, MAX_CUT_TEXT) : undefined,
+      });
   }
 
   #node(kind: OutlineNode["kind"], element: Element, line: string, children: OutlineNode[] = []): OutlineNode {
@@ -259,9 +295,9 @@ class Walk {
 
   #addControl(element: Element, role: string, display: string = "block"): void {
     const pass = this.#pass;
-    const name = normalizeText(nameOf(element, pass));
+    const name = shownNameOf(element, pass);
     const ref = this.#ref(element);
-    const details = controlDetails(element, role, name, element === this.#root, pass);
+    const details = controlDetails(element, role, name, element === this.#root, pass) + looksOf(element, pass);
     const isLeaf = /^(?:input|select|textarea|canvas)$/.test(element.localName) || isEditingHost(element);
     const holdsControls =
       !isLeaf &&
@@ -276,29 +312,54 @@ class Walk {
       this.#currentRun().addLink({ element, ref, name });
       return;
     }
-    const icon = name || isLeaf ? undefined : iconName(element);
-    const near =
-      /[\p{L}\p{N}]/u.test(name + extraText) || role === "canvas"
-        ? ""
-        : textBeside(faceOf(element, pass) ?? element, pass);
-    const words = [
-      ref,
-      role,
-      name && quoted(name, isCard && name.length > MAX_NAME ? 80 : MAX_NAME * 5),
-      icon && `icon ${quoted(icon)}`,
-      near && `near ${quoted(near, 80)}`,
-    ];
+    const isWordless = !hasWords(name + extraText);
+    const icon = isWordless && !isLeaf ? iconName(element, pass) : undefined;
+    const near = isWordless && !icon && role !== "canvas" ? textBeside(faceOf(element, pass) ?? element, pass) : "";
+    const shownName = name && quoted(name, isCard && name.length > MAX_NAME ? 80 : MAX_NAME * 5);
     let children: OutlineNode[] = [];
     if (isCard) children = this.#contentOf(element);
     else if (holdsControls) children = this.#collect(element, () => this.#visitControlsOnly(element));
     else if (extraText) children = [{ ...this.#node("text", element, quoted(extraText)), words: extraText }];
     else if (element instanceof HTMLSelectElement && role === "listbox") children = this.#optionsOf(element);
     this.#add({
-      ...this.#node("control", element, words.filter(Boolean).join(" ") + details, children),
-      words: name,
-      near,
+      ...this.#control(element, [ref, role, shownName], { icon, near, details }, children),
+      words: name || icon,
       links: isPlainLink && !near ? [{ element, ref, name }] : undefined,
     });
+  }
+
+  #control(
+    element: Element,
+    start: string[],
+    { icon, near, details }: { icon?: string; near: string; details: string },
+    children: OutlineNode[],
+  ): OutlineNode {
+    const named = [...start, icon && `icon ${quoted(icon)}`].filter(Boolean).join(" ");
+    const line = `${named}${near && ` near ${quoted(near, 80)}`}${details}`;
+    const isWordless = this.#hoverOnlyDepth > 0 || !hasWords(element.textContent) || icon !== undefined;
+    return {
+      ...this.#node("control", element, line, children),
+      near,
+      bare: near ? named + details : undefined,
+      isWordless,
+    };
+  }
+
+  /** An icon or a bar that is no control. Tells whether the element is one. */
+  #addDrawing(element: Element, role: string): boolean {
+    if (element.childElementCount > 1 || !/^(?:generic|none|emphasis|cell)$/.test(role)) return false;
+    const pass = this.#pass;
+    const [title, ligature, share] = [titleOfIcon(element), ligatureOf(element, pass), shareOfBar(element, pass)];
+    if (!title && !ligature && !share) return false;
+    if (this.#controlsOnlyDepth > 0 || !isRendered(element, pass)) return !title;
+    // Beside other words, an icon font's picture is an ornament.
+    if (!title && ligature && hasWords(element.parentElement?.textContent.replace(ligature, "") ?? "")) return true;
+    const words = title || ligature || "";
+    const line = share
+      ? `bar ${share}`
+      : `icon ${quoted(`${ligature ? "" : shownText(element, pass)} ${words}`.trim(), 80)}`;
+    this.#add({ ...this.#node("structure", element, line), words });
+    return true;
   }
 
   #optionsOf(select: HTMLSelectElement): OutlineNode[] {
@@ -349,21 +410,26 @@ class Walk {
       this.#addAll(inner);
       return;
     }
-    const text = inner.every(({ kind, links }) => kind === "text" && !links?.length)
-      ? inner.map(({ words }) => words).join(" ")
+    const parts = inner.flatMap((node) => node.row?.parts.map((part) => part.node) ?? node);
+    const isPicture = ({ line }: OutlineNode): boolean => line.startsWith("icon ") && parts.length === 1;
+    const text = parts.every((part) => (part.kind === "text" && !part.links?.length) || isPicture(part))
+      ? parts.map((part) => (isPicture(part) ? "" : part.words)).join(" ")
       : undefined;
-    const isPlain = text !== undefined && text.length <= MAX_NAME;
+    const isPlain =
+      text !== undefined && text.length <= MAX_NAME && (parts.length < MIN_ROW_TEXTS || !isRow(element, pass));
     // What is shown only on hover has no lines of text.
-    const name = normalizeText(nameOf(element, pass)) || (isPlain ? text || shownText(element, pass) : "");
-    const icon = name || !isPlain ? undefined : iconName(element);
-    const near = name || !isPlain ? "" : textBeside(element, pass);
+    const name = shownNameOf(element, pass) || (isPlain ? text || labelOf(element, pass) : "");
+    const isWordless = isPlain && !hasWords(name);
     const kind = isDraggable ? "draggable" : "clickable";
-    const words = [ref, kind, name && quoted(name), icon && `icon ${quoted(icon)}`, near && `near ${quoted(near, 80)}`];
-    const nameHasAllText = (isPlain && name.includes(text)) || element.localName === "img";
-    this.#add({
-      ...this.#node("control", element, words.filter(Boolean).join(" "), nameHasAllText ? [] : inner),
-      words: name || icon,
-    });
+    const details = looksOf(element, pass);
+    const hasAllText = (isPlain && name.includes(text)) || element.localName === "img";
+    const head = `${ref} ${kind === "clickable" && isRow(element, pass) ? "row" : kind}${details}`.trimStart();
+    const row = !name && !hasAllText && asOneLine(element, head, inner, pass);
+    const icon = isWordless ? iconName(element, pass) : undefined;
+    const near = isWordless && !icon ? textBeside(element, pass) : "";
+    const control = (): OutlineNode =>
+      this.#control(element, [ref, kind, name && quoted(name)], { icon, near, details }, hasAllText ? [] : inner);
+    this.#add(row || { ...control(), words: name || icon });
   }
 
   #addHeading(element: Element): void {
@@ -397,9 +463,13 @@ class Walk {
     const pass = this.#pass;
     const inner = this.#contentOf(element);
     if (inner.length === 0) return;
-    if (role !== "row") this.#addAll(blockNodes(element, role, inner, pass));
+    if (role !== "row") this.#addAll(blockNodes(element, role, inner, () => this.#ref(element), pass));
     else if (this.#controlsOnlyDepth > 0) this.#addAll(inner);
-    else this.#addAll(rowNodes(element, isClickable(element, pass) ? this.#ref(element) : undefined, inner, pass));
+    else {
+      const ref = isClickable(element, pass) && this.#ref(element);
+      const head = [ref, "row", element.ariaSelected === "true" && "selected", ...drawnStates(element, pass)];
+      this.#addAll(rowNodes(element, head.filter(Boolean).join(" "), inner, pass));
+    }
   }
 }
 

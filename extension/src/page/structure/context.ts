@@ -1,34 +1,23 @@
+import { isClickable } from "../aria/clickable.ts";
 import { boxAroundControl } from "../aria/control-box.ts";
 import { faceOf } from "../aria/face.ts";
 import { nameOf } from "../aria/name.ts";
-import { CONTROL_SELECTOR, isDialog, roleOf } from "../aria/roles.ts";
+import { CONTROL_SELECTOR, isControl, isDialog, roleOf } from "../aria/roles.ts";
 import { maskText } from "../aria/secrets.ts";
-import { isTextField } from "../aria/states.ts";
-import { type Pass, perPass } from "../dom/pass.ts";
+import { boxOf, type Pass, perPass } from "../dom/pass.ts";
 import { normalizeText, shownText } from "../dom/text.ts";
-import { builtIn, childrenOf, closest, contains, matches, parentOf } from "../dom/tree.ts";
-import { hasIllegibleText, isVisibleToUser } from "../dom/visibility.ts";
+import { closest, contains, matches, parentOf } from "../dom/tree.ts";
+import { isVisibleToUser } from "../dom/visibility.ts";
 import { flatRowOf } from "./flat-rows.ts";
-import { leadOf, legibleOf, type Piece, piecesOf } from "./pieces.ts";
+import { labelOf } from "./labels.ts";
+import { isBefore, leadOf, legibleOf, type Piece, piecesOf } from "./pieces.ts";
 import { headingAbove, isBoundary, isDeclaredRow, peersOf, rowsAround } from "./rows.ts";
 
 const MAX_ROWS = 4;
+const MAX_CARD_HEIGHT = 600;
+const MAX_CARD_CONTROLS = 3;
 const MAX_BOX_DEPTH = 3;
 const MAX_BOX_ELEMENTS = 40;
-
-/** The name that an agent sees. An element with neither a role nor a label is named by its text. */
-export const labelOf = perPass((element: Element, pass): string => {
-  const name = normalizeText(nameOf(element, pass));
-  if (
-    name ||
-    isTextField(element) ||
-    !/^(?:generic|none|paragraph|listitem|code|strong|emphasis|term|definition|time|status|alert)$/.test(
-      roleOf(element),
-    )
-  )
-    return name;
-  return shownText(element, pass).slice(0, 200);
-});
 
 /** A row or a card that is itself the control. Its name is all of its text, so it is checked as a row instead. */
 export function isOwnRow(element: Element, pass: Pass): boolean {
@@ -64,29 +53,21 @@ export function boxAround(
   return undefined;
 }
 
-function isBefore({ element: holder }: Piece, element: Element): boolean {
-  if (holder !== element.parentNode)
-    return (
-      !contains(element, holder) && (element.compareDocumentPosition(holder) & Node.DOCUMENT_POSITION_PRECEDING) !== 0
-    );
-  const siblings = childrenOf(holder);
-  return siblings.slice(0, siblings.indexOf(element)).some((node) => node instanceof Text && node.data.trim());
-}
-
-/** The text by which a person would say where the element is: that of its row, or else its section's heading. */
+/** The container by which a person would say where the element is: its row, dialog, labelled group or section. */
 export const contextOf = perPass((element: Element, pass): string => {
   const ownName = labelOf(element, pass);
   // The text around an editor's hidden field is its content.
   const face = roleOf(element) === "textbox" ? faceOf(element, pass) : undefined;
   if (face) return contextOf(face, pass);
   const isItem = ownName !== "" && /^(?:option|tab|menuitem\w*)$/.test(roleOf(element));
-  const [beside] = isItem ? [] : legibleOf(flatRowOf(element, pass) ?? [], pass);
+  const [beside] = isItem ? [] : legibleOf(flatRowOf(element, pass)?.pieces ?? [], pass);
   if (beside) return maskText(beside.text);
   const named = namedPartAround(element, pass);
   const section = closest(named ?? null, (outer) => roleOf(outer) === "region" && nameOf(outer, pass) !== "");
   for (const row of rowsWithText(element, pass)) {
     // The panes of an app are alike too, and are no rows of a list.
     if (section && row !== section && contains(row, section) && !isDeclaredRow(row)) break;
+    if (!isDeclaredRow(row) && boxOf(row, pass).height > MAX_CARD_HEIGHT) break;
     if (isItem && named && !(isDeclaredRow(row) && contains(row, named))) continue;
     const label = normalizeText(row.getAttribute("aria-label") ?? "") || rowLabel(element, row, ownName, pass);
     if (label) return maskText(label);
@@ -110,7 +91,9 @@ function contextOutsideRows(element: Element, ownName: string, named: Element | 
   const heading = headingAbove(element, pass);
   if (named && !(heading && contains(named, heading))) return maskText(normalizeText(nameOf(named, pass)));
   const box = boxAround(element, pass)?.box;
-  if (box && !(heading && contains(box, heading))) return maskText(rowLabel(element, box, ownName, pass));
+  const isCard = box && !isBoundary(box) && box.querySelectorAll(CONTROL_SELECTOR).length <= MAX_CARD_CONTROLS;
+  if ((isCard || (box && isDialog(box))) && !(heading && contains(box, heading)))
+    return maskText(rowLabel(element, box, ownName, pass));
   return heading && isVisibleToUser(heading, pass) ? maskText(shownText(heading, pass)) : "";
 }
 
@@ -118,7 +101,11 @@ function contextOutsideRows(element: Element, ownName: string, named: Element | 
 function rowLabel(element: Element, row: Element, ownName: string, pass: Pass): string {
   const own = matches(element, "input[role=combobox]") ? boxAroundControl(element, pass) : element;
   const legible = legibleOf(piecesOf(row, pass), pass).filter(
-    (piece) => !contains(own, piece.element) && piece.text !== ownName && piece.kind !== "button",
+    (piece) =>
+      !contains(own, piece.element) &&
+      piece.text !== ownName &&
+      piece.kind !== "button" &&
+      !namesSibling(piece, element, row, pass),
   );
   const lead = leadOf(legible);
   if (!lead) return "";
@@ -136,6 +123,27 @@ function rowLabel(element: Element, row: Element, ownName: string, pass: Pass): 
   return texts.join(" ");
 }
 
+/**
+ * Whether a text is only the name of another control, as in a menu or a form. It names the row instead where the rows
+ * around have other such texts for the same control, where it is in a cell of its own, or where it heads a nested list.
+ */
+function namesSibling(piece: Piece, element: Element, row: Element, pass: Pass): boolean {
+  const isOfOther = (inner: Element): boolean =>
+    inner instanceof HTMLLabelElement
+      ? inner.control !== element && (inner.control !== null || labelOf(element, pass) !== "")
+      : isControl(inner) || isClickable(inner, pass);
+  const other = closest(piece.element, (inner) => contains(inner, element) || isOfOther(inner));
+  if (!other || contains(other, element) || piece.kind === "heading") return false;
+  const ownPart = closest(element, (outer) => outer === row || matches(outer, "td,th,li,[role$=cell]"));
+  if (ownPart !== row && isDeclaredRow(row) && !contains(ownPart ?? row, other)) return false;
+  const byText = rowsByText(peersOf(row, pass), pass);
+  if ((byText.get(piece.text)?.size ?? 1) > 1 && byText.get(piece.text)?.size === peersOf(row, pass).length)
+    return true;
+  const name = labelOf(element, pass);
+  const isRepeated = name === "" || (byText.get(name)?.size ?? 0) > 1;
+  return !isRepeated && !(isDeclaredRow(row) && roleOf(other) !== roleOf(element) && !isDialog(row));
+}
+
 /** For each text of a row, how many of the others are shared by fewer of its peers. */
 const rarityOfPieces = perPass((row: Element, pass): number[] => {
   const byText = rowsByText(peersOf(row, pass), pass);
@@ -149,46 +157,3 @@ export const rowsByText = perPass((rows: Element[], pass): Map<string, Set<Eleme
     for (const { text } of piecesOf(row, pass)) byText.set(text, (byText.get(text) ?? new Set<Element>()).add(row));
   return byText;
 });
-
-/** The text right beside a control that has no name. */
-export const textBeside = perPass((element: Element, pass): string => {
-  const [row] = rowsWithText(element, pass);
-  const ofRow = row && isDeclaredRow(row) && !isDialog(row) ? maskText(rowLabel(element, row, "", pass)) : "";
-  return ofRow || nearestText(element, pass);
-});
-
-function nearestText(element: Element, pass: Pass): string {
-  const sides =
-    isTextField(element) || element instanceof HTMLSelectElement
-      ? (["previousSibling", "nextSibling"] as const)
-      : (["nextSibling", "previousSibling"] as const);
-  for (
-    let from: Element | null = element, depth = 0;
-    from && from !== document.body && depth < MAX_BOX_DEPTH;
-    from = parentOf(from), depth++
-  ) {
-    for (const side of sides) {
-      const text = firstText(from, side, pass);
-      if (text) return maskText(text);
-    }
-  }
-  return contextOf(element, pass);
-}
-
-function firstText(from: Element, side: "previousSibling" | "nextSibling", pass: Pass): string {
-  for (let node = builtIn(from, side); node; node = builtIn(node, side)) {
-    if (node instanceof Element && (matches(node, `br,${CONTROL_SELECTOR}`) || node.querySelector(CONTROL_SELECTOR)))
-      break;
-    const legible =
-      node instanceof Element
-        ? isVisibleToUser(node, pass)
-        : node instanceof Text && !hasIllegibleText(node.parentElement ?? from, pass);
-    const text = !legible
-      ? ""
-      : node instanceof Element
-        ? shownText(node, pass)
-        : normalizeText(node.textContent ?? "");
-    if (text) return text;
-  }
-  return "";
-}

@@ -6,8 +6,14 @@ import { builtIn, matches } from "../dom/tree.ts";
 import { textBox } from "../dom/visibility.ts";
 import { type Piece, piecesOf } from "./pieces.ts";
 
+export interface FlatRow {
+  pieces: Piece[];
+  /** The texts of each row of its list. */
+  list: Piece[][];
+}
+
 /** The texts of a row that has no element of its own, as in a CSS grid or a `<dl>`: those beside the control. */
-export function flatRowOf(control: Element, pass: Pass): Piece[] | undefined {
+export function flatRowOf(control: Element, pass: Pass): FlatRow | undefined {
   const parent = control.parentElement;
   for (const list of [parent, parent?.parentElement]) {
     const row = list && flatRowsIn(list, pass).get(control);
@@ -18,8 +24,8 @@ export function flatRowOf(control: Element, pass: Pass): Piece[] | undefined {
 
 const ROW_TAGS = /^(?:li|tr|article)$/;
 
-const flatRowsIn = perPass((list: Element, pass): Map<Element, Piece[]> => {
-  const rowOf = new Map<Element, Piece[]>();
+const flatRowsIn = perPass((list: Element, pass): Map<Element, FlatRow> => {
+  const rowOf = new Map<Element, FlatRow>();
   if (/^(?:p|ul|ol|tbody|tr)$/.test(list.localName) || !repeatsControls(list)) return rowOf;
   const positions = controlPositionsIn(list, pass);
   for (const alike of Map.groupBy(positions, ({ control }) => `${roleOf(control)} ${nameOf(control, pass)}`).values()) {
@@ -29,13 +35,15 @@ const flatRowsIn = perPass((list: Element, pass): Map<Element, Piece[]> => {
       first.before.pieces.length === 0 || (alike.at(-1)?.after.pieces.length !== 0 && comesBeforeItsText(first));
     // The list's title and column heads come before the first row's own texts.
     const length = alike[1]?.before.pieces.length ?? 0;
+    const rows: Piece[][] = [];
     for (const { control, before, after } of alike) {
       const pieces = controlComesFirst
         ? after.pieces
         : control === first.control
           ? before.pieces.slice(-length)
           : before.pieces;
-      if (pieces.length > 0) rowOf.set(control, pieces);
+      rows.push(pieces);
+      if (pieces.length > 0) rowOf.set(control, { pieces, list: rows });
     }
   }
   return rowOf;
@@ -67,9 +75,21 @@ function controlsOf(child: Node): Element[] {
       : [];
 }
 
+function hasOtherText(cell: Element): boolean {
+  const controls = controlsOf(cell);
+  return (
+    controls[0] !== cell &&
+    [...cell.childNodes].some(
+      (node) => !(node instanceof Comment) && !controls.includes(node as Element) && /\S/.test(node.textContent ?? ""),
+    )
+  );
+}
+
 function repeatsControls(list: Element): boolean {
   const roles = new Set<string>();
   for (let child = list.firstElementChild; child; child = child.nextElementSibling) {
+    // A cell with both a control and text is a row of its own, and a long list of those is not read to its end.
+    if (child.childElementCount > 1 && controlsOf(child).length > 0 && hasOtherText(child)) return false;
     const inChild = controlsOf(child).map(roleOf);
     if (inChild.some((role) => roles.has(role))) return true;
     for (const role of inChild) roles.add(role);
@@ -84,7 +104,6 @@ function controlPositionsIn(list: Element, pass: Pass): ControlPosition[] {
   for (const child of list.childNodes) {
     const inCell = controlsOf(child);
     const pieces = inCell[0] === child ? [] : piecesOfChild(child, list, pass);
-    // A cell with both a control and text is a row of its own.
     if (inCell.length > 0 && pieces.length > 0) return [];
     if (inCell.length > 0 && (run.pieces.length > 0 || positions.length === 0))
       [before, run] = [run, { nodes: [], pieces: [] }];

@@ -1,12 +1,15 @@
 import { boxAroundControl } from "../aria/control-box.ts";
+import { editorsIn } from "../aria/face.ts";
+import { ligatureOf } from "../aria/icons.ts";
 import { roleOf } from "../aria/roles.ts";
 import { isSecretField } from "../aria/secrets.ts";
 import { isTextField } from "../aria/states.ts";
 import { displayOf, type Pass, perPass } from "../dom/pass.ts";
 import { appearsOnHover } from "../dom/style-rules.ts";
 import { NON_TEXT_TAGS, normalizeText } from "../dom/text.ts";
-import { childrenOf } from "../dom/tree.ts";
+import { childrenOf, contains } from "../dom/tree.ts";
 import { hasIllegibleText, isVisibleToUser } from "../dom/visibility.ts";
+import { floats } from "./layers.ts";
 
 /** One element's own text inside a row. */
 export interface Piece {
@@ -19,7 +22,8 @@ export interface Piece {
 }
 
 const MAX_PIECES = 40;
-const MAX_PIECE_LENGTH = 300;
+const MAX_ELEMENTS = 300;
+export const MAX_PIECE_LENGTH = 300;
 const EMPHASIS = /^(?:b|i|em|strong|mark|u|s|del|code|font|wbr)$/;
 
 /** What such a box shows beside its field is the dropdown's value, or a placeholder for it. */
@@ -34,8 +38,12 @@ const dropdownBoxes = perPass(
 );
 
 /** The first texts of a row, in their order. */
-export const piecesOf = perPass((row: Element, pass): Piece[] => {
+export const piecesOf = perPass((row: Element, pass): Piece[] => collectPieces(row, pass));
+
+/** `skips` names the elements whose texts are left out. */
+export function collectPieces(row: Element, pass: Pass, skips?: (inner: Element) => boolean): Piece[] {
   const pieces: Piece[] = [];
+  let elementsLeft = MAX_ELEMENTS;
   const add = (element: Element, raw: string, kind: Piece["kind"], moment?: string): void => {
     const text = /\S/.test(raw) && normalizeText(raw.slice(0, MAX_PIECE_LENGTH * 4)).slice(0, MAX_PIECE_LENGTH);
     if (text) pieces.push({ element, text, kind, moment });
@@ -43,11 +51,11 @@ export const piecesOf = perPass((row: Element, pass): Piece[] => {
   const visit = (element: Element, kind: Piece["kind"], moment?: string): void => {
     let run = "";
     for (const child of childrenOf(element)) {
-      if (pieces.length >= MAX_PIECES) break;
+      if (pieces.length >= MAX_PIECES || elementsLeft <= 0) break;
       if (child instanceof Text) run += child.data;
       else if (!(child instanceof Element)) continue;
       else if (EMPHASIS.test(child.localName) && /\S/.test(run) && !child.firstElementChild) run += child.textContent;
-      else if (contributesText(child, row, pass)) {
+      else if (elementsLeft-- > 0 && contributesText(child, row, pass) && !skips?.(child)) {
         add(element, run, kind, moment);
         run = "";
         if (isTextField(child)) add(child, isSecretField(child, pass) ? "" : child.value, "value");
@@ -64,7 +72,7 @@ export const piecesOf = perPass((row: Element, pass): Piece[] => {
   };
   visit(row, "text");
   return pieces;
-});
+}
 
 /** The pieces that a person can read. Only these may be shown to the agent. */
 export function legibleOf(pieces: Piece[], pass: Pass): Piece[] {
@@ -91,7 +99,14 @@ function contributesText(element: Element, row: Element, pass: Pass): boolean {
     (role === "listitem" && row.localName === "li")
   )
     return false;
-  return displayOf(element, pass) !== "none" && !appearsOnHover(element, pass) && !isAnnouncer(element, pass);
+  return (
+    displayOf(element, pass) !== "none" &&
+    !appearsOnHover(element, pass) &&
+    !isAnnouncer(element, pass) &&
+    !floats(element, pass) &&
+    !ligatureOf(element, pass) &&
+    !editorsIn(document, pass).has(element)
+  );
 }
 
 /** It tells a screen reader what is happening, and so says nothing of the record. */
@@ -107,4 +122,13 @@ function kindInside(element: Element, outer: Piece["kind"]): Piece["kind"] {
   if (outer === "heading" || role === "heading" || element.localName === "legend") return "heading";
   if (role === "button" && element.localName !== "summary" && element.childElementCount < 2) return "button";
   return role === "link" || role === "rowheader" || element.localName === "label" ? "title" : outer;
+}
+
+export function isBefore({ element: holder }: Piece, element: Element): boolean {
+  if (holder !== element.parentNode)
+    return (
+      !contains(element, holder) && (element.compareDocumentPosition(holder) & Node.DOCUMENT_POSITION_PRECEDING) !== 0
+    );
+  const siblings = childrenOf(holder);
+  return siblings.slice(0, siblings.indexOf(element)).some((node) => node instanceof Text && node.data.trim());
 }

@@ -1,5 +1,5 @@
 import { isDialog, roleOf } from "../aria/roles.ts";
-import { perPass } from "../dom/pass.ts";
+import { type Pass, perPass } from "../dom/pass.ts";
 import { builtIn, matches, parentOf } from "../dom/tree.ts";
 
 const ROW_ROLES = /^(?:listitem|row|article|treeitem|dialog|alertdialog)$/;
@@ -15,32 +15,54 @@ function shapeOf(element: Element): string {
   return `${element.localName}>${element.firstElementChild?.localName}>${element.lastElementChild?.localName}`;
 }
 
-const childrenByShape = perPass(
-  (parent: ParentNode): Map<string, Element[]> => Map.groupBy(builtIn(parent, "children"), shapeOf),
+/** Rows are compared with the others of their own block of this many, and of the blocks before and after it. */
+const BLOCK_ROWS = 50;
+
+const childElementsOf = perPass((parent: ParentNode): Element[] => [...builtIn(parent, "children")]);
+const blocksOf = perPass((_: ParentNode): Map<number, Element[]> => new Map());
+const placesIn = perPass(
+  (siblings: Element[]): Map<Element, number> => new Map(siblings.map((each, at) => [each, at])),
 );
 
-const childrenByClass = perPass((parent: ParentNode): Map<string, Element[]> => {
-  const classes = [...builtIn(parent, "children")].flatMap((child) =>
-    [...child.classList].map((name) => ({ child, key: `${child.localName}.${name}` })),
-  );
-  return new Map([...Map.groupBy(classes, ({ key }) => key)].map(([key, all]) => [key, all.map(({ child }) => child)]));
+/** The element and its siblings. Of a long list only the near ones, so that no question costs more there. */
+function nearSiblings(element: Element, parent: ParentNode, pass: Pass): Element[] {
+  const all = childElementsOf(parent, pass);
+  if (all.length <= 3 * BLOCK_ROWS) return all;
+  const blocks = blocksOf(parent, pass);
+  // Only a reading of the whole list pays for a map of it.
+  const place = blocks.size > 8 ? placesIn(all, pass).get(element) : all.indexOf(element);
+  const block = Math.floor((place ?? 0) / BLOCK_ROWS);
+  const near = blocks.get(block) ?? all.slice(Math.max(0, block - 1) * BLOCK_ROWS, (block + 2) * BLOCK_ROWS);
+  blocks.set(block, near);
+  return near;
+}
+
+const byShape = perPass((siblings: Element[]): Map<string, Element[]> => Map.groupBy(siblings, shapeOf));
+const byTag = perPass((siblings: Element[]): Map<string, Element[]> => Map.groupBy(siblings, (each) => each.localName));
+
+const byClass = perPass((siblings: Element[]): Map<string, Element[]> => {
+  const groups = new Map<string, Element[]>();
+  for (const sibling of siblings)
+    for (const name of sibling.classList) {
+      const key = `${sibling.localName}.${name}`;
+      if (!groups.has(key)) groups.set(key, []);
+      groups.get(key)?.push(sibling);
+    }
+  return groups;
 });
 
-/** The element and its siblings of the same kind. */
+/** The element and its near siblings of the same kind. */
 export const peersOf = perPass((element: Element, pass): Element[] => {
   const parent = builtIn(element, "parentNode");
   if (!parent) return [element];
-  if (isDeclaredRow(element)) return childrenByTag(parent, pass).get(element.localName) ?? [];
-  if (element.classList.length === 0) return childrenByShape(parent, pass).get(shapeOf(element)) ?? [];
+  const siblings = nearSiblings(element, parent, pass);
+  if (isDeclaredRow(element)) return byTag(siblings, pass).get(element.localName) ?? [];
+  if (element.classList.length === 0) return byShape(siblings, pass).get(shapeOf(element)) ?? [];
   // The class that most of them share is the template's, and not a state's.
   return [...element.classList]
-    .map((name) => childrenByClass(parent, pass).get(`${element.localName}.${name}`) ?? [])
+    .map((name) => byClass(siblings, pass).get(`${element.localName}.${name}`) ?? [])
     .reduce((most, alike) => (alike.length > most.length ? alike : most));
 });
-
-const childrenByTag = perPass(
-  (parent: ParentNode): Map<string, Element[]> => Map.groupBy(builtIn(parent, "children"), (child) => child.localName),
-);
 
 export function isDeclaredRow(element: Element): boolean {
   return ROW_ROLES.test(roleOf(element));
@@ -67,17 +89,15 @@ const HEADINGS = ":is(h1,h2,h3,h4,h5,h6):not([role],[contenteditable]),[role=hea
 export const headingAbove = perPass((element: Element, pass): Element | undefined => {
   const parent = parentOf(element);
   if (!parent) return undefined;
-  return (
-    headingsBeforeChildren(builtIn(element, "parentNode") ?? parent, pass).get(element) ??
-    (isBoundary(parent) ? undefined : headingAbove(parent, pass))
-  );
+  const siblings = nearSiblings(element, builtIn(element, "parentNode") ?? parent, pass);
+  return headingsBefore(siblings, pass).get(element) ?? (isBoundary(parent) ? undefined : headingAbove(parent, pass));
 });
 
-const headingsBeforeChildren = perPass((parent: ParentNode, pass): Map<Element, Element> => {
+const headingsBefore = perPass((siblings: Element[], pass): Map<Element, Element> => {
   const before = new Map<Element, Element>();
-  if (!parent.querySelector(HEADINGS)) return before;
+  if (!siblings[0]?.parentNode?.querySelector(HEADINGS)) return before;
   let last: Element | undefined;
-  for (const child of builtIn(parent, "children")) {
+  for (const child of siblings) {
     if (last) before.set(child, last);
     // A heading inside a sibling counts when that is a title bar, and not a section of its own.
     const isTitleBar =

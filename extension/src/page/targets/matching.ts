@@ -4,10 +4,11 @@ import type { Target } from "#protocol/target.ts";
 import { quote } from "#protocol/text.ts";
 import { labelsOf, nameOf } from "../aria/name.ts";
 import { CONTROL_ROLES, CONTROL_SELECTOR, canonicalRole, isControl, ROLES, roleOf } from "../aria/roles.ts";
-import { isTextField, placeholderOf } from "../aria/states.ts";
+import { placeholderOf } from "../aria/states.ts";
 import { type Pass, queryAll, roots } from "../dom/pass.ts";
 import { fold, NON_TEXT_TAGS, normalizeText, shownText } from "../dom/text.ts";
 import { closest, ownElements, parentOf } from "../dom/tree.ts";
+import { PRINTED_ROLES } from "./printed-words.ts";
 
 /** With `exact`, matches the whole text, case-sensitively. Otherwise matches any substring, ignoring case. */
 export function matcher(wanted: string, exact: boolean | undefined): (text: string | null) => boolean {
@@ -28,12 +29,7 @@ export function matchesOf(target: Target, pass: Pass): Element[] {
   }
   if (label !== undefined) {
     const matches = matcher(label, exact);
-    const fields = labelled(pass);
-    const byLabel = fields.filter((element) => labelTexts(element, pass).some(matches));
-    // A snapshot does not tell whether a field has its name from a label, a title or a placeholder.
-    const isSoNamed = (field: Element): boolean =>
-      isTextField(field) && fold(nameOf(field, pass)) === fold(label) && matches(nameOf(field, pass));
-    return byLabel.length > 0 ? byLabel : fields.filter(isSoNamed);
+    return labelled(pass).filter((element) => labelTexts(element, pass).some(matches));
   }
   if (placeholder !== undefined) {
     const matches = matcher(placeholder, exact);
@@ -63,6 +59,7 @@ export function byCss(selector: string, pass: Pass): Element[] {
 
 export function byRole(typed: string, pass: Pass): Element[] {
   const role = canonicalRole(typed);
+  if (!ROLES.has(role) && Object.hasOwn(PRINTED_ROLES, role)) return [];
   if (!ROLES.has(role))
     throw new TabreinError(
       "invalid_params",
@@ -76,7 +73,7 @@ export function byRole(typed: string, pass: Pass): Element[] {
 
 export function labelled(pass: Pass): Element[] {
   return queryAll(
-    "input:not([type=hidden]),select,textarea,button,meter,output,progress,[aria-label],[aria-labelledby]",
+    "input:not([type=hidden]),select,textarea,button,meter,output,progress,[aria-label],[aria-labelledby],[tabindex]",
     pass,
   );
 }

@@ -1,5 +1,6 @@
 import { refNumber, type Target } from "#protocol/target.ts";
 import { isAvailableToUser } from "../aria/available.ts";
+import { isClickable } from "../aria/clickable.ts";
 import { nameOf } from "../aria/name.ts";
 import { isControl, roleOf } from "../aria/roles.ts";
 import { isTextField, shownValue } from "../aria/states.ts";
@@ -9,9 +10,11 @@ import { closest, contains, matches, parentOf } from "../dom/tree.ts";
 import { isRendered, isVisibleToUser } from "../dom/visibility.ts";
 import { contextOf } from "../structure/context.ts";
 import { flatRowOf } from "../structure/flat-rows.ts";
+import { isBehindModal } from "../structure/layers.ts";
 import { legibleOf, piecesOf } from "../structure/pieces.ts";
 import { isDeclaredRow, isRow, rowsAround } from "../structure/rows.ts";
 import { byCss, matcher, matchesOf } from "./matching.ts";
+import { byPrintedWords, isWholeMatch } from "./printed-words.ts";
 import { refs } from "./refs/ref-table.ts";
 
 export interface Matches {
@@ -26,9 +29,52 @@ export function scopesOf(within: string, pass: Pass): Element[] {
   return ref === undefined ? byCss(within, pass) : [refs.resolve(ref, pass) ?? []].flat();
 }
 
+/**
+ * The elements that a target names. Its own rule comes first, and then the words that replies print.
+ */
 export function resolveTarget(target: Target, pass: Pass): Matches {
   const ref = refNumber(target.ref);
-  let elements = ref === undefined ? matchesOf(target, pass) : [refs.resolve(ref, pass) ?? []].flat();
+  const words = target.name ?? target.label ?? target.text;
+  const own = narrowed(
+    ref === undefined ? matchesOf(target, pass) : [refs.resolve(ref, pass) ?? []].flat(),
+    target,
+    pass,
+  );
+  const isMissed = own.shown.every((element) => isBehindModal(element, pass)) && (words ?? target.role) !== undefined;
+  const printed = isMissed
+    ? narrowed(byPrintedWords(target, matcher(words ?? "", target.exact || words === ""), pass), target, pass)
+    : own;
+  const isBetter = printed.shown.some((element) => !own.shown[0] || !isBehindModal(element, pass));
+  return isBetter ? printed : own;
+}
+
+/** For a command that needs one element. What is behind a dialog counts last, and a whole match wins over partial ones. */
+export function bestOf(matches: Element[], target: Target, pass: Pass): Element[] {
+  if (matches.length < 2) return matches;
+  const inFront = matches.filter((element) => !isBehindModal(element, pass));
+  const usable = inFront[0] ? inFront : matches;
+  const words = target.name ?? target.label ?? target.text ?? target.placeholder;
+  const whole =
+    words === undefined || usable.length > MAX_COMPARED
+      ? []
+      : usable.filter((element) => isWholeMatch(element, words, pass));
+  // A heading may have the same words as the button below it.
+  const controls = whole.filter((element) => closest(element, (outer) => isControl(outer) || isClickable(outer, pass)));
+  if (whole.length === 1 || controls.length === 1) return whole.length === 1 ? whole : controls;
+  // A row's title and its preview may both have the words.
+  const owners = new Set(usable.slice(0, MAX_COMPARED).map((element) => usedAs(element, pass)));
+  return target.text !== undefined && owners.size === 1 ? usable.slice(0, 1) : usable;
+}
+
+const MAX_COMPARED = 200;
+
+/** What a click on the element is meant for: the control or the clickable row that its text is part of. */
+export function usedAs(element: Element, pass: Pass): Element {
+  return closest(element, (outer) => isControl(outer) || isClickable(outer, pass)) ?? element;
+}
+
+function narrowed(all: Element[], target: Target, pass: Pass): Matches {
+  let elements = all;
   if (target.within !== undefined) {
     const scopes = new Set(scopesOf(target.within, pass));
     elements = elements.filter((element) => closest(parentOf(element), (outer) => scopes.has(outer)));
@@ -82,7 +128,7 @@ function filterByRowText(elements: Element[], text: string, exact: boolean | und
   const containsAnotherMatch = (row: Element, element: Element): boolean =>
     elements.some((other) => other !== element && contains(row, other));
   return elements.filter((element) => {
-    const flat = flatRowOf(element, pass);
+    const flat = flatRowOf(element, pass)?.pieces;
     if (flat && legibleOf(flat, pass).some((piece) => whole(piece.text))) return true;
     if (flat && !rowsAround(element, pass).some(isDeclaredRow)) return false;
     const rows =

@@ -5,7 +5,8 @@ import { CONTROL_SELECTOR, roleOf } from "../aria/roles.ts";
 import { placeholderOf } from "../aria/states.ts";
 import { type Pass, queryAll } from "../dom/pass.ts";
 import { fold } from "../dom/text.ts";
-import { contextOf, labelOf } from "../structure/context.ts";
+import { contextOf } from "../structure/context.ts";
+import { labelOf } from "../structure/labels.ts";
 import { labelled, matchesOf, withPlaceholder } from "./matching.ts";
 
 const MAX_CANDIDATES = 3000;

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { defineCommand } from "../command.ts";
 import { LIMITS } from "../limits.ts";
-import { printAction } from "../print.ts";
+import { type Lines, type PrintOptions, printAction } from "../print.ts";
 import { ActionResult, actionParams, Milliseconds, Modifiers, Target } from "../schemas.ts";
 import { OwnText } from "../secrecy.ts";
-import { quote } from "../text.ts";
+import { escapeText, quote } from "../text.ts";
 
 export const fill = defineCommand({
   name: "fill",
@@ -33,9 +33,11 @@ export const fill = defineCommand({
     suggestions: z.array(z.object({ ref: OwnText, name: z.string() })).optional(),
   }),
   secret: { param: "value", flag: "secret", envParam: "value_env" },
-  print: ({ suggestions = [], ...result }, options) => [
-    ...printAction(result, options),
-    ...suggestions.map(({ ref, name }) => `${ref} option ${quote(name)}`),
+  print: ({ suggestions = [], value_length: _, reformatted, ...result }, options) => [
+    ...printAction({ ...result, ...(reformatted && { reformatted }) }, options),
+    ...suggestions
+      .filter(({ ref }) => !result.snapshot_delta?.text.includes(`${ref} `))
+      .map(({ ref, name }) => `${ref} option ${quote(name)}`),
   ],
   mcp: { everyday: ["target", "value", "submit"] },
 });
@@ -95,7 +97,10 @@ export const select = defineCommand({
   moreArgs: ["values"],
   flags: { values: "value" },
   result: ActionResult.extend({ selected_values: z.array(z.string()), selected_labels: z.array(z.string()) }),
-  print: printAction,
+  print: ({ selected_values: _, selected_labels: labels, ...result }, options) => {
+    const isShown = labels.every((label) => result.snapshot_delta?.text.includes(escapeText(label)));
+    return printAction({ ...result, ...(!isShown && { selected: labels }) }, options);
+  },
   mcp: {
     everyday: ["target", "values"],
     descriptions: { values: "Existing options. For a new entry, fill it and press Enter." },
@@ -107,6 +112,10 @@ const Toggled = ActionResult.extend({
   changed: z.boolean().describe("False when it already was so."),
 });
 
+function printToggled({ checked, changed, ...result }: z.output<typeof Toggled>, options: PrintOptions): Lines {
+  return printAction({ ...result, ...(!changed && { already: checked ? "checked" : "unchecked" }) }, options);
+}
+
 export const check = defineCommand({
   name: "check",
   summary: "Tick a checkbox, radio button or switch, unless it is ticked.",
@@ -116,7 +125,7 @@ export const check = defineCommand({
   params: { target: Target, ...actionParams },
   args: ["target"],
   result: Toggled,
-  print: printAction,
+  print: printToggled,
   mcp: { everyday: ["target"] },
 });
 
@@ -129,6 +138,6 @@ export const uncheck = defineCommand({
   params: { target: Target, ...actionParams },
   args: ["target"],
   result: Toggled,
-  print: printAction,
+  print: printToggled,
   mcp: { everyday: ["target"] },
 });

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { defineCommand } from "../command.ts";
 import { httpStatus, type Lines, type PrintOptions } from "../print.ts";
 import { dialogParams, PageResult } from "../schemas.ts";
+import { maxTokens } from "./seeing.ts";
 
 export const Url = z.string().min(1).max(2_000_000).describe("An http or https address.");
 
@@ -14,6 +15,15 @@ export const loadParams = {
     .meta({ default: "load" })
     .describe("How far the page must have loaded. Unless it is given, a stalled request is not waited for."),
   ...dialogParams,
+};
+
+const viewParams = {
+  view: z
+    .enum(["none", "screen", "page"])
+    .default("none")
+    .meta({ agentDefault: "screen" })
+    .describe("What the reply shows of the new page: nothing, the screen with a map of the rest, or all."),
+  max_tokens: maxTokens,
 };
 
 export const loginParams = {
@@ -35,6 +45,7 @@ const Navigated = PageResult.extend({
   final_url: z.string(),
   reached: LoadState,
   status: z.int().nullable().describe("The HTTP status, when there was a response."),
+  snapshot_text: z.string().optional(),
 });
 export type Navigated = Omit<z.output<typeof Navigated>, "tab_id">;
 
@@ -44,7 +55,7 @@ export const navigate = defineCommand({
   summary: "Go to a URL, or `back` or `forward`.",
   scope: "page",
   effect: "navigate",
-  params: { url: Url, ...loadParams, ...loginParams },
+  params: { url: Url, ...loadParams, ...viewParams, ...loginParams },
   wireOnly: ["http_password"],
   clientParams: loginClientParams,
   secret: { param: "http_password", envParam: "http_password_env" },
@@ -52,7 +63,7 @@ export const navigate = defineCommand({
   result: Navigated,
   print: printNavigated,
   mcp: {
-    summary: "Go to a URL, or back or forward, without the snapshot that browser_open gives.",
+    summary: "Go to a URL, or back or forward.",
     everyday: ["url"],
     harmless: true,
   },
@@ -64,7 +75,7 @@ export const navigateBack = defineCommand({
   summary: "Go back in the tab's history.",
   scope: "page",
   effect: "navigate",
-  params: loadParams,
+  params: { ...loadParams, ...viewParams },
   result: Navigated,
   print: printNavigated,
   mcp: { harmless: true },
@@ -76,7 +87,7 @@ export const navigateForward = defineCommand({
   summary: "Go forward in the tab's history.",
   scope: "page",
   effect: "navigate",
-  params: loadParams,
+  params: { ...loadParams, ...viewParams },
   result: Navigated,
   print: printNavigated,
   mcp: { harmless: true },
@@ -88,7 +99,7 @@ export const reload = defineCommand({
   summary: "Load the page again.",
   scope: "page",
   effect: "navigate",
-  params: { hard: z.boolean().default(false).describe("Bypass the cache."), ...loadParams },
+  params: { hard: z.boolean().default(false).describe("Bypass the cache."), ...loadParams, ...viewParams },
   result: Navigated,
   print: printNavigated,
 });
@@ -104,6 +115,6 @@ export const waitForNavigation = defineCommand({
   print: printNavigated,
 });
 
-function printNavigated({ final_url: url, status }: Navigated, { isStep }: PrintOptions): Lines {
-  return isStep ? [] : [`${url}${httpStatus(status)}`];
+function printNavigated({ final_url: url, status, snapshot_text: text }: Navigated, { isStep }: PrintOptions): Lines {
+  return isStep && text === undefined ? [] : [`${url}${httpStatus(status)}`, text];
 }

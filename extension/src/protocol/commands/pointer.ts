@@ -96,6 +96,11 @@ export const scroll = defineCommand({
   moreArgs: ["direction"],
   result: ActionResult.extend({ moved: z.number(), at_end: z.boolean(), scroll_x: z.number(), scroll_y: z.number() }),
   recordedParams: ["target", "direction", "pages", "dx", "dy", "until"],
-  print: printAction,
+  // With the lines that it has brought onto the screen, the position says nothing more.
+  print: ({ moved, at_end, scroll_x, scroll_y, ...result }, options) =>
+    printAction(
+      { ...result, ...(result.snapshot_delta?.text ? at_end && { at_end } : { moved, at_end, scroll_x, scroll_y }) },
+      options,
+    ),
   mcp: { everyday: ["target", "direction", "until"] },
 });

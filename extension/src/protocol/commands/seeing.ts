@@ -6,14 +6,17 @@ import { Bytes, PageResult, PlainTarget, Target, UsedTarget } from "../schemas.t
 import { marked, OwnText } from "../secrecy.ts";
 import { describeElement } from "../target.ts";
 import { quote } from "../text.ts";
+import { LOOK_TOKENS } from "../tokens.ts";
 
 export const DEFAULT_MAX_TOKENS = 8000;
 
 export const maxTokens = z
   .int()
   .refine((tokens) => tokens === 0 || tokens >= 50, "must be at least 50, or 0 for no cap")
-  .default(DEFAULT_MAX_TOKENS)
-  .describe("Cap the snapshot, keeping what is on screen first. 0 is no cap.");
+  .optional()
+  .describe(
+    `Cap the snapshot, keeping what is on screen first: by default ${DEFAULT_MAX_TOKENS} for the page, and ${LOOK_TOKENS} for the screen. 0 is no cap.`,
+  );
 
 const Snapshot = PageResult.extend({
   text: z.string(),
@@ -30,13 +33,15 @@ export type Snapshot = Omit<z.output<typeof Snapshot>, "tab_id">;
 
 export const snapshot = defineCommand({
   name: "snapshot",
-  summary: "Show the page as an outline, with a ref for everything that can be used.",
+  summary: "Show the whole page as an outline, with a ref for everything that can be used.",
   scope: "page",
   effect: "observe",
   params: {
     interactive: z.boolean().default(false).describe("Only what can be used, and the headings."),
     within: PlainTarget.optional().describe("Only this ref or CSS selector."),
-    incremental: z.boolean().default(false).describe("Only what changed since the last snapshot or delta."),
+    incremental: z.boolean().default(false).describe("Only what has changed since it was last shown."),
+    rest: z.boolean().default(false).describe("Only what has not been shown, such as the end of a long list."),
+    screen: z.boolean().default(false).describe("Only what is on the screen, with a map of the rest."),
     max_depth: z.int().min(1).optional().describe("Only this many levels."),
     max_tokens: maxTokens,
     cursor: z.string().max(64).optional().describe("Continue a capped snapshot from its next_cursor."),
@@ -44,12 +49,12 @@ export const snapshot = defineCommand({
   moreArgs: ["within"],
   result: Snapshot,
   print: ({ text, snapshot_kind: kind }) => [text || (kind === "full" ? "(the page shows nothing)" : "(no change)")],
-  mcp: { everyday: ["interactive", "within", "cursor"] },
+  mcp: { everyday: ["rest", "within", "cursor"] },
 });
 
 export const find = defineCommand({
   name: "find",
-  summary: "List the elements that match words or a target, with refs and values. Does not wait for one.",
+  summary: "List the elements that match words or a target, each with its row. Does not wait for one.",
   scope: "page",
   effect: "observe",
   params: {
@@ -64,16 +69,28 @@ export const find = defineCommand({
   },
   args: ["query"],
   result: PageResult.extend({
-    matches: z.array(UsedTarget.extend({ value: z.string().optional(), states: z.array(OwnText).optional() })),
+    matches: z.array(
+      UsedTarget.extend({
+        value: z.string().optional(),
+        states: z.array(OwnText).optional(),
+        row: z.string().optional().describe("The line of its row, as a snapshot has it."),
+      }),
+    ),
     total: z.int(),
   }),
   print: ({ matches, total }) => [
     ...orElse(
-      matches.map((match) =>
-        [describeElement(match), match.value && `=${quote(match.value)}`, ...(match.states ?? [])]
-          .filter(Boolean)
-          .join(" "),
-      ),
+      [
+        ...new Set(
+          matches.map(
+            (match) =>
+              match.row ??
+              [describeElement(match), match.value && `=${quote(match.value)}`, ...(match.states ?? [])]
+                .filter(Boolean)
+                .join(" "),
+          ),
+        ),
+      ],
       "no matches",
     ),
     total > matches.length && `… and ${total - matches.length} more; --limit shows them`,

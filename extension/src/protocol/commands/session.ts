@@ -56,7 +56,7 @@ export type FirstSnapshot = z.output<typeof FirstSnapshot>;
 
 export const open = defineCommand({
   name: "open",
-  summary: "Start or reuse a session, go to a URL and take a snapshot.",
+  summary: "Start or reuse a session, go to a URL and show the screen.",
   scope: "browser",
   effect: "navigate",
   params: {
@@ -65,6 +65,11 @@ export const open = defineCommand({
     ...startParams,
     ...loadParams,
     ...loginParams,
+    view: z
+      .enum(["page", "screen"])
+      .default("page")
+      .meta({ agentDefault: "screen" })
+      .describe("Show the whole page, or what is on the screen with a map of the rest."),
     max_tokens: maxTokens,
   },
   wireOnly: ["http_password"],

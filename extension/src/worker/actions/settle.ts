@@ -110,7 +110,7 @@ const UNAVAILABLE: SnapshotDelta = { status: "delta_unavailable", text: "", remo
 
 async function deltaOf(context: TabContext): Promise<SnapshotDelta> {
   try {
-    const { snapshot_kind: kind, text, removed_refs } = await takeSnapshot(context, { incremental: true });
+    const { snapshot_kind: kind, text, removed_refs } = await takeSnapshot(context, { view: "news" });
     return { status: kind === "full" ? "full_required" : text ? "available" : "unchanged", text, removed_refs };
   } catch (error) {
     if (error instanceof FrameGone) return UNAVAILABLE;

@@ -1,16 +1,17 @@
 import { DEFAULT_MAX_TOKENS, type Snapshot } from "#protocol/commands/seeing.ts";
 import { TabreinError } from "#protocol/errors.ts";
 import type { Target } from "#protocol/target.ts";
-import { estimateTokens } from "#protocol/tokens.ts";
+import { estimateTokens, LOOK_TOKENS } from "#protocol/tokens.ts";
 import { BLANK } from "#protocol/url.ts";
-import type { Outline, OutlineOptions } from "../../common/page-api.ts";
+import type { Outline, OutlineOptions, View } from "../../common/page-api.ts";
 import { randomHex } from "../base/ids.ts";
+import type { Progress } from "../base/progress.ts";
 import type { Frame } from "../cdp/frame.ts";
 import { BlankPage } from "../cdp/frames.ts";
 import type { Tab } from "../cdp/tab.ts";
 import { isStrictlyReadOnly } from "../policy/session-limits.ts";
 import type { TabContext } from "./context.ts";
-import { type FrameTree, walkFrames } from "./frame-walk.ts";
+import { allFrames, type FrameTree, walkFrames } from "./frame-walk.ts";
 import { partOfPage, takeStep } from "./locate.ts";
 import { cap, depthOf, type Lines } from "./token-cap.ts";
 import { untilShown } from "./until-shown.ts";
@@ -18,7 +19,7 @@ import { untilShown } from "./until-shown.ts";
 export interface SnapshotOptions {
   interactive?: boolean;
   within?: Target;
-  incremental?: boolean;
+  view?: View;
   maxDepth?: number;
   maxTokens?: number;
   /** False for a snapshot that the agent may never read, which the next delta must not start from. */
@@ -28,6 +29,9 @@ export interface SnapshotOptions {
 /** The last capped snapshot of each tab, with what is left to show of it. */
 const remainders = new WeakMap<Tab, { cursor: string; whole: Lines; shown: Uint8Array; url: string; title: string }>();
 
+/** A frame gets this much of a look, however much the page around it has taken. */
+const MIN_FRAME_TOKENS = 400;
+
 /** The options that are the same for every frame. */
 type CommonOptions = Omit<OutlineOptions, "readOnly">;
 
@@ -36,40 +40,45 @@ export async function takeSnapshot(
   {
     interactive = false,
     within,
-    incremental = false,
+    view = "page",
     maxDepth,
-    maxTokens = DEFAULT_MAX_TOKENS,
+    maxTokens = view === "screen" || view === "news" ? LOOK_TOKENS : DEFAULT_MAX_TOKENS,
     remember = true,
   }: SnapshotOptions,
 ): Promise<Snapshot> {
   const { tab } = context;
-  const options: CommonOptions = {
-    interactive,
-    delta: incremental && !within,
-    remember: remember && !within,
-    capped: maxTokens > 0,
-  };
+  const options: CommonOptions = { view: within ? "page" : view, interactive, remember, maxTokens };
   await untilShown(context);
   const { frame, outline } = await firstOutline(within, options, context);
-  const removed: string[] = [];
-  const whole = frame
-    ? joinFrames(await outlineFrames(frame, outline, options, context), removed)
-    : { lines: [], onScreen: "" };
-  const kind = outline.delta ? "incremental" : "full";
-  if (outline.delta && maxTokens > 0 && estimateTokens(whole.lines.join("\n")) > maxTokens)
-    return takeSnapshot(context, { interactive, maxDepth, maxTokens });
-  const kept = maxDepth === undefined || outline.delta ? whole : shallow(whole, maxDepth);
-  const page = pageOf(
-    tab,
-    { cursor: "", whole: kept, shown: new Uint8Array(kept.lines.length), url: outline.url, title: outline.title },
-    maxTokens,
-    remember,
-  );
+  const tree = frame && (await outlineFrames(frame, outline, options, context));
+  const whole = tree ? joinFrames(tree) : outline;
+  const { url, title } = outline;
+  if (options.view === "page") {
+    const kept = maxDepth === undefined ? whole : shallow(whole, maxDepth);
+    const remainder = { cursor: "", whole: kept, shown: new Uint8Array(kept.lines.length), url, title };
+    const page = pageOf(tab, remainder, maxTokens, remember);
+    return { ...page, truncated: page.truncated || kept.lines.length < whole.lines.length };
+  }
+  const answers = tree ? allFrames(tree).map(({ answer }) => answer) : [];
   return {
-    ...page,
-    truncated: page.truncated || kept.lines.length < whole.lines.length,
-    snapshot_kind: kind,
-    removed_refs: removed,
+    ...described(tab, whole.lines.join("\n"), outline),
+    truncated: answers.some(({ isComplete }) => !isComplete),
+    snapshot_kind: outline.isChanges ? "incremental" : "full",
+    removed_refs: answers.flatMap(({ removedRefs }) => removedRefs),
+  };
+}
+
+function described(tab: Tab, text: string, { url, title }: { url: string; title: string }): Snapshot {
+  return {
+    text,
+    url,
+    title,
+    ref_count: new Set(text.match(/@e\d+/g)).size,
+    truncated: false,
+    next_cursor: null,
+    snapshot_kind: "full",
+    document_version: tab.state.version,
+    removed_refs: [],
   };
 }
 
@@ -99,17 +108,7 @@ function pageOf(
   );
   if (remember && isComplete) remainders.delete(tab);
   else if (remember) remainders.set(tab, { ...remainder, cursor });
-  return {
-    text,
-    url: remainder.url,
-    title: remainder.title,
-    ref_count: new Set(text.match(/@e\d+/g)).size,
-    truncated: !isComplete,
-    next_cursor: isComplete ? null : cursor,
-    snapshot_kind: "full",
-    document_version: tab.state.version,
-    removed_refs: [],
-  };
+  return { ...described(tab, text, remainder), truncated: !isComplete, next_cursor: isComplete ? null : cursor };
 }
 
 function optionsFor({ site }: Frame, options: CommonOptions, { session }: TabContext): OutlineOptions {
@@ -134,7 +133,19 @@ async function firstOutline(
       outline: await frame.read("outline", optionsFor(frame, options, context), progress),
     }));
   } catch (error) {
-    if (error instanceof BlankPage) return { outline: { lines: [], onScreen: "", frames: [], title: "", url: BLANK } };
+    if (error instanceof BlankPage)
+      return {
+        outline: {
+          lines: [],
+          onScreen: "",
+          frames: [],
+          title: "",
+          url: BLANK,
+          isComplete: true,
+          isChanges: false,
+          removedRefs: [],
+        },
+      };
     throw error;
   }
 }
@@ -145,47 +156,39 @@ function outlineFrames(
   options: CommonOptions,
   context: TabContext,
 ): Promise<FrameTree<Outline>> {
-  return walkFrames(
-    root,
-    outline,
-    {
-      framesIn: ({ frames }) => frames.map(({ owner }) => owner),
-      visit: (frame, progress, parent) =>
-        frame.read("outline", optionsFor(frame, { ...options, delta: parent.delta !== undefined }, context), progress),
-    },
-    context,
-  );
+  const { view, maxTokens } = options;
+  const costOf = ({ lines }: Outline): number => (view === "page" ? 0 : estimateTokens(lines.join("\n")));
+  let room = maxTokens - costOf(outline);
+  const visit = async (frame: Frame, progress: Progress): Promise<Outline> => {
+    const share = maxTokens === 0 ? 0 : Math.min(maxTokens, Math.max(room, MIN_FRAME_TOKENS));
+    const inner = await frame.read("outline", optionsFor(frame, { ...options, maxTokens: share }, context), progress);
+    room -= costOf(inner);
+    return inner;
+  };
+  return walkFrames(root, outline, { framesIn: ({ frames }) => frames.map(({ owner }) => owner), visit }, context);
 }
 
-/** Puts each frame's lines below the line of its element, and adds the refs that are gone to `removed`. */
-function joinFrames({ answer: outline, children }: FrameTree<Outline>, removed: string[]): Lines {
-  const { delta } = outline;
-  removed.push(...(delta?.removedRefs ?? []));
+/** Puts each frame's lines below the line of its element. Those of a frame whose line is not printed come last. */
+function joinFrames({ answer: outline, children }: FrameTree<Outline>): Lines {
+  if (outline.frames.length === 0) return outline;
   const inner = new Map<number, Lines>();
-  outline.frames.forEach(({ line }, index) => {
+  const last: string[] = [];
+  outline.frames.forEach(({ line, label }, index) => {
     const child = children[index];
-    const lines = child ? joinFrames(child, removed) : { lines: delta ? [] : ["(cannot be read)"], onScreen: "1" };
-    inner.set(
-      line,
-      delta && !child?.answer.delta ? { ...lines, lines: lines.lines.map((text) => `+ ${text}`) } : lines,
-    );
+    const lines = child ? joinFrames(child) : { lines: line === undefined ? [] : ["(cannot be read)"], onScreen: "1" };
+    const mark = outline.isChanges && !child?.answer.isChanges ? "+ " : "";
+    if (line !== undefined) inner.set(line, lines);
+    else if (lines.lines.length > 0) last.push(`  ${label}`, ...lines.lines.map((text) => mark + text));
   });
-  if (delta) {
-    const changedFrames = [...inner].flatMap(([line, { lines }]) =>
-      lines.length > 0 ? [`  ${outline.lines[line]?.trimStart()}`, ...lines] : [],
-    );
-    return { lines: [...delta.lines, ...changedFrames], onScreen: "" };
-  }
-  if (inner.size === 0) return outline;
   const whole: Lines = { lines: [], onScreen: "" };
   outline.lines.forEach((line, index) => {
     const { lines, onScreen } = inner.get(index) ?? { lines: [], onScreen: "" };
-    const indent = " ".repeat(depthOf(line) + 1);
+    const indent = " ".repeat(depthOf(line.replace(/^[+~]/, " ")) + 1);
     whole.lines.push(line);
     for (const text of lines) whole.lines.push(indent + text);
     whole.onScreen += outline.onScreen[index] === "1" ? `1${onScreen}` : "0".repeat(lines.length + 1);
   });
-  return whole;
+  return { ...whole, lines: [...whole.lines, ...last] };
 }
 
 function shallow({ lines, onScreen }: Lines, maxDepth: number): Lines {

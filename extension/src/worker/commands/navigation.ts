@@ -1,26 +1,53 @@
-import { navigate, navigateBack, navigateForward, reload, waitForNavigation } from "#protocol/commands/navigation.ts";
+import {
+  type Navigated,
+  navigate,
+  navigateBack,
+  navigateForward,
+  reload,
+  waitForNavigation,
+} from "#protocol/commands/navigation.ts";
 import { parseWebUrl } from "#protocol/url.ts";
 import { goThroughHistory, loadAgain } from "../actions/load.ts";
+import { takeSnapshot } from "../actions/snapshot.ts";
 import { loaded } from "../actions/until-loaded.ts";
 import { goWithLogin } from "../features/requests/go-with-login.ts";
-import { handle } from "../pipeline/handler.ts";
+import { handle, type PageContext } from "../pipeline/handler.ts";
 
-export const navigateHandler = handle(navigate, ({ url, ...params }, context) =>
-  url === "back" || url === "forward"
-    ? goThroughHistory(url === "back" ? -1 : 1, params.wait_until, context)
-    : goWithLogin(parseWebUrl(url), params, context),
+/** A handler that goes somewhere, and then shows as much of the page as was asked for. */
+function showing<Params extends { view: "none" | "screen" | "page"; max_tokens?: number }>(
+  go: (params: Params, context: PageContext) => Promise<Navigated>,
+): (params: Params, context: PageContext) => Promise<Navigated> {
+  return async (params, context) => {
+    const navigated = await go(params, context);
+    const { view, max_tokens: maxTokens } = params;
+    return view === "none"
+      ? navigated
+      : { ...navigated, snapshot_text: (await takeSnapshot(context, { view, maxTokens })).text };
+  };
+}
+
+export const navigateHandler = handle(
+  navigate,
+  showing(({ url, ...params }, context) =>
+    url === "back" || url === "forward"
+      ? goThroughHistory(url === "back" ? -1 : 1, params.wait_until, context)
+      : goWithLogin(parseWebUrl(url), params, context),
+  ),
 );
 
-export const navigateBackHandler = handle(navigateBack, ({ wait_until: waitUntil }, context) =>
-  goThroughHistory(-1, waitUntil, context),
+export const navigateBackHandler = handle(
+  navigateBack,
+  showing((params, context) => goThroughHistory(-1, params.wait_until, context)),
 );
 
-export const navigateForwardHandler = handle(navigateForward, ({ wait_until: waitUntil }, context) =>
-  goThroughHistory(1, waitUntil, context),
+export const navigateForwardHandler = handle(
+  navigateForward,
+  showing((params, context) => goThroughHistory(1, params.wait_until, context)),
 );
 
-export const reloadHandler = handle(reload, ({ hard, wait_until: waitUntil }, context) =>
-  loadAgain(hard, waitUntil, context),
+export const reloadHandler = handle(
+  reload,
+  showing((params, context) => loadAgain(params.hard, params.wait_until, context)),
 );
 
 export const waitForNavigationHandler = handle(waitForNavigation, async ({ wait_until: waitUntil }, context) => {

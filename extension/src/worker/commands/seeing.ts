@@ -1,4 +1,4 @@
-import { find, getHtml, resize, screenshot, snapshot } from "#protocol/commands/seeing.ts";
+import { DEFAULT_MAX_TOKENS, find, getHtml, resize, screenshot, snapshot } from "#protocol/commands/seeing.ts";
 import { TabreinError } from "#protocol/errors.ts";
 import type { Target } from "#protocol/target.ts";
 import { type Box, type FrameOwner, isNotYet, type PageValue } from "../../common/page-api.ts";
@@ -18,10 +18,16 @@ import { isStrictlyReadOnly } from "../policy/session-limits.ts";
 
 export const snapshotHandler = handle(
   snapshot,
-  ({ cursor, interactive, within, incremental, max_depth: maxDepth, max_tokens: maxTokens }, context) =>
+  ({ cursor, interactive, within, incremental, screen, rest, max_depth: maxDepth, max_tokens: maxTokens }, context) =>
     cursor === undefined
-      ? takeSnapshot(context, { interactive, within, incremental, maxDepth, maxTokens })
-      : continueSnapshot(context.tab, cursor, maxTokens),
+      ? takeSnapshot(context, {
+          interactive,
+          within,
+          view: screen ? "screen" : rest ? "rest" : incremental ? "changes" : "page",
+          maxDepth,
+          maxTokens,
+        })
+      : continueSnapshot(context.tab, cursor, maxTokens ?? DEFAULT_MAX_TOKENS),
 );
 
 export const findHandler = handle(find, async ({ query, target, limit }, context) => {
@@ -40,7 +46,7 @@ export const findHandler = handle(find, async ({ query, target, limit }, context
     within: Progress,
   ): Promise<PageValue<"list"> & { target?: Target }> => {
     const readOnly = isStrictlyReadOnly(session.limits, frame.site);
-    const listed = await frame.read("list", { query, target: local, limit: room, readOnly }, within);
+    const listed = await frame.read("list", { query, target: local, limit: room, readOnly, withRows: true }, within);
     room -= listed.matches.length;
     return { ...listed, target: local };
   };

@@ -10,7 +10,7 @@ import {
 } from "#protocol/commands/session.ts";
 import { messageOf, TabreinError } from "#protocol/errors.ts";
 import { parseWebUrl } from "#protocol/url.ts";
-import { takeSnapshot } from "../actions/snapshot.ts";
+import { type SnapshotOptions, takeSnapshot } from "../actions/snapshot.ts";
 import { goWithLogin } from "../features/requests/go-with-login.ts";
 import type { Services } from "../features/services.ts";
 import { handle, type PageContext } from "../pipeline/handler.ts";
@@ -19,8 +19,8 @@ import { inStartedSession } from "../pipeline/start-session.ts";
 import { describeSession, describeStarted } from "../sessions/describe.ts";
 import type { Session } from "../sessions/session.ts";
 
-async function firstSnapshot(context: PageContext, maxTokens?: number): Promise<FirstSnapshot> {
-  const { url, title, document_version, text, ref_count, truncated } = await takeSnapshot(context, { maxTokens });
+async function firstSnapshot(context: PageContext, options: SnapshotOptions = {}): Promise<FirstSnapshot> {
+  const { url, title, document_version, text, ref_count, truncated } = await takeSnapshot(context, options);
   return {
     url,
     title,
@@ -47,7 +47,7 @@ export const openHandler = handle(open, (params, context) => {
         ...describeStarted(onPage.session, identity.id),
         status,
         reached,
-        ...(await firstSnapshot(onPage, params.max_tokens)),
+        ...(await firstSnapshot(onPage, { view: params.view, maxTokens: params.max_tokens })),
       };
     }),
   );

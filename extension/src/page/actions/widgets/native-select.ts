@@ -6,7 +6,7 @@ import type { Selected } from "../../../common/routine.ts";
 import { isDisabled } from "../../aria/states.ts";
 import { Pass, queryAll } from "../../dom/pass.ts";
 import { normalizeText } from "../../dom/text.ts";
-import { labelOf } from "../../structure/context.ts";
+import { labelOf } from "../../structure/labels.ts";
 import { dispatchInputAndChange } from "../field.ts";
 import { checkReachable, checkUsable } from "../focus.ts";
 import { byScript, passing } from "../moves.ts";

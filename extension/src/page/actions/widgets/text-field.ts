@@ -7,7 +7,7 @@ import { changes } from "../../dom/changes.ts";
 import { Pass, queryAll } from "../../dom/pass.ts";
 import { focusedElement, matches } from "../../dom/tree.ts";
 import { isRendered } from "../../dom/visibility.ts";
-import { labelOf } from "../../structure/context.ts";
+import { labelOf } from "../../structure/labels.ts";
 import { refs } from "../../targets/refs/ref-table.ts";
 import { checkRange, FIELDS, INVALID, isMarkedInvalid, rejected } from "../field.ts";
 import { filled, keepsValue } from "../filled.ts";

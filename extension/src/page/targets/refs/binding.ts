@@ -6,11 +6,12 @@ import { changes } from "../../dom/changes.ts";
 import { type Pass, perPass } from "../../dom/pass.ts";
 import { contains, matches } from "../../dom/tree.ts";
 import { legibleOf } from "../../structure/pieces.ts";
+import type { Likeness } from "./likeness.ts";
 import { surroundingsOf } from "./record.ts";
 import { hasSameName, nameKey } from "./renames.ts";
 import { type Change, changeOf, type Memory } from "./verdict.ts";
 
-/** Ties a ref to one element, and to the role, names and surroundings that identify it. */
+/** Ties a ref to the role, names and surroundings of a control, and to the element that shows it at present. */
 export interface Binding {
   number: number;
   element: WeakRef<Element>;
@@ -21,8 +22,8 @@ export interface Binding {
   memory?: Memory;
   /** The document's change count when a snapshot last checked it. */
   seenAt?: number;
-  /** Whether it was disabled when it got its ref. */
-  wasDisabled: boolean;
+  /** What it takes besides to know the control in another element. */
+  likeness?: Likeness;
   /** What was found to have changed, in words that may be empty. A stale ref never becomes valid again. */
   stale?: string;
 }
@@ -71,16 +72,17 @@ export function keepsName({ memory, role, names }: Binding, element: Element, pa
   return isSame && (role === roles[1] || roles.includes("generic") || isSameField);
 }
 
-export function isStillValid(binding: Binding, element: Element, pass: Pass): boolean {
+/** How the element differs from what the ref stands for, in words that may be empty. `undefined` if it does not. */
+export function changeIn(binding: Binding, element: Element, pass: Pass): string | undefined {
   const { memory } = binding;
-  if (binding.stale === undefined && memory) {
-    const change = changeOf(memory, surroundingsOf(element, memory, pass), pass);
-    if (change || !keepsName(binding, element, pass)) binding.stale = change ? describeChange(change, pass) : "";
-  }
-  return binding.stale === undefined;
+  if (!memory) return undefined;
+  const change = changeOf(memory, surroundingsOf(element, memory, pass), pass);
+  if (change) return describeChange(change, pass);
+  return keepsName(binding, element, pass) ? undefined : "";
 }
 
-function describeChange({ was, now }: Change, pass: Pass): string {
+function describeChange({ was, now, isAmongTwins }: Change, pass: Pass): string {
+  if (isAmongTwins) return "the list has changed, and another of its rows looks the same";
   const shown = (text: string): string => quote(maskText(text), 80);
   if (!now) return was === undefined ? "its key or address has changed" : "a text beside it is gone";
   if (legibleOf([now], pass).length === 0) return "a hidden text beside it has changed";

@@ -1,6 +1,7 @@
 /** What a number in a text is, by its form alone. */
 
 import { distance } from "fastest-levenshtein";
+import { isTimeSpan } from "./ticking.ts";
 
 export const hasNumber = (text: string): boolean => /\p{Nd}/u.test(text);
 
@@ -35,5 +36,17 @@ export function isProgress(was: string, now: string): boolean {
     words === withoutNumbers(was) &&
     /^[^:.]*\p{L}[^:.]*$/u.test(words) &&
     !isAmount(now)
+  );
+}
+
+/** Others move a tally by a few at a time. */
+const MAX_TALLY_STEP = 9;
+
+/** As "12 likes", which has become "13 likes". In "Room 12" the number is a name, and "2 hours" is what is booked. */
+export function isTally(was: string, now: string, isOnButton: boolean): boolean {
+  const [from = 0, to = 0] = [was, now].map((text) => Number(/\d+/.exec(text)?.[0] ?? 0));
+  const startsWithNumber = [was, now].every((text) => /^[^\p{L}\d]*\d+(?: \p{L}+)?[^\p{L}\d]*$/u.test(text));
+  return (
+    (isOnButton || startsWithNumber) && isRecount(was, now) && Math.abs(to - from) <= MAX_TALLY_STEP && !isTimeSpan(now)
   );
 }

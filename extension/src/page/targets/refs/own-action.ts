@@ -20,7 +20,7 @@ interface Bindings {
 }
 
 /** A control that toggles may word its new state in any way. */
-const toggleState = (element: Element): string | undefined =>
+const toggledWord = (element: Element): string | undefined =>
   stateWords(element).find((word) => /^(?:checked|pressed|expanded)$/.test(word));
 
 /** With `setsValue`, all that the action does counts as typing into the element. */
@@ -32,7 +32,7 @@ export function followAction(
 ): void {
   const binding = byElement.get(element);
   const countBefore = changes.count;
-  const state = toggleState(element);
+  const state = toggledWord(element);
   let [until, isTyping] = [performance.now() + OWN_CHANGE_MS, setsValue];
   const follow = (): void => {
     if (!binding || performance.now() > until || !element.isConnected) return;
@@ -46,7 +46,7 @@ export function followAction(
     }
     const name = nameKey(element, pass);
     if (binding.names.includes(name) || isNameOfAnother(name, binding, byNumber, pass)) return;
-    if (isTyping || state !== toggleState(element) || isRename(binding.names[0] ?? "", name)) addName(binding, name);
+    if (isTyping || state !== toggledWord(element) || isRename(binding.names[0] ?? "", name)) addName(binding, name);
   };
   const noteTyping = ({ target }: Event): void => {
     if (performance.now() > until || !(target instanceof Element) || checkedState(target) !== undefined) return;

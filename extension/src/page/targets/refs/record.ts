@@ -1,12 +1,17 @@
 /** Which record a control belongs to: what the page shows around it, and the keys and addresses that go with that. */
+
+import { faceOf } from "../../aria/face.ts";
 import { CHECKABLE_ROLES, CONTROL_SELECTOR, isDialog, roleOf } from "../../aria/roles.ts";
 import { isTextField } from "../../aria/states.ts";
 import { boxOf, displayOf, type Pass, perPass } from "../../dom/pass.ts";
 import { closest, contains, matches, parentOf } from "../../dom/tree.ts";
-import { boxAround, isOwnRow, labelOf } from "../../structure/context.ts";
+import { boxAround, isOwnRow } from "../../structure/context.ts";
 import { flatRowOf } from "../../structure/flat-rows.ts";
-import { leadOf, type Piece, piecesOf } from "../../structure/pieces.ts";
+import { labelOf } from "../../structure/labels.ts";
+import { isDialogBox } from "../../structure/layers.ts";
+import { isBefore, leadOf, type Piece, piecesOf } from "../../structure/pieces.ts";
 import { headingAbove, isDeclaredRow, peersOf, rowsAround } from "../../structure/rows.ts";
+import { indexOfFlatList, indexOfList, keyOf, type ListIndex } from "./list-index.ts";
 import { isAmount } from "./numbers.ts";
 import { wordsOf } from "./renames.ts";
 
@@ -17,6 +22,8 @@ export interface Surroundings {
   box: Element | undefined;
   /** The texts of its row, or else of the small box or the dialog around it. */
   pieces: Piece[];
+  /** The texts of the rows of its list. */
+  list: ListIndex | undefined;
   /** The ids and the address that the page gives its row. */
   key: string;
   /** Its own address, and the label of its menu or dialog: one of those often serves every row. */
@@ -44,9 +51,21 @@ export function surroundingsOf(element: Element, known: Holders | undefined, pas
 function findSurroundings(element: Element, known: Holders | undefined, pass: Pass): Surroundings {
   const still = (holder: Element | undefined): Element | undefined =>
     holder && contains(holder, element) ? holder : undefined;
+  // The text around an editor's hidden field is its content.
+  const face = roleOf(element) === "textbox" ? faceOf(element, pass) : undefined;
+  if (face) return findSurroundings(face, known, pass);
   const address = element.localName === "a" ? (element.getAttribute("href") ?? "") : "";
   if (address && standsAlone(element, address, pass))
-    return { isListed: false, row: undefined, box: undefined, pieces: [], key: "", target: address, titles: [] };
+    return {
+      isListed: false,
+      row: undefined,
+      box: undefined,
+      pieces: [],
+      list: undefined,
+      key: "",
+      target: address,
+      titles: [],
+    };
   const around = isOwnRow(element, pass) ? [element, ...rowsAround(element, pass)] : rowsAround(element, pass);
   const others = (row: Element): Piece[] =>
     piecesOf(row, pass).filter((piece) => row === element || !contains(element, piece.element));
@@ -62,7 +81,7 @@ function findSurroundings(element: Element, known: Holders | undefined, pass: Pa
     others(each).some(({ kind, text }) => kind !== "button" && /[\p{L}\p{N}]/u.test(text)),
   );
   const row = flat ? undefined : (still(known?.row?.deref()) ?? own ?? short[0]);
-  const dialog = around.find(isDialog);
+  const dialog = closest(parentOf(element), (outer) => isDialogBox(outer, pass));
   // A row of a list is known by its own text, and the fields of a form by its heading.
   const isInForm = isTextField(element) && !rows.some(isDeclaredRow);
   const heading = (!(row || flat) || isInForm) && headingAbove(element, pass);
@@ -70,7 +89,9 @@ function findSurroundings(element: Element, known: Holders | undefined, pass: Pa
   const isMenuEntry =
     /^(?:tab|option)$/.test(roleOf(element)) || (address.length > 1 && element.parentElement?.localName === "li");
   const boxed = flat || row || isMenuEntry ? undefined : boxAround(element, pass, dialog ?? still(known?.box?.deref()));
-  const pieces = flat ?? (row ? others(row) : piecesOfBox(element, boxed, pass));
+  // What follows a form's field is its messages and suggestions, which come and go.
+  const labels = row && isInForm ? others(row).filter((piece) => isBefore(piece, element)) : [];
+  const pieces = flat?.pieces ?? (labels[0] ? labels : row ? others(row) : piecesOfBox(element, boxed, pass));
   // The row around a dropdown shows what its options do, so only its lead counts for them.
   const isInDropdown = roleOf(element) === "option" && row !== undefined && row !== element;
   return {
@@ -81,9 +102,10 @@ function findSurroundings(element: Element, known: Holders | undefined, pass: Pa
     pieces: (isInDropdown ? [leadOf(pieces) ?? []].flat() : pieces).filter(({ text }) =>
       /[\p{L}\p{N}\p{So}]/u.test(text),
     ),
+    list: flat ? indexOfFlatList(flat.list, pass) : row && indexOfList(peersOf(row, pass), pass),
     key: row ? keyOf(row, pass) : "",
     target: address + (panel?.getAttribute("aria-label") ?? ""),
-    titles: [...rows, dialog, heading].flatMap((holder) => {
+    titles: [...rows.filter((each) => !dialog || contains(dialog, each)), dialog, heading].flatMap((holder) => {
       const lead = holder && holder !== row && leadOf(others(holder));
       return lead && !/value|button/.test(lead.kind) ? { holder, lead } : [];
     }),
@@ -110,13 +132,6 @@ function isRecordRow(row: Element, element: Element, pass: Pass): boolean {
     .slice(0, 4)
     .some((peer) => peer !== row && peer.querySelectorAll(element.localName).values().take(10).some(isAlike));
 }
-
-/** The row's `data-` ids, and where its first link leads. */
-const keyOf = perPass((row: Element): string => {
-  const ids = row.getAttributeNames().filter((name) => /^data-(?:(?!test)[a-z]+-)?(?:id|key|uuid)$/.test(name));
-  const link = row.querySelector("a[href]:not([href^='#'],[href^='javascript:'],[role=menuitem])");
-  return [...ids.map((name) => row.getAttribute(name)), link?.getAttribute("href")].join(" ").trim();
-});
 
 /**
  * Outside a list, text before a control says what it is for, and text after it is its output, unless that is all there

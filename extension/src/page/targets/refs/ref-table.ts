@@ -4,22 +4,37 @@ import { clip, quote } from "#protocol/text.ts";
 import { RefNumbers } from "../../../common/ref-numbers.ts";
 import { CONTROL_SELECTOR, roleOf } from "../../aria/roles.ts";
 import { maskText } from "../../aria/secrets.ts";
-import { isDisabled } from "../../aria/states.ts";
+import { isTextField } from "../../aria/states.ts";
 import { changes } from "../../dom/changes.ts";
 import { Pass, perPass, queryAll } from "../../dom/pass.ts";
+import { normalizeText } from "../../dom/text.ts";
 import { isRendered } from "../../dom/visibility.ts";
-import { contextOf, labelOf } from "../../structure/context.ts";
-import { addName, type Binding, isStillValid, isUntouched, keepsName } from "./binding.ts";
+import { contextOf } from "../../structure/context.ts";
+import { labelOf } from "../../structure/labels.ts";
+import { leadOf, MAX_PIECE_LENGTH } from "../../structure/pieces.ts";
+import { addName, type Binding, changeIn, isUntouched, keepsName } from "./binding.ts";
+import { heirOf, kindOf, type RecentInput } from "./heir.ts";
+import { likenessOf } from "./likeness.ts";
 import { followAction } from "./own-action.ts";
 import { surroundingsOf } from "./record.ts";
 import { nameKey } from "./renames.ts";
-import { enabledSuccessorOf } from "./successor.ts";
-import { changeOf, type Memory, memoryOf } from "./verdict.ts";
+import { changeOf, memoryOf } from "./verdict.ts";
 
 /** Stale refs that are kept so that their error can say what they were. */
 const MAX_STALE = 2000;
 
 const changeCount = perPass((_: Document): number => changes.count);
+
+/** How many refs of one kind and record are tried for a new element, and how many typed values are kept. */
+const MAX_ALIKE = 8;
+const MAX_TYPED = 200;
+
+/** The refs whose heir has been looked for. */
+const searchedIn = perPass((_: Document): Set<Binding> => new Set());
+
+function recordKey({ target, key }: { target: string; key: string }, lead: { text: string } | undefined): string {
+  return `${target} ${key || (lead?.text ?? "")}`;
+}
 
 class RefTable {
   #numbers = new RefNumbers();
@@ -27,7 +42,10 @@ class RefTable {
   #byElement = new WeakMap<Element, Binding>();
   #action = new AbortController();
   #pruneAt = MAX_STALE;
-  #deferred: Map<Binding, () => Memory> | undefined;
+  #deferred: Map<Binding, () => void> | undefined;
+  /** By their kind, and then by their record. An element that is new may show one of them. */
+  readonly #byKind = new Map<string, Map<string, Binding[]>>();
+  #recent: RecentInput = { actedOn: undefined, typed: new Set() };
 
   /** As `RefNumbers.beginCall`. */
   beginCall(sessionNext: number): () => number | undefined {
@@ -38,23 +56,66 @@ class RefTable {
     this.#numbers.confirm(next);
   }
 
-  /** The element's ref: its existing one, or a new one if that has gone stale. */
+  /** Notes what is typed into fields, since a redraw that shows it is no other record's. */
+  start(signal: AbortSignal): void {
+    const note = (event: Event): void => {
+      const [field] = event.composedPath();
+      if (!(field instanceof Element) || !isTextField(field)) return;
+      const { typed } = this.#recent;
+      typed.add(normalizeText(field.value).slice(0, MAX_PIECE_LENGTH));
+      if (typed.size > MAX_TYPED) typed.delete(typed.values().next().value ?? "");
+    };
+    addEventListener("input", note, { capture: true, signal });
+  }
+
+  /** The ref of the control that the element shows: the one that it had, in this element or another, or a new one. */
   bind(element: Element, pass: Pass): string {
     this.#numbers.noteUse();
     const known = this.#byElement.get(element);
-    if (known && isStillValid(known, element, pass)) return formatRef(known.number);
-    const binding: Binding = {
-      number: this.#numbers.take(),
-      element: new WeakRef(element),
-      role: roleOf(element),
-      names: [nameKey(element, pass)],
-      wasDisabled: roleOf(element) === "button" && isDisabled(element),
-    };
+    if (known && this.#elementOf(known, pass) === element) return formatRef(known.number);
+    const [role, name] = [roleOf(element), nameKey(element, pass)];
+    const binding = this.#inherited(element, kindOf(role, name), pass) ?? this.#add(element, role, name, pass);
+    this.#byElement.set(element, binding);
+    return formatRef(binding.number);
+  }
+
+  #add(element: Element, role: string, name: string, pass: Pass): Binding {
+    const binding: Binding = { number: this.#numbers.take(), element: new WeakRef(element), role, names: [name] };
     this.#remember(binding, element, pass);
     this.#byNumber.set(binding.number, binding);
-    this.#byElement.set(element, binding);
     if (this.#byNumber.size > this.#pruneAt) this.#prune();
-    return formatRef(binding.number);
+    return binding;
+  }
+
+  #inherited(element: Element, kind: string, pass: Pass): Binding | undefined {
+    const byRecord = this.#byKind.get(kind);
+    if (!byRecord) return undefined;
+    const around = surroundingsOf(element, undefined, pass);
+    return byRecord
+      .get(recordKey(around, leadOf(around.pieces)))
+      ?.findLast((binding) => this.#elementOf(binding, pass) === element);
+  }
+
+  /** The element that shows the ref's control now. Once its own has shown another, and none shows it, the ref is stale for good. */
+  #elementOf(binding: Binding, pass: Pass): Element | undefined {
+    if (binding.stale !== undefined) return undefined;
+    const element = binding.element.deref();
+    const change = element?.isConnected ? changeIn(binding, element, pass) : "";
+    if (change === undefined) return element;
+    const searched = searchedIn(document, pass);
+    const heir = searched.has(binding) ? undefined : heirOf(binding, this.#recent, pass);
+    searched.add(binding);
+    const owner = heir && this.#byElement.get(heir);
+    const isTaken = heir && owner && owner !== binding && owner.stale === undefined && owner.element.deref() === heir;
+    if (!heir || (isTaken && changeIn(owner, heir, pass) === undefined)) {
+      if (element?.isConnected) binding.stale = change;
+      return undefined;
+    }
+    Object.assign(binding, { element: new WeakRef(heir), memory: undefined, seenAt: undefined });
+    this.#byElement.set(heir, binding);
+    this.#remember(binding, heir, pass);
+    addName(binding, nameKey(heir, pass));
+    return heir;
   }
 
   /** Like `bind`, for a snapshot. The agent then knows the surroundings as they are now. */
@@ -65,6 +126,7 @@ class RefTable {
     const isAsSeen =
       known?.seenAt !== undefined &&
       known.stale === undefined &&
+      known.element.deref() === element &&
       isUntouched(known, element, known.seenAt, pass) &&
       known.names.includes(nameKey(element, pass));
     if (isAsSeen) {
@@ -86,7 +148,7 @@ class RefTable {
    * snapshot is sent sooner. All of it is one task, so the page cannot change in between.
    */
   replyFirst<Result>(compute: () => Result, reply: (result: Result) => void): void {
-    const deferred = new Map<Binding, () => Memory>();
+    const deferred = new Map<Binding, () => void>();
     this.#deferred = deferred;
     try {
       reply(compute());
@@ -94,14 +156,37 @@ class RefTable {
       this.#deferred = undefined;
       // If this throws, the bindings that have no memory yet must not count as valid.
       for (const binding of deferred.keys()) binding.stale = "";
-      for (const [binding, memory] of deferred) Object.assign(binding, { memory: memory(), stale: undefined });
+      for (const [binding, note] of deferred) {
+        note();
+        binding.stale = undefined;
+      }
     }
   }
 
   #remember(binding: Binding, element: Element, pass: Pass): void {
-    const memory = (): Memory => memoryOf(surroundingsOf(element, binding.memory, pass), pass);
-    if (this.#deferred) this.#deferred.set(binding, memory);
-    else binding.memory = memory();
+    const note = (): void => {
+      const around = surroundingsOf(element, binding.memory, pass);
+      binding.memory = memoryOf(around, pass);
+      binding.likeness = likenessOf(element, around, pass);
+      this.#index(binding);
+    };
+    if (this.#deferred) this.#deferred.set(binding, note);
+    else note();
+  }
+
+  #index(binding: Binding): void {
+    const { role, names, memory } = binding;
+    if (!memory) return;
+    const [kind, record] = [
+      kindOf(role, names.at(-1) ?? ""),
+      recordKey(
+        memory,
+        memory.pieces.find(({ isLead }) => isLead),
+      ),
+    ];
+    const byRecord = this.#byKind.get(kind) ?? new Map<string, Binding[]>();
+    const others = byRecord.get(record)?.filter((other) => other !== binding && other.stale === undefined) ?? [];
+    this.#byKind.set(kind, byRecord.set(record, [...others.slice(1 - MAX_ALIKE), binding]));
   }
 
   summarize(element: Element, pass: Pass): ElementSummary {
@@ -120,14 +205,13 @@ class RefTable {
   /** The element of a ref, or `undefined` if the ref is unknown or stale. */
   peek(number: number, pass: Pass): Element | undefined {
     const binding = this.#byNumber.get(number);
-    const element = binding?.element.deref();
-    return binding && element?.isConnected && isStillValid(binding, element, pass) ? element : undefined;
+    return binding && this.#elementOf(binding, pass);
   }
 
-  /** As `peek`, but a stale ref is an error. Only a button that has been enabled is looked up again by its name. */
+  /** As `peek`, but a stale ref is an error. */
   resolve(number: number, pass: Pass): Element | undefined {
     const binding = this.#byNumber.get(number);
-    const element = this.peek(number, pass) ?? (binding && enabledSuccessorOf(binding, pass));
+    const element = this.peek(number, pass);
     if (binding && !element) throw this.#staleRefError(binding, pass);
     return element;
   }
@@ -155,12 +239,15 @@ class RefTable {
   followAction(element: Element, setsValue: boolean = false): void {
     this.#action.abort();
     this.#action = new AbortController();
+    this.#recent.actedOn = this.#byElement.get(element);
     followAction(element, setsValue, { byElement: this.#byElement, byNumber: this.#byNumber }, this.#action.signal);
   }
 
   clear(): void {
     this.#numbers = new RefNumbers();
     this.#byNumber.clear();
+    this.#byKind.clear();
+    this.#recent = { actedOn: undefined, typed: new Set() };
     this.#byElement = new WeakMap();
     this.#action.abort();
   }
@@ -200,6 +287,8 @@ class RefTable {
       ({ stale, element }) => stale !== undefined || !element.deref()?.isConnected,
     );
     for (const { number } of stale.slice(0, -MAX_STALE / 2)) this.#forget(number);
+    this.#byKind.clear();
+    for (const binding of this.#byNumber.values()) this.#index(binding);
     this.#pruneAt = this.#byNumber.size * 1.5 + MAX_STALE;
   }
 }

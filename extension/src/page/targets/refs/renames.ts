@@ -1,6 +1,7 @@
 import { CONTROL_SELECTOR, roleOf } from "../../aria/roles.ts";
 import { type Pass, perPass, queryAll } from "../../dom/pass.ts";
-import { isOwnRow, labelOf } from "../../structure/context.ts";
+import { isOwnRow } from "../../structure/context.ts";
+import { labelOf } from "../../structure/labels.ts";
 import { piecesOf } from "../../structure/pieces.ts";
 import { isRecount, withoutNumbers } from "./numbers.ts";
 import { hasTicked } from "./ticking.ts";

@@ -131,3 +131,9 @@ export function hasTicked(before: string, after: string, seconds: number): boole
   const phrases = phrasesFor([was, now]);
   return [isAge, isAgeInWords, isNextMinute, isDuration].some((test) => test(was, now, phrases));
 }
+
+/** As "2 hours" or "3 days". */
+export function isTimeSpan(text: string): boolean {
+  const pattern = patternOf(squashed(text));
+  return /\p{L}/u.test(pattern) && phrasesFor([text]).ages.some((age) => age.includes(pattern));
+}

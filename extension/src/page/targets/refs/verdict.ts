@@ -1,19 +1,20 @@
 /** Decides whether a control still belongs to the same record, on the same terms. In doubt it does not. */
+
 import { diffArrays } from "diff";
 import { roleOf } from "../../aria/roles.ts";
 import { type Pass, perPass } from "../../dom/pass.ts";
 import { contains } from "../../dom/tree.ts";
-import { rowsByText } from "../../structure/context.ts";
 import { leadOf, legibleOf, type Piece, piecesOf } from "../../structure/pieces.ts";
 import { peersOf } from "../../structure/rows.ts";
-import { hasNumber, isAmount, isProgress, isRecount } from "./numbers.ts";
+import { hasTwin, rowsWithAll, textsOf } from "./list-index.ts";
+import { hasNumber, isAmount, isProgress, isRecount, isTally } from "./numbers.ts";
 import type { Holders, Surroundings } from "./record.ts";
 import { hasClock, hasTicked } from "./ticking.ts";
 
-type PastPiece = Omit<Piece, "element"> & { isLead: boolean };
+export type PastPiece = Omit<Piece, "element"> & { isLead: boolean };
 
 /** Surroundings as they were. They keep no element alive. */
-export interface Memory extends Pick<Surroundings, "isListed" | "key" | "target">, Holders {
+export interface Memory extends Pick<Surroundings, "isListed" | "key" | "target" | "list">, Holders {
   peerCount: number;
   pieces: PastPiece[];
   titles: { holder: WeakRef<Element>; text: string }[];
@@ -24,7 +25,7 @@ export interface Memory extends Pick<Surroundings, "isListed" | "key" | "target"
 
 /** A `label` that is given saves the layout that it takes to find one. */
 export function memoryOf(
-  { isListed, row, box, pieces, key, target, titles }: Surroundings,
+  { isListed, row, box, pieces, key, target, titles, list }: Surroundings,
   pass: Pass,
   label?: string,
 ): Memory {
@@ -34,9 +35,10 @@ export function memoryOf(
     isListed,
     key,
     target,
+    list,
     row: row && new WeakRef(row),
     box: box && new WeakRef(box),
-    peerCount: row ? peersOf(row, pass).length : 0,
+    peerCount: row?.parentElement?.childElementCount ?? 0,
     pieces: pieces.map((piece) => ({
       text: piece.text,
       kind: piece.kind,
@@ -60,12 +62,21 @@ export interface OwnAction {
 export interface Change {
   was?: string;
   now?: Piece;
+  isAmongTwins?: boolean;
 }
 
 export function changeOf(was: Memory, now: Surroundings, pass: Pass, own?: OwnAction): Change | undefined {
   if (was.target !== now.target || (was.key && now.key && was.key !== now.key)) return {};
   const seconds = (Date.now() - was.at) / 1000;
-  return titleChange(was, now, seconds, own) ?? textChange(was, now, seconds, pass, own);
+  const change = titleChange(was, now, seconds, own) ?? textChange(was, now, seconds, pass, own);
+  return change ?? (mayBeSwapped(was, now) ? { isAmongTwins: true } : undefined);
+}
+
+/** A list that reuses its elements may have put a twin in the row's place, unless rows were only added at its end. */
+function mayBeSwapped(was: Memory, now: Surroundings): boolean {
+  if (!was.list || !now.list || was.list === now.list) return false;
+  const isAsItWas = was.list.leads.every((lead, place) => lead === now.list?.leads[place]);
+  return !isAsItWas && (hasTwin(was.list, was.pieces, was.key) || hasTwin(now.list, now.pieces, now.key));
 }
 
 function titleChange(was: Memory, now: Surroundings, seconds: number, own?: OwnAction): Change | undefined {
@@ -88,24 +99,29 @@ function textChange(was: Memory, now: Surroundings, seconds: number, pass: Pass,
     const isOfKind = ({ kind }: Pick<Piece, "kind">): boolean => (kind === "value") === isValue;
     return differences(was.pieces.filter(isOfKind), now.pieces.filter(isOfKind));
   });
-  if (pairs.length === 0) return undefined;
+  // Highlighting cuts the same text into other pieces.
+  const joined = (pieces: { text: string }[]): string => pieces.map(({ text }) => text.replaceAll(" ", "")).join("");
+  if (pairs.length === 0 || (was.pieces.length !== now.pieces.length && joined(was.pieces) === joined(now.pieces)))
+    return undefined;
   const { row } = now;
   const isListed = was.isListed || now.isListed;
   const peers = row ? peersOf(row, pass) : [];
   const kept = now.pieces.filter((piece) => piece.kind !== "button" && !pairs.some(([, after]) => after === piece));
-  const alike = kept.map(({ text }) => rowsByText(peers, pass).get(text) ?? new Set<Element>());
-  const hasTwin = !now.key && (kept[0] ? alike.reduce((a, b) => a.intersection(b)).size > 1 : isOnlyATime(now, pass));
+  const isShared = (pieces: Piece[]): boolean =>
+    [was.list, now.list].some((list) => list && rowsWithAll(list, textsOf(pieces, now.key)).length > 1);
+  // What is left of the row's texts has to tell it from every other row, as the list was and as it is.
+  const isInDoubt = kept[0] || now.key ? isShared(kept) : isOnlyATime(now, pass);
   const tellsRowsApart = (piece: Piece): boolean =>
     row !== undefined && distinctColumns(peers, pass)[piecesOf(row, pass).indexOf(piece)] === true;
   // A status is words in a column that does not tell the rows apart, while another column, a key or a heading does.
   const isStatus = (piece: Piece, isLead: boolean): boolean =>
-    (!isLead && alike.some(({ size }, at) => size === 1 && (now.key || kept[at]?.kind === "heading"))) ||
+    (!isLead && kept.some((other) => (now.key || other.kind === "heading") && !isShared([other]))) ||
     (!tellsRowsApart(piece) && kept.some((other) => /\p{L}/u.test(other.text) && tellsRowsApart(other)));
   // An action that has added or removed a row may have given this one to another record.
   const isOwn =
     own !== undefined &&
     (own.isOnIt || (row ? contains(row, own.element) : !isListed)) &&
-    peers.length === was.peerCount;
+    (row?.parentElement?.childElementCount ?? 0) === was.peerCount;
   const hasOwnQuantity =
     isOwn && (own.isTyping || pairs.some(([before, after]) => before && after && isRecount(before.text, after.text)));
 
@@ -117,19 +133,21 @@ function textChange(was: Memory, now: Surroundings, seconds: number, pass: Pass,
     if (before?.moment && before.moment === after?.moment && ![from, to].every(hasClock)) return true;
     if (isAmount(from) || isAmount(to)) return before ? hasOwnQuantity : !was.row && !!row;
     if (kind === "live") return true;
-    if (hasTwin) return false;
+    if (isInDoubt) return false;
     if (!after) return !isLead || (!isListed && kept.length > 0);
     if (!before) return after !== leadOf(now.pieces) || !tellsRowsApart(after);
     if (!hasNumber(from + to)) return isStatus(after, isLead) || (kind === "button" && isOwn && !isLead);
     // A cell of a notebook counts its runs.
     if (isOwn && roleOf(own.element) === "textbox" && !/\p{L}/u.test(from + to) && isRecount(from, to)) return true;
     if (isLead && isListed) return false;
+    const followsLead = was.pieces.indexOf(before) > was.pieces.findIndex((piece) => piece.isLead);
+    if (isListed && followsLead && kept.length > 0 && isTally(from, to, kind === "button")) return true;
     return isProgress(from, to) || (isOwn && isRecount(from, to) && (own.isOnIt || !isLead || !/\p{L}/u.test(to)));
   };
   const [before, after] =
     pairs.find(
       ([one, other]) =>
-        !isHarmless(one, other) && !(one && other && !hasTwin && hasTicked(one.text, other.text, seconds)),
+        !isHarmless(one, other) && !(one && other && !isInDoubt && hasTicked(one.text, other.text, seconds)),
     ) ?? [];
   return before || after ? { was: before?.text, now: after } : undefined;
 }
@@ -153,15 +171,18 @@ function isOnlyATime({ row, pieces }: Surroundings, pass: Pass): boolean {
 }
 
 /** Each text that is gone, with the one that stands in its place. */
-function differences(was: PastPiece[], now: Piece[]): [PastPiece | undefined, Piece | undefined][] {
-  const parts = diffArrays<PastPiece | Piece>(was, now, { comparator: (a, b) => a.text === b.text });
+export function differences<Past extends { text: string }>(
+  was: Past[],
+  now: Piece[],
+): [Past | undefined, Piece | undefined][] {
+  const parts = diffArrays<Past | Piece>(was, now, { comparator: (a, b) => a.text === b.text });
   return parts.flatMap((part, index) => {
     if ((!part.added && !part.removed) || (part.added && parts[index - 1]?.removed)) return [];
-    const gone = (part.removed ? part.value : []) as PastPiece[];
+    const gone = (part.removed ? part.value : []) as Past[];
     const came = ((part.added ? part : parts[index + 1]?.added ? parts[index + 1] : undefined)?.value ?? []) as Piece[];
     return Array.from(
       { length: Math.max(gone.length, came.length) },
-      (_, at): [PastPiece | undefined, Piece | undefined] => [gone[at], came[at]],
+      (_, at): [Past | undefined, Piece | undefined] => [gone[at], came[at]],
     );
   });
 }

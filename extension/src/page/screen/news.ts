@@ -1,0 +1,128 @@
+/** What is new in a reading, compared with the last one. */
+import { diffArrays } from "diff";
+import { plural } from "#protocol/text.ts";
+import { quoted } from "./lines.ts";
+import { ancestorOf, type Line, refsIn } from "./reading.ts";
+import { isControlPart, rowLine } from "./row-line.ts";
+
+/** Past this many edits it is another screen, and the diff would be slow. */
+const MAX_EDITS = 1000;
+
+/** Fewer changed lines than this are never another screen. */
+const MIN_SCREEN_LINES = 6;
+
+/** Of more lines that are gone, only the first are told. */
+const MAX_GONE = 3;
+
+const MAX_GONE_LENGTH = 60;
+
+export interface News {
+  /** The lines that are new or have changed, each with the one that it was. */
+  changed: Map<Line, Line | undefined>;
+  /** Lines that are as they were, in another place. */
+  moved: Set<Line>;
+  /** Lines that are as they were, have not been shown, and have come onto the screen. */
+  arrived: Set<Line>;
+  /** What is gone, by the line that now follows its place. */
+  gone: Map<Line | undefined, Line[]>;
+}
+
+const textOf = ({ node }: Line): string => node.line;
+
+/** Also marks the lines that the agent already has. `undefined` if too much differs. */
+export function newsOf(before: Line[], now: Line[]): News | undefined {
+  const parts = diffArrays(before.map(textOf), now.map(textOf), { maxEditLength: MAX_EDITS });
+  if (!parts) return undefined;
+  const news: News = { changed: new Map(), moved: new Set(), arrived: new Set(), gone: new Map() };
+  const removed = new Map<Line, Line | undefined>();
+  let [from, to] = [0, 0];
+  for (const { count, added, removed: isRemoved } of parts)
+    for (let left = count; left > 0; left--) {
+      const [was, line] = [added ? undefined : before[from++], isRemoved ? undefined : now[to++]];
+      if (was && line) {
+        line.isShown = was.isShown;
+        if (!was.isShown && line.isOnScreen && !was.isOnScreen) news.arrived.add(line);
+      } else if (line) news.changed.set(line, undefined);
+      else if (was) removed.set(was, now[to]);
+    }
+  // A line is known by its first ref, or else by all of its text.
+  const keyOf = (line: Line): string => (line.node.kind !== "text" && refsIn([line])[0]) || textOf(line);
+  const earlier = Map.groupBy(removed.keys(), keyOf);
+  for (const line of news.changed.keys()) {
+    const was = /[@"]/.test(textOf(line)) ? earlier.get(keyOf(line))?.shift() : undefined;
+    if (!was) continue;
+    removed.delete(was);
+    news.changed.set(line, was.isShown ? was : undefined);
+    if (was.isShown && textOf(was) === textOf(line)) news.moved.add(line);
+  }
+  for (const [was, next] of removed)
+    if (was.isShown && !was.isPassing) news.gone.set(next, [...(news.gone.get(next) ?? []), was]);
+  return news;
+}
+
+/** Whether most of the screen is new. What opens over the page does not count. */
+export function isAnotherScreen({ changed, gone }: News, before: Line[], now: Line[]): boolean {
+  const isOfPage = (line: Line): boolean =>
+    line.isOnScreen &&
+    !line.node.isLayer &&
+    !ancestorOf(line, (outer) => outer.depth > 0 && outer.node.isLayer === true);
+  const lengthOf = (lines: Iterable<Line>): number =>
+    [...lines].filter(isOfPage).reduce((sum, line) => sum + textOf(line).length, 0);
+  const added = [...changed].flatMap(([line, was]) => (was ? [] : line));
+  const removed = [...gone.values()]
+    .flat()
+    .filter((line) => !ancestorOf(line, ({ node }) => node.isLayer === true) || before[0]?.node.isLayer);
+  const isMany = (lines: Line[]): boolean => lines.filter(isOfPage).length >= MIN_SCREEN_LINES;
+  const isReplaced = isMany(removed) && added.length > 0 && lengthOf(removed) > lengthOf(before) / 3;
+  return (
+    isReplaced ||
+    (isMany([...changed.keys()]) &&
+      removed.length + changed.size - added.length > 2 &&
+      lengthOf(changed.keys()) > lengthOf(now) / 2)
+  );
+}
+
+/** What is gone is of no more use, so it is told in few words. */
+export function goneLines(gone: Line[]): string[] {
+  const outermost = gone.filter(
+    (line) =>
+      !ancestorOf(line, (outer) => gone.includes(outer) && /[@"]/.test(textOf(outer))) && /[@"]/.test(textOf(line)),
+  );
+  const told = outermost.slice(0, outermost.length > MAX_GONE + 1 ? MAX_GONE - 1 : undefined).map(shortForm);
+  return [
+    ...told,
+    ...(told.length < outermost.length ? [`(${plural(outermost.length - told.length, "more line")})`] : []),
+  ];
+}
+
+/** A line that the agent knows, as far as it takes to know it again. */
+export function shortForm({ node }: Line): string {
+  if (node.row) return `${node.row.head} ${quoted(node.words ?? "", MAX_GONE_LENGTH)}`;
+  const isLong = node.line.length > MAX_GONE_LENGTH + 20;
+  if (isLong && node.kind === "text") return quoted(node.words ?? "", MAX_GONE_LENGTH);
+  return (
+    (node.kind === "control" && /^@e\d+ \w+(?: (?:icon |near )?"(?:[^"\\]|\\.)*")?/.exec(node.line)?.[0]) || node.line
+  );
+}
+
+/** A row that has changed: its texts, and of its controls only those that differ. */
+export function changedRow(line: Line, was: Line): string | undefined {
+  const [row, old] = [line.node.row, was.node.row];
+  if (!row || !old) return undefined;
+  const known = new Set(old.parts.map(({ node }) => node.line));
+  const textsOf = ({ parts }: typeof row): string =>
+    parts
+      .filter((part) => !isControlPart(part))
+      .map(({ node }) => node.line)
+      .join();
+  const countOf = ({ parts }: typeof row): number => parts.filter(isControlPart).length;
+  if (countOf(row) < countOf(old)) return undefined;
+  const changed = row.parts.filter((part) => isControlPart(part) && !known.has(part.node.line));
+  if (textsOf(row) === textsOf(old))
+    return rowLine(
+      shortForm(line),
+      changed.map(({ node }) => ({ node })),
+    );
+  const parts = row.parts.filter((part) => !isControlPart(part) || changed.includes(part));
+  return rowLine(row.head, parts, (node) => (known.has(node.line) && node.short) || node.line);
+}

@@ -1,0 +1,169 @@
+/** Writes a reading as a reply has it: as a screen, or as the changes to the last one. */
+import { plural } from "#protocol/text.ts";
+import type { Pass } from "../dom/pass.ts";
+import { shown } from "./baseline.ts";
+import { fitting, noteOnRest } from "./look.ts";
+import { changedRow, goneLines, type News, shortForm } from "./news.ts";
+import { ancestorOf, type Line, refsIn } from "./reading.ts";
+import { type Detail, type Printed, printedLines } from "./repeats.ts";
+
+/** Fewer lines than this are printed again, since a note on them would be no shorter. */
+const MIN_FOLDED = 3;
+
+const HOW_TO_GET_MORE = "; `snapshot --rest` shows what is left out";
+
+export interface ReplyOptions {
+  maxTokens: number;
+  /** Whether to use all of the budget, also for half a list. */
+  fillsUp: boolean;
+  /** Without it, each row is printed with all of its controls. */
+  detail: Detail | undefined;
+}
+
+/** The lines of a reply. It marks those that it is given as shown. */
+export class Reply {
+  readonly texts: string[] = [];
+  /** Where each printed line of the reading is among them. */
+  readonly places = new Map<Line, number>();
+  isComplete = true;
+  readonly #legends = new Set<Printed["legend"]>([undefined]);
+  #lastNote = -1;
+
+  add(line: Line, { text, legend }: Printed, indent: string): void {
+    if (!this.#legends.has(legend)) this.texts.push(`${" ".repeat(indent.length)}${legend?.text}`);
+    this.#legends.add(legend);
+    this.places.set(line, this.texts.length);
+    this.texts.push(indent + text);
+    line.isShown = true;
+  }
+
+  /** Only the last such note says how to get the rest. */
+  addLeftOut(lines: Line[], indent: string, pass: Pass): void {
+    if (!this.isComplete)
+      this.texts[this.#lastNote] = this.texts[this.#lastNote]?.slice(0, -HOW_TO_GET_MORE.length) ?? "";
+    this.isComplete = false;
+    this.#lastNote = this.texts.push(indent + noteOnRest(lines, pass) + HOW_TO_GET_MORE) - 1;
+  }
+}
+
+function runsOf<Kind>(lines: Line[], kindOf: (line: Line) => Kind): { kind: Kind; lines: Line[] }[] {
+  const runs: { kind: Kind; lines: Line[] }[] = [];
+  for (const line of lines) {
+    const [kind, last] = [kindOf(line), runs.at(-1)];
+    if (last?.kind === kind) last.lines.push(line);
+    else runs.push({ kind, lines: [line] });
+  }
+  return runs;
+}
+
+/** The lines that pass the test, and that are enough of them in a row to be folded. */
+function foldable(lines: Line[], test: (line: Line) => boolean): Line[] {
+  return runsOf(lines, test).flatMap((run) => (run.kind && run.lines.length >= MIN_FOLDED ? run.lines : []));
+}
+
+/** The inner lines of a stretch that an earlier screen had too. Its first and last are printed, and so name it. */
+function shownEarlier(lines: Line[], test: (line: Line) => boolean): Set<Line> {
+  const between = new Set(
+    lines.filter((line, at) => test(line) && shown.wasShownBetween(lines[at - 1], line, lines[at + 1])),
+  );
+  return new Set(foldable(lines, (line) => between.has(line)));
+}
+
+function foldEarlier(lines: Line[], indent: string, reply: Reply): void {
+  for (const line of lines) line.isShown = true;
+  reply.texts.push(`${indent}… ${plural(lines.length, "line")} as shown earlier`);
+}
+
+/** Lines that are `settled` are only counted: the agent has them, or has been told that they are left out. */
+export function screenOf(
+  lines: Line[],
+  settled: Set<Line> | undefined,
+  { maxTokens, fillsUp, detail }: ReplyOptions,
+  pass: Pass,
+): Reply {
+  // Which rows a list has is news, unless they follow each other as they did.
+  const inOrder = new Set(
+    lines.filter(
+      (line, at) =>
+        settled?.has(line) &&
+        (!line.node.row || !line.isShown || shown.wasShownBetween(lines[at - 1], line, lines[at + 1])),
+    ),
+  );
+  const unchanged = new Set(foldable(lines, (line) => inOrder.has(line)));
+  const earlier = settled ? shownEarlier(lines, (line) => !unchanged.has(line)) : new Set<Line>();
+  const wanted = lines.filter((line) => !unchanged.has(line) && !earlier.has(line) && !line.node.unread);
+  const isKnownRow = (line: Line): boolean =>
+    settled !== undefined && line.isShown && line.node.row?.head.startsWith("@") === true;
+  const printed = printedLines(
+    wanted.filter((line) => !isKnownRow(line)),
+    detail,
+    pass,
+  );
+  for (const line of wanted.filter(isKnownRow)) printed.set(line, { text: shortForm(line) });
+  const picked = fitting(printed, wanted, maxTokens, fillsUp);
+  const kindOf = (line: Line): string =>
+    picked.has(line) ? "printed" : unchanged.has(line) ? "unchanged" : earlier.has(line) ? "earlier" : "left out";
+  const reply = new Reply();
+  for (const { kind, lines: run } of runsOf(lines, kindOf)) {
+    const indent = " ".repeat(run[0]?.depth ?? 0);
+    if (kind === "unchanged") reply.texts.push(`${indent}… ${plural(run.length, "line")} unchanged`);
+    else if (kind === "earlier") foldEarlier(run, indent, reply);
+    else if (kind === "left out") reply.addLeftOut(run, indent, pass);
+    else for (const line of run) reply.add(line, printed.get(line) as Printed, " ".repeat(line.depth));
+  }
+  return reply;
+}
+
+/** `+` marks a new line and what is below it, `~` one that has changed or moved, and `-` one that is gone. */
+export function changesOf(lines: Line[], news: News, { maxTokens, fillsUp, detail }: ReplyOptions, pass: Pass): Reply {
+  const { changed, moved, arrived, gone } = news;
+  const isNew = (line: Line): boolean => changed.has(line) && !changed.get(line);
+  const earlier = shownEarlier(lines, isNew);
+  const fresh = lines.filter((line) => (isNew(line) || arrived.has(line)) && !earlier.has(line));
+  const printed = printedLines(fresh, detail, pass);
+  for (const [line, was] of changed) {
+    if (!was) continue;
+    const text = moved.has(line) ? shortForm(line) + placeOf(line, lines, moved) : changedRow(line, was);
+    printed.set(line, { text: text ?? line.node.line });
+  }
+  const picked = fitting(
+    printed,
+    lines.filter((line) => printed.has(line)),
+    maxTokens,
+    fillsUp,
+  );
+  const reply = new Reply();
+  const addGone = (next: Line | undefined): void => {
+    for (const text of goneLines(gone.get(next) ?? [])) reply.texts.push(`- ${text}`);
+  };
+  const indentOf = (line: Line): string => {
+    const parent =
+      line.parent && isNew(line.parent) && (picked.has(line.parent) || earlier.has(line.parent))
+        ? line.parent
+        : undefined;
+    if (parent && isNew(line)) return " ".repeat(indentOf(parent).length + 1);
+    return changed.get(line) ? "~ " : changed.has(line) ? "+ " : "  ";
+  };
+  for (const { kind: isEarlier, lines: run } of runsOf(lines, (line) => earlier.has(line)))
+    for (const line of run) {
+      addGone(line);
+      if (isEarlier && line === run[0]) foldEarlier(run, indentOf(line), reply);
+      if (!picked.has(line)) continue;
+      // A new entry of a menu is told with its menu.
+      const layer = ancestorOf(line, ({ node, depth }) => node.isLayer === true && depth > 0);
+      if (layer && !picked.has(layer) && !reply.places.has(layer) && isNew(line))
+        reply.add(layer, { text: layer.node.line }, "  ");
+      reply.add(line, printed.get(line) as Printed, indentOf(line));
+    }
+  addGone(undefined);
+  const leftOut = [...printed.keys()].filter((line) => !picked.has(line));
+  if (leftOut.length > 0) reply.addLeftOut(leftOut, "+ ", pass);
+  return reply;
+}
+
+/** Where a line is now, by the nearest ref or text before it. Lines that have moved with it need no word. */
+function placeOf(line: Line, lines: Line[], moved: Set<Line>): string {
+  const above = lines.slice(0, lines.indexOf(line)).findLast(({ node }) => /[@"]/.test(node.line));
+  if (!above) return " (moved to the start)";
+  return moved.has(above) ? "" : ` (moved after ${refsIn([above])[0] ?? shortForm(above)})`;
+}

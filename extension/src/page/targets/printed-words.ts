@@ -1,0 +1,74 @@
+/** Whatever a reply prints of a control works as a target, also where ARIA would not call it so. */
+import type { Target } from "#protocol/target.ts";
+import { isClickable } from "../aria/clickable.ts";
+import { titleOfIcon } from "../aria/icons.ts";
+import { canonicalRole, isControl, roleOf } from "../aria/roles.ts";
+import { placeholderOf } from "../aria/states.ts";
+import { type Pass, queryAll } from "../dom/pass.ts";
+import { fold, shownText } from "../dom/text.ts";
+import { contains, matches, ownElements } from "../dom/tree.ts";
+import { labelOf, standInsOf } from "../structure/labels.ts";
+import { floats, isDialogBox } from "../structure/layers.ts";
+import { piecesOf } from "../structure/pieces.ts";
+import { isRow } from "../structure/rows.ts";
+
+/** The words that a reply has in the place of a role, and what each stands for. */
+export const PRINTED_ROLES: Record<string, (element: Element, pass: Pass) => boolean> = {
+  clickable: (element, pass) => !isControl(element) && isClickable(element, pass),
+  draggable: (element) => element.getAttribute("draggable") === "true",
+  icon: (element) => titleOfIcon(element) !== "",
+  popup: floats,
+  dialog: isDialogBox,
+  row: (element, pass) => isRow(element, pass) && (roleOf(element) === "listitem" || isClickable(element, pass)),
+};
+
+/** What a reply may call the element. */
+export function printedWordsOf(element: Element, pass: Pass): string[] {
+  const ofRow = isRow(element, pass) && !isControl(element) ? piecesOf(element, pass).map(({ text }) => text) : [];
+  return [
+    labelOf(element, pass),
+    ...standInsOf(element, pass),
+    placeholderOf(element),
+    titleOfIcon(element),
+    ...ofRow,
+  ].filter(Boolean);
+}
+
+/** For a target that nothing matches by its own rule: the controls that a reply prints with its words. */
+export function byPrintedWords(
+  { role, name, label, text }: Target,
+  isWanted: (words: string) => boolean,
+  pass: Pass,
+): Element[] {
+  const printedRole = role !== undefined && Object.hasOwn(PRINTED_ROLES, role) ? PRINTED_ROLES[role] : undefined;
+  const isOfKind = (element: Element): boolean => {
+    if (role !== undefined) return printedRole ? printedRole(element, pass) : roleOf(element) === canonicalRole(role);
+    return isControl(element) || isClickable(element, pass) || (text !== undefined && titleOfIcon(element) !== "");
+  };
+  const found = queryAll(":not(html,head,head *,script,style,svg *,option)", pass).filter(
+    (element) =>
+      !ownElements.has(element) &&
+      isOfKind(element) &&
+      ((name ?? label ?? text) === undefined || printedWordsOf(element, pass).some(isWanted)),
+  );
+  // A label is that of a field or a switch rather than of a button that happens to be near it.
+  const fields =
+    label === undefined
+      ? []
+      : found.filter((element) => !matches(element, "a[href]") && !isWanted(labelOf(element, pass)));
+  const best = fields[0] ? fields : label !== undefined ? found.filter((element) => roleOf(element) !== "link") : found;
+  return best.filter((element) => !best.slice(0, 50).some((other) => other !== element && contains(element, other)));
+}
+
+/** Whether the target's words are all that the element is called, and not only a part of it. */
+export function isWholeMatch(element: Element, words: string, pass: Pass): boolean {
+  const bare = (text: string): string => fold(text).replace(/^[^\p{L}\p{N}]+|[^\p{L}\p{N})]+$/gu, "");
+  const texts = [
+    ...printedWordsOf(element, pass),
+    shownText(element, pass),
+    ...piecesOf(element, pass)
+      .slice(0, 2)
+      .map(({ text }) => text),
+  ];
+  return texts.some((text) => fold(text) === fold(words) || (bare(words) !== "" && bare(text) === bare(words)));
+}

@@ -1,0 +1,144 @@
+/**
+ * Finds the element that shows a ref's control after the page has redrawn it. It has to be the only one with the same
+ * role, name and record. Less may differ than in an element that stays, since nothing else speaks for it.
+ */
+import { isAvailableToUser } from "../../aria/available.ts";
+import { roleOf } from "../../aria/roles.ts";
+import { type Pass, perPass, queryAll } from "../../dom/pass.ts";
+import { parentOf } from "../../dom/tree.ts";
+import { leadOf, type Piece } from "../../structure/pieces.ts";
+import { type Binding, keepsName } from "./binding.ts";
+import { type Likeness, likenessOf, subjectAround } from "./likeness.ts";
+import { hasNumber, isAmount, isProgress, isRecount, withoutNumbers } from "./numbers.ts";
+import { type Surroundings, surroundingsOf } from "./record.ts";
+import { nameKey } from "./renames.ts";
+import { hasTicked } from "./ticking.ts";
+import { changeOf, differences, type Memory } from "./verdict.ts";
+
+/** What the agent and the person have done, which explains some of what differs after a redraw. */
+export interface RecentInput {
+  /** The control of the last action. */
+  actedOn: Binding | undefined;
+  /** What fields have held after typing. */
+  typed: Set<string>;
+}
+
+/** The part of a control's identity that a redraw never changes. */
+export const kindOf = (role: string, name: string): string => `${role} ${withoutNumbers(name)}`;
+
+/** From this many on, asking a row for its raw text is quicker than working its texts out. */
+const MANY = 30;
+
+const elementsByTag = perPass((tag: string, pass): Element[] => queryAll(CSS.escape(tag), pass));
+
+const elementsByKind = perPass(
+  (tag: string, pass): Map<string, Element[]> =>
+    Map.groupBy(elementsByTag(tag, pass), (element) => kindOf(roleOf(element), nameKey(element, pass))),
+);
+
+const rawTextOf = perPass((row: Element): string => row.textContent.replace(/\s+/g, ""));
+
+function candidatesFor(
+  { role, names }: Binding,
+  { row, pieces }: Memory,
+  { tag, rowDepth }: Likeness,
+  pass: Pass,
+): Element[] {
+  const lead = pieces.find(({ isLead, kind }) => isLead && kind !== "value");
+  if (!row || !lead || elementsByTag(tag, pass).length < MANY || /[^ -~]/.test(lead.text.replace(/\p{L}/gu, "")))
+    return [...new Set(names.flatMap((name) => elementsByKind(tag, pass).get(kindOf(role, name)) ?? []))];
+  const text = lead.text.replaceAll(" ", "");
+  return elementsByTag(tag, pass).filter((element) => {
+    let outer = element;
+    for (let depth = 0; depth < rowDepth; depth++) outer = parentOf(outer) ?? outer;
+    return rawTextOf(outer, pass).includes(text);
+  });
+}
+
+export function heirOf(binding: Binding, recent: RecentInput, pass: Pass): Element | undefined {
+  const { memory, likeness, role } = binding;
+  if (!memory || !likeness || likeness.hasTwin || isOtherRecordsAddress(likeness.address)) return undefined;
+  const seconds = (Date.now() - memory.at) / 1000;
+  const lookalikes = candidatesFor(binding, memory, likeness, pass).flatMap((element) => {
+    if (roleOf(element) !== role || !keepsName(binding, element, pass) || !isAvailableToUser(element, pass)) return [];
+    const around = surroundingsOf(element, undefined, pass);
+    if (!isSameRecord(memory, around, element, recent, seconds, pass)) return [];
+    const { markup, hasTwin } = likenessOf(element, around, pass);
+    const isSameSubject = differences(likeness.subject, subjectAround(element, around, pass)).every(([was, now]) =>
+      keepsSubject(was, now, recent, seconds),
+    );
+    return markup === likeness.markup && isSameSubject ? { element, hasTwin } : [];
+  });
+  // A wrapper with nothing else in it looks like what it wraps.
+  const [only, second] =
+    lookalikes.length > 1 ? lookalikes.filter(({ element }) => element.classList[0] === likeness.style) : lookalikes;
+  const isNested = lookalikes.every(({ element }) => element.contains(lookalikes.at(-1)?.element ?? null));
+  return only && !second && !only.hasTwin && isNested ? only.element : undefined;
+}
+
+function isSameRecord(
+  was: Memory,
+  now: Surroundings,
+  element: Element,
+  { actedOn, typed }: RecentInput,
+  seconds: number,
+  pass: Pass,
+): boolean {
+  const isSameTitle = (text: string, at: number): boolean => {
+    const other = now.titles[at]?.lead.text ?? "";
+    return (
+      other === text || (/\(\d+\)/.test(text + other) && isRecount(text, other)) || hasTicked(text, other, seconds)
+    );
+  };
+  if (was.key !== now.key || was.titles.length !== now.titles.length) return false;
+  if (!was.titles.every(({ text }, at) => isSameTitle(text, at))) return false;
+  const pairs = differences(was.pieces, now.pieces);
+  const isTyped = (piece: Piece | undefined): boolean => piece?.kind === "value" && typed.has(piece.text);
+  const acted = actedOn?.memory;
+  const isOwn =
+    acted === was || (was.row !== undefined && was.row.deref() === acted?.row?.deref() && acted?.label === was.label);
+  const own = isOwn
+    ? { element, isOnIt: acted === was, isTyping: pairs.some(([, after]) => isTyped(after)) }
+    : undefined;
+  // A list may have shrunk to this one row, or grown from it.
+  if (was.isListed !== now.isListed && pairs.length > 0) return false;
+  if (changeOf({ ...was, titles: [], list: pairs.length > 0 ? was.list : undefined }, now, pass, own)) return false;
+  // Other words in a new element are another record's, unless its key or the agent's own action says otherwise.
+  const hasSameLead = was.pieces.find(({ isLead }) => isLead)?.text === leadOf(now.pieces)?.text;
+  return (
+    ((isOwn || was.key !== "") && hasSameLead) ||
+    pairs.every(([before, after]) =>
+      before && after
+        ? hasNumber(before.text + after.text) || hasTicked(before.text, after.text, seconds)
+        : !was.isListed && hasSameLead,
+    )
+  );
+}
+
+/** Text that comes or goes is a message. Text that takes the place of other text is another record's. */
+function keepsSubject(
+  was: Likeness["subject"][number] | undefined,
+  now: Piece | undefined,
+  { typed }: RecentInput,
+  seconds: number,
+): boolean {
+  if ((now ?? was)?.kind === "value") return typed.has((now ?? was)?.text ?? "");
+  if (!was || !now) return (was ?? now)?.kind !== "heading";
+  const [from, to] = [was.text, now.text];
+  const isCount = (text: string): boolean => /^\d{1,3}(?!\d)|\(\d+\)/.test(text) || isAmount(text);
+  const isRecounted =
+    isCount(from) && isCount(to) && (withoutNumbers(from) === withoutNumbers(to) || isRecount(from, to));
+  return isRecounted || isProgress(from, to) || hasTicked(from, to, seconds);
+}
+
+/** As `/orders/17/edit` is to `/orders/18/edit`. */
+function isOtherRecordsAddress(before: string): boolean {
+  if (before === "" || before === location.href) return false;
+  const [was = [], now = []] = [before, location.href].map((url) =>
+    url
+      .split(/[/?&#=]+/)
+      .filter(Boolean)
+      .slice(2),
+  );
+  return was.length === now.length && was.length > 1 && was[0] === now[0];
+}

@@ -1,0 +1,106 @@
+/** What is noted of a control so that it can be known again after the page has drawn it anew. */
+
+import { isDialog } from "../../aria/roles.ts";
+import { isTextField } from "../../aria/states.ts";
+import { type Pass, perPass } from "../../dom/pass.ts";
+import { closest, contains, parentOf } from "../../dom/tree.ts";
+import { isBefore, type Piece } from "../../structure/pieces.ts";
+import { regionOf, subjectOf } from "../../structure/regions.ts";
+import { isBoundary, isDeclaredRow, peersOf } from "../../structure/rows.ts";
+import { hasTwin } from "./list-index.ts";
+import type { Surroundings } from "./record.ts";
+
+export interface Likeness {
+  tag: string;
+  /** Its first class. */
+  style: string | undefined;
+  /** How many elements up its row is. */
+  rowDepth: number;
+  /** Nothing told it from another control, so no element can be known to be it. */
+  hasTwin: boolean;
+  /** Its markup, where only that tells it from others in its row or region. */
+  markup: string;
+  /** The texts that say what its region shows. */
+  subject: Pick<Piece, "text" | "kind">[];
+  /** Empty in a menu or a bar that serves every page. */
+  address: string;
+}
+
+const MAX_MARKUP = 400;
+
+const wordsOf = (element: Element): string =>
+  `${element.getAttribute("aria-label") ?? element.getAttribute("title") ?? element.getAttribute("placeholder")} ${element.getAttribute("name") ?? element.getAttribute("href")} ${element.getAttribute("type")} ${element.textContent}`;
+
+const markupOf = (element: Element): string =>
+  `${element.parentElement?.getAttribute("class")} ${element.outerHTML.slice(0, MAX_MARKUP)}`;
+
+const groupsIn = perPass((_: Element): Map<string, Map<string, Element[]>> => new Map());
+
+/** The elements in `holder` with the same tag and words, apart from the element's own wrappers and parts. */
+function lookalikesIn(holder: Element, element: Element, pass: Pass): Element[] {
+  const groups = groupsIn(holder, pass);
+  const byWords = groups.get(element.localName) ?? Map.groupBy(holder.getElementsByTagName(element.localName), wordsOf);
+  groups.set(element.localName, byWords);
+  return (byWords.get(wordsOf(element)) ?? []).filter(
+    (other) => !contains(other, element) && !contains(element, other) && other.checkVisibility(),
+  );
+}
+
+const rowsByContent = perPass(
+  (list: Element): Map<string, Element[]> => Map.groupBy(list.children, (row) => row.textContent),
+);
+
+/** A list's index has only the near rows. */
+function hasFarTwin(row: Element, pass: Pass): boolean {
+  const [list, near] = [row.parentElement, peersOf(row, pass)];
+  if (!list || list.childElementCount <= near.length + 20) return false;
+  return (
+    rowsByContent(list, pass)
+      .get(row.textContent)
+      ?.some((other) => !near.includes(other)) === true
+  );
+}
+
+const withoutElements = perPass((pieces: Piece[]): Likeness["subject"] =>
+  pieces.map(({ text, kind }) => ({ text, kind })),
+);
+
+const subjectAbove = perPass((list: Element, pass): Piece[] =>
+  subjectOf(regionOf(list, pass), pass).filter((piece) => isBefore(piece, list)),
+);
+
+/** A row says what it is by itself, so only what stands above its list counts. A form's rows are all of one record. */
+export function subjectAround(element: Element, { row, isListed }: Surroundings, pass: Pass): Piece[] {
+  const isOfForm = isTextField(element) && !(row && isDeclaredRow(row));
+  const list = isListed && !isOfForm ? parentOf(row ?? element) : null;
+  if (!list) return subjectOf(regionOf(element, pass), pass);
+  return regionOf(row ?? element, pass) === list ? NONE : subjectAbove(list, pass);
+}
+
+const NONE: Piece[] = [];
+
+const servesEveryPage = perPass(
+  (region: Element): boolean => closest(region, (outer) => isBoundary(outer) && !isDialog(outer)) !== undefined,
+);
+
+export function likenessOf(element: Element, around: Surroundings, pass: Pass): Likeness {
+  const { row, list, pieces, key, isListed } = around;
+  const region = regionOf(element, pass);
+  const isKnownByItself = row === element || (isListed && !row) || (around.target !== "" && element.localName === "a");
+  const lookalikes = isKnownByItself ? [] : lookalikesIn(row ?? around.box ?? region, element, pass);
+  const markup = lookalikes.length > 0 ? markupOf(element) : "";
+  let rowDepth = 0;
+  for (let outer: Element | null = element; row && outer && outer !== row; outer = parentOf(outer)) rowDepth++;
+  return {
+    tag: element.localName,
+    style: element.classList[0],
+    rowDepth,
+    hasTwin:
+      hasTwin(list, pieces, key) ||
+      (row !== undefined && hasFarTwin(row, pass)) ||
+      lookalikes.some((other) => markupOf(other) === markup),
+    markup,
+    subject: withoutElements(subjectAround(element, around, pass), pass),
+    address: servesEveryPage(region, pass) ? "" : location.href,
+  };
+}
