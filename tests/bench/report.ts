@@ -16,7 +16,7 @@ const COLUMNS = {
 const number = (value) =>
   value === undefined ? "" : value.toLocaleString("en", { maximumFractionDigits: value < 20 ? 1 : 0 });
 
-const table = (head, rows) =>
+export const table = (head, rows) =>
   [head, head.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
 
 function appsTable(apps) {

@@ -35,11 +35,13 @@ export async function startBrowser({
   args = [],
   extensions = [],
   env = {},
+  program = undefined,
 } = {}) {
   home ??= join(folder, "home");
   const profile = join(folder, "profile");
   const downloads = join(folder, "downloads");
-  const cli = (words, options = {}) => runCli(words, { ...options, env: { TABREIN_HOME: home, ...options.env } });
+  const cli = (words, options = {}) =>
+    runCli(words, { program, ...options, env: { TABREIN_HOME: home, ...options.env } });
   const installed = await cli(["install", "--user-data-dir", profile]);
   if (installed.code !== 0) throw new Error(installed.stderr);
   mkdirSync(join(profile, "Default"), { recursive: true });

@@ -11,8 +11,8 @@ export const CLEAN_ENV = Object.fromEntries(
   Object.entries(process.env).filter(([name]) => !name.startsWith("TABREIN_") || name === "TABREIN_CHROME"),
 );
 
-export function spawnCli(words, { env = {}, cwd = undefined } = {}) {
-  return spawn(process.execPath, [PROGRAM, ...words], { cwd, env: { ...CLEAN_ENV, ...env } });
+export function spawnCli(words, { env = {}, cwd = undefined, program = PROGRAM } = {}) {
+  return spawn(process.execPath, [program, ...words], { cwd, env: { ...CLEAN_ENV, ...env } });
 }
 
 /** Runs the built program to its end. */
