@@ -73,7 +73,7 @@ export function printAction(
               ...target,
               role: target.role === "generic" ? "" : target.role,
               name: clip(target.name, 40),
-              context: clip(target.context, 40),
+              context: delta.status === "full_required" ? "" : clip(target.context, 40),
             }
           : target,
       ));

@@ -66,3 +66,19 @@ const looksClickable = perPass((element: Element, pass): boolean => {
   const parent = parentOf(element);
   return parent === null || cursorOf(parent, pass) !== cursor;
 });
+
+/** A dropdown without a role. Its text is its value, and an arrow or a class name tells that it opens a list. */
+export const isDrawnDropdown = perPass((element: Element, pass): boolean => {
+  if (element.childElementCount > 3 || roleOf(element) !== "generic") return false;
+  const isNamedSo = /(?:dropdown|select|picker)(?:[-_]*(?:trigger|toggle|button|btn|selected))?(?:\s|$)/i.test(
+    element.getAttribute("class") ?? "",
+  );
+  const hasArrow = /^[▾▼⌄˅]$/.test(
+    element.lastChild?.textContent?.trim().slice(-1) || (element.lastElementChild?.textContent.trim() ?? ""),
+  );
+  return (isNamedSo || hasArrow) && isClickable(element, pass) && /[\p{L}\p{N}]/u.test(element.textContent);
+});
+
+export function holdsValue(element: Element, pass: Pass): boolean {
+  return /^(?:combobox|textbox|searchbox|spinbutton|slider)$/.test(roleOf(element)) || isDrawnDropdown(element, pass);
+}

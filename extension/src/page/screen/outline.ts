@@ -87,7 +87,7 @@ function wholeOutline(
   const wanted = [...(interactive ? linesOf(controlsOnly(tree), pass) : lines), ...note];
   const printed = screenOf(
     wanted,
-    false,
+    undefined,
     { maxTokens: 0, fillsUp: true, detail: readOnly ? undefined : "snapshot" },
     pass,
   );

@@ -1,4 +1,4 @@
-import { isClickable } from "../aria/clickable.ts";
+import { isClickable, isDrawnDropdown } from "../aria/clickable.ts";
 import { boxAroundControl } from "../aria/control-box.ts";
 import { faceOf } from "../aria/face.ts";
 import { nameOf } from "../aria/name.ts";
@@ -21,7 +21,8 @@ const MAX_BOX_ELEMENTS = 40;
 
 /** A row or a card that is itself the control. Its name is all of its text, so it is checked as a row instead. */
 export function isOwnRow(element: Element, pass: Pass): boolean {
-  if (element.hasAttribute("aria-label") || element.hasAttribute("aria-labelledby")) return false;
+  if (element.hasAttribute("aria-label") || element.hasAttribute("aria-labelledby") || isDrawnDropdown(element, pass))
+    return false;
   return (
     isDeclaredRow(element) ||
     (element.childElementCount > 1 &&

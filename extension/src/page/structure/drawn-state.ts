@@ -112,11 +112,12 @@ function isHighlighted(
   if (plain.length < others.length || (matches(sample, ":hover") && others.length > 1) || looksDisabled(sample, pass))
     return false;
   const tokensOf = (item: Element): Set<string> => new Set(marksOf(item, pass).split(/\s+/));
-  const [usual = []] = [...Map.groupBy(plain, (other) => paintOf(other.sample, pass)).values()]
+  const [usual = [], second] = [...Map.groupBy(plain, (other) => paintOf(other.sample, pass)).values()]
     .map((group) => group.flatMap((other) => other.alike))
     .sort((a, b) => b.length - a.length);
   const [first] = plain.filter((other) => usual.includes(other.sample));
-  if (!first || !differs(first.sample)) return false;
+  // Buttons in three or more colours are kinds of button, and none is chosen.
+  if (!first || !differs(first.sample) || (second && matches(sample, "button"))) return false;
   const isRare = usual.length >= 2 * (alike.length + plain.flatMap((other) => other.alike).length - usual.length);
   return (
     (isRare && !tokensOf(sample).isSubsetOf(tokensOf(first.sample))) ||

@@ -53,8 +53,11 @@ export function standInsOf(control: Element, pass: Pass): string[] {
 }
 
 /** The text that a person takes for the label of a control that has none. */
-export const textBeside = perPass((control: Element, pass): string => {
-  const isField = isTextField(control) || control instanceof HTMLSelectElement;
+export function textBeside(
+  control: Element,
+  pass: Pass,
+  isField: boolean = isTextField(control) || control instanceof HTMLSelectElement,
+): string {
   const wrappers = [control];
   for (let outer = parentOf(control); outer && outer !== document.body; outer = parentOf(outer)) {
     if (wrappers.length === MAX_WRAPPERS || isDeclaredRow(outer)) break;
@@ -92,7 +95,7 @@ export const textBeside = perPass((control: Element, pass): string => {
       ofRow() ||
       nearest("nextSibling"),
   );
-});
+}
 
 type Side = "previousSibling" | "nextSibling";
 

@@ -1,3 +1,4 @@
+import { isDrawnDropdown } from "../aria/clickable.ts";
 import { boxAroundControl } from "../aria/control-box.ts";
 import { editorsIn } from "../aria/face.ts";
 import { ligatureOf } from "../aria/icons.ts";
@@ -63,7 +64,9 @@ export function collectPieces(row: Element, pass: Pass, skips?: (inner: Element)
         else
           visit(
             child,
-            dropdownBoxes(document, pass).has(child) ? "value" : kindInside(child, kind),
+            dropdownBoxes(document, pass).has(child) || (child.hasAttribute("class") && isDrawnDropdown(child, pass))
+              ? "value"
+              : kindInside(child, kind),
             child.getAttribute("datetime") ?? moment,
           );
       }

@@ -1,13 +1,15 @@
 /** Whatever a reply prints of a control works as a target, also where ARIA would not call it so. */
+
 import type { Target } from "#protocol/target.ts";
-import { isClickable } from "../aria/clickable.ts";
+import { holdsValue, isClickable } from "../aria/clickable.ts";
 import { titleOfIcon } from "../aria/icons.ts";
+import { labelsOf } from "../aria/name.ts";
 import { canonicalRole, isControl, roleOf } from "../aria/roles.ts";
 import { placeholderOf } from "../aria/states.ts";
 import { type Pass, queryAll } from "../dom/pass.ts";
 import { fold, shownText } from "../dom/text.ts";
 import { contains, matches, ownElements } from "../dom/tree.ts";
-import { labelOf, standInsOf } from "../structure/labels.ts";
+import { labelOf, standInsOf, textBeside } from "../structure/labels.ts";
 import { floats, isDialogBox } from "../structure/layers.ts";
 import { piecesOf } from "../structure/pieces.ts";
 import { isRow } from "../structure/rows.ts";
@@ -34,6 +36,16 @@ export function printedWordsOf(element: Element, pass: Pass): string[] {
   ].filter(Boolean);
 }
 
+/** A dropdown shows its value and a field its placeholder, so the text before either is printed as its label. */
+function labelBeside(element: Element, pass: Pass): string {
+  const opensList =
+    element.hasAttribute("aria-haspopup") ||
+    (element.localName === "button" && /dropdown|select/i.test(element.className));
+  return (holdsValue(element, pass) || opensList) && labelsOf(element, pass).length === 0
+    ? textBeside(element, pass, true)
+    : "";
+}
+
 /** For a target that nothing matches by its own rule: the controls that a reply prints with its words. */
 export function byPrintedWords(
   { role, name, label, text }: Target,
@@ -49,7 +61,10 @@ export function byPrintedWords(
     (element) =>
       !ownElements.has(element) &&
       isOfKind(element) &&
-      ((name ?? label ?? text) === undefined || printedWordsOf(element, pass).some(isWanted)),
+      ((name ?? label ?? text) === undefined ||
+        [...printedWordsOf(element, pass), label === undefined ? "" : labelBeside(element, pass)].some(
+          (words) => words && isWanted(words),
+        )),
   );
   // A label is that of a field or a switch rather than of a button that happens to be near it.
   const fields =
@@ -66,6 +81,7 @@ export function isWholeMatch(element: Element, words: string, pass: Pass): boole
   const texts = [
     ...printedWordsOf(element, pass),
     shownText(element, pass),
+    labelBeside(element, pass),
     ...piecesOf(element, pass)
       .slice(0, 2)
       .map(({ text }) => text),

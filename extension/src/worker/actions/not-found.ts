@@ -6,6 +6,9 @@ import type { NotYet } from "../../common/page-api.ts";
 
 const TAGS = new Set([...htmlTagNames, ...svgTagNames].map((name) => name.toLowerCase()));
 
+/** A page that has been at rest for this long is not about to show what is missing. */
+const PATIENCE_MS = 2500;
+
 /** A page may make up an element's name, so even such a selector is tried for a moment. */
 const WORDS_PATIENCE_MS = 200;
 
@@ -25,7 +28,8 @@ export function notFound(target: Target): NotYet {
     matchesNothing: true,
     message: `nothing matches ${describeTarget(target)}`,
   } as const;
-  if (css === undefined || !isWords(css)) return { ...missing, hint: "take a snapshot, or look for it with `find`" };
+  if (css === undefined || !isWords(css))
+    return { ...missing, hint: "look for it with `find`", patienceMs: PATIENCE_MS };
   return {
     ...missing,
     hint: `a bare target is a ref or a CSS selector; for words on the page write ${quote(`text=${css}`, 130)}, and for a field ${quote(`label=${css}`, 130)}`,

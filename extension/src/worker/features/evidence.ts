@@ -64,7 +64,7 @@ export async function withEvidence(error: TabreinError, context: TabContext, gat
     collection_errors: problems,
   };
   const named = nearest?.length ? `the nearest are ${nearest.map(describeElement).join(", ")}` : undefined;
-  const isMistaken = context.progress.request.search?.notYet?.patienceMs !== undefined;
+  const isMistaken = error.hint.includes("text=");
   const hint = named && isMistaken ? `${error.hint}; ${named}` : (named ?? error.hint);
   return new TabreinError(error.code, error.message, hint, { ...error.data, nearest, evidence });
 }

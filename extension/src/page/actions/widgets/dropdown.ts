@@ -1,5 +1,7 @@
 /** Chooses in a dropdown or a list that the page draws itself, and checks what its control then shows. */
+
 import { TabreinError } from "#protocol/errors.ts";
+import { refNumber } from "#protocol/target.ts";
 import { quote } from "#protocol/text.ts";
 import type { NotYet } from "../../../common/page-api.ts";
 import type { Selected } from "../../../common/routine.ts";
@@ -10,6 +12,7 @@ import { isEditable, isTextField } from "../../aria/states.ts";
 import { Pass } from "../../dom/pass.ts";
 import { fold } from "../../dom/text.ts";
 import { closest, contains, matches } from "../../dom/tree.ts";
+import { refs } from "../../targets/refs/ref-table.ts";
 import { filled } from "../filled.ts";
 import { checkUsable } from "../focus.ts";
 import { answer, byScript, click, passing, press, reaction, until } from "../moves.ts";
@@ -69,6 +72,7 @@ function disabledOnly(control: Element, pass: Pass): NotYet | undefined {
 class Dropdown {
   readonly list: OpenList;
   readonly #control: Element;
+  readonly #ref: number;
   readonly #display: Display;
   readonly #name: string;
   readonly #choices: Choice[] = [];
@@ -78,6 +82,7 @@ class Dropdown {
 
   constructor(control: Element) {
     this.#control = control;
+    this.#ref = refNumber(refs.bind(control, new Pass())) ?? 0;
     this.#name = roleAndName(control, new Pass());
     this.list = new OpenList(control);
     this.#display = new Display(control, this.list.popups);
@@ -153,6 +158,9 @@ class Dropdown {
     if (this.#choices.length === 0 && !this.#isMultiple && this.#display.before.tags.length === 0)
       throw new TabreinError("invalid_params", `${this.#name} has no tags to remove`, "give a --value");
     if (!choice) return;
+    const redrawn = this.#control.isConnected ? undefined : refs.peek(this.#ref, pass);
+    if (redrawn && missing(pass).every(({ label }) => textsIn(redrawn, pass).some(({ text }) => hasEntry(text, label))))
+      return;
     if (!this.#control.isConnected)
       return routine.note("the control went away with the choice, so it could not be checked");
     const fresh = this.#display.texts(pass).filter((text) => !this.#display.before.own.includes(text));

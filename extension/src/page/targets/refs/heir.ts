@@ -2,13 +2,14 @@
  * Finds the element that shows a ref's control after the page has redrawn it. It has to be the only one with the same
  * role, name and record. Less may differ than in an element that stays, since nothing else speaks for it.
  */
+
 import { isAvailableToUser } from "../../aria/available.ts";
 import { roleOf } from "../../aria/roles.ts";
 import { type Pass, perPass, queryAll } from "../../dom/pass.ts";
 import { parentOf } from "../../dom/tree.ts";
 import { leadOf, type Piece } from "../../structure/pieces.ts";
 import { type Binding, keepsName } from "./binding.ts";
-import { type Likeness, likenessOf, subjectAround } from "./likeness.ts";
+import { isPlainClickable, type Likeness, likenessOf, subjectAround } from "./likeness.ts";
 import { hasNumber, isAmount, isProgress, isRecount, withoutNumbers } from "./numbers.ts";
 import { type Surroundings, surroundingsOf } from "./record.ts";
 import { nameKey } from "./renames.ts";
@@ -60,7 +61,8 @@ export function heirOf(binding: Binding, recent: RecentInput, pass: Pass): Eleme
   if (!memory || !likeness || likeness.hasTwin || isOtherRecordsAddress(likeness.address)) return undefined;
   const seconds = (Date.now() - memory.at) / 1000;
   const lookalikes = candidatesFor(binding, memory, likeness, pass).flatMap((element) => {
-    if (roleOf(element) !== role || !keepsName(binding, element, pass) || !isAvailableToUser(element, pass)) return [];
+    if (roleOf(element) !== role || isPlainClickable(element, pass) !== likeness.isClickable) return [];
+    if (!keepsName(binding, element, pass) || !isAvailableToUser(element, pass)) return [];
     const around = surroundingsOf(element, undefined, pass);
     if (!isSameRecord(memory, around, element, recent, seconds, pass)) return [];
     const { markup, hasTwin } = likenessOf(element, around, pass);
@@ -69,18 +71,15 @@ export function heirOf(binding: Binding, recent: RecentInput, pass: Pass): Eleme
     );
     return markup === likeness.markup && isSameSubject ? { element, hasTwin } : [];
   });
-  // A wrapper with nothing else in it looks like what it wraps.
-  const [only, second] =
-    lookalikes.length > 1 ? lookalikes.filter(({ element }) => element.classList[0] === likeness.style) : lookalikes;
-  const isNested = lookalikes.every(({ element }) => element.contains(lookalikes.at(-1)?.element ?? null));
-  return only && !second && !only.hasTwin && isNested ? only.element : undefined;
+  const [only, second] = lookalikes;
+  return only && !second && !only.hasTwin ? only.element : undefined;
 }
 
 function isSameRecord(
   was: Memory,
   now: Surroundings,
   element: Element,
-  { actedOn, typed }: RecentInput,
+  { actedOn }: RecentInput,
   seconds: number,
   pass: Pass,
 ): boolean {
@@ -93,12 +92,11 @@ function isSameRecord(
   if (was.key !== now.key || was.titles.length !== now.titles.length) return false;
   if (!was.titles.every(({ text }, at) => isSameTitle(text, at))) return false;
   const pairs = differences(was.pieces, now.pieces);
-  const isTyped = (piece: Piece | undefined): boolean => piece?.kind === "value" && typed.has(piece.text);
   const acted = actedOn?.memory;
   const isOwn =
     acted === was || (was.row !== undefined && was.row.deref() === acted?.row?.deref() && acted?.label === was.label);
   const own = isOwn
-    ? { element, isOnIt: acted === was, isTyping: pairs.some(([, after]) => isTyped(after)) }
+    ? { element, isOnIt: acted === was, isTyping: pairs.some(([before, after]) => (after ?? before)?.kind === "value") }
     : undefined;
   // A list may have shrunk to this one row, or grown from it.
   if (was.isListed !== now.isListed && pairs.length > 0) return false;

@@ -1,6 +1,7 @@
 /** What is noted of a control so that it can be known again after the page has drawn it anew. */
 
-import { isDialog } from "../../aria/roles.ts";
+import { holdsValue, isClickable } from "../../aria/clickable.ts";
+import { isControl, isDialog } from "../../aria/roles.ts";
 import { isTextField } from "../../aria/states.ts";
 import { type Pass, perPass } from "../../dom/pass.ts";
 import { closest, contains, parentOf } from "../../dom/tree.ts";
@@ -12,8 +13,8 @@ import type { Surroundings } from "./record.ts";
 
 export interface Likeness {
   tag: string;
-  /** Its first class. */
-  style: string | undefined;
+  /** A wrapper has the same text as the clickable in it. */
+  isClickable: boolean;
   /** How many elements up its row is. */
   rowDepth: number;
   /** Nothing told it from another control, so no element can be known to be it. */
@@ -28,8 +29,8 @@ export interface Likeness {
 
 const MAX_MARKUP = 400;
 
-const wordsOf = (element: Element): string =>
-  `${element.getAttribute("aria-label") ?? element.getAttribute("title") ?? element.getAttribute("placeholder")} ${element.getAttribute("name") ?? element.getAttribute("href")} ${element.getAttribute("type")} ${element.textContent}`;
+const wordsOf = (element: Element, pass: Pass): string =>
+  `${element.getAttribute("aria-label") ?? element.getAttribute("title") ?? element.getAttribute("placeholder")} ${element.getAttribute("name") ?? element.getAttribute("href")} ${element.getAttribute("type")} ${holdsValue(element, pass) ? "" : element.textContent}`;
 
 const markupOf = (element: Element): string =>
   `${element.parentElement?.getAttribute("class")} ${element.outerHTML.slice(0, MAX_MARKUP)}`;
@@ -39,9 +40,11 @@ const groupsIn = perPass((_: Element): Map<string, Map<string, Element[]>> => ne
 /** The elements in `holder` with the same tag and words, apart from the element's own wrappers and parts. */
 function lookalikesIn(holder: Element, element: Element, pass: Pass): Element[] {
   const groups = groupsIn(holder, pass);
-  const byWords = groups.get(element.localName) ?? Map.groupBy(holder.getElementsByTagName(element.localName), wordsOf);
+  const byWords =
+    groups.get(element.localName) ??
+    Map.groupBy(holder.getElementsByTagName(element.localName), (other) => wordsOf(other, pass));
   groups.set(element.localName, byWords);
-  return (byWords.get(wordsOf(element)) ?? []).filter(
+  return (byWords.get(wordsOf(element, pass)) ?? []).filter(
     (other) => !contains(other, element) && !contains(element, other) && other.checkVisibility(),
   );
 }
@@ -83,17 +86,24 @@ const servesEveryPage = perPass(
   (region: Element): boolean => closest(region, (outer) => isBoundary(outer) && !isDialog(outer)) !== undefined,
 );
 
+export const isPlainClickable = (element: Element, pass: Pass): boolean =>
+  !isControl(element) && isClickable(element, pass);
+
 export function likenessOf(element: Element, around: Surroundings, pass: Pass): Likeness {
   const { row, list, pieces, key, isListed } = around;
   const region = regionOf(element, pass);
   const isKnownByItself = row === element || (isListed && !row) || (around.target !== "" && element.localName === "a");
   const lookalikes = isKnownByItself ? [] : lookalikesIn(row ?? around.box ?? region, element, pass);
-  const markup = lookalikes.length > 0 ? markupOf(element) : "";
+  // The markup of a field changes with its value, but its place among the others does not.
+  const isPlaced = holdsValue(element, pass) && (row !== undefined || pieces.length > 0);
+  const place = (): number =>
+    lookalikes.filter((other) => other.compareDocumentPosition(element) & Node.DOCUMENT_POSITION_FOLLOWING).length;
+  const markup = lookalikes.length === 0 ? "" : isPlaced ? `${place()} of ${lookalikes.length}` : markupOf(element);
   let rowDepth = 0;
   for (let outer: Element | null = element; row && outer && outer !== row; outer = parentOf(outer)) rowDepth++;
   return {
     tag: element.localName,
-    style: element.classList[0],
+    isClickable: isPlainClickable(element, pass),
     rowDepth,
     hasTwin:
       hasTwin(list, pieces, key) ||

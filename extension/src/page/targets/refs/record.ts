@@ -1,5 +1,6 @@
 /** Which record a control belongs to: what the page shows around it, and the keys and addresses that go with that. */
 
+import { isClickable } from "../../aria/clickable.ts";
 import { faceOf } from "../../aria/face.ts";
 import { CHECKABLE_ROLES, CONTROL_SELECTOR, isDialog, roleOf } from "../../aria/roles.ts";
 import { isTextField } from "../../aria/states.ts";
@@ -107,9 +108,17 @@ function findSurroundings(element: Element, known: Holders | undefined, pass: Pa
     target: address + (panel?.getAttribute("aria-label") ?? ""),
     titles: [...rows.filter((each) => !dialog || contains(dialog, each)), dialog, heading].flatMap((holder) => {
       const lead = holder && holder !== row && leadOf(others(holder));
-      return lead && !/value|button/.test(lead.kind) ? { holder, lead } : [];
+      return lead && !/value|button/.test(lead.kind) && !isInSiblingRow(lead, element, pass) ? { holder, lead } : [];
     }),
   };
+}
+
+/** The first row of a list does not name the list, for the other rows. */
+function isInSiblingRow({ element: holder, kind }: Piece, element: Element, pass: Pass): boolean {
+  const branch = closest(holder, (outer) => contains(parentOf(outer) ?? outer, element));
+  if (!branch || kind === "heading" || contains(branch, element)) return false;
+  const isItem = isDeclaredRow(branch) || isClickable(branch, pass) || branch.querySelector(CONTROL_SELECTOR) !== null;
+  return isItem && peersOf(branch, pass).length > 1;
 }
 
 /** Too much changes in such a row for all of it to count. Its lead does. */
@@ -126,11 +135,12 @@ function isRecordRow(row: Element, element: Element, pass: Pass): boolean {
   const isAlike = (other: Element): boolean =>
     roleOf(other) === roleOf(element) &&
     (CHECKABLE_ROLES.has(roleOf(other)) ||
+      (roleOf(other) === "generic" && isClickable(other, pass)) ||
       labelOf(other, pass) === name ||
       !wordsOfName(labelOf(other, pass), pass).isDisjointFrom(wordsOfName(name, pass)));
   return peersOf(row, pass)
     .slice(0, 4)
-    .some((peer) => peer !== row && peer.querySelectorAll(element.localName).values().take(10).some(isAlike));
+    .some((peer) => peer !== row && peer.querySelectorAll(element.localName).values().take(20).some(isAlike));
 }
 
 /**

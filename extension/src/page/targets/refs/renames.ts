@@ -1,3 +1,4 @@
+import { isDrawnDropdown } from "../../aria/clickable.ts";
 import { CONTROL_SELECTOR, roleOf } from "../../aria/roles.ts";
 import { type Pass, perPass, queryAll } from "../../dom/pass.ts";
 import { isOwnRow } from "../../structure/context.ts";
@@ -8,7 +9,7 @@ import { hasTicked } from "./ticking.ts";
 
 /** The name that has to stay the same for a ref to stay valid. */
 export const nameKey = perPass((element: Element, pass): string =>
-  isOwnRow(element, pass) ? "" : labelOf(element, pass),
+  isOwnRow(element, pass) || isDrawnDropdown(element, pass) ? "" : labelOf(element, pass),
 );
 
 const patternOf = (control: Element, pass: Pass): string =>
