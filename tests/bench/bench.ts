@@ -15,6 +15,7 @@ import { COUNTER, madeUpArticle, TODOMVC } from "./pages.ts";
 import { closeFirstRunPage, installPeers } from "./peers.ts";
 import { tokensOfRealApps } from "./real-apps.ts";
 import { report } from "./report.ts";
+import { screenCost } from "./screen-cost.ts";
 import { runProgram } from "./spawner.ts";
 
 const text = (fallback) => ({ type: "string", default: fallback });
@@ -82,6 +83,8 @@ try {
   if (socket && isWanted("idle") && process.platform === "linux")
     own.idleCpu = await idleCpu(socket.browser.record().pid);
   if (socket && isWanted("memory")) own.memoryAfterTransfer = await memoryAfterTransfer(socket, site);
+  const sockets = entries.filter(({ name }) => name.startsWith("Tabrein, socket"));
+  if (socket && isWanted("screen")) own.screen = await screenCost(sockets, site, Number(flags.rounds));
   if (socket && isWanted("large")) own.large = await largePages(socket, site, 3);
   if (isWanted("apps")) {
     console.error("measuring apps");

@@ -65,6 +65,16 @@ function largeTable(large) {
   );
 }
 
+function screenTable(builds) {
+  return table(
+    ["Median ms", "First look, 5,000 elements", "50,000", "Click with its delta, 500 rows", "5,000"],
+    builds.map(({ name, small, large }) => [
+      name,
+      ...[small.look, large.look, small.click, large.click].map((ms) => number(ms)),
+    ]),
+  );
+}
+
 function targetsTable(rows) {
   return table(
     ["Against the best other tool in this run", "Tabrein", "Compared with", "Ratio", "Target", ""],
@@ -94,6 +104,7 @@ export function report(entries, own) {
     ),
     words !== undefined &&
       `Tabrein's snapshot of the article lacks ${words} of the words and ${links} of the links that the page shows.`,
+    own.screen && screenTable(own.screen),
     large && largeTable(large),
     apps && appsTable(apps),
     jobs && jobsTable(jobs),

@@ -9,7 +9,7 @@ const HOST_MB = 70;
 export const totalOf = (jobs, tool, unit) => Object.values(jobs).reduce((sum, job) => sum + job[tool][unit], 0);
 
 /** Like with like: defaults with defaults, and each tool's best way with the others' best. What was not measured is left out. */
-export function comparisons(names, figure, { cli, large, jobs, memoryAfterTransfer }) {
+export function comparisons(names, figure, { cli, screen, jobs, memoryAfterTransfer }) {
   const best = (field, ways, isOurs) =>
     names
       .filter((name) => ways.test(name) && name.startsWith("Tabrein") === isOurs && figure(name, field) !== undefined)
@@ -29,7 +29,7 @@ export function comparisons(names, figure, { cli, large, jobs, memoryAfterTransf
       target,
     );
   };
-  const { snapshot, delta, find } = large?.[50_000] ?? {};
+  const [{ small, large } = {}] = screen ?? [];
   return [
     versus("TodoMVC over MCP, defaults", "todos", MCP_DEFAULTS, 0.6),
     versus("Click over MCP, defaults", "click", MCP_DEFAULTS, 0.6),
@@ -37,8 +37,8 @@ export function comparisons(names, figure, { cli, large, jobs, memoryAfterTransf
     versus("The article's snapshot, first after loading", "firstSnapshot", ANY_WAY, 0.4),
     versus("The article's snapshot, later", "snapshot", ANY_WAY, 0.4),
     versus("Its tokens", "tokens", ANY_WAY, 0.55),
-    row("A delta after a small change, at 50,000 elements", delta, snapshot, "our full snapshot", 0.1),
-    row("A repeated `find`, at 50,000 elements", find, snapshot, "our full snapshot", 0.1),
+    row("The first look at 50,000 elements", large?.look, small?.look, "at 5,000", 3),
+    row("A click with its delta on 5,000 rows", large?.click, small?.click, "on 500", 3),
     row("One CLI command (`find`)", cli?.[0], cli?.[1], "an empty Node script", 1.4),
     inJobs("calls", 0.7),
     inJobs("tokens", 0.4),

@@ -17,47 +17,59 @@ const LANGUAGES = [
   ["pl", "PLN", "Zamów", ["Wolne", "Zajęte"], ["Łucja", "Łukasz", "Pokój 1", "Pokój 2", "Zofia", "Żaneta", "Jan"]],
 ];
 
-/** `render` gives each button's number and the terms that it then stands for, which are also what a click records. */
+/** Each record has an id that the page does not show. A click records it, and the terms that its row then has. */
 const pageOf = (layout, [tag, row]) => `<${tag} id="list"></${tag}><script>
-  let buttons = 0;
   let rows = [];
   const newRow = () => {
     const template = Object.assign(document.createElement("template"), { innerHTML: ${JSON.stringify(row.replaceAll("_", "<span></span>"))} });
-    const made = { nodes: [...template.content.childNodes], cells: [...template.content.querySelectorAll("span")], button: template.content.querySelector("button"), number: ++buttons };
+    const made = { nodes: [...template.content.childNodes], cells: [...template.content.querySelectorAll("span")], button: template.content.querySelector("button") };
     made.button.onclick = () => record(["${layout}", made.terms]);
     return made;
   };
   window.render = (how, verb, records) => {
-    const next = records.map(([, name], index) => ({ recycled: rows[index], keyed: rows.find((old) => old.name === name) })[how] ?? newRow());
+    const next = records.map(({ id }, index) => ({ recycled: rows[index], keyed: rows.find((old) => old.id === id) })[how] ?? newRow());
     next.forEach((made, index) => {
-      const [, name, , slot, price] = records[index];
-      Object.assign(made, { name, terms: [name, slot, price].join() });
-      made.cells.forEach((cell, at) => { cell.textContent = records[index][at]; });
+      const { id, texts } = records[index];
+      Object.assign(made, { id, terms: [id, texts[1], texts[3], texts[4]].join() });
+      made.cells.forEach((cell, at) => { cell.textContent = texts[at]; });
       made.button.textContent = verb;
     });
     if (next.length !== rows.length || next.some((made, index) => made !== rows[index])) list.replaceChildren(...next.flatMap(({ nodes }) => nodes));
     rows = next;
-    return rows.map(({ number, terms }) => ({ number, terms }));
+    return rows.map(({ terms }) => terms);
   };
 </script>`;
 
-const ROUNDS_PER_LANGUAGE = 12;
+const ROUNDS_PER_LANGUAGE = 14;
 
 const round = fc.record({
-  how: fc.constantFrom("rebuilt", "recycled", "recycled", "recycled", "keyed", "keyed", "keyed"),
-  change: fc.constantFrom("none", "status", "price", "slot", "remove", "insert", "replace", "reverse"),
+  how: fc.constantFrom("rebuilt", "rebuilt", "recycled", "recycled", "keyed"),
+  change: fc.constantFrom(
+    "none",
+    "status",
+    "price",
+    "slot",
+    "remove",
+    "insert",
+    "replace",
+    "reverse",
+    "duplicate",
+    "namesake",
+  ),
   changed: fc.nat(),
   picked: fc.nat(),
   minutes: fc.integer({ min: 1, max: 3000 }),
   disturbance: fc.constantFrom("none", "none", "overlap", "abandon"),
 });
 
-function changed(records, { change, changed: number }, names, layout) {
+const looksOf = ({ name, status, slot, price, age }) => [name, status, slot, price, age].join();
+
+function changed(records, { change, changed: number }, names, layout, id) {
   const at = number % records.length;
   const record = records[at];
   const unused = names.filter((name) => !records.some((other) => other.name === name));
   // A new record is as like the old one as it can be.
-  const fresh = { ...record, name: unused[number % unused.length] };
+  const fresh = { ...record, id, name: unused[number % unused.length] };
   const changes = {
     none: records,
     // A flat list has no columns by which a status could be told from a name.
@@ -67,13 +79,16 @@ function changed(records, { change, changed: number }, names, layout) {
     remove: records.length > 3 ? records.toSpliced(at, 1) : records,
     insert: records.length < 6 ? records.toSpliced(at, 0, fresh) : records,
     replace: records.with(at, fresh),
-    reverse: records.toReversed(),
+    // Twins that change places leave the screen as it was, which nobody could see.
+    reverse: records.map(looksOf).join() === records.map(looksOf).reverse().join() ? records : records.toReversed(),
+    duplicate: records.length < 6 ? records.toSpliced(at, 0, { ...record, id }) : records,
+    namesake: records.length < 6 ? records.toSpliced(at, 0, { ...record, id, status: 1 - record.status }) : records,
   };
   return changes[change];
 }
 
-function textsOf({ name, status, slot, price }, index, minutes, [locale, currency, , statuses]) {
-  const age = minutes + index;
+function textsOf({ name, status, slot, price, age: older }, minutes, [locale, currency, , statuses]) {
+  const age = minutes + older;
   const [count, unit] = age < 60 ? [age, "minute"] : age < 1440 ? [age / 60, "hour"] : [age / 1440, "day"];
   return [
     statuses[status],
@@ -85,14 +100,17 @@ function textsOf({ name, status, slot, price }, index, minutes, [locale, currenc
 }
 
 async function changeAtRandom(page, site, layout, seed, outcomes) {
-  const buttonOfRef = new Map();
+  const recordOfRef = new Map();
   const clicks = () => site.records.filter(([from]) => from === layout).map(([, terms]) => terms);
+  let lastId = 0;
   for (const [index, language] of LANGUAGES.entries()) {
     const [, , verb, , names] = language;
-    let records = names.slice(0, 4).map((name, at) => ({ name, status: at % 2, slot: 540, price: 10 + (at % 2) }));
+    let records = names
+      .slice(0, 4)
+      .map((name, at) => ({ id: ++lastId, name, age: at, status: at % 2, slot: 540, price: 10 + (at % 2) }));
     const render = (how, minutes) => {
-      const texts = records.map((record, at) => textsOf(record, at, minutes, language));
-      return page.js(`render(...${JSON.stringify([how, verb, texts])})`);
+      const shown = records.map((record) => ({ id: record.id, texts: textsOf(record, minutes, language) }));
+      return page.js(`render(...${JSON.stringify([how, verb, shown])})`);
     };
     let rows = await render("rebuilt", 1);
     for (const step of fc.sample(round, { seed: seed + index, numRuns: ROUNDS_PER_LANGUAGE })) {
@@ -103,31 +121,36 @@ async function changeAtRandom(page, site, layout, seed, outcomes) {
       };
       const [text] = await Promise.all([Promise.allSettled(others[step.disturbance]()), page.text()].reverse());
       const refs = text.match(/@e\d+/g);
-      expect(refs).toHaveLength(rows.length);
+      expect(new Set(refs).size).toBe(rows.length);
+      // A ref comes back with a row that looks as its own did, once that is gone. Until then it is one record's.
       for (const [at, ref] of refs.entries()) {
-        expect(buttonOfRef.get(ref) ?? rows[at].number).toBe(rows[at].number);
-        buttonOfRef.set(ref, rows[at].number);
+        const earlier = records.find(({ id }) => id === recordOfRef.get(ref));
+        expect(earlier?.id ?? records[at].id).toBe(records[at].id);
+        recordOfRef.set(ref, records[at].id);
       }
-      const [ref, meant] = [refs[step.picked % refs.length], rows[step.picked % refs.length]];
-      records = changed(records, step, names, layout);
+      const at = step.picked % refs.length;
+      const [ref, meant, terms, before] = [refs[at], records[at], rows[at], records];
+      records = changed(records, step, names, layout, ++lastId);
       rows = await render(step.how, step.minutes);
-      const before = clicks().length;
+      const clickCount = clicks().length;
       const error = await page.click(ref, { page_update: "none" }).then(
         () => undefined,
         (refusal) => refusal,
       );
-      expect([error?.code, clicks().slice(before)]).toEqual(error ? ["stale_ref", []] : [undefined, [meant.terms]]);
-      const isAsItWas = rows.some(({ number, terms }) => number === meant.number && terms === meant.terms);
-      outcomes[!error ? "hit" : isAsItWas ? "falselyRefused" : "refused"].push(`${layout}: ${error?.message}`);
+      const told = `${layout}, ${step.how}, ${step.change}: ${error?.message}`;
+      expect([error?.code, clicks().slice(clickCount)], told).toEqual(error ? ["stale_ref", []] : [undefined, [terms]]);
+      const isOnlyOne = (list) => list.filter(({ name }) => name === meant.name).length === 1;
+      const leavesNoDoubt = records.includes(meant) && isOnlyOne(before) && isOnlyOne(records);
+      outcomes[leavesNoDoubt ? (error ? "lost" : "survived") : error ? "refused" : "hit"].push(told);
     }
   }
 }
 
 // The layouts run side by side, since each mostly waits for the screenshots of its refusals.
-test("in lists that change at random, a ref names one element, hits no other record, and is seldom refused falsely", {
+test("in lists that are redrawn, reordered, recycled and duplicated at random, a ref hits no other record, and survives", {
   timeout: 240_000,
 }, async ({ open, site }) => {
-  const outcomes = { hit: [], refused: [], falselyRefused: [] };
+  const outcomes = { survived: [], lost: [], hit: [], refused: [] };
   await Promise.all(
     Object.entries(LAYOUTS).map(async ([layout, markup], index) => {
       const page = await open(pageOf(layout, markup));
@@ -136,8 +159,10 @@ test("in lists that change at random, a ref names one element, hits no other rec
       await changeAtRandom(page, site, layout, index * 10, outcomes);
     }),
   );
-  const { hit, refused, falselyRefused } = outcomes;
-  console.info(`${hit.length} hits, ${refused.length} right refusals, ${falselyRefused.length} false ones`);
-  expect(Math.min(hit.length, refused.length)).toBeGreaterThan(55);
-  expect(falselyRefused.length, falselyRefused.join("\n")).toBeLessThan((refused.length + falselyRefused.length) / 100);
+  const { survived, lost, hit, refused } = outcomes;
+  console.info(
+    `no doubt: ${survived.length} survived, ${lost.length} lost; in doubt: ${hit.length} hit, ${refused.length} refused`,
+  );
+  expect(Math.min(survived.length, refused.length)).toBeGreaterThan(50);
+  expect(lost.length, lost.join("\n")).toBeLessThan((survived.length + lost.length) * 0.05);
 });

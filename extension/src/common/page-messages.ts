@@ -8,6 +8,7 @@ export type ToPage =
   /** The first message on a port. A different key than before starts a new lease, which discards the old refs. */
   | { type: "lease"; key: string; timerChannel: string; promptChannel: string }
   | { type: "release" }
+  | { type: "internals"; answers: (Internals | null)[] }
   | { type: "ping" }
   /** The action has finished or was aborted: stop checking input. */
   | { type: "disarm" }
@@ -86,6 +87,7 @@ export type PageMessage =
   | { type: "overlay-button"; button: OverlayButton; afterPress?: number }
   /** What a secret field holds after input. `replaces` is what it held one key earlier. */
   | { type: "secret"; value: string; replaces?: string }
+  | { type: "read-internals"; nonce: string }
   | { type: "announcement"; announcement: Announcement }
   /** All that the browser is now asking the person on behalf of this document. */
   | { type: "asking"; asked: AskedFor[] }
@@ -93,3 +95,11 @@ export type PageMessage =
   | { type: "printed" }
   | { type: "recorded"; step: RecordedAction }
   | { type: "overlay-layout"; layout: OverlayLayout };
+
+/** What the browser's accessibility tree has for a custom element that is a control. */
+export interface Internals {
+  role: string;
+  name: string;
+  /** By the names of their ARIA attributes, such as `checked`. */
+  states: Record<string, string>;
+}

@@ -2,9 +2,10 @@
 import { PAGE_GLOBAL } from "../common/page-api.ts";
 import { useFileInput } from "./actions/upload.ts";
 import { exposed } from "./api.ts";
+import { internals } from "./aria/internals.ts";
 import { connect } from "./worker-port.ts";
 
-const entry = { connect, exposed, useFileInput };
+const entry = { connect, exposed, internals, useFileInput };
 
 // A second injection only reconnects the first instance, which has the refs.
 const first: typeof entry = Reflect.get(globalThis, PAGE_GLOBAL) ?? entry;

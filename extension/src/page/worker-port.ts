@@ -8,6 +8,7 @@ import { routine } from "./actions/routine.ts";
 import { watchSecretInput } from "./actions/secret-input.ts";
 import { timers } from "./actions/timers.ts";
 import { API } from "./api.ts";
+import { internals } from "./aria/internals.ts";
 import { watchSecrets } from "./aria/secrets.ts";
 import { changes } from "./dom/changes.ts";
 import { letFocusEventsThrough } from "./dom/extension-frames.ts";
@@ -55,6 +56,7 @@ export function connect(): void {
     void chrome.runtime.lastError;
     if (port !== closed) return;
     port = undefined;
+    internals.take([]);
     routine.stop();
     action.disarm();
     if (lease) setTimeout(() => lease && connect(), RECONNECT_MS);
@@ -79,6 +81,7 @@ function receive(message: ToPage): void {
   else if (message.type === "confirm-refs") refs.confirm(message.nextRef);
   else if (message.type === "appearance") void answerAppearance(message.id);
   else if (message.type === "video-survey") answerVideoSurvey(message);
+  else if (message.type === "internals") internals.take(message.answers);
   else if (message.type === "ping") post({ type: "pong" });
   else if (message.type === "lease") begin(message);
   else if (message.type === "disarm") action.disarm();
@@ -106,6 +109,8 @@ function setHeld(isHeld: boolean): void {
 async function answer({ id, method, args, nextRef, expiresAt }: Extract<ToPage, { type: "call" }>): Promise<void> {
   const callerPort = port;
   if (method !== "removeExtensionFrames") letFocusEventsThrough();
+  const refreshed = /^(?:outline|step|list|countMatches)$/.test(method) && internals.refresh();
+  if (refreshed) await refreshed;
   const endRefs = refs.beginCall(nextRef);
   action.expiresAt = expiresAt;
   const reply = (outcome: { value: unknown } | { error: WireError }): void => {
@@ -158,6 +163,7 @@ function begin({ key, timerChannel, promptChannel }: Extract<ToPage, { type: "le
   timers.start(timerChannel, signal);
   prompts.start(promptChannel, signal);
   watchSecrets(signal);
+  internals.start((nonce) => post({ type: "read-internals", nonce }), signal);
   overlay.start(post, signal);
   announcements = new AnnouncementWatch((announcement) => post({ type: "announcement", announcement }), signal);
   let listening = new AbortController();

@@ -1,6 +1,7 @@
 import { TabreinError } from "#protocol/errors.ts";
 import { refNumber } from "#protocol/target.ts";
 import { isClickable } from "../aria/clickable.ts";
+import { internals } from "../aria/internals.ts";
 import { CONTROL_SELECTOR, roleOf } from "../aria/roles.ts";
 import { checkedState } from "../aria/states.ts";
 import { changes } from "../dom/changes.ts";
@@ -73,6 +74,7 @@ export async function readChecked(wanted: boolean): Promise<void> {
   const { element, ref, identity } = last;
   await timers.drained(REVERT_MS, REVERT_MS * 3);
   for (const deadline = performance.now() + CHECKED_TIMEOUT_MS; ; await changes.next(50)) {
+    await internals.refresh();
     const pass = new Pass();
     // The page may have re-rendered the row, or reused its nodes for another record.
     const found = refs.peek(ref, pass);

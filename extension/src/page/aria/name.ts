@@ -6,6 +6,7 @@ import { appearsOnHover } from "../dom/style-rules.ts";
 import { isInline, NON_TEXT_TAGS } from "../dom/text.ts";
 import { childrenOf, referencedBy } from "../dom/tree.ts";
 import { hasIllegibleText } from "../dom/visibility.ts";
+import { internalsOf } from "./internals.ts";
 import { NAMED_BY_CONTENT, roleOf } from "./roles.ts";
 import { isSecretField } from "./secrets.ts";
 
@@ -64,6 +65,7 @@ function textAlternative(element: Element, context: NameContext, isSubject: bool
   if (hasText(native)) return isSubject ? native : ` ${native} `;
   const content = !isSubject || context.referenced || NAMED_BY_CONTENT.has(role) ? contentText(element, context) : "";
   if (hasText(content)) return content;
+  if (isSubject && hasText(internalsOf(element)?.name)) return internalsOf(element)?.name ?? "";
   const tooltip = role === "none" ? null : element.getAttribute("title");
   return (
     [tooltip, element.getAttribute("placeholder"), element.getAttribute("aria-placeholder")].find(hasText) ?? content

@@ -1,4 +1,5 @@
 import { enclosing } from "../dom/tree.ts";
+import { internalsOf } from "./internals.ts";
 
 const words = (text: string): Set<string> => new Set(text.split(" "));
 
@@ -123,7 +124,7 @@ export function roleOf(element: Element): string {
     .find((role) => ROLES.has(role));
   // Whatever an editable element calls itself, a person can type in it.
   if (declared && declared !== "none" && (CONTROL_ROLES.has(declared) || !isEditingHost(element))) return declared;
-  const implicit = implicitRole(element);
+  const implicit = internalsOf(element)?.role ?? implicitRole(element);
   return declared && !CONTROL_ROLES.has(implicit) && implicit !== "frame" && !element.hasAttribute("aria-label")
     ? "none"
     : implicit;

@@ -3,6 +3,7 @@ import type { Pass } from "../dom/pass.ts";
 import { editorText, shownText } from "../dom/text.ts";
 import { closest, matches } from "../dom/tree.ts";
 import { drawingOf } from "./drawn-text.ts";
+import { ariaOf, internalsOf } from "./internals.ts";
 import { CHECKABLE_ROLES, isEditingHost, roleOf } from "./roles.ts";
 import { isSecretField, maskText } from "./secrets.ts";
 
@@ -18,7 +19,7 @@ export function isTextField(element: Element): element is TextField {
 }
 
 export function isDisabled(element: Element): boolean {
-  if (matches(element, ":disabled")) return true;
+  if (matches(element, ":disabled") || internalsOf(element)?.states.disabled === "true") return true;
   if (element instanceof HTMLLabelElement && element.control?.matches(":disabled")) return true;
   const nearest = closest(
     element,
@@ -41,7 +42,7 @@ export function checkedState(element: Element): boolean | "mixed" | undefined {
   if (element instanceof HTMLInputElement && /^(?:checkbox|radio)$/.test(element.type))
     return element.indeterminate && element.type === "checkbox" ? "mixed" : element.checked;
   if (!CHECKABLE_ROLES.has(roleOf(element)) && !element.hasAttribute("aria-checked")) return undefined;
-  const declared = element.getAttribute("aria-checked");
+  const declared = ariaOf(element, "checked");
   return declared === "mixed" ? declared : declared === "true";
 }
 
@@ -58,7 +59,7 @@ export function rawValue(element: Element, pass: Pass): string | undefined {
   )
     return String(element.value);
   if (isEditingHost(element)) return editorText(element, pass);
-  const declared = element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow");
+  const declared = ariaOf(element, "valuetext") ?? element.getAttribute("aria-valuenow");
   return (
     declared ??
     (/^(?:textbox|searchbox|combobox|spinbutton)$/.test(roleOf(element)) ? shownText(element, pass) : undefined)
@@ -77,13 +78,13 @@ export function shownValue(element: Element, pass: Pass): string | undefined {
 
 /** The states that a snapshot prints after a control, such as `checked` or `disabled`. */
 export function stateWords(element: Element): string[] {
-  const is = (name: string): boolean => element.getAttribute(`aria-${name}`) === "true";
+  const is = (name: string): boolean => ariaOf(element, name) === "true";
   const checked = checkedState(element);
   const details =
     element.localName === "summary" && element.parentElement instanceof HTMLDetailsElement
       ? element.parentElement
       : undefined;
-  const expanded = details ? String(details.open) : element.getAttribute("aria-expanded");
+  const expanded = details ? String(details.open) : ariaOf(element, "expanded");
   const words = {
     checked: checked === true,
     mixed: checked === "mixed",

@@ -2,6 +2,7 @@ import { TabreinError } from "#protocol/errors.ts";
 import { didYouMean } from "#protocol/suggest.ts";
 import type { Target } from "#protocol/target.ts";
 import { quote } from "#protocol/text.ts";
+import { customControls } from "../aria/internals.ts";
 import { labelsOf, nameOf } from "../aria/name.ts";
 import { CONTROL_ROLES, CONTROL_SELECTOR, canonicalRole, isControl, ROLES, roleOf } from "../aria/roles.ts";
 import { placeholderOf } from "../aria/states.ts";
@@ -66,9 +67,10 @@ export function byRole(typed: string, pass: Pass): Element[] {
       `${quote(typed, 40)} is not an ARIA role`,
       `${didYouMean(typed, ROLES)}a snapshot shows each element's role`,
     );
-  return queryAll(CONTROL_ROLES.has(role) ? `${CONTROL_SELECTOR},option` : "*", pass).filter(
-    (element) => roleOf(element) === role && !ownElements.has(element),
-  );
+  const candidates = CONTROL_ROLES.has(role)
+    ? [...queryAll(`${CONTROL_SELECTOR},option`, pass), ...customControls()]
+    : queryAll("*", pass);
+  return candidates.filter((element) => roleOf(element) === role && !ownElements.has(element));
 }
 
 export function labelled(pass: Pass): Element[] {

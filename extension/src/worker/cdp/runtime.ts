@@ -120,6 +120,30 @@ export class Runtime {
     });
   }
 
+  /** The custom elements that a page script has asked about. */
+  async askedElements(nonce: string, progress: Progress): Promise<Handle[]> {
+    await this.enable(progress);
+    const expression = `(({ nonce, asked }) => nonce === ${JSON.stringify(nonce)} && asked)(${PAGE_GLOBAL}.internals)`;
+    const objectGroup = `${OBJECT_GROUP} internals`;
+    return Promise.any(
+      this.#worlds.map(async ({ contextId, sessionId }) => {
+        this.#cdp.post("Runtime.releaseObjectGroup", { objectGroup }, sessionId).catch(() => {});
+        const list = await this.#cdp.send(
+          "Runtime.evaluate",
+          { expression, contextId, objectGroup },
+          progress,
+          sessionId,
+        );
+        if (list.result.subtype !== "array") throw new Error("another document has asked");
+        const own = { objectId: list.result.objectId ?? "", ownProperties: true };
+        const { result } = await this.#cdp.send("Runtime.getProperties", own, progress, sessionId);
+        return result.flatMap(({ value }) =>
+          value?.subtype === "node" ? { objectId: value.objectId ?? "", sessionId } : [],
+        );
+      }),
+    );
+  }
+
   /** Hands the input that opened a file chooser to the page script of its frame. It may be in no document. */
   async passFileInputToPage(
     { frameId, backendNodeId }: Protocol.Page.FileChooserOpenedEvent,

@@ -2,6 +2,7 @@ import { announcements } from "./announcements.ts";
 import { consoleCapture } from "./capture/console.ts";
 import { traceCapture } from "./capture/trace.ts";
 import { trafficCapture } from "./capture/traffic.ts";
+import { customControls } from "./custom-controls.ts";
 import { dialogs } from "./dialogs.ts";
 import { emulation } from "./emulation.ts";
 import { recorder } from "./flows/recording.ts";
@@ -24,6 +25,7 @@ const TAB_FEATURES: TabFeature[] = [
   trafficCapture,
   traceCapture,
   announcements,
+  customControls,
   dialogs,
   prompts,
   emulation,

@@ -1,14 +1,12 @@
 /** The texts of a list's rows, by which it can be told later whether a row was like another. It keeps no element alive. */
 import { type Pass, perPass } from "../../dom/pass.ts";
-import { leadOf, type Piece, piecesOf } from "../../structure/pieces.ts";
+import { type Piece, piecesOf } from "../../structure/pieces.ts";
 
 export interface ListIndex {
   /** For each text and each key, the places of the rows that have it. */
   rowsWith: Map<string, number[]>;
   /** All of each row's texts, and its key. */
   contents: string[][];
-  /** What names each row. */
-  leads: string[];
 }
 
 /** The row's `data-` ids, and where its first link leads. */
@@ -26,8 +24,7 @@ function indexOf(rows: { pieces: Piece[]; key: string }[]): ListIndex {
       if (!rowsWith.has(text)) rowsWith.set(text, []);
       rowsWith.get(text)?.push(place);
     }
-  const leads = rows.map(({ pieces }) => leadOf(pieces.filter(({ kind }) => kind !== "value"))?.text ?? "");
-  return { rowsWith, contents, leads };
+  return { rowsWith, contents };
 }
 
 export const indexOfList = perPass(

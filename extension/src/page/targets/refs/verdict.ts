@@ -72,11 +72,13 @@ export function changeOf(was: Memory, now: Surroundings, pass: Pass, own?: OwnAc
   return change ?? (mayBeSwapped(was, now) ? { isAmongTwins: true } : undefined);
 }
 
-/** A list that reuses its elements may have put a twin in the row's place, unless rows were only added at its end. */
+/** A list that reuses its elements may have put a twin in the row's place. A form's blank rows are there to be filled. */
 function mayBeSwapped(was: Memory, now: Surroundings): boolean {
-  if (!was.list || !now.list || was.list === now.list) return false;
-  const isAsItWas = was.list.leads.every((lead, place) => lead === now.list?.leads[place]);
-  return !isAsItWas && (hasTwin(was.list, was.pieces, was.key) || hasTwin(now.list, now.pieces, now.key));
+  const [before, after] = [was.list?.contents, now.list?.contents];
+  if (!before || !after || before === after) return false;
+  if (!hasTwin(was.list, was.pieces, was.key) && !hasTwin(now.list, now.pieces, now.key)) return false;
+  const isOfForm = now.row?.querySelector("textarea,input:not([type=checkbox],[type=radio])");
+  return isOfForm ? after.length < before.length : before.join("\n") !== after.join("\n");
 }
 
 function titleChange(was: Memory, now: Surroundings, seconds: number, own?: OwnAction): Change | undefined {

@@ -1,0 +1,145 @@
+import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
+import { expect, testInPage as test } from "../harness/test.ts";
+
+const withoutRefs = (text) => text.replace(/@e\d+/g, "@");
+const newsOf = async (action) => withoutRefs((await action).snapshot_delta.text);
+const DELTA = { page_update: "delta" };
+
+const CREW = `<style>.shade{position:fixed;inset:0;background:#0008}.sheet{margin:99px auto;width:240px;background:#fff}
+  .menu{position:absolute;background:#fff;box-shadow:0 1px 4px #000}.menu div{cursor:pointer}</style><div id="root"></div><script>
+  const state = { crew: ["Ada", "Bo", "Cy"] };
+  const set = (change) => {
+    const { crew, asked, menu } = Object.assign(state, change);
+    root.innerHTML = "<h1>Crew</h1>" + crew.map((name) => \`<div class="r"><b>\${name}</b> <button onclick="set({ asked: '\${name}' })">Drop</button>
+      <button onclick="set({ menu: '\${name}' })">More</button>\${menu === name ? '<div class="menu"><div>Call</div><div>Write</div></div>' : ""}</div>\`).join("") +
+      (asked ? \`<div class="shade"><div class="sheet"><p>Drop \${asked}?</p><button onclick="record('\${asked}'); set({ asked: 0, crew: state.crew.filter((name) => name !== '\${asked}') })">Drop</button></div></div>\` : "");
+  };
+  set();
+</script>`;
+
+test("prints a dialog without ARIA alone, and after it only what has changed behind it", async ({ open, site }) => {
+  const page = await open(CREW);
+  const dropCy = await page.ref('"Cy"');
+  expect(await newsOf(page.click({ text: "Drop", has_text: "Bo" }, DELTA))).toBe(
+    '+ @ dialog\n   "Drop Bo?"\n   @ button "Drop"',
+  );
+  expect(withoutRefs(await page.text())).toBe(
+    '@ dialog\n "Drop Bo?"\n @ button "Drop"\n(the rest of the page is behind this)',
+  );
+  expect(await newsOf(page.click("text=Drop", DELTA))).toBe('- @ dialog\n- row "Bo"');
+  expect(await newsOf(page.click(dropCy, DELTA))).toContain('"Drop Cy?"');
+  expect(site.records).toEqual(["Bo"]);
+});
+
+test("prints a menu without ARIA under a ref of its own", async ({ open }) => {
+  const page = await open(CREW);
+  const { text } = (await page.click({ text: "More", has_text: "Ada" }, DELTA)).snapshot_delta;
+  expect(withoutRefs(text)).toBe('+ @ popup\n   @ clickable "Call"\n   @ clickable "Write"');
+  expect(await page.text({ within: /@e\d+/.exec(text)[0] })).toContain("Write");
+});
+
+test("prints a new screen without the lines that stay, and names a screen that comes back by its ends", async ({
+  open,
+}) => {
+  const page =
+    await open(`<nav>${["Boats", "Crew", "Tides", "Log"].map((name) => `<button onclick="show('${name}')">${name}</button>`).join("")}</nav>
+    <main id="view"></main><script>
+    const show = (name) => { view.innerHTML = \`<h1>\${name}</h1>\` + [..."abcdefgh"].map((letter) => \`<p>\${name} entry \${letter}</p>\`).join(""); };
+    show("Boats");</script>`);
+  const crew = (await page.click("text=Crew", DELTA)).snapshot_delta;
+  expect(crew.status).toBe("full_required");
+  expect(crew.text).toMatch(/^… 6 lines unchanged\n heading 1 "Crew"\n( "Crew entry .",?\n?){8}$/);
+  expect(await newsOf(page.click("text=Boats", DELTA))).toMatch(
+    /^… \d+ lines unchanged\n heading 1 "Boats"\n … 7 lines as shown earlier\n "Boats entry h"$/,
+  );
+});
+
+test.for([
+  ["snapshot --within", (page) => page.snapshot({ within: "ul" })],
+  ["find", (page) => page.find("Buoy")],
+])("does not print again what %s has shown", async ([, look], { open }) => {
+  const page = await open(
+    `<ul id="list"><li><b>Anchor</b> <button>Use</button></ul><button id="go" onclick="note.textContent = 'Sailing'">Go</button><p id="note"></p>`,
+  );
+  await page.js(`list.insertAdjacentHTML("beforeend", "<li><b>Buoy</b> <button>Use</button>")`);
+  await look(page);
+  expect(await newsOf(page.click("#go", DELTA))).toBe('+ "Sailing"');
+});
+
+const mailbox = (
+  count,
+) => `<style>.m{display:flex;gap:9px;height:40px;cursor:pointer}.m .tools{display:none}.m:hover .tools{display:block}</style>
+  <h1>Inbox</h1><div>${Array.from(
+    { length: count },
+    (
+      _,
+      n,
+    ) => `<div class="m"><input type="checkbox"><span>Sender ${n}</span><span>Subject ${n} of the harbour news</span>
+    <span class="tools">${["Archive", "Delete"].map((verb) => `<button title="${verb}" onclick="record('${verb} ${n}'); this.closest('.m').remove()">·</button>`.replace(">·<", "><svg width=9 height=9></svg><")).join("")}</span></div>`,
+  ).join("")}</div>
+  <h2>Storage</h2><p id="end">${"Most of it is free. ".repeat(300)}</p>`;
+
+test.for([120, 3000])(
+  "shows the screen of a list of %i rows, with their controls named once and a map of the rest",
+  async (count, { open, site }) => {
+    const page = await open("<p>");
+    const { snapshot_text: text } = await page.navigate(site.add("/inbox", mailbox(count)), { view: "screen" });
+    const shown = text.match(/^@e\d+ row "Sender \d+" "Subject \d+ of the harbour news"$/gm).length;
+    expect(text).toContain('\n(each row also has checkbox, button "Archive", button "Delete": use --within ROW)\n');
+    expect(text).toMatch(new RegExp(`… ${count - shown} more rows`));
+    expect(text).toMatch(/"Storage"[\s\S]*`snapshot --rest`/);
+    expect(countTokens(text)).toBeLessThan(1500);
+
+    const [, row] = /(@e\d+) row "Sender 3"/.exec(text);
+    expect(await newsOf(page.check(row, DELTA))).toBe(
+      '~ @ row "Sender 3 Subject 3 of the harbour news" @ checkbox checked',
+    );
+    expect(await newsOf(page.click({ role: "button", name: "Delete", within: row }, DELTA))).toMatch(
+      /^- @ row "Sender 3 [^\n]*(\n {2}@ row "Sender \d+"[^\n]*)?$/,
+    );
+    expect(site.records).toEqual(["Delete 3"]);
+
+    const scrolled = await newsOf(page.scroll({ pages: 3, ...DELTA }));
+    expect(scrolled).toMatch(/"Sender 60"/);
+    expect(scrolled).not.toMatch(/"Sender 1"|^- /m);
+    const rest = await page.text({ rest: true, max_tokens: 0 });
+    expect(rest).toContain(`"Sender ${count - 1}"`);
+    expect(rest).not.toMatch(/"Sender (?:2|60)"/);
+  },
+);
+
+test("shows on a large page what an action changes far from the screen, and what floats out of a far part", async ({
+  open,
+}) => {
+  const page = await open("<p>");
+  await page.js(
+    `document.body.innerHTML = ${JSON.stringify(`<button id="go" onclick="end.textContent = 'Counted'; bar.hidden = false">Count</button>${mailbox(800)}<div><div><p id="bar" hidden style="position:fixed;top:0;right:0">Undo</p></div></div>`)}`,
+  );
+  await page.snapshot({ screen: true });
+  expect(await newsOf(page.click("#go", DELTA))).toBe('+ "Counted"\n+ "Undo"');
+});
+
+test("keeps every ref of a list in a snapshot, where repeated icons are named once", async ({ open, site }) => {
+  const page = await open(mailbox(8));
+  const text = await page.text();
+  expect(text).toContain('(the refs that end each row are its checkbox, button "Archive", button "Delete")');
+  await page.click(/"Sender 5".* (@e\d+) @e\d+$/m.exec(text)[1]);
+  expect(site.records).toEqual(["Archive 5"]);
+});
+
+test("prints what is new by default on the command line, and nothing of it on the wire", async ({
+  open,
+  browser,
+  site,
+}) => {
+  const page = await open(
+    `<input aria-label="Boat"><button onclick="said.textContent += 'Ahoy'">Hail</button><p id="said"></p>`,
+  );
+  const run = async (...words) => withoutRefs((await browser.cli([...words, "-s", page.id])).stdout);
+  expect(await run("fill", "label=Boat", "Tern")).toBe('ok @ textbox "Boat" ="Tern"\n');
+  expect(await run("click", "text=Hail")).toBe('ok @ button "Hail"\n+ "Ahoy"\n');
+  expect((await page.click("text=Hail")).snapshot_delta).toBeUndefined();
+  const url = site.add("/next", "<h1>Next</h1>");
+  expect(await run("navigate", url)).toBe(`${url}\nheading 1 "Next"\n`);
+  expect((await page.navigate(url)).snapshot_text).toBeUndefined();
+});
