@@ -137,12 +137,12 @@ test("does not take a record that moved up into the clicked node for a rename", 
   expect(site.records).toEqual(["Remove Ann"]);
 });
 
-test("holds the click back when the row changes between the checks and the press", async ({ open, site }) => {
+test("follows its record when the rows change between the checks and the press", async ({ open, site }) => {
   const page = await open(
     `${recycling(LISTS["list items"], ["Ann", "Bob"])}<script>list.onpointermove = () => show(["Bob", "Carol"])</script>`,
   );
-  expect((await failure(page.click(await deleteRef(page, "Bob")))).code).toBe("stale_ref");
-  expect(site.records).toEqual([]);
+  await page.click(await deleteRef(page, "Bob"));
+  expect(site.records).toEqual(["Bob"]);
 });
 
 test("holds the click back when the row changes under the press", async ({ open, site }) => {
@@ -241,7 +241,6 @@ test("follows a disabled button to the enabled one in its place, unless that is 
   const [disabled, enable] = ["<span><button disabled>Save</button></span>", `draw("<button>Save</button>")`];
   await page.click(await refAfter(disabled, enable));
   for (const [before, after] of [
-    ["<button>Save</button>", enable],
     [disabled, `draw("<button>Save</button><button>Save</button>")`],
     [disabled, `${enable}; document.querySelector("h2").textContent = "Tags of model B"`],
   ])

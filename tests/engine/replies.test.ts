@@ -50,7 +50,7 @@ test("prints a new screen without the lines that stay, and names a screen that c
   expect(crew.status).toBe("full_required");
   expect(crew.text).toMatch(/^… 6 lines unchanged\n heading 1 "Crew"\n( "Crew entry .",?\n?){8}$/);
   expect(await newsOf(page.click("text=Boats", DELTA))).toMatch(
-    /^… \d+ lines unchanged\n heading 1 "Boats"\n … 7 lines as shown earlier\n "Boats entry h"$/,
+    /^… \d+ lines unchanged\n … 8 lines as shown earlier, from heading 1 "Boats"\n "Boats entry h"$/,
   );
 });
 
@@ -84,27 +84,27 @@ test.for([120, 3000])(
   async (count, { open, site }) => {
     const page = await open("<p>");
     const { snapshot_text: text } = await page.navigate(site.add("/inbox", mailbox(count)), { view: "screen" });
-    const shown = text.match(/^@e\d+ row "Sender \d+" "Subject \d+ of the harbour news"$/gm).length;
+    const shown = text.match(/^@e\d+ row "Sender \d+ \| Subject \d+ of the harbour news"$/gm).length;
     expect(text).toContain('\n(each row also has checkbox, button "Archive", button "Delete": use --within ROW)\n');
     expect(text).toMatch(new RegExp(`… ${count - shown} more rows`));
     expect(text).toMatch(/"Storage"[\s\S]*`snapshot --rest`/);
     expect(countTokens(text)).toBeLessThan(1500);
 
-    const [, row] = /(@e\d+) row "Sender 3"/.exec(text);
+    const [, row] = /(@e\d+) row "Sender 3 /.exec(text);
     expect(await newsOf(page.check(row, DELTA))).toBe(
       '~ @ row "Sender 3 Subject 3 of the harbour news" @ checkbox checked',
     );
     expect(await newsOf(page.click({ role: "button", name: "Delete", within: row }, DELTA))).toMatch(
-      /^- @ row "Sender 3 [^\n]*(\n {2}@ row "Sender \d+"[^\n]*)?$/,
+      /^- @ row "Sender 3 [^\n]*(\n {2}@ row "Sender \d+ [^\n]*)?$/,
     );
     expect(site.records).toEqual(["Delete 3"]);
 
     const scrolled = await newsOf(page.scroll({ pages: 3, ...DELTA }));
-    expect(scrolled).toMatch(/"Sender 60"/);
-    expect(scrolled).not.toMatch(/"Sender 1"|^- /m);
+    expect(scrolled).toMatch(/"Sender 60 /);
+    expect(scrolled).not.toMatch(/"Sender 1 |^- /m);
     const rest = await page.text({ rest: true, max_tokens: 0 });
-    expect(rest).toContain(`"Sender ${count - 1}"`);
-    expect(rest).not.toMatch(/"Sender (?:2|60)"/);
+    expect(rest).toContain(`"Sender ${count - 1} `);
+    expect(rest).not.toMatch(/"Sender (?:2|60) /);
   },
 );
 

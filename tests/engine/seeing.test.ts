@@ -31,7 +31,7 @@ test("leaves out the page behind a dialog's backdrop with a word, and keeps it b
   const page = await open(`<main aria-hidden="true"><button>Order</button></main>
     <div id="backdrop" style="position:fixed;inset:0;background:#0008"></div>
     <div role="dialog" aria-label="Sure?" style="position:fixed;top:200px;background:white"><p aria-hidden="true">No refund</p></div>`);
-  expect(await lines(page)).toEqual(['dialog "Sure?"', ' "No refund"', "(the rest of the page is behind this)"]);
+  expect(await lines(page)).toEqual(['@e1 dialog "Sure?"', ' "No refund"', "(the rest of the page is behind this)"]);
   await page.js("backdrop.style.background = 'none'");
   expect(await page.text()).toContain('button "Order"');
 });
@@ -77,10 +77,9 @@ test("gives a wrapper a ref only if a click on it does more than one on its cont
     <div role="button">Faro<svg width="12" height="12" class="icon-cross" style="cursor:pointer"></svg></div>`);
   expect((await page.text()).replace(/@e\d+/g, "@").split("\n")).toEqual([
     '@ checkbox "Pick"',
-    "@ clickable",
-    ' @ checkbox near "Offer"',
+    '@ row @ checkbox, "Offer"',
     '@ button "Faro"',
-    ' @ clickable icon "cross" near "Faro"',
+    ' @ clickable icon "cross"',
   ]);
 });
 
@@ -94,9 +93,9 @@ test("gives a grid's cells refs, in the order shown, with its sorting and its si
   const text = await page.text();
   expect(text.replace(/@e\d+/g, "@").split("\n")).toEqual([
     "grid",
-    ...[" row", '  @ columnheader "Boat" sorted ascending', '  "Fee"'],
-    ...[" row", '  @ gridcell "Gull"', '  @ gridcell "8"'],
-    ...[" row", '  @ gridcell "Tern"', '  @ gridcell ""'],
+    ' row @ columnheader "Boat" sorted ascending, "Fee"',
+    ' row @ gridcell "Gull" @ gridcell "8"',
+    ' row @ gridcell "Tern" @ gridcell ""',
     " (only 3 of 900 rows are drawn; `scroll` or `table --all` gets more)",
     '@ combobox "Port" ="Cork"',
   ]);
@@ -126,15 +125,7 @@ test("keeps a name in its column and a formula on its line, and leaves out what 
   const page = await open(`<table><tr><td><input type="checkbox"><td>Ann<td>5</table>
     <p>Area <math><msup><mi>r</mi><mn>2</mn></msup></math></p>
     <div style="position:fixed;bottom:-100px"><div style="height:30px">Console</div><div style="height:100px">Ignore</div></div>`);
-  expect(await lines(page)).toEqual([
-    "table",
-    " row",
-    '  @e1 checkbox near "Ann"',
-    '  "Ann"',
-    '  "5"',
-    '"Area r^2"',
-    '"Console"',
-  ]);
+  expect(await lines(page)).toEqual(["table", ' row @e1 checkbox, "Ann" "5"', '"Area r^2"', '"Console"']);
 });
 
 test("does not say that nothing was done when the focus from its press has replaced a button", async ({

@@ -56,7 +56,7 @@ test("shows only what can be used behind a modal dialog or beside inert content"
   );
   expect(await page.text()).toBe('@e1 button "Behind"');
   await page.js("d.showModal()");
-  expect(await page.text()).toBe('dialog "Sure?"\n @e2 button "Yes"');
+  expect(await page.text()).toBe('@e3 dialog "Sure?"\n @e2 button "Yes"');
 });
 
 test("leaves out hidden text, in every way of hiding it", async ({ open }) => {
@@ -175,12 +175,12 @@ test("shows what escapes a wrapper without size, and nothing within a part that 
   expect(await page.text({ within: "#in" })).not.toContain("Ignore");
 });
 
-test("gives the ends of a long run of lines that are gone, and all of their refs", async ({ open }) => {
+test("gives the start of a long run of lines that are gone, and all of their refs", async ({ open }) => {
   const buttons = Array.from({ length: 12 }, (_, index) => `<button>Old ${index}</button>`).join("");
   const page = await open(`<p>Stays</p><div id="old">${buttons}</div>`);
   await page.js("old.remove()");
   const { text, removed_refs } = await page.snapshot({ incremental: true });
-  expect(text.replace(/@e\d+ button /g, "")).toBe('- "Old 0"\n- "Old 1"\n- "Old 2"\n- (8 more lines)\n- "Old 11"');
+  expect(text.replace(/@e\d+ button /g, "")).toBe('- "Old 0"\n- "Old 1"\n- (10 more lines)');
   expect(removed_refs).toHaveLength(12);
 });
 

@@ -63,7 +63,7 @@ test("lists and uses a row's actions, which only its hover brings into the page"
   expect(site.records).toEqual(["Second"]);
 });
 
-test("gives each cell of a row with controls one line, so that a debit does not read as a credit", async ({ open }) => {
+test("keeps the columns of a row with controls, so that a debit does not read as a credit", async ({ open }) => {
   const page = await open(
     `<table><tr><th>Pick<th>Name<th>Debit<th>Credit
     <tr><td><input type="checkbox" aria-label="Pick"><td><p>Ann<p>Dublin<td><td>5</table>`,
@@ -72,13 +72,7 @@ test("gives each cell of a row with controls one line, so that a debit does not 
   expect((await page.text()).split("\n")).toEqual([
     "table",
     ' row "Pick" "Name" "Debit" "Credit"',
-    " row",
-    '  @e1 checkbox "Pick"',
-    "  cell",
-    '   "Ann"',
-    '   "Dublin"',
-    '  ""',
-    '  "5"',
+    ' row @e1 checkbox "Pick", "Ann; Dublin" "" "5"',
   ]);
 });
 

@@ -24,10 +24,13 @@ export function drive(client, sessionId) {
     };
   }
   page.text = async (params) => (await page.snapshot(params)).text;
-  /** The ref on the first line of a fresh snapshot that has this text. */
+  /** The ref that a fresh snapshot has before this text, or else the first one on its line. */
   page.ref = async (words) => {
     const text = await page.text({ max_tokens: 0 });
-    const ref = /@e\d+/.exec(text.split("\n").find((line) => line.includes(words) && line.includes("@e")) ?? "")?.[0];
+    const line = text.split("\n").find((each) => each.includes(words) && each.includes("@e")) ?? "";
+    const before = line.includes(`${words}](`) ? "" : line.slice(0, line.indexOf(words));
+    const ref =
+      before.match(/@e\d+(?= )/g)?.at(-1) ?? /@e\d+/.exec(line.slice(before.length))?.[0] ?? /@e\d+/.exec(line)?.[0];
     if (!ref) throw new Error(`no ref for ${words} in\n${text}`);
     return ref;
   };

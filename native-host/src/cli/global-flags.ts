@@ -1,7 +1,7 @@
 /** The flags that every command takes, anywhere on the line. */
 export const GLOBAL_FLAGS: Record<string, string> = {
   "--json": "Print the result or the error as JSON, on stdout.",
-  "--quiet": "Print errors only.",
+  "-q, --quiet": "Print errors only. The next reply shows what has changed meanwhile.",
   "-v, --verbose": "Also print an error's code and data.",
   "--timing": "Add how long each phase took, in microseconds.",
   "--run-id <id>": "Tag the request in the operation log.",

@@ -62,7 +62,7 @@ function addCommand(program: Command, row: CommandRow, argv: string[], terminal:
   if (![command.name(), ...row.aliases].some((word) => argv.includes(word))) return;
   const readParams = declareFields(command, row);
   command.action(async () => {
-    const params = { ...(!terminal.flags.quiet && agentDefaults(row)), ...withEnvironment(row, readParams()) };
+    const params = { ...agentDefaults(row, terminal.flags.quiet), ...withEnvironment(row, readParams()) };
     if ((row.scope === "page" || row.scope === "session") && params.session_id === undefined) {
       throw new TabreinError(
         "invalid_params",
@@ -76,8 +76,13 @@ function addCommand(program: Command, row: CommandRow, argv: string[], terminal:
   });
 }
 
-/** The command line prints what is new on the page, which the wire does only when asked. */
-function agentDefaults({ flags }: CommandRow): Params {
+/**
+ * The command line prints what is new on the page, which the wire does only when asked. A quiet command must not ask,
+ * since the next reply would take the page for known.
+ */
+function agentDefaults({ flags }: CommandRow, isQuiet: boolean = false): Params {
+  if (isQuiet)
+    return flags.some(({ param, isAgentDefault }) => isAgentDefault && param === "view") ? { view: "none" } : {};
   return Object.fromEntries(flags.filter((field) => field.isAgentDefault).map((field) => [field.param, field.default]));
 }
 

@@ -65,9 +65,7 @@ function isPopupOf(element: Element, inner: OutlineNode[], pass: Pass): boolean 
   const isUsable = (node: OutlineNode): boolean => node.line.includes("@e") || node.children.some(isUsable);
   const count = inner.length + (inner[0]?.children.length ?? 0);
   const isToast = positionOf(element, pass) === "fixed" && inner.some(({ kind }) => kind === "text") && count <= 4;
-  return (
-    count > 1 && floats(element, pass) && !inner.some(({ isLayer }) => isLayer) && inner.some(isUsable) && !isToast
-  );
+  return floats(element, pass) && !inner.some(({ isLayer }) => isLayer) && inner.some(isUsable) && !isToast;
 }
 
 /** Adds a note on what is not drawn. */

@@ -19,6 +19,8 @@ const MAX_GONE_LENGTH = 60;
 export interface News {
   /** The lines that are new or have changed, each with the one that it was. */
   changed: Map<Line, Line | undefined>;
+  /** New lines that stand for an old one, whose refs they have not inherited. */
+  renewed: Map<Line, Line>;
   /** Lines that are as they were, in another place. */
   moved: Set<Line>;
   /** Lines that are as they were, have not been shown, and have come onto the screen. */
@@ -33,7 +35,7 @@ const textOf = ({ node }: Line): string => node.line;
 export function newsOf(before: Line[], now: Line[]): News | undefined {
   const parts = diffArrays(before.map(textOf), now.map(textOf), { maxEditLength: MAX_EDITS });
   if (!parts) return undefined;
-  const news: News = { changed: new Map(), moved: new Set(), arrived: new Set(), gone: new Map() };
+  const news: News = { changed: new Map(), renewed: new Map(), moved: new Set(), arrived: new Set(), gone: new Map() };
   const removed = new Map<Line, Line | undefined>();
   let [from, to] = [0, 0];
   for (const { count, added, removed: isRemoved } of parts)
@@ -55,13 +57,24 @@ export function newsOf(before: Line[], now: Line[]): News | undefined {
     news.changed.set(line, was.isShown ? was : undefined);
     if (was.isShown && textOf(was) === textOf(line)) news.moved.add(line);
   }
+  // A row that was drawn anew with other texts is known by its first, and a line that only has new refs needs no farewell.
+  const likenessOf = ({ node }: Line): string =>
+    node.row?.parts.find((part) => !isControlPart(part))?.node.line ?? node.line.replace(/@e\d+| highlighted/g, "");
+  const alike = Map.groupBy(removed.keys(), likenessOf);
+  for (const [line, paired] of news.changed) {
+    const candidates = paired || !/"/.test(textOf(line)) ? undefined : alike.get(likenessOf(line));
+    const was = candidates?.length === 1 ? candidates.pop() : undefined;
+    if (!was?.isShown || (was.node.row && removed.get(was) !== line)) continue;
+    removed.delete(was);
+    news.renewed.set(line, was);
+  }
   for (const [was, next] of removed)
     if (was.isShown && !was.isPassing) news.gone.set(next, [...(news.gone.get(next) ?? []), was]);
   return news;
 }
 
 /** Whether most of the screen is new. What opens over the page does not count. */
-export function isAnotherScreen({ changed, gone }: News, before: Line[], now: Line[]): boolean {
+export function isAnotherScreen({ changed, renewed, gone }: News, before: Line[], now: Line[]): boolean {
   const isOfPage = (line: Line): boolean =>
     line.isOnScreen &&
     !line.node.isLayer &&
@@ -69,7 +82,7 @@ export function isAnotherScreen({ changed, gone }: News, before: Line[], now: Li
   const lengthOf = (lines: Iterable<Line>): number =>
     [...lines].filter(isOfPage).reduce((sum, line) => sum + textOf(line).length, 0);
   const added = [...changed].flatMap(([line, was]) => (was ? [] : line));
-  const removed = [...gone.values()]
+  const removed = [...gone.values(), ...renewed.values()]
     .flat()
     .filter((line) => !ancestorOf(line, ({ node }) => node.isLayer === true) || before[0]?.node.isLayer);
   const isMany = (lines: Line[]): boolean => lines.filter(isOfPage).length >= MIN_SCREEN_LINES;

@@ -56,7 +56,9 @@ export function outline(root: Element | undefined, options: OutlineOptions, pass
   return {
     ...answerOf(printed, lines),
     isChanges: news !== undefined && !comparison?.isAnotherScreen,
-    removedRefs: refsIn([...(news?.gone.values() ?? [])].flat()).filter((ref) => !kept.has(ref)),
+    removedRefs: refsIn(news ? [...news.gone.values(), ...news.renewed.values()].flat() : []).filter(
+      (ref) => !kept.has(ref),
+    ),
   };
 }
 

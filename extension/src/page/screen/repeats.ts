@@ -83,7 +83,12 @@ export function printedLines(lines: Line[], detail: Detail | undefined, pass: Pa
       const { head = "", parts = [] } = line.node.row ?? {};
       const own = parts.filter((part) => !named.includes(nameOfPart(part)));
       const needsRef = named.length > 0 && detail === "look" && !head.startsWith("@");
-      const text = rowLine(needsRef ? `${refs.refresh(line.node.element, pass)} ${head}` : head, own, textOf);
+      const text = rowLine(
+        needsRef ? `${refs.refresh(line.node.element, pass)} ${head}` : head,
+        own,
+        textOf,
+        detail === "look",
+      );
       const refOf = (name: string): string | undefined =>
         parts.find((part) => nameOfPart(part) === name)?.node.line.split(" ")[0];
       const ending = detail === "snapshot" ? named.map((name) => ` ${refOf(name)}`).join("") : "";

@@ -8,7 +8,7 @@ import { ancestorOf, type Line, refsIn } from "./reading.ts";
 import { type Detail, type Printed, printedLines } from "./repeats.ts";
 
 /** Fewer lines than this are printed again, since a note on them would be no shorter. */
-const MIN_FOLDED = 3;
+const MIN_FOLDED = { unchanged: 3, earlier: 6 };
 
 const HOW_TO_GET_MORE = "; `snapshot --rest` shows what is left out";
 
@@ -57,21 +57,24 @@ function runsOf<Kind>(lines: Line[], kindOf: (line: Line) => Kind): { kind: Kind
 }
 
 /** The lines that pass the test, and that are enough of them in a row to be folded. */
-function foldable(lines: Line[], test: (line: Line) => boolean): Line[] {
-  return runsOf(lines, test).flatMap((run) => (run.kind && run.lines.length >= MIN_FOLDED ? run.lines : []));
+function foldable(lines: Line[], least: number, test: (line: Line) => boolean): Line[] {
+  return runsOf(lines, test).flatMap((run) => (run.kind && run.lines.length >= least ? run.lines : []));
 }
 
-/** The inner lines of a stretch that an earlier screen had too. Its first and last are printed, and so name it. */
+/** The inner lines of a stretch that an earlier screen had too. */
 function shownEarlier(lines: Line[], test: (line: Line) => boolean): Set<Line> {
   const between = new Set(
     lines.filter((line, at) => test(line) && shown.wasShownBetween(lines[at - 1], line, lines[at + 1])),
   );
-  return new Set(foldable(lines, (line) => between.has(line)));
+  return new Set(foldable(lines, MIN_FOLDED.earlier, (line) => between.has(line)));
 }
 
 function foldEarlier(lines: Line[], indent: string, reply: Reply): void {
   for (const line of lines) line.isShown = true;
-  reply.texts.push(`${indent}… ${plural(lines.length, "line")} as shown earlier`);
+  const first = lines.find(({ node }) => /[@"]/.test(node.line));
+  reply.texts.push(
+    `${indent}… ${plural(lines.length, "line")} as shown earlier${first ? `, from ${shortForm(first)}` : ""}`,
+  );
 }
 
 /** Lines that are `settled` are only counted: the agent has them, or has been told that they are left out. */
@@ -89,7 +92,7 @@ export function screenOf(
         (!line.node.row || !line.isShown || shown.wasShownBetween(lines[at - 1], line, lines[at + 1])),
     ),
   );
-  const unchanged = new Set(foldable(lines, (line) => inOrder.has(line)));
+  const unchanged = new Set(foldable(lines, MIN_FOLDED.unchanged, (line) => inOrder.has(line)));
   const earlier = settled ? shownEarlier(lines, (line) => !unchanged.has(line)) : new Set<Line>();
   const wanted = lines.filter((line) => !unchanged.has(line) && !earlier.has(line) && !line.node.unread);
   const isKnownRow = (line: Line): boolean =>
@@ -116,7 +119,7 @@ export function screenOf(
 
 /** `+` marks a new line and what is below it, `~` one that has changed or moved, and `-` one that is gone. */
 export function changesOf(lines: Line[], news: News, { maxTokens, fillsUp, detail }: ReplyOptions, pass: Pass): Reply {
-  const { changed, moved, arrived, gone } = news;
+  const { changed, renewed, moved, arrived, gone } = news;
   const isNew = (line: Line): boolean => changed.has(line) && !changed.get(line);
   const earlier = shownEarlier(lines, isNew);
   const fresh = lines.filter((line) => (isNew(line) || arrived.has(line)) && !earlier.has(line));
@@ -133,8 +136,12 @@ export function changesOf(lines: Line[], news: News, { maxTokens, fillsUp, detai
     fillsUp,
   );
   const reply = new Reply();
+  const waiting: Line[] = [];
   const addGone = (next: Line | undefined): void => {
-    for (const text of goneLines(gone.get(next) ?? [])) reply.texts.push(`- ${text}`);
+    waiting.push(...(gone.get(next) ?? []));
+    // What is below a new line stays with it.
+    if (next?.parent && isNew(next.parent)) return;
+    for (const text of goneLines(waiting.splice(0))) reply.texts.push(`- ${text}`);
   };
   const indentOf = (line: Line): string => {
     const parent =
@@ -142,7 +149,7 @@ export function changesOf(lines: Line[], news: News, { maxTokens, fillsUp, detai
         ? line.parent
         : undefined;
     if (parent && isNew(line)) return " ".repeat(indentOf(parent).length + 1);
-    return changed.get(line) ? "~ " : changed.has(line) ? "+ " : "  ";
+    return changed.get(line) || renewed.has(line) ? "~ " : changed.has(line) ? "+ " : "  ";
   };
   for (const { kind: isEarlier, lines: run } of runsOf(lines, (line) => earlier.has(line)))
     for (const line of run) {

@@ -50,11 +50,15 @@ export function rowNode(element: Element, head: string, given: Part[], children:
   };
 }
 
-/** A cell with several parts is in braces, so that the columns line up. A comma keeps a text from reading as a name. */
+/**
+ * A cell with several parts is in braces, so that the columns line up. A comma keeps a text from reading as a name.
+ * With `joinsTexts`, texts that follow each other share their quotes, as in `"Ann | Oslo"`, which takes fewer tokens.
+ */
 export function rowLine(
   head: string,
   parts: Part[],
   lineOf: (node: OutlineNode) => string = ({ line }) => line,
+  joinsTexts: boolean = false,
 ): string {
   const words = parts.map((part, index) => {
     const [before, after] = [parts[index - 1], parts[index + 1]];
@@ -64,7 +68,13 @@ export function rowLine(
     const comma = !closes && after?.node.line.startsWith('"') && !part.node.line.startsWith('"') ? "," : "";
     return `${opens ? "{" : ""}${lineOf(part.node)}${closes ? "}" : comma}`;
   });
-  return [head, ...words].join(" ");
+  const isText = (word: string | undefined): boolean => joinsTexts && /^"[^|]+"$/.test(word ?? "");
+  const joined = words.map((word, index) =>
+    word
+      .slice(Number(isText(word) && isText(words[index - 1])))
+      .replace(/"$/, isText(word) && isText(words[index + 1]) ? " |" : '"'),
+  );
+  return [head, ...joined].join(" ");
 }
 
 export function fitsOnLine(parts: OutlineNode[]): boolean {
@@ -81,14 +91,22 @@ export function asOneLine(element: Element, head: string, inner: OutlineNode[], 
   const below = [...inner.filter(isBelow), ...innerRows.flatMap(({ children }) => children)];
   const nested = own.map((node) => partsOf(node.row ? { ...node, children: [] } : node));
   const parts = nested.flatMap((each) => each ?? []);
-  if (nested.includes(undefined) || parts.length < 2 || !fitsOnLine(parts)) return undefined;
+  if (
+    nested.includes(undefined) ||
+    parts.length < (head.startsWith("@") && parts[0]?.replaced ? 1 : 2) ||
+    !fitsOnLine(parts)
+  )
+    return undefined;
   const hasText = parts.some(({ kind, replaced }) => kind !== "control" || replaced);
   // Controls without any text are a toolbar or a menu, unless they stand for a record as a link to it does.
   if (!hasText && !head.startsWith("@") && !(parts[0]?.links && parts.some(({ links }) => !links))) return undefined;
   if (parts.every(({ kind }) => kind === "control") && parts.filter(({ replaced }) => replaced).length > 1)
     return undefined;
   const controlCount = parts.filter(({ kind }) => kind === "control").length;
-  const isTitle = controlCount === 0 && parts.some(({ kind }) => kind === "heading");
+  // A heading with its subtitle is no row, nor is a column of line numbers.
+  const isTitle =
+    controlCount === 0 &&
+    (parts.some(({ kind }) => kind === "heading") || parts.every(({ line }) => /^"\d+"$/.test(line)));
   if (!head.startsWith("@") && !isDeclaredRow(element) && (isTitle || controlCount > MAX_CONTROLS)) return undefined;
   if (below.length === 0 && boxOf(element, pass).height > MAX_ROW_HEIGHT) return undefined;
   return rowNode(

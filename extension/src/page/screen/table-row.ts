@@ -3,7 +3,7 @@ import { roleOf } from "../aria/roles.ts";
 import { displayOf, type Pass } from "../dom/pass.ts";
 import { childrenOf, closest } from "../dom/tree.ts";
 import { nodeOf, type OutlineNode } from "./node.ts";
-import { fitsOnLine, isControlPart, partsOf, rowNode } from "./row-line.ts";
+import { asOneLine, fitsOnLine, isControlPart, partsOf, rowNode } from "./row-line.ts";
 
 /** A row with more lines than this only lays the page out. */
 const MAX_TEXTS = 60;
@@ -34,6 +34,8 @@ export function rowNodes(row: Element, head: string, inner: OutlineNode[], pass:
         inner.filter(({ isLayer }) => isLayer),
       ),
     ];
+  const line = cells ? undefined : asOneLine(row, head, inner, pass);
+  if (line) return [line];
   const lines = cells && cells.length > 1 ? [...cells.map(cellNode), ...inner.filter(({ isLayer }) => isLayer)] : inner;
   return lines.length > 1 || head.startsWith("@") ? [nodeOf("structure", row, head, lines)] : lines;
 }
@@ -50,7 +52,7 @@ function partsOfCell({ element, nodes }: Cell): OutlineNode[] | undefined {
     else {
       const links = [...(last.links ?? []), ...(node.links ?? [])];
       const joined = {
-        line: `${last.line.slice(0, -1)} | ${text}"`,
+        line: `${last.line.slice(0, -1)}; ${text}"`,
         words: `${last.words} ${node.words}`,
         short: undefined,
       };

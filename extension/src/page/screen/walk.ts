@@ -422,7 +422,8 @@ class Walk {
     const isWordless = isPlain && !hasWords(name);
     const kind = isDraggable ? "draggable" : "clickable";
     const details = looksOf(element, pass);
-    const hasAllText = (isPlain && name.includes(text)) || element.localName === "img";
+    const hasAllText =
+      (isPlain && (name.includes(text) || (name !== "" && !hasWords(text)))) || element.localName === "img";
     const head = `${ref} ${kind === "clickable" && isRow(element, pass) ? "row" : kind}${details}`.trimStart();
     const row = !name && !hasAllText && asOneLine(element, head, inner, pass);
     const icon = isWordless ? iconName(element, pass) : undefined;

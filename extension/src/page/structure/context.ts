@@ -11,11 +11,12 @@ import { isVisibleToUser } from "../dom/visibility.ts";
 import { flatRowOf } from "./flat-rows.ts";
 import { labelOf } from "./labels.ts";
 import { isBefore, leadOf, legibleOf, type Piece, piecesOf } from "./pieces.ts";
-import { headingAbove, isBoundary, isDeclaredRow, peersOf, rowsAround } from "./rows.ts";
+import { headingAbove, isBoundary, isDeclaredRow, isRow, peersOf, rowsAround } from "./rows.ts";
 
 const MAX_ROWS = 4;
 const MAX_CARD_HEIGHT = 600;
 const MAX_CARD_CONTROLS = 3;
+const MAX_CELL_HEIGHT = 100;
 const MAX_BOX_DEPTH = 3;
 const MAX_BOX_ELEMENTS = 40;
 
@@ -47,11 +48,19 @@ export function boxAround(
   let box = given ?? parentOf(element);
   for (let depth = 0; box && box !== document.body && depth < MAX_BOX_DEPTH; depth++) {
     if (box !== given && (box.getElementsByTagName("*")[MAX_BOX_ELEMENTS] || box.querySelector("article"))) break;
-    const before = piecesOf(box, pass).filter((piece) => !/button|value/.test(piece.kind) && isBefore(piece, element));
+    const before = piecesOf(box, pass).filter(
+      (piece) => !/button|value/.test(piece.kind) && isBefore(piece, element) && !isInPeerOf(element, piece, pass),
+    );
     if (before.length > 0) return { box, before };
     box = isBoundary(box) ? null : parentOf(box);
   }
   return undefined;
+}
+
+/** The other entries of a menu say nothing of this one. */
+function isInPeerOf(element: Element, piece: Piece, pass: Pass): boolean {
+  const other = closest(piece.element, (outer) => contains(outer, element) || isClickable(outer, pass));
+  return other !== undefined && !contains(other, element) && peersOf(other, pass).length > 1;
 }
 
 /** The container by which a person would say where the element is: its row, dialog, labelled group or section. */
@@ -69,12 +78,21 @@ export const contextOf = perPass((element: Element, pass): string => {
     // The panes of an app are alike too, and are no rows of a list.
     if (section && row !== section && contains(row, section) && !isDeclaredRow(row)) break;
     if (!isDeclaredRow(row) && boxOf(row, pass).height > MAX_CARD_HEIGHT) break;
+    if (isCell(row, pass)) continue;
     if (isItem && named && !(isDeclaredRow(row) && contains(row, named))) continue;
     const label = normalizeText(row.getAttribute("aria-label") ?? "") || rowLabel(element, row, ownName, pass);
     if (label) return maskText(label);
   }
   return contextOutsideRows(element, ownName, named, pass);
 });
+
+/** The boxes that stand side by side in a row are alike too, and are no rows themselves. */
+function isCell(box: Element, pass: Pass): boolean {
+  const [parent, other] = [parentOf(box), peersOf(box, pass).find((peer) => peer !== box)];
+  if (isDeclaredRow(box) || !parent || !other || !isRow(parent, pass)) return false;
+  const [own, beside] = [boxOf(box, pass), boxOf(other, pass)];
+  return boxOf(parent, pass).height < MAX_CELL_HEIGHT && own.top < beside.bottom && beside.top < own.bottom;
+}
 
 function namedPartAround(element: Element, pass: Pass): Element | undefined {
   const parent = parentOf(element);

@@ -1,13 +1,18 @@
 /** State that a page only paints. It is found by comparing a control or a row with its peers. */
+
 import { isDisabled } from "../aria/states.ts";
 import { type Pass, perPass, styleOf } from "../dom/pass.ts";
 import { matches, parentOf } from "../dom/tree.ts";
 import { isVisibleToUser } from "../dom/visibility.ts";
 import { CHOSEN_CLASS, drawnToggleState } from "./drawn-toggle.ts";
+import { hasWords, labelOf } from "./labels.ts";
 import { leadOf, piecesOf } from "./pieces.ts";
 import { peersOf } from "./rows.ts";
 
 const DECLARES_CHOICE = "input,select,textarea,[aria-checked],[aria-selected],[aria-pressed],[aria-current]";
+
+/** A button that is painted for what it does, and not for being chosen. */
+const VARIANT_CLASS = /primary|danger|destructive|submit/i;
 
 /** The words for how a control or a row looks, where that differs from what it declares. */
 export function drawnStates(element: Element, pass: Pass): string[] {
@@ -45,7 +50,8 @@ const marksOf = perPass((item: Element): string =>
       (face) =>
         `${face.getAttribute("class") ?? ""} ${face.getAttribute("data-state") ?? ""} ${face.getAttribute("style") ?? ""}`,
     )
-    .join(" "),
+    .join(" ")
+    .trim(),
 );
 
 const paintOf = perPass((item: Element, pass): string =>
@@ -72,7 +78,10 @@ const standingOut = perPass((peers: Element[], pass): Map<Element, string> => {
   });
   const differInWeight = new Set(samples.map(({ isBold }) => isBold)).size > 1;
   for (const { alike, sample, isBold } of samples) {
-    const others = samples.filter((other) => other.isBold === isBold && other.sample !== sample);
+    const others = samples.filter(
+      (other) =>
+        other.isBold === isBold && other.sample !== sample && facesOf(other.sample).length === facesOf(sample).length,
+    );
     const word = [isBold && differInWeight && "bold", isHighlighted(alike, sample, others, pass) && "highlighted"]
       .filter(Boolean)
       .join(" ");
@@ -111,6 +120,7 @@ function isHighlighted(
   // Without a hint, the pointer's own effect counts only where all others have the same markup.
   if (plain.length < others.length || (matches(sample, ":hover") && others.length > 1) || looksDisabled(sample, pass))
     return false;
+  if (VARIANT_CLASS.test(marks) || (matches(sample, ":hover") && !hasWords(labelOf(sample, pass)))) return false;
   const tokensOf = (item: Element): Set<string> => new Set(marksOf(item, pass).split(/\s+/));
   const [usual = [], second] = [...Map.groupBy(plain, (other) => paintOf(other.sample, pass)).values()]
     .map((group) => group.flatMap((other) => other.alike))

@@ -1,8 +1,9 @@
 /** What a control is called. Replies print these words, and targets match them. */
+
 import { isClickable } from "../aria/clickable.ts";
 import { iconName, ligatureOf } from "../aria/icons.ts";
 import { nameOf } from "../aria/name.ts";
-import { CONTROL_SELECTOR, roleOf } from "../aria/roles.ts";
+import { CONTROL_SELECTOR, isControl, roleOf } from "../aria/roles.ts";
 import { maskText } from "../aria/secrets.ts";
 import { isTextField } from "../aria/states.ts";
 import { type Pass, perPass } from "../dom/pass.ts";
@@ -46,6 +47,13 @@ export const labelOf = perPass((element: Element, pass): string => {
   if (name || isTextField(element) || !NAMED_BY_TEXT.test(roleOf(element))) return name;
   return withoutIcons(shownText(element, pass).slice(0, 200), element, pass);
 });
+
+/** The name, or else the icon's. */
+export function titleOf(element: Element, pass: Pass): string {
+  const isDrawn =
+    !isTextField(element) && element.localName !== "input" && (isControl(element) || isClickable(element, pass));
+  return labelOf(element, pass) || (isDrawn && iconName(element, pass)) || "";
+}
 
 /** What stands in for the name of a control that has no words: its icon, and the text beside it. */
 export function standInsOf(control: Element, pass: Pass): string[] {

@@ -1,5 +1,7 @@
 /** What lies over the page: a modal dialog, a menu or a list. Each is told by how it is drawn, with or without ARIA. */
-import { isDialog } from "../aria/roles.ts";
+
+import { isClickable } from "../aria/clickable.ts";
+import { isControl, isDialog, roleOf } from "../aria/roles.ts";
 import { backgroundAlpha, hasBackground } from "../dom/colour.ts";
 import { boxOf, displayOf, type Pass, perPass, positionOf, styleOf, viewportOf } from "../dom/pass.ts";
 import { childrenOf, closest, contains, elementAt, ownElements, parentOf } from "../dom/tree.ts";
@@ -142,3 +144,11 @@ export const floats = perPass((element: Element, pass): boolean => {
     isRaised && backgroundAlpha(style) > 0.5 && width > 40 && width < viewWidth * 0.9 && height < viewHeight * 0.95
   );
 });
+
+/** A dialog, a menu or a list that lies over the page. What it holds changes, and it stays the same one. */
+export function isLayer(element: Element, pass: Pass): boolean {
+  if (element.childElementCount === 0 || isControl(element)) return false;
+  return (
+    isDialogBox(element, pass) || roleOf(element) === "menu" || (floats(element, pass) && !isClickable(element, pass))
+  );
+}

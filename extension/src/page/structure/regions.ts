@@ -8,7 +8,9 @@ import { collectPieces, type Piece } from "./pieces.ts";
 import { isBoundary, isDeclaredRow, isRow } from "./rows.ts";
 
 /** A list's row is no taller than this. Anything taller is a section. */
-export const MAX_ROW_HEIGHT = 200;
+export const MAX_ROW_HEIGHT = 280;
+
+const MAX_ROW_ELEMENTS = 20;
 
 function isRegion(element: Element, parent: Element, pass: Pass): boolean {
   if (element === document.body || roleOf(element) === "main" || isBoundary(element) || isDialogBox(element, pass))
@@ -32,7 +34,7 @@ export const subjectOf = perPass((region: Element, pass): Piece[] => {
   const isOwnRecord = (inner: Element): boolean =>
     isRow(inner, pass) &&
     boxOf(inner, pass).height <= MAX_ROW_HEIGHT &&
-    (isDeclaredRow(inner) ? inner.querySelector(CONTROL_SELECTOR) !== null : holdsOnlyButtons(inner));
+    (isDeclaredRow(inner) ? inner.querySelector(CONTROL_SELECTOR) !== null : holdsOnlyButtons(inner, pass));
   return collectPieces(region, pass, (inner) => {
     if (/^(?:textbox|searchbox|spinbutton)$/.test(roleOf(inner))) return false;
     return (
@@ -46,9 +48,14 @@ export const subjectOf = perPass((region: Element, pass): Piece[] => {
 });
 
 /** The rows of a form are alike too, but all their fields are of one record. */
-function holdsOnlyButtons(row: Element): boolean {
+function holdsOnlyButtons(row: Element, pass: Pass): boolean {
   return (
-    row.querySelector(CONTROL_SELECTOR) !== null &&
+    (row.querySelector(CONTROL_SELECTOR) !== null ||
+      row
+        .querySelectorAll("*")
+        .values()
+        .take(MAX_ROW_ELEMENTS)
+        .some((inner) => isClickable(inner, pass))) &&
     !row.querySelector("h1,h2,textarea,input:not([type=checkbox],[type=radio])")
   );
 }

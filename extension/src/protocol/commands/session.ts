@@ -66,10 +66,10 @@ export const open = defineCommand({
     ...loadParams,
     ...loginParams,
     view: z
-      .enum(["page", "screen"])
+      .enum(["page", "screen", "none"])
       .default("page")
       .meta({ agentDefault: "screen" })
-      .describe("Show the whole page, or what is on the screen with a map of the rest."),
+      .describe("What the reply shows: the whole page, the screen with a map of the rest, or nothing."),
     max_tokens: maxTokens,
   },
   wireOnly: ["http_password"],

@@ -47,7 +47,13 @@ export const openHandler = handle(open, (params, context) => {
         ...describeStarted(onPage.session, identity.id),
         status,
         reached,
-        ...(await firstSnapshot(onPage, { view: params.view, maxTokens: params.max_tokens })),
+        ...(await firstSnapshot(
+          onPage,
+          params.view === "none"
+            ? { view: "screen", remember: false }
+            : { view: params.view, maxTokens: params.max_tokens },
+        )),
+        ...(params.view === "none" && { snapshot_text: "", snapshot_ref_count: 0 }),
       };
     }),
   );

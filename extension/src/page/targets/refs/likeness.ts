@@ -5,6 +5,7 @@ import { isControl, isDialog } from "../../aria/roles.ts";
 import { isTextField } from "../../aria/states.ts";
 import { type Pass, perPass } from "../../dom/pass.ts";
 import { closest, contains, parentOf } from "../../dom/tree.ts";
+import { isLayer } from "../../structure/layers.ts";
 import { isBefore, type Piece } from "../../structure/pieces.ts";
 import { regionOf, subjectOf } from "../../structure/regions.ts";
 import { isBoundary, isDeclaredRow, peersOf } from "../../structure/rows.ts";
@@ -29,11 +30,16 @@ export interface Likeness {
 
 const MAX_MARKUP = 400;
 
+/** Among more than this, a control is not told from the others. */
+const MAX_LOOKALIKES = 20;
+
 const wordsOf = (element: Element, pass: Pass): string =>
   `${element.getAttribute("aria-label") ?? element.getAttribute("title") ?? element.getAttribute("placeholder")} ${element.getAttribute("name") ?? element.getAttribute("href")} ${element.getAttribute("type")} ${holdsValue(element, pass) ? "" : element.textContent}`;
 
-const markupOf = (element: Element): string =>
-  `${element.parentElement?.getAttribute("class")} ${element.outerHTML.slice(0, MAX_MARKUP)}`;
+const markupOf = perPass(
+  (element: Element): string =>
+    `${element.parentElement?.getAttribute("class")} ${element.outerHTML.slice(0, MAX_MARKUP)}`,
+);
 
 const groupsIn = perPass((_: Element): Map<string, Map<string, Element[]>> => new Map());
 
@@ -44,9 +50,9 @@ function lookalikesIn(holder: Element, element: Element, pass: Pass): Element[] 
     groups.get(element.localName) ??
     Map.groupBy(holder.getElementsByTagName(element.localName), (other) => wordsOf(other, pass));
   groups.set(element.localName, byWords);
-  return (byWords.get(wordsOf(element, pass)) ?? []).filter(
-    (other) => !contains(other, element) && !contains(element, other) && other.checkVisibility(),
-  );
+  return (byWords.get(wordsOf(element, pass)) ?? [])
+    .slice(0, MAX_LOOKALIKES + 1)
+    .filter((other) => !contains(other, element) && !contains(element, other) && other.checkVisibility());
 }
 
 const rowsByContent = perPass(
@@ -74,6 +80,7 @@ const subjectAbove = perPass((list: Element, pass): Piece[] =>
 
 /** A row says what it is by itself, so only what stands above its list counts. A form's rows are all of one record. */
 export function subjectAround(element: Element, { row, isListed }: Surroundings, pass: Pass): Piece[] {
+  if (isLayer(element, pass)) return NONE;
   const isOfForm = isTextField(element) && !(row && isDeclaredRow(row));
   const list = isListed && !isOfForm ? parentOf(row ?? element) : null;
   if (!list) return subjectOf(regionOf(element, pass), pass);
@@ -92,13 +99,18 @@ export const isPlainClickable = (element: Element, pass: Pass): boolean =>
 export function likenessOf(element: Element, around: Surroundings, pass: Pass): Likeness {
   const { row, list, pieces, key, isListed } = around;
   const region = regionOf(element, pass);
-  const isKnownByItself = row === element || (isListed && !row) || (around.target !== "" && element.localName === "a");
+  const isKnownByItself =
+    row === element ||
+    isLayer(element, pass) ||
+    (isListed && !row) ||
+    (around.target !== "" && element.localName === "a");
   const lookalikes = isKnownByItself ? [] : lookalikesIn(row ?? around.box ?? region, element, pass);
   // The markup of a field changes with its value, but its place among the others does not.
   const isPlaced = holdsValue(element, pass) && (row !== undefined || pieces.length > 0);
   const place = (): number =>
     lookalikes.filter((other) => other.compareDocumentPosition(element) & Node.DOCUMENT_POSITION_FOLLOWING).length;
-  const markup = lookalikes.length === 0 ? "" : isPlaced ? `${place()} of ${lookalikes.length}` : markupOf(element);
+  const markup =
+    lookalikes.length === 0 ? "" : isPlaced ? `${place()} of ${lookalikes.length}` : markupOf(element, pass);
   let rowDepth = 0;
   for (let outer: Element | null = element; row && outer && outer !== row; outer = parentOf(outer)) rowDepth++;
   return {
@@ -108,7 +120,8 @@ export function likenessOf(element: Element, around: Surroundings, pass: Pass): 
     hasTwin:
       hasTwin(list, pieces, key) ||
       (row !== undefined && hasFarTwin(row, pass)) ||
-      lookalikes.some((other) => markupOf(other) === markup),
+      lookalikes.length >= MAX_LOOKALIKES ||
+      lookalikes.some((other) => markupOf(other, pass) === markup),
     markup,
     subject: withoutElements(subjectAround(element, around, pass), pass),
     address: servesEveryPage(region, pass) ? "" : location.href,

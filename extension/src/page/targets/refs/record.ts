@@ -9,7 +9,7 @@ import { closest, contains, matches, parentOf } from "../../dom/tree.ts";
 import { boxAround, isOwnRow } from "../../structure/context.ts";
 import { flatRowOf } from "../../structure/flat-rows.ts";
 import { labelOf } from "../../structure/labels.ts";
-import { isDialogBox } from "../../structure/layers.ts";
+import { isDialogBox, isLayer } from "../../structure/layers.ts";
 import { isBefore, leadOf, type Piece, piecesOf } from "../../structure/pieces.ts";
 import { headingAbove, isDeclaredRow, peersOf, rowsAround } from "../../structure/rows.ts";
 import { indexOfFlatList, indexOfList, keyOf, type ListIndex } from "./list-index.ts";
@@ -67,6 +67,19 @@ function findSurroundings(element: Element, known: Holders | undefined, pass: Pa
       target: address,
       titles: [],
     };
+  if (isLayer(element, pass)) {
+    const pieces = [leadOf(piecesOf(element, pass)) ?? []].flat().filter(() => isDialogBox(element, pass));
+    return {
+      isListed: false,
+      row: undefined,
+      box: undefined,
+      pieces,
+      list: undefined,
+      key: "",
+      target: "",
+      titles: [],
+    };
+  }
   const around = isOwnRow(element, pass) ? [element, ...rowsAround(element, pass)] : rowsAround(element, pass);
   const others = (row: Element): Piece[] =>
     piecesOf(row, pass).filter((piece) => row === element || !contains(element, piece.element));

@@ -10,7 +10,7 @@ import { Pass, perPass, queryAll } from "../../dom/pass.ts";
 import { normalizeText } from "../../dom/text.ts";
 import { isRendered } from "../../dom/visibility.ts";
 import { contextOf } from "../../structure/context.ts";
-import { labelOf } from "../../structure/labels.ts";
+import { titleOf } from "../../structure/labels.ts";
 import { leadOf, MAX_PIECE_LENGTH } from "../../structure/pieces.ts";
 import { addName, type Binding, changeIn, isUntouched, keepsName } from "./binding.ts";
 import { heirOf, kindOf, type RecentInput } from "./heir.ts";
@@ -193,7 +193,7 @@ class RefTable {
     return {
       ref: this.bind(element, pass),
       role: roleOf(element),
-      name: clip(maskText(labelOf(element, pass)), 200),
+      name: clip(maskText(titleOf(element, pass)), 200),
       context: clip(contextOf(element, pass), 200),
     };
   }

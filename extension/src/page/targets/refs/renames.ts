@@ -2,14 +2,15 @@ import { isDrawnDropdown } from "../../aria/clickable.ts";
 import { CONTROL_SELECTOR, roleOf } from "../../aria/roles.ts";
 import { type Pass, perPass, queryAll } from "../../dom/pass.ts";
 import { isOwnRow } from "../../structure/context.ts";
-import { labelOf } from "../../structure/labels.ts";
+import { labelOf, titleOf } from "../../structure/labels.ts";
+import { isLayer } from "../../structure/layers.ts";
 import { piecesOf } from "../../structure/pieces.ts";
 import { isRecount, withoutNumbers } from "./numbers.ts";
 import { hasTicked } from "./ticking.ts";
 
 /** The name that has to stay the same for a ref to stay valid. */
 export const nameKey = perPass((element: Element, pass): string =>
-  isOwnRow(element, pass) || isDrawnDropdown(element, pass) ? "" : labelOf(element, pass),
+  isOwnRow(element, pass) || isLayer(element, pass) || isDrawnDropdown(element, pass) ? "" : titleOf(element, pass),
 );
 
 const patternOf = (control: Element, pass: Pass): string =>

@@ -117,7 +117,9 @@ function textChange(was: Memory, now: Surroundings, seconds: number, pass: Pass,
     row !== undefined && distinctColumns(peers, pass)[piecesOf(row, pass).indexOf(piece)] === true;
   // A status is words in a column that does not tell the rows apart, while another column, a key or a heading does.
   const isStatus = (piece: Piece, isLead: boolean): boolean =>
-    (!isLead && kept.some((other) => (now.key || other.kind === "heading") && !isShared([other]))) ||
+    (!isLead &&
+      row !== undefined &&
+      kept.some((other) => (now.key || other.kind === "heading") && !isShared([other]))) ||
     (!tellsRowsApart(piece) && kept.some((other) => /\p{L}/u.test(other.text) && tellsRowsApart(other)));
   // An action that has added or removed a row may have given this one to another record.
   const isOwn =
@@ -169,7 +171,13 @@ const distinctColumns = perPass((rows: Element[], pass): boolean[] => {
 function isOnlyATime({ row, pieces }: Surroundings, pass: Pass): boolean {
   const neighbour = row?.nextElementSibling ?? row?.previousElementSibling;
   const [mine, theirs] = [leadOf(pieces), neighbour ? leadOf(piecesOf(neighbour, pass)) : undefined];
-  return mine !== undefined && theirs !== undefined && hasTicked(mine.text, theirs.text, 0);
+  return (
+    mine !== undefined &&
+    row !== undefined &&
+    leadOf(piecesOf(row, pass)) === mine &&
+    theirs !== undefined &&
+    hasTicked(mine.text, theirs.text, 0)
+  );
 }
 
 /** Each text that is gone, with the one that stands in its place. */
