@@ -109,7 +109,9 @@ function setHeld(isHeld: boolean): void {
 async function answer({ id, method, args, nextRef, expiresAt }: Extract<ToPage, { type: "call" }>): Promise<void> {
   const callerPort = port;
   if (method !== "removeExtensionFrames") letFocusEventsThrough();
-  const refreshed = /^(?:outline|step|list|countMatches)$/.test(method) && internals.refresh();
+  const refreshed =
+    /^(?:outline|step|list|countMatches)$/.test(method) &&
+    internals.refresh(method === "list" || (method === "outline" && (args as OutlineOptions).view !== "news"));
   if (refreshed) await refreshed;
   const endRefs = refs.beginCall(nextRef);
   action.expiresAt = expiresAt;

@@ -60,9 +60,13 @@ class InternalsReader {
     });
   }
 
-  /** Brings what is known up to date. Gives no promise on a page without such elements. */
-  refresh(): Promise<void> | undefined {
+  /**
+   * Brings what is known up to date. Gives no promise on a page without such elements. A large page on which none is
+   * known is searched only if `isThorough`.
+   */
+  refresh(isThorough: boolean = false): Promise<void> | undefined {
     if (this.#answer) return this.#answer.promise;
+    if (!isThorough && known.size === 0 && document.getElementsByTagName("*")[MAX_SEARCHED_ELEMENTS]) return undefined;
     this.asked = undeclaredIn(document)
       .filter((element) => element.checkVisibility())
       .slice(0, MAX_ELEMENTS);

@@ -8,7 +8,7 @@ import { elementsOnTop } from "../structure/layers.ts";
 const LARGE_PAGE_ELEMENTS = 2000;
 
 /** How many screens above and below the viewport are near. */
-const NEAR_SCREENS = 1;
+const NEAR_SCREENS = 0.5;
 
 /** Among more siblings than this, the near ones are found by bisection. */
 const MANY_SIBLINGS = 100;

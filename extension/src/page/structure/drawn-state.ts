@@ -7,7 +7,7 @@ import { isVisibleToUser } from "../dom/visibility.ts";
 import { CHOSEN_CLASS, drawnToggleState } from "./drawn-toggle.ts";
 import { hasWords, labelOf } from "./labels.ts";
 import { leadOf, piecesOf } from "./pieces.ts";
-import { peersOf } from "./rows.ts";
+import { peersOf, siblingCount } from "./rows.ts";
 
 const DECLARES_CHOICE = "input,select,textarea,[aria-checked],[aria-selected],[aria-pressed],[aria-current]";
 
@@ -21,7 +21,7 @@ export function drawnStates(element: Element, pass: Pass): string[] {
   if (isOn !== undefined) return [isOn ? "looks on" : "looks off"];
   if (matches(element, DECLARES_CHOICE)) return [];
   const wrapper = parentOf(element);
-  const isWrapped = wrapper !== null && peersOf(element, pass).length < 2 && wrapper.childElementCount < 3;
+  const isWrapped = wrapper !== null && peersOf(element, pass).length < 2 && siblingCount(element, pass) < 3;
   const item = isWrapped && wrapper.firstElementChild === element ? wrapper : element;
   const word = standingOut(peersOf(item, pass), pass).get(item);
   return word && (item === element || word === "highlighted") ? [word] : [];

@@ -88,7 +88,8 @@ export function textBeside(
   const ofRow = (): string => {
     const row = rowsAround(control, pass).find((each) => /^(?:row|listitem|treeitem)$/.test(roleOf(each)));
     const others = row ? piecesOf(row, pass).filter((piece) => !contains(control, piece.element)) : [];
-    return leadOf(legibleOf(others, pass))?.text ?? "";
+    const first = leadOf(others);
+    return (first && legibleOf([first], pass)[0]?.text) ?? leadOf(legibleOf(others, pass))?.text ?? "";
   };
   if (!isField) return maskText(ofRow() || nearest("nextSibling", "previousSibling"));
   // What follows a field is its unit, unless it is a label that floats into it.

@@ -1,6 +1,6 @@
 import { isDrawnDropdown } from "../aria/clickable.ts";
 import { boxAroundControl } from "../aria/control-box.ts";
-import { editorsIn } from "../aria/face.ts";
+import { faceOf } from "../aria/face.ts";
 import { ligatureOf } from "../aria/icons.ts";
 import { roleOf } from "../aria/roles.ts";
 import { isSecretField } from "../aria/secrets.ts";
@@ -27,16 +27,15 @@ const MAX_ELEMENTS = 300;
 export const MAX_PIECE_LENGTH = 300;
 const EMPHASIS = /^(?:b|i|em|strong|mark|u|s|del|code|font|wbr)$/;
 
-/** What such a box shows beside its field is the dropdown's value, or a placeholder for it. */
-const dropdownBoxes = perPass(
-  (root: Document, pass): Set<Element> =>
-    new Set(
-      root
-        .querySelectorAll("input[role=combobox]")
-        .values()
-        .map((field) => boxAroundControl(field, pass)),
-    ),
-);
+/** The boxes in a row that show a field's value: a dropdown's beside its field, and an editor's in its place. */
+function valueBoxesIn(row: Element, pass: Pass): { dropdowns: Element[]; editors: (Element | undefined)[] } {
+  const fields = row.firstElementChild ? [...row.querySelectorAll("input[role=combobox],textarea,[role=textbox]")] : [];
+  const isDropdown = (field: Element): boolean => field.localName === "input" && field.role === "combobox";
+  return {
+    dropdowns: fields.filter(isDropdown).map((field) => boxAroundControl(field, pass)),
+    editors: fields.filter((field) => !isDropdown(field)).map((field) => faceOf(field, pass)),
+  };
+}
 
 /** The first texts of a row, in their order. */
 export const piecesOf = perPass((row: Element, pass): Piece[] => collectPieces(row, pass));
@@ -44,6 +43,7 @@ export const piecesOf = perPass((row: Element, pass): Piece[] => collectPieces(r
 /** `skips` names the elements whose texts are left out. */
 export function collectPieces(row: Element, pass: Pass, skips?: (inner: Element) => boolean): Piece[] {
   const pieces: Piece[] = [];
+  const { dropdowns, editors } = valueBoxesIn(row, pass);
   let elementsLeft = MAX_ELEMENTS;
   const add = (element: Element, raw: string, kind: Piece["kind"], moment?: string): void => {
     const text = /\S/.test(raw) && normalizeText(raw.slice(0, MAX_PIECE_LENGTH * 4)).slice(0, MAX_PIECE_LENGTH);
@@ -56,7 +56,7 @@ export function collectPieces(row: Element, pass: Pass, skips?: (inner: Element)
       if (child instanceof Text) run += child.data;
       else if (!(child instanceof Element)) continue;
       else if (EMPHASIS.test(child.localName) && /\S/.test(run) && !child.firstElementChild) run += child.textContent;
-      else if (elementsLeft-- > 0 && contributesText(child, row, pass) && !skips?.(child)) {
+      else if (elementsLeft-- > 0 && contributesText(child, row, pass) && !editors.includes(child) && !skips?.(child)) {
         add(element, run, kind, moment);
         run = "";
         if (isTextField(child)) add(child, isSecretField(child, pass) ? "" : child.value, "value");
@@ -64,7 +64,7 @@ export function collectPieces(row: Element, pass: Pass, skips?: (inner: Element)
         else
           visit(
             child,
-            dropdownBoxes(document, pass).has(child) || (child.hasAttribute("class") && isDrawnDropdown(child, pass))
+            dropdowns.includes(child) || (child.hasAttribute("class") && isDrawnDropdown(child, pass))
               ? "value"
               : kindInside(child, kind),
             child.getAttribute("datetime") ?? moment,
@@ -107,8 +107,7 @@ function contributesText(element: Element, row: Element, pass: Pass): boolean {
     !appearsOnHover(element, pass) &&
     !isAnnouncer(element, pass) &&
     !floats(element, pass) &&
-    !ligatureOf(element, pass) &&
-    !editorsIn(document, pass).has(element)
+    !ligatureOf(element, pass)
   );
 }
 

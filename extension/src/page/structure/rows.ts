@@ -16,13 +16,25 @@ function shapeOf(element: Element): string {
 }
 
 /** Rows are compared with the others of their own block of this many, and of the blocks before and after it. */
-const BLOCK_ROWS = 50;
+const BLOCK_ROWS = 30;
 
-const childElementsOf = perPass((parent: ParentNode): Element[] => [...builtIn(parent, "children")]);
+const childElementsOf = perPass((parent: ParentNode): Element[] => {
+  const children: Element[] = [];
+  // Iterating over `children` takes several times as long.
+  for (let child = builtIn(parent, "firstElementChild"); child; child = builtIn(child, "nextElementSibling"))
+    children.push(child);
+  return children;
+});
 const blocksOf = perPass((_: ParentNode): Map<number, Element[]> => new Map());
 const placesIn = perPass(
   (siblings: Element[]): Map<Element, number> => new Map(siblings.map((each, at) => [each, at])),
 );
+
+/** `childElementCount` counts anew each time, which is slow in a long list. */
+export function siblingCount(element: Element | undefined, pass: Pass): number {
+  const parent = element && builtIn(element, "parentNode");
+  return parent ? childElementsOf(parent, pass).length : 0;
+}
 
 /** The element and its siblings. Of a long list only the near ones, so that no question costs more there. */
 function nearSiblings(element: Element, parent: ParentNode, pass: Pass): Element[] {

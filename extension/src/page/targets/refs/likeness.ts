@@ -8,7 +8,7 @@ import { closest, contains, parentOf } from "../../dom/tree.ts";
 import { isLayer } from "../../structure/layers.ts";
 import { isBefore, type Piece } from "../../structure/pieces.ts";
 import { regionOf, subjectOf } from "../../structure/regions.ts";
-import { isBoundary, isDeclaredRow, peersOf } from "../../structure/rows.ts";
+import { isBoundary, isDeclaredRow, peersOf, siblingCount } from "../../structure/rows.ts";
 import { hasTwin } from "./list-index.ts";
 import type { Surroundings } from "./record.ts";
 
@@ -62,7 +62,7 @@ const rowsByContent = perPass(
 /** A list's index has only the near rows. */
 function hasFarTwin(row: Element, pass: Pass): boolean {
   const [list, near] = [row.parentElement, peersOf(row, pass)];
-  if (!list || list.childElementCount <= near.length + 20) return false;
+  if (!list || siblingCount(row, pass) <= near.length + 20) return false;
   return (
     rowsByContent(list, pass)
       .get(row.textContent)
@@ -97,7 +97,7 @@ export const isPlainClickable = (element: Element, pass: Pass): boolean =>
   !isControl(element) && isClickable(element, pass);
 
 export function likenessOf(element: Element, around: Surroundings, pass: Pass): Likeness {
-  const { row, list, pieces, key, isListed } = around;
+  const { row, listIndex, pieces, key, isListed } = around;
   const region = regionOf(element, pass);
   const isKnownByItself =
     row === element ||
@@ -118,7 +118,7 @@ export function likenessOf(element: Element, around: Surroundings, pass: Pass): 
     isClickable: isPlainClickable(element, pass),
     rowDepth,
     hasTwin:
-      hasTwin(list, pieces, key) ||
+      hasTwin(listIndex(), pieces, key) ||
       (row !== undefined && hasFarTwin(row, pass)) ||
       lookalikes.length >= MAX_LOOKALIKES ||
       lookalikes.some((other) => markupOf(other, pass) === markup),

@@ -63,7 +63,7 @@ function adopt(binding: Binding, control: Element, own: OwnAction, pass: Pass): 
   // A text that is gone is not forgotten, since another record's may come in its place.
   const isEmptied = around.pieces.length < binding.memory.pieces.length && !own.isTyping;
   if (!isEmptied && !changeOf(binding.memory, around, pass, own))
-    binding.memory = memoryOf(around, pass, binding.memory.label);
+    binding.memory = memoryOf(around, pass, binding.memory);
 }
 
 /** A name that another element has just lost is not a rename: the list has reused its elements for other records. */

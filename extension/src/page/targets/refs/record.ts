@@ -24,7 +24,7 @@ export interface Surroundings {
   /** The texts of its row, or else of the small box or the dialog around it. */
   pieces: Piece[];
   /** The texts of the rows of its list. */
-  list: ListIndex | undefined;
+  listIndex(): ListIndex | undefined;
   /** The ids and the address that the page gives its row. */
   key: string;
   /** Its own address, and the label of its menu or dialog: one of those often serves every row. */
@@ -62,7 +62,7 @@ function findSurroundings(element: Element, known: Holders | undefined, pass: Pa
       row: undefined,
       box: undefined,
       pieces: [],
-      list: undefined,
+      listIndex: () => undefined,
       key: "",
       target: address,
       titles: [],
@@ -74,7 +74,7 @@ function findSurroundings(element: Element, known: Holders | undefined, pass: Pa
       row: undefined,
       box: undefined,
       pieces,
-      list: undefined,
+      listIndex: () => undefined,
       key: "",
       target: "",
       titles: [],
@@ -116,7 +116,7 @@ function findSurroundings(element: Element, known: Holders | undefined, pass: Pa
     pieces: (isInDropdown ? [leadOf(pieces) ?? []].flat() : pieces).filter(({ text }) =>
       /[\p{L}\p{N}\p{So}]/u.test(text),
     ),
-    list: flat ? indexOfFlatList(flat.list, pass) : row && indexOfList(peersOf(row, pass), pass),
+    listIndex: () => (flat ? indexOfFlatList(flat.list, pass) : row && indexOfList(peersOf(row, pass), pass)),
     key: row ? keyOf(row, pass) : "",
     target: address + (panel?.getAttribute("aria-label") ?? ""),
     titles: [...rows.filter((each) => !dialog || contains(dialog, each)), dialog, heading].flatMap((holder) => {

@@ -5,8 +5,8 @@ import { roleOf } from "../../aria/roles.ts";
 import { type Pass, perPass } from "../../dom/pass.ts";
 import { contains } from "../../dom/tree.ts";
 import { leadOf, legibleOf, type Piece, piecesOf } from "../../structure/pieces.ts";
-import { peersOf } from "../../structure/rows.ts";
-import { hasTwin, rowsWithAll, textsOf } from "./list-index.ts";
+import { peersOf, siblingCount } from "../../structure/rows.ts";
+import { hasTwin, type ListIndex, rowsWithAll, textsOf } from "./list-index.ts";
 import { hasNumber, isAmount, isProgress, isRecount, isTally } from "./numbers.ts";
 import type { Holders, Surroundings } from "./record.ts";
 import { hasClock, hasTicked } from "./ticking.ts";
@@ -14,8 +14,9 @@ import { hasClock, hasTicked } from "./ticking.ts";
 export type PastPiece = Omit<Piece, "element"> & { isLead: boolean };
 
 /** Surroundings as they were. They keep no element alive. */
-export interface Memory extends Pick<Surroundings, "isListed" | "key" | "target" | "list">, Holders {
+export interface Memory extends Pick<Surroundings, "isListed" | "key" | "target">, Holders {
   peerCount: number;
+  list: ListIndex | undefined;
   pieces: PastPiece[];
   titles: { holder: WeakRef<Element>; text: string }[];
   /** The text that an error message may show for them. Never hidden text. */
@@ -23,11 +24,11 @@ export interface Memory extends Pick<Surroundings, "isListed" | "key" | "target"
   at: number;
 }
 
-/** A `label` that is given saves the layout that it takes to find one. */
+/** An `earlier` memory saves the work of finding a label, and of reading the list. */
 export function memoryOf(
-  { isListed, row, box, pieces, key, target, titles, list }: Surroundings,
+  { isListed, row, box, pieces, key, target, titles, listIndex }: Surroundings,
   pass: Pass,
-  label?: string,
+  earlier?: Memory,
 ): Memory {
   const lead = leadOf(pieces);
   const named = lead ?? titles[0]?.lead;
@@ -35,10 +36,10 @@ export function memoryOf(
     isListed,
     key,
     target,
-    list,
+    list: earlier?.list ?? listIndex(),
     row: row && new WeakRef(row),
     box: box && new WeakRef(box),
-    peerCount: row?.parentElement?.childElementCount ?? 0,
+    peerCount: siblingCount(row, pass),
     pieces: pieces.map((piece) => ({
       text: piece.text,
       kind: piece.kind,
@@ -46,7 +47,7 @@ export function memoryOf(
       isLead: piece === lead,
     })),
     titles: titles.map(({ holder, lead: { text } }) => ({ holder: new WeakRef(holder), text })),
-    label: label ?? legibleOf(named ? [named] : [], pass)[0]?.text ?? "",
+    label: earlier?.label ?? legibleOf(named ? [named] : [], pass)[0]?.text ?? "",
     at: Date.now(),
   };
 }
@@ -69,15 +70,20 @@ export function changeOf(was: Memory, now: Surroundings, pass: Pass, own?: OwnAc
   if (was.target !== now.target || (was.key && now.key && was.key !== now.key)) return {};
   const seconds = (Date.now() - was.at) / 1000;
   const change = titleChange(was, now, seconds, own) ?? textChange(was, now, seconds, pass, own);
-  return change ?? (mayBeSwapped(was, now) ? { isAmongTwins: true } : undefined);
+  return change ?? (mayBeSwapped(was, now, pass) ? { isAmongTwins: true } : undefined);
 }
 
 /** A list that reuses its elements may have put a twin in the row's place. A form's blank rows are there to be filled. */
-function mayBeSwapped(was: Memory, now: Surroundings): boolean {
-  const [before, after] = [was.list?.contents, now.list?.contents];
+function mayBeSwapped(was: Memory, now: Surroundings, pass: Pass): boolean {
+  const { row } = now;
+  const hadTwin = hasTwin(was.list, was.pieces, was.key);
+  // Raw texts tell much sooner than an index that there is none.
+  if (!hadTwin && row && !peersOf(row, pass).some((peer) => peer !== row && peer.textContent === row.textContent))
+    return false;
+  const [before, after] = [was.list?.contents, now.listIndex()?.contents];
   if (!before || !after || before === after) return false;
-  if (!hasTwin(was.list, was.pieces, was.key) && !hasTwin(now.list, now.pieces, now.key)) return false;
-  const isOfForm = now.row?.querySelector("textarea,input:not([type=checkbox],[type=radio])");
+  if (!hadTwin && !hasTwin(now.listIndex(), now.pieces, now.key)) return false;
+  const isOfForm = row?.querySelector("textarea,input:not([type=checkbox],[type=radio])");
   return isOfForm ? after.length < before.length : before.join("\n") !== after.join("\n");
 }
 
@@ -110,7 +116,7 @@ function textChange(was: Memory, now: Surroundings, seconds: number, pass: Pass,
   const peers = row ? peersOf(row, pass) : [];
   const kept = now.pieces.filter((piece) => piece.kind !== "button" && !pairs.some(([, after]) => after === piece));
   const isShared = (pieces: Piece[]): boolean =>
-    [was.list, now.list].some((list) => list && rowsWithAll(list, textsOf(pieces, now.key)).length > 1);
+    [was.list, now.listIndex()].some((list) => list && rowsWithAll(list, textsOf(pieces, now.key)).length > 1);
   // What is left of the row's texts has to tell it from every other row, as the list was and as it is.
   const isInDoubt = kept[0] || now.key ? isShared(kept) : isOnlyATime(now, pass);
   const tellsRowsApart = (piece: Piece): boolean =>
@@ -125,7 +131,7 @@ function textChange(was: Memory, now: Surroundings, seconds: number, pass: Pass,
   const isOwn =
     own !== undefined &&
     (own.isOnIt || (row ? contains(row, own.element) : !isListed)) &&
-    (row?.parentElement?.childElementCount ?? 0) === was.peerCount;
+    siblingCount(row, pass) === was.peerCount;
   const hasOwnQuantity =
     isOwn && (own.isTyping || pairs.some(([before, after]) => before && after && isRecount(before.text, after.text)));
 
