@@ -94,8 +94,8 @@ test.for([120, 3000])(
     expect(await newsOf(page.check(row, DELTA))).toBe(
       '~ @ row "Sender 3 Subject 3 of the harbour news" @ checkbox checked',
     );
-    expect(await newsOf(page.click({ role: "button", name: "Delete", within: row }, DELTA))).toMatch(
-      /^- @ row "Sender 3 [^\n]*(\n {2}@ row "Sender \d+ [^\n]*)?$/,
+    expect(await newsOf(page.click({ role: "button", name: "Delete", within: row }, DELTA))).toBe(
+      '- @ row "Sender 3 Subject 3 of the harbour news"',
     );
     expect(site.records).toEqual(["Delete 3"]);
 

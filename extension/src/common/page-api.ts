@@ -69,6 +69,8 @@ export interface OutlineOptions {
   /** 0 is no limit. The worker applies it to a `page`. */
   maxTokens: number;
   interactive: boolean;
+  /** The agent has scrolled to see more, so all that is on the screen is news unless it was shown. */
+  hasScrolled: boolean;
   /** Whether the agent gets this outline, so that the next one starts from it. */
   remember: boolean;
   /** The session may only read here, so only what it can follow gets a ref. */

@@ -1,9 +1,10 @@
 /** Finds out what kind of dropdown a target is, and begins the routine that chooses in it. */
+
 import { TabreinError } from "#protocol/errors.ts";
 import type { NotYet } from "../../common/page-api.ts";
 import type { Selected, Turn } from "../../common/routine.ts";
 import { isAvailableToUser } from "../aria/available.ts";
-import { isClickable } from "../aria/clickable.ts";
+import { isClickable, isDrawnDropdown } from "../aria/clickable.ts";
 import { wrappersOf } from "../aria/control-box.ts";
 import { isControl, roleOf } from "../aria/roles.ts";
 import { checkedState, isTextField } from "../aria/states.ts";
@@ -94,6 +95,7 @@ function dropdownAt(target: Element, pass: Pass): Element | undefined {
   // Any other button might do something else than open a list.
   const mayOpenList =
     isTextField(element) ||
+    isDrawnDropdown(element, pass) ||
     element.hasAttribute("aria-expanded") ||
     matches(element, "summary") ||
     (!isControl(element) && isClickable(element, pass) && !cellAt(element));

@@ -14,7 +14,7 @@ const MIN_SCREEN_LINES = 6;
 /** Of more lines that are gone, only the first are told. */
 const MAX_GONE = 3;
 
-const MAX_GONE_LENGTH = 60;
+const MAX_GONE_LENGTH = 40;
 
 export interface News {
   /** The lines that are new or have changed, each with the one that it was. */
@@ -23,7 +23,7 @@ export interface News {
   renewed: Map<Line, Line>;
   /** Lines that are as they were, in another place. */
   moved: Set<Line>;
-  /** Lines that are as they were, have not been shown, and have come onto the screen. */
+  /** Lines that are as they were, but that a scroll has brought onto the screen for the first time. */
   arrived: Set<Line>;
   /** What is gone, by the line that now follows its place. */
   gone: Map<Line | undefined, Line[]>;
@@ -43,7 +43,6 @@ export function newsOf(before: Line[], now: Line[]): News | undefined {
       const [was, line] = [added ? undefined : before[from++], isRemoved ? undefined : now[to++]];
       if (was && line) {
         line.isShown = was.isShown;
-        if (!was.isShown && line.isOnScreen && !was.isOnScreen) news.arrived.add(line);
       } else if (line) news.changed.set(line, undefined);
       else if (was) removed.set(was, now[to]);
     }

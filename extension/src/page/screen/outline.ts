@@ -31,9 +31,11 @@ export function outline(root: Element | undefined, options: OutlineOptions, pass
   const lines = linesOf(outlineTree({ bind: true, reach }, pass), pass);
   const read = lines.filter(({ node }) => !node.unread);
   const isModal = modalOf(document, pass) !== undefined;
-  const comparison = baseline && compare(baseline, read, isModal, reach);
+  const comparison = baseline && compare(baseline, { lines, isModal, reach });
   const reply: ReplyOptions = { maxTokens, fillsUp: !isLook, detail: options.readOnly ? undefined : "look" };
   const news = view === "news" || view === "changes" ? comparison?.news : undefined;
+  for (const line of options.hasScrolled ? read : [])
+    if (line.isOnScreen && !line.isShown && !news?.changed.has(line)) news?.arrived.add(line);
   // A highlight that has moved to the entry that was clicked is no reason to print a menu again.
   for (const [line, was] of comparison?.isAnotherScreen ? (news?.changed ?? []) : [])
     line.isShown ||=

@@ -60,7 +60,7 @@ export class Reach {
       const isMeasured = (index >= from && index < to) || index >= children.length - LAST_SIBLINGS;
       if (!(child instanceof Element)) {
         if (!far || (isMeasured && /\S/.test(child.textContent ?? ""))) result.push(child);
-      } else if (this.#entered.has(child) || this.changed.has(child) || (isMeasured && !this.#isFar(child))) {
+      } else if (this.#entered.has(child) || this.changed.has(child) || (isMeasured && !this.isFar(child))) {
         if (far && displayOf(child, pass) === "none") continue;
         far = undefined;
         result.push(child);
@@ -74,7 +74,7 @@ export class Reach {
   }
 
   /** A word of a paragraph is read with the rest of it. */
-  #isFar(element: Element): boolean {
+  isFar(element: Element): boolean {
     return Math.abs(sideOf(element, this.#pass)) === 1 && displayOf(element, this.#pass) !== "inline";
   }
 

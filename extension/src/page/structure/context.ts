@@ -111,8 +111,9 @@ function contextOutsideRows(element: Element, ownName: string, named: Element | 
   if (named && !(heading && contains(named, heading))) return maskText(normalizeText(nameOf(named, pass)));
   const box = boxAround(element, pass)?.box;
   const isCard = box && !isBoundary(box) && box.querySelectorAll(CONTROL_SELECTOR).length <= MAX_CARD_CONTROLS;
-  if ((isCard || (box && isDialog(box))) && !(heading && contains(box, heading)))
-    return maskText(rowLabel(element, box, ownName, pass));
+  const isNamedByBox = box && (isCard || isDialog(box)) && !(heading && contains(box, heading));
+  const label = isNamedByBox && rowLabel(element, box, ownName, pass);
+  if (label) return maskText(label);
   return heading && isVisibleToUser(heading, pass) ? maskText(shownText(heading, pass)) : "";
 }
 

@@ -1,11 +1,12 @@
 /** State that a page only paints. It is found by comparing a control or a row with its peers. */
 
+import { ligatureOf } from "../aria/icons.ts";
 import { isDisabled } from "../aria/states.ts";
 import { type Pass, perPass, styleOf } from "../dom/pass.ts";
 import { matches, parentOf } from "../dom/tree.ts";
 import { isVisibleToUser } from "../dom/visibility.ts";
 import { CHOSEN_CLASS, drawnToggleState } from "./drawn-toggle.ts";
-import { hasWords, labelOf } from "./labels.ts";
+import { hasWords } from "./labels.ts";
 import { leadOf, piecesOf } from "./pieces.ts";
 import { peersOf, siblingCount } from "./rows.ts";
 
@@ -120,7 +121,12 @@ function isHighlighted(
   // Without a hint, the pointer's own effect counts only where all others have the same markup.
   if (plain.length < others.length || (matches(sample, ":hover") && others.length > 1) || looksDisabled(sample, pass))
     return false;
-  if (VARIANT_CLASS.test(marks) || (matches(sample, ":hover") && !hasWords(labelOf(sample, pass)))) return false;
+  if (
+    VARIANT_CLASS.test(marks) ||
+    !hasWords(sample.textContent) ||
+    ligatureOf(sample.firstElementChild ?? sample, pass)
+  )
+    return false;
   const tokensOf = (item: Element): Set<string> => new Set(marksOf(item, pass).split(/\s+/));
   const [usual = [], second] = [...Map.groupBy(plain, (other) => paintOf(other.sample, pass)).values()]
     .map((group) => group.flatMap((other) => other.alike))

@@ -141,7 +141,7 @@ export const floats = perPass((element: Element, pass): boolean => {
   const { width, height } = boxOf(element, pass);
   const [viewWidth, viewHeight] = viewportOf(document, pass);
   return (
-    isRaised && backgroundAlpha(style) > 0.5 && width > 40 && width < viewWidth * 0.9 && height < viewHeight * 0.95
+    isRaised && backgroundAlpha(style) > 0.5 && width > 20 && width < viewWidth * 0.9 && height < viewHeight * 0.95
   );
 });
 

@@ -29,13 +29,13 @@ export const regionOf = perPass((element: Element, pass): Element => {
   return isRegion(parent, outer, pass) ? parent : regionOf(parent, pass);
 });
 
-/** The texts that say what a region shows: its first ones, apart from its controls and its lists' rows. */
-export const subjectOf = perPass((region: Element, pass): Piece[] => {
+/** A container's first texts, apart from those of its controls and of its lists' rows. */
+export const ownTextsOf = perPass((container: Element, pass): Piece[] => {
   const isOwnRecord = (inner: Element): boolean =>
     isRow(inner, pass) &&
     boxOf(inner, pass).height <= MAX_ROW_HEIGHT &&
     (isDeclaredRow(inner) ? inner.querySelector(CONTROL_SELECTOR) !== null : holdsOnlyButtons(inner, pass));
-  return collectPieces(region, pass, (inner) => {
+  return collectPieces(container, pass, (inner) => {
     if (/^(?:textbox|searchbox|spinbutton)$/.test(roleOf(inner))) return false;
     return (
       isControl(inner) ||

@@ -14,11 +14,12 @@ const DEPARTURE_MS = 150;
 const ARRIVAL_MS = 1000;
 const POPUP_MS = 1000;
 
-/** Waits briefly for what a delivered action has started, and gives its reply: what it caused, and as much of the page as was asked for. */
+/** Waits briefly for what a delivered action has started, and gives its reply: what it caused, and as much of the page as was asked for. `mayScroll` is for an action that is meant to bring more of the page into view. */
 export async function settle(
   { frame, element, before, outcome }: Delivered,
   { page_update: update }: Pick<ActionParams, "page_update">,
   context: TabContext,
+  mayScroll: boolean = false,
 ): Promise<Omit<ActionResult, "tab_id">> {
   const { session, lease, tab, progress } = context;
   const { navigation, requests, popups } = tab;
@@ -87,11 +88,13 @@ export async function settle(
   const isOpen = !frame.gone || isNewDocument() || (await lease.tabExists());
   if (!isOpen) lease.report("notes", "the tab has closed");
 
+  const hasArrived = navigation.arrivals > before.arrivals;
   const delta =
     update === "delta"
-      ? (isOpen && (await atMost(5000, (limited) => deltaOf({ ...context, progress: limited })))) || UNAVAILABLE
+      ? (isOpen &&
+          (await atMost(5000, (limited) => deltaOf({ ...context, progress: limited }, mayScroll || hasArrived)))) ||
+        UNAVAILABLE
       : undefined;
-  const hasArrived = navigation.arrivals > before.arrivals;
   const isPending =
     isUnderWay() ||
     (isNewDocument() ? navigation.reached !== "load" : now.pending || requests.isWaitingSince(before.requests));
@@ -108,9 +111,9 @@ export async function settle(
 
 const UNAVAILABLE: SnapshotDelta = { status: "delta_unavailable", text: "", removed_refs: [] };
 
-async function deltaOf(context: TabContext): Promise<SnapshotDelta> {
+async function deltaOf(context: TabContext, hasScrolled: boolean): Promise<SnapshotDelta> {
   try {
-    const { snapshot_kind: kind, text, removed_refs } = await takeSnapshot(context, { view: "news" });
+    const { snapshot_kind: kind, text, removed_refs } = await takeSnapshot(context, { view: "news", hasScrolled });
     return { status: kind === "full" ? "full_required" : text ? "available" : "unchanged", text, removed_refs };
   } catch (error) {
     if (error instanceof FrameGone) return UNAVAILABLE;

@@ -20,6 +20,7 @@ export interface SnapshotOptions {
   interactive?: boolean;
   within?: Target;
   view?: View;
+  hasScrolled?: boolean;
   maxDepth?: number;
   maxTokens?: number;
   /** False for a snapshot that the agent may never read, which the next delta must not start from. */
@@ -41,13 +42,14 @@ export async function takeSnapshot(
     interactive = false,
     within,
     view = "page",
+    hasScrolled = false,
     maxDepth,
     maxTokens = view === "screen" || view === "news" ? LOOK_TOKENS : DEFAULT_MAX_TOKENS,
     remember = true,
   }: SnapshotOptions,
 ): Promise<Snapshot> {
   const { tab } = context;
-  const options: CommonOptions = { view: within ? "page" : view, interactive, remember, maxTokens };
+  const options: CommonOptions = { view: within ? "page" : view, hasScrolled, interactive, remember, maxTokens };
   await untilShown(context);
   const { frame, outline } = await firstOutline(within, options, context);
   const tree = frame && (await outlineFrames(frame, outline, options, context));

@@ -33,7 +33,8 @@ export const pressHandler = handle(press, async (params, context) => {
   const chord = parseChord(params.key, params.modifiers, IS_MAC);
   const pressTimes = (count: number, on: Target | undefined): Promise<Delivered> =>
     sendKeys(context, on, { count }, () => context.tab.keyboard.press(chord, context.progress, holdMs));
-  if (!clipboardCommand(chord)) return settle(await pressTimes(repeat, target), params, context);
+  if (!clipboardCommand(chord))
+    return settle(await pressTimes(repeat, target), params, context, /^(?:Page|Home|End)/i.test(params.key));
   const delivered = await useClipboard(chord, await pressTimes(1, target), context);
   for (let times = 1; times < repeat; times++) await useClipboard(chord, await pressTimes(1, undefined), context);
   return settle(delivered, params, context);

@@ -94,5 +94,5 @@ export const scrollHandler = handle(scroll, async (params, context) => {
       return isNotYet(at.value) ? at.value : { ...at, element: found.element, value: at.value };
     }),
   );
-  return { ...(await settle(scrolled, params, context)), ...scrolled.value };
+  return { ...(await settle(scrolled, params, context, true)), ...scrolled.value };
 });

@@ -6,13 +6,14 @@
 import { isAvailableToUser } from "../../aria/available.ts";
 import { roleOf } from "../../aria/roles.ts";
 import { type Pass, perPass, queryAll } from "../../dom/pass.ts";
-import { parentOf } from "../../dom/tree.ts";
+import { contains, parentOf } from "../../dom/tree.ts";
 import { leadOf, type Piece } from "../../structure/pieces.ts";
 import { type Binding, keepsName } from "./binding.ts";
-import { isPlainClickable, type Likeness, likenessOf, subjectAround } from "./likeness.ts";
+import { isPlainClickable, type Likeness, likenessOf } from "./likeness.ts";
 import { hasNumber, isAmount, isProgress, isRecount, withoutNumbers } from "./numbers.ts";
 import { type Surroundings, surroundingsOf } from "./record.ts";
 import { nameKey } from "./renames.ts";
+import { subjectAround } from "./subject.ts";
 import { hasTicked } from "./ticking.ts";
 import { changeOf, differences, type Memory } from "./verdict.ts";
 
@@ -56,14 +57,17 @@ function candidatesFor(
   });
 }
 
-export function heirOf(binding: Binding, recent: RecentInput, pass: Pass): Element | undefined {
+/** "doubt" if the page has something that may or may not be the control. No later redraw could settle that. */
+export function heirOf(binding: Binding, recent: RecentInput, pass: Pass): Element | "doubt" | undefined {
   const { memory, likeness, role } = binding;
   if (!memory || !likeness || likeness.hasTwin || isOtherRecordsAddress(likeness.address)) return undefined;
   const seconds = (Date.now() - memory.at) / 1000;
+  let hasNamesake = false;
   const lookalikes = candidatesFor(binding, memory, likeness, pass).flatMap((element) => {
     if (roleOf(element) !== role || isPlainClickable(element, pass) !== likeness.isClickable) return [];
     if (!keepsName(binding, element, pass) || !isAvailableToUser(element, pass)) return [];
     const around = surroundingsOf(element, undefined, pass);
+    hasNamesake ||= memory.isListed && hasSameLead(memory, around);
     if (!isSameRecord(memory, around, element, recent, seconds, pass)) return [];
     const { markup, hasTwin } = likenessOf(element, around, pass);
     const isSameSubject = differences(likeness.subject, subjectAround(element, around, pass)).every(([was, now]) =>
@@ -72,8 +76,12 @@ export function heirOf(binding: Binding, recent: RecentInput, pass: Pass): Eleme
     return markup === likeness.markup && isSameSubject ? { element, hasTwin } : [];
   });
   const [only, second] = lookalikes;
-  return only && !second && !only.hasTwin ? only.element : undefined;
+  if (!only) return hasNamesake && memory.key === "" ? "doubt" : undefined;
+  return second || only.hasTwin ? "doubt" : only.element;
 }
+
+const hasSameLead = (was: Memory, now: Surroundings): boolean =>
+  was.pieces.find(({ isLead }) => isLead)?.text === leadOf(now.pieces)?.text;
 
 function isSameRecord(
   was: Memory,
@@ -93,8 +101,12 @@ function isSameRecord(
   if (!was.titles.every(({ text }, at) => isSameTitle(text, at))) return false;
   const pairs = differences(was.pieces, now.pieces);
   const acted = actedOn?.memory;
-  const isOwn =
-    acted === was || (was.row !== undefined && was.row.deref() === acted?.row?.deref() && acted?.label === was.label);
+  const [oldRow, actedElement] = [was.row?.deref(), actedOn?.element.deref()];
+  const isInRow =
+    oldRow !== undefined &&
+    actedElement !== undefined &&
+    (contains(oldRow, actedElement) || oldRow === acted?.row?.deref());
+  const isOwn = acted === was || (isInRow && !oldRow.isConnected);
   const own = isOwn
     ? { element, isOnIt: acted === was, isTyping: pairs.some(([before, after]) => (after ?? before)?.kind === "value") }
     : undefined;
@@ -102,13 +114,15 @@ function isSameRecord(
   if (was.isListed !== now.isListed && pairs.length > 0) return false;
   if (changeOf({ ...was, titles: [], list: pairs.length > 0 ? was.list : undefined }, now, pass, own)) return false;
   // Other words in a new element are another record's, unless its key or the agent's own action says otherwise.
-  const hasSameLead = was.pieces.find(({ isLead }) => isLead)?.text === leadOf(now.pieces)?.text;
+  // A row of fields has no name but what they hold.
+  const isEdited = pairs.every(([before, after]) => (after ?? before)?.kind === "value" || isAmount(after?.text ?? ""));
   return (
-    ((isOwn || was.key !== "") && hasSameLead) ||
+    (isOwn && isEdited) ||
+    ((isOwn || was.key !== "") && hasSameLead(was, now)) ||
     pairs.every(([before, after]) =>
       before && after
         ? hasNumber(before.text + after.text) || hasTicked(before.text, after.text, seconds)
-        : !was.isListed && hasSameLead,
+        : !was.isListed && hasSameLead(was, now),
     )
   );
 }

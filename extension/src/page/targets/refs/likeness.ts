@@ -2,15 +2,15 @@
 
 import { holdsValue, isClickable } from "../../aria/clickable.ts";
 import { isControl, isDialog } from "../../aria/roles.ts";
-import { isTextField } from "../../aria/states.ts";
 import { type Pass, perPass } from "../../dom/pass.ts";
 import { closest, contains, parentOf } from "../../dom/tree.ts";
 import { isLayer } from "../../structure/layers.ts";
-import { isBefore, type Piece } from "../../structure/pieces.ts";
-import { regionOf, subjectOf } from "../../structure/regions.ts";
-import { isBoundary, isDeclaredRow, peersOf, siblingCount } from "../../structure/rows.ts";
+import type { Piece } from "../../structure/pieces.ts";
+import { regionOf } from "../../structure/regions.ts";
+import { isBoundary, peersOf, siblingCount } from "../../structure/rows.ts";
 import { hasTwin } from "./list-index.ts";
 import type { Surroundings } from "./record.ts";
+import { subjectAround } from "./subject.ts";
 
 export interface Likeness {
   tag: string;
@@ -70,25 +70,6 @@ function hasFarTwin(row: Element, pass: Pass): boolean {
   );
 }
 
-const withoutElements = perPass((pieces: Piece[]): Likeness["subject"] =>
-  pieces.map(({ text, kind }) => ({ text, kind })),
-);
-
-const subjectAbove = perPass((list: Element, pass): Piece[] =>
-  subjectOf(regionOf(list, pass), pass).filter((piece) => isBefore(piece, list)),
-);
-
-/** A row says what it is by itself, so only what stands above its list counts. A form's rows are all of one record. */
-export function subjectAround(element: Element, { row, isListed }: Surroundings, pass: Pass): Piece[] {
-  if (isLayer(element, pass)) return NONE;
-  const isOfForm = isTextField(element) && !(row && isDeclaredRow(row));
-  const list = isListed && !isOfForm ? parentOf(row ?? element) : null;
-  if (!list) return subjectOf(regionOf(element, pass), pass);
-  return regionOf(row ?? element, pass) === list ? NONE : subjectAbove(list, pass);
-}
-
-const NONE: Piece[] = [];
-
 const servesEveryPage = perPass(
   (region: Element): boolean => closest(region, (outer) => isBoundary(outer) && !isDialog(outer)) !== undefined,
 );
@@ -123,7 +104,7 @@ export function likenessOf(element: Element, around: Surroundings, pass: Pass): 
       lookalikes.length >= MAX_LOOKALIKES ||
       lookalikes.some((other) => markupOf(other, pass) === markup),
     markup,
-    subject: withoutElements(subjectAround(element, around, pass), pass),
+    subject: subjectAround(element, around, pass).map(({ text, kind }) => ({ text, kind })),
     address: servesEveryPage(region, pass) ? "" : location.href,
   };
 }

@@ -103,12 +103,13 @@ class RefTable {
     const change = element?.isConnected ? changeIn(binding, element, pass) : "";
     if (change === undefined) return element;
     const searched = searchedIn(document, pass);
-    const heir = searched.has(binding) ? undefined : heirOf(binding, this.#recent, pass);
+    const found = searched.has(binding) ? undefined : heirOf(binding, this.#recent, pass);
+    const heir = found === "doubt" ? undefined : found;
     searched.add(binding);
     const owner = heir && this.#byElement.get(heir);
     const isTaken = heir && owner && owner !== binding && owner.stale === undefined && owner.element.deref() === heir;
     if (!heir || (isTaken && changeIn(owner, heir, pass) === undefined)) {
-      if (element?.isConnected) binding.stale = change;
+      if (element?.isConnected || found) binding.stale = change;
       return undefined;
     }
     Object.assign(binding, { element: new WeakRef(heir), memory: undefined, seenAt: undefined });

@@ -108,7 +108,8 @@ function textChange(was: Memory, now: Surroundings, seconds: number, pass: Pass,
     return differences(was.pieces.filter(isOfKind), now.pieces.filter(isOfKind));
   });
   // Highlighting cuts the same text into other pieces.
-  const joined = (pieces: { text: string }[]): string => pieces.map(({ text }) => text.replaceAll(" ", "")).join("");
+  const joined = (pieces: { text: string }[]): string =>
+    pieces.map(({ text }) => text.replace(/[^\p{L}\p{N}]/gu, "")).join("");
   if (pairs.length === 0 || (was.pieces.length !== now.pieces.length && joined(was.pieces) === joined(now.pieces)))
     return undefined;
   const { row } = now;
