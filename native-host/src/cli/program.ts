@@ -3,6 +3,7 @@ import { Command, CommanderError } from "commander";
 import { TabreinError } from "#protocol/errors.ts";
 import type { Params } from "#protocol/messages.ts";
 import { VERSION } from "#protocol/version.ts";
+import { withNews } from "../client/after-failure.ts";
 import { withEnvironment } from "../client/environment.ts";
 import { perform } from "../client/perform.ts";
 import { renderResult } from "../client/render.ts";
@@ -62,7 +63,8 @@ function addCommand(program: Command, row: CommandRow, argv: string[], terminal:
   if (![command.name(), ...row.aliases].some((word) => argv.includes(word))) return;
   const readParams = declareFields(command, row);
   command.action(async () => {
-    const params = { ...agentDefaults(row, terminal.flags.quiet), ...withEnvironment(row, readParams()) };
+    const given = withEnvironment(row, readParams());
+    const params = { ...agentDefaults(row, terminal.flags.quiet), ...given };
     if ((row.scope === "page" || row.scope === "session") && params.session_id === undefined) {
       throw new TabreinError(
         "invalid_params",
@@ -70,8 +72,13 @@ function addCommand(program: Command, row: CommandRow, argv: string[], terminal:
         "add --session NAME to every command, or set TABREIN_SESSION; `tabrein open URL --session NAME` starts one",
       );
     }
+    const showsNews = !terminal.flags.json && (given.page_update ?? agentDefaults(row).page_update) === "delta";
     terminal.verbose(`request: ${row.method}`);
-    const result = await withClient(terminal, (client, options) => perform(client, row, params, options));
+    const result = await withClient(terminal, (client, options) =>
+      perform(client, row, params, options).catch((error) =>
+        showsNews ? withNews(error, params, client, options) : Promise.reject(error),
+      ),
+    );
     terminal.result(result, () => renderResult(row, result));
   });
 }

@@ -43,6 +43,7 @@ export class Terminal {
     write(process.stderr, `error: ${message}\nhint: ${hint}`);
     if (isRecord(data.evidence) && data.evidence.screenshot)
       write(process.stderr, `screenshot: ${data.evidence.screenshot}`);
+    if (typeof data.news === "string") write(process.stderr, data.news);
     const steps = Array.isArray(data.completed_steps) ? (data.completed_steps as CompletedStep[]) : [];
     for (const events of [...steps.map(({ output }) => output), data])
       if (isRecord(events)) write(process.stderr, renderTabEvents(events, message));

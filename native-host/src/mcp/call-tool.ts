@@ -3,6 +3,7 @@ import type { CallToolResult } from "@modelcontextprotocol/server";
 import { TabreinError } from "#protocol/errors.ts";
 import type { Params } from "#protocol/messages.ts";
 import { PROFILES, type Profile } from "#protocol/profiles.ts";
+import { withNews } from "../client/after-failure.ts";
 import type { Client } from "../client/client.ts";
 import type { PerformOptions } from "../client/client-side.ts";
 import { perform } from "../client/perform.ts";
@@ -78,9 +79,11 @@ async function callInSlot(
   // A snapshot that is longer than the limit of a reply would be truncated and lose its cursor.
   if (params.max_tokens === 0 || Number(params.max_tokens) > MAX_RESULT_TOKENS)
     params.max_tokens = MAX_RESULT_TOKENS * 0.7;
-  return tool.image
-    ? imageReply(tool, params, client, options)
-    : resultReply(tool, await perform(client, command, params, options), true);
+  if (tool.image) return imageReply(tool, params, client, options);
+  const result = await perform(client, command, params, options).catch((error) =>
+    params.page_update === "delta" ? withNews(error, params, client, options) : Promise.reject(error),
+  );
+  return resultReply(tool, result, true);
 }
 
 /** A tool's reply has what is new on the page, which the wire gives only when asked. */

@@ -91,6 +91,7 @@ export function errorReply({ code, message, hint, data }: TabreinError, isOfPage
     `hint: ${withMcpNames(hint)}`,
     screenshot && `screenshot: ${screenshot}`,
     isOfPage && (data.evidence || events) && UNTRUSTED,
+    typeof data.news === "string" && withMcpNames(data.news),
     ...(Array.isArray(data.completed_steps)
       ? [
           `${data.completed_steps.length} of the steps were completed`,

@@ -35,7 +35,7 @@ export function compare(baseline: Baseline, reading: Reading): Comparison {
   const isOther = !opens && (last.length === 0 || isAnotherScreen(news, before, now));
   const closed = closes ? baseline.lines.filter(({ depth, node }) => depth === 0 && node.isLayer) : [];
   news.gone.set(now[0], [...closed, ...(news.gone.get(now[0]) ?? [])]);
-  if (!isModal)
+  if (!isModal && !closes)
     news.gone.set(undefined, [
       ...(news.gone.get(undefined) ?? []),
       ...vanished(baseline.others, [...before, ...now], reach),

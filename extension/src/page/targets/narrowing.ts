@@ -52,7 +52,7 @@ export function resolveTarget(target: Target, pass: Pass): Matches {
 export function bestOf(matches: Element[], target: Target, pass: Pass): Element[] {
   if (matches.length < 2) return matches;
   const inFront = matches.filter((element) => !isBehindModal(element, pass));
-  const usable = inFront[0] ? inFront : matches;
+  const usable = inNearestRow(inFront[0] ? inFront : matches, target.has_text, pass);
   const words = target.name ?? target.label ?? target.text ?? target.placeholder;
   const whole =
     words === undefined || usable.length > MAX_COMPARED
@@ -67,6 +67,16 @@ export function bestOf(matches: Element[], target: Target, pass: Pass): Element[
 }
 
 const MAX_COMPARED = 200;
+
+/** A section's own button is beside the text of all its rows, and a row's button only beside its own. */
+function inNearestRow(matches: Element[], text: string | undefined, pass: Pass): Element[] {
+  if (text === undefined || matches.length > MAX_COMPARED) return matches;
+  const hasText = matcher(text, false);
+  const rows = matches.map((element) => rowsAround(element, pass).find((row) => hasText(shownText(row, pass))));
+  return matches.filter(
+    (_, at) => !rows.some((other) => other && rows[at] && other !== rows[at] && contains(rows[at], other)),
+  );
+}
 
 /** What a click on the element is meant for: the control or the clickable row that its text is part of. */
 export function usedAs(element: Element, pass: Pass): Element {

@@ -85,7 +85,11 @@ export const find = defineCommand({
           matches.map(
             (match) =>
               match.row ??
-              [describeElement(match), match.value && `=${quote(match.value)}`, ...(match.states ?? [])]
+              [
+                describeElement({ ...match, role: match.role === "generic" ? "" : match.role }),
+                match.value && `=${quote(match.value)}`,
+                ...(match.states ?? []),
+              ]
                 .filter(Boolean)
                 .join(" "),
           ),

@@ -23,7 +23,7 @@ export const snapshotHandler = handle(
       ? takeSnapshot(context, {
           interactive,
           within,
-          view: screen ? "screen" : rest ? "rest" : incremental ? "changes" : "page",
+          view: screen ? (incremental ? "news" : "screen") : rest ? "rest" : incremental ? "changes" : "page",
           maxDepth,
           maxTokens,
         })

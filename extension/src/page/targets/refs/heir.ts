@@ -21,6 +21,8 @@ import { changeOf, differences, type Memory } from "./verdict.ts";
 export interface RecentInput {
   /** The control of the last action. */
   actedOn: Binding | undefined;
+  /** That of the one before, which may have opened the list that the last one chose in. */
+  actedOnBefore?: Binding;
   /** What fields have held after typing. */
   typed: Set<string>;
 }
@@ -69,11 +71,12 @@ export function heirOf(binding: Binding, recent: RecentInput, pass: Pass): Eleme
     const around = surroundingsOf(element, undefined, pass);
     hasNamesake ||= memory.isListed && hasSameLead(memory, around);
     if (!isSameRecord(memory, around, element, recent, seconds, pass)) return [];
-    const { markup, hasTwin } = likenessOf(element, around, pass);
+    const { markup, hasTwin, choice } = likenessOf(element, around, pass);
     const isSameSubject = differences(likeness.subject, subjectAround(element, around, pass)).every(([was, now]) =>
       keepsSubject(was, now, recent, seconds),
     );
-    return markup === likeness.markup && isSameSubject ? { element, hasTwin } : [];
+    const isSameChoice = choice === likeness.choice || [recent.actedOn, recent.actedOnBefore].includes(binding);
+    return markup === likeness.markup && isSameChoice && isSameSubject ? { element, hasTwin } : [];
   });
   const [only, second] = lookalikes;
   if (!only) return hasNamesake && memory.key === "" ? "doubt" : undefined;

@@ -1,9 +1,10 @@
 /** What is noted of a control so that it can be known again after the page has drawn it anew. */
 
-import { holdsValue, isClickable } from "../../aria/clickable.ts";
+import { holdsValue, isClickable, isDrawnDropdown } from "../../aria/clickable.ts";
 import { isControl, isDialog } from "../../aria/roles.ts";
 import { type Pass, perPass } from "../../dom/pass.ts";
 import { closest, contains, parentOf } from "../../dom/tree.ts";
+import { labelOf } from "../../structure/labels.ts";
 import { isLayer } from "../../structure/layers.ts";
 import type { Piece } from "../../structure/pieces.ts";
 import { regionOf } from "../../structure/regions.ts";
@@ -22,6 +23,8 @@ export interface Likeness {
   hasTwin: boolean;
   /** Its markup, where only that tells it from others in its row or region. */
   markup: string;
+  /** What a dropdown without a role shows, which is no part of its name. */
+  choice: string;
   /** The texts that say what its region shows. */
   subject: Pick<Piece, "text" | "kind">[];
   /** Empty in a menu or a bar that serves every page. */
@@ -104,6 +107,7 @@ export function likenessOf(element: Element, around: Surroundings, pass: Pass): 
       lookalikes.length >= MAX_LOOKALIKES ||
       lookalikes.some((other) => markupOf(other, pass) === markup),
     markup,
+    choice: isDrawnDropdown(element, pass) ? labelOf(element, pass) : "",
     subject: subjectAround(element, around, pass).map(({ text, kind }) => ({ text, kind })),
     address: servesEveryPage(region, pass) ? "" : location.href,
   };

@@ -240,7 +240,8 @@ class RefTable {
   followAction(element: Element, setsValue: boolean = false): void {
     this.#action.abort();
     this.#action = new AbortController();
-    this.#recent.actedOn = this.#byElement.get(element);
+    const [recent, actedOn] = [this.#recent, this.#byElement.get(element)];
+    if (actedOn !== recent.actedOn) this.#recent = { ...recent, actedOn, actedOnBefore: recent.actedOn };
     followAction(element, setsValue, { byElement: this.#byElement, byNumber: this.#byNumber }, this.#action.signal);
   }
 

@@ -55,7 +55,8 @@ function textsBeside(control: Element, region: Element, pass: Pass): Piece[] {
 export function subjectAround(element: Element, { row, isListed }: Surroundings, pass: Pass): Piece[] {
   if (isLayer(element, pass)) return [];
   const region = regionOf(row ?? element, pass);
-  const heads = headsAround(row ?? element, pass);
+  // In a flat list, the texts before a control are other rows'.
+  const heads = headsAround(row ?? ((isListed && parentOf(element)) || element), pass);
   const isOfForm = isTextField(element) && !(row && isDeclaredRow(row));
   if ((isListed && !isOfForm) || isTab(element, pass)) return heads;
   const values = ownTextsOf(region, pass)

@@ -1,0 +1,33 @@
+import type { Snapshot } from "#protocol/commands/seeing.ts";
+import { TabreinError } from "#protocol/errors.ts";
+import type { Params } from "#protocol/messages.ts";
+import type { Client } from "./client.ts";
+import type { CallOptions } from "./connection.ts";
+
+const LOOK_TIMEOUT_MS = 3000;
+
+/**
+ * An action whose target is not there, or whose value is refused, has met a page that the agent did not expect. This
+ * adds to its error what the agent has not seen of the screen, which it would have to ask for next.
+ */
+export async function withNews(
+  thrown: unknown,
+  { session_id, tab_id }: Params,
+  client: Client,
+  options: CallOptions,
+): Promise<never> {
+  const isOfPage =
+    thrown instanceof TabreinError &&
+    thrown.data.evidence !== undefined &&
+    (thrown.code === "timeout" || thrown.code === "stale_ref" || thrown.code === "value_rejected");
+  if (!isOfPage) throw thrown;
+  const params = { session_id, tab_id, screen: true, incremental: true, timeout_ms: LOOK_TIMEOUT_MS };
+  const look = (await client
+    .call("tool.snapshot", params, { signal: options.signal, runId: options.runId })
+    .catch(() => undefined)) as Snapshot | undefined;
+  const announcements = [
+    ...((thrown.data.announcements as string[] | undefined) ?? []),
+    ...(look?.announcements ?? []),
+  ];
+  throw look?.text ? thrown.withData({ news: look.text, announcements }) : thrown;
+}
