@@ -15,13 +15,14 @@ export const NO_WINDOW = chrome.windows.WINDOW_ID_NONE;
 /** The id of the tab that was put in front of a leased one, until the person has been in that window. */
 const cover = storedState<number>("cover");
 
+/** Whether the toolbar's popup is open, or still opening. */
+export async function isPopupOpen(): Promise<boolean> {
+  return (await chrome.runtime.getContexts({ contextTypes: ["POPUP"] })).length > 0;
+}
+
 /** The window that the person is in. One whose toolbar popup is open says that it does not have the focus. */
 export async function windowInUse(): Promise<{ windowId: number; hasPopup: boolean }> {
-  const [window, popups] = await Promise.all([
-    chrome.windows.getLastFocused().catch(() => undefined),
-    chrome.runtime.getContexts({ contextTypes: ["POPUP"] }),
-  ]);
-  const hasPopup = popups.length > 0;
+  const [window, hasPopup] = await Promise.all([chrome.windows.getLastFocused().catch(() => undefined), isPopupOpen()]);
   return { windowId: (window?.focused || hasPopup ? window?.id : undefined) ?? NO_WINDOW, hasPopup };
 }
 

@@ -1,24 +1,15 @@
 import { TabreinError } from "#protocol/errors.ts";
 import type { Progress } from "../../base/progress.ts";
+import { isPopupOpen } from "../../sessions/front-tab.ts";
 import { isActive } from "./in-front.ts";
 
-let closed: Promise<void> | undefined;
-
-/** For each port of one of our pages. The toolbar's popup is the one that is in no tab. */
-export function noteIfToolbarPopup(port: chrome.runtime.Port): void {
-  if (port.sender?.tab) return;
-  const own: Promise<void> = new Promise<void>((resolve) => port.onDisconnect.addListener(() => resolve())).then(() => {
-    if (closed === own) closed = undefined;
-  });
-  closed = own;
-}
+const CHECK_MS = 100;
 
 /** A click in the tab that the person is looking at would close the popup, perhaps as they reach for Stop. */
 export async function untilPopupIsSafe(tabId: number, progress: Progress): Promise<void> {
-  const open = closed;
-  if (!open || !(await isActive(tabId))) return;
+  if (!(await isPopupOpen()) || !(await isActive(tabId))) return;
   await progress.waitForPerson(
-    open,
+    untilPopupCloses(progress),
     () =>
       new TabreinError(
         "user_in_control",
@@ -26,4 +17,9 @@ export async function untilPopupIsSafe(tabId: number, progress: Progress): Promi
         "nothing was done; wait, then try again",
       ),
   );
+}
+
+/** Its port would not tell: the popup connects only once it has loaded, and may close before that. */
+async function untilPopupCloses(progress: Progress): Promise<void> {
+  while (await isPopupOpen()) await progress.sleep(CHECK_MS);
 }

@@ -4,7 +4,6 @@ import { UI_PORT, type UiAction } from "../../../common/ui-messages.ts";
 import { onStateChange } from "../../base/state-changes.ts";
 import type { WhenReady } from "../../base/when-ready.ts";
 import { bringForward } from "../person/in-front.ts";
-import { noteIfToolbarPopup } from "../person/toolbar-popup.ts";
 import { applyUserControl, toggleHold } from "../person/user-control.ts";
 import { clearForbiddenProxy } from "../proxy.ts";
 import type { Services } from "../services.ts";
@@ -22,7 +21,6 @@ export function serveUi(whenReady: WhenReady<Services>): void {
     if (port.name !== UI_PORT) return;
     // A page script has the origin of its page.
     if (port.sender?.origin !== location.origin) return port.disconnect();
-    noteIfToolbarPopup(port);
     ports.set(port, new Viewer(port));
     port.onDisconnect.addListener(() => ports.delete(port));
     port.onMessage.addListener((action: UiAction) => whenReady((services) => act(action, services)));
