@@ -4,6 +4,13 @@ import { promisify } from "node:util";
 import { startBrowser, until } from "./browser.ts";
 import { onOurPage } from "./person.ts";
 
+const PAGE_CORNER =
+  "[screenX + (outerWidth - innerWidth) / 2, screenY + outerHeight - innerHeight - (outerWidth - innerWidth) / 2]";
+
+/** The browser drops clicks and keys for a page that is not on the screen yet, which may be long after it has loaded. */
+export const untilPainted = (tab) =>
+  until(() => tab.evaluate("performance.getEntriesByName('first-contentful-paint').length"), "the page to be painted");
+
 /** A browser with windows, on a display of its own with a window manager. `xdotool` is the person's hands. */
 export async function startOnDesktop(options = {}) {
   // Without -noreset, the server starts over when an xdotool leaves as its last client, and drops one that is connecting.
@@ -25,6 +32,27 @@ export async function startOnDesktop(options = {}) {
   });
   const pageOf = async (name) => (await browser.devtools.targets()).find(({ url }) => url.includes(`/ui/${name}/`));
   const toolbarPopup = () => pageOf("popup");
+
+  /**
+   * Clicks a point of a page that is in front. A page learns late of its place on the screen and of the debugging banner,
+   * so this aims until the page has the pointer at the point. A point that may move meanwhile is given as a function.
+   */
+  async function clickInPage(tab, where) {
+    await untilPainted(tab);
+    await tab.evaluate(`window.lastMove = undefined; addEventListener("mousemove", (move) => (lastMove = move), true)`);
+    await until(async () => {
+      const point = typeof where === "function" ? await where() : where;
+      if (!point) return false;
+      const [left, top] = await tab.evaluate(PAGE_CORNER);
+      const [x, y] = [left + point.x, top + point.y].map((each) => Math.max(0, Math.round(each)));
+      // In two steps, since the pointer may be there already.
+      await xdotool("mousemove", x + 1, y, "mousemove", x, y);
+      return tab.evaluate(`lastMove && [lastMove.screenX - ${x}, lastMove.screenY - ${y},
+        lastMove.clientX - ${point.x}, lastMove.clientY - ${point.y}].every((off) => Math.abs(off) <= 2)`);
+    }, "the pointer to reach its point");
+    await xdotool("click", 1);
+  }
+
   const { targetId: welcome } = await until(() => pageOf("welcome"), "the first-run page");
   await browser.devtools.send("Target.closeTarget", { targetId: welcome });
   return {
@@ -50,24 +78,18 @@ export async function startOnDesktop(options = {}) {
         .filter((control) => control.textContent === ${JSON.stringify(label)})
         .map((control) => control.getBoundingClientRect())
         .filter(({ bottom }) => bottom <= innerHeight && innerHeight === outerHeight)
-        .map(({ x, y, width, height }) => [screenX + x + width / 2, screenY + y + height / 2].map(Math.round))[0]`;
-      return {
-        ...popup,
-        press: async (label) =>
-          xdotool("mousemove", ...(await until(() => popup.evaluate(middleOf(label)), label)), "click", 1),
-      };
+        .map(({ x, y, width, height }) => ({ x: x + width / 2, y: y + height / 2 }))[0]`;
+      return { ...popup, press: (label) => clickInPage(popup, () => popup.evaluate(middleOf(label))) };
     },
     async closeToolbarPopup() {
+      const open = await toolbarPopup();
+      if (open) await untilPainted(await browser.devtools.attach(open.targetId));
       await xdotool("key", "Escape");
       await until(async () => !(await toolbarPopup()), "the popup to close");
     },
-    /** Clicks a point of a page that is in front. */
-    async clickInPage(tab, { x, y }) {
-      const [left, top] = await tab.evaluate(
-        "[screenX + (outerWidth - innerWidth) / 2, screenY + outerHeight - innerHeight - (outerWidth - innerWidth) / 2]",
-      );
-      await xdotool("mousemove", Math.round(left + x), Math.round(top + y), "click", 1);
-    },
+    clickInPage,
+    /** The page is offered Ctrl+L first, and gets the keys that follow until it has declined. A click has no such detour. */
+    inAddressBar: (...input) => xdotool("mousemove", 600, 63, "click", 1, ...input),
     async close() {
       await browser.close();
       for (const program of programs) program.kill();

@@ -37,7 +37,7 @@ test("pauses for the address bar, Reload and Back, and for no other navigation",
       return href === url && (await person.overlayText().catch(() => ""));
     }, url);
   // With the focus in the address bar, the page sees none of the keys.
-  const inAddressBar = (...input) => browser.xdotool("mousemove", 600, 63, "click", 1, ...input);
+  const { inAddressBar } = browser;
   const handBack = async (url) => {
     await expect.poll(() => isHeld(client, page)).toBe(true);
     await untilAt(url);

@@ -1,9 +1,8 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { until } from "../harness/browser.ts";
-import { startOnDesktop } from "../harness/desktop.ts";
+import { startOnDesktop, untilPainted } from "../harness/desktop.ts";
 import { answering, nextQuestion, openPopup, personAt } from "../harness/person.ts";
 import { drive, expect, failure, testWith } from "../harness/test.ts";
-import { ORDER, SEEN_MS, startShop, untilShown } from "./shop.ts";
+import { ORDER, startShop, untilSeen, untilShown } from "./shop.ts";
 
 const test = testWith(() => startOnDesktop({ args: ["--ignore-certificate-errors"] }));
 
@@ -92,6 +91,7 @@ test("keeps borrowed tabs in their order, and a draft when the Agent Window is c
   const draft = await browser.personOpens(site.add("/draft", titled("Draft")));
   await browser.clickInPage(draft, { x: 100, y: 100 });
   await browser.xdotool("type", "dear");
+  await expect.poll(() => draft.evaluate("field.value")).toBe("dear");
   const other = await browser.personOpens(site.add("/other", titled("Other")));
   const { id: windowId } = await browser.inWorker("chrome.windows.getLastFocused()");
   const titles = async () => (await tabsIn(browser, windowId)).map(({ title }) => title);
@@ -169,7 +169,7 @@ test("leaves the keys with the address bar of the Agent Window", async ({ browse
   const { tab_id } = await page.tabCreate();
   await page.tabClose(page.opened.tab_id);
   await showing(browser, "Tabrein");
-  await browser.xdotool("key", "ctrl+l", "type", `${site.origin}/`);
+  await browser.inAddressBar("type", `${site.origin}/`);
   await page.tabSelect(tab_id);
   await browser.xdotool("type", "s");
   await enterOwnWindow(browser);
@@ -188,6 +188,7 @@ test("keeps the toolbar's popup open in the Agent Window", async ({ browser, ope
   expect([message, site.records]).toEqual([expect.stringContaining("popup open"), []]);
   await popup.press("Share this tab");
   await popup.press("Stop sharing this tab");
+  await expect.poll(popup.text).toContain("Share this tab");
   await popup.press("Take over");
   await expect.poll(() => isHeld(client)).toBe(true);
   await browser.xdotool("key", "ctrl+shift+w");
@@ -220,7 +221,7 @@ test("pauses for a real click, a real key and the shortcut", async ({ browser, s
   const { person, page } = await attachToFront({ browser, site, client });
   const handBack = async () => {
     await expect.poll(() => isHeld(client)).toBe(true);
-    await browser.clickInPage(person, await person.pointOf("Hand back"));
+    await browser.clickInPage(person, () => person.pointOf("Hand back"));
     // Sooner than the hold would run out by itself.
     await expect.poll(() => isHeld(client), { timeout: 8000 }).toBe(false);
     await expect.poll(person.overlayText).toContain("test is in control");
@@ -256,11 +257,11 @@ test("sends on the person's own keys, and nothing on their click on Deny or when
     const question = await nextQuestion(browser);
     await untilShown(question, expect);
     await showing(browser, "Tabrein");
+    await untilPainted(question);
     return question;
   };
   const allowed = other.click("#order");
-  await asked();
-  await sleep(SEEN_MS);
+  await untilSeen(await asked());
   // Nothing has the focus at first, and Allow comes last.
   await browser.xdotool("key", "Return", "shift+Tab", "Return");
   await allowed;
@@ -268,9 +269,8 @@ test("sends on the person's own keys, and nothing on their click on Deny or when
   shops[0].sent.length = 0;
   const denied = failure((await open(shops[1].url, { mode: "group" })).click("#order"));
   const question = await asked();
-  await browser.clickInPage(
-    question,
-    await question.evaluate(
+  await browser.clickInPage(question, () =>
+    question.evaluate(
       `(({ x, y }) => ({ x: x + 20, y: y + 10 }))(document.querySelector(".end button").getBoundingClientRect())`,
     ),
   );
@@ -282,10 +282,8 @@ test("sends on the person's own keys, and nothing on their click on Deny or when
   for (const _ of waiting) await untilShown(await nextQuestion(browser), expect);
   await browser.xdotool("search", "--onlyvisible", "--name", "/shop", "windowactivate", "--sync");
   // The banner is the pane before the page. Its first control is Cancel.
-  await until(async () => {
-    await browser.xdotool("key", "ctrl+l", "alt+shift+a", "space");
-    return (await client.call("session.list")).length === 0;
-  }, "the banner's Cancel");
+  await browser.inAddressBar("key", "alt+shift+a", "space");
+  await expect.poll(() => client.call("session.list")).toEqual([]);
   const errors = await Promise.all([...waiting, failure(page.snapshot()), failure(other.snapshot())]);
   expect(errors.map(({ code }) => code)).toEqual(Array(4).fill("user_aborted"));
   await expect.poll(person.overlayText).toBeUndefined();

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { startBrowser, until } from "../harness/browser.ts";
 import { answering, nextQuestion, openPopup, openQuestions, personIn } from "../harness/person.ts";
 import { describe, drive, expect, failure, testWith } from "../harness/test.ts";
-import { ORDER, SEEN_MS, startShop, untilShown } from "./shop.ts";
+import { ORDER, startShop, untilSeen, untilShown } from "./shop.ts";
 
 const test = testWith(async () => {
   const browser = await startBrowser({ args: ["--ignore-certificate-errors"] });
@@ -48,7 +48,7 @@ test.for(["http", "https"])(
     await expect
       .poll(browser.popup.text)
       .toContain(`test clicked “Place order” on ${new URL(shop.url).host}: waiting for you`);
-    await sleep(SEEN_MS);
+    await untilSeen(question);
     await question.press("Allow");
     await clicking;
     await expect.poll(shop.names).toEqual(ORDER);

@@ -22,7 +22,7 @@ $("order").onclick = () => {
 export const ORDER = ["fetch", "form", "frame", "preflight", "upload", "worker", "xhr"];
 
 /** A request that joins an open question counts as seen after this long. */
-export const SEEN_MS = 900;
+const SEEN_MS = 900;
 
 /** A site under a strict CSP, with a login. `sent` has each request that would have changed something there. */
 export async function startShop(scheme = "http") {
@@ -59,3 +59,9 @@ export async function startShop(scheme = "http") {
 export async function untilShown(question, expect) {
   await expect.poll(async () => (await question.text()).match(/\/sent\/\w+/g)?.length).toBe(ORDER.length);
 }
+
+/** Waits until what a question shows counts as seen. Its timer starts after the next frame, so this one fires later. */
+export const untilSeen = (question) =>
+  question.evaluate(
+    `new Promise((done) => requestAnimationFrame(() => setTimeout(() => setTimeout(done, ${SEEN_MS}))))`,
+  );
