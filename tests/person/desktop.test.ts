@@ -1,6 +1,6 @@
 import { until } from "../harness/browser.ts";
 import { startOnDesktop, untilPainted } from "../harness/desktop.ts";
-import { answering, nextQuestion, openPopup, personAt } from "../harness/person.ts";
+import { answering, nextQuestion, openPopup, personAt, personIn } from "../harness/person.ts";
 import { drive, expect, failure, testWith } from "../harness/test.ts";
 import { ORDER, startShop, untilSeen, untilShown } from "./shop.ts";
 
@@ -159,6 +159,24 @@ test("leaves the keys with the person's own tab in the Agent Window", async ({ b
   }
   await browser.xdotool("key", "Tab", "space");
   await expect.poll(() => site.records).toEqual(["csphf"]);
+  await browser.xdotool("key", "ctrl+shift+w");
+});
+
+test("leaves the keys in the Agent Window when a tab opens just after the person came in", async ({
+  browser,
+  open,
+  site,
+  client,
+}) => {
+  site.add("/popup", "<p>Popup</p>");
+  const page = await open(titled("Agent's"));
+  await browser.enter("Agent Window");
+  await showing(browser, "Agent's");
+  expect((await page.click("a")).opened_tabs).toHaveLength(1);
+  await showing(browser, "Agent's");
+  await untilPainted(await personIn(browser, page));
+  await browser.xdotool("key", "z");
+  await expect.poll(() => isHeld(client)).toBe(true);
   await browser.xdotool("key", "ctrl+shift+w");
 });
 

@@ -55,7 +55,10 @@ export async function onTab<Result>(
     const result = await gate.run(progress, async (attempt) => {
       gate.checkUse();
       if (canSee(session.limits, tab.url)) progress.request.site = hostOf(tab.url);
-      if (command.effect === "interact" || command.effect === "browser") await untilPopupIsSafe(tab.id, attempt);
+      if (command.effect === "interact" || command.effect === "browser") {
+        await untilPopupIsSafe(tab.id, attempt);
+        lease.lastActionAt = Date.now();
+      }
       if (intent.verb === "script") watch.use.noteScript();
       await watch.ready(attempt);
       const onPage = { ...context, lease, tab, gate, progress: attempt };

@@ -88,12 +88,13 @@ export class Focus {
     setTimeout(() => this.#focused === visit && forgetCovers(list.all, windowId), POPUP_MS);
   }
 
-  /** Puts the focus back where it was before an agent's page opened a tab. */
-  async restoreAfterPopup({ windowId }: chrome.tabs.Tab, session: Session): Promise<void> {
-    const hadFocus =
-      Date.now() - this.#focused.since < POPUP_MS && this.#focused.now === windowId
-        ? this.#focused.before
-        : this.#focused.now;
+  /** Puts the focus back where it was before an agent's page opened a tab, after an action that began at `actionAt`. */
+  async restoreAfterPopup({ windowId }: chrome.tabs.Tab, session: Session, actionAt: number): Promise<void> {
+    const { before, now, since } = this.#focused;
+    // If the window had the focus before the action, and not from an earlier popup, the person has come there.
+    const isByPopup =
+      now === windowId && Date.now() - since < POPUP_MS && (since >= actionAt || this.#undo.has(windowId));
+    const hadFocus = isByPopup ? before : now;
     if (hadFocus === windowId) return;
     const undo = async (): Promise<void> => {
       // On Linux, a window that is told to give up the focus only sinks, and keeps the keyboard.

@@ -34,6 +34,8 @@ export interface LeaseHolder {
 export class Lease {
   readonly record: LeaseRecord;
   readonly tab: Tab;
+  /** When the agent last began to act in the tab. */
+  lastActionAt = 0;
   readonly #holder: LeaseHolder;
   readonly #ended = new AbortController();
   readonly #emitter = createNanoEvents<{ held(isHeld: boolean): void }>();

@@ -26,6 +26,7 @@ export async function takePopup(
   focus: Focus,
 ): Promise<void> {
   const { limits } = session;
+  const { lastActionAt } = opener;
   const close = async (why: string): Promise<void> => {
     await editTabs(() => chrome.tabs.remove(tabId)).catch(() => {});
     opener.report("notes", `the page opened a tab ${why}, and it was closed`);
@@ -46,7 +47,7 @@ export async function takePopup(
     const opened = await chrome.tabs.get(tabId).catch(() => undefined);
     const lease = opened && joins ? await leaseAsOwn(session, opened).catch(() => undefined) : undefined;
     lease?.tab.cdp.attach().catch(() => {});
-    if (opened) await focus.restoreAfterPopup(opened, session);
+    if (opened) await focus.restoreAfterPopup(opened, session, lastActionAt);
     settled = firstLoad?.then(async (blockedUrl) => {
       if (blockedUrl === undefined) return true;
       if (lease && canSee(session.limits, blockedUrl)) return loadAgain(lease);
