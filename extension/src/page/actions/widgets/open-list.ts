@@ -1,4 +1,5 @@
 /** Opens, searches, scrolls and closes the list of a dropdown that the page draws itself. */
+
 import type { Point } from "../../../common/input.ts";
 import { boxAroundControl, isUnderPointer, tagsIn } from "../../aria/control-box.ts";
 import { isEditable, isTextField, type TextField } from "../../aria/states.ts";
@@ -6,6 +7,7 @@ import { nextFrame } from "../../dom/changes.ts";
 import { boxOf, Pass, styleOf } from "../../dom/pass.ts";
 import { closest, contains, elementAt, focusedElement, matches, parentOf } from "../../dom/tree.ts";
 import { isVisibleToUser } from "../../dom/visibility.ts";
+import { isDialogBox } from "../../structure/layers.ts";
 import { answer, byScript, click, press, reaction, until } from "../moves.ts";
 import type { Move, Moves } from "../routine.ts";
 import { turnWheel } from "../wheel.ts";
@@ -96,7 +98,12 @@ export class OpenList {
       await reaction();
       await until(SILENT_MS / 2, isClosed);
     }
-    if (isClosed(new Pass())) return;
+    const pass = new Pass();
+    if (isClosed(pass)) return;
+    if (!hadFocus && !control.hasAttribute("aria-expanded") && closest(control, (outer) => isDialogBox(outer, pass))) {
+      yield this.#opener();
+      if (await until(SILENT_MS, isClosed)) return;
+    }
     yield press(hadFocus ? control : undefined, ["Escape"]);
     if (await until(SILENT_MS, isClosed)) return;
     yield this.#opener();
