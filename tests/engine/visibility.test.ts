@@ -98,3 +98,77 @@ test("reads no link or button that is hidden", async ({ open }) => {
     <p><a href="/z" style="font-size:0">Link without size</a></p>`);
   expect((await page.read()).text).toBe("# Shown");
 });
+
+const lines = (count, style = () => "") =>
+  Array.from({ length: count }, (_, index) => `<div style="height:30px;${style(index)}">Line ${index + 1}</div>`).join(
+    "",
+  );
+const inBox = (overflow, inner) =>
+  `<div style="position:relative;width:300px;height:150px;overflow:${overflow}">${inner}</div>`;
+const drawer = (style) => `<div style="width:200px;${style}">${PANEL}</div>`;
+
+test.for([
+  [
+    "moved past the right of a box that cuts it off",
+    inBox("hidden", drawer("position:absolute;right:0;translate:100%")),
+  ],
+  ["in the flow, and moved out of a box that clips", inBox("clip", drawer("transform:translateY(150px)"))],
+  [
+    "pulled out of a scrolling box by its margin",
+    `<div style="margin-left:400px">${inBox("auto", drawer("margin-left:-200px"))}</div>`,
+  ],
+  [
+    "right of a page that does not scroll sideways",
+    `<style>body{overflow-x:hidden}</style>${drawer("position:absolute;left:100%")}`,
+  ],
+  ["below a layer that is fixed", `<div style="position:fixed;inset:0">${drawer("position:absolute;top:100%")}</div>`],
+  [
+    "fixed above a page that is scrolled",
+    `<div style="height:3000px"></div>${drawer("position:fixed;bottom:100%")}<script>scrollTo(0, 500)</script>`,
+  ],
+  [
+    "fixed left of a page from right to left",
+    `<script>document.dir = "rtl"</script>${drawer("position:fixed;right:100%")}`,
+  ],
+])("leaves out a drawer that is %s", async ([, body], { open }) => {
+  const page = await open(`<h1>Page</h1>${body}`);
+  expect(await page.text()).toBe('heading 1 "Page"');
+  expect((await page.read()).text).toBe("# Page");
+});
+
+test.for([
+  ["the viewport", `<div style="position:fixed;top:calc(100% - 80px);overflow:hidden">${lines(9)}</div>`],
+  ["a box", inBox("hidden", `<div style="position:absolute;top:70px">${lines(9)}</div>`)],
+])("leaves out the options that %s cuts off", async ([, body], { open }) => {
+  expect((await (await open(body)).text()).match(/Line \d+/g)).toEqual(["Line 1", "Line 2", "Line 3"]);
+});
+
+test.for([
+  ["a scrolled box", `${inBox("auto", lines(40))}<script>document.querySelector("div").scrollTop = 500</script>`],
+  ["a list that scrolls in a fixed menu", `<div style="position:fixed;bottom:0">${inBox("auto", lines(40))}</div>`],
+  [
+    "a chat that starts at its end",
+    `<div style="display:flex;flex-flow:column-reverse;height:90px;overflow:auto"><div>${lines(40)}</div></div>`,
+  ],
+  [
+    "a row from right to left",
+    `<div dir=rtl style="display:flex;width:90px;overflow:auto">${lines(40, () => "flex:0 0 90px")}</div>`,
+  ],
+  ["a box that a script scrolls", inBox("hidden", lines(40))],
+  ["a box whose content a script moves", inBox("hidden", `<div style="translate:0 -1050px">${lines(40)}</div>`)],
+  [
+    "a box whose rows a script places",
+    inBox(
+      "hidden",
+      lines(40, (index) => `position:absolute;width:100%;top:${index * 30}px`),
+    ),
+  ],
+  ["a fixed page that a script moves", `<div style="position:fixed;width:100%;top:-200px">${lines(40)}</div>`],
+  ["a page that a dialog has locked", `<style>body{overflow:hidden;height:100vh}</style>${lines(40)}`],
+  [
+    "a menu that is positioned outside the box that it is in",
+    `<div style="height:20px;overflow:hidden"><div style="position:absolute;top:40px">${lines(40)}</div></div>`,
+  ],
+])("keeps all lines of %s", async ([, body], { open }) => {
+  expect((await (await open(body)).text()).match(/Line \d+/g)).toHaveLength(40);
+});

@@ -2,22 +2,20 @@
  * Why an element that is laid out cannot be seen. How it is painted holds for all that is in it. Where its box is does not:
  * a panel that is fixed in the viewport shows, though its parent has no height or is far above the page.
  */
-import { boxOf, cutsOverflow, displayOf, type Pass, perPass, positionOf, styleOf, viewportOf } from "./pass.ts";
-import { childrenOf, closest, contains, matches, parentOf } from "./tree.ts";
+import { boxOf, cutsOverflow, displayOf, type Pass, perPass, positionOf, styleOf } from "./pass.ts";
+import { isAnimated, isOutOfReach, TOP_LAYER } from "./reach.ts";
+import { childrenOf, contains, matches, parentOf } from "./tree.ts";
 
 export type HiddenBy = "transparent" | "collapsed" | "offscreen";
 
 const REPLACED = /^(?:img|svg|iframe|video|canvas|object|embed)$/;
 const EMPTY_CLIP_PATH = /^(?:inset\((?:50|100)%|circle\(0|polygon\((?:0(?:px|%) 0(?:px|%)(?:, )?)+\))/;
 
-/** The top layer is painted apart from its elements' ancestors. */
-const TOP_LAYER = ":modal,:popover-open";
-
 /** How the element hides itself, whatever its ancestors do. `shownParts` has what shows of it even so. */
 export const hiddenBy = perPass((element: Element, pass): HiddenBy | undefined => {
   const style = styleOf(element, pass);
   if (displayOf(element, pass) === "contents") return undefined;
-  if (Number(style.opacity) < 0.05 && !isFadingIn(element)) return "transparent";
+  if (Number(style.opacity) < 0.05 && !isAnimated(element)) return "transparent";
   // Most elements are static and inline, so they can be neither sized nor moved. Measuring each would be slow.
   if (
     displayOf(element, pass) === "inline" &&
@@ -31,13 +29,13 @@ export const hiddenBy = perPass((element: Element, pass): HiddenBy | undefined =
 /** By a filter, a transform or a clip path. */
 function hiddenByEffect(element: Element, pass: Pass): HiddenBy | undefined {
   const style = styleOf(element, pass);
-  if (/opacity\(0(?:\.0[0-4]\d*)?\)/.test(style.filter) && !isFadingIn(element)) return "transparent";
+  if (/opacity\(0(?:\.0[0-4]\d*)?\)/.test(style.filter) && !isAnimated(element)) return "transparent";
   const { width, height } = boxOf(element, pass);
   if (
     (width < 1 || height < 1) &&
     (style.transform !== "none" || style.scale !== "none") &&
     hasRoomUntransformed(element, pass) &&
-    !isFadingIn(element)
+    !isAnimated(element)
   )
     return "collapsed";
   const isClipped =
@@ -52,41 +50,10 @@ const hasRoomUntransformed = perPass(
 
 /** By having no room, or by lying where no scrolling leads. */
 function hiddenByBox(element: Element, pass: Pass): HiddenBy | undefined {
-  const { left, width, height } = boxOf(element, pass);
+  const { width, height } = boxOf(element, pass);
   if ((width <= 1 || height <= 1) && clips(element, pass)) return width <= 1 && height <= 1 ? "offscreen" : "collapsed";
-  const mayBeAway = left < 0 || positionOf(element, pass) !== "static" || isDocked(element, pass);
-  return mayBeAway && isOutOfReach(element, pass) ? "offscreen" : undefined;
+  return isOutOfReach(element, pass) && !isAnimated(element) ? "offscreen" : undefined;
 }
-
-const isOutOfReach = perPass((element: Element, pass): boolean => {
-  const position = positionOf(element, pass);
-  const { left, top, right, bottom, width } = boxOf(element, pass);
-  const isOutsideScrollRange =
-    (left < 0 && right + scrollX <= 0 && !closest(element, (outer) => styleOf(outer, pass).direction === "rtl")) ||
-    (position !== "static" && top < 0 && bottom + scrollY <= 0) ||
-    (position === "absolute" &&
-      left > 9000 &&
-      element instanceof HTMLElement &&
-      element.offsetParent === document.body);
-  const [viewWidth, viewHeight] = viewportOf(document, pass);
-  const isFixedOutsideViewport =
-    width > 0 && (left >= viewWidth || top >= viewHeight) && (position === "fixed" || isDocked(element, pass));
-  return (isFixedOutsideViewport || (isOutsideScrollRange && !inScrolledArea(element))) && !isFadingIn(element);
-});
-
-/** Whether the element is in a bar that is fixed low in the viewport, where nothing scrolls. */
-function isDocked(element: Element, pass: Pass): boolean {
-  const parent = parentOf(element);
-  return parent !== null && docksContent(parent, pass);
-}
-
-const docksContent = perPass(
-  (element: Element, pass): boolean =>
-    (positionOf(element, pass) === "fixed" ? isLow(element, pass) : isDocked(element, pass)) &&
-    !/auto|scroll/.test(styleOf(element, pass).overflow),
-);
-
-const isLow = perPass((bar: Element, pass) => boxOf(bar, pass).top > innerHeight / 2);
 
 function clips(element: Element, pass: Pass): boolean {
   return (
@@ -94,19 +61,6 @@ function clips(element: Element, pass: Pass): boolean {
     element !== document.documentElement &&
     !/^(?:inline|contents)$/.test(displayOf(element, pass)) &&
     cutsOverflow(element, pass)
-  );
-}
-
-function isFadingIn(element: Element): boolean {
-  return element.getAnimations().some(({ playState }) => playState === "running");
-}
-
-function inScrolledArea(element: Element): boolean {
-  return (
-    closest(
-      parentOf(element),
-      (outer) => outer !== document.scrollingElement && (outer.scrollTop !== 0 || outer.scrollLeft !== 0),
-    ) !== undefined
   );
 }
 
@@ -142,18 +96,10 @@ const isClippedAway = perPass((element: Element, pass): boolean => {
   );
 });
 
-/** Whether some of the element's own box is in the viewport or, unless it is fixed there, in the document. */
-const isWithinReach = perPass((element: Element, pass): boolean => {
-  const { left, top, right, bottom, width, height } = boxOf(element, pass);
-  if (width <= 1 || height <= 1) return false;
-  if (right > 0 && bottom > 0 && left < innerWidth && top < innerHeight) return true;
-  return (
-    right + scrollX > 0 &&
-    bottom + scrollY > 0 &&
-    left < innerWidth &&
-    !closest(element, (outer) => styleOf(outer, pass).position === "fixed")
-  );
-});
+function isWithinReach(element: Element, pass: Pass): boolean {
+  const { width, height } = boxOf(element, pass);
+  return width > 1 && height > 1 && !isOutOfReach(element, pass);
+}
 
 const topLayerOf = perPass((_: Document): Element[] => [...document.querySelectorAll(TOP_LAYER)]);
 
