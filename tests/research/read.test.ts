@@ -174,3 +174,71 @@ test("leaves out the link lists around an article that has no landmarks, and kee
   expect(text).not.toMatch(/Menu|Share|Popular|Story/);
   expect(notes).toEqual([expect.stringContaining("--view page")]);
 });
+
+const POSTS = 30;
+const NAMES = ["Ann", "Bo", "Cy", "Di", "Ed", "Flo", "Gus", "Hal", "Ida"];
+
+/** `draw` gets the first item in view and the HTML of those in view, each 200px high. */
+const feed = (markup, draw) => `<style>.item { height: 200px; width: 500px } p { margin: 0 }</style>${markup}<script>
+  const area = document.querySelector("#area") ?? document.scrollingElement;
+  const item = (n, style = "") => '<div class=item style="' + style + '"><p>' + ${JSON.stringify(NAMES)}[n % 9] + "<p>Entry " + n + " tells of the harbour and its cranes.<p><button>Like</button></div>";
+  const redraw = () => {
+    const first = Math.floor(area.scrollTop / 200);
+    const shown = Array.from({ length: Math.ceil(area.clientHeight / 200) + 1 }, (_, n) => first + n).filter((n) => n < ${POSTS});
+    const [above, below] = [first * 200, (${POSTS} - first - shown.length) * 200];
+    const placed = (n) => item(n, "position:absolute;top:" + n * 200 + "px");
+    ${draw};
+  };
+  addEventListener("scroll", redraw, true);
+  redraw();</script>`;
+
+test.for([
+  [
+    "reuses its elements in any order",
+    `<div id=list style="position:relative;min-height:${POSTS * 200}px"></div>`,
+    `list.innerHTML = shown.toSorted((a, b) => (a % 4) - (b % 4)).map(placed).join("\\n")`,
+  ],
+  [
+    "has spacers, in a box of a page that scrolls too",
+    `<div id=area style="height:700px;overflow:auto;overflow-anchor:none"></div><p style="margin-top:600px">Imprint`,
+    `area.innerHTML = '<div style="height:' + above + 'px"></div>' + shown.map((n) => item(n)).join("") + '<div style="height:' + below + 'px"></div>'`,
+  ],
+  [
+    "empties the items that are out of view",
+    "<div id=list></div>",
+    `list.innerHTML = Array.from({ length: ${POSTS} }, (_, n) => shown.includes(n) ? item(n) : "<div class=item style></div>").join("")`,
+  ],
+])("says that there is more, and gives each item once, of a feed that %s", async ([, markup, draw], { open }) => {
+  const page = await open(feed(markup, draw));
+  let { text, notes } = await page.read();
+  const [, area] = /more is below: repeat `scroll (?:"(.+)" )?--direction down`/.exec(notes[0]);
+  while (notes[0].includes("below")) {
+    await page.scroll({ target: area, direction: "down" });
+    const added = await page.read({ new: true });
+    [text, notes] = [`${text}\n\n${added.text}`, added.notes];
+  }
+  expect(text.replace("Imprint", "").match(/^\w+(?: \d+)?|Like/gm)).toEqual(
+    Array.from({ length: POSTS }, (_, number) => [NAMES[number % 9], `Entry ${number}`, "Like"]).flat(),
+  );
+  expect(notes).toEqual([expect.stringContaining("earlier items are above")]);
+});
+
+test("believes a list's own count, and does not take a short column for a list that lacks items", async ({ open }) => {
+  const page = await open(`<div style="display:flex"><div style="min-height:100vh"><p>One<p>Two<p>Three</div>
+    <div>${"<p style='height:300px'>Text".repeat(12)}</div></div>
+    <ul><li aria-setsize=2 aria-posinset=1>First<li aria-setsize=2 aria-posinset=2>Second</ul>`);
+  expect((await page.read()).notes).toBeUndefined();
+  await page.js("for (const item of document.querySelectorAll('li')) item.ariaSetSize = 40");
+  expect((await page.read()).notes).toEqual([expect.stringContaining("more is below")]);
+});
+
+test("finds the article beside a long list of cards, and keeps a long list of replies", async ({ open }) => {
+  const many = (make) => Array.from({ length: 900 }, (_, index) => make(index)).join("");
+  const page = await open(`<article><h1>Kettles</h1>${`<p>${prose("Text")}</p>`.repeat(8)}</article>
+    <div>${many((index) => `<div class=reply><b>ann</b><p>${prose(`R${index}R`)}</div>`)}</div>
+    <div>${many((index) => `<div class=card><a href=/a${index}>Offer ${index}</a> <a href=/b>Buy</a></div>`)}</div>`);
+  const { view, text } = await readAll(page);
+  expect(view).toBe("article");
+  expect(text.match(/R\d+R/g)).toHaveLength(900);
+  expect(text).not.toContain("Offer");
+});

@@ -53,6 +53,14 @@ export interface FrameOwner {
   isBlob: boolean;
 }
 
+/** A list that draws only the items near the view, and the sides on which it has others. */
+export interface UndrawnList {
+  above: boolean;
+  below: boolean;
+  /** A CSS selector for what scrolls it, unless that is its document. */
+  area?: string;
+}
+
 export interface OutlineOptions {
   /** Whether the snapshot has a token limit. Only then is it worked out which lines are on screen. */
   capped: boolean;
@@ -224,6 +232,7 @@ export interface PageApi {
     view: "article" | "page";
     /** How many characters the article has fewer than the page. */
     leftOut: number;
+    undrawn: UndrawnList[];
     frames: FrameOwner[];
     title: string;
     url: string;

@@ -121,7 +121,8 @@ async function answer({ id, method, args, nextRef, expiresAt }: Extract<ToPage, 
       lastOutlineId = id;
       refs.replyFirst(call, (value) => reply({ value }));
       setTimeout(() => announcements?.findLateShadowRoots(roots(pass)));
-    } else {
+    } else if (method === "read") refs.replyFirst(call, (value) => reply({ value }));
+    else {
       const value = (await call()) ?? null;
       if (prompts.told) await prompts.told;
       reply({ value });

@@ -2,8 +2,8 @@
  * Takes the boilerplate out of the copy of a page. Readability only tells where the article is: its own result would
  * also lose replies, tables and whole sections. What goes is landmarks such as navigation, and blocks made of links.
  */
-import { Readability } from "@mozilla/readability";
 import { FRAME_MARK } from "../../common/page-api.ts";
+import { articleTexts, squeezed, textsIn } from "./readability.ts";
 import { isLayout } from "./tidy.ts";
 
 const NAVIGATION = "nav,[role=navigation],[role=search],[role=menubar],[role=toolbar]";
@@ -32,9 +32,11 @@ interface Size {
   /** The text that Readability has kept, and the part of it that is in sentences. */
   kept: number;
   keptSentences: number;
+  /** How many links are inside it. */
+  linkCount: number;
+  /** It or a part of it has several links, and little else. */
+  hasLinkBlock: boolean;
 }
-
-const squeezed = (node: Node): string => node.textContent?.replace(/\s+/g, "") ?? "";
 
 const isSameKind = (a: Element, b: Element): boolean =>
   a.localName === b.localName && a.classList[0] === b.classList[0];
@@ -42,28 +44,25 @@ const isSameKind = (a: Element, b: Element): boolean =>
 const isBefore = (element: Element, other: Element): boolean =>
   other.compareDocumentPosition(element) === Node.DOCUMENT_POSITION_PRECEDING;
 
-const hasSeveralLinks = (element: Element): boolean => element.getElementsByTagName("a").length > 1;
-
-function textsIn(root: Node): Node[] {
-  const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
-  const texts: Node[] = [];
-  while (walker.nextNode()) texts.push(walker.currentNode);
-  return texts;
-}
-
 class Article {
   readonly #body: HTMLElement;
   readonly #sizes = new Map<Element, Size>();
   readonly #core: Element;
   readonly #title: Element | undefined;
+  /** Lists that draw only a few items. Those tell too little to judge them by, and are gone after the next scroll. */
+  readonly #undrawn: Element[];
+  readonly #aroundNavigation = new Set<Element>();
 
   constructor(body: HTMLElement, kept: Set<string>) {
     this.#body = body;
+    this.#undrawn = [...body.querySelectorAll("[data-undrawn]")].filter((list) => !list.closest(AROUND_ARTICLE));
+    for (const menu of body.querySelectorAll(NAVIGATION))
+      for (let outer: Element | null = menu; outer; outer = outer.parentElement) this.#aroundNavigation.add(outer);
     this.#measure(body, kept, false);
     const least = this.#sizeOf(body).keptSentences * CORE_SHARE;
     const coreIn = (outer: Element): Element => {
       const inner = [...outer.children].find(
-        (child) => child.matches(BLOCK) && this.#sizeOf(child).keptSentences > least,
+        (child) => this.#sizeOf(child).keptSentences > least && child.matches(BLOCK),
       );
       return inner ? coreIn(inner) : outer;
     };
@@ -93,28 +92,45 @@ class Article {
   }
 
   #measure(element: Element, kept: Set<string>, isInLink: boolean): Size {
-    const size = { text: 0, links: 0, kept: 0, keptSentences: 0 };
-    const isLink = isInLink || element.localName === "a";
-    for (const child of element.childNodes) {
-      const text = child instanceof Element ? "" : squeezed(child);
+    const size = { text: 0, links: 0, kept: 0, keptSentences: 0, linkCount: 0, hasLinkBlock: false };
+    for (let child = element.firstChild; child; child = child.nextSibling) {
+      if (child instanceof Element) {
+        const isLink = child.localName === "a";
+        const part = this.#measure(child, kept, isInLink || isLink);
+        size.text += part.text;
+        size.links += part.links;
+        size.kept += part.kept;
+        size.keptSentences += part.keptSentences;
+        size.linkCount += part.linkCount + Number(isLink);
+        size.hasLinkBlock ||= part.hasLinkBlock;
+        continue;
+      }
+      const text = squeezed(child);
       const keptLength = kept.has(text) ? text.length : 0;
-      const part = child instanceof Element ? this.#measure(child, kept, isLink) : undefined;
-      size.text += part?.text ?? text.length;
-      size.links += part?.links ?? (isLink ? text.length : 0);
-      size.kept += part?.kept ?? keptLength;
-      size.keptSentences += part?.keptSentences ?? (keptLength >= MIN_SENTENCE && !isLink ? keptLength : 0);
+      size.text += text.length;
+      size.kept += keptLength;
+      if (isInLink) size.links += text.length;
+      else if (keptLength >= MIN_SENTENCE) size.keptSentences += keptLength;
     }
+    size.hasLinkBlock ||= size.linkCount > 1 && size.links > size.text * MAX_LINKS.inArticle;
     this.#sizes.set(element, size);
     return size;
   }
 
   #sizeOf(element: Element): Size {
-    return this.#sizes.get(element) ?? { text: 0, links: 0, kept: 0, keptSentences: 0 };
+    return (
+      this.#sizes.get(element) ?? { text: 0, links: 0, kept: 0, keptSentences: 0, linkCount: 0, hasLinkBlock: false }
+    );
   }
 
   #pruneIn(outer: Element): void {
+    const isInCore = this.#core.contains(outer);
     for (const child of [...outer.children]) {
-      if ([this.#core, this.#title].some((part) => part && child.contains(part))) this.#pruneIn(child);
+      // Nothing else is taken from inside the article.
+      if (isInCore && !this.#sizeOf(child).hasLinkBlock && !this.#aroundNavigation.has(child)) continue;
+      if (this.#undrawn.includes(child)) continue;
+      if ([this.#core, this.#title, ...this.#undrawn].some((part) => part && child.contains(part)))
+        this.#pruneIn(child);
       else if (child.matches(NAVIGATION) || (child.matches(AROUND_ARTICLE) && !this.#core.contains(child)))
         child.remove();
       else if (this.#isWhole(child)) for (const menu of child.querySelectorAll(NAVIGATION)) menu.remove();
@@ -151,22 +167,22 @@ class Article {
   }
 
   #isLinksInArticle(element: Element): boolean {
-    const { text, links, kept } = this.#sizeOf(element);
+    const { text, links, kept, linkCount } = this.#sizeOf(element);
     if (!element.matches(BLOCK) || links <= text * MAX_LINKS.inArticle || kept > text / 2) return false;
     const before = element.previousElementSibling;
     const isIntroduced = before && (before.matches(HEADING) || /[:：]$/.test(squeezed(before)));
-    return !isIntroduced && !element.closest("li,dl,p") && hasSeveralLinks(element) && !element.querySelector("pre,th");
+    return !isIntroduced && !element.closest("li,dl,p") && linkCount > 1 && !element.querySelector("pre,th");
   }
 
   /** For an element outside the article's own. */
   #isBoilerplate(element: Element): boolean {
-    const { text, links, kept } = this.#sizeOf(element);
+    const { text, links, kept, linkCount } = this.#sizeOf(element);
     if (element.closest(`p,${HEADING}`) || links > this.#sizeOf(this.#body).text * MOST_OF_PAGE) return false;
     if (this.#isTeaser(element) && text < MIN_ARTICLE) return !this.#isLikeArticle(element);
     if (this.#isAboveTitle(element)) return kept < text / 2;
     // One link may be the name of an author, unless it stands by itself beside the article.
     const isBlock =
-      (element.matches(BLOCK) && hasSeveralLinks(element)) ||
+      (element.matches(BLOCK) && linkCount > 1) ||
       (element.parentElement?.contains(this.#core) && this.#isAlone(element));
     return !!isBlock && links > text * MAX_LINKS.around;
   }
@@ -228,9 +244,9 @@ class Article {
 /** Cuts the copy down to its article, and tells by how many characters. Undefined when it is left as it is. */
 export function keepArticle(copy: Document, isAskedFor: boolean): number | undefined {
   copy.body.normalize();
-  const content = new Readability(copy.cloneNode(true) as Document, { serializer: (node) => node }).parse()?.content;
-  if (!content) return undefined;
-  const article = new Article(copy.body, new Set(textsIn(content).map(squeezed)));
+  const kept = articleTexts(copy);
+  if (!kept) return undefined;
+  const article = new Article(copy.body, kept);
   if (isAskedFor) return article.prune();
   return (article.length >= MIN_ARTICLE && article.prune()) || undefined;
 }

@@ -11,17 +11,21 @@ const turndown = new Turndown({
   emDelimiter: "*",
 }).use(strikethrough);
 const escapeMarkdown = turndown.escape.bind(turndown);
+/** Most texts need no escape, and trying each of them takes long. */
+const PLAIN = /^(?!\d+\. )[\p{L}\p{N} ][\p{L}\p{N} .,:;!?'"%$()-]*$/u;
 // Escapes page text so that it cannot be mistaken for a ref or for markup.
 turndown.escape = (text): string =>
-  escapeMarkdown(text)
-    .replace(/@(?=e\d)/g, "@\\")
-    .replace(/<(?=[a-z/!])/gi, "\\<")
-    .replace(/(?<=[\p{L}\d])\\_(?=[\p{L}\d])/gu, "_");
+  PLAIN.test(text)
+    ? text
+    : escapeMarkdown(text)
+        .replace(/@(?=e\d)/g, "@\\")
+        .replace(/<(?=[a-z/!])/gi, "\\<")
+        .replace(/(?<=[\p{L}\d])\\_(?=[\p{L}\d])/gu, "_");
 
 turndown.addRule("refs", {
   filter: "a",
   replacement: (content, node) => {
-    const { ref } = node.dataset;
+    const ref = node.getAttribute("data-ref");
     const text = content.trim();
     if (!ref || !text) return content;
     if (text.includes("\n")) return `\n\n${text} [open](${ref})\n\n`;
@@ -77,8 +81,10 @@ turndown.addRule("row groups", { filter: ["thead", "tbody", "tfoot"], replacemen
 provide("markdown", (copy, view) => {
   const leftOut = view === "page" ? undefined : keepArticle(copy, view === "article");
   tidy(copy.body);
+  // Turndown would work on a clone, which is slow to make and not needed: nothing reads the copy afterwards.
+  const body = Object.assign(copy.body, { cloneNode: () => copy.body });
   const markdown = turndown
-    .turndown(copy.body)
+    .turndown(body)
     .replaceAll("\u200b", "")
     .replaceAll("\u00a0", " ")
     // Turndown ends a line with two spaces, and fills the empty lines of a quote or a list item.

@@ -3,7 +3,7 @@ import { FRAME_MARK } from "../../common/page-api.ts";
 
 const isEmpty = (node: Node): boolean => !/[^\s\u200b-\u200d\ufeff\ue000-\uf8ff]/.test(node.textContent ?? "");
 
-const layouts = new WeakMap<Element, boolean>();
+let layouts = new WeakMap<Element, boolean>();
 
 /** Whether the node is in no table, or in one that only lays the page out, as those of old forums do. */
 export function isLayout(node: Element): boolean {
@@ -93,4 +93,6 @@ export function tidy(root: HTMLElement): void {
     ":is(b,strong,i,em):has(div,p,ul,ol,table,pre),:is(b,strong) :is(b,strong)",
   ))
     emphasis.replaceWith(...emphasis.childNodes);
+  // A table may be left with one column.
+  layouts = new WeakMap();
 }

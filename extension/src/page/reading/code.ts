@@ -67,11 +67,15 @@ export function codeIn(element: Element, pass: Pass): string | undefined {
   return isPre || (code.includes("\n") && isLaidOutAsCode()) ? code : undefined;
 }
 
-/** An editor places its lines itself, in any order. */
-function inShownOrder(children: Node[], pass: Pass): Node[] {
+/** An editor or a list may place its lines itself, in any order. */
+export function inShownOrder(children: Node[], pass: Pass): Node[] {
   const isPlaced = (child: Node): child is Element =>
     child instanceof Element && styleOf(child, pass).position === "absolute";
-  return children.every(isPlaced) ? children.toSorted((a, b) => boxOf(a, pass).top - boxOf(b, pass).top) : children;
+  const lines = children.filter(
+    (child) => child instanceof Element || (child instanceof Text && /\S/.test(child.data)),
+  );
+  if (lines.length < 2 || !lines.every(isPlaced)) return children;
+  return lines.toSorted((a, b) => boxOf(a, pass).top - boxOf(b, pass).top);
 }
 
 /** A button such as Copy, or line numbers. One at the start of its line is known by being left out of a selection. */

@@ -1,6 +1,13 @@
 import { clip } from "#protocol/text.ts";
 import { asksForMoreText } from "../../common/action-label.ts";
-import { FRAME_MARK, type FrameOwner, MASK, type PageArgs, type PageValue } from "../../common/page-api.ts";
+import {
+  FRAME_MARK,
+  type FrameOwner,
+  MASK,
+  type PageArgs,
+  type PageValue,
+  type UndrawnList,
+} from "../../common/page-api.ts";
 import { shouldListControl } from "../aria/available.ts";
 import { nameOf } from "../aria/name.ts";
 import { isControl, isEditingHost, roleOf } from "../aria/roles.ts";
@@ -9,15 +16,17 @@ import { frameOwnerOf, isFrame } from "../dom/frames.ts";
 import { generatedText, type Pseudo } from "../dom/generated.ts";
 import { hiddenBy, shownParts } from "../dom/hidden-by.ts";
 import { mathDrawnBy, mathText } from "../dom/math.ts";
-import { boxOf, displayOf, type Pass, styleOf } from "../dom/pass.ts";
+import { boxOf, displayOf, type Pass, perPass, styleOf } from "../dom/pass.ts";
+import { mayHaveGeneratedText } from "../dom/style-rules.ts";
 import { isInline, laidOutChildren, normalizeText, shownText } from "../dom/text.ts";
 import { childrenOf, enclosing, matches } from "../dom/tree.ts";
 import { hasIllegibleText, isRendered, isVisibleToUser } from "../dom/visibility.ts";
 import { lazyScript } from "../libraries/registry.ts";
 import { refs } from "../targets/refs/ref-table.ts";
-import { codeIn, isLineNumbers } from "./code.ts";
+import { codeIn, inShownOrder, isLineNumbers } from "./code.ts";
 import { followAction } from "./followable.ts";
 import { nextPage } from "./next-page.ts";
+import { undrawnListAround, undrawnListAt } from "./undrawn-lists.ts";
 
 /** Tags that mean something in Markdown or to Readability. Any other becomes a `div` or a `span`, by how it is laid out. */
 const KEPT_TAGS =
@@ -34,13 +43,16 @@ const TABLE_TAGS: Record<string, string> = {
   rowgroup: "tbody",
 };
 
+const KEPT_ATTRIBUTES = /^(?:id|class|role|start|reversed|colspan|rowspan)$/;
+
 /** Soft hyphens, and the glyphs of icon fonts. */
 const INVISIBLE = /[\u00ad\ue000-\uf8ff]/g;
 
 const pageText = (text: string): string => maskText(text.replaceAll(FRAME_MARK, "").replace(INVISIBLE, ""));
 
-function tagOf(element: Element, role: string, inline: boolean): string {
+function tagOf(element: Element, inline: boolean): string {
   if (KEPT_TAGS.test(element.localName)) return element.localName;
+  const role = roleOf(element);
   if (role === "heading") return `h${/^[1-6]$/.exec(element.getAttribute("aria-level") ?? "")?.[0] ?? 2}`;
   if (Object.hasOwn(TABLE_TAGS, role) && enclosing(element, "[role=table],[role=grid]"))
     return TABLE_TAGS[role] ?? "div";
@@ -49,16 +61,15 @@ function tagOf(element: Element, role: string, inline: boolean): string {
 
 /** Whether margins separate an inline element from the text beside it, as with two counters in a row. */
 function hasSideMargins(element: Element, pass: Pass): boolean {
-  if (!displayOf(element, pass).startsWith("inline") || enclosing(element, "pre,code")) return false;
+  if (!displayOf(element, pass).startsWith("inline")) return false;
   const { marginLeft, marginRight } = styleOf(element, pass);
-  return Number.parseFloat(marginLeft) + Number.parseFloat(marginRight) >= 4;
+  return Number.parseFloat(marginLeft) + Number.parseFloat(marginRight) >= 4 && !enclosing(element, "pre,code");
 }
 
 /** Whether a block is one line high and stands in a row with its siblings, as the parts of a byline do. */
 function isLineItem(element: Element, pass: Pass): boolean {
-  const parent = element.parentElement;
-  if (!parent || !displayOf(parent, pass).endsWith("flex") || !matches(element, ":is(div,p,span,time):not([role])"))
-    return false;
+  const parent = /^(?:div|p|span|time)$/.test(element.localName) && element.parentElement;
+  if (!parent || !displayOf(parent, pass).endsWith("flex") || element.hasAttribute("role")) return false;
   return (
     styleOf(parent, pass).flexDirection === "row" &&
     boxOf(parent, pass).height < 2 * Number.parseFloat(styleOf(element, pass).fontSize)
@@ -86,11 +97,12 @@ function iconName(control: Element, pass: Pass): string {
 
 /** A link to the very place where it is, as a heading has for its address to be copied. */
 function isPermalink(element: Element): boolean {
-  if (!(element instanceof HTMLAnchorElement) || element.hash.length < 2) return false;
+  if (!(element instanceof HTMLAnchorElement) || !element.getAttribute("href")?.includes("#")) return false;
   const heading = enclosing(element, "h1,h2,h3,h4,h5,h6,dt");
   const places = [element, heading, heading?.parentElement, heading?.previousElementSibling];
   return (
     heading !== null &&
+    element.hash.length > 1 &&
     element.pathname === location.pathname &&
     places.some((place) => place?.id === element.hash.slice(1))
   );
@@ -106,52 +118,55 @@ function keptLines(text: string, copy: Document): (Node | string)[] {
     .flatMap((line, index) => (index > 0 ? [copy.createElement("br"), line] : line));
 }
 
+/** Many controls of a list have the same label. */
+const isExpanderLabel = perPass(asksForMoreText);
+
 /** A part of the page as Markdown, with a placeholder where each frame's own text belongs. */
 export function read(root: Element | null, { view, readOnly }: PageArgs<"read">, pass: Pass): PageValue<"read"> {
   // A document without a window loads nothing and runs nothing.
   const copy = document.implementation.createHTMLDocument(maskText(document.title));
   const frames: FrameOwner[] = [];
+  const undrawn: UndrawnList[] = [(root && undrawnListAround(root, pass)) ?? []].flat();
+  /** Above 0 inside such a list. */
+  let undrawnDepth = undrawn.length;
 
-  function emptyCopyOf(element: Element): HTMLElement {
-    const role = roleOf(element);
-    const inline = isInline(displayOf(element, pass)) || displayOf(element, pass).startsWith("inline");
-    const isUsable =
-      (isControl(element) && !isEditingHost(element) && !isPermalink(element) && shouldListControl(element, pass)) ||
-      (styleOf(element, pass).cursor === "pointer" &&
-        element.childElementCount === 0 &&
-        !enclosing(element, "a,button,summary") &&
-        asksForMoreText(element.textContent));
-    const tag = isUsable ? "a" : isLineItem(element, pass) ? "span" : tagOf(element, role, inline);
+  /** Whether it gets a link, which is written with its ref. */
+  function isUsable(element: Element): boolean {
+    if (isControl(element) && !isEditingHost(element) && !isPermalink(element) && shouldListControl(element, pass))
+      return true;
+    return (
+      element.childElementCount === 0 &&
+      styleOf(element, pass).cursor === "pointer" &&
+      !enclosing(element, "a,button,summary") &&
+      isExpanderLabel(element.textContent, pass)
+    );
+  }
+
+  function emptyCopyOf(element: Element, tag: string): HTMLElement {
     const copied = copy.createElement(tag);
-    for (const name of [
-      "id",
-      "class",
-      "role",
-      "start",
-      "reversed",
-      "colspan",
-      "rowspan",
-      ...(tag === "li" ? ["value"] : []),
-    ])
-      if (element.hasAttribute(name)) copied.setAttribute(name, element.getAttribute(name) ?? "");
-    if (isUsable && !(readOnly && "refused" in followAction(element, pass)))
-      copied.dataset.ref = refs.bind(element, pass);
-    if (isUsable && role !== "link") copied.dataset.button = "";
-    if (
-      isUsable &&
-      role !== "link" &&
-      (matches(element, "details:not([open]) > summary") || asksForMoreText(shownText(element, pass)))
-    )
-      copied.dataset.expander = "";
+    for (const name of element.getAttributeNames())
+      if (KEPT_ATTRIBUTES.test(name) || (name === "value" && tag === "li"))
+        copied.setAttribute(name, element.getAttribute(name) ?? "");
     return copied;
   }
 
+  /** Gives the control's ref, unless the session may not use it. */
+  function markControl(copied: HTMLElement, control: Element): string | undefined {
+    const ref = readOnly && "refused" in followAction(control, pass) ? undefined : refs.refresh(control, pass);
+    if (ref) copied.setAttribute("data-ref", ref);
+    if (roleOf(control) === "link") return ref;
+    copied.setAttribute("data-button", "");
+    const isSummary = control.localName === "summary" && matches(control, "details:not([open]) > *");
+    if (isSummary || isExpanderLabel(shownText(control, pass), pass)) copied.setAttribute("data-expander", "");
+    return ref;
+  }
+
   function copyInto(parent: Element, element: Element): void {
-    const display = displayOf(element, pass);
+    const [tag, display] = [element.localName, displayOf(element, pass)];
     // A task list shows its state in disabled checkboxes.
-    if (matches(element, "li input[type=checkbox]:disabled") && isRendered(element, pass))
+    if (tag === "input" && matches(element, "li [type=checkbox]:disabled") && isRendered(element, pass))
       parent.append(matches(element, ":checked") ? "☑ " : "☐ ");
-    if (display === "none" || matches(element, "input,select,textarea,svg")) return;
+    if (display === "none" || /^(?:input|select|textarea|svg)$/.test(tag)) return;
     if (hiddenBy(element, pass)) {
       for (const part of shownParts(element, pass)) copyInto(parent, part);
       return;
@@ -161,7 +176,7 @@ export function read(root: Element | null, { view, readOnly }: PageArgs<"read">,
         parent.appendChild(copy.createElement("p")).append(`${FRAME_MARK}${frames.push(frameOwnerOf(element)) - 1}`);
       return;
     }
-    if (element.localName === "embed" && isRendered(element, pass)) {
+    if (tag === "embed" && isRendered(element, pass)) {
       parent.append(" (embedded content that cannot be read) ");
       return;
     }
@@ -174,43 +189,79 @@ export function read(root: Element | null, { view, readOnly }: PageArgs<"read">,
       parent.append(` ${MASK} `);
       return;
     }
-    if (isLineNumbers(element, pass) || (isPermalink(element) && !/[\p{L}\p{N}]/u.test(element.textContent))) return;
+    if (isPermalink(element) && !/[\p{L}\p{N}]/u.test(element.textContent)) return;
+    const children = laidOutChildren(element, pass);
+    // Half of a page's elements hold one line of text, and the checks for what else one may be would take most of the time.
+    const line = children.length === 1 && children[0] instanceof Text ? children[0].data : undefined;
+    const isPlain = line !== undefined && !/\n|^[\d\s]+$/.test(line) && !/^(?:pre|math)$/.test(tag);
+    if (isPlain || !(copyFormula(parent, element) || copyCode(parent, element)))
+      copyText(parent, element, children, isPlain);
+  }
+
+  function copyFormula(parent: Element, element: Element): boolean {
     const math = element.localName === "math" ? element : mathDrawnBy(element);
-    if (math) {
-      const formula = parent.appendChild(copy.createElement(math.getAttribute("display") === "block" ? "p" : "span"));
-      if (!hasIllegibleText(element, pass)) formula.append(pageText(mathText(math, pass)));
-      return;
-    }
+    if (!math) return false;
+    const formula = parent.appendChild(copy.createElement(math.getAttribute("display") === "block" ? "p" : "span"));
+    if (!hasIllegibleText(element, pass)) formula.append(pageText(mathText(math, pass)));
+    return true;
+  }
+
+  /** Tells whether the element is code, or the line numbers beside it. */
+  function copyCode(parent: Element, element: Element): boolean {
+    if (isLineNumbers(element, pass)) return true;
     const code = codeIn(element, pass);
-    if (code !== undefined) {
-      const className = [element, element.firstElementChild].map((each) => each?.getAttribute("class")).join(" ");
-      Object.assign(parent.appendChild(copy.createElement("pre")), { className, textContent: pageText(code) });
-      return;
-    }
-    const copied = emptyCopyOf(element);
-    const keepsLines = styleOf(element, pass).whiteSpaceCollapse !== "collapse";
+    if (code === undefined) return false;
+    const className = [element, element.firstElementChild].map((each) => each?.getAttribute("class")).join(" ");
+    Object.assign(parent.appendChild(copy.createElement("pre")), { className, textContent: pageText(code) });
+    return true;
+  }
+
+  function copyText(parent: Element, element: Element, children: Node[], isPlain: boolean): void {
+    const display = displayOf(element, pass);
+    const [isLink, isInRow] = [isUsable(element), isLineItem(element, pass)];
+    const inline = isInline(display) || display.startsWith("inline");
+    const copied = emptyCopyOf(element, isLink ? "a" : isInRow ? "span" : tagOf(element, inline));
+    const ref = isLink && markControl(copied, element);
+    let hasWords = false;
+    const addText = (text: string): void => {
+      if (/\S/.test(text) && hasIllegibleText(element, pass)) return;
+      const shown = pageText(text);
+      hasWords ||= normalizeText(shown) !== "";
+      const keepsLines = /^[ \t]|\n/.test(shown) && styleOf(element, pass).whiteSpaceCollapse !== "collapse";
+      if (keepsLines) copied.append(...keptLines(shown, copy));
+      else copied.append(shown);
+    };
+    const hasGenerated = mayHaveGeneratedText(element, pass);
     const addGenerated = (pseudo: Pseudo): void => {
-      const text = generatedText(element, pseudo, pass);
+      const text = hasGenerated && generatedText(element, pseudo, pass);
       if (text) copied.append(pageText(text));
     };
+    const list = isPlain ? undefined : undrawnListAt(element, pass);
+    if (list) {
+      undrawn.push(list);
+      undrawnDepth++;
+      copied.setAttribute("data-undrawn", "");
+    }
     addGenerated("::before");
-    for (const child of laidOutChildren(element, pass)) {
+    // Such a list may reuse the element of an item that has left the view for one at its other end.
+    for (const child of undrawnDepth > 0 ? inShownOrder(children, pass) : children) {
       if (child instanceof Element) copyInto(copied, child);
-      else if (child instanceof Text && !(/\S/.test(child.data) && hasIllegibleText(element, pass)))
-        copied.append(...(keepsLines ? keptLines(pageText(child.data), copy) : [pageText(child.data)]));
+      else if (child instanceof Text) addText(child.data);
     }
     addGenerated("::after");
-    if (copied.dataset.ref && !normalizeText(copied.textContent)) copied.replaceChildren(iconName(element, pass));
-    const needsSpaces =
-      (copied.localName === "a" && !isInline(display)) || isLineItem(element, pass) || hasSideMargins(element, pass);
+    if (list) undrawnDepth--;
+    if (ref && !hasWords && !normalizeText(copied.textContent)) copied.replaceChildren(iconName(element, pass));
     if (element.localName === "rt") parent.append("(", copied.textContent, ")");
-    else parent.append(...(needsSpaces ? [" ", copied, " "] : [copied]));
+    else if ((isLink && !isInline(display)) || isInRow || hasSideMargins(element, pass))
+      parent.append(" ", copied, " ");
+    else parent.appendChild(copied);
   }
 
   if (root) copyInto(copy.body, root);
   return {
     ...lazyScript("markdown")(copy, view),
     frames,
+    undrawn,
     title: maskText(document.title),
     url: location.href,
     nextPage: nextPage(pass),

@@ -1,6 +1,6 @@
 /** Lists, grids and editors that draw only the part that is in view. */
-import { boxOf, cutsOverflow, type Pass, perPass, styleOf } from "../dom/pass.ts";
-import { builtIn, closest } from "../dom/tree.ts";
+import { boxOf, cutsOverflow, displayOf, type Pass, perPass, styleOf } from "../dom/pass.ts";
+import { builtIn, childrenOf, closest, matches, pageScroller, parentOf } from "../dom/tree.ts";
 import type { OutlineNode } from "./node.ts";
 
 /** What a grid or a list says of its own size, if that is more than it has drawn. */
@@ -51,28 +51,142 @@ function share(element: Element, indexAttribute: string, size: string | null, no
   return total > 0 ? `${drawn} of ${total} ${noun}` : `${drawn} ${noun}`;
 }
 
-const MIN_LINES = 3;
-
-/** Whether a script keeps room in the element for much more than its lines take up. */
-export function hasUndrawnRoom(element: Element, inner: OutlineNode[], pass: Pass): boolean {
-  if (inner.length < MIN_LINES || !(element instanceof HTMLElement) || element === document.body) return false;
-  if (!scrolls(element, pass) && !isSizedByScript(element)) return false;
-  const view = viewOfTallContent(element, pass);
-  if (view === undefined || inner.some(({ kind }) => kind === "note")) return false;
-  const parts = [...inner.map(({ place }) => place), ...element.querySelectorAll("img,svg,canvas,video")];
-  const boxes = parts.map((part) => boxOf(part, pass)).filter(({ height }) => height > 0);
-  const top = boxes.reduce((least, box) => Math.min(least, box.top), Number.POSITIVE_INFINITY);
-  const bottom = boxes.reduce((most, box) => Math.max(most, box.bottom), top);
-  return element.scrollHeight - (bottom - top) > 1.25 * view;
+/** On which sides of what is drawn there is more. */
+export interface Sides {
+  above: boolean;
+  below: boolean;
 }
 
-const scrolls = (element: Element, pass: Pass): boolean => styleOf(element, pass).overflowY !== "visible";
+/** For a grid or a list that numbers its items. A feed is a list that may go on, unless it says that it does not. */
+export function declaredSides(element: Element, role: string): Sides | undefined {
+  const isGrid = /^(?:table|grid|treegrid)$/.test(role);
+  if (!isGrid && !/^(?:list|listbox|feed)$/.test(role)) return undefined;
+  const size = isGrid ? element.ariaRowCount : element.querySelector("[aria-setsize]")?.ariaSetSize;
+  if (!size) return role === "feed" ? { above: false, below: true } : undefined;
+  const attribute = isGrid ? "aria-rowindex" : "aria-posinset";
+  const drawn = new Set(
+    [...element.querySelectorAll(`[${attribute}]`)].map((item) => Number(item.getAttribute(attribute))),
+  );
+  const last = drawn.values().reduce((most, index) => Math.max(most, index), 0);
+  return drawn.size > 0
+    ? someOf({ above: drawn.size < last, below: Number(size) < 0 || last < Number(size) })
+    : undefined;
+}
 
-/** The height through which the element's content is seen, if that is at least twice as tall. */
-const viewOfTallContent = perPass((element: Element, pass): number | undefined => {
-  const view = scrolls(element, pass) ? element.clientHeight : innerHeight;
-  return view > 0 && element.scrollHeight >= 2 * view ? view : undefined;
+const someOf = (sides: Sides): Sides | undefined => (sides.above || sides.below ? sides : undefined);
+
+const MIN_LINES = 3;
+
+/** Empty room of less than this is a margin. */
+const MIN_ROOM = 100;
+
+/** Content of up to this many views may only fill the view. */
+const MIN_VIEWS = 1.25;
+
+const PICTURE = "img,svg,canvas,video,iframe,embed,object,input,textarea";
+
+/** Whether the element keeps room for lines that it has not drawn, and no note in it says so yet. */
+export function hasUndrawnRoom(element: Element, inner: OutlineNode[], pass: Pass): boolean {
+  return (
+    inner.length >= MIN_LINES && undrawnSides(element, pass) !== undefined && !inner.some(({ kind }) => kind === "note")
+  );
+}
+
+/** Where a list keeps empty room: by a height or a padding of its own, or with empty children that have a height. */
+export function undrawnSides(element: Element, pass: Pass): Sides | undefined {
+  if (displayOf(element, pass) === "inline") return undefined;
+  const box = boxOf(element, pass);
+  if (box.height < MIN_ROOM || !(element instanceof HTMLElement)) return undefined;
+  const area = scrollerOf(element, pass);
+  const view = area === pageScroller() ? innerHeight : area.clientHeight;
+  const isArea = area === element && area !== pageScroller();
+  const [top, height] = isArea ? [box.top - element.scrollTop, element.scrollHeight] : [box.top, box.height];
+  if (height < MIN_VIEWS * view) return undefined;
+  const children = shownChildren(element, pass);
+  const holder = keepsRoom(element, isArea, pass) ? element : children.find((child) => isSpacer(child, pass));
+  if (!holder) return undefined;
+  const { boxes, hasItems } = drawnIn(element, MIN_VIEWS * view, pass);
+  if (!hasItems) return undefined;
+  // A style sheet does not know how many items there are, so the room that it keeps is more often decoration.
+  const least = holder.hasAttribute("style") || holder.localName === "tr" ? MIN_ROOM : view;
+  const gaps: [top: number, bottom: number][] = [];
+  let reached = top;
+  for (const drawn of boxes.sort((a, b) => a.top - b.top)) {
+    if (drawn.top - reached >= (reached === top ? least : view / 2)) gaps.push([reached, drawn.top]);
+    reached = Math.max(reached, drawn.bottom);
+  }
+  if (top + height - reached >= least) gaps.push([reached, top + height]);
+  const viewTop = area === pageScroller() ? 0 : boxOf(area, pass).top;
+  const isAbove = ([start, end]: [number, number]): boolean => end < top + height && start + end < 2 * viewTop + view;
+  return someOf({ above: gaps.some(isAbove), below: !gaps.every(isAbove) });
+}
+
+/** The element itself or the nearest one around it that has more than it shows, or else the page. */
+export const scrollerOf = perPass((element: Element, pass): Element => {
+  const parent = parentOf(element);
+  if (!parent) return pageScroller();
+  const scrolls = cutsOverflow(element, pass) && element.scrollHeight > MIN_VIEWS * element.clientHeight;
+  const isPage = element === document.body && !cutsOverflow(parent, pass);
+  return scrolls && !isPage && element.clientHeight > 0 ? element : scrollerOf(parent, pass);
 });
+
+/** A column that is stretched to the height of the one beside it has no height of its own. */
+function hasOwnHeight(element: Element, pass: Pass): boolean {
+  const style = element.computedStyleMap();
+  return ["height", "min-height"].some((property) => {
+    const length = style.get(property);
+    return length instanceof CSSUnitValue && length.unit === "px" && length.value > 0.9 * boxOf(element, pass).height;
+  });
+}
+
+function keepsRoom(element: Element, isArea: boolean, pass: Pass): boolean {
+  const { paddingTop, paddingBottom } = styleOf(element, pass);
+  const isPadded = [paddingTop, paddingBottom].some((padding) => Number.parseFloat(padding) >= MIN_ROOM);
+  return isPadded || (!isArea && hasOwnHeight(element, pass));
+}
+
+function isSpacer(element: Element, pass: Pass): boolean {
+  if (boxOf(element, pass).height < MIN_ROOM || hasContent(element, pass)) return false;
+  return [element, element.firstElementChild].some((part) => part && hasOwnHeight(part, pass));
+}
+
+function shownChildren(element: Element, pass: Pass): Element[] {
+  return childrenOf(element).flatMap((child) => {
+    if (!(child instanceof Element) || displayOf(child, pass) === "none") return [];
+    return displayOf(child, pass) === "contents" ? shownChildren(child, pass) : child;
+  });
+}
+
+const hasOwnContent = (element: Element, pass: Pass): boolean =>
+  matches(element, PICTURE) ||
+  childrenOf(element).some((child) => child instanceof Text && /\S/.test(child.data)) ||
+  styleOf(element, pass).backgroundImage.startsWith("url");
+
+const hasContent = perPass(
+  (element: Element, pass): boolean =>
+    hasOwnContent(element, pass) || shownChildren(element, pass).some((child) => hasContent(child, pass)),
+);
+
+/** The boxes that have something in them, and whether some are alike. A tall or a flat one counts by its parts. */
+function drawnIn(element: Element, maxHeight: number, pass: Pass): { boxes: DOMRect[]; hasItems: boolean } {
+  const drawn = { boxes: [] as DOMRect[], hasItems: false };
+  const visit = (outer: Element): void => {
+    const children = shownChildren(outer, pass).filter((child) => hasContent(child, pass));
+    drawn.hasItems ||= children.some((child, index) => child.localName === children[index + 1]?.localName);
+    for (const child of children) {
+      const box = boxOf(child, pass);
+      const isWhole = hasOwnContent(child, pass) || scrollerOf(child, pass) === child;
+      if (isWhole || (box.height > 0 && box.height <= maxHeight)) drawn.boxes.push(box);
+      if (isWhole) continue;
+      // An item may be taller than the view, and its own padding is no room for others.
+      if (box.height > maxHeight && child.localName === children[0]?.localName && children.length > 2)
+        drawn.boxes.push(box);
+      else if (box.height === 0 || box.height > maxHeight || children.length === 1) visit(child);
+    }
+  };
+  visit(element);
+  return drawn;
+}
 
 /** An editor keeps the room of the lines that it has not drawn with an empty spacer. */
 export function hasSpacer(editor: Element, pass: Pass): boolean {

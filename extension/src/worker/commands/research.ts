@@ -5,7 +5,7 @@ import { untilShown } from "../actions/until-shown.ts";
 import type { Tab } from "../cdp/tab.ts";
 import { textOf } from "../features/research/chunks.ts";
 import { READERS } from "../features/research/readers.ts";
-import { chunkOf, type Line, markdownOf, markReadLines } from "../features/research/reading.ts";
+import { chunkOf, type Line, markdownOf, markReadLines, undrawnNote } from "../features/research/reading.ts";
 import { siteFetch } from "../features/research/site-fetch.ts";
 import { handle } from "../pipeline/handler.ts";
 
@@ -43,7 +43,9 @@ export const readHandler = handle(read, async ({ chunk: number, view, within, ne
   readings.set(tab, reading);
   const { chunk, chunks } = chunkOf(reading.lines, number);
   for (const line of chunk) line.isRead = true;
-  const { url, title, nextPage, view: used, leftOut } = reading.page;
+  const { url, title, nextPage, view: used, leftOut, undrawn } = reading.page;
+  const partial = undrawnNote(undrawn);
+  if (partial) context.lease.report("notes", partial);
   if (leftOut > MAX_UNMENTIONED && number === chunks && !onlyNew)
     context.lease.report(
       "notes",

@@ -32,5 +32,5 @@ export async function readPdf(url: string, frame: Frame, context: TabContext): P
   await loadLazyScript("pdf", tab.id, frame, progress);
   const { markdown, title, notes } = await frame.read("readPdf", null, progress);
   for (const note of notes) lease.report("notes", note);
-  return { markdown, title, url, view: "page", leftOut: 0, frames: [], nextPage: null };
+  return { markdown, title, url, view: "page", leftOut: 0, undrawn: [], frames: [], nextPage: null };
 }

@@ -1,9 +1,9 @@
 import { type ErrorCode, TabreinError } from "#protocol/errors.ts";
 import type { Target } from "#protocol/target.ts";
-import { plural } from "#protocol/text.ts";
-import { FRAME_MARK, type PageArgs, type PageValue } from "../../../common/page-api.ts";
+import { plural, quote } from "#protocol/text.ts";
+import { FRAME_MARK, type PageArgs, type PageValue, type UndrawnList } from "../../../common/page-api.ts";
 import type { TabContext } from "../../actions/context.ts";
-import { type FrameTree, walkFrames } from "../../actions/frame-walk.ts";
+import { allFrames, type FrameTree, walkFrames } from "../../actions/frame-walk.ts";
 import { partOfPage, takeStep } from "../../actions/locate.ts";
 import type { Frame } from "../../cdp/frame.ts";
 import { loadLazyScript } from "../../cdp/lazy-scripts.ts";
@@ -47,6 +47,7 @@ async function readInnerFrame(frame: Frame, context: TabContext): Promise<Page> 
       markdown: "(a PDF that cannot be read)",
       view: "page",
       leftOut: 0,
+      undrawn: [],
       frames: [],
       title: "",
       url: "",
@@ -82,7 +83,7 @@ export async function markdownOf(
     },
     context,
   );
-  return { ...page, markdown: joinFrames(tree) };
+  return { ...page, markdown: joinFrames(tree), undrawn: allFrames(tree).flatMap(({ answer }) => answer.undrawn) };
 }
 
 function joinFrames({ answer, children }: FrameTree<PageValue<"read">>): string {
@@ -90,6 +91,19 @@ function joinFrames({ answer, children }: FrameTree<PageValue<"read">>): string 
     const child = children[index];
     return child ? joinFrames(child) : "(a frame that cannot be read)";
   });
+}
+
+/** Says that the text is only a part, and how to get the rest. */
+export function undrawnNote(lists: UndrawnList[]): string | undefined {
+  const list = lists.find(({ below }) => below) ?? lists[0];
+  if (!list) return undefined;
+  const scroll = (direction: string): string =>
+    `\`${["scroll", list.area && quote(list.area), direction].filter(Boolean).join(" ")}\``;
+  const [up, down] = [scroll("--direction up"), scroll("--direction down")];
+  const way = list.below
+    ? `more is below${list.above ? " and above" : ""}: repeat ${down} and \`read --new\` until the end`
+    : `this is its end, and earlier items are above: ${up} and \`read --new\` get any that you have not read`;
+  return `this is not all: a list draws only the items near the view; ${way}`;
 }
 
 /**
