@@ -193,3 +193,93 @@ test("takes the table that has the pager, and leaves the pager's row out", async
     ["Bo", "pilots"],
   ]);
 });
+
+const tableOf = (count, last = "") =>
+  `<table style="width:600px"><tr><th>Id<th>Port${range(count, (index) => `<tr><td>${index}<td>Port ${index}`).join("")}${last}</table>`;
+const TEN = tableOf(10);
+
+test.for([
+  ["a button for more", `${TEN}<button>Load more</button>`, /button "Load more" .*--next @e\d+/],
+  ["one in a row", tableOf(10, "<tr><td colspan=2><a href=#>Show 10 more</a>"), /--next @e\d+/],
+  ["one in any words", `${TEN}<p style="width:600px;text-align:center"><button>Hae lisää</button>`, /--next @e\d+/],
+  ["a pager above it", `<div><h2>Ports</h2><span style="cursor:pointer">›</span></div>${TEN}`, /--next @e\d+/],
+  ["page numbers", `${TEN}<ul><li><b>1</b><li><a href=?2>2</a><li><a href=?3>3</a></ul>`, /more rows follow/],
+  [
+    "arrows without names",
+    `${TEN}<button disabled><svg width=9 height=9 /></button><button><svg width=9 height=9 /></button>`,
+    /--next @e\d+/,
+  ],
+  ["a count of pages", `${TEN}<p>Sivu 1 / 20`, /more rows follow/],
+  ["a pager on its last page", `${TEN}<a href=?1>« Previous</a> <span>Next »</span>`, /go to the first/],
+])("is incomplete beside %s, and says how to get the rest", async ([, body, note], { open }) => {
+  expect(await (await open(body)).table()).toMatchObject({
+    row_count: 10,
+    total_rows: null,
+    complete: false,
+    notes: [expect.stringMatching(note)],
+  });
+});
+
+test("takes the number of all rows from the page's count", async ({ open }) => {
+  const page = await open(`${TEN}<p>Zeige <b>11</b> bis <b>20</b> von 1.200 Einträgen`);
+  expect(await page.table()).toMatchObject({ total_rows: 1200, complete: false });
+});
+
+test.for([
+  ["a pager of one page", `${TEN}<button disabled>Previous</button><button>1</button><button disabled>Next</button>`],
+  ["a count that it meets", `${TEN}<p>1–10 of 10 <button>Next</button>`],
+  [
+    "other buttons and numbers",
+    `<button>More filters</button>${TEN}<button>Export</button><p>Updated 3/4/2024, 2 of 10 selected`,
+  ],
+  ["another table's pager", `${TEN}<a href=?2>Next</a>${TEN}<h2>Guide</h2><a href=/2 rel=next>Next</a>`],
+  ["nothing, though it is long", tableOf(100)],
+])("is complete beside %s", async ([, body], { open }) => {
+  const result = await (await open(body)).table("table:last-of-type");
+  expect(result.complete).toBe(true);
+  expect(result.notes).toBeUndefined();
+});
+
+test("finds out that rows are added at a table's end, and scrolls back", async ({ open }) => {
+  const page = await open(`${tableOf(60)}<p id=end></p><script>
+    const { rows } = document.querySelector("table");
+    new IntersectionObserver(([{ isIntersecting }]) => isIntersecting && rows.length < 100 &&
+      setTimeout(() => rows[1].parentNode.insertAdjacentHTML("beforeend", "<tr><td>" + rows.length + "<td>" + "Far<br>".repeat(9)), 50)).observe(end);</script>`);
+  expect(await page.table()).toMatchObject({
+    row_count: 60,
+    complete: false,
+    notes: [expect.stringContaining("--all")],
+  });
+  expect(await page.js("scrollY")).toBe(0);
+});
+
+test("is complete after a button for more has gone, but not when it began on a later page", async ({ open }) => {
+  const add = "previousElementSibling.insertRow().innerHTML = '<td>10<td>Last'; this.remove()";
+  const page = await open(`${TEN}<button onclick="${add}">Load more</button>`);
+  expect(await page.table({ next: "button" })).toMatchObject({ row_count: 11, complete: true });
+  const later = await open(`${TEN}<button onclick="${add}">Next</button><a href=?1>Previous</a>`);
+  expect(await later.table({ next: "button" })).toMatchObject({ row_count: 11, complete: false });
+});
+
+test("asks which table is meant when the control for the next page is in neither", async ({ open }) => {
+  const page = await open(`${TEN}${TEN}<a href=?2>Next</a>`);
+  for (const next of ["a", "#missing"]) expect((await failure(page.table({ next }))).code).toBe("ambiguous_target");
+});
+
+test("gives a cell's separate boxes and its icons' names a line each", async ({ open }) => {
+  const dot = (attributes) => `<i ${attributes} style="display:inline-block;width:9px;height:9px"></i>`;
+  const page = await open(`<style>.tag { padding: 0 4px }</style><table><tr><th>Mail ${dot("title=Sort")}<th>More
+    <tr><td><div style="display:flex;gap:9px"><span>Ann Lee</span><span>${dot("title=Unread")}Tide table</span></div>
+      <td><b class=tag>new deal</b> <b class=tag>late</b>
+    <tr><td><img alt=Bo width=9 height=9> Bo is <b style="display:inline-block">away</b> <a href=#>until</a> <a href=#>May</a>
+      <td><svg width=9 height=9><title>Locked</title></svg><span title=Starred>★</span>${dot("title=Obey hidden").replace("inline-block", "none")}
+    <tr><td><span title="Not known">–</span><td><div style="display:flex"><b>$</b><b>12</b></div></table>`);
+  expect(await page.table()).toMatchObject({
+    columns: ["Mail", "More"],
+    rows: [
+      ["Ann Lee\nUnread\nTide table", "new deal\nlate"],
+      ["Bo is away until May", "Locked\nStarred"],
+      ["–", "$ 12"],
+    ],
+  });
+});

@@ -2,7 +2,7 @@ import type { ElementState } from "#protocol/element-states.ts";
 import type { ElementSummary, Target } from "#protocol/target.ts";
 import type { Delivery, InputOutcome, Point } from "./input.ts";
 import type { Clipboard, Filled, Scrolled, ScrollOptions, Selected, Turn } from "./routine.ts";
-import type { ListedTable, TableSummary, TableView, TableViewOptions } from "./table-view.ts";
+import type { ListedTable, Paging, TableSummary, TableView, TableViewOptions } from "./table-view.ts";
 
 /** The name of the port that each frame's page script opens to the worker. */
 export const PAGE_PORT = "page";
@@ -246,8 +246,7 @@ export interface PageApi {
   viewTable(args: TableViewOptions): TableView;
   /** To where everything was before `viewTable` first scrolled it. */
   scrollTableBack(args: { key: number }): null;
-  /** The control that looks as if it turned the page. */
-  nextPageControl(args: null): ElementSummary | null;
+  tablePaging(args: { key: number }): Paging;
   fetch(args: { url: string }): { status: number; retryAfter: string | null; body: string };
   audit(args: null): Audit;
   mask(args: { texts: string[] }): string[];

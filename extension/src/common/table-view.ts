@@ -58,7 +58,7 @@ export interface TableViewOptions {
 }
 
 export interface ListedTable {
-  /** Names it in later calls to the same document, until the tables are listed again. */
+  /** Names it in later calls to the same document. */
   key: number;
   /** The texts of its last header row. */
   headings: string[];
@@ -67,4 +67,14 @@ export interface ListedTable {
 export interface TableSummary {
   element: ElementSummary;
   rows: number;
+}
+
+/** What a table's pager, count or button for more says of the rows that it does not show. */
+export interface Paging {
+  hasRowsBefore: boolean;
+  hasRowsAfter: boolean;
+  /** How many rows there are on all pages. */
+  total?: number;
+  /** The control that brings the next ones. */
+  next?: ElementSummary;
 }

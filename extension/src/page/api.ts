@@ -41,10 +41,10 @@ import { fetchText } from "./reading/fetch.ts";
 import { followAction, isFollowable, withFollowableRefs } from "./reading/followable.ts";
 import { htmlOf } from "./reading/html.ts";
 import { audit, mask, useStorage } from "./reading/inspect.ts";
-import { canTurnPage, nextPageControls } from "./reading/next-page.ts";
+import { canTurnPage } from "./reading/next-page.ts";
 import { isPdf, readPdf } from "./reading/pdf.ts";
 import { read } from "./reading/readable.ts";
-import { listTables, scrollTableBack, summarizeTable, viewTable } from "./reading/table/view.ts";
+import { listTables, scrollTableBack, summarizeTable, tablePaging, viewTable } from "./reading/table/view.ts";
 import { findByWords, stateOf } from "./screen/find.ts";
 import { beginFullPage, gapsInFullPage, scrollFullPage, untilAnimated } from "./screen/full-page.ts";
 import { outline, refBoxes } from "./screen/outline.ts";
@@ -231,10 +231,7 @@ export const API: Api = {
   summarizeTable: ({ key }, pass) => summarizeTable(key, pass),
   viewTable,
   scrollTableBack: ({ key }) => scrollTableBack(key),
-  nextPageControl: (_, pass) => {
-    const [control] = nextPageControls(pass);
-    return control ? refs.summarize(control, pass) : null;
-  },
+  tablePaging: ({ key }, pass) => tablePaging(key, pass),
   fetch: ({ url }) => fetchText(url, action.expiresAt),
   audit: () => audit(undefined),
   mask: ({ texts }, pass) => mask(texts, pass),

@@ -10,6 +10,9 @@ import { followAction } from "./followable.ts";
 const NEXT =
   /^(?:[›»>→]|(?:next|older|weiter|nächste|suivante?|siguiente|próxim[oa]|далее|следующая)(?: (?:page|posts?|seite|página|страница))?\s*[›»>→]*|(?:go to )?(?:the )?next page|page suivante|下一[页頁]\W*|次へ\W*|다음)$/iu;
 
+const PREVIOUS =
+  /^(?:[‹«<←]|[‹«<←]*\s*(?:prev(?:ious)?|newer|zurück|vorherige|précédente?|anterior|назад|предыдущая)(?: (?:page|posts?|seite|página|страница))?|(?:go to )?(?:the )?previous page|page précédente|\W*上一[页頁]|\W*前へ|이전)$/iu;
+
 /** Whether a pager's control can be used. The element may also wrap the control. */
 export function canTurnPage(element: Element, pass: Pass): boolean {
   const controls = matches(element, CONTROL_SELECTOR) ? [] : [...element.querySelectorAll(CONTROL_SELECTOR)];
@@ -21,14 +24,27 @@ export function canTurnPage(element: Element, pass: Pass): boolean {
   );
 }
 
-/** The controls that look as if they led to the next page, the likeliest first. */
-export function nextPageControls(pass: Pass): Element[] {
-  const isNext = (element: Element): boolean =>
-    matches(element, "[rel~=next]") ||
-    NEXT.test(shownText(element, pass)) ||
-    [element.ariaLabel, enclosing(element, "[title]")?.getAttribute("title")].some((name) => NEXT.test(name ?? ""));
+function isNamed(pattern: RegExp, element: Element, pass: Pass): boolean {
+  const text = element instanceof HTMLInputElement ? element.value : shownText(element, pass);
+  return (
+    pattern.test(text) ||
+    [element.ariaLabel, enclosing(element, "[title]")?.getAttribute("title")].some((name) => name && pattern.test(name))
+  );
+}
+
+/** Whether a control looks as if it led to the next page. */
+export function leadsOn(control: Element, pass: Pass): boolean {
+  return matches(control, "[rel~=next]") || isNamed(NEXT, control, pass);
+}
+
+export function leadsBack(control: Element, pass: Pass): boolean {
+  return matches(control, "[rel~=prev]") || isNamed(PREVIOUS, control, pass);
+}
+
+/** The likeliest comes first. */
+function nextPageControls(pass: Pass): Element[] {
   return queryAll("a[href],button,input[type=submit],[role=button],[role=link]", pass)
-    .filter((element) => isNext(element) && canTurnPage(element, pass))
+    .filter((element) => leadsOn(element, pass) && canTurnPage(element, pass))
     .sort((a, b) => Number(b.matches("[rel~=next]")) - Number(a.matches("[rel~=next]")));
 }
 

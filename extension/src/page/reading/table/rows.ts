@@ -1,5 +1,7 @@
 /** Puts a table's rows and cells into the order that they are shown in, and gives each cell its column. */
 import { LIMITS } from "#protocol/limits.ts";
+import { asksForMoreText } from "../../../common/action-label.ts";
+import { CONTROL_SELECTOR } from "../../aria/roles.ts";
 import { boxOf, displayOf, type Pass, styleOf } from "../../dom/pass.ts";
 import { shownText } from "../../dom/text.ts";
 import { contains, parentOf } from "../../dom/tree.ts";
@@ -35,11 +37,12 @@ function isSpacer(row: Element, pass: Pass): boolean {
   return isEmpty && (cells.length < 2 || height > MAX_EMPTY_HEIGHT || row.ariaHidden === "true");
 }
 
-/** One cell across the table that has nothing but buttons, as a pager does. */
+/** One cell across the table that has nothing but a pager's buttons, or a control that brings more rows. */
 function isToolbar(row: Element, pass: Pass): boolean {
   const cell = row.childElementCount === 1 ? row.firstElementChild : null;
   if (!cell || (numberIn(cell, "colspan", "aria-colspan") ?? 1) < 2) return false;
   const buttons = [...cell.querySelectorAll("button,input[type=submit],input[type=button],[role=button]")];
+  if (cell.querySelector(CONTROL_SELECTOR) && asksForMoreText(shownText(cell, pass))) return true;
   const lengthOf = (element: Element): number => shownText(element, pass).replace(/\s/g, "").length;
   return buttons.length > 1 && buttons.reduce((sum, button) => sum + lengthOf(button), 0) >= lengthOf(cell);
 }

@@ -1,7 +1,7 @@
 /** The page's side of `table`: it lists tables, scrolls them, and tells what they have drawn. */
 import { TabreinError } from "#protocol/errors.ts";
 import type { PageValue } from "../../../common/page-api.ts";
-import type { DrawnRow, TableSummary, TableView, TableViewOptions } from "../../../common/table-view.ts";
+import type { DrawnRow, Paging, TableSummary, TableView, TableViewOptions } from "../../../common/table-view.ts";
 import { nextFrame } from "../../dom/changes.ts";
 import { frameOf } from "../../dom/frames.ts";
 import { boxOf, Pass } from "../../dom/pass.ts";
@@ -11,6 +11,7 @@ import { shownFrames } from "../../targets/frames.ts";
 import { refs } from "../../targets/refs/ref-table.ts";
 import { cellText } from "./cell-text.ts";
 import { tablesAt } from "./find.ts";
+import { pagingOf } from "./paging.ts";
 import { numberIn, placeCells, type ShownRow, shownRows } from "./rows.ts";
 import {
   extentOf,
@@ -38,18 +39,19 @@ const MAX_LEAD_ROWS = 1000;
 
 const keys = new WeakMap<Element, number>();
 let lastKey = 0;
-let listed = new Map<number, Listed>();
+const listed = new Map<number, Listed>();
 
 export function listTables(element: Element | undefined, pass: Pass): PageValue<"listTables"> {
-  listed = new Map();
-  const tables = tablesAt(element, pass).map((table) => {
+  for (const [key, { table }] of listed) if (!table[0].isConnected) listed.delete(key);
+  const found = tablesAt(element, pass);
+  const tables = found.map((table) => {
     const key = keys.get(table[0]) ?? ++lastKey;
     keys.set(table[0], key);
     listed.set(key, { table });
     const cells = placeCells(shownRows(table, pass).header, pass).at(-1) ?? [];
     return { key, headings: cells.map((cell) => cellText(cell.element, { isHeader: true, peer: undefined }, pass)) };
   });
-  const isInTable = (frame: Element): boolean => [...listed.values()].some(({ table }) => contains(table[0], frame));
+  const isInTable = (frame: Element): boolean => found.some((table) => contains(table[0], frame));
   const frames = shownFrames(undefined, pass).map(({ owner }) => owner);
   return {
     tables,
@@ -66,6 +68,10 @@ function listedTable(key: number): Listed {
 export function summarizeTable(key: number, pass: Pass): TableSummary {
   const { table } = listedTable(key);
   return { element: refs.summarize(table[0], pass), rows: shownRows(table, pass).body.length };
+}
+
+export function tablePaging(key: number, pass: Pass): Paging {
+  return pagingOf(listedTable(key).table, pass);
 }
 
 export async function viewTable({ key, scroll, ...range }: TableViewOptions, pass: Pass): Promise<TableView> {

@@ -6,7 +6,8 @@ import type { PageValue } from "../../../common/page-api.ts";
 import type { ListedTable, TableView, TableViewOptions } from "../../../common/table-view.ts";
 import type { TabContext } from "../../actions/context.ts";
 import { allFrames, walkFrames } from "../../actions/frame-walk.ts";
-import { takeStep, untilChange } from "../../actions/locate.ts";
+import { takeStep, tryStep, untilChange } from "../../actions/locate.ts";
+import { inBackground } from "../../base/progress.ts";
 import type { Frame } from "../../cdp/frame.ts";
 
 export interface OpenTable extends ListedTable {
@@ -16,6 +17,8 @@ export interface OpenTable extends ListedTable {
 /** An app that has just been opened gets this long to show a table. */
 const APPEAR_MS = 2000;
 
+const SCROLL_BACK_MS = 1000;
+
 export function viewOf(
   { frame, key }: OpenTable,
   options: Omit<TableViewOptions, "key">,
@@ -23,6 +26,13 @@ export function viewOf(
 ): Promise<TableView> {
   tab.painter.wake();
   return frame.read("viewTable", { key, ...options }, progress);
+}
+
+/** Scrolls everything back to where it was before `viewOf` moved it. */
+export async function scrollBack({ frame, key }: OpenTable, { lease }: TabContext): Promise<void> {
+  // While the person has the tab, it scrolls only as they like.
+  if (!lease.isHeld)
+    await inBackground(SCROLL_BACK_MS, (limited) => frame.callUnchecked("scrollTableBack", { key }, limited));
 }
 
 async function withFrames(root: Frame, listed: PageValue<"listTables">, context: TabContext): Promise<OpenTable[]> {
@@ -59,7 +69,8 @@ export async function openTable(
   for (let attempts = 1; ; attempts++) {
     const tables = await tablesOf(target, context);
     if (tables.length > 1) {
-      const [paged, another] = next && !target ? await tablesOf(next, context) : [];
+      const isThere = next && !target && (await tryStep(context, next, "find", null));
+      const [paged, another] = isThere ? await tablesOf(next, context) : [];
       if (paged && !another) return paged;
       throw await severalTables(tables, target, context);
     }

@@ -1,8 +1,7 @@
 import type { DrawnRow, TableView, TableViewOptions } from "../../../common/table-view.ts";
 import type { TabContext } from "../../actions/context.ts";
-import { inBackground } from "../../base/progress.ts";
 import { declaredRows, finishedRows, isMessage, lacksColumns, rowInPlaceOf, rowsAfter, widthOf } from "./drawn-rows.ts";
-import { type OpenTable, viewOf } from "./open-table.ts";
+import { type OpenTable, scrollBack, viewOf } from "./open-table.ts";
 import type { Cells, Sheet } from "./sheet.ts";
 
 /** How long the page gets to draw what was scrolled to, or to load more at its end, once its requests are answered. */
@@ -45,16 +44,13 @@ export class Sweep {
 
   /** With `loadsMore`, it waits at the end for rows that the page may add. It leaves the table scrolled as it was. */
   async run(loadsMore: boolean): Promise<Obstacle | undefined> {
-    const { frame, key } = this.#table;
     try {
       await this.#toStart();
       await this.#readRows(loadsMore);
       if (this.#sheet.room > 0) await this.#add(this.#view.footer, "footer");
       return this.#obstacle;
     } finally {
-      // While the person has the tab, it scrolls only as they like.
-      if (!this.#context.lease.isHeld)
-        await inBackground(DRAW_MS, (limited) => frame.callUnchecked("scrollTableBack", { key }, limited));
+      await scrollBack(this.#table, this.#context);
     }
   }
 

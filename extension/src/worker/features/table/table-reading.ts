@@ -4,10 +4,12 @@ import { type ErrorCode, TabreinError } from "#protocol/errors.ts";
 import { LIMITS } from "#protocol/limits.ts";
 import { describeElement, describeTarget, type Target } from "#protocol/target.ts";
 import { plural } from "#protocol/text.ts";
+import type { Paging } from "../../../common/table-view.ts";
 import type { TabContext } from "../../actions/context.ts";
 import { countsOf } from "../../actions/deliver.ts";
 import { trafficCapture } from "../capture/traffic.ts";
 import { declaredRows, drawnColumns, isLoading, isMessage, lacksColumns } from "./drawn-rows.ts";
+import { growsAtEnd } from "./growth.ts";
 import { nextPageOf, rememberTable, type TablePage } from "./next-page.ts";
 import { type OpenTable, viewOf } from "./open-table.ts";
 import { Pager } from "./pager.ts";
@@ -50,6 +52,8 @@ export class TableReading {
   #pages = 1;
   /** Why rows may be missing, and how to get them. */
   #shortfall: string | undefined;
+  /** What the page says of rows that were not read. */
+  #paging: Paging | undefined;
 
   private constructor(page: TablePage, options: TableOptions) {
     this.#page = page;
@@ -75,7 +79,7 @@ export class TableReading {
       const ms = progress.remainingMs - Math.min(2000, progress.remainingMs / 4);
       const isDone = await progress.withTimeout(ms, async (limited) => {
         const inTime = { ...context, progress: limited };
-        await (next ? this.#readPages(next, inTime) : this.#readPage(inTime));
+        await (next ? this.#readPages(next, inTime) : this.#readOnePage(inTime));
         return true;
       });
       if (!isDone) this.#shortfall = "the time ran out; a longer --timeout gets more";
@@ -85,6 +89,22 @@ export class TableReading {
       this.#shortfall = `reading stopped: ${error.message}; ${error.hint}`;
     }
     return this.#result(context);
+  }
+
+  async #readOnePage(context: TabContext): Promise<void> {
+    const { table, view } = this.#page;
+    await this.#readPage(context);
+    this.#paging = await this.#pagingNow(context);
+    const isCounted = this.#paging.total !== undefined || view.rowCount !== undefined;
+    const isInDoubt =
+      !this.#options.all && !this.#shortfall && this.#sheet.room > 0 && !isCounted && !this.#paging.hasRowsAfter;
+    if (isInDoubt && (await growsAtEnd(table, view, context)))
+      this.#shortfall = "the page loads more rows when the table's end comes into view; --all scrolls through them";
+  }
+
+  #pagingNow({ progress }: TabContext): Promise<Paging> {
+    const { frame, key } = this.#page.table;
+    return frame.read("tablePaging", { key }, progress);
   }
 
   async #readPage(context: TabContext): Promise<void> {
@@ -112,6 +132,8 @@ export class TableReading {
     // A control that cannot be what was meant fails the request before anything is read.
     await pager.find(context);
     const findTable = await rememberTable(this.#page.table, context);
+    // The pages after this one are about to be read.
+    this.#paging = { ...(await this.#pagingNow(context)), hasRowsAfter: false, next: undefined };
     const seen = new Set<string>();
     let [slowestMs, clickedAt, previous] = [0, "", { text: "", length: 0 }];
     for (;;) {
@@ -135,7 +157,10 @@ export class TableReading {
       if (this.#sheet.room === 0) return;
 
       const control = await this.#control(pager, next, context);
-      if (!control) return;
+      if (!control) {
+        this.#paging = { ...(await this.#pagingNow(context)), hasRowsBefore: this.#paging.hasRowsBefore };
+        return;
+      }
       const maxRows = this.#sheet.room + own.length;
       const before = await viewOf(this.#page.table, { maxRows }, context);
       const turn = { before, counts: countsOf(tab), slowestMs, maxRows, findTable };
@@ -189,33 +214,38 @@ export class TableReading {
     else lease.report("notes", `${what}, so that is taken to be the last page`);
   }
 
-  async #result({ lease, progress }: TabContext): Promise<Omit<TableResult, "tab_id">> {
+  #result({ lease }: TabContext): Omit<TableResult, "tab_id"> {
     const { all, next } = this.#options;
-    const { table, view } = this.#page;
+    const { view } = this.#page;
     const { columns, rows, width, cut } = this.#sheet.toTable();
     const read = this.#sheet.rows.length;
-    const declared = declaredRows(view);
-    const more = next || this.#shortfall || cut ? null : await table.frame.read("nextPageControl", null, progress);
-    const turnPages =
-      more && `${describeElement({ ...more, context: "" })} may lead to more: --next ${more.ref} turns the pages`;
+    const declared = declaredRows(view) ?? this.#paging?.total;
     const cutNotes = {
       rows: `only the first ${plural(rows.length, "row")} are given; ${rows.length < LIMITS.tableRows ? "raise --max-rows" : "that is the limit, so filter the table"}`,
       columns: `only the first ${columns.length} of ${width} columns are given, which is the limit; hide some in the page`,
       characters: `the rows have more than ${LIMITS.tableCharacters} characters, which is the limit; filter the table`,
     };
     const lacksDeclared = view.rowCount === -1 ? !all && !next : read < (declared ?? 0);
-    const hint = next
-      ? "start on its first page"
-      : (turnPages ?? (all ? "--next turns its pages" : "try --all, or --next"));
-    const why =
-      (cut && cutNotes[cut]) ??
+    const otherPages = this.#paging && otherPagesNote(this.#paging);
+    const hint = next ? "start on its first page" : all ? "--next turns its pages" : "try --all, or --next";
+    const missing =
       this.#shortfall ??
-      (lacksDeclared ? `the table says that it has ${declared ?? "more"} rows; ${hint}` : undefined);
-    const note = why ?? turnPages;
-    if (note) lease.report("notes", note);
-    const isCounted = !why || (!all && !next && !this.#shortfall && view.rowCount === undefined);
+      otherPages ??
+      (lacksDeclared && !cut ? `the table says that it has ${declared ?? "more"} rows; ${hint}` : undefined);
+    const why = (cut && cutNotes[cut]) ?? missing;
+    if (why) lease.report("notes", why);
+    if (otherPages && otherPages !== why && !next) lease.report("notes", otherPages);
+    const isCounted = !why || (!all && !next && !missing && view.rowCount === undefined);
     const counted = isCounted ? read + (view.unread > 0 && !all && !next ? view.unread + view.footer.length : 0) : null;
     const total = declared !== undefined && declared >= read ? declared : counted;
     return { columns, rows, row_count: rows.length, total_rows: total, complete: !why };
   }
+}
+
+function otherPagesNote({ hasRowsBefore, hasRowsAfter, next }: Paging): string | undefined {
+  const turn = next
+    ? `${describeElement({ ...next, context: "" })} leads to more rows: \`table --next ${next.ref}\` reads them all`
+    : "the page shows that more rows follow; give the control that brings them to --next, or try --all";
+  const start = "earlier pages have rows too; go to the first one, and use --next from there";
+  return [hasRowsAfter && turn, hasRowsBefore && start].filter(Boolean).join("; ") || undefined;
 }
