@@ -115,3 +115,83 @@ testAlone(
     expect(told).toEqual(["shown"]);
   },
 );
+
+/** An app that writes all of itself again on every click. Its message has these attributes. */
+const redrawn = (attributes, hide = "") => `<div id="app"></div><script>
+  let [said, count] = ["", 0];
+  const say = (text) => { said = text; ${hide} };
+  const draw = () => app.innerHTML = '<div><div style="position: fixed; inset: 0 0 auto; background: #eee">Harbour office</div>' +
+    '<main style="margin-top: 40px"><h1>Berths</h1><p>Turn ' + count++ + ["Save", "Archive", "Sort", "Drop"].map((name) => "<button>" + name + "</button>").join("") +
+    "<div>" + (said && '<div ${attributes}>' + said + "</div>") + "</div></main></div>";
+  app.onclick = ({ target: { textContent: name } }) => {
+    if (name !== "Sort") say(name === "Drop" ? "Berth dropped" : "Changes kept");
+    draw();
+  };
+  draw();</script>`;
+
+const TOAST = "position: fixed; right: 20px; bottom: 20px";
+const TINTED = "background: #fde8e8; border: 1px solid #d33; padding: 8px";
+
+async function announcedBy(page, names) {
+  const told = [];
+  for (const name of names)
+    told.push(`${name}: ${(await page.click({ role: "button", name })).announcements ?? "nothing"}`);
+  return told;
+}
+
+test.for([
+  ["toast", `style="${TOAST}"`],
+  ["alert", `role="alert"`],
+  ["status", `role="status" style="${TOAST}"`],
+  ["notice", `style="${TINTED}"`],
+])("tells once of a %s that comes with a redraw, and again for the same action", async ([, attributes], { open }) => {
+  const page = await open(redrawn(attributes));
+  expect(await announcedBy(page, ["Sort", "Save", "Sort", "Save", "Drop", "Sort"])).toEqual([
+    "Sort: nothing",
+    "Save: Changes kept",
+    "Sort: nothing",
+    "Save: Changes kept",
+    "Drop: Berth dropped",
+    "Sort: nothing",
+  ]);
+});
+
+test("tells again of a toast that another action shows while it is still there", async ({ open }) => {
+  const page = await open(redrawn(`style="${TOAST}"`, "setTimeout(() => {}, 9000)"));
+  expect(await announcedBy(page, ["Save", "Sort", "Archive", "Sort"])).toEqual([
+    "Save: Changes kept",
+    "Sort: nothing",
+    "Archive: Changes kept",
+    "Sort: nothing",
+  ]);
+});
+
+test("tells of the tinted box that answers a form, and of no other", async ({ open, site }) => {
+  const form = (
+    notice,
+  ) => `<style>.box { ${TINTED} }</style><p class="box">Closed on Sunday</p><div><div>${notice}</div></div>
+    <form method="post"><button formaction="/refuse">Refuse</button><button formaction="/accept">Accept</button></form>
+    <a role="button" href="/manual">Manual</a>`;
+  site.add("/refuse", form(`<div class="box"><ul><li>Name is missing<li>Date is past</ul></div>`));
+  site.add("/accept", (_, response) => response.writeHead(303, { location: "/done" }).end());
+  site.add("/done", form(`<div class="box">Booked</div>`));
+  site.add("/manual", form(`<div class="box">Tip: book early</div>`));
+  const page = await open(form(""));
+  expect(page.opened.announcements).toBeUndefined();
+  const told = [];
+  for (const name of ["Refuse", "Refuse", "Accept", "Manual"]) {
+    const replies = [await page.click({ role: "button", name }), await page.snapshot()];
+    told.push(replies.flatMap(({ announcements = [] }) => announcements));
+  }
+  expect(told).toEqual([["Name is missing Date is past"], ["Name is missing Date is past"], ["Booked"], []]);
+});
+
+test("tells of an error that a script writes into a tinted box, but not of the tips on another screen", async ({
+  open,
+}) => {
+  const page =
+    await open(`<main id="view"><h1>Booking</h1><p>Choose a berth<div id="why" style="${TINTED}"></div></main>
+    ${button("Check", `why.textContent = "No such berth"`)}
+    ${button("Help", `view.innerHTML = '<h1>Help</h1><p>How to book<p style="${TINTED}">Tip: book early'`)}`);
+  expect(await announcedBy(page, ["Check", "Help"])).toEqual(["Check: No such berth", "Help: nothing"]);
+});

@@ -56,6 +56,8 @@ export interface Announcement {
   isUrgent: boolean;
   /** It is a later state of its source's last one, as with a count or a text that grows. Without text, it withdraws that. */
   isUpdate?: boolean;
+  /** A notice that came with its document. Only the worker knows whether that was the answer to a form. */
+  isOfDocument?: boolean;
   /** It appeared at this time or later, as `Date.now()` counts. */
   at: number;
 }

@@ -157,7 +157,11 @@ function begin({ key, timerChannel, promptChannel }: Extract<ToPage, { type: "le
   prompts.start(promptChannel, signal);
   watchSecrets(signal);
   overlay.start(post, signal);
-  announcements = new AnnouncementWatch((announcement) => post({ type: "announcement", announcement }), signal);
+  announcements = new AnnouncementWatch(
+    (announcement) => post({ type: "announcement", announcement }),
+    timerChannel,
+    signal,
+  );
   let listening = new AbortController();
   let root: Element | null | undefined;
   // `document.open()` drops every listener, and gives the document a new root.

@@ -59,6 +59,20 @@ const backgroundOf = perPass((element: Element, pass): Colour | undefined => {
   return style.colorScheme.includes("dark") ? undefined : [255, 255, 255, 1];
 });
 
+/** A background whose channels differ by this much more than those behind it has a hue of its own. */
+const MIN_TINT = 10;
+
+/** Whether the element's background has another hue than what is behind it, and is not only lighter or darker. */
+export function isTinted(element: Element, pass: Pass): boolean {
+  const [red, green, blue, alpha] = channels(styleOf(element, pass).backgroundColor);
+  const parent = alpha > 0 && parentOf(element);
+  if (!parent) return false;
+  const behind = backgroundOf(parent, pass) ?? [0, 0, 0, 1];
+  const shifts = [red - behind[0], green - behind[1], blue - behind[2]].map((shift) => shift * alpha);
+  const hasHue = (Math.max(red, green, blue) - Math.min(red, green, blue)) * alpha >= MIN_TINT;
+  return hasHue && Math.max(...shifts) - Math.min(...shifts) >= MIN_TINT;
+}
+
 /** White text on a white page is still legible over an image, and there are many ways to put an image behind text. */
 const hasSolidBackground = perPass((element: Element, pass): boolean => {
   const box = boxOf(element, pass);

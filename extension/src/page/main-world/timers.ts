@@ -16,6 +16,8 @@ export function reportTimers(channel: string): void {
   const tracking = (kind: string): ProxyHandler<(...args: never[]) => number> => ({
     apply(schedule, self, [callback, ...rest]: unknown[]): unknown {
       const delay = kind === "frame" ? 0 : Number(rest[0]) || 0;
+      // A toast's own timer tells that it is shown anew.
+      if (delay > 1000) dispatchEvent(new CustomEvent(`${channel}:long`, { detail: delay }));
       // A timer that is set outside any event handler is the page's background work, and so is a long chain of timers.
       const isCausedByEvent = depth > 0 ? depth < 4 : window.event !== undefined;
       if (typeof callback !== "function" || delay > 1000 || !isCausedByEvent)

@@ -6,6 +6,7 @@ import { inBackground, type Progress } from "../base/progress.ts";
 import { type Frame, RESPONSE_MS } from "../cdp/frame.ts";
 import { MAIN_FRAME } from "../cdp/frames.ts";
 import { canSee } from "../policy/session-limits.ts";
+import { DocumentNotices } from "./document-notices.ts";
 import { type LeasedTab, tabFeature } from "./tab-feature.ts";
 
 /** Two parts of a page that say the same within this time say it once. */
@@ -35,11 +36,14 @@ class Announcements {
   constructor(leased: LeasedTab) {
     this.#leased = leased;
     const { lease, tab } = leased;
+    const notices = new DocumentNotices(leased);
     lease.onHeldChange(() => {
       this.#ownSince = Date.now();
     });
     tab.events.on("message", (message, frame) => {
-      if (message.type !== "announcement" || lease.isHeld || message.announcement.at < this.#ownSince) return;
+      if (message.type !== "announcement" || lease.isHeld) return;
+      const { text, at, isOfDocument } = message.announcement;
+      if ((isOfDocument && !notices.isNews(text, frame)) || at < this.#ownSince) return;
       const entry = { ...message.announcement, frame };
       if (!this.#maySee(entry)) return;
       if (frame.id === MAIN_FRAME) this.#keep(entry);

@@ -1,6 +1,7 @@
 import { LIMITS } from "#protocol/limits.ts";
 import type { Pass } from "../../dom/pass.ts";
-import { matches } from "../../dom/tree.ts";
+import { builtIn, matches } from "../../dom/tree.ts";
+import { type Cause, isRepeated } from "./causes.ts";
 import { blockOf, joinTexts, shownTexts } from "./shown-texts.ts";
 import { type Outlet, Source } from "./source.ts";
 import { countChoices, isToastShaped } from "./toast-shape.ts";
@@ -25,10 +26,27 @@ export function isAlert(element: Element): boolean {
   return matches(element, "[role~=alert],[aria-live=assertive]");
 }
 
-/** A live region, or a fixed box that may hold toasts. It tells of the text that comes to be seen in it. */
+/** An element with a role or `aria-live`, a fixed box that may hold toasts, or a tinted box in the page. */
+export type RegionKind = "live" | "toast" | "notice";
+
+/** How a change concerns a region. */
+export interface Occasion {
+  /** The nodes in it that are new. */
+  added?: Node[];
+  /** What it shows now is no news. */
+  isQuiet?: boolean;
+  /** The page has written nothing else. */
+  isAlone?: boolean;
+}
+
+/** What a page keeps when it draws an element anew. The other classes tell its state. */
+const makeOf = (element: Element): string =>
+  `${builtIn(element, "localName")} ${builtIn(element, "id")} ${builtIn(element, "classList")[0]} ${element.getAttribute("role")}`;
+
+/** A place where messages appear. It tells of the text that comes to be seen in it, and outlasts a redraw of its element. */
 export class Region {
-  readonly element: Element;
-  readonly isLive: boolean;
+  element: Element;
+  readonly kind: RegionKind;
   readonly #outlet: Outlet;
   readonly #source: Source;
   /** The text that was shown at the last look. */
@@ -37,10 +55,12 @@ export class Region {
   /** The box is a lasting part of the page, until it is seen to be empty. */
   #isLasting = false;
   #doubtful: { text: string; at: number } | undefined;
+  /** What brought the text that was last told. */
+  #cause: Cause | undefined;
 
-  constructor(element: Element, outlet: Outlet) {
+  constructor(element: Element, kind: RegionKind, outlet: Outlet) {
     this.element = element;
-    this.isLive = isLive(element);
+    this.kind = kind;
     this.#outlet = outlet;
     this.#source = new Source(outlet, isAlert(element) ? "alert" : "other");
   }
@@ -49,8 +69,27 @@ export class Region {
     return this.#texts.size > 0;
   }
 
-  /** `added` are the nodes in it that are new. With `isQuiet`, what it shows now is no news. */
-  look(added: Node[], isQuiet: boolean, pass: Pass): void {
+  get isLive(): boolean {
+    return this.kind === "live";
+  }
+
+  get isLasting(): boolean {
+    return this.#isLasting;
+  }
+
+  /** Whether a new element may be this region's own, drawn anew. */
+  isLike(element: Element, kind: RegionKind): boolean {
+    return kind === this.kind && makeOf(element) === makeOf(this.element);
+  }
+
+  /** Gives the worker the text of a notice that came with the document. */
+  offer(pass: Pass): void {
+    this.look({ isQuiet: true }, pass);
+    const message = joinTexts([...this.#texts.keys()], pass);
+    if (/\p{L}/u.test(message)) this.#source.offer(message);
+  }
+
+  look({ added = [], isQuiet = false, isAlone = false }: Occasion, pass: Pass): void {
     const { element } = this;
     if (element.getElementsByTagName("*")[LARGE_ELEMENTS]) {
       const fresh = this.isLive && !isQuiet ? added.slice(-20).flatMap((node) => this.#textsIn(node, pass)) : [];
@@ -63,8 +102,11 @@ export class Region {
     const texts = element.isConnected ? this.#textsIn(element, pass) : [];
     this.#texts = new Map(texts.map((text) => [text, text.data]));
     const replaced = [...before].filter(([text, data]) => this.#texts.get(text) !== data).map(([, data]) => data);
-    // Many pages draw the same text anew. Only an alert that does so after input means to repeat itself.
-    const mayRepeat = isAlert(element) && this.#source.hasHadInput;
+    const [first, { cause }] = [this.#cause, this.#outlet];
+    // Many pages draw the same text anew without meaning to repeat it. A status such as a count does so even by itself.
+    const isMeant =
+      (isAlone && isAlert(element)) || (!!first && !!cause && isRepeated(first, cause, isAlone && !this.isLive));
+    const mayRepeat = isMeant && this.#source.hasHadInput;
     const fresh = texts.filter(
       (text) => before.get(text) !== text.data && (mayRepeat || !replaced.includes(text.data)),
     );
@@ -73,7 +115,8 @@ export class Region {
     const blocks = new Set(fresh.map((text) => blockOf(text, pass)));
     const isWhole = replaced.length > 0 && this.#isAtomic;
     const message = joinTexts(isWhole ? texts : texts.filter((text) => blocks.has(blockOf(text, pass))), pass);
-    const isNews = this.isLive ? !isQuiet : this.#isToast(message, fresh[0], isQuiet, pass);
+    const isNews = this.kind === "toast" ? this.#isToast(message, fresh[0], isQuiet, pass) : !isQuiet;
+    this.#cause = isNews ? cause : undefined;
     if (isNews && /[\p{L}\p{N}]/u.test(message)) this.#source.say(message, replaced.length > 0);
     else this.#source.remember(message);
   }
@@ -87,6 +130,7 @@ export class Region {
   }
 
   get #isAtomic(): boolean {
+    if (this.kind === "notice") return true;
     const declared = this.element.getAttribute("aria-atomic");
     return declared ? declared === "true" : matches(this.element, "[role~=alert],[role~=status],output");
   }

@@ -2,12 +2,13 @@ import { LIMITS } from "#protocol/limits.ts";
 import { clip } from "#protocol/text.ts";
 import type { Announcement } from "../../../common/page-messages.ts";
 import { maskText } from "../../aria/secrets.ts";
+import type { Cause } from "./causes.ts";
 
 /** A clock, a progress figure or a text that is being written is told of once it has stood still for this long. */
 const STILL_MS = 2000;
 
 /** What changes within this time after input may be the answer to it. */
-const ANSWER_MS = 10_000;
+export const ANSWER_MS = 10_000;
 
 /** What all sources of a document share. */
 export interface Outlet {
@@ -16,6 +17,8 @@ export interface Outlet {
   inputAt: number;
   /** When the changes that are being read began. */
   changedAt: number;
+  /** What brought them. */
+  cause?: Cause;
   /** Those that hold an urgent text back. */
   waiting: Set<Source>;
 }
@@ -70,6 +73,19 @@ export class Source {
       this.#held = { announcement, timer: setTimeout(() => this.release(), STILL_MS) };
       if (announcement.isUrgent) this.#outlet.waiting.add(this);
     }
+  }
+
+  /** For a notice that came with the document. */
+  offer(text: string): void {
+    const clipped = clip(maskText(text), LIMITS.announcementCharacters);
+    this.#outlet.send({
+      text: clipped,
+      source: this.#id,
+      isUrgent: true,
+      isOfDocument: true,
+      at: Date.now() - performance.now(),
+    });
+    this.remember(text);
   }
 
   /** Tells what is held back. */

@@ -16,14 +16,31 @@ export const fixedBoxOf = perPass((element: Element, pass): Element | undefined 
 
 const isFixed = perPass((element: Element, pass): boolean => styleOf(element, pass).position === "fixed");
 
-/** The fixed boxes near the top of a subtree, which is where pages put toasts. */
-export function fixedBoxesIn(root: Element, maxElements: number, pass: Pass): Element[] {
-  const elements = [root];
+/** The fixed boxes near the top of these subtrees, which is where pages put toasts. */
+export function fixedBoxesIn(roots: Element[], maxElements: number, pass: Pass): Element[] {
+  const elements = [...roots];
   for (const element of elements) {
     if (elements.length >= maxElements) break;
-    for (const child of childrenOf(element).slice(-maxElements)) if (child instanceof Element) elements.push(child);
+    elements.push(...atEnds(childrenOf(element).filter((child) => child instanceof Element)));
   }
   return elements.filter((element) => !ownElements.has(element) && isFixed(element, pass));
+}
+
+/** Of more children than this only the first and the last are searched, since the rest is a list. */
+export const MAX_CHILDREN = 24;
+
+export function atEnds<Item>(items: Item[]): Item[] {
+  return items.length > MAX_CHILDREN ? [...items.slice(0, MAX_CHILDREN / 4), ...items.slice(-MAX_CHILDREN / 4)] : items;
+}
+
+/** Whether a fixed box is a bar along a whole edge of the viewport, as an app's header and sidebar are. */
+export function isBar(box: Element, pass: Pass): boolean {
+  const { left, right, top, bottom } = boxOf(box, pass);
+  const edges = [left, top, document.documentElement.clientWidth - right, innerHeight - bottom].filter(
+    (gap) => gap < 1,
+  );
+  const isLong = right - left > innerWidth * 0.7 || bottom - top > innerHeight * 0.7;
+  return edges.length > 1 && isLong && styleOf(box, pass).pointerEvents !== "none";
 }
 
 /** How many controls with words a box has. One that only closes it usually has none. */

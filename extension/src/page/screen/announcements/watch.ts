@@ -1,6 +1,7 @@
 import type { Announcement } from "../../../common/page-messages.ts";
 import { Pass } from "../../dom/pass.ts";
 import { matches, ownElements, type Root, shadowOf } from "../../dom/tree.ts";
+import { Causes } from "./causes.ts";
 import { LIVE } from "./region.ts";
 import { type Changed, Regions } from "./regions.ts";
 import type { Outlet } from "./source.ts";
@@ -29,7 +30,9 @@ const OBSERVED: MutationObserverInit = {
 /** The pause between two looks is many times as long as the last one took, within these bounds. */
 const PAUSE = { minMs: 50, maxMs: 500, timesCost: 30 };
 
-const nothing = (): Changed => ({ added: new Set(), emptied: new Set(), restyled: new Set() });
+const MAX_REMOVED = 500;
+
+const nothing = (): Changed => ({ added: new Set(), removed: new Set(), emptied: new Set(), restyled: new Set() });
 
 /**
  * Notices what a document announces, for the length of a lease. Mutations are only collected as they come. They are looked
@@ -37,9 +40,11 @@ const nothing = (): Changed => ({ added: new Set(), emptied: new Set(), restyled
  */
 export class AnnouncementWatch {
   readonly #signal: AbortSignal;
+  readonly #timerChannel: string;
   readonly #outlet: Outlet;
   readonly #regions: Regions;
   readonly #validation: Validation;
+  readonly #causes = new Causes();
   readonly #observer = new MutationObserver((records) => this.#onMutations(records));
   readonly #roots = new WeakSet<Root>();
   #changed = nothing();
@@ -48,8 +53,9 @@ export class AnnouncementWatch {
   #nextLookAt = 0;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(send: (announcement: Announcement) => void, signal: AbortSignal) {
+  constructor(send: (announcement: Announcement) => void, timerChannel: string, signal: AbortSignal) {
     this.#signal = signal;
+    this.#timerChannel = timerChannel;
     this.#outlet = {
       send: (announcement) => void (signal.aborted || send(announcement)),
       inputAt: 0,
@@ -71,7 +77,14 @@ export class AnnouncementWatch {
       on(type, () => {
         this.#outlet.inputAt = Date.now();
       });
-    for (const type of ["click", "keydown"]) on(type, (event) => this.#validation.onPress(event));
+    for (const type of ["click", "keydown"])
+      on(type, (event) => {
+        this.#validation.onPress(event);
+        this.#causes.onPress(event);
+      });
+    on(`${this.#timerChannel}:long`, (event) => this.#causes.onTimer(Reflect.get(event, "detail")));
+    // A notice has its look only once the style sheets are there.
+    on("load", ({ target }) => target === document && this.#regions.offerNotices(new Pass()));
     this.#listenIn(window, signal);
     const beforeLeaving = (): void => {
       this.look();
@@ -99,6 +112,7 @@ export class AnnouncementWatch {
     this.#hasStarted = true;
     clearTimeout(this.#timer);
     this.#outlet.changedAt = isFirst ? Date.now() - startedAt : (this.#changedAt ?? 0);
+    this.#outlet.cause = this.#causes.take(this.#outlet.changedAt);
     [this.#changed, this.#changedAt, this.#timer] = [nothing(), undefined, undefined];
     try {
       this.#read(changed, isFirst, new Pass());
@@ -182,7 +196,7 @@ export class AnnouncementWatch {
   }
 
   #collect(records: MutationRecord[]): void {
-    const { added, emptied, restyled } = this.#changed;
+    const { added, removed, emptied, restyled } = this.#changed;
     // A busy page has thousands of records a second, and each list that is read from one is made anew.
     for (const record of records) {
       const { type, target } = record;
@@ -190,10 +204,15 @@ export class AnnouncementWatch {
       if (type === "attributes") restyled.add(target);
       else if (type === "characterData") added.add(target);
       else {
-        const { addedNodes } = record;
+        const { addedNodes, removedNodes } = record;
         const { length } = addedNodes;
         if (length === 0) emptied.add(target);
         for (let index = 0; index < length; index++) added.add(addedNodes[index] as Node);
+        for (let index = 0; index < removedNodes.length && removed.size < MAX_REMOVED; index++) {
+          const node = removedNodes[index] as Node;
+          // What came and went between two looks was never seen.
+          if (!added.has(node)) removed.add(node);
+        }
       }
     }
     if (added.size + emptied.size + restyled.size > 0) this.#lookLater();
