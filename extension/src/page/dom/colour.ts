@@ -67,7 +67,7 @@ export function isTinted(element: Element, pass: Pass): boolean {
   const [red, green, blue, alpha] = channels(styleOf(element, pass).backgroundColor);
   const parent = alpha > 0 && parentOf(element);
   if (!parent) return false;
-  const behind = backgroundOf(parent, pass) ?? [0, 0, 0, 1];
+  const behind = backgroundOf(parent, pass) ?? backgroundOf(document.body ?? parent, pass) ?? [0, 0, 0, 1];
   const shifts = [red - behind[0], green - behind[1], blue - behind[2]].map((shift) => shift * alpha);
   const hasHue = (Math.max(red, green, blue) - Math.min(red, green, blue)) * alpha >= MIN_TINT;
   return hasHue && Math.max(...shifts) - Math.min(...shifts) >= MIN_TINT;

@@ -9,6 +9,7 @@ import { atEnds, countChoices, MAX_CHILDREN } from "./toast-shape.ts";
 const MIN_WIDTH = 160;
 
 const MAX_CHARACTERS = 1000;
+const MAX_ELEMENTS = 40;
 const MAX_CHOICES = 5;
 
 export const isNoticeShaped = perPass((element: Element, pass): boolean => {
@@ -21,6 +22,7 @@ export const isNoticeShaped = perPass((element: Element, pass): boolean => {
     cursor !== "pointer" &&
     width >= MIN_WIDTH &&
     height < innerHeight / 2 &&
+    !element.getElementsByTagName("*")[MAX_ELEMENTS] &&
     builtIn(element, "textContent").replace(/\s+/g, " ").length <= MAX_CHARACTERS &&
     !enclosing(element, `${CONTROL_SELECTOR},nav,pre,thead,[role=tooltip]`) &&
     !element.querySelector("input:not([type=hidden]),select,textarea,table,pre") &&

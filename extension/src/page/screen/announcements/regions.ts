@@ -96,7 +96,7 @@ export class Regions {
     for (const box of boxesAround(fewNew, few([...restyled]), budget, pass))
       lookAtNew(box, "toast", () => redraw.isNew(box) && (redraw.cameAlone(box) || (isAnswer && !isBar(box, pass))));
     for (const notice of isAnswer || gone.length > 0 ? noticesAround(fewNew, budget, pass) : [])
-      if (!this.#isInToast(notice, pass)) lookAtNew(notice, "notice", () => isAnswer && isNewNotice(notice));
+      if (this.#isOwnMessage(notice, pass)) lookAtNew(notice, "notice", () => isAnswer && isNewNotice(notice));
 
     const touched = this.#touchedBy([...newNodes, ...emptied, ...restyled], added);
     for (const [element, region] of this.#regions) {
@@ -141,10 +141,12 @@ export class Regions {
     return !this.#regions.has(element) && !closest(element, isLive);
   }
 
-  /** A fixed box that is no toast, such as a dialog, may have a notice in it. */
-  #isInToast(notice: Element, pass: Pass): boolean {
+  /** A fixed box that is no toast, such as a dialog, may have a notice in it. The dialog's own panel is none. */
+  #isOwnMessage(notice: Element, pass: Pass): boolean {
     const box = fixedBoxOf(notice, pass);
-    return box !== undefined && this.#regions.get(box)?.isLasting === false;
+    return (
+      !box || (this.#regions.get(box)?.isLasting !== false && box.textContent.trim() !== notice.textContent.trim())
+    );
   }
 
   #add(element: Element, kind: RegionKind): Region {

@@ -55,7 +55,9 @@ export function isToastShaped(box: Element, text: Text, pass: Pass): boolean {
   if (styleOf(box, pass).pointerEvents !== "none" && shareOfViewport(box, pass) > 0.25) return false;
   const own = boxOf(parentOf(text) ?? box, pass);
   return ![[...document.querySelectorAll(":hover")].at(-1), focusedElement()].some((anchor) => {
-    if (!anchor || shareOfViewport(anchor, pass) > 0.05 || matches(anchor, "html,body")) return false;
+    // The pointer stays on the empty holder of a dialog that has just gone.
+    const share = anchor ? shareOfViewport(anchor, pass) : 0;
+    if (!anchor || share === 0 || share > 0.05 || matches(anchor, "html,body")) return false;
     const { left, right, top, bottom } = boxOf(anchor, pass);
     return Math.max(left - own.right, own.left - right, top - own.bottom, own.top - bottom) < ANCHOR_GAP_PX;
   });
