@@ -7,9 +7,12 @@ import { locatorsOf } from "../targets/durable.ts";
 
 /** Where the element has items that it has not drawn, and what scrolls to them. */
 export function undrawnListAt(element: Element, pass: Pass): UndrawnList | undefined {
-  const sides = undrawnSides(element, pass) ?? declaredSides(element, roleOf(element));
+  const room = undrawnSides(element, pass);
+  const sides = room ?? declaredSides(element, roleOf(element));
   if (!sides) return undefined;
-  const area = scrollerOf(element, pass);
+  // A grid often scrolls in a part of itself.
+  const item = room ? undefined : [...element.querySelectorAll("[aria-rowindex],[aria-posinset]")].at(-1);
+  const area = scrollerOf((item && parentOf(item)) ?? element, pass);
   // A ref would go stale as the items change.
   const locators = area === pageScroller() ? [] : locatorsOf(area, pass);
   return { ...sides, area: locators.find(({ css, has_text: text }) => css && !text)?.css };
