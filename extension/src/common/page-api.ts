@@ -2,7 +2,7 @@ import type { ElementState } from "#protocol/element-states.ts";
 import type { ElementSummary, Target } from "#protocol/target.ts";
 import type { Delivery, InputOutcome, Point } from "./input.ts";
 import type { Clipboard, Filled, Scrolled, ScrollOptions, Selected, Turn } from "./routine.ts";
-import type { ListedTable, TableSummary, TableView, TableViewOptions } from "./table-view.ts";
+import type { ListedTable, Paging, TableSummary, TableView, TableViewOptions } from "./table-view.ts";
 
 /** The name of the port that each frame's page script opens to the worker. */
 export const PAGE_PORT = "page";
@@ -63,6 +63,14 @@ export interface FrameOwner {
  * - `rest`: all that the agent has not been shown.
  */
 export type View = "page" | "screen" | "news" | "changes" | "rest";
+
+/** A list that draws only the items near the view, and the sides on which it has others. */
+export interface UndrawnList {
+  above: boolean;
+  below: boolean;
+  /** A CSS selector for what scrolls it, unless that is its document. */
+  area?: string;
+}
 
 export interface OutlineOptions {
   view: View;
@@ -240,6 +248,7 @@ export interface PageApi {
     view: "article" | "page";
     /** How many characters the article has fewer than the page. */
     leftOut: number;
+    undrawn: UndrawnList[];
     frames: FrameOwner[];
     title: string;
     url: string;
@@ -253,8 +262,7 @@ export interface PageApi {
   viewTable(args: TableViewOptions): TableView;
   /** To where everything was before `viewTable` first scrolled it. */
   scrollTableBack(args: { key: number }): null;
-  /** The control that looks as if it turned the page. */
-  nextPageControl(args: null): ElementSummary | null;
+  tablePaging(args: { key: number }): Paging;
   fetch(args: { url: string }): { status: number; retryAfter: string | null; body: string };
   audit(args: null): Audit;
   mask(args: { texts: string[] }): string[];

@@ -131,7 +131,8 @@ async function answer({ id, method, args, nextRef, expiresAt }: Extract<ToPage, 
       // That takes the whole page, which the news of an action on a large one must not wait for.
       if ((args as OutlineOptions).view !== "news" || !isLargePage())
         setTimeout(() => announcements?.findLateShadowRoots(roots(pass)));
-    } else {
+    } else if (method === "read") refs.replyFirst(call, (value) => reply({ value }));
+    else {
       const value = (await call()) ?? null;
       if (prompts.told) await prompts.told;
       reply({ value });
@@ -167,7 +168,11 @@ function begin({ key, timerChannel, promptChannel }: Extract<ToPage, { type: "le
   watchSecrets(signal);
   internals.start((nonce) => post({ type: "read-internals", nonce }), signal);
   overlay.start(post, signal);
-  announcements = new AnnouncementWatch((announcement) => post({ type: "announcement", announcement }), signal);
+  announcements = new AnnouncementWatch(
+    (announcement) => post({ type: "announcement", announcement }),
+    timerChannel,
+    signal,
+  );
   let listening = new AbortController();
   let root: Element | null | undefined;
   // `document.open()` drops every listener, and gives the document a new root.
