@@ -10,6 +10,7 @@ import { ROOT, startSite } from "../harness/site.ts";
 import { loadBuild } from "./build.ts";
 import { CONTESTANTS } from "./contestants.ts";
 import { largePages } from "./large-pages.ts";
+import { manyCards } from "./many-cards.ts";
 import { clicks, footprint, idleCpu, median, memoryAfterTransfer, snapshots, timed, todos } from "./measures.ts";
 import { COUNTER, madeUpArticle, TODOMVC } from "./pages.ts";
 import { closeFirstRunPage, installPeers } from "./peers.ts";
@@ -85,7 +86,12 @@ try {
   if (socket && isWanted("memory")) own.memoryAfterTransfer = await memoryAfterTransfer(socket, site);
   const sockets = entries.filter(({ name }) => name.startsWith("Tabrein, socket"));
   if (socket && isWanted("screen")) own.screen = await screenCost(sockets, site, Number(flags.rounds));
-  if (socket && isWanted("large")) own.large = await largePages(socket, site, 3);
+  if (socket && isWanted("large")) {
+    own.large = [];
+    for (const entry of sockets)
+      for (const [page, times] of [...(await largePages(entry, site, 3)), await manyCards(entry, site, 3)])
+        own.large.push({ name: entry.name, page, times });
+  }
   if (isWanted("apps")) {
     console.error("measuring apps");
     // The other figures still stand on a machine that cannot run the apps.

@@ -3,7 +3,7 @@ import { inPage, median, rest, timed } from "./measures.ts";
 import { ordersPage } from "./pages.ts";
 
 const PATIENT = { timeout_ms: 120_000 };
-const REPEATS = 5;
+const REPEATS = 3;
 
 /** For each size of a table: the median time of each way to look at it. */
 export async function largePages(entry, site, rounds) {
@@ -12,7 +12,7 @@ export async function largePages(entry, site, rounds) {
   for (const elements of [5000, 50_000]) {
     const url = site.add(`/orders${elements}`, ordersPage(elements));
     const last = `Order ${elements / 10 - 1}`;
-    const times = { snapshot: [], delta: [], firstFind: [], find: [], read: [] };
+    const times = { snapshot: [], again: [], delta: [], firstFind: [], find: [], read: [] };
     const time = async (name, look) => {
       await rest();
       const [ms, answer] = await timed(look);
@@ -21,7 +21,7 @@ export async function largePages(entry, site, rounds) {
     };
     /** One cell gets a new word, which the next look has to have. */
     const change = async () => {
-      const word = `new${times.delta.length + times.find.length}x`;
+      const word = `new${times.again.length + times.delta.length + times.find.length}x`;
       await inPage(
         entry,
         url,
@@ -32,6 +32,8 @@ export async function largePages(entry, site, rounds) {
     for (let round = 0; round < rounds; round++) {
       await page.navigate(url, PATIENT);
       assert.ok((await time("snapshot", () => page.text({ max_tokens: 0, ...PATIENT }))).includes(last));
+      const added = await change();
+      assert.ok((await time("again", () => page.text({ max_tokens: 0, ...PATIENT }))).includes(added));
       for (let repeat = 0; repeat < REPEATS; repeat++) {
         const word = await change();
         const { text, snapshot_kind: kind } = await time("delta", () =>
@@ -46,7 +48,7 @@ export async function largePages(entry, site, rounds) {
       }
       assert.ok((await time("read", () => page.read(PATIENT))).chunks > elements / 1000);
     }
-    medians[elements] = Object.fromEntries(Object.entries(times).map(([name, runs]) => [name, median(runs)]));
+    medians[`${elements.toLocaleString("en")} elements`] = Object.fromEntries(Object.entries(times).map(([name, runs]) => [name, median(runs)]));
   }
-  return medians;
+  return Object.entries(medians);
 }

@@ -19,5 +19,5 @@ export async function manyCards(entry, site, rounds) {
     times.push(ms);
     assert.ok((await page.read({ chunk: chunks, ...PATIENT })).text.includes(`Item ${CARDS - 1}`));
   }
-  return { [CARDS]: { read: median(times) } };
+  return [`${CARDS.toLocaleString("en")} cards`, { read: median(times) }];
 }

@@ -49,7 +49,8 @@ function jobsTable(jobs) {
 
 const LOOKS = {
   snapshot: "First snapshot",
-  delta: "Delta",
+  again: "Later ones",
+  delta: "`--incremental`",
   firstFind: "First `find`",
   find: "Later ones",
   read: "`read`",
@@ -58,8 +59,8 @@ const LOOKS = {
 function largeTable(large) {
   return table(
     ["Median ms", ...Object.values(LOOKS)],
-    Object.entries(large).map(([elements, times]) => [
-      `${number(Number(elements))} elements`,
+    large.map(({ name, page, times }) => [
+      `${name}, ${page}`,
       ...Object.keys(LOOKS).map((look) => number(times[look])),
     ]),
   );
