@@ -43,7 +43,7 @@ test("the official client does the TodoMVC task from the deltas alone", async ({
     await mcp.ok("fill", { target: field, value: todo });
     delta = await mcp.ok("press", { key: "Enter" });
   }
-  await mcp.ok("click", { target: /(@e\d+) checkbox near "遛狗"/.exec(delta)[1] });
+  await mcp.ok("click", { target: /(@e\d+) checkbox, "遛狗"/.exec(delta)[1] });
   await mcp.ok("click", { target: JSON.stringify({ role: "link", name: "Active" }) });
   const stored = await mcp.ok("evaluate", {
     expression:
@@ -138,7 +138,9 @@ test("takes what models really send, fails at once on words as a selector, and k
   const opened = await mcp.ok("open", {
     url: site.add("/", `<input aria-label="Copies" onchange="record(value)"><button>Sign in</button>${prose}`),
   });
-  expect([Buffer.byteLength(opened) < 20_000, /cursor/.test(opened)]).toEqual([true, true]);
+  expect(opened).toContain("snapshot --rest");
+  const whole = await mcp.ok("snapshot");
+  expect([Buffer.byteLength(whole) < 20_000, /cursor/.test(whole)]).toEqual([true, true]);
   expect((await browser.cli(["session", "list", "--json"])).json).toMatchObject([{ client: "test agent" }]);
   await mcp.ok("tab_select", { tab_id: /(\d+) agent/.exec(await mcp.ok("tab_list"))[1] });
   await mcp.ok("fill", { target: { role: "textbox", name: "Copies", ref: null }, value: 2 });

@@ -26,7 +26,7 @@ test.for([
     await run("fill", "--placeholder", "What needs", "--value", todo);
     await run("press", "Enter");
   }
-  await run("click", /(@e\d+) checkbox near "Buy milk"/.exec(await run("snapshot"))[1]);
+  await run("click", /(@e\d+) checkbox, "Buy milk"/.exec(await run("snapshot"))[1]);
   await run("click", "--role", "link", "--name", "Active", "--page-update", "delta");
   const shown =
     "[...document.querySelectorAll('#todo-list label')].filter((label) => label.checkVisibility()).map((label) => label.textContent)";

@@ -48,7 +48,9 @@ export async function largePages(entry, site, rounds) {
       }
       assert.ok((await time("read", () => page.read(PATIENT))).chunks > elements / 1000);
     }
-    medians[`${elements.toLocaleString("en")} elements`] = Object.fromEntries(Object.entries(times).map(([name, runs]) => [name, median(runs)]));
+    medians[`${elements.toLocaleString("en")} elements`] = Object.fromEntries(
+      Object.entries(times).map(([name, runs]) => [name, median(runs)]),
+    );
   }
   return Object.entries(medians);
 }

@@ -77,7 +77,7 @@ test("gives a wrapper a ref only if a click on it does more than one on its cont
     <div role="button">Faro<svg width="12" height="12" class="icon-cross" style="cursor:pointer"></svg></div>`);
   expect((await page.text()).replace(/@e\d+/g, "@").split("\n")).toEqual([
     '@ checkbox "Pick"',
-    '@ row @ checkbox, "Offer"',
+    '@ clickable @ checkbox, "Offer"',
     '@ button "Faro"',
     ' @ clickable icon "cross"',
   ]);

@@ -14,9 +14,9 @@ export const maxTokens = z
   .int()
   .refine((tokens) => tokens === 0 || tokens >= 50, "must be at least 50, or 0 for no cap")
   .optional()
-  .describe(
-    `Cap the snapshot, keeping what is on screen first: by default ${DEFAULT_MAX_TOKENS} for the page, and ${LOOK_TOKENS} for the screen. 0 is no cap.`,
-  );
+  // Only declared, since the worker applies the one that suits the view.
+  .meta({ default: DEFAULT_MAX_TOKENS })
+  .describe(`Cap the outline, keeping what is on screen first. 0 is no cap. A look at the screen has ${LOOK_TOKENS}.`);
 
 const Snapshot = PageResult.extend({
   text: z.string(),

@@ -63,7 +63,7 @@ describe("a result's marks", () => {
     id: OwnText.describe("An id.").optional(),
     state: z.enum(["s3cr3t"]),
     rows: z.array(z.object({ value: marked("revealed", z.string()), name: z.string() })),
-    body: marked("captured", z.string(), "base64"),
+    body: marked("captured", z.string(), { bytesIf: "base64" }),
   });
   const redacted = (result) => redact(result, secrecyOf(Result), secretPatterns(["s3cr3t"]));
 
