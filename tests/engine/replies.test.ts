@@ -143,3 +143,41 @@ test("prints what is new by default on the command line, and nothing of it on th
   expect(await run("navigate", url)).toBe(`${url}\nheading 1 "Next"\n`);
   expect((await page.navigate(url)).snapshot_text).toBeUndefined();
 });
+
+test("keeps what a quiet command has changed for the next reply, also if that is an error", async ({
+  open,
+  browser,
+  site,
+}) => {
+  const page = await open(CREW);
+  await page.text();
+  const run = (...words) => browser.cli([...words, "-s", page.id]);
+  expect(await run("click", "text=More", "--has-text", "Bo", "-q")).toMatchObject({ code: 0, stdout: "" });
+  const { code, stderr } = await run("click", "text=Telephone");
+  expect(code).toBe(4);
+  expect(withoutRefs(stderr)).toMatch(/^error: .*Telephone[^]*@ clickable "Call"/);
+  expect((await run("snapshot", "--incremental")).stdout).not.toContain("Call");
+  expect(site.records).toEqual([]);
+});
+
+test("takes the button of the innermost row that has the text", async ({ open, site }) => {
+  const row = (name) => `<li><b>${name}</b> <button onclick="record('${name}')">Edit</button></li>`;
+  const deck = (name, ...crew) =>
+    `<li><h2>${name}</h2><button onclick="record('${name}')">Edit</button><ul>${crew.map(row).join("")}</ul></li>`;
+  const page = await open(`<ul>${deck("Bridge", "Ada", "Bo")}${deck("Galley", "Cy", "Di")}</ul>`);
+  await page.click({ role: "button", name: "Edit", has_text: "Bo" });
+  await expect.poll(() => site.records).toEqual(["Bo"]);
+});
+
+test("chooses in a dialog's dropdown that stays open, and leaves the dialog open", async ({ open, site }) => {
+  const page =
+    await open(`<style>.shade{position:fixed;inset:0;background:#0008}.sheet{margin:99px auto;width:240px;height:200px;background:#fff}
+    #units{position:absolute;background:#fff;box-shadow:0 1px 4px #000}.select,#units div{cursor:pointer}</style><p>Stock</p>
+    <div class="shade" id="shade"><div class="sheet"><h2>Order</h2><div class="select" id="unit" onclick="units.hidden = !units.hidden">Unit</div>
+    <div id="units" hidden><div>Crates</div><div>Sacks</div></div><button onclick="record(unit.textContent)">Send</button></div></div>
+    <script>units.onclick = ({ target }) => unit.textContent = target.textContent;
+    onkeydown = ({ key }) => key === "Escape" && shade.remove()</script>`);
+  await page.select("#unit", { values: ["Sacks"] });
+  await page.click("text=Send");
+  await expect.poll(() => site.records).toEqual(["Sacks"]);
+});
