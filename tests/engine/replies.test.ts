@@ -155,7 +155,7 @@ test("keeps what a quiet command has changed for the next reply, also if that is
   expect(await run("click", "text=More", "--has-text", "Bo", "-q")).toMatchObject({ code: 0, stdout: "" });
   const { code, stderr } = await run("click", "text=Telephone");
   expect(code).toBe(4);
-  expect(withoutRefs(stderr)).toMatch(/^error: .*Telephone[^]*@ clickable "Call"/);
+  expect(withoutRefs(stderr)).toMatch(/^error: .*Telephone.*@ clickable "Call"/s);
   expect((await run("snapshot", "--incremental")).stdout).not.toContain("Call");
   expect(site.records).toEqual([]);
 });
