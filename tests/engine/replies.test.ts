@@ -181,3 +181,33 @@ test("chooses in a dialog's dropdown that stays open, and leaves the dialog open
   await page.click("text=Send");
   await expect.poll(() => site.records).toEqual(["Sacks"]);
 });
+
+test("counts the menus that an earlier page of the site had, and prints its messages and fields again", async ({
+  open,
+  site,
+}) => {
+  const MENU = ["Home", "Boats", "Crew", "Tides", "Fees", "Help"];
+  const pageWith = (menu) =>
+    `<nav>${menu.map((name) => `<a href="/next" onclick="record('${name}')" style="display:block">${name}</a>`).join("")}</nav>
+    <p>Saved.</p><input aria-label="Name">`;
+  const next = site.add("/next", pageWith(MENU));
+  const page = await open(pageWith(MENU));
+  await page.snapshot({ screen: true });
+  const own = '"Saved."\n@ textbox "Name"';
+  expect(withoutRefs((await page.navigate(next, { view: "screen" })).snapshot_text)).toBe(
+    `… 7 lines as on an earlier page, "Home" to "Help" (their old refs are stale: use their words)\n${own}`,
+  );
+  expect(await newsOf(page.click("text=Tides", DELTA))).toMatch(/^… 7 lines as on an earlier page/);
+  expect(site.records).toEqual(["Tides"]);
+  expect(await page.text()).toContain('link "Crew"');
+  const lacking = site.add("/lacking", pageWith(MENU.filter((name) => name !== "Crew")));
+  expect((await page.navigate(lacking, { view: "screen" })).snapshot_text).toContain('link "Boats"');
+});
+
+test("leaves out the options of a select that has only changed its value", async ({ open }) => {
+  const page = await open(`<select aria-label='Port options "x"'><option>Kiel<option>Riga</select>`);
+  await page.text();
+  expect(await newsOf(page.select("select", { values: ["Riga"], ...DELTA }))).toBe(
+    '~ @ combobox "Port options \\"x\\"" ="Riga"',
+  );
+});

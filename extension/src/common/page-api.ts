@@ -83,6 +83,8 @@ export interface OutlineOptions {
   remember: boolean;
   /** The session may only read here, so only what it can follow gets a ref. */
   readOnly: boolean;
+  /** The `siteMenus` of earlier pages, which need not be printed again. */
+  earlierMenus?: string[];
 }
 
 /** One document's part of a snapshot. */
@@ -100,6 +102,8 @@ export interface Outline {
   /** Whether the lines are changes, and not a screen. */
   isChanges: boolean;
   removedRefs: string[];
+  /** For a new screen: the lines that the site's other pages may have too. */
+  siteMenus?: string[];
 }
 
 export interface MatchCount {

@@ -117,6 +117,17 @@ export function shortForm({ node }: Line): string {
   );
 }
 
+/** The options of a `select`, which end its line. Page text cannot pass for them, since its quotes are escaped. */
+const OPTIONS = /^((?:[^"]|"(?:[^"\\]|\\.)*")*?)( options ".*)$/;
+
+/** A `select` that has changed its value, without the options that it had before too. */
+export function withoutKnownOptions({ node }: Pick<Line, "node">, ...earlier: Pick<Line, "node">[]): string {
+  const [, rest = node.line, options] = (node.kind === "control" && OPTIONS.exec(node.line)) || [];
+  return options && earlier.some((was) => was.node.line.endsWith(options)) ? rest : node.line;
+}
+
+const isNamedField = ({ line }: Line["node"]): boolean => /^@e\d+ (?:textbox|combobox|spinbutton) "/.test(line);
+
 /** A row that has changed: its texts, and of its controls only those that differ. */
 export function changedRow(line: Line, was: Line): string | undefined {
   const [row, old] = [line.node.row, was.node.row];
@@ -132,9 +143,10 @@ export function changedRow(line: Line, was: Line): string | undefined {
   const changed = row.parts.filter((part) => isControlPart(part) && !known.has(part.node.line));
   if (textsOf(row) === textsOf(old))
     return rowLine(
-      shortForm(line),
+      row.head.startsWith("@") || changed.some(({ node }) => !isNamedField(node)) ? shortForm(line) : "",
       changed.map(({ node }) => ({ node })),
-    );
+      (node) => withoutKnownOptions({ node }, ...old.parts),
+    ).trimStart();
   const parts = row.parts.filter((part) => !isControlPart(part) || changed.includes(part));
   return rowLine(row.head, parts, (node) => (known.has(node.line) && node.short) || node.line);
 }

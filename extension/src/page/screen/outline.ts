@@ -17,6 +17,7 @@ import { noteOn } from "./node.ts";
 import { isLargePage, Reach } from "./reach.ts";
 import { type Line, linesOf, refsIn } from "./reading.ts";
 import { changesOf, type Reply, type ReplyOptions, screenOf } from "./reply.ts";
+import { shownMenus } from "./site-menus.ts";
 import { outlineTree } from "./walk.ts";
 
 /** The document, or a part of it, as the agent has asked to see it. */
@@ -32,7 +33,12 @@ export function outline(root: Element | undefined, options: OutlineOptions, pass
   const read = lines.filter(({ node }) => !node.unread);
   const isModal = modalOf(document, pass) !== undefined;
   const comparison = baseline && compare(baseline, { lines, isModal, reach });
-  const reply: ReplyOptions = { maxTokens, fillsUp: !isLook, detail: options.readOnly ? undefined : "look" };
+  const reply: ReplyOptions = {
+    maxTokens,
+    fillsUp: !isLook,
+    detail: options.readOnly ? undefined : "look",
+    earlierMenus: options.earlierMenus,
+  };
   const news = view === "news" || view === "changes" ? comparison?.news : undefined;
   for (const line of options.hasScrolled ? read : [])
     if (line.isOnScreen && !line.isShown && !news?.changed.has(line)) news?.arrived.add(line);
@@ -48,6 +54,7 @@ export function outline(root: Element | undefined, options: OutlineOptions, pass
     news && !comparison?.isAnotherScreen
       ? changesOf(read, options.interactive ? withoutText(news) : news, reply, pass)
       : screenOf(lines, view === "screen" ? undefined : new Set(read.filter(isSettled)), reply, pass);
+  const isChanges = news !== undefined && !comparison?.isAnotherScreen;
   if (options.remember) {
     const far = reach
       ? [...(baseline?.others ?? []), ...(baseline?.lines ?? [])].filter((line) => !line.isNear && line.isShown)
@@ -57,7 +64,8 @@ export function outline(root: Element | undefined, options: OutlineOptions, pass
   const kept = new Set(refsIn(read));
   return {
     ...answerOf(printed, lines),
-    isChanges: news !== undefined && !comparison?.isAnotherScreen,
+    isChanges,
+    siteMenus: isChanges ? undefined : shownMenus(read, pass),
     removedRefs: refsIn(news ? [...news.gone.values(), ...news.renewed.values()].flat() : []).filter(
       (ref) => !kept.has(ref),
     ),

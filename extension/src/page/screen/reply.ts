@@ -3,9 +3,10 @@ import { plural } from "#protocol/text.ts";
 import type { Pass } from "../dom/pass.ts";
 import { shown } from "./baseline.ts";
 import { fitting, noteOnRest } from "./look.ts";
-import { changedRow, goneLines, type News, shortForm } from "./news.ts";
+import { changedRow, goneLines, type News, shortForm, withoutKnownOptions } from "./news.ts";
 import { ancestorOf, type Line, refsIn } from "./reading.ts";
 import { type Detail, type Printed, printedLines } from "./repeats.ts";
+import { knownMenus } from "./site-menus.ts";
 
 /** Fewer lines than this are printed again, since a note on them would be no shorter. */
 const MIN_FOLDED = { unchanged: 3, earlier: 6 };
@@ -18,6 +19,7 @@ export interface ReplyOptions {
   fillsUp: boolean;
   /** Without it, each row is printed with all of its controls. */
   detail: Detail | undefined;
+  earlierMenus?: string[];
 }
 
 /** The lines of a reply. It marks those that it is given as shown. */
@@ -28,6 +30,7 @@ export class Reply {
   isComplete = true;
   readonly #legends = new Set<Printed["legend"]>([undefined]);
   #lastNote = -1;
+  #hasMenus = false;
 
   add(line: Line, { text, legend }: Printed, indent: string): void {
     if (!this.#legends.has(legend)) this.texts.push(`${" ".repeat(indent.length)}${legend?.text}`);
@@ -35,6 +38,18 @@ export class Reply {
     this.places.set(line, this.texts.length);
     this.texts.push(indent + text);
     line.isShown = true;
+  }
+
+  /** Only the first such note says how to use them. */
+  addMenus(lines: Line[], indent: string): void {
+    for (const line of lines) line.isShown = true;
+    const named = lines
+      .filter(({ node }) => node.kind === "control")
+      .map(({ node }) => /"(?:[^"\\]|\\.)*"/.exec(node.line)?.[0]);
+    const ends = named.length > 1 ? `, ${named[0]} to ${named.at(-1)}` : "";
+    const how = this.#hasMenus ? "" : " (their old refs are stale: use their words)";
+    this.#hasMenus = true;
+    this.texts.push(`${indent}… ${plural(lines.length, "line")} as on an earlier page${ends}${how}`);
   }
 
   /** Only the last such note says how to get the rest. */
@@ -81,7 +96,7 @@ function foldEarlier(lines: Line[], indent: string, reply: Reply): void {
 export function screenOf(
   lines: Line[],
   settled: Set<Line> | undefined,
-  { maxTokens, fillsUp, detail }: ReplyOptions,
+  { maxTokens, fillsUp, detail, earlierMenus = [] }: ReplyOptions,
   pass: Pass,
 ): Reply {
   // Which rows a list has is news, unless they follow each other as they did.
@@ -94,7 +109,10 @@ export function screenOf(
   );
   const unchanged = new Set(foldable(lines, MIN_FOLDED.unchanged, (line) => inOrder.has(line)));
   const earlier = settled ? shownEarlier(lines, (line) => !unchanged.has(line)) : new Set<Line>();
-  const wanted = lines.filter((line) => !unchanged.has(line) && !earlier.has(line) && !line.node.unread);
+  const menus = new Set(knownMenus(lines, earlierMenus, pass));
+  const wanted = lines.filter(
+    (line) => ![unchanged, earlier, menus].some((some) => some.has(line)) && !line.node.unread,
+  );
   const isKnownRow = (line: Line): boolean =>
     settled !== undefined && line.isShown && line.node.row?.head.startsWith("@") === true;
   const printed = printedLines(
@@ -105,12 +123,21 @@ export function screenOf(
   for (const line of wanted.filter(isKnownRow)) printed.set(line, { text: shortForm(line) });
   const picked = fitting(printed, wanted, maxTokens, fillsUp);
   const kindOf = (line: Line): string =>
-    picked.has(line) ? "printed" : unchanged.has(line) ? "unchanged" : earlier.has(line) ? "earlier" : "left out";
+    picked.has(line)
+      ? "printed"
+      : unchanged.has(line)
+        ? "unchanged"
+        : earlier.has(line)
+          ? "earlier"
+          : menus.has(line)
+            ? "menus"
+            : "left out";
   const reply = new Reply();
   for (const { kind, lines: run } of runsOf(lines, kindOf)) {
     const indent = " ".repeat(run[0]?.depth ?? 0);
     if (kind === "unchanged") reply.texts.push(`${indent}… ${plural(run.length, "line")} unchanged`);
     else if (kind === "earlier") foldEarlier(run, indent, reply);
+    else if (kind === "menus") reply.addMenus(run, indent);
     else if (kind === "left out") reply.addLeftOut(run, indent, pass);
     else for (const line of run) reply.add(line, printed.get(line) as Printed, " ".repeat(line.depth));
   }
@@ -127,7 +154,7 @@ export function changesOf(lines: Line[], news: News, { maxTokens, fillsUp, detai
   for (const [line, was] of changed) {
     if (!was) continue;
     const text = moved.has(line) ? shortForm(line) + placeOf(line, lines, moved) : changedRow(line, was);
-    printed.set(line, { text: text ?? line.node.line });
+    printed.set(line, { text: text ?? withoutKnownOptions(line, was) });
   }
   const picked = fitting(
     printed,

@@ -59,7 +59,10 @@ function partsOfCell({ element, nodes }: Cell): OutlineNode[] | undefined {
       parts[parts.length - 1] = { ...last, ...joined, links };
     }
   }
-  return parts.length > 0 ? parts : [nodeOf("text", element, '""')];
+  // A label's text is in the line of its field.
+  return parts.length > 0 || element.querySelector(":scope > label[for]")?.textContent
+    ? parts
+    : [nodeOf("text", element, '""')];
 }
 
 function cellNode({ element, nodes }: Cell): OutlineNode {

@@ -8,7 +8,7 @@ import { isVisibleToUser } from "../dom/visibility.ts";
 import { peersOf } from "./rows.ts";
 
 /** Class names are only hints: one of these counts where the paint agrees. */
-export const CHOSEN_CLASS = /(?<![a-z])(?:active|checked|chosen|current|on|selected)(?![a-z])/i;
+export const CHOSEN_CLASS = /(?<![a-z]|\b(?:not|no|non|un)-)(?:active|checked|chosen|current|on|selected)(?![a-z])/i;
 
 const MAX_PARTS = 6;
 

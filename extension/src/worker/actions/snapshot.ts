@@ -13,6 +13,7 @@ import { isStrictlyReadOnly } from "../policy/session-limits.ts";
 import type { TabContext } from "./context.ts";
 import { allFrames, type FrameTree, walkFrames } from "./frame-walk.ts";
 import { partOfPage, takeStep } from "./locate.ts";
+import { earlierMenus, noteMenus } from "./site-menus.ts";
 import { cap, depthOf, type Lines } from "./token-cap.ts";
 import { untilShown } from "./until-shown.ts";
 
@@ -25,6 +26,8 @@ export interface SnapshotOptions {
   maxTokens?: number;
   /** False for a snapshot that the agent may never read, which the next delta must not start from. */
   remember?: boolean;
+  /** The agent has come from another page, and needs the site's menus only if it has not had them there. */
+  isNextPage?: boolean;
 }
 
 /** The last capped snapshot of each tab, with what is left to show of it. */
@@ -46,12 +49,14 @@ export async function takeSnapshot(
     maxDepth,
     maxTokens = view === "screen" || view === "news" ? LOOK_TOKENS : DEFAULT_MAX_TOKENS,
     remember = true,
+    isNextPage = view === "news",
   }: SnapshotOptions,
 ): Promise<Snapshot> {
   const { tab } = context;
   const options: CommonOptions = { view: within ? "page" : view, hasScrolled, interactive, remember, maxTokens };
   await untilShown(context);
-  const { frame, outline } = await firstOutline(within, options, context);
+  const { frame, outline } = await firstOutline(within, options, isNextPage, context);
+  if (frame && remember && !within) noteMenus(tab, frame, outline.siteMenus ?? []);
   const tree = frame && (await outlineFrames(frame, outline, options, context));
   const whole = tree ? joinFrames(tree) : outline;
   const { url, title } = outline;
@@ -120,6 +125,7 @@ function optionsFor({ site }: Frame, options: CommonOptions, { session }: TabCon
 async function firstOutline(
   within: Target | undefined,
   options: CommonOptions,
+  isNextPage: boolean,
   context: TabContext,
 ): Promise<{ frame?: Frame; outline: Outline }> {
   const { tab, progress } = context;
@@ -132,7 +138,11 @@ async function firstOutline(
   try {
     return await tab.frames.withMain(progress, async (frame) => ({
       frame,
-      outline: await frame.read("outline", optionsFor(frame, options, context), progress),
+      outline: await frame.read(
+        "outline",
+        { ...optionsFor(frame, options, context), earlierMenus: isNextPage ? earlierMenus(tab, frame) : [] },
+        progress,
+      ),
     }));
   } catch (error) {
     if (error instanceof BlankPage)

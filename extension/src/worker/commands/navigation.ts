@@ -22,7 +22,7 @@ function showing<Params extends { view: "none" | "screen" | "page"; max_tokens?:
     const { view, max_tokens: maxTokens } = params;
     return view === "none"
       ? navigated
-      : { ...navigated, snapshot_text: (await takeSnapshot(context, { view, maxTokens })).text };
+      : { ...navigated, snapshot_text: (await takeSnapshot(context, { view, maxTokens, isNextPage: true })).text };
   };
 }
 
