@@ -109,3 +109,20 @@ test.for([
   await page.js(change);
   expect(await outcome(page.click(ref))).toBe("done");
 });
+
+test("keeps the ref of a row that takes no clicks itself, whose texts are in a box of their own", async ({
+  open,
+  site,
+}) => {
+  const page = await open(
+    app(
+      { boats: ["Tern", "Gull", "Skua", "Auk", "Petrel", "Fulmar", "Shag"] },
+      `({ boats }) => boats.map((boat) => \`<div class="r"><div class="texts"><div>\${boat}</div><div>Berth \${boat.length}</div></div>
+      <div class="tools"><button onclick="record('\${boat}'); set({ boats: state.boats.filter((other) => other !== '\${boat}') })">Drop</button></div></div>\`).join("")`,
+    ),
+  );
+  const { text } = await page.snapshot({ screen: true });
+  for (const boat of ["Gull", "Auk"])
+    await page.click({ text: "Drop", within: new RegExp(`(@e\\d+) row "${boat}`).exec(text)[1] });
+  expect(site.records).toEqual(["Gull", "Auk"]);
+});

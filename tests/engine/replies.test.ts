@@ -26,6 +26,7 @@ test("prints a dialog without ARIA alone, and after it only what has changed beh
   expect(withoutRefs(await page.text())).toBe(
     '@ dialog\n "Drop Bo?"\n @ button "Drop"\n(the rest of the page is behind this)',
   );
+  expect(await page.find("Ada")).toMatchObject({ total: 0, notes: [expect.stringContaining("behind it")] });
   expect(await newsOf(page.click("text=Drop", DELTA))).toBe('- @ dialog\n- row "Bo"');
   expect(await newsOf(page.click(dropCy, DELTA))).toContain('"Drop Cy?"');
   expect(site.records).toEqual(["Bo"]);

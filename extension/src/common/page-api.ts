@@ -222,6 +222,8 @@ export interface PageApi {
   list(args: { target?: Target; query?: string; limit: number; readOnly: boolean; withRows?: boolean }): {
     matches: (ElementSummary & { value?: string; states?: string[]; row?: string })[];
     total: number;
+    /** Words were looked for in a modal dialog alone. */
+    isOfDialog: boolean;
     frames: MatchCount["frames"];
   };
   /** The elements that come closest to a target that matches nothing. */

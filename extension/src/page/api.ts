@@ -48,6 +48,7 @@ import { listTables, scrollTableBack, summarizeTable, tablePaging, viewTable } f
 import { findByWords, rowOf, stateOf } from "./screen/find.ts";
 import { beginFullPage, gapsInFullPage, scrollFullPage, untilAnimated } from "./screen/full-page.ts";
 import { outline, refBoxes } from "./screen/outline.ts";
+import { modalOf } from "./structure/layers.ts";
 import { locatorsOf } from "./targets/durable.ts";
 import { shownFrames } from "./targets/frames.ts";
 import { bestOf, resolveTarget, usedAs } from "./targets/narrowing.ts";
@@ -199,6 +200,7 @@ export const API: Api = {
         row: readOnly && row ? withFollowableRefs([row], pass)[0] : row,
       })),
       total: found.length,
+      isOfDialog: query !== undefined && modalOf(document, pass) !== undefined,
       frames: shownFrames(target?.within, pass),
     };
   },

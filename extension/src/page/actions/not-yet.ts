@@ -8,6 +8,7 @@ import { shownText } from "../dom/text.ts";
 import { closest, contains, matches, parentOf } from "../dom/tree.ts";
 import { isVisibleToUser } from "../dom/visibility.ts";
 import { labelOf } from "../structure/labels.ts";
+import { isBehindModal } from "../structure/layers.ts";
 import { refs } from "../targets/refs/ref-table.ts";
 import { dismissers } from "./dismissers.ts";
 
@@ -102,7 +103,10 @@ export function obscured(element: Element, hit: Element, pass: Pass): NotYet {
           : "press Escape to close it, or take a snapshot to see what it asks",
     // A toast has buttons too, and goes by itself.
     patienceMs:
-      !isBusy && (isDialog(cover) || controls.some((control) => /option|menuitem/.test(roleOf(control))))
+      !isBusy &&
+      (isDialog(cover) ||
+        isBehindModal(element, pass) ||
+        controls.some((control) => /option|menuitem/.test(roleOf(control))))
         ? 3000
         : undefined,
   };

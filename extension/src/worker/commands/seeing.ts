@@ -65,6 +65,8 @@ export const findHandler = handle(find, async ({ query, target, limit }, context
       );
     });
     const answers = allFrames(tree).map(({ answer }) => answer);
+    if (tree.answer.isOfDialog && answers.every(({ total }) => total === 0))
+      context.lease.report("notes", "a dialog is open, and the page behind it was not searched");
     return {
       matches: answers.flatMap(({ matches }) => matches),
       total: answers.reduce((sum, { total }) => sum + total, 0),

@@ -8,6 +8,7 @@ import { roleOf } from "../../aria/roles.ts";
 import { type Pass, perPass, queryAll } from "../../dom/pass.ts";
 import { contains, parentOf } from "../../dom/tree.ts";
 import { leadOf, type Piece } from "../../structure/pieces.ts";
+import { isRow } from "../../structure/rows.ts";
 import { type Binding, keepsName } from "./binding.ts";
 import { isPlainClickable, type Likeness, likenessOf } from "./likeness.ts";
 import { hasNumber, isAmount, isProgress, isRecount, withoutNumbers } from "./numbers.ts";
@@ -78,7 +79,11 @@ export function heirOf(binding: Binding, recent: RecentInput, pass: Pass): Eleme
     const isSameChoice = choice === likeness.choice || [recent.actedOn, recent.actedOnBefore].includes(binding);
     return markup === likeness.markup && isSameChoice && isSameSubject ? { element, hasTwin } : [];
   });
-  const [only, second] = lookalikes;
+  const isNested = lookalikes.every(({ element }) => contains(lookalikes[0]?.element ?? element, element));
+  const [only, second] =
+    lookalikes[1] && isNested
+      ? lookalikes.filter(({ element }) => isRow(element, pass) === likeness.isRow)
+      : lookalikes;
   if (!only) return hasNamesake && memory.key === "" ? "doubt" : undefined;
   return second || only.hasTwin ? "doubt" : only.element;
 }

@@ -8,7 +8,7 @@ import { labelOf } from "../../structure/labels.ts";
 import { isLayer } from "../../structure/layers.ts";
 import type { Piece } from "../../structure/pieces.ts";
 import { regionOf } from "../../structure/regions.ts";
-import { isBoundary, peersOf, siblingCount } from "../../structure/rows.ts";
+import { isBoundary, isRow, peersOf, siblingCount } from "../../structure/rows.ts";
 import { hasTwin } from "./list-index.ts";
 import type { Surroundings } from "./record.ts";
 import { subjectAround } from "./subject.ts";
@@ -17,6 +17,8 @@ export interface Likeness {
   tag: string;
   /** A wrapper has the same text as the clickable in it. */
   isClickable: boolean;
+  /** So has a row, and the box inside it that holds its texts. */
+  isRow: boolean;
   /** How many elements up its row is. */
   rowDepth: number;
   /** Nothing told it from another control, so no element can be known to be it. */
@@ -100,6 +102,7 @@ export function likenessOf(element: Element, around: Surroundings, pass: Pass): 
   return {
     tag: element.localName,
     isClickable: isPlainClickable(element, pass),
+    isRow: isRow(element, pass),
     rowDepth,
     hasTwin:
       hasTwin(listIndex(), pieces, key) ||

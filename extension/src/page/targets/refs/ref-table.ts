@@ -279,7 +279,7 @@ class RefTable {
       `${formatRef(number)} was ${was}, and ${element?.isConnected ? `is now ${listed}${stale ? `: ${stale}` : ""}` : "has left the page"}`,
       now.length > 0 && !element?.isConnected
         ? `nothing was done; the page now has ${listed}`
-        : `nothing was done; ${now[0] ? `use ${now[0].ref} if you still mean it, or ` : ""}take a snapshot, or \`find\` ${quote(maskText(name || role), 40)}`,
+        : `nothing was done; ${now[0] ? `use ${now[0].ref} if you still mean it, or ` : ""}take a snapshot, or \`find\` ${quote(maskText(name || memory?.label || role), 40)}`,
       { ref: formatRef(number), now },
     );
   }
