@@ -138,7 +138,7 @@ test("takes what models really send, fails at once on words as a selector, and k
   const opened = await mcp.ok("open", {
     url: site.add("/", `<input aria-label="Copies" onchange="record(value)"><button>Sign in</button>${prose}`),
   });
-  expect(opened).toContain("snapshot --rest");
+  expect(opened).toContain("browser_snapshot rest");
   const whole = await mcp.ok("snapshot");
   expect([Buffer.byteLength(whole) < 20_000, /cursor/.test(whole)]).toEqual([true, true]);
   expect((await browser.cli(["session", "list", "--json"])).json).toMatchObject([{ client: "test agent" }]);

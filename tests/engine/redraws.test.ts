@@ -118,11 +118,26 @@ test("keeps the ref of a row that takes no clicks itself, whose texts are in a b
     app(
       { boats: ["Tern", "Gull", "Skua", "Auk", "Petrel", "Fulmar", "Shag"] },
       `({ boats }) => boats.map((boat) => \`<div class="r"><div class="texts"><div>\${boat}</div><div>Berth \${boat.length}</div></div>
-      <div class="tools"><button onclick="record('\${boat}'); set({ boats: state.boats.filter((other) => other !== '\${boat}') })">Drop</button></div></div>\`).join("")`,
+      <div class="tools"><button>Edit</button><button onclick="record('\${boat}'); set({ boats: state.boats.filter((other) => other !== '\${boat}') })">Drop</button></div></div>\`).join("")`,
     ),
   );
   const { text } = await page.snapshot({ screen: true });
   for (const boat of ["Gull", "Auk"])
     await page.click({ text: "Drop", within: new RegExp(`(@e\\d+) row "${boat}`).exec(text)[1] });
   expect(site.records).toEqual(["Gull", "Auk"]);
+});
+
+test("keeps the refs of a section's rows when a second section appears", async ({ open, site }) => {
+  const page = await open(
+    app(
+      { open: ["Rope", "Sail", "Mast"], done: [] },
+      `(lists) => "<h2>Jobs</h2>" + Object.entries(lists).filter(([, jobs]) => jobs.length).map(([name, jobs]) => \`<div class="part"><h4>\${name} (\${jobs.length})</h4>\` +
+        jobs.map((job) => \`<div class="job"><b>\${job}</b> <button onclick="record('\${job}'); set({ open: state.open.filter((other) => other !== '\${job}'), done: [...state.done, '\${job}'] })">Finish</button></div>\`).join("") + "</div>").join("")`,
+    ),
+  );
+  const [rope, sail] = (await page.text()).match(/@e\d+/g);
+  await page.click(rope);
+  await page.click(sail);
+  expect(await outcome(page.click(rope))).toBe("stale_ref");
+  expect(site.records).toEqual(["Rope", "Sail"]);
 });

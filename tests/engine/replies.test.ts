@@ -39,19 +39,41 @@ test("prints a menu without ARIA under a ref of its own", async ({ open }) => {
   expect(await page.text({ within: /@e\d+/.exec(text)[0] })).toContain("Write");
 });
 
+test("gives another popup another ref", async ({ open }) => {
+  const page =
+    await open(`<button id="a" onclick="show('Call')">Phone</button><button id="b" onclick="show('Erase')">Disk</button><div id="slot"></div>
+    <script>const show = (entry) => { slot.innerHTML = \`<div style="position:absolute;background:#fff;box-shadow:0 1px 4px #000"><div style="cursor:pointer">\${entry} one</div><div style="cursor:pointer">\${entry} all</div></div>\`; }</script>`);
+  const popupOf = async (button) => /\+ (@e\d+) popup/.exec((await page.click(button, DELTA)).snapshot_delta.text)[1];
+  expect(await popupOf("#a")).not.toBe(await popupOf("#b"));
+});
+
+test("counts the rows that an earlier screen had, up to the one that has changed", async ({ open }) => {
+  const page =
+    await open(`<button id="go" onclick="show(++turn % 2 ? 'Crew' : 'Boat')">Next</button><table id="list"></table><script>
+    let turn = 0;
+    const show = (kind) => { list.innerHTML = [..."abcdefghijkl"].map((id) => \`<tr><td>\${kind} \${id}<td>\${turn === 2 && id === "f" ? "Sunk" : "Moored at the outer pier since noon"}\`).join(""); };
+    show("Boat");</script>`);
+  await page.click("#go", DELTA);
+  expect((await newsOf(page.click("#go", DELTA))).split("\n").slice(-3)).toEqual([
+    expect.stringMatching(/lines as shown earlier, from .* to row "Boat e/),
+    ' row "Boat f | Sunk"',
+    expect.stringMatching(/6 lines as shown earlier, from row "Boat g.* to row "Boat l/),
+  ]);
+});
+
 test("prints a new screen without the lines that stay, and names a screen that comes back by its ends", async ({
   open,
 }) => {
   const page =
     await open(`<nav>${["Boats", "Crew", "Tides", "Log"].map((name) => `<button onclick="show('${name}')">${name}</button>`).join("")}</nav>
     <main id="view"></main><script>
-    const show = (name) => { view.innerHTML = \`<h1>\${name}</h1>\` + [..."abcdefgh"].map((letter) => \`<p>\${name} entry \${letter}</p>\`).join(""); };
+    const show = (name) => { view.innerHTML = \`<h1>\${name}</h1>\` + [..."abcdefgh"].map((letter) => \`<p>\${name} entry \${letter} of the harbour</p>\`).join(""); };
     show("Boats");</script>`);
   const crew = (await page.click("text=Crew", DELTA)).snapshot_delta;
   expect(crew.status).toBe("full_required");
-  expect(crew.text).toMatch(/^… 6 lines unchanged\n heading 1 "Crew"\n( "Crew entry .",?\n?){8}$/);
+  expect(crew.text).toMatch(/^… 6 lines unchanged\n heading 1 "Crew"\n( "Crew entry . of the harbour",?\n?){8}$/);
   expect(await newsOf(page.click("text=Boats", DELTA))).toMatch(
-    /^… \d+ lines unchanged\n … 8 lines as shown earlier, from heading 1 "Boats"\n "Boats entry h"$/,
+    /^… \d+ lines unchanged\n … 9 lines as shown earlier, from heading 1 "Boats" to "Boats entry h of the harbour"$/,
   );
 });
 

@@ -23,6 +23,7 @@ import { appearance } from "./screen/appearance.ts";
 import { shown } from "./screen/baseline.ts";
 import { isLargePage } from "./screen/reach.ts";
 import { refs } from "./targets/refs/ref-table.ts";
+import { typed } from "./targets/refs/typed.ts";
 
 const RECONNECT_MS = 200;
 
@@ -197,7 +198,7 @@ function begin({ key, timerChannel, promptChannel }: Extract<ToPage, { type: "le
 function listenToWindow(signal: AbortSignal): void {
   watchPresses(post, signal);
   action.start(post, signal);
-  refs.start(signal);
+  typed.start(signal);
   shown.start(signal);
   overlay.listen(signal);
   watchSecretInput(post, signal);

@@ -14,8 +14,10 @@ export function renderResult(
 ): string {
   const own = isRecord(result) ? withoutSharedFields(result, scope) : result;
   // A toast is a new line of the page too.
-  const announced = ((isRecord(result) && (result.announcements as string[])) || []).map((text) => `+ ${quote(text)}`);
-  const lines = print(own as never, { isStep, printSteps }).filter((line) => !announced.includes(line || ""));
+  const announced = ((isRecord(result) && (result.announcements as string[])) || []).map((text) => quote(text));
+  const lines = print(own as never, { isStep, printSteps }).filter(
+    (line) => !announced.includes((line || "").replace(/^\+ /, "")),
+  );
   return [...lines, isRecord(result) && renderTabEvents(result)].filter(Boolean).join("\n");
 }
 

@@ -1,6 +1,6 @@
 /** What the agent has been shown of this document, by any command. The next reply starts from it. */
 import { changes } from "../dom/changes.ts";
-import type { Line } from "./reading.ts";
+import { identityOf, type Line } from "./reading.ts";
 
 export interface Baseline {
   /** The last reading. */
@@ -13,16 +13,19 @@ export interface Baseline {
   scrollCount: number;
 }
 
-const MAX_PAIRS = 10_000;
+const MAX_FACTS = 20_000;
+
+/** Of a longer reading, only what is near the screen is kept for later ones. */
+const MAX_LINES = 1000;
 
 class Shown {
   baseline: Baseline | undefined;
   scrollCount = 0;
   /** The one before, for when the last did not reach the agent. */
   #previous: Baseline | undefined;
-  /** Each line that was shown, with the one after it. A screen that comes back is known by these. */
-  readonly #pairs = new Set<string>();
-  #lastPairs: string[] = [];
+  /** Each line that was shown, and each pair of neighbours. A screen that comes back is known by these. */
+  readonly #facts = new Set<string>();
+  #lastFacts: string[] = [];
 
   start(signal: AbortSignal): void {
     addEventListener("scroll", () => this.scrollCount++, { capture: true, passive: true, signal });
@@ -31,17 +34,18 @@ class Shown {
   /** To be called before each reading, so that `restore` undoes that one alone. */
   begin(): void {
     this.#previous = this.baseline;
-    this.#lastPairs = [];
+    this.#lastFacts = [];
   }
 
   remember(lines: Line[], { behind, others }: Pick<Baseline, "behind" | "others">): void {
     this.baseline = { lines, behind, others, changeCount: changes.count, scrollCount: this.scrollCount };
-    if (this.#pairs.size > MAX_PAIRS) this.#pairs.clear();
-    const shownPairs = lines.flatMap((line, index) =>
-      line.isNear && line.isShown && lines[index + 1]?.isShown ? pairOf(line, lines[index + 1]) : [],
-    );
-    this.#lastPairs = shownPairs.filter((pair) => !this.#pairs.has(pair));
-    for (const pair of this.#lastPairs) this.#pairs.add(pair);
+    if (this.#facts.size > MAX_FACTS) this.#facts.clear();
+    const facts = lines.flatMap((line, at) => {
+      if (!line.isShown || (lines.length > MAX_LINES && !line.isNear)) return [];
+      return lines[at + 1]?.isShown ? [textOf(line), pairOf(line, lines[at + 1])] : textOf(line);
+    });
+    this.#lastFacts = facts.filter((fact) => !this.#facts.has(fact));
+    for (const fact of this.#lastFacts) this.#facts.add(fact);
   }
 
   /** For lines of a part of the page. */
@@ -51,24 +55,31 @@ class Shown {
     this.baseline = { ...baseline, others: [...baseline.others, ...lines.map((line) => ({ ...line, isShown: true }))] };
   }
 
-  /** Whether the line has been shown between the same two others. */
-  wasShownBetween(before: Line | undefined, line: Line, after: Line | undefined): boolean {
-    return this.#pairs.has(pairOf(before, line)) && this.#pairs.has(pairOf(line, after));
+  /** Whether any reply has had this line. */
+  has(line: Line): boolean {
+    return this.#facts.has(textOf(line));
+  }
+
+  /** Whether one has been shown right after the other, whatever they said then. */
+  hasInOrder(line: Line | undefined, next: Line | undefined): boolean {
+    return this.#facts.has(pairOf(line, next));
   }
 
   restore(): void {
     this.baseline = this.#previous;
-    for (const pair of this.#lastPairs) this.#pairs.delete(pair);
+    for (const fact of this.#lastFacts) this.#facts.delete(fact);
   }
 
   forget(): void {
     this.baseline = undefined;
     this.#previous = undefined;
-    this.#pairs.clear();
+    this.#facts.clear();
   }
 }
 
+const textOf = ({ node }: Line): string => node.line;
+
 const pairOf = (line: Line | undefined, next: Line | undefined): string =>
-  `${line?.node.line}\n${next?.node.line}`.replaceAll(" highlighted", "");
+  `${line && identityOf(line)}\n${next && identityOf(next)}`;
 
 export const shown = new Shown();

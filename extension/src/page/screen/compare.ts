@@ -27,7 +27,9 @@ export function compare(baseline: Baseline, reading: Reading): Comparison {
   const last = opens ? [] : closes || baseline.lines;
   const before = reach ? last.filter((line) => line.isNear || reach.changed.has(line.node.element)) : last;
   const news = newsOf(before, now);
-  const told = new Set(baseline.others.map(({ node }) => node.line));
+  // A toast stays above a dialog that opens.
+  const toasts = opens ? baseline.lines.filter(({ isPassing, isShown }) => isPassing && isShown) : [];
+  const told = new Set([...baseline.others, ...toasts].map(({ node }) => node.line));
   for (const line of now) line.isShown ||= told.has(line.node.line) && /[@"]/.test(line.node.line);
   if (!news) return { news, isAnotherScreen: true };
   for (const line of news.changed.keys()) if (line.isShown) news.changed.delete(line);

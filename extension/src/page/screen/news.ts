@@ -2,7 +2,7 @@
 import { diffArrays } from "diff";
 import { plural } from "#protocol/text.ts";
 import { quoted } from "./lines.ts";
-import { ancestorOf, type Line, refsIn } from "./reading.ts";
+import { ancestorOf, identityOf, type Line } from "./reading.ts";
 import { isControlPart, rowLine } from "./row-line.ts";
 
 /** Past this many edits it is another screen, and the diff would be slow. */
@@ -46,11 +46,9 @@ export function newsOf(before: Line[], now: Line[]): News | undefined {
       } else if (line) news.changed.set(line, undefined);
       else if (was) removed.set(was, now[to]);
     }
-  // A line is known by its first ref, or else by all of its text.
-  const keyOf = (line: Line): string => (line.node.kind !== "text" && refsIn([line])[0]) || textOf(line);
-  const earlier = Map.groupBy(removed.keys(), keyOf);
+  const earlier = Map.groupBy(removed.keys(), identityOf);
   for (const line of news.changed.keys()) {
-    const was = /[@"]/.test(textOf(line)) ? earlier.get(keyOf(line))?.shift() : undefined;
+    const was = /[@"]/.test(textOf(line)) ? earlier.get(identityOf(line))?.shift() : undefined;
     if (!was) continue;
     removed.delete(was);
     news.changed.set(line, was.isShown ? was : undefined);
@@ -60,10 +58,14 @@ export function newsOf(before: Line[], now: Line[]): News | undefined {
   const likenessOf = ({ node }: Line): string =>
     node.row?.parts.find((part) => !isControlPart(part))?.node.line ?? node.line.replace(/@e\d+| highlighted/g, "");
   const alike = Map.groupBy(removed.keys(), likenessOf);
+  const isInPlaceOf = (was: Line, line: Line): boolean => {
+    const [start, end] = [now.indexOf(removed.get(was) as Line), now.indexOf(line)];
+    return start >= 0 && start <= end && now.slice(start, end).every((between) => news.changed.has(between));
+  };
   for (const [line, paired] of news.changed) {
     const candidates = paired || !/"/.test(textOf(line)) ? undefined : alike.get(likenessOf(line));
     const was = candidates?.length === 1 ? candidates.pop() : undefined;
-    if (!was?.isShown || (was.node.row && removed.get(was) !== line)) continue;
+    if (!was?.isShown || (was.node.row && !isInPlaceOf(was, line))) continue;
     removed.delete(was);
     news.renewed.set(line, was);
   }

@@ -54,6 +54,11 @@ export function refsIn(lines: Line[]): string[] {
   return lines.flatMap(({ node }) => node.line.match(/@e\d+/g) ?? []);
 }
 
+/** A line is known by its first ref, or else by all of its text. */
+export function identityOf(line: Line): string {
+  return (line.node.kind !== "text" && /@e\d+/.exec(line.node.line)?.[0]) || line.node.line;
+}
+
 /** The nearest line above it in the outline that passes the test. */
 export function ancestorOf({ parent }: Line, test: (line: Line) => boolean): Line | undefined {
   return !parent || test(parent) ? parent : ancestorOf(parent, test);

@@ -8,8 +8,9 @@ import { ancestorOf, type Line, refsIn } from "./reading.ts";
 import { type Detail, type Printed, printedLines } from "./repeats.ts";
 import { knownMenus } from "./site-menus.ts";
 
-/** Fewer lines than this are printed again, since a note on them would be no shorter. */
-const MIN_FOLDED = { unchanged: 3, earlier: 6 };
+/** Less than this is printed again, since a note on it would be no shorter. */
+const MIN_UNCHANGED_LINES = 3;
+const MIN_EARLIER_LENGTH = 220;
 
 const HOW_TO_GET_MORE = "; `snapshot --rest` shows what is left out";
 
@@ -71,25 +72,27 @@ function runsOf<Kind>(lines: Line[], kindOf: (line: Line) => Kind): { kind: Kind
   return runs;
 }
 
-/** The lines that pass the test, and that are enough of them in a row to be folded. */
-function foldable(lines: Line[], least: number, test: (line: Line) => boolean): Line[] {
-  return runsOf(lines, test).flatMap((run) => (run.kind && run.lines.length >= least ? run.lines : []));
-}
-
-/** The inner lines of a stretch that an earlier screen had too. */
-function shownEarlier(lines: Line[], test: (line: Line) => boolean): Set<Line> {
-  const between = new Set(
-    lines.filter((line, at) => test(line) && shown.wasShownBetween(lines[at - 1], line, lines[at + 1])),
-  );
-  return new Set(foldable(lines, MIN_FOLDED.earlier, (line) => between.has(line)));
+/** The stretches that an earlier reply had, in the same order. Each of their lines leads to its stretch. */
+function shownEarlier(lines: Line[], test: (line: Line) => boolean): Map<Line, Line[]> {
+  const stretches: Line[][] = [];
+  for (const [at, line] of lines.entries()) {
+    if (!test(line) || !shown.has(line)) continue;
+    const [before, last] = [lines[at - 1], stretches.at(-1)];
+    if (before && last?.at(-1) === before && shown.hasInOrder(before, line)) last.push(line);
+    else stretches.push([line]);
+  }
+  // A container's line stays with what is printed below it.
+  for (const stretch of stretches) while (stretch.at(-1)?.node.children[0]) stretch.pop();
+  const isLong = (stretch: Line[]): boolean =>
+    stretch.length > 2 && stretch.reduce((sum, { node }) => sum + node.line.length, 0) >= MIN_EARLIER_LENGTH;
+  return new Map(stretches.filter(isLong).flatMap((stretch) => stretch.map((line) => [line, stretch])));
 }
 
 function foldEarlier(lines: Line[], indent: string, reply: Reply): void {
   for (const line of lines) line.isShown = true;
-  const first = lines.find(({ node }) => /[@"]/.test(node.line));
-  reply.texts.push(
-    `${indent}… ${plural(lines.length, "line")} as shown earlier${first ? `, from ${shortForm(first)}` : ""}`,
-  );
+  const named = lines.filter(({ node }) => /[@"]/.test(node.line)).map(shortForm);
+  const ends = named.length > 1 ? `, from ${named[0]} to ${named.at(-1)}` : "";
+  reply.texts.push(`${indent}… ${plural(lines.length, "line")} as shown earlier${ends}`);
 }
 
 /** Lines that are `settled` are only counted: the agent has them, or has been told that they are left out. */
@@ -104,17 +107,23 @@ export function screenOf(
     lines.filter(
       (line, at) =>
         settled?.has(line) &&
-        (!line.node.row || !line.isShown || shown.wasShownBetween(lines[at - 1], line, lines[at + 1])),
+        (!line.node.row ||
+          !line.isShown ||
+          (shown.hasInOrder(lines[at - 1], line) && shown.hasInOrder(line, lines[at + 1]))),
     ),
   );
-  const unchanged = new Set(foldable(lines, MIN_FOLDED.unchanged, (line) => inOrder.has(line)));
-  const earlier = settled ? shownEarlier(lines, (line) => !unchanged.has(line)) : new Set<Line>();
+  const unchanged = new Set(
+    runsOf(lines, (line) => inOrder.has(line)).flatMap((run) =>
+      run.kind && run.lines.length >= MIN_UNCHANGED_LINES ? run.lines : [],
+    ),
+  );
+  const earlier = shownEarlier(lines, (line) => settled !== undefined && !unchanged.has(line));
   const menus = new Set(knownMenus(lines, earlierMenus, pass));
   const wanted = lines.filter(
     (line) => ![unchanged, earlier, menus].some((some) => some.has(line)) && !line.node.unread,
   );
   const isKnownRow = (line: Line): boolean =>
-    settled !== undefined && line.isShown && line.node.row?.head.startsWith("@") === true;
+    settled !== undefined && (line.isShown || shown.has(line)) && line.node.row?.head.startsWith("@") === true;
   const printed = printedLines(
     wanted.filter((line) => !isKnownRow(line)),
     detail,
@@ -122,21 +131,17 @@ export function screenOf(
   );
   for (const line of wanted.filter(isKnownRow)) printed.set(line, { text: shortForm(line) });
   const picked = fitting(printed, wanted, maxTokens, fillsUp);
-  const kindOf = (line: Line): string =>
+  const kindOf = (line: Line): string | Line[] =>
     picked.has(line)
       ? "printed"
       : unchanged.has(line)
         ? "unchanged"
-        : earlier.has(line)
-          ? "earlier"
-          : menus.has(line)
-            ? "menus"
-            : "left out";
+        : (earlier.get(line) ?? (menus.has(line) ? "menus" : "left out"));
   const reply = new Reply();
   for (const { kind, lines: run } of runsOf(lines, kindOf)) {
     const indent = " ".repeat(run[0]?.depth ?? 0);
     if (kind === "unchanged") reply.texts.push(`${indent}… ${plural(run.length, "line")} unchanged`);
-    else if (kind === "earlier") foldEarlier(run, indent, reply);
+    else if (Array.isArray(kind)) foldEarlier(run, indent, reply);
     else if (kind === "menus") reply.addMenus(run, indent);
     else if (kind === "left out") reply.addLeftOut(run, indent, pass);
     else for (const line of run) reply.add(line, printed.get(line) as Printed, " ".repeat(line.depth));
@@ -178,17 +183,17 @@ export function changesOf(lines: Line[], news: News, { maxTokens, fillsUp, detai
     if (parent && isNew(line)) return " ".repeat(indentOf(parent).length + 1);
     return changed.get(line) || renewed.has(line) ? "~ " : changed.has(line) ? "+ " : "  ";
   };
-  for (const { kind: isEarlier, lines: run } of runsOf(lines, (line) => earlier.has(line)))
-    for (const line of run) {
-      addGone(line);
-      if (isEarlier && line === run[0]) foldEarlier(run, indentOf(line), reply);
-      if (!picked.has(line)) continue;
-      // A new entry of a menu is told with its menu.
-      const layer = ancestorOf(line, ({ node, depth }) => node.isLayer === true && depth > 0);
-      if (layer && !picked.has(layer) && !reply.places.has(layer) && isNew(line))
-        reply.add(layer, { text: layer.node.line }, "  ");
-      reply.add(line, printed.get(line) as Printed, indentOf(line));
-    }
+  for (const line of lines) {
+    addGone(line);
+    const stretch = earlier.get(line);
+    if (line === stretch?.[0]) foldEarlier(stretch, indentOf(line), reply);
+    if (!picked.has(line)) continue;
+    // A new entry of a menu is told with its menu.
+    const layer = ancestorOf(line, ({ node, depth }) => node.isLayer === true && depth > 0);
+    if (layer && !picked.has(layer) && !reply.places.has(layer) && isNew(line))
+      reply.add(layer, { text: layer.node.line }, "  ");
+    reply.add(line, printed.get(line) as Printed, indentOf(line));
+  }
   addGone(undefined);
   const leftOut = [...printed.keys()].filter((line) => !picked.has(line));
   if (leftOut.length > 0) reply.addLeftOut(leftOut, "+ ", pass);

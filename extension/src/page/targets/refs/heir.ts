@@ -16,16 +16,15 @@ import { type Surroundings, surroundingsOf } from "./record.ts";
 import { nameKey } from "./renames.ts";
 import { subjectAround } from "./subject.ts";
 import { hasTicked } from "./ticking.ts";
+import { typed } from "./typed.ts";
 import { changeOf, differences, type Memory } from "./verdict.ts";
 
-/** What the agent and the person have done, which explains some of what differs after a redraw. */
+/** What the agent has done, which explains some of what differs after a redraw. */
 export interface RecentInput {
   /** The control of the last action. */
   actedOn: Binding | undefined;
   /** That of the one before, which may have opened the list that the last one chose in. */
   actedOnBefore?: Binding;
-  /** What fields have held after typing. */
-  typed: Set<string>;
 }
 
 /** The part of a control's identity that a redraw never changes. */
@@ -73,9 +72,10 @@ export function heirOf(binding: Binding, recent: RecentInput, pass: Pass): Eleme
     hasNamesake ||= memory.isListed && hasSameLead(memory, around);
     if (!isSameRecord(memory, around, element, recent, seconds, pass)) return [];
     const { markup, hasTwin, choice } = likenessOf(element, around, pass);
-    const isSameSubject = differences(likeness.subject, subjectAround(element, around, pass)).every(([was, now]) =>
-      keepsSubject(was, now, recent, seconds),
-    );
+    const subject = subjectAround(element, around, pass);
+    const isSameSubject =
+      keepsTitles([memory.titles, likeness.subject], [around.titles.map(({ lead }) => lead), subject], seconds) &&
+      differences(likeness.subject, subject).every(([was, now]) => keepsSubject(was, now, seconds));
     const isSameChoice = choice === likeness.choice || [recent.actedOn, recent.actedOnBefore].includes(binding);
     return markup === likeness.markup && isSameChoice && isSameSubject ? { element, hasTwin } : [];
   });
@@ -99,14 +99,7 @@ function isSameRecord(
   seconds: number,
   pass: Pass,
 ): boolean {
-  const isSameTitle = (text: string, at: number): boolean => {
-    const other = now.titles[at]?.lead.text ?? "";
-    return (
-      other === text || (/\(\d+\)/.test(text + other) && isRecount(text, other)) || hasTicked(text, other, seconds)
-    );
-  };
-  if (was.key !== now.key || was.titles.length !== now.titles.length) return false;
-  if (!was.titles.every(({ text }, at) => isSameTitle(text, at))) return false;
+  if (was.key !== now.key) return false;
   const pairs = differences(was.pieces, now.pieces);
   const acted = actedOn?.memory;
   const [oldRow, actedElement] = [was.row?.deref(), actedOn?.element.deref()];
@@ -135,13 +128,24 @@ function isSameRecord(
   );
 }
 
+type Titles = [titles: { text: string }[], subject: Likeness["subject"]];
+
+/** A section gives a title only while it has a peer. Without one, its heading is still in the subject. */
+function keepsTitles(was: Titles, now: Titles, seconds: number): boolean {
+  const isSame = (from: string, to: string): boolean =>
+    from === to || (/\(\d+\)/.test(from + to) && isRecount(from, to)) || hasTicked(from, to, seconds);
+  const named = ([titles, subject]: Titles): { text: string }[] => [
+    ...titles,
+    ...subject.filter(({ kind }) => kind === "heading"),
+  ];
+  return (
+    was[0].every((from) => named(now).some((to) => isSame(from.text, to.text))) &&
+    now[0].every((to) => named(was).some((from) => isSame(from.text, to.text)))
+  );
+}
+
 /** Text that comes or goes is a message. Text that takes the place of other text is another record's. */
-function keepsSubject(
-  was: Likeness["subject"][number] | undefined,
-  now: Piece | undefined,
-  { typed }: RecentInput,
-  seconds: number,
-): boolean {
+function keepsSubject(was: Likeness["subject"][number] | undefined, now: Piece | undefined, seconds: number): boolean {
   if ((now ?? was)?.kind === "value") return typed.has((now ?? was)?.text ?? "");
   if (!was || !now) return (was ?? now)?.kind !== "heading";
   const [from, to] = [was.text, now.text];

@@ -4,14 +4,12 @@ import { clip, quote } from "#protocol/text.ts";
 import { RefNumbers } from "../../../common/ref-numbers.ts";
 import { CONTROL_SELECTOR, roleOf } from "../../aria/roles.ts";
 import { maskText } from "../../aria/secrets.ts";
-import { isTextField } from "../../aria/states.ts";
 import { changes } from "../../dom/changes.ts";
 import { Pass, perPass, queryAll } from "../../dom/pass.ts";
-import { normalizeText } from "../../dom/text.ts";
 import { isRendered } from "../../dom/visibility.ts";
 import { contextOf } from "../../structure/context.ts";
 import { titleOf } from "../../structure/labels.ts";
-import { leadOf, MAX_PIECE_LENGTH } from "../../structure/pieces.ts";
+import { leadOf } from "../../structure/pieces.ts";
 import { addName, type Binding, changeIn, isUntouched, keepsName } from "./binding.ts";
 import { heirOf, kindOf, type RecentInput } from "./heir.ts";
 import { likenessOf } from "./likeness.ts";
@@ -25,9 +23,8 @@ const MAX_STALE = 2000;
 
 const changeCount = perPass((_: Document): number => changes.count);
 
-/** How many refs of one kind and record are tried for a new element, and how many typed values are kept. */
+/** How many refs of one kind and record are tried for a new element. */
 const MAX_ALIKE = 8;
-const MAX_TYPED = 200;
 
 /** The refs whose heir has been looked for. */
 const searchedIn = perPass((_: Document): Set<Binding> => new Set());
@@ -45,7 +42,7 @@ class RefTable {
   #deferred: Map<Binding, () => void> | undefined;
   /** By their kind, and then by their record. An element that is new may show one of them. */
   readonly #byKind = new Map<string, Map<string, Binding[]>>();
-  #recent: RecentInput = { actedOn: undefined, typed: new Set() };
+  #recent: RecentInput = { actedOn: undefined };
 
   /** As `RefNumbers.beginCall`. */
   beginCall(sessionNext: number): () => number | undefined {
@@ -54,18 +51,6 @@ class RefTable {
 
   confirm(next: number): void {
     this.#numbers.confirm(next);
-  }
-
-  /** Notes what is typed into fields, since a redraw that shows it is no other record's. */
-  start(signal: AbortSignal): void {
-    const note = (event: Event): void => {
-      const [field] = event.composedPath();
-      if (!(field instanceof Element) || !isTextField(field)) return;
-      const { typed } = this.#recent;
-      typed.add(normalizeText(field.value).slice(0, MAX_PIECE_LENGTH));
-      if (typed.size > MAX_TYPED) typed.delete(typed.values().next().value ?? "");
-    };
-    addEventListener("input", note, { capture: true, signal });
   }
 
   /** The ref of the control that the element shows: the one that it had, in this element or another, or a new one. */
@@ -249,7 +234,7 @@ class RefTable {
     this.#numbers = new RefNumbers();
     this.#byNumber.clear();
     this.#byKind.clear();
-    this.#recent = { actedOn: undefined, typed: new Set() };
+    this.#recent = { actedOn: undefined };
     this.#byElement = new WeakMap();
     this.#action.abort();
   }

@@ -3,8 +3,8 @@ import { isTextField } from "../../aria/states.ts";
 import { type Pass, perPass } from "../../dom/pass.ts";
 import { contains, parentOf } from "../../dom/tree.ts";
 import { CHOSEN_CLASS } from "../../structure/drawn-toggle.ts";
-import { isLayer } from "../../structure/layers.ts";
-import { isBefore, type Piece } from "../../structure/pieces.ts";
+import { isDialogBox, isLayer } from "../../structure/layers.ts";
+import { isBefore, type Piece, piecesOf } from "../../structure/pieces.ts";
 import { ownTextsOf, regionOf } from "../../structure/regions.ts";
 import { isDeclaredRow, peersOf } from "../../structure/rows.ts";
 import type { Surroundings } from "./record.ts";
@@ -53,7 +53,8 @@ function textsBeside(control: Element, region: Element, pass: Pass): Piece[] {
 }
 
 export function subjectAround(element: Element, { row, isListed }: Surroundings, pass: Pass): Piece[] {
-  if (isLayer(element, pass)) return [];
+  // Nothing around a popup says what it is for.
+  if (isLayer(element, pass)) return isDialogBox(element, pass) ? [] : piecesOf(element, pass).slice(0, 1);
   const region = regionOf(row ?? element, pass);
   // In a flat list, the texts before a control are other rows'.
   const heads = headsAround(row ?? ((isListed && parentOf(element)) || element), pass);

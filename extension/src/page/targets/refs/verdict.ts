@@ -10,6 +10,7 @@ import { hasTwin, type ListIndex, rowsWithAll, textsOf } from "./list-index.ts";
 import { hasNumber, isAmount, isProgress, isRecount, isTally } from "./numbers.ts";
 import type { Holders, Surroundings } from "./record.ts";
 import { hasClock, hasTicked } from "./ticking.ts";
+import { typed } from "./typed.ts";
 
 export type PastPiece = Omit<Piece, "element"> & { isLead: boolean };
 
@@ -139,6 +140,7 @@ function textChange(was: Memory, now: Surroundings, seconds: number, pass: Pass,
   const isHarmless = (before: PastPiece | undefined, after: Piece | undefined): boolean => {
     const [from, to, kind] = [before?.text ?? "", after?.text ?? "", (after ?? before)?.kind];
     const isLead = before?.isLead === true;
+    if (after && typed.isIn(after)) return true;
     if (isOwn && own.isTyping && (kind === "value" || !isListed)) return true;
     if (isOwn && own.isTyping && after && contains(own.element, after.element)) return true;
     if (before?.moment && before.moment === after?.moment && ![from, to].every(hasClock)) return true;
