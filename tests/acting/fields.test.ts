@@ -78,6 +78,25 @@ test("select takes no option for a part of its text", async ({ open, site }) => 
   expect(site.records).toEqual(["Niger"]);
 });
 
+test.for([
+  ["a native list", (labels) => `<select onchange="record(value)"><option>${labels.join("<option>")}</select>`],
+  [
+    "a drawn one in a cell",
+    (
+      labels,
+    ) => `<table><tr><td><div class="dropdown" style="cursor:pointer" onclick="list.hidden = !list.hidden"><span id="shown">${labels[0]}</span> ▾</div>
+      <div id="list" hidden style="position:absolute;background:#fff" onclick="hidden = true; record(shown.textContent = event.target.textContent)"><div>${labels.join("</div><div>")}</div></div></table>`,
+  ],
+])("select takes a label without its remark only if one option fits, in %s", async ([, html], { open, site }) => {
+  const page = await open(html(["Nobody", "Ann Lee (Physician)", "Bo - Nurse", "Bo - Porter", "Guinea-Bissau"]));
+  for (const value of ["Ann", "Bo", "Guinea"])
+    expect((await failure(page.select("select,#shown", { values: [value] }))).message).toContain("has no option");
+  expect((await page.select("select,#shown", { values: ["ann lee"] })).selected_labels).toEqual([
+    "Ann Lee (Physician)",
+  ]);
+  expect(site.records).toEqual(["Ann Lee (Physician)"]);
+});
+
 test("select does not click a chosen option, which would take it back", async ({ open, site }) => {
   const page =
     await open(`<button role="combobox" aria-label="Size" aria-controls="list" onclick="list.hidden = false">M</button>

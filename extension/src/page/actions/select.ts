@@ -92,10 +92,11 @@ function dropdownAt(target: Element, pass: Pass): Element | undefined {
       .includes(beside as Element)
   )
     return field;
+  const drawn = closest(element, (each) => isControl(each) || isDrawnDropdown(each, pass));
+  if (drawn && isDrawnDropdown(drawn, pass)) return drawn;
   // Any other button might do something else than open a list.
   const mayOpenList =
     isTextField(element) ||
-    isDrawnDropdown(element, pass) ||
     element.hasAttribute("aria-expanded") ||
     matches(element, "summary") ||
     (!isControl(element) && isClickable(element, pass) && !cellAt(element));

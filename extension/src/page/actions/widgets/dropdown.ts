@@ -20,7 +20,7 @@ import { roleAndName } from "../not-yet.ts";
 import { type Moves, routine } from "../routine.ts";
 import { Display } from "./display.ts";
 import { OpenList } from "./open-list.ts";
-import { isDisabledOption, isMarked, listLabels, valueOfOption } from "./options.ts";
+import { fullLabelFor, isDisabledOption, isMarked, listLabels, valueOfOption } from "./options.ts";
 import type { Option } from "./popups.ts";
 import { enterText } from "./text-field.ts";
 
@@ -108,6 +108,8 @@ class Dropdown {
       return;
     }
     const option = yield* this.list.find(wanted);
+    const full = option ? undefined : fullLabelFor(wanted, this.list.seen);
+    if (full !== undefined) return yield* this.choose(full, isLast);
     const pass = new Pass();
     if (!option || isDisabledOption(option, pass)) return yield* this.#giveUp(wanted, option);
     const takesSeveral = closest(option.element, (outer) => outer.ariaMultiSelectable !== null)?.ariaMultiSelectable;

@@ -13,6 +13,7 @@ import { byScript, passing } from "../moves.ts";
 import { roleAndName } from "../not-yet.ts";
 import { type Moves, routine } from "../routine.ts";
 import { REVERT_MS, timers } from "../timers.ts";
+import { fullLabelFor } from "./options.ts";
 import { enterText, readBack } from "./text-field.ts";
 
 /** Options may still be on their way, but not when the page has been at rest for this long. */
@@ -73,11 +74,16 @@ function selectionOf(options: HTMLOptionElement[]): Selected {
 
 function optionFor(element: Owner, wanted: string, pass: Pass): HTMLOptionElement | NotYet {
   const all = [...((element instanceof HTMLSelectElement ? element : element.list)?.options ?? [])];
+  const full = fullLabelFor(
+    wanted,
+    all.map(({ label }) => label),
+  );
   const tests = [
     ({ value }: HTMLOptionElement): boolean => value === wanted,
     ({ label }: HTMLOptionElement): boolean => normalizeText(label) === normalizeText(wanted),
     ({ label }: HTMLOptionElement): boolean =>
       normalizeText(label).toLowerCase() === normalizeText(wanted).toLowerCase(),
+    ({ label }: HTMLOptionElement): boolean => label === full,
   ];
   const found = tests.map((test) => all.filter(test)).find((options) => options.length > 0) ?? [];
   const listed = (options: HTMLOptionElement[]): string =>

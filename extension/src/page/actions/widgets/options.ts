@@ -57,6 +57,17 @@ export function optionFor(wanted: string, options: Option[], pass: Pass): Option
   );
 }
 
+/** The only label that is the value with a remark after it, as "Ann Lee (Physician)" and "DEV - Development" are. */
+export function fullLabelFor(wanted: string, labels: Iterable<string>): string | undefined {
+  const start = fold(wanted);
+  const [only, another] = new Set(
+    [...labels].filter(
+      (label) => fold(label).startsWith(start) && /^(?:: | [-–—|·•] | [([<])/.test(fold(label).slice(start.length)),
+    ),
+  );
+  return start === "" || another ? undefined : only;
+}
+
 /** Those that have the wanted text in them come first. */
 export function listLabels(labels: string[], wanted: string): string {
   const isNear = (label: string): number => Number(fold(label).includes(fold(wanted).slice(0, 3)));

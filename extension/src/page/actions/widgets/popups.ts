@@ -1,5 +1,6 @@
 /** Finds the list that a control has opened, and the options in it. */
 
+import { isClickable } from "../../aria/clickable.ts";
 import { textsIn } from "../../aria/control-box.ts";
 import { nameOf } from "../../aria/name.ts";
 import { boxOf, type Pass, styleOf } from "../../dom/pass.ts";
@@ -74,7 +75,17 @@ export class Popups {
     const canBeChosen = ({ element, isPlain }: Option): boolean =>
       !enclosing(element, "[aria-disabled=true]") &&
       (!isPlain || styleOf(element, pass).cursor === "pointer" || enclosing(element, "li,a") !== null);
-    return this.options(pass).filter(canBeChosen);
+    const popups = this.shown(pass);
+    // A suggestion may have several lines.
+    const entryOf = ({ element, isPlain }: Option): Element => {
+      const outer = isPlain ? closest(element, (each) => popups.includes(each) || isClickable(each, pass)) : undefined;
+      return outer && !popups.includes(outer) ? outer : element;
+    };
+    return [...Map.groupBy(this.options(pass).filter(canBeChosen), entryOf)].map(([element, lines]) => ({
+      element,
+      label: lines.map(({ label }) => label).join(" "),
+      isPlain: lines.every(({ isPlain }) => isPlain),
+    }));
   }
 
   /** Also one that is still on its way into view. */
