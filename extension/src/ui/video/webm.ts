@@ -63,6 +63,8 @@ export class Webm {
     const { width, height } = pen.canvas;
     Object.assign(pen, { fillStyle: "white", font: "24px sans-serif", textAlign: "center" });
     pen.fillText(text, width / 2, height / 2, width);
+    // A frame that follows another closely gets few bits, and would keep blocks of it.
+    this.#keyFrameMs = Number.NEGATIVE_INFINITY;
     this.#encode(pen.canvas, atMs);
   }
 
