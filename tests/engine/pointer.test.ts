@@ -228,3 +228,16 @@ test("clicks a card beside its cross, a checkbox through its drawing, and nothin
   expect((await failure(page.click("button", { timeout_ms: 300 }))).data.reason).toBe("element_not_visible");
   expect(site.records).toEqual(["card"]);
 });
+
+test("right-clicks once when the page draws its menu under the pointer", async ({ open, site }) => {
+  const page =
+    await open(`<p id="slide">Slide</p><div id="menu" hidden style="position:fixed;width:90px;height:60px;background:#ccc">Copy</div><script>
+    slide.oncontextmenu = (event) => {
+      event.preventDefault();
+      record("menu");
+      menu.hidden = false;
+      Object.assign(menu.style, { left: event.clientX - 5 + "px", top: event.clientY - 5 + "px" });
+    };</script>`);
+  await page.click("#slide", { button: "right" });
+  expect(site.records).toEqual(["menu"]);
+});

@@ -6,9 +6,19 @@ import { CHECKOUT, examples } from "./shop.ts";
 const ORDERS = `<h1>Orders</h1><table><tr><th>Order<th>Total<tr><td>7<td>42</table>
 <script>fetch("/api/orders").then(({ status }) => record({ api: status }))</script>`;
 
+const CUSTOMERS = `<ul>${["Ann Lee", "Bo Chen"]
+  .map(
+    (name) => `<li><b>${name}</b> <button onclick="who = '${name}'; editor.showModal()">Edit customer</button>
+    <button onclick="who = '${name}'; question.showModal()">Delete</button>`,
+  )
+  .join("")}</ul>
+<dialog id=editor><span>City</span> <input id=city> <button onclick="record({ [who]: city.value }); editor.close()">Save changes</button></dialog>
+<dialog id=question>Delete this customer? <button onclick="record({ deleted: who }); question.close()">Yes, delete</button></dialog>`;
+
 /** Runs each line of the skill's examples as it is written, in a new process of a shell, as a harness does. */
 export async function runSkillExamples(shell, { browser, site, person }) {
   site.add("/checkout", CHECKOUT);
+  site.add("/customers", CUSTOMERS);
   site.add("/orders", ORDERS);
   site.add("/api/orders", "[]");
   const tab = await browser.personOpens(site.add("/mine", "<h1>Mine</h1>"));
@@ -30,14 +40,16 @@ export async function runSkillExamples(shell, { browser, site, person }) {
   } finally {
     await tab.close();
   }
-  expect(site.records.slice(0, 5)).toEqual([
+  expect(site.records.slice(0, 7)).toEqual([
+    { "Ann Lee": "Oslo" },
+    { deleted: "Bo Chen" },
     { email: "ann@example.com" },
     { coupon: "SPRING" },
     { country: "Singapore", wrap: true, password: "s3cret", receipt: "receipt.pdf" },
     { api: 200 },
     { api: 500 },
   ]);
-  expect(printed).toContain('heading 1 "Checkout"\n@e1 textbox "Email" required\n@e2 button "Continue"');
+  expect(printed).toMatch(/heading 1 "Checkout"\n@e\d+ textbox "Email" required\n@e\d+ button "Continue"/);
   expect(printed).toMatch(/GET \S+\/api\/orders 500/);
   expect(printed).toContain('heading 1 "Mine"');
   expect([person.read("done.png"), person.read("orders.csv"), person.read("orders.yaml")]).toEqual([

@@ -96,6 +96,11 @@ export class PointerGuard implements Guard {
     if (verdict === "missed" || verdict === "cut") return false;
     if (event.type === "pointerdown") this.#checkPress(event);
     else if (event.type === "pointerup" && verdict === "hit" && !this.#pressOnly) this.#checkRelease(event);
+    // The menu that this opens may lie under the release.
+    else if (event.type === "contextmenu" && verdict === "hit" && this.#releasesLeft === 1) {
+      this.#releasesLeft = 0;
+      this.delivery.unfinished = false;
+    }
     // The page's own handlers for the release come before the click, and may have put another record in the row.
     else if (event.type === "click" && verdict === "hit" && this.#releasesLeft === 0 && !this.#pressOnly) {
       this.#releasesLeft--;
