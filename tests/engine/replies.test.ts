@@ -180,6 +180,8 @@ test("keeps what a quiet command has changed for the next reply, also if that is
   expect(code).toBe(4);
   expect(withoutRefs(stderr)).toMatch(/^error: .*Telephone.*@ clickable "Call"/s);
   expect((await run("snapshot", "--incremental")).stdout).not.toContain("Call");
+  await run("click", "text=More", "--has-text", "Cy", "-q");
+  expect(withoutRefs((await run("click", "text=Drop")).stderr)).toMatch(/^error: .* matches 3 .*@ clickable "Call"/s);
   expect(site.records).toEqual([]);
 });
 

@@ -7,8 +7,8 @@ import type { CallOptions } from "./connection.ts";
 const LOOK_TIMEOUT_MS = 3000;
 
 /**
- * An action whose target is not there, or whose value is refused, has met a page that the agent did not expect. This
- * adds to its error what the agent has not seen of the screen, which it would have to ask for next.
+ * An action whose target is missing or ambiguous, or whose value is refused, has met a page that the agent did not
+ * expect. This adds to its error what the agent has not seen of the screen, which it would have to ask for next.
  */
 export async function withNews(
   thrown: unknown,
@@ -16,11 +16,7 @@ export async function withNews(
   client: Client,
   options: CallOptions,
 ): Promise<never> {
-  const isOfPage =
-    thrown instanceof TabreinError &&
-    thrown.data.evidence !== undefined &&
-    (thrown.code === "timeout" || thrown.code === "stale_ref" || thrown.code === "value_rejected");
-  if (!isOfPage) throw thrown;
+  if (!(thrown instanceof TabreinError) || thrown.data.evidence === undefined) throw thrown;
   const params = { session_id, tab_id, screen: true, incremental: true, timeout_ms: LOOK_TIMEOUT_MS };
   const look = (await client
     .call("tool.snapshot", params, { signal: options.signal, runId: options.runId })
