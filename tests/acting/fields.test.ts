@@ -88,7 +88,7 @@ test.for([
       <div id="list" hidden style="position:absolute;background:#fff" onclick="hidden = true; record(shown.textContent = event.target.textContent)"><div>${labels.join("</div><div>")}</div></div></table>`,
   ],
 ])("select takes a label without its remark only if one option fits, in %s", async ([, html], { open, site }) => {
-  const page = await open(html(["Nobody", "Ann Lee (Physician)", "Bo - Nurse", "Bo - Porter", "Guinea-Bissau"]));
+  const page = await open(html(["Nobody", "Ann Lee (Physician)", "Bo - Nurse", "Bo, the porter", "Guinea-Bissau"]));
   for (const value of ["Ann", "Bo", "Guinea"])
     expect((await failure(page.select("select,#shown", { values: [value] }))).message).toContain("has no option");
   expect((await page.select("select,#shown", { values: ["ann lee"] })).selected_labels).toEqual([

@@ -141,3 +141,41 @@ test("keeps the refs of a section's rows when a second section appears", async (
   expect(await outcome(page.click(rope))).toBe("stale_ref");
   expect(site.records).toEqual(["Rope", "Sail"]);
 });
+
+const NAMES = { names: ["Ann", "Bo"], at: 0 };
+
+test.for([
+  [
+    "under a toolbar that has a word of its own",
+    `({ names, at }) => \`<h1>Applications</h1><section><header><button id="it">Reject</button> <button id="next" onclick="set({ at: 1 })">Next</button>
+      <span>Queue</span></header><div><h2>\${names[at]}</h2></div></section>\``,
+  ],
+  [
+    "on the next page of a list whose rows differ only in a number",
+    `({ names, at }) => "<table>" + names.map((name, row) => \`<tr><td>\${name}'s order<td>\${at * 2 + row + 1} units<td><button id="\${row ? "" : "it"}">Cancel</button>\`).join("") +
+      '</table><button id="next" onclick="set({ at: 1 })">Next</button>'`,
+  ],
+  [
+    "in a menu that another row has opened",
+    `({ names, menu }) => "<table>" + names.map((name, row) => \`<tr><td>\${name}<td><button id="\${row ? "next" : "first"}" onclick="set({ menu: '\${name}' })">Actions</button>\`).join("") + "</table>" +
+      (menu ? '<div role="menu" style="position:fixed;left:300px"><div role="menuitem">Edit</div><div role="menuitem" id="it">Delete</div></div>' : "")`,
+    (page) => page.click("#first"),
+  ],
+  [
+    "in a form whose values were all typed earlier",
+    `({ names, at }) => \`<button id="next" onclick="set({ at: 1 - state.at })">Other draft</button><section><h2>Edit</h2>
+      <p><label>Name <input value="\${names[at]}" oninput="state.names[state.at] = value"></label></p><button id="it">Delete</button></section>\``,
+    async (page) => {
+      await page.fill("input", { value: "Cy" });
+      await page.click("#next");
+      await page.fill("input", { value: "Dee" });
+    },
+  ],
+])("gives no ref to another record's control %s", async ([, view, prepare], { open }) => {
+  const page = await open(app(NAMES, view));
+  await prepare?.(page);
+  await page.text();
+  const [{ ref }] = (await page.find({ target: "#it" })).matches;
+  await page.click("#next");
+  expect(await outcome(page.click(ref))).toBe("stale_ref");
+});

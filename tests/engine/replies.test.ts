@@ -236,3 +236,30 @@ test("leaves out the options of a select that has only changed its value", async
     '~ @ combobox "Port options \\"x\\"" ="Riga"',
   );
 });
+
+test("tells what the page has announced and asked, also for a quiet command", async ({ open, browser }) => {
+  const page = await open(
+    `<button onclick="confirm('Sure?') || (said.textContent = 'Nothing was saved')">Save</button><p role="alert" id="said"></p>`,
+  );
+  const { stdout, stderr } = await browser.cli(["click", "text=Save", "-q", "-s", page.id]);
+  expect(stdout).toBe("");
+  expect(stderr).toMatch(/announced: "Nothing was saved"\nconfirm dialog "Sure\?" dismissed/);
+});
+
+test("does not choose between records by a whole match, and finds a confirmation only in a dialog", async ({
+  open,
+  site,
+}) => {
+  const page =
+    await open(`<table>${["Delete", "Delete for good"].map((label, at) => `<tr><td>Boat ${at}<td><button onclick="record(${at})">${label}</button>`).join("")}</table>
+    <label>City <input></label><label>City (optional) <input></label>`);
+  await expect(page.click("text=Delete")).rejects.toMatchObject({ code: "ambiguous_target" });
+  await expect(page.fill("label=City", { value: "Oslo" })).rejects.toMatchObject({ code: "ambiguous_target" });
+  await expect(page.click({ text: "for good", within: "dialog" }, { timeout_ms: 300 })).rejects.toMatchObject({
+    code: "timeout",
+  });
+  const crew = await open(CREW);
+  await crew.click({ text: "Drop", has_text: "Bo" });
+  await crew.click({ role: "button", name: "Drop", within: "dialog" });
+  expect(site.records).toEqual(["Bo"]);
+});

@@ -77,4 +77,6 @@ export interface Paging {
   total?: number;
   /** The control that brings the next ones. */
   next?: ElementSummary;
+  /** Only its place under the table speaks for it. */
+  isGuessed?: boolean;
 }

@@ -29,7 +29,7 @@ export const TARGET_FIELDS: Record<keyof Target, string> = {
   text: "The text of an element.",
   test_id: "The whole data-testid, data-test-id or data-test attribute.",
   exact: "Match the whole text, with its case. Otherwise any part matches, in any case.",
-  within: "Only inside this ref or CSS selector.",
+  within: 'Only inside this ref or CSS selector, or "dialog".',
   has_text: "Only in the row, card or dialog that has this text.",
 };
 

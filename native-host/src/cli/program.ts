@@ -80,6 +80,7 @@ function addCommand(program: Command, row: CommandRow, argv: string[], terminal:
       ),
     );
     terminal.result(result, () => renderResult(row, result));
+    terminal.tabEvents(result);
   });
 }
 

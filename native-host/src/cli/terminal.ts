@@ -33,6 +33,11 @@ export class Terminal {
     if (!json || !isRecord(result)) this.#printTiming();
   }
 
+  /** A refusal in a toast, or a dismissed question, is told only once. So it is printed even when the result is not. */
+  tabEvents(result: unknown): void {
+    if (this.flags.quiet && !this.flags.json && isRecord(result)) write(process.stderr, renderTabEvents(result));
+  }
+
   failure(error: TabreinError): void {
     const { code, message, hint, data, exitCode } = error;
     process.exitCode = exitCode;

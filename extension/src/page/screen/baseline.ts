@@ -65,6 +65,16 @@ class Shown {
     return this.#facts.has(pairOf(line, next));
   }
 
+  /** Returns a test of whether the last reading had a line between the same two others. */
+  lastOrder(): (before: Line | undefined, line: Line, after: Line | undefined) => boolean {
+    const { lines = [], behind = [] } = this.baseline ?? {};
+    let pairs: Set<string> | undefined;
+    return (before, line, after) => {
+      pairs ??= new Set([lines, behind].flatMap((some) => some.map((each, at) => pairOf(each, some[at + 1]))));
+      return pairs.has(pairOf(before, line)) && pairs.has(pairOf(line, after));
+    };
+  }
+
   restore(): void {
     this.baseline = this.#previous;
     for (const fact of this.#lastFacts) this.#facts.delete(fact);

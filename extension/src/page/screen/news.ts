@@ -111,7 +111,9 @@ export function goneLines(gone: Line[]): string[] {
 
 /** A line that the agent knows, as far as it takes to know it again. */
 export function shortForm({ node }: Line): string {
-  if (node.row) return `${node.row.head} ${quoted(node.words ?? "", MAX_GONE_LENGTH)}`;
+  // A row of fields is known by the first of them.
+  if (node.row)
+    return `${node.row.head} ${node.words ? quoted(node.words, MAX_GONE_LENGTH) : (node.row.parts[0]?.node.line ?? "")}`;
   const isLong = node.line.length > MAX_GONE_LENGTH + 20;
   if (isLong && node.kind === "text") return quoted(node.words ?? "", MAX_GONE_LENGTH);
   return (

@@ -44,13 +44,15 @@ export class Reply {
   /** Only the first such note says how to use them. */
   addMenus(lines: Line[], indent: string): void {
     for (const line of lines) line.isShown = true;
-    const named = lines
-      .filter(({ node }) => node.kind === "control")
-      .map(({ node }) => /"(?:[^"\\]|\\.)*"/.exec(node.line)?.[0]);
+    const controls = lines.filter(({ node }) => node.kind === "control");
+    const nameOf = ({ node }: Line): string | undefined => /"(?:[^"\\]|\\.)*"/.exec(node.line)?.[0];
+    const named = controls.map(nameOf);
+    const marked = controls.filter(({ node }) => /"[^"]* (?:current|highlighted)\b[^"]*$/.test(node.line)).map(nameOf);
+    const now = marked.length > 0 ? `, now at ${marked.join(", ")}` : "";
     const ends = named.length > 1 ? `, ${named[0]} to ${named.at(-1)}` : "";
     const how = this.#hasMenus ? "" : " (their old refs are stale: use their words)";
     this.#hasMenus = true;
-    this.texts.push(`${indent}… ${plural(lines.length, "line")} as on an earlier page${ends}${how}`);
+    this.texts.push(`${indent}… ${plural(lines.length, "line")} as on an earlier page${ends}${now}${how}`);
   }
 
   /** Only the last such note says how to get the rest. */
@@ -103,13 +105,11 @@ export function screenOf(
   pass: Pass,
 ): Reply {
   // Which rows a list has is news, unless they follow each other as they did.
+  const wasBetween = shown.lastOrder();
   const inOrder = new Set(
     lines.filter(
       (line, at) =>
-        settled?.has(line) &&
-        (!line.node.row ||
-          !line.isShown ||
-          (shown.hasInOrder(lines[at - 1], line) && shown.hasInOrder(line, lines[at + 1]))),
+        settled?.has(line) && (!line.node.row || !line.isShown || wasBetween(lines[at - 1], line, lines[at + 1])),
     ),
   );
   const unchanged = new Set(

@@ -5,15 +5,16 @@ import { nameOf } from "../aria/name.ts";
 import { isControl, roleOf } from "../aria/roles.ts";
 import { isTextField, shownValue } from "../aria/states.ts";
 import type { Pass } from "../dom/pass.ts";
-import { shownText } from "../dom/text.ts";
+import { fold, shownText } from "../dom/text.ts";
 import { closest, contains, matches, parentOf } from "../dom/tree.ts";
 import { isRendered, isVisibleToUser } from "../dom/visibility.ts";
 import { contextOf } from "../structure/context.ts";
 import { flatRowOf } from "../structure/flat-rows.ts";
-import { isBehindModal } from "../structure/layers.ts";
-import { legibleOf, piecesOf } from "../structure/pieces.ts";
+import { labelOf } from "../structure/labels.ts";
+import { isBehindModal, modalOf } from "../structure/layers.ts";
+import { leadOf, legibleOf, piecesOf } from "../structure/pieces.ts";
 import { isDeclaredRow, isRow, rowsAround } from "../structure/rows.ts";
-import { byCss, matcher, matchesOf } from "./matching.ts";
+import { byCss, byRole, matcher, matchesOf } from "./matching.ts";
 import { byPrintedWords, isWholeMatch } from "./printed-words.ts";
 import { refs } from "./refs/ref-table.ts";
 
@@ -23,9 +24,15 @@ export interface Matches {
   hidden: Element[];
 }
 
-/** The elements that `within` names. */
+/** The elements that `within` names. "dialog" is all that a reply calls so. */
 export function scopesOf(within: string, pass: Pass): Element[] {
   const ref = refNumber(within);
+  if (within === "dialog")
+    return [
+      ...byRole("dialog", pass),
+      ...byRole("alertdialog", pass),
+      ...[modalOf(document, pass)?.dialog ?? []].flat(),
+    ];
   return ref === undefined ? byCss(within, pass) : [refs.resolve(ref, pass) ?? []].flat();
 }
 
@@ -60,13 +67,32 @@ export function bestOf(matches: Element[], target: Target, pass: Pass): Element[
       : usable.filter((element) => isWholeMatch(element, words, pass));
   // A heading may have the same words as the button below it.
   const controls = whole.filter((element) => closest(element, (outer) => isControl(outer) || isClickable(outer, pass)));
-  if (whole.length === 1 || controls.length === 1) return whole.length === 1 ? whole : controls;
+  const [best, another] = whole.length === 1 ? whole : controls;
+  if (best && !another && !usable.some((other) => other !== best && isRival(other, best, words ?? "", pass)))
+    return [best];
   // A row's title and its preview may both have the words.
   const owners = new Set(usable.slice(0, MAX_COMPARED).map((element) => usedAs(element, pass)));
   return target.text !== undefined && owners.size === 1 ? usable.slice(0, 1) : usable;
 }
 
 const MAX_COMPARED = 200;
+
+/** The same control for something else: with a remark after its words, or in another row that its words do not name. */
+function isRival(other: Element, best: Element, words: string, pass: Pass): boolean {
+  if (roleOf(other) !== roleOf(best)) return false;
+  if (isControl(best) && fold(labelOf(other, pass)).startsWith(`${fold(words)} (`)) return true;
+  const [row, otherRow] = [best, other].map((element) =>
+    rowsAround(element, pass).find((each) => piecesOf(each, pass).some((piece) => !contains(element, piece.element))),
+  );
+  const lead = row && leadOf(piecesOf(row, pass));
+  return (
+    roleOf(best) === "button" &&
+    row !== otherRow &&
+    lead !== undefined &&
+    !contains(best, lead.element) &&
+    row?.parentNode === otherRow?.parentNode
+  );
+}
 
 /** A section's own button is beside the text of all its rows, and a row's button only beside its own. */
 function inNearestRow(matches: Element[], text: string | undefined, pass: Pass): Element[] {

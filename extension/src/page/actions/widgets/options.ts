@@ -57,15 +57,12 @@ export function optionFor(wanted: string, options: Option[], pass: Pass): Option
   );
 }
 
-/** The only label that is the value with a remark after it, as "Ann Lee (Physician)" and "DEV - Development" are. */
+/** The only label that starts with the value's words, if the rest is a remark, as in "Ann Lee (Physician)" and "DEV - Development". */
 export function fullLabelFor(wanted: string, labels: Iterable<string>): string | undefined {
   const start = fold(wanted);
-  const [only, another] = new Set(
-    [...labels].filter(
-      (label) => fold(label).startsWith(start) && /^(?:: | [-–—|·•] | [([<])/.test(fold(label).slice(start.length)),
-    ),
-  );
-  return start === "" || another ? undefined : only;
+  const restOf = (label: string): string => (fold(label).startsWith(start) ? fold(label).slice(start.length) : "");
+  const [only = "", another] = new Set([...labels].filter((label) => /^[^\p{L}\p{N}]/u.test(restOf(label))));
+  return start !== "" && !another && /^(?:: | [-–—|·•] | [([<])/.test(restOf(only)) ? only : undefined;
 }
 
 /** Those that have the wanted text in them come first. */

@@ -46,6 +46,7 @@ export function pagingOf(table: Table, pass: Pass): Paging {
     hasRowsAfter,
     total: range?.total,
     next: hasRowsAfter && control ? refs.summarize(control, pass) : undefined,
+    isGuessed: next !== undefined && !leadsOn(next, pass) && !asksForMoreText(labelOf(next, pass)),
   };
 }
 

@@ -25,6 +25,8 @@ export interface RecentInput {
   actedOn: Binding | undefined;
   /** That of the one before, which may have opened the list that the last one chose in. */
   actedOnBefore?: Binding;
+  /** The number of the last control that was used outside any dialog or menu. */
+  opener: number;
 }
 
 /** The part of a control's identity that a redraw never changes. */
@@ -63,6 +65,7 @@ function candidatesFor(
 export function heirOf(binding: Binding, recent: RecentInput, pass: Pass): Element | "doubt" | undefined {
   const { memory, likeness, role } = binding;
   if (!memory || !likeness || likeness.hasTwin || isOtherRecordsAddress(likeness.address)) return undefined;
+  if (likeness.opener !== undefined && likeness.opener !== recent.opener) return undefined;
   const seconds = (Date.now() - memory.at) / 1000;
   let hasNamesake = false;
   const lookalikes = candidatesFor(binding, memory, likeness, pass).flatMap((element) => {
@@ -71,11 +74,13 @@ export function heirOf(binding: Binding, recent: RecentInput, pass: Pass): Eleme
     const around = surroundingsOf(element, undefined, pass);
     hasNamesake ||= memory.isListed && hasSameLead(memory, around);
     if (!isSameRecord(memory, around, element, recent, seconds, pass)) return [];
-    const { markup, hasTwin, choice } = likenessOf(element, around, pass);
+    const { markup, hasTwin, choice } = likenessOf(element, around, recent.opener, pass);
     const subject = subjectAround(element, around, pass);
     const isSameSubject =
       keepsTitles([memory.titles, likeness.subject], [around.titles.map(({ lead }) => lead), subject], seconds) &&
-      differences(likeness.subject, subject).every(([was, now]) => keepsSubject(was, now, seconds));
+      differences(likeness.subject, subject).every(([was, now]) =>
+        keepsSubject(was, now, likeness.typedCount, seconds),
+      );
     const isSameChoice = choice === likeness.choice || [recent.actedOn, recent.actedOnBefore].includes(binding);
     return markup === likeness.markup && isSameChoice && isSameSubject ? { element, hasTwin } : [];
   });
@@ -122,7 +127,7 @@ function isSameRecord(
     ((isOwn || was.key !== "") && hasSameLead(was, now)) ||
     pairs.every(([before, after]) =>
       before && after
-        ? hasNumber(before.text + after.text) || hasTicked(before.text, after.text, seconds)
+        ? (!was.isListed && hasNumber(before.text + after.text)) || hasTicked(before.text, after.text, seconds)
         : !was.isListed && hasSameLead(was, now),
     )
   );
@@ -145,8 +150,13 @@ function keepsTitles(was: Titles, now: Titles, seconds: number): boolean {
 }
 
 /** Text that comes or goes is a message. Text that takes the place of other text is another record's. */
-function keepsSubject(was: Likeness["subject"][number] | undefined, now: Piece | undefined, seconds: number): boolean {
-  if ((now ?? was)?.kind === "value") return typed.has((now ?? was)?.text ?? "");
+function keepsSubject(
+  was: Likeness["subject"][number] | undefined,
+  now: Piece | undefined,
+  typedCount: number,
+  seconds: number,
+): boolean {
+  if ((now ?? was)?.kind === "value") return typed.hasSince((now ?? was)?.text ?? "", now ? typedCount : 0);
   if (!was || !now) return (was ?? now)?.kind !== "heading";
   const [from, to] = [was.text, now.text];
   const isCount = (text: string): boolean => /^\d{1,3}(?!\d)|\(\d+\)/.test(text) || isAmount(text);

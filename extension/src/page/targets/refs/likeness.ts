@@ -12,6 +12,7 @@ import { isBoundary, isRow, peersOf, siblingCount } from "../../structure/rows.t
 import { hasTwin } from "./list-index.ts";
 import type { Surroundings } from "./record.ts";
 import { subjectAround } from "./subject.ts";
+import { typed } from "./typed.ts";
 
 export interface Likeness {
   tag: string;
@@ -31,6 +32,10 @@ export interface Likeness {
   subject: Pick<Piece, "text" | "kind">[];
   /** Empty in a menu or a bar that serves every page. */
   address: string;
+  /** In a dialog or a menu: the number of the control that opened it, since its own words may fit any record. */
+  opener: number | undefined;
+  /** How much had been typed by then. */
+  typedCount: number;
 }
 
 const MAX_MARKUP = 400;
@@ -79,10 +84,15 @@ const servesEveryPage = perPass(
   (region: Element): boolean => closest(region, (outer) => isBoundary(outer) && !isDialog(outer)) !== undefined,
 );
 
+const isInLayer = perPass((element: Element, pass): boolean => {
+  const parent = parentOf(element);
+  return isLayer(element, pass) || (parent !== null && isInLayer(parent, pass));
+});
+
 export const isPlainClickable = (element: Element, pass: Pass): boolean =>
   !isControl(element) && isClickable(element, pass);
 
-export function likenessOf(element: Element, around: Surroundings, pass: Pass): Likeness {
+export function likenessOf(element: Element, around: Surroundings, opener: number, pass: Pass): Likeness {
   const { row, listIndex, pieces, key, isListed } = around;
   const region = regionOf(element, pass);
   const isKnownByItself =
@@ -113,5 +123,7 @@ export function likenessOf(element: Element, around: Surroundings, pass: Pass): 
     choice: isDrawnDropdown(element, pass) ? labelOf(element, pass) : "",
     subject: subjectAround(element, around, pass).map(({ text, kind }) => ({ text, kind })),
     address: servesEveryPage(region, pass) ? "" : location.href,
+    opener: isInLayer(element, pass) ? opener : undefined,
+    typedCount: typed.count,
   };
 }

@@ -42,7 +42,7 @@ class RefTable {
   #deferred: Map<Binding, () => void> | undefined;
   /** By their kind, and then by their record. An element that is new may show one of them. */
   readonly #byKind = new Map<string, Map<string, Binding[]>>();
-  #recent: RecentInput = { actedOn: undefined };
+  #recent: RecentInput = { actedOn: undefined, opener: 0 };
 
   /** As `RefNumbers.beginCall`. */
   beginCall(sessionNext: number): () => number | undefined {
@@ -153,7 +153,7 @@ class RefTable {
     const note = (): void => {
       const around = surroundingsOf(element, binding.memory, pass);
       binding.memory = memoryOf(around, pass);
-      binding.likeness = likenessOf(element, around, pass);
+      binding.likeness = likenessOf(element, around, this.#recent.opener, pass);
       this.#index(binding);
     };
     if (this.#deferred) this.#deferred.set(binding, note);
@@ -226,7 +226,8 @@ class RefTable {
     this.#action.abort();
     this.#action = new AbortController();
     const [recent, actedOn] = [this.#recent, this.#byElement.get(element)];
-    if (actedOn !== recent.actedOn) this.#recent = { ...recent, actedOn, actedOnBefore: recent.actedOn };
+    const opener = actedOn?.likeness?.opener === undefined ? (actedOn?.number ?? 0) : recent.opener;
+    if (actedOn !== recent.actedOn) this.#recent = { actedOn, actedOnBefore: recent.actedOn, opener };
     followAction(element, setsValue, { byElement: this.#byElement, byNumber: this.#byNumber }, this.#action.signal);
   }
 
@@ -234,7 +235,7 @@ class RefTable {
     this.#numbers = new RefNumbers();
     this.#byNumber.clear();
     this.#byKind.clear();
-    this.#recent = { actedOn: undefined };
+    this.#recent = { actedOn: undefined, opener: 0 };
     this.#byElement = new WeakMap();
     this.#action.abort();
   }

@@ -43,13 +43,17 @@ function isTab(control: Element, pass: Pass): boolean {
   );
 }
 
-/** All texts of the smallest container that has any. */
+/** All texts of the smallest container that has any, and the first heading of the smallest that has one. */
 function textsBeside(control: Element, region: Element, pass: Pass): Piece[] {
+  let nearest: Piece[] = [];
   for (let outer = parentOf(control); outer; outer = outer === region ? null : parentOf(outer)) {
     const texts = ownTextsOf(outer, pass).filter((piece) => !contains(control, piece.element));
-    if (texts.length > 0) return texts;
+    const heading = texts.find(({ kind }) => kind === "heading");
+    if (nearest.length === 0) nearest = texts;
+    else if (heading) return [...nearest, heading];
+    if (heading) break;
   }
-  return [];
+  return nearest;
 }
 
 export function subjectAround(element: Element, { row, isListed }: Surroundings, pass: Pass): Piece[] {

@@ -6,7 +6,10 @@ import { MAX_PIECE_LENGTH, type Piece } from "../../structure/pieces.ts";
 const MAX_VALUES = 200;
 
 class Typed {
-  readonly #values = new Set<string>();
+  /** How many inputs there have been. */
+  count = 0;
+  /** Each with the count at its last input. */
+  readonly #values = new Map<string, number>();
   readonly #byField = new WeakMap<Element, string>();
 
   start(signal: AbortSignal): void {
@@ -15,16 +18,16 @@ class Typed {
       if (!event.isTrusted || !(field instanceof Element) || !isTextField(field)) return;
       const value = normalizeText(field.value).slice(0, MAX_PIECE_LENGTH);
       this.#byField.set(field, value);
-      this.#values.add(value);
-      if (this.#values.size > MAX_VALUES) this.#values.delete(this.#values.values().next().value ?? "");
+      this.#values.set(value, ++this.count);
+      if (this.#values.size > MAX_VALUES) this.#values.delete(this.#values.keys().next().value ?? "");
     };
     addEventListener("input", note, { capture: true, signal });
     signal.addEventListener("abort", () => this.#values.clear());
   }
 
-  /** Whether any field has held it. */
-  has(text: string): boolean {
-    return this.#values.has(text);
+  /** Whether it was typed into any field after that count. */
+  hasSince(text: string, count: number): boolean {
+    return (this.#values.get(text) ?? 0) > count;
   }
 
   /** Whether it is the value that was last typed into that very field. */

@@ -242,9 +242,12 @@ export class TableReading {
   }
 }
 
-function otherPagesNote({ hasRowsBefore, hasRowsAfter, next }: Paging): string | undefined {
+function otherPagesNote({ hasRowsBefore, hasRowsAfter, next, isGuessed }: Paging): string | undefined {
+  const does = isGuessed
+    ? "stands under it, and may do anything; only if its words ask for more rows,"
+    : "leads to more rows:";
   const turn = next
-    ? `${describeElement({ ...next, context: "" })} leads to more rows: \`table --next ${next.ref}\` reads them all`
+    ? `${describeElement({ ...next, context: "" })} ${does} \`table --next ${next.ref}\` reads them all`
     : "the page shows that more rows follow; give the control that brings them to --next, or try --all";
   const start = "earlier pages have rows too; go to the first one, and use --next from there";
   return [hasRowsAfter && turn, hasRowsBefore && start].filter(Boolean).join("; ") || undefined;
