@@ -263,3 +263,21 @@ test("does not choose between records by a whole match, and finds a confirmation
   await crew.click({ role: "button", name: "Drop", within: "dialog" });
   expect(site.records).toEqual(["Bo"]);
 });
+
+test("prefers words at their start to the same letters inside another word", async ({ open, site }) => {
+  const page = await open(
+    ["Emergency", "Merge and fix"].map((label) => `<button onclick="record(textContent)">${label}</button>`).join(""),
+  );
+  await page.click("text=Merge");
+  await page.click("text=gency");
+  expect(site.records).toEqual(["Merge and fix", "Emergency"]);
+});
+
+test("does not take a button for a part of the text that it is near", async ({ open, site }) => {
+  const page = await open(`<div><span>Note deleted</span> <button onclick="record('closed')">×</button></div>`);
+  await expect(page.click({ role: "button", name: "Delete" }, { timeout_ms: 300 })).rejects.toMatchObject({
+    code: "timeout",
+  });
+  await page.click({ role: "button", name: "Note deleted" });
+  expect(site.records).toEqual(["closed"]);
+});

@@ -59,8 +59,8 @@ export function resolveTarget(target: Target, pass: Pass): Matches {
 export function bestOf(matches: Element[], target: Target, pass: Pass): Element[] {
   if (matches.length < 2) return matches;
   const inFront = matches.filter((element) => !isBehindModal(element, pass));
-  const usable = inNearestRow(inFront[0] ? inFront : matches, target.has_text, pass);
   const words = target.name ?? target.label ?? target.text ?? target.placeholder;
+  const usable = atWordStart(inNearestRow(inFront[0] ? inFront : matches, target.has_text, pass), words, pass);
   const whole =
     words === undefined || usable.length > MAX_COMPARED
       ? []
@@ -76,6 +76,25 @@ export function bestOf(matches: Element[], target: Target, pass: Pass): Element[
 }
 
 const MAX_COMPARED = 200;
+
+const WORDS = new Intl.Segmenter(undefined, { granularity: "word" });
+
+/** "Merge" does not mean "Emergency" while another match has it at the start of a word. */
+function atWordStart(matches: Element[], words: string | undefined, pass: Pass): Element[] {
+  if (words === undefined || matches.length > MAX_COMPARED) return matches;
+  const isOnlyInside = (element: Element): boolean => {
+    const text = fold(`${labelOf(element, pass)} ${shownText(element, pass)}`);
+    const start = fold(words);
+    return (
+      text.includes(start) &&
+      !WORDS.segment(text)
+        [Symbol.iterator]()
+        .some(({ index }) => text.startsWith(start, index))
+    );
+  };
+  const better = matches.filter((element) => !isOnlyInside(element));
+  return better[0] ? better : matches;
+}
 
 /** The same control for something else: with a remark after its words, or in another row that its words do not name. */
 function isRival(other: Element, best: Element, words: string, pass: Pass): boolean {

@@ -57,13 +57,20 @@ export function byPrintedWords(
     if (role !== undefined) return printedRole ? printedRole(element, pass) : roleOf(element) === canonicalRole(role);
     return isControl(element) || isClickable(element, pass) || (text !== undefined && titleOfIcon(element) !== "");
   };
+  // A button that is only near the word "deleted" is no Delete button.
+  const isOnlyNear = (element: Element, words: string): boolean =>
+    label === undefined &&
+    !holdsValue(element, pass) &&
+    /^(?:button|generic|link)$/.test(roleOf(element)) &&
+    words === textBeside(element, pass) &&
+    fold(words) !== fold(name ?? text ?? "");
   const found = queryAll(":not(html,head,head *,script,style,svg *,option)", pass).filter(
     (element) =>
       !ownElements.has(element) &&
       isOfKind(element) &&
       ((name ?? label ?? text) === undefined ||
         [...printedWordsOf(element, pass), label === undefined ? "" : labelBeside(element, pass)].some(
-          (words) => words && isWanted(words),
+          (words) => words && isWanted(words) && !isOnlyNear(element, words),
         )),
   );
   // A label is that of a field or a switch rather than of a button that happens to be near it.

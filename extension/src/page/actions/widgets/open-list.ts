@@ -53,7 +53,9 @@ export class OpenList {
 
   match(wanted: string, pass: Pass): Option | undefined {
     const options = this.isOpen(pass) ? this.popups.options(pass) : [];
-    for (const { label } of options.length > 1 || !options[0]?.isPlain ? options : []) this.seen.add(label);
+    // A lone line may only say that nothing was found.
+    const areOptions = options.length !== 1 || !options[0]?.isPlain || this.popups.suggestions(pass).length > 0;
+    for (const { label } of areOptions ? options : []) this.seen.add(label);
     for (const { label } of options.filter(isMarked)) this.everMarked.add(label);
     return optionFor(wanted, options, pass);
   }
