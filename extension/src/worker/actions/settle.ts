@@ -88,11 +88,12 @@ export async function settle(
   const isOpen = !frame.gone || isNewDocument() || (await lease.tabExists());
   if (!isOpen) lease.report("notes", "the tab has closed");
 
-  const hasArrived = navigation.arrivals > before.arrivals;
+  // The next page may arrive while the delta is being taken.
+  const hasArrived = (): boolean => navigation.arrivals > before.arrivals;
   const delta =
     update === "delta"
       ? (isOpen &&
-          (await atMost(5000, (limited) => deltaOf({ ...context, progress: limited }, mayScroll || hasArrived)))) ||
+          (await atMost(5000, (limited) => deltaOf({ ...context, progress: limited }, mayScroll || hasArrived())))) ||
         UNAVAILABLE
       : undefined;
   const isPending =
@@ -101,10 +102,10 @@ export async function settle(
   if (!waitsForRequests) leaveUnsettled(tab, { frame, before }, isPending);
   return {
     used_target: element,
-    document_changed: now.changed || hasArrived || delta?.status === "available",
+    document_changed: now.changed || hasArrived() || delta?.status === "available",
     document_change_known: update !== "none" && !isPending,
     document_version: tab.state.version,
-    navigated_to: hasArrived && !lease.isHeld ? tab.url : undefined,
+    navigated_to: hasArrived() && !lease.isHeld ? tab.url : undefined,
     snapshot_delta: delta,
   };
 }
