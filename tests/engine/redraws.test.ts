@@ -179,3 +179,17 @@ test.for([
   await page.click("#next");
   expect(await outcome(page.click(ref))).toBe("stale_ref");
 });
+
+test("keeps the refs of a menu's entries when a count in it changes", async ({ open, site }) => {
+  const page = await open(
+    app(
+      { unread: 19 },
+      `({ unread }) => "<nav>" + [["Inbox", "Starred", "Sent"], ["Work", "Family", "Travel"]].map((names) => '<div class="group">' + names.map((name) =>
+        \`<div class="entry" style="cursor:pointer" onclick="record('\${name}')"><span>\${name}</span> \${name === "Inbox" ? \`<span>\${unread}</span>\` : ""}</div>\`).join("") + "</div>").join("") + "</nav>"`,
+    ),
+  );
+  const refs = [await page.ref("Inbox"), await page.ref("Starred")];
+  await page.js("set({ unread: 18 })");
+  for (const ref of refs) await page.click(ref);
+  expect(site.records).toEqual(["Inbox", "Starred"]);
+});

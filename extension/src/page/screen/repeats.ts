@@ -9,6 +9,9 @@ import { isControlPart, rowLine } from "./row-line.ts";
 /** With fewer rows, the line that names the controls costs more than it saves. */
 const MIN_ROWS = 6;
 
+/** In a look, half as many rows will do if it stands for this many controls. */
+const MIN_CONTROLS = 12;
+
 export interface Printed {
   text: string;
   /** The note that has to stand before the first of its list's rows that is printed. */
@@ -45,7 +48,8 @@ function repeatedIn(rows: Line[], detail: Detail): string[] {
     count === rows.length || (areAlike && count > rows.length / 2) ? name : [],
   );
   const hasRefs = rows.every(({ node }) => node.row?.head.startsWith("@"));
-  return rows.length >= MIN_ROWS && named.length >= (detail === "look" && hasRefs ? 1 : 2) ? named : [];
+  const isCrowded = detail === "look" && rows.length >= MIN_ROWS / 2 && rows.length * named.length >= MIN_CONTROLS;
+  return (rows.length >= MIN_ROWS || isCrowded) && named.length >= (detail === "look" && hasRefs ? 1 : 2) ? named : [];
 }
 
 const controlCount = ({ node }: Line): number => node.row?.parts.filter(isControlPart).length ?? 0;

@@ -18,7 +18,8 @@ function isRegion(element: Element, parent: Element, pass: Pass): boolean {
   const { top, width, height } = boxOf(element, pass);
   const [viewWidth, viewHeight] = viewportOf(document, pass);
   const isColumn = height > viewHeight * 0.6 && width < boxOf(parent, pass).width - 100;
-  const isTopBar = top + scrollY <= 0 && top >= -scrollY && width > viewWidth * 0.95 && height > 0 && height < 100;
+  const isAtTop = top === -scrollY || (top === 0 && /fixed|sticky/.test(positionOf(element, pass)));
+  const isTopBar = isAtTop && width > viewWidth * 0.95 && height > 0 && height < 100;
   return isColumn || isTopBar || floats(element, pass);
 }
 

@@ -67,13 +67,15 @@ export function heirOf(binding: Binding, recent: RecentInput, pass: Pass): Eleme
   if (!memory || !likeness || likeness.hasTwin || isOtherRecordsAddress(likeness.address)) return undefined;
   if (likeness.opener !== undefined && likeness.opener !== recent.opener) return undefined;
   const seconds = (Date.now() - memory.at) / 1000;
+  // A menu's entries have counts. In any other list, another number may be another page's row.
+  const mayRecount = !memory.isListed || likeness.address === "";
   let hasNamesake = false;
   const lookalikes = candidatesFor(binding, memory, likeness, pass).flatMap((element) => {
     if (roleOf(element) !== role || isPlainClickable(element, pass) !== likeness.isClickable) return [];
     if (!keepsName(binding, element, pass) || !isAvailableToUser(element, pass)) return [];
     const around = surroundingsOf(element, undefined, pass);
     hasNamesake ||= memory.isListed && hasSameLead(memory, around);
-    if (!isSameRecord(memory, around, element, recent, seconds, pass)) return [];
+    if (!isSameRecord(memory, around, element, recent, mayRecount, seconds, pass)) return [];
     const { markup, hasTwin, choice } = likenessOf(element, around, recent.opener, pass);
     const subject = subjectAround(element, around, pass);
     const isSameSubject =
@@ -101,6 +103,7 @@ function isSameRecord(
   now: Surroundings,
   element: Element,
   { actedOn }: RecentInput,
+  mayRecount: boolean,
   seconds: number,
   pass: Pass,
 ): boolean {
@@ -127,7 +130,7 @@ function isSameRecord(
     ((isOwn || was.key !== "") && hasSameLead(was, now)) ||
     pairs.every(([before, after]) =>
       before && after
-        ? (!was.isListed && hasNumber(before.text + after.text)) || hasTicked(before.text, after.text, seconds)
+        ? (mayRecount && hasNumber(before.text + after.text)) || hasTicked(before.text, after.text, seconds)
         : !was.isListed && hasSameLead(was, now),
     )
   );

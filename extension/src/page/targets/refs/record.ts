@@ -145,10 +145,13 @@ function isRecordRow(row: Element, element: Element, pass: Pass): boolean {
   if (row === element || isDeclaredRow(row)) return true;
   if (isTall(row, pass)) return false;
   const name = labelOf(element, pass);
+  const [first, second, third] = peersOf(element, pass);
+  // The groups of a menu are alike too, and their entries have nothing to do with each other.
+  const isMenuEntry = first && second && third && boxOf(second, pass).top >= boxOf(first, pass).bottom - 1;
   const isAlike = (other: Element): boolean =>
     roleOf(other) === roleOf(element) &&
     (CHECKABLE_ROLES.has(roleOf(other)) ||
-      (roleOf(other) === "generic" && isClickable(other, pass)) ||
+      (roleOf(other) === "generic" && isClickable(other, pass) && !isMenuEntry) ||
       labelOf(other, pass) === name ||
       !wordsOfName(labelOf(other, pass), pass).isDisjointFrom(wordsOfName(name, pass)));
   return peersOf(row, pass)
