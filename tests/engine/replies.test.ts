@@ -281,3 +281,11 @@ test("does not take a button for a part of the text that it is near", async ({ o
   await page.click({ role: "button", name: "Note deleted" });
   expect(site.records).toEqual(["closed"]);
 });
+
+test("takes the tools that a row shows under the pointer for no popup", async ({ open }) => {
+  const page =
+    await open(`<style>li{position:relative;height:30px}.tools{display:none;position:absolute;right:0;top:0;background:#fff;box-shadow:0 1px 4px #000}li:hover .tools{display:block}</style>
+    <ul>${["Tern", "Gull"].map((name) => `<li><b id="${name}">${name}</b><div class="tools"><button>Moor</button><button>Sell</button></div>`).join("")}</ul>`);
+  await page.text();
+  expect(await newsOf(page.click("#Tern", DELTA))).toBe("");
+});

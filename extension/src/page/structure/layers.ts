@@ -4,6 +4,7 @@ import { isClickable } from "../aria/clickable.ts";
 import { isControl, isDialog, roleOf } from "../aria/roles.ts";
 import { backgroundAlpha, hasBackground } from "../dom/colour.ts";
 import { boxOf, displayOf, type Pass, perPass, positionOf, styleOf, viewportOf } from "../dom/pass.ts";
+import { appearsOnHover } from "../dom/style-rules.ts";
 import { childrenOf, closest, contains, elementAt, ownElements, parentOf } from "../dom/tree.ts";
 import { isOnScreen, isVisibleToUser, openModal } from "../dom/visibility.ts";
 
@@ -135,6 +136,8 @@ export function isBehindModal(element: Element, pass: Pass): boolean {
 /** Whether an element floats over what is around it, as a menu, a list of suggestions or a toast does. */
 export const floats = perPass((element: Element, pass): boolean => {
   if (!/^(?:absolute|fixed)$/.test(positionOf(element, pass))) return false;
+  // A row's tools are part of the row, whether or not the pointer happens to be over it.
+  if (appearsOnHover(element, pass)) return false;
   const style = styleOf(element, pass);
   const isRaised =
     style.boxShadow !== "none" || (Number(style.zIndex) > 0 && Number.parseFloat(style.borderLeftWidth) > 0);
