@@ -289,3 +289,12 @@ test("takes the tools that a row shows under the pointer for no popup", async ({
   await page.text();
   expect(await newsOf(page.click("#Tern", DELTA))).toBe("");
 });
+
+test("finds a text of a row also when a field deep inside that row matches too", async ({ open }) => {
+  const deep = (inner, depth) =>
+    depth ? `<div class="box">${deep(inner, depth - 1)}</div><div class="box"></div>` : inner;
+  const page = await open(
+    `<ul>${[42, 43].map((sum) => `<li>${deep(`<input value="print(fee)">`, 5)}<p>fee ${sum}</p>`).join("")}</ul>`,
+  );
+  expect(JSON.stringify((await page.find("fee")).matches)).toMatch(/fee 42.*fee 43/);
+});

@@ -22,7 +22,7 @@ export class Agent extends Caller {
     const stdout = this.count(`tabrein ${words.join(" ")}`, outcome);
     this.#session ??= /^session (\w+)/.exec(stdout)?.[1];
     // A delta's lines with a minus have left the page.
-    this.#lines.push(...stdout.split("\n").filter((each) => !/^(?:-|ok )/.test(each)));
+    this.#lines.push(...stdout.split("\n").filter((each) => !/^(?:-|ok (?!row))/.test(each)));
     return stdout;
   }
 
@@ -47,12 +47,13 @@ export class Agent extends Caller {
     return this.#lines.findLast((line) => line.includes(words) && /@e\d/.test(line));
   }
 
-  /** The ref on that line. If there is none yet, it is searched for by `query`, which waits for nothing. */
+  /** The ref before the words on that line, or else the next one. If there is no such line yet, it is searched for by `query`, which waits for nothing. */
   async ref(words, query = /"(.+?)(?:"|$)/.exec(words)?.[1]) {
     if (!this.line(words)) await this.run("find", query);
     const line = this.line(words);
     assert.ok(line, `no reply has shown ${words}`);
-    return /@e\d+/.exec(line)[0];
+    const before = line.slice(0, line.indexOf(words)).match(/@e\d+/g);
+    return before?.at(-1) ?? /@e\d+/.exec(line)[0];
   }
 
   async end() {

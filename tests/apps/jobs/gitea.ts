@@ -22,7 +22,7 @@ export const askedJobs = { "edit a Python file and commit it": /_edit/, "file an
 export const jobs = {
   async "read a diff and comment on a line"(agent, { url, api }) {
     const page = await agent.open(`${url}/skipper/fees/pulls/1/files`);
-    const [, button, added] = /"\+"\s+cell\s+(@e\d+) button "Add line comment"\s+"(.*)"/.exec(page);
+    const [, button, added] = /"\+" (@e\d+) button "Add line comment", "(.*)"/.exec(page);
     assert.equal(added, "    rate = 2 if length > 12 else 1");
     await agent.run("click", button);
     await agent.run("fill", await agent.ref('textbox "Leave a comment"'), "--value", "Why twelve?");

@@ -5,7 +5,7 @@ export const jobs = {
   async "make, run and rename a notebook"(agent, { url, files }) {
     await agent.open(`${url}/lab/workspaces/notebook`);
     await agent.run("wait-for", "--text", "Console");
-    await agent.run("click", await agent.ref('(ipykernel)" in "Notebook"', "ipykernel"));
+    await agent.run("click", await agent.ref('row heading 2 "Notebook"', "ipykernel"));
     await agent.run("wait-for", "--text", "| Idle", "--timeout", "90s");
     await agent.run("find", "--role", "textbox");
     await agent.run("fill", await agent.ref("textbox"), "--value", CODE);

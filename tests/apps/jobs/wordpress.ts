@@ -3,7 +3,7 @@ import { checkExport, checkPlainPost, checkPost, checkTemplate, copyPicture } fr
 
 async function openPanel(agent, name) {
   const panel = await agent.ref(`button "${name}"`);
-  if (agent.line(`button "${name}"`).includes("collapsed")) await agent.act("click", panel);
+  if (agent.line(`button "${name}"`).includes(`"${name}" collapsed`)) await agent.act("click", panel);
 }
 
 async function newPost(agent, url) {

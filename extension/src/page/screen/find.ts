@@ -14,7 +14,7 @@ import { shown } from "./baseline.ts";
 import { linkNode } from "./lines.ts";
 import type { OutlineNode } from "./node.ts";
 import { linesOf } from "./reading.ts";
-import { rowLine } from "./row-line.ts";
+import { isControlPart, rowLine } from "./row-line.ts";
 import { outlineTree } from "./walk.ts";
 
 function queryTest(query: string): (text: string) => boolean {
@@ -49,6 +49,10 @@ export function findByWords(query: string, pass: Pass): Element[] {
   const byOwnText = new Set<Element>();
   const byContext = new Set<Element>();
   const words = fold(query).split(/[ *]/).filter(Boolean);
+  const isPrintedWhole = ({ element, row }: OutlineNode): boolean =>
+    [element, ...(row?.parts ?? []).map(({ node }) => node.element)].some(
+      (match) => byOwnText.has(match) && rowNodeOf(match, pass)?.element === element,
+    );
   const visit = (node: OutlineNode, rowWords?: string): void => {
     const isOfControl = node.kind === "control";
     const controls = isOfControl ? [node] : (node.links ?? []).map(linkNode);
@@ -65,6 +69,10 @@ export function findByWords(query: string, pass: Pass): Element[] {
     const isListed = byOwnText.size > matchedBefore || controls.some(({ element }) => byOwnText.has(element));
     if (!isOfControl && rowWords === undefined && !isListed && node.words && matchesQuery(fold(node.words)))
       byOwnText.add(node.element);
+    // A row that is not printed whole does not show its texts with the control that has matched.
+    const texts = isListed ? (node.row?.parts.filter((part) => !isControlPart(part)) ?? []) : [];
+    for (const { node: text } of texts)
+      if (matchesQuery(fold(text.words ?? "")) && !isPrintedWhole(node)) byOwnText.add(text.element);
     for (const child of node.children) visit(child);
   };
   for (const node of outlineTree({ bind: false }, pass)) visit(node);
@@ -80,10 +88,14 @@ const lineOfRow = perPass((row: Element, pass): OutlineNode | undefined => {
   return node?.row && node.element === row && !second ? node : undefined;
 });
 
+function rowNodeOf(element: Element, pass: Pass): OutlineNode | undefined {
+  const rows = [...(isRow(element, pass) ? [element] : []), ...rowsAround(element, pass).slice(0, MAX_ROWS)];
+  return rows.map((row) => lineOfRow(row, pass)).findLast(Boolean);
+}
+
 /** The line of the row that a match is or is in, as a snapshot has it. The agent has then been shown that. */
 export function rowOf(element: Element, pass: Pass): string | undefined {
-  const rows = [...(isRow(element, pass) ? [element] : []), ...rowsAround(element, pass).slice(0, MAX_ROWS)];
-  const node = rows.map((row) => lineOfRow(row, pass)).findLast(Boolean);
+  const node = rowNodeOf(element, pass);
   if (!node?.row) return undefined;
   shown.add(linesOf([{ ...node, children: [] }], pass));
   return rowLine(node.row.head, node.row.parts, (part) => part.short ?? part.line);
