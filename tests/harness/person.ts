@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
 import { EXTENSION_ORIGIN, until } from "./browser.ts";
 
 const flatten = (node) => [node, ...[...(node.children ?? []), ...(node.shadowRoots ?? [])].flatMap(flatten)];
@@ -50,7 +51,13 @@ export function personAt(tab) {
             ?.quads[0]
         );
       };
-      const quad = await until(find, `the overlay's ${label}`);
+      // The panel moves when its text changes or the viewport does, and a person aims at a button that is at rest.
+      const atRest = async () => {
+        const before = await find();
+        if (before) await sleep(50);
+        return before && String(await find()) === String(before) && before;
+      };
+      const quad = await until(atRest, `the overlay's ${label}`);
       return { x: (quad[0] + quad[4]) / 2, y: (quad[1] + quad[5]) / 2 };
     },
     async clickAt(point, clickCount = 1) {

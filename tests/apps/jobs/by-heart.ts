@@ -85,7 +85,7 @@ export const gitea = {
     async "read a diff and comment on a line"(agent, { url, api }) {
       await agent.openUnseen(`${url}/skipper/fees/pulls/1/files`);
       const diff = await agent.run("snapshot", "--within", "table");
-      const [, button, added] = /"\+"\s+cell\s+(@e\d+) button "Add line comment"\s+"(.*)"/.exec(diff);
+      const [, button, added] = /"\+" (@e\d+) button "Add line comment", "(.*)"/.exec(diff);
       assert.equal(added, "    rate = 2 if length > 12 else 1");
       await agent.run("click", button);
       await agent.run("fill", "placeholder=Leave a comment", "Why twelve?");
