@@ -61,6 +61,7 @@ test("a flow that mocks an API error and fails leaves its report and a video, wi
       - fill: { target: "#code", value_env: CODE }
       - wait_for: { target: "#resumed" }
       - click: button
+      - wait_for: { target: p b }
       - assert: { target: p, text_equals: Paid, timeout_ms: 300 }`,
   });
   const flags = ["--session", page.id, "--junit", "report.xml", "--video", "run.webm", "--json"];
@@ -76,7 +77,7 @@ test("a flow that mocks an API error and fails leaves its report and a video, wi
 
   const { json, code } = await running;
   const video = join(cwd, "run.webm");
-  expect({ code, ...json.data }).toMatchObject({ code: 4, failed_step: 5, video });
+  expect({ code, ...json.data }).toMatchObject({ code: 4, failed_step: 6, video });
   const report = readFileSync(join(cwd, "report.xml"), "utf8");
   expect(report).toMatch(/<failure .*•••/);
   expect(report).toContain(`[[ATTACHMENT|${video}]]`);
