@@ -77,17 +77,16 @@ export function bestOf(matches: Element[], target: Target, pass: Pass): Element[
 
 const MAX_COMPARED = 200;
 
-const WORDS = new Intl.Segmenter(undefined, { granularity: "word" });
-
 /** "Merge" does not mean "Emergency" while another match has it at the start of a word. */
 function atWordStart(matches: Element[], words: string | undefined, pass: Pass): Element[] {
   if (words === undefined || matches.length > MAX_COMPARED) return matches;
+  const [start, segmenter] = [fold(words), new Intl.Segmenter(undefined, { granularity: "word" })];
   const isOnlyInside = (element: Element): boolean => {
     const text = fold(`${labelOf(element, pass)} ${shownText(element, pass)}`);
-    const start = fold(words);
     return (
       text.includes(start) &&
-      !WORDS.segment(text)
+      !segmenter
+        .segment(text)
         [Symbol.iterator]()
         .some(({ index }) => text.startsWith(start, index))
     );
