@@ -298,3 +298,30 @@ test("finds a text of a row also when a field deep inside that row matches too",
   );
   expect(JSON.stringify((await page.find("fee")).matches)).toMatch(/fee 42.*fee 43/);
 });
+
+test("names the controls that the rows of find repeat once, unless it was asked for them", async ({ open }) => {
+  const row = (n) => `<li><b>Mooring ${n}</b> <i>paid</i> <button>Edit</button> <button>Archive</button></li>`;
+  const page = await open(`<ul>${[1, 2, 3, 4, 5, 6, 7].map(row).join("")}</ul>`);
+  const [byText] = (await page.find("paid")).matches;
+  expect(withoutRefs(byText.row)).toBe('@ row "Mooring 1 paid"');
+  expect(byText.legend).toContain('button "Edit", button "Archive"');
+  const [byControl] = (await page.find("Archive")).matches;
+  expect(byControl.row).toContain(`${byControl.ref} button "Archive"`);
+  expect(byControl.legend).toBeUndefined();
+});
+
+test("gives only the beginning of a row that comes back with new refs, unless another begins alike", async ({
+  open,
+}) => {
+  const page = await open(`<button id="go" onclick="show()">Next</button><div id="root"></div><script>
+    let turn = 0;
+    const REMARK = "lies at the outer pier until the harbour master has seen its papers";
+    const rows = [["Aurora", REMARK], ["Borealis", REMARK], ["Twin", REMARK + " today"], ["Twin", REMARK + " on Monday"]];
+    const show = () => { root.innerHTML = "<h2>Harbour " + "AB"[turn++] + "</h2><table>" +
+      rows.map(([name, remark]) => \`<tr><td>\${name}<td>\${remark}<td><button>Move</button>\`).join("") + "</table>"; };
+    show();</script>`);
+  await page.text();
+  const news = await newsOf(page.click("#go", DELTA));
+  expect(news).toMatch(/row "Aurora lies at the outer pier until[^"|]*…" @ button "Move"/);
+  expect(news).toMatch(/has seen its papers today".*\n.*has seen its papers on Monday"/);
+});

@@ -220,7 +220,7 @@ export interface PageApi {
   countMatches(args: { target: Target }): MatchCount;
   /** `total` may be more than the matches listed. */
   list(args: { target?: Target; query?: string; limit: number; readOnly: boolean; withRows?: boolean }): {
-    matches: (ElementSummary & { value?: string; states?: string[]; row?: string })[];
+    matches: (ElementSummary & { value?: string; states?: string[]; row?: string; legend?: string })[];
     total: number;
     /** Words were looked for in a modal dialog alone. */
     isOfDialog: boolean;

@@ -45,7 +45,7 @@ import { canTurnPage } from "./reading/next-page.ts";
 import { isPdf, readPdf } from "./reading/pdf.ts";
 import { read } from "./reading/readable.ts";
 import { listTables, scrollTableBack, summarizeTable, tablePaging, viewTable } from "./reading/table/view.ts";
-import { findByWords, rowOf, stateOf } from "./screen/find.ts";
+import { findByWords, rowsOf, stateOf } from "./screen/find.ts";
 import { beginFullPage, gapsInFullPage, scrollFullPage, untilAnimated } from "./screen/full-page.ts";
 import { outline, refBoxes } from "./screen/outline.ts";
 import { modalOf } from "./structure/layers.ts";
@@ -188,10 +188,13 @@ export const API: Api = {
     const byTarget = target && resolveTarget(target, pass).shown;
     const found =
       byWords && byTarget ? [...new Set(byTarget).intersection(new Set(byWords))] : (byWords ?? byTarget ?? []);
-    const summaries = found.slice(0, limit).map((element) => ({
+    const listed = found.slice(0, limit);
+    const rows = withRows ? rowsOf(listed, pass) : [];
+    const summaries = listed.map((element, at) => ({
       ...refs.summarize(element, pass),
       ...stateOf(element, pass),
-      row: withRows ? rowOf(element, pass) : undefined,
+      row: rows[at]?.text,
+      legend: rows[at]?.legend?.text,
     }));
     return {
       matches: summaries.map(({ ref, row, ...summary }) => ({

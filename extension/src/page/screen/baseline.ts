@@ -1,6 +1,7 @@
 /** What the agent has been shown of this document, by any command. The next reply starts from it. */
 import { changes } from "../dom/changes.ts";
-import { identityOf, type Line } from "./reading.ts";
+import { identityOf, type Line, startOf, textOf } from "./reading.ts";
+import { textsOf } from "./row-line.ts";
 
 export interface Baseline {
   /** The last reading. */
@@ -26,6 +27,9 @@ class Shown {
   /** Each line that was shown, and each pair of neighbours. A screen that comes back is known by these. */
   readonly #facts = new Set<string>();
   #lastFacts: string[] = [];
+  /** The texts of the rows that were shown, by their beginning. `undefined` where several begin alike. */
+  readonly #rows = new Map<string, string | undefined>();
+  #lastRows: string[] = [];
 
   start(signal: AbortSignal): void {
     addEventListener("scroll", () => this.scrollCount++, { capture: true, passive: true, signal });
@@ -35,17 +39,30 @@ class Shown {
   begin(): void {
     this.#previous = this.baseline;
     this.#lastFacts = [];
+    this.#lastRows = [];
   }
 
   remember(lines: Line[], { behind, others }: Pick<Baseline, "behind" | "others">): void {
     this.baseline = { lines, behind, others, changeCount: changes.count, scrollCount: this.scrollCount };
-    if (this.#facts.size > MAX_FACTS) this.#facts.clear();
+    if (this.#facts.size > MAX_FACTS) this.#forgetLines();
+    for (const line of lines)
+      if (line.isShown && line.isNear && line.node.row) this.#noteRow(startOf(line), textsOf(line.node.row.parts));
     const facts = lines.flatMap((line, at) => {
       if (!line.isShown || (lines.length > MAX_LINES && !line.isNear)) return [];
       return lines[at + 1]?.isShown ? [textOf(line), pairOf(line, lines[at + 1])] : textOf(line);
     });
     this.#lastFacts = facts.filter((fact) => !this.#facts.has(fact));
     for (const fact of this.#lastFacts) this.#facts.add(fact);
+  }
+
+  #noteRow(start: string, texts: string): void {
+    if (!this.#rows.has(start)) this.#lastRows.push(start);
+    this.#rows.set(start, this.#rows.has(start) && this.#rows.get(start) !== texts ? undefined : texts);
+  }
+
+  /** Whether a row with these texts has been shown, whatever its refs were, and is known by their beginning. */
+  hasTexts(line: Line): boolean {
+    return line.node.row !== undefined && this.#rows.get(startOf(line)) === textsOf(line.node.row.parts);
   }
 
   /** For lines of a part of the page. */
@@ -78,16 +95,20 @@ class Shown {
   restore(): void {
     this.baseline = this.#previous;
     for (const fact of this.#lastFacts) this.#facts.delete(fact);
+    for (const start of this.#lastRows) this.#rows.delete(start);
   }
 
   forget(): void {
     this.baseline = undefined;
     this.#previous = undefined;
+    this.#forgetLines();
+  }
+
+  #forgetLines(): void {
     this.#facts.clear();
+    this.#rows.clear();
   }
 }
-
-const textOf = ({ node }: Line): string => node.line;
 
 const pairOf = (line: Line | undefined, next: Line | undefined): string =>
   `${line && identityOf(line)}\n${next && identityOf(next)}`;

@@ -13,8 +13,9 @@ import { isRow, rowsAround } from "../structure/rows.ts";
 import { shown } from "./baseline.ts";
 import { linkNode } from "./lines.ts";
 import type { OutlineNode } from "./node.ts";
-import { linesOf } from "./reading.ts";
-import { isControlPart, rowLine } from "./row-line.ts";
+import { type Line, linesOf } from "./reading.ts";
+import { type Printed, printedLines } from "./repeats.ts";
+import { isControlPart } from "./row-line.ts";
 import { outlineTree } from "./walk.ts";
 
 function queryTest(query: string): (text: string) => boolean {
@@ -93,12 +94,26 @@ function rowNodeOf(element: Element, pass: Pass): OutlineNode | undefined {
   return rows.map((row) => lineOfRow(row, pass)).findLast(Boolean);
 }
 
-/** The line of the row that a match is or is in, as a snapshot has it. The agent has then been shown that. */
-export function rowOf(element: Element, pass: Pass): string | undefined {
-  const node = rowNodeOf(element, pass);
-  if (!node?.row) return undefined;
-  shown.add(linesOf([{ ...node, children: [] }], pass));
-  return rowLine(node.row.head, node.row.parts, (part) => part.short ?? part.line);
+/**
+ * For each match, the line of the row that it is or is in, as a look has it. The agent has then been shown those.
+ * A row in which a control has matched keeps all of its controls.
+ */
+export function rowsOf(found: Element[], pass: Pass): (Printed | undefined)[] {
+  const nodes = found.map((element) => rowNodeOf(element, pass));
+  const rows = [...new Set(nodes)].filter((node) => node !== undefined);
+  const lines = linesOf(
+    rows.map((node) => ({ ...node, children: [] })),
+    pass,
+  );
+  shown.add(lines);
+  const isByControl = ({ node }: Line): boolean =>
+    node.row?.parts.some((part) => isControlPart(part) && found.includes(part.node.element)) === true;
+  const [whole, brief] = [lines.filter(isByControl), lines.filter((line) => !isByControl(line))];
+  const printed = new Map([
+    ...whole.flatMap((line) => [...printedLines([line], "look", pass)]),
+    ...printedLines(brief, "look", pass),
+  ]);
+  return nodes.map((node) => node && printed.get(lines[rows.indexOf(node)] as Line));
 }
 
 /** What `find` tells of a control besides its name, as far as it has any. */

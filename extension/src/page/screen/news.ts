@@ -2,8 +2,8 @@
 import { diffArrays } from "diff";
 import { plural } from "#protocol/text.ts";
 import { quoted } from "./lines.ts";
-import { ancestorOf, identityOf, type Line } from "./reading.ts";
-import { isControlPart, rowLine } from "./row-line.ts";
+import { ancestorOf, identityOf, type Line, SHORT_LENGTH, textOf } from "./reading.ts";
+import { isControlPart, rowLine, textsOf } from "./row-line.ts";
 
 /** Past this many edits it is another screen, and the diff would be slow. */
 const MAX_EDITS = 1000;
@@ -13,8 +13,6 @@ const MIN_SCREEN_LINES = 6;
 
 /** Of more lines that are gone, only the first are told. */
 const MAX_GONE = 3;
-
-const MAX_GONE_LENGTH = 40;
 
 export interface News {
   /** The lines that are new or have changed, each with the one that it was. */
@@ -28,8 +26,6 @@ export interface News {
   /** What is gone, by the line that now follows its place. */
   gone: Map<Line | undefined, Line[]>;
 }
-
-const textOf = ({ node }: Line): string => node.line;
 
 /** Also marks the lines that the agent already has. `undefined` if too much differs. */
 export function newsOf(before: Line[], now: Line[]): News | undefined {
@@ -113,9 +109,9 @@ export function goneLines(gone: Line[]): string[] {
 export function shortForm({ node }: Line): string {
   // A row of fields is known by the first of them.
   if (node.row)
-    return `${node.row.head} ${node.words ? quoted(node.words, MAX_GONE_LENGTH) : (node.row.parts[0]?.node.line ?? "")}`;
-  const isLong = node.line.length > MAX_GONE_LENGTH + 20;
-  if (isLong && node.kind === "text") return quoted(node.words ?? "", MAX_GONE_LENGTH);
+    return `${node.row.head} ${node.words ? quoted(node.words, SHORT_LENGTH) : (node.row.parts[0]?.node.line ?? "")}`;
+  const isLong = node.line.length > SHORT_LENGTH + 20;
+  if (isLong && node.kind === "text") return quoted(node.words ?? "", SHORT_LENGTH);
   return (
     (node.kind === "control" && /^@e\d+ \w+(?: (?:icon |near )?"(?:[^"\\]|\\.)*")?/.exec(node.line)?.[0]) || node.line
   );
@@ -137,15 +133,10 @@ export function changedRow(line: Line, was: Line): string | undefined {
   const [row, old] = [line.node.row, was.node.row];
   if (!row || !old) return undefined;
   const known = new Set(old.parts.map(({ node }) => node.line));
-  const textsOf = ({ parts }: typeof row): string =>
-    parts
-      .filter((part) => !isControlPart(part))
-      .map(({ node }) => node.line)
-      .join();
   const countOf = ({ parts }: typeof row): number => parts.filter(isControlPart).length;
   if (countOf(row) < countOf(old)) return undefined;
   const changed = row.parts.filter((part) => isControlPart(part) && !known.has(part.node.line));
-  if (textsOf(row) === textsOf(old))
+  if (textsOf(row.parts) === textsOf(old.parts))
     return rowLine(
       row.head.startsWith("@") || changed.some(({ node }) => !isNamedField(node)) ? shortForm(line) : "",
       changed.map(({ node }) => ({ node })),

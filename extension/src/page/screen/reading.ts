@@ -19,6 +19,13 @@ export interface Line {
   isShown: boolean;
 }
 
+/** How much of its text it takes to know a line again. */
+export const SHORT_LENGTH = 40;
+
+export const textOf = ({ node }: Line): string => node.line;
+
+export const startOf = ({ node }: Line): string => node.words?.slice(0, SHORT_LENGTH - 1) ?? "";
+
 const isInToast = perPass((element: Element, pass): boolean => {
   const parent = parentOf(element);
   if (positionOf(element, pass) !== "fixed") return parent !== null && isInToast(parent, pass);

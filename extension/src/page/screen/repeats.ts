@@ -2,8 +2,9 @@
 
 import type { Pass } from "../dom/pass.ts";
 import { refs } from "../targets/refs/ref-table.ts";
-import type { OutlineNode, Part } from "./node.ts";
-import type { Line } from "./reading.ts";
+import { quoted } from "./lines.ts";
+import { nodeOf, type OutlineNode, type Part } from "./node.ts";
+import { type Line, SHORT_LENGTH } from "./reading.ts";
 import { isControlPart, rowLine } from "./row-line.ts";
 
 /** With fewer rows, the line that names the controls costs more than it saves. */
@@ -68,8 +69,20 @@ function listsIn(lines: Line[]): Line[][] {
   return lists;
 }
 
-/** How each line is printed among these. Without `detail`, as it is. */
-export function printedLines(lines: Line[], detail: Detail | undefined, pass: Pass): Map<Line, Printed> {
+/** A row's parts, with the beginning of its texts in the place of all of them. */
+function withShortText({ element, words = "" }: OutlineNode, parts: Part[]): Part[] {
+  if (words.length <= SHORT_LENGTH || parts.some(({ node }) => node.links?.length)) return parts;
+  const text = nodeOf("text", element, quoted(words, SHORT_LENGTH));
+  return [text, ...parts.filter(isControlPart).map(({ node }) => node)].map((node) => ({ node }));
+}
+
+/** How each line is printed among these. Without `detail`, as it is. A row that `isKnown` needs few of its words. */
+export function printedLines(
+  lines: Line[],
+  detail: Detail | undefined,
+  pass: Pass,
+  isKnown: (line: Line) => boolean = () => false,
+): Map<Line, Printed> {
   const textOf = (node: OutlineNode): string => (detail === "look" && node.short) || node.line;
   const printed = new Map<Line, Printed>(lines.map((line) => [line, { text: textOf(line.node) }]));
   if (!detail) return printed;
@@ -89,7 +102,7 @@ export function printedLines(lines: Line[], detail: Detail | undefined, pass: Pa
       const needsRef = named.length > 0 && detail === "look" && !head.startsWith("@");
       const text = rowLine(
         needsRef ? `${refs.refresh(line.node.element, pass)} ${head}` : head,
-        own,
+        detail === "look" && isKnown(line) ? withShortText(line.node, own) : own,
         textOf,
         detail === "look",
       );

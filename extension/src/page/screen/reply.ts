@@ -4,7 +4,7 @@ import type { Pass } from "../dom/pass.ts";
 import { shown } from "./baseline.ts";
 import { fitting, noteOnRest } from "./look.ts";
 import { changedRow, goneLines, type News, shortForm, withoutKnownOptions } from "./news.ts";
-import { ancestorOf, type Line, refsIn } from "./reading.ts";
+import { ancestorOf, type Line, refsIn, startOf } from "./reading.ts";
 import { type Detail, type Printed, printedLines } from "./repeats.ts";
 import { knownMenus } from "./site-menus.ts";
 
@@ -97,6 +97,12 @@ function foldEarlier(lines: Line[], indent: string, reply: Reply): void {
   reply.texts.push(`${indent}… ${plural(lines.length, "line")} as shown earlier${ends}`);
 }
 
+/** Returns a test of whether the agent has had a row's texts, and can tell it from the others by their beginning. */
+function knownRows(lines: Line[]): (line: Line) => boolean {
+  const byStart = Map.groupBy(lines, startOf);
+  return (line) => shown.hasTexts(line) && byStart.get(startOf(line))?.length === 1;
+}
+
 /** Lines that are `settled` are only counted: the agent has them, or has been told that they are left out. */
 export function screenOf(
   lines: Line[],
@@ -128,6 +134,7 @@ export function screenOf(
     wanted.filter((line) => !isKnownRow(line)),
     detail,
     pass,
+    settled && knownRows(lines),
   );
   for (const line of wanted.filter(isKnownRow)) printed.set(line, { text: shortForm(line) });
   const picked = fitting(printed, wanted, maxTokens, fillsUp);
@@ -155,7 +162,7 @@ export function changesOf(lines: Line[], news: News, { maxTokens, fillsUp, detai
   const isNew = (line: Line): boolean => changed.has(line) && !changed.get(line);
   const earlier = shownEarlier(lines, isNew);
   const fresh = lines.filter((line) => (isNew(line) || arrived.has(line)) && !earlier.has(line));
-  const printed = printedLines(fresh, detail, pass);
+  const printed = printedLines(fresh, detail, pass, knownRows(lines));
   for (const [line, was] of changed) {
     if (!was) continue;
     const text = moved.has(line) ? shortForm(line) + placeOf(line, lines, moved) : changedRow(line, was);

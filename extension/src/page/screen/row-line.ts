@@ -19,6 +19,10 @@ const GROUPING = /^(?:cell|group|list|listitem|row|toolbar|status)$/;
 
 export const isControlPart = ({ node }: Part): boolean => node.kind === "control";
 
+/** What a row says apart from its controls. */
+export const textsOf = (parts: Part[]): string =>
+  parts.flatMap((part) => (isControlPart(part) ? [] : part.node.line)).join();
+
 /** The node and what is below it, side by side. `undefined` if that would lose their structure. */
 export function partsOf(node: OutlineNode): OutlineNode[] | undefined {
   if (node.kind === "note" || node.kind === "frame" || node.isLayer) return undefined;

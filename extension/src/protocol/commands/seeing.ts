@@ -73,7 +73,8 @@ export const find = defineCommand({
       UsedTarget.extend({
         value: z.string().optional(),
         states: z.array(OwnText).optional(),
-        row: z.string().optional().describe("The line of its row, as a snapshot has it."),
+        row: z.string().optional().describe("The line of its row."),
+        legend: z.string().optional().describe("Names the controls that `row` leaves out, since every row has them."),
       }),
     ),
     total: z.int(),
@@ -82,16 +83,18 @@ export const find = defineCommand({
     ...orElse(
       [
         ...new Set(
-          matches.map(
-            (match) =>
+          matches.flatMap((match) =>
+            [
+              match.legend ?? [],
               match.row ??
-              [
-                describeElement({ ...match, role: match.role === "generic" ? "" : match.role }),
-                match.value && `=${quote(match.value)}`,
-                ...(match.states ?? []),
-              ]
-                .filter(Boolean)
-                .join(" "),
+                [
+                  describeElement({ ...match, role: match.role === "generic" ? "" : match.role }),
+                  match.value && `=${quote(match.value)}`,
+                  ...(match.states ?? []),
+                ]
+                  .filter(Boolean)
+                  .join(" "),
+            ].flat(),
           ),
         ),
       ],

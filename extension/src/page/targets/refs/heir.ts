@@ -7,14 +7,13 @@ import { isAvailableToUser } from "../../aria/available.ts";
 import { roleOf } from "../../aria/roles.ts";
 import { type Pass, perPass, queryAll } from "../../dom/pass.ts";
 import { contains, parentOf } from "../../dom/tree.ts";
-import { leadOf, type Piece } from "../../structure/pieces.ts";
+import { leadOf } from "../../structure/pieces.ts";
 import { isRow } from "../../structure/rows.ts";
 import { type Binding, keepsName } from "./binding.ts";
 import { isPlainClickable, type Likeness, likenessOf } from "./likeness.ts";
 import { hasNumber, isAmount, isProgress, isRecount, withoutNumbers } from "./numbers.ts";
 import { type Surroundings, surroundingsOf } from "./record.ts";
 import { nameKey } from "./renames.ts";
-import { subjectAround } from "./subject.ts";
 import { hasTicked } from "./ticking.ts";
 import { typed } from "./typed.ts";
 import { changeOf, differences, type Memory } from "./verdict.ts";
@@ -76,8 +75,7 @@ export function heirOf(binding: Binding, recent: RecentInput, pass: Pass): Eleme
     const around = surroundingsOf(element, undefined, pass);
     hasNamesake ||= memory.isListed && hasSameLead(memory, around);
     if (!isSameRecord(memory, around, element, recent, mayRecount, seconds, pass)) return [];
-    const { markup, hasTwin, choice } = likenessOf(element, around, recent.opener, pass);
-    const subject = subjectAround(element, around, pass);
+    const { markup, hasTwin, choice, subject } = likenessOf(element, around, recent.opener, pass);
     const isSameSubject =
       keepsTitles([memory.titles, likeness.subject], [around.titles.map(({ lead }) => lead), subject], seconds) &&
       differences(likeness.subject, subject).every(([was, now]) =>
@@ -155,7 +153,7 @@ function keepsTitles(was: Titles, now: Titles, seconds: number): boolean {
 /** Text that comes or goes is a message. Text that takes the place of other text is another record's. */
 function keepsSubject(
   was: Likeness["subject"][number] | undefined,
-  now: Piece | undefined,
+  now: Likeness["subject"][number] | undefined,
   typedCount: number,
   seconds: number,
 ): boolean {

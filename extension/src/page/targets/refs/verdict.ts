@@ -190,18 +190,18 @@ function isOnlyATime({ row, pieces }: Surroundings, pass: Pass): boolean {
 }
 
 /** Each text that is gone, with the one that stands in its place. */
-export function differences<Past extends { text: string }>(
+export function differences<Past extends { text: string }, Now extends { text: string }>(
   was: Past[],
-  now: Piece[],
-): [Past | undefined, Piece | undefined][] {
-  const parts = diffArrays<Past | Piece>(was, now, { comparator: (a, b) => a.text === b.text });
+  now: Now[],
+): [Past | undefined, Now | undefined][] {
+  const parts = diffArrays<Past | Now>(was, now, { comparator: (a, b) => a.text === b.text });
   return parts.flatMap((part, index) => {
     if ((!part.added && !part.removed) || (part.added && parts[index - 1]?.removed)) return [];
     const gone = (part.removed ? part.value : []) as Past[];
-    const came = ((part.added ? part : parts[index + 1]?.added ? parts[index + 1] : undefined)?.value ?? []) as Piece[];
-    return Array.from(
-      { length: Math.max(gone.length, came.length) },
-      (_, at): [Past | undefined, Piece | undefined] => [gone[at], came[at]],
-    );
+    const came = ((part.added ? part : parts[index + 1]?.added ? parts[index + 1] : undefined)?.value ?? []) as Now[];
+    return Array.from({ length: Math.max(gone.length, came.length) }, (_, at): [Past | undefined, Now | undefined] => [
+      gone[at],
+      came[at],
+    ]);
   });
 }
