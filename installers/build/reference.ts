@@ -1,11 +1,13 @@
 import { Command } from "commander";
 import { z } from "zod";
 import { COMMANDS } from "#protocol/commands/index.ts";
+import { formatDuration } from "#protocol/duration.ts";
 import { EXIT_CODES } from "#protocol/errors.ts";
 import { LIMIT_NAMES, LIMITS } from "#protocol/limits.ts";
 import { ActionResult, PageResult } from "#protocol/schemas.ts";
 import { revealedFields, secrecyOf } from "#protocol/secrecy.ts";
 import { TARGET_FIELDS } from "#protocol/target.ts";
+import { TIME_REASONS, TIMES } from "#protocol/times.ts";
 import type { CommandRow, Field } from "../../native-host/src/cli/command-table.ts";
 import { argUsage, describeField, flagUsages } from "../../native-host/src/cli/flags.ts";
 import { GLOBAL_FLAGS } from "../../native-host/src/cli/global-flags.ts";
@@ -153,6 +155,12 @@ export function reference(): string {
         String(exit),
         codes.map(([name]) => code(name)).join(", "),
       ]),
+    ),
+    "## Times",
+    "Every wait on a page uses one of these. See [Waiting](acting.md#waiting).",
+    table(
+      ["Name", "Time", "Reason"],
+      Object.entries(TIME_REASONS).map(([name, why]) => [name, formatDuration(TIMES[name as keyof typeof TIMES]), why]),
     ),
     "## Limits",
     table(

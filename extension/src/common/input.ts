@@ -16,7 +16,7 @@ export interface Delivery {
 
 export interface InputOutcome extends Delivery {
   changed: boolean;
-  /** A timer or an animation that the action started has not finished. */
+  /** A timer, a request or an animation that the action started has not finished. */
   pending: boolean;
   /** The page has started to navigate to another document, or to download a file. */
   leaving: boolean;

@@ -3,6 +3,7 @@ import type { ElementSummary, Target } from "#protocol/target.ts";
 import type { Delivery, InputOutcome, Point } from "./input.ts";
 import type { Clipboard, Filled, Scrolled, ScrollOptions, Selected, Turn } from "./routine.ts";
 import type { ListedTable, Paging, TableSummary, TableView, TableViewOptions } from "./table-view.ts";
+import type { Verdict, Writes } from "./work.ts";
 
 /** The name of the port that each frame's page script opens to the worker. */
 export const PAGE_PORT = "page";
@@ -36,7 +37,7 @@ export interface NotYet {
   matchesNothing?: boolean;
   /** Hovering over this point may reveal the element. */
   hoverAt?: Point;
-  /** Waiting is of no use once the page has been at rest for this long. With 0, it is of no use at all. */
+  /** Waiting is of no use once the page has been idle for this long, by default `TIMES.patience`. With 0, it never is. */
   patienceMs?: number;
 }
 
@@ -119,6 +120,12 @@ export interface MatchCount {
 export type Expectation =
   { kind: "state"; state: ElementState } | { kind: "text_equals" | "text_contains" | "value_equals"; text: string };
 
+/**
+ * How a field takes a line break: a code editor by `paste`, and another field of several lines with `shift` and Enter. In
+ * a terminal Enter is `expected`, and elsewhere it is all there is.
+ */
+export type LineBreak = "paste" | "shift" | "expected" | "enter";
+
 export type PointerPurpose = "click" | "hover" | "grab" | "drop";
 
 /** What can be done with the one element that a target matches. Any step may also return `NotYet`. */
@@ -133,10 +140,12 @@ export interface ElementSteps {
     clicks?: number;
     unless?: boolean;
     readOnly?: boolean;
+    /** Goes ahead although the element says with ARIA that it is disabled. */
+    force?: boolean;
     position?: "before" | "after";
   }): Point | "already";
   focus(args: { typing: boolean }): null;
-  isCodeEditor(args: null): boolean;
+  lineBreak(args: null): LineBreak;
   fill(args: { value: string; append: boolean; secret: boolean; submits: boolean }): Turn<Filled>;
   select(args: { values: string[] }): Turn<Selected>;
   /**
@@ -292,27 +301,34 @@ export interface PageApi {
   blockInput(args: { forMs: number }): null;
   /** The mouse down of a drag has been sent. From here on, DOM changes are attributed to the drag. */
   pickedUp(args: null): Delivery;
-  /** With `patient`, waits one more animation frame if the page has not changed yet. */
-  finish(args: { patient: boolean }): InputOutcome;
-  /** Waits until the timers and animations that the action started have finished, for at most `ms`. With `untilIdle`, also for other scripts. */
-  settle(args: { ms: number; untilIdle?: boolean }): InputOutcome;
+  /** The button has been held down, and what the page did meanwhile is its answer to that. */
+  noteHeld(args: null): null;
+  finish(args: null): InputOutcome;
+  /** Waits until the action's requests, its timers of up to `delayMs` and its animations are over, for at most `ms`. */
+  settle(args: { delayMs: number; ms: number }): InputOutcome;
+  /** Fails if the control has refused the action's value. It may wait `ms` for one that does not hold it yet. */
+  readBack(args: { isSettled: boolean; writes: Writes; ms: number }): Verdict & { notes: string[] };
+  reviewValues(args: { isSettled: boolean; hasFailed: boolean; isLook: boolean }): {
+    notes: string[];
+    isWatching: boolean;
+  };
   /** The next turn of the routine that is under way. */
   resume(args: { again: boolean }): Turn<unknown> | null;
-  /** Fails if the page has changed a filled value. Tells whether any field still has to be watched. */
-  checkFills(args: null): boolean;
+  /** Fails if the page has taken back a value that the agent has set. */
+  refuseIfLost(args: null): null;
+  /** Takes the focus from a field that the agent has typed in, and tells whether there was one. */
+  leaveField(args: null): boolean;
   /** Waits until the page has dealt with the last key. The focus may have `left` the document. */
   readyForKey(args: { character?: string }): "ready" | "full" | "left";
   /** The frame that has the focus, if it is not this one. */
   focusedFrame(args: null): FrameOwner | null;
-  isFocusInCodeEditor(args: null): boolean;
+  lineBreakAtFocus(args: null): LineBreak;
   frameAt(args: { point: Point }): { owner: FrameOwner; point: Point } | null;
   /** Lets a drag from another frame in. */
   expectDrop(args: null): null;
-  checkOrder(args: null): boolean;
   paste(args: Partial<Clipboard> & { hasFiles: boolean }): Turn<null> | NotYet;
   /** `shown` is the text as an agent may see it. */
   copy(args: { cuts: boolean }): Turn<Clipboard & { shown: string }>;
-  readChecked(args: { wanted: boolean }): null;
   stageFile(args: { index: number; name: string; type: string; base64: string; isFirst: boolean }): null;
   giveFiles(args: null): null;
   /** Resolves on the next change to the document, or after `ms`. */

@@ -1,18 +1,22 @@
 /** What travels over the port between the worker and a page script. `page-api.ts` has the calls that it carries. */
+
 import type { WireError } from "#protocol/errors.ts";
 import type { Delivery, Point } from "./input.ts";
 import type { PageMethod, RecordedAction } from "./page-api.ts";
 import type { OverlayButton, OverlayLayout, OverlayState } from "./ui-messages.ts";
+import type { RequestClaim } from "./work.ts";
 
 export type ToPage =
   /** The first message on a port. A different key than before starts a new lease, which discards the old refs. */
-  | { type: "lease"; key: string; timerChannel: string; promptChannel: string }
+  | { type: "lease"; key: string; channel: string }
   | { type: "release" }
   | { type: "internals"; answers: (Internals | null)[] }
   | { type: "ping" }
   /** The action has finished or was aborted: stop checking input. */
   | { type: "disarm" }
   | { type: "stop-routine" }
+  /** The command that acted here is over. */
+  | { type: "end-work" }
   | { type: "overlay"; state: OverlayState }
   | { type: "hold"; isHeld: boolean }
   | { type: "unmark" }
@@ -85,6 +89,9 @@ export type PageMessage =
   | { type: "press"; press: Press; number: number; onOverlay: boolean }
   /** The first action of the agent's in this document is about to begin. */
   | { type: "acting" }
+  /** The document has short timers or requests pending, of which no answer to a call has told. */
+  | { type: "working" }
+  | { type: "request"; claim: RequestClaim }
   /** `afterPress` is the number of the press that led to it. */
   | { type: "overlay-button"; button: OverlayButton; afterPress?: number }
   /** What a secret field holds after input. `replaces` is what it held one key earlier. */

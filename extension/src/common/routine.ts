@@ -10,10 +10,13 @@ export type Input =
   | { kind: "wheel"; point: Point; by: Point }
   /** Keys and shortcuts, one after the other. */
   | { kind: "keys"; keys: string[] }
-  /** One edit. With `keyUp`, its last key is released afterwards, for a page that listens to nothing else. */
-  | { kind: "insert"; text: string; keyUp?: boolean }
-  /** The worker waits for the requests that the routine has caused, for at most `ms`. */
-  | { kind: "idle"; ms: number }
+  /**
+   * One edit. With `keyUp`, its last key is released afterwards, for a page that listens to nothing else. `firstKey` goes
+   * down before it, to learn whether the page handles keys itself.
+   */
+  | { kind: "insert"; text: string; keyUp?: boolean; firstKey?: string }
+  /** Nothing is sent. With `settles`, the worker waits for the work that the routine has started. */
+  | { kind: "idle"; settles: boolean }
   /** The page script has done this one itself. */
   | { kind: "none" };
 
@@ -24,6 +27,7 @@ export type Turn<Value> =
 export interface Filled {
   value_length: number;
   reformatted: boolean;
+  value?: string;
   suggestions?: { ref: string; name: string }[];
 }
 

@@ -49,6 +49,8 @@ export interface TableView {
 }
 
 export interface TableViewOptions {
+  /** What the scroll starts is followed as an action's work is. */
+  isAction?: boolean;
   key: number;
   /** Scrolls first, and lets the page draw. */
   scroll?: { top: number; left: number };

@@ -1,5 +1,6 @@
 import { TabreinError } from "#protocol/errors.ts";
 import { ambiguous, describeTarget, type ElementSummary, MAX_LISTED_MATCHES, refNumber } from "#protocol/target.ts";
+import { TIMES } from "#protocol/times.ts";
 import type {
   NotYet,
   PageArgs,
@@ -14,27 +15,27 @@ import type {
 import { isNotYet, type Outline, type OutlineOptions } from "../common/page-api.ts";
 import { action } from "./actions/action.ts";
 import { aim, aimAtPoint, frameAt, throughFrame } from "./actions/aim.ts";
-import { aimBeside, checkOrder, noteGrabbed } from "./actions/drop.ts";
+import { aimBeside, expectDrop, noteGrabbed } from "./actions/drop.ts";
 import { examine, isVisible } from "./actions/examine.ts";
 import { fill } from "./actions/fill.ts";
-import { filled } from "./actions/filled.ts";
-import { aimAtFocus, focus, readyForKey } from "./actions/focus.ts";
+import { aimAtFocus, focus, leaveField, readyForKey } from "./actions/focus.ts";
 import { InputBlocker } from "./actions/guard.ts";
 import { notVisible } from "./actions/not-yet.ts";
 import { withoutParts } from "./actions/parts.ts";
 import { copy, paste } from "./actions/paste.ts";
+import { readBack } from "./actions/read-back.ts";
 import { routine } from "./actions/routine.ts";
 import { reveal, scroll } from "./actions/scroll.ts";
 import { select } from "./actions/select.ts";
-import { readChecked } from "./actions/toggle.ts";
 import { chooseFileInput, dropFiles, giveFiles, stageFile } from "./actions/upload.ts";
-import { isInCodeEditor } from "./actions/widgets/editor.ts";
+import { lineBreakIn } from "./actions/widgets/editor.ts";
 import { changes, nextFrame } from "./dom/changes.ts";
 import { removeExtensionFrames } from "./dom/extension-frames.ts";
 import { frameOwnerOf, framePosition, isFrame, sendFrameNonce } from "./dom/frames.ts";
 import { Pass } from "./dom/pass.ts";
 import { elementAt, focusedElement, matches, recheckShadowRoots } from "./dom/tree.ts";
 import { isVisibleToUser } from "./dom/visibility.ts";
+import { work } from "./dom/work.ts";
 import { hasLazyScript } from "./libraries/registry.ts";
 import { overlay } from "./overlay/overlay.tsx";
 import { fetchText } from "./reading/fetch.ts";
@@ -83,9 +84,10 @@ const STEPS: Steps = {
       throw new TabreinError("permission_denied", "the element is no longer an expander", "take a snapshot", {
         reason: "not_followable",
       });
+    if (args.purpose === "drop") expectDrop(element, args.position, pass);
     if (args.position) return aimBeside(element, args.position, pass);
     if (args.purpose === "grab") noteGrabbed(element);
-    if (args.purpose === "click") filled.beforeClick(element);
+    if (args.purpose === "click") readBack.beforeClick(element);
     const point = await aim(element, args, pass);
     if (point === "already" || isNotYet(point)) return point;
     if (args.readOnly) action.require(() => mayPress(new Pass()));
@@ -123,7 +125,7 @@ const STEPS: Steps = {
     exposed.set(nonce, element);
   },
   focus: (element, { typing }, pass) => focus(element, typing, pass),
-  isCodeEditor: (element, _, pass) => isInCodeEditor(element, pass),
+  lineBreak: (element, _, pass) => lineBreakIn(element, pass),
   html: (element, { maxBytes }, pass) => htmlOf(element, maxBytes, pass),
   outline: outlineForAgent,
   reveal: (element, _, pass) => reveal(element, pass),
@@ -241,7 +243,7 @@ export const API: Api = {
   refBoxes: (_, pass) => refBoxes(pass),
 
   aimAtPoint: (args, pass) => {
-    if (args.purpose === "click") filled.beforeClick(elementAt(args.point.x, args.point.y));
+    if (args.purpose === "click") readBack.beforeClick(elementAt(args.point.x, args.point.y));
     if (args.purpose === "grab") noteGrabbed(elementAt(args.point.x, args.point.y) ?? undefined);
     const aimed = aimAtPoint(args, pass);
     overlay.avoid(args.point);
@@ -253,27 +255,32 @@ export const API: Api = {
   },
   blockInput: ({ forMs }) => action.arm(new InputBlocker(), forMs),
   pickedUp: () => action.pickedUp(),
-  finish: async ({ patient }) => {
-    // How a routine's single inputs went is of no interest to the agent.
-    const { isRunning } = routine;
-    const outcome = await action.finish(patient);
-    return { ...outcome, note: isRunning ? undefined : (filled.takeNote() ?? outcome.note) };
-  },
-  settle: ({ ms, untilIdle }) => action.settle(ms, untilIdle),
+  finish: () => action.finish(),
+  settle: ({ delayMs, ms }) => action.settle(delayMs, ms),
   resume: ({ again }) => routine.resume(again),
-  checkFills: () => filled.check(),
+  readBack: async (args) => ({
+    ...(await readBack.verdict(args)),
+    notes: readBack.review({ isSettled: false, hasFailed: false, isLook: false }).notes,
+  }),
+  reviewValues: (args) => readBack.review({ ...args, isSettled: args.isSettled && !work.has(TIMES.debounce) }),
+  refuseIfLost: async () => {
+    // A field that has just lost the focus may be about to change.
+    await new Promise((resolve) => setTimeout(resolve));
+    await work.reflexes();
+    readBack.refuseIfLost();
+  },
+  leaveField,
+  noteHeld: () => action.noteHeld(),
   readyForKey: ({ character }) => readyForKey(character),
   focusedFrame: () => {
     const focused = focusedElement();
     return isFrame(focused) ? frameOwnerOf(focused) : null;
   },
-  isFocusInCodeEditor: (_, pass) => isInCodeEditor(focusedElement(), pass),
+  lineBreakAtFocus: (_, pass) => lineBreakIn(focusedElement(), pass),
   frameAt: ({ point }, pass) => frameAt(point, pass),
   expectDrop: () => action.begin(undefined),
-  checkOrder,
   paste: (args, pass) => paste(undefined, args, pass),
   copy: ({ cuts }, pass) => copy(undefined, cuts, pass) as Promise<PageValue<"copy">>,
-  readChecked: ({ wanted }) => readChecked(wanted),
   stageFile,
   giveFiles,
   nextChange: ({ ms }) => changes.next(ms),

@@ -2,11 +2,10 @@ import { TabreinError, type WireError } from "#protocol/errors.ts";
 import { type OutlineOptions, PAGE_PORT } from "../common/page-api.ts";
 import type { Appearance, FromPage, ToPage } from "../common/page-messages.ts";
 import { action } from "./actions/action.ts";
-import { filled } from "./actions/filled.ts";
 import { prompts } from "./actions/prompts.ts";
+import { readBack } from "./actions/read-back.ts";
 import { routine } from "./actions/routine.ts";
 import { watchSecretInput } from "./actions/secret-input.ts";
-import { timers } from "./actions/timers.ts";
 import { API } from "./api.ts";
 import { internals } from "./aria/internals.ts";
 import { watchSecrets } from "./aria/secrets.ts";
@@ -14,6 +13,7 @@ import { changes } from "./dom/changes.ts";
 import { letFocusEventsThrough } from "./dom/extension-frames.ts";
 import { listenForFrameNonce } from "./dom/frames.ts";
 import { Pass, roots } from "./dom/pass.ts";
+import { work } from "./dom/work.ts";
 import { overlay } from "./overlay/overlay.tsx";
 import { watchPresses } from "./overlay/presses.ts";
 import { record } from "./record/recorder.ts";
@@ -88,6 +88,7 @@ function receive(message: ToPage): void {
   else if (message.type === "disarm") action.disarm();
   else if (message.type === "overlay") overlay.show(message.state);
   else if (message.type === "stop-routine") routine.stop();
+  else if (message.type === "end-work") endWork();
   else if (message.type === "hold") setHeld(message.isHeld);
   else if (message.type === "unmark") overlay.unmark();
   else if (message.type === "record") setRecording(message.on);
@@ -102,9 +103,16 @@ function receive(message: ToPage): void {
   }
 }
 
+function endWork(): void {
+  work.end();
+  readBack.cancel();
+}
+
 function setHeld(isHeld: boolean): void {
   prompts.isHeld = isHeld;
-  if (isHeld) routine.stop();
+  if (!isHeld) return;
+  routine.stop();
+  readBack.clear();
 }
 
 async function answer({ id, method, args, nextRef, expiresAt }: Extract<ToPage, { type: "call" }>): Promise<void> {
@@ -157,21 +165,21 @@ function answerVideoSurvey({ id, withTexts }: Extract<ToPage, { type: "video-sur
   post({ type: "answer", id, changes: changes.count, value: surveyForVideo(withTexts, new Pass()) });
 }
 
-function begin({ key, timerChannel, promptChannel }: Extract<ToPage, { type: "lease" }>): void {
+function begin({ key, channel }: Extract<ToPage, { type: "lease" }>): void {
   prompts.isHeld = false;
   if (lease?.key === key) return;
   release();
   lease = { key, end: new AbortController() };
   const { signal } = lease.end;
   changes.start(signal);
-  timers.start(timerChannel, signal);
-  prompts.start(promptChannel, signal);
+  work.start(channel);
+  prompts.start(channel, signal);
   watchSecrets(signal);
   internals.start((nonce) => post({ type: "read-internals", nonce }), signal);
   overlay.start(post, signal);
   announcements = new AnnouncementWatch(
     (announcement) => post({ type: "announcement", announcement }),
-    timerChannel,
+    channel,
     signal,
   );
   let listening = new AbortController();
@@ -198,6 +206,8 @@ function begin({ key, timerChannel, promptChannel }: Extract<ToPage, { type: "le
 function listenToWindow(signal: AbortSignal): void {
   watchPresses(post, signal);
   action.start(post, signal);
+  work.listen(post, signal);
+  readBack.listen(() => routine.isRunning, signal);
   typed.start(signal);
   shown.start(signal);
   overlay.listen(signal);
@@ -228,7 +238,7 @@ function release(): void {
   lease = undefined;
   announcements = undefined;
   routine.stop();
-  filled.clear();
+  readBack.clear();
   refs.clear();
   shown.forget();
 }

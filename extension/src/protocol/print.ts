@@ -32,10 +32,7 @@ export function printPath({ path }: { path?: string }): Lines {
   return [path];
 }
 
-export function printAction(
-  result: ActionResult & { path?: string; reformatted?: boolean },
-  { isStep }: PrintOptions,
-): Lines {
+export function printAction(result: ActionResult & { path?: string; holds?: string }, { isStep }: PrintOptions): Lines {
   const {
     used_target: target,
     document_changed: changed,
@@ -43,9 +40,10 @@ export function printAction(
     document_version: _,
     navigated_to: url,
     snapshot_delta: delta,
+    verified: __,
     ...own
   } = result;
-  if (isStep && !delta && !own.path && !own.reformatted) return [];
+  if (isStep && !delta && !own.path && own.holds === undefined) return [];
   const isTold = delta !== undefined && delta.status !== "delta_unavailable";
   const unchanged = changed ? "nothing new to see" : "no change";
   const change = url

@@ -90,6 +90,8 @@ export const actionParams = {
   ...dialogParams,
 };
 
+export const forceParam = z.boolean().default(false).describe("Go ahead although it has aria-disabled.");
+
 export type ActionParams = z.output<z.ZodObject<typeof actionParams>>;
 
 /** Something that the browser itself asks, outside the page. Only the person can answer it. */
@@ -107,6 +109,16 @@ export const TabEvents = z.object({
   dialogs: z.array(z.object({ type: OwnText, message: z.string(), accepted: z.boolean() })).optional(),
   opened_tabs: z.array(z.object({ tab_id: z.int(), url: z.string(), joined: z.boolean() })).optional(),
   downloads: z.array(z.object({ url: z.string(), filename: z.string() })).optional(),
+  failed_requests: z
+    .array(
+      z.object({
+        method: z.string(),
+        url: marked("captured", z.string(), { maxLength: 300 }),
+        status: z.int().nullable(),
+        error: OwnText.optional(),
+      }),
+    )
+    .optional(),
   user_intervened: z.literal(true).optional(),
   notes: z.array(z.string()).optional(),
 });
@@ -130,6 +142,10 @@ export const ActionResult = PageResult.extend({
   document_version: z.int(),
   navigated_to: z.string().optional(),
   snapshot_delta: SnapshotDelta.optional(),
+  verified: z
+    .enum(["confirmed", "unverified"])
+    .optional()
+    .describe("Whether the app is known to have taken the value or state. A note says why not."),
 });
 export type ActionResult = z.output<typeof ActionResult>;
 

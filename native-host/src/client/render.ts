@@ -31,7 +31,18 @@ export function printSteps(steps: CompletedStep[]): string[] {
 }
 
 function withoutSharedFields(
-  { announcements, prompts, dialogs, opened_tabs, downloads, notes, user_intervened, tab_id: tabId, ...own }: Params,
+  {
+    announcements,
+    prompts,
+    dialogs,
+    opened_tabs,
+    downloads,
+    failed_requests,
+    notes,
+    user_intervened,
+    tab_id: tabId,
+    ...own
+  }: Params,
   scope: string,
 ): Params {
   return scope === "page" || tabId === undefined ? own : { tab_id: tabId, ...own };

@@ -9,6 +9,7 @@ export function renderTabEvents(
     dialogs = [],
     opened_tabs: tabs = [],
     downloads = [],
+    failed_requests: failed = [],
     notes = [],
     user_intervened: intervened,
     path,
@@ -33,6 +34,12 @@ export function renderTabEvents(
     ),
     ...downloads.map(({ filename }) => `download started: ${quote(filename)}`),
     downloads.length > 0 && !path && "note: to get a download's file, use `download` in place of the click",
+    ...counted(
+      failed.map(
+        ({ method, url, status, error }) =>
+          `request failed: ${method} ${url} (${status === null ? error : `HTTP ${status}`})`,
+      ),
+    ),
     ...notes.map((note) => `note: ${note}`),
   ]
     .filter(Boolean)

@@ -1,29 +1,12 @@
+import { TIMES } from "#protocol/times.ts";
 import type { Delivery, InputOutcome } from "../../common/input.ts";
 import type { FromPage } from "../../common/page-messages.ts";
-import { changes, nextFrame, untilIdle } from "../dom/changes.ts";
+import { changes } from "../dom/changes.ts";
 import { focusedElement } from "../dom/tree.ts";
+import { work } from "../dom/work.ts";
 import { overlay } from "../overlay/overlay.tsx";
 import { refs } from "../targets/refs/ref-table.ts";
 import { type Guard, HoverGuard, KEY_EVENTS, POINTER_EVENTS, PointerGuard } from "./guard.ts";
-import { timers } from "./timers.ts";
-
-/** Timers and animations that are longer than this are not waited for. */
-const MAX_PENDING_MS = 1000;
-
-/** How long after an action its timers are still tracked. */
-const TIMER_TRACKING_MS = 3000;
-
-/** What a page does within this time after a press may be caused by it. */
-const FOREIGN_PRESS_MS = 5000;
-
-/**
- * A page may draw a menu in steps, of which each sets the next going in a way that cannot be followed. So it is at rest
- * only after a frame without a change, or two once it has changed that late. One that always changes is given this many.
- */
-const MAX_ROUNDS = 8;
-
-const MOVES_OR_HIDES =
-  /^(?:opacity|transform|translate|scale|visibility|(?:max)?(?:height|width)|top|left|right|bottom|gridTemplateRows|clipPath)$/i;
 
 /**
  * The action that is in progress in this frame, from when its element is actionable until the worker has asked for the
@@ -34,7 +17,6 @@ class Action {
   #delivery: Delivery = { verdict: "unseen" };
   #extraCheck: ((event: Event) => boolean) | undefined;
   #changesBefore = 0;
-  #startedAt = 0;
   #leaving = false;
   #dropped = false;
   #lastKey: KeyboardEvent | undefined;
@@ -92,7 +74,7 @@ class Action {
 
   /** Whether the page has just got a press that belongs to no action, and so is the person's. */
   get wasLastPressForeign(): boolean {
-    return performance.now() - this.#foreignPressAt < FOREIGN_PRESS_MS;
+    return performance.now() - this.#foreignPressAt < TIMES.budget;
   }
 
   /** Starts an action. From here on, DOM changes are attributed to it. */
@@ -102,7 +84,6 @@ class Action {
     this.disarm();
     this.#delivery = { verdict: "hit" };
     this.#changesBefore = changes.count;
-    this.#startedAt = performance.now();
     this.#foreignPressAt = Number.NEGATIVE_INFINITY;
     this.#leaving = false;
     this.#dropped = false;
@@ -111,7 +92,7 @@ class Action {
     queueMicrotask(() => {
       this.isInFirstTask = false;
     });
-    timers.watch();
+    work.noteInput();
     this.#extraCheck = undefined;
     if (!element) return;
     refs.followAction(element);
@@ -139,7 +120,10 @@ class Action {
     this.#guard = undefined;
     overlay.setInert(false);
     clearTimeout(this.#expiry);
-    this.#expiry = setTimeout(() => timers.stop(), TIMER_TRACKING_MS);
+  }
+
+  get isArmed(): boolean {
+    return this.#guard !== undefined;
   }
 
   get lastKey(): string | undefined {
@@ -153,7 +137,7 @@ class Action {
   /** A page may begin a drag only when the press has lasted a while. */
   async pickedUp(): Promise<Delivery> {
     if (!this.hasArrived) return this.#delivery;
-    await timers.drained(MAX_PENDING_MS, MAX_PENDING_MS);
+    await work.drained(TIMES.brief, TIMES.brief);
     this.#changesBefore = changes.count;
     return this.#delivery;
   }
@@ -165,9 +149,12 @@ class Action {
     return { ...this.#outcome(), verdict: "hit" };
   }
 
-  async finish(patient: boolean): Promise<InputOutcome> {
+  noteHeld(): void {
+    if (this.#guard instanceof PointerGuard) this.#guard.onHeld();
+  }
+
+  finish(): InputOutcome {
     this.disarm();
-    if (patient && changes.count === this.#changesBefore && !this.#leaving) await waitForQueuedTasks();
     return this.#outcome();
   }
 
@@ -176,49 +163,16 @@ class Action {
     return {
       ...this.#delivery,
       changed,
-      pending: timers.shortest !== undefined || (changed && this.#animations().length > 0),
+      pending: work.has(TIMES.debounce) || (changed && work.animations().length > 0),
       leaving: this.#leaving,
       dropped: this.#dropped,
       isKeyCancelled: this.#lastKey?.defaultPrevented,
     };
   }
 
-  async settle(ms: number, waitsUntilIdle: boolean = false): Promise<InputOutcome> {
-    const deadline = performance.now() + ms;
-    const leftMs = (): number => deadline - performance.now();
-    for (let round = 0, quietRoundsLeft = 1; round < MAX_ROUNDS && quietRoundsLeft > 0; round++) {
-      if (round > 0 && leftMs() <= 0) return { ...this.#outcome(), pending: true };
-      const seen = changes.count;
-      await waitForQueuedTasks();
-      if (waitsUntilIdle && round === 0 && !(await untilIdle(leftMs()))) return { ...this.#outcome(), pending: true };
-      await timers.drained(MAX_PENDING_MS, leftMs());
-      const finishes = this.#animations().map(({ finished }) => finished);
-      if (finishes.length > 0)
-        await Promise.race([Promise.allSettled(finishes), new Promise((resolve) => setTimeout(resolve, leftMs()))]);
-      quietRoundsLeft = seen === changes.count ? quietRoundsLeft - 1 : 2;
-    }
-    return this.#outcome();
-  }
-
-  /** The running animations that began with the action, and that may show or hide something when they end. */
-  #animations(): Animation[] {
-    return document.getAnimations().filter(({ effect, playState, startTime }) => {
-      if (
-        !(effect instanceof KeyframeEffect) ||
-        playState !== "running" ||
-        Number(startTime ?? this.#startedAt) < this.#startedAt - 20
-      )
-        return false;
-      if (
-        effect.pseudoElement ||
-        !effect.target?.textContent.trim() ||
-        Number(effect.getComputedTiming().endTime) > MAX_PENDING_MS
-      )
-        return false;
-      return effect
-        .getKeyframes()
-        .some((frame) => Object.keys(frame).some((property) => MOVES_OR_HIDES.test(property)));
-    });
+  async settle(delayMs: number, ms: number): Promise<InputOutcome> {
+    const isSettled = await work.settled(delayMs, ms);
+    return { ...this.#outcome(), pending: !isSettled };
   }
 
   #listen(signal: AbortSignal): void {
@@ -256,14 +210,6 @@ class Action {
     }
     if (guard.delivery.verdict !== before) this.#report(guard.delivery);
   };
-}
-
-/**
- * After input, the browser delays the page's other tasks until it has painted, but still delivers extension messages.
- */
-async function waitForQueuedTasks(): Promise<void> {
-  await nextFrame();
-  await new Promise((resolve) => setTimeout(resolve));
 }
 
 export const action = new Action();

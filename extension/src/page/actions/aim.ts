@@ -12,6 +12,7 @@ import { changes, nextFrame } from "../dom/changes.ts";
 import { frameOf, frameOwnerOf, intoFrame, isFrame, outOfFrame } from "../dom/frames.ts";
 import { hiddenByAncestors } from "../dom/hidden-by.ts";
 import { boxOf, Pass, styleOf } from "../dom/pass.ts";
+import { shownText } from "../dom/text.ts";
 import { closest, contains, elementAt, enclosing, matches, parentOf } from "../dom/tree.ts";
 import { blockerOf, isRendered } from "../dom/visibility.ts";
 import { toggleState } from "../structure/drawn-toggle.ts";
@@ -19,13 +20,26 @@ import { refs } from "../targets/refs/ref-table.ts";
 import { action } from "./action.ts";
 import { HoverGuard, type IntendedTarget, PointerGuard } from "./guard.ts";
 import { disabled, notVisible, obscured, roleAndName } from "./not-yet.ts";
-import { toggleOf } from "./toggle.ts";
+import { expectTick, toggleOf } from "./toggle.ts";
 
 /**
- * Sticky headers and footers cover different parts of the viewport, so each scroll alignment is tried. If all fail, the
+ * Sticky headers, footers and columns cover different parts of the viewport, so each scroll alignment is tried. If all fail, the
  * page stays at the last one.
  */
-const ALIGNMENTS: (ScrollLogicalPosition | undefined)[] = [undefined, "center", "end", "start", "center"];
+const ALIGNMENTS: ([block: ScrollLogicalPosition, inline: ScrollLogicalPosition] | undefined)[] = [
+  undefined,
+  ["center", "center"],
+  ["end", "end"],
+  ["start", "start"],
+  ["center", "end"],
+  ["center", "start"],
+  ["end", "start"],
+  ["start", "end"],
+  ["center", "center"],
+];
+
+/** How many elements up a label's group may be, as a shape and its text are in one. */
+const MAX_GROUP_DEPTH = 3;
 
 /** Where in a box to try, as fractions of its size. */
 const CANDIDATE_POINTS = [
@@ -43,11 +57,12 @@ const CANDIDATE_POINTS = [
 /** The actionability checks for the pointer: visible, enabled, stable, and receives events. */
 export async function aim(
   target: Element,
-  { purpose, at, clicks = 1, unless }: StepArgs<"aim">,
+  { purpose, at, clicks = 1, unless, force }: StepArgs<"aim">,
   firstPass: Pass,
 ): Promise<StepValue<"aim"> | NotYet> {
   const element = unless === undefined ? target : toggleOf(target, unless, firstPass);
   if (unless !== undefined && toggleState(element, firstPass) === unless) {
+    expectTick(element, unless);
     action.begin(undefined);
     return "already";
   }
@@ -78,7 +93,8 @@ export async function aim(
   if (blocker) return obscured(element, blocker, firstPass);
   if (purpose === "click" && !at && isInTransparentContainer(element, firstPass))
     return { ...notVisible(element, firstPass), hoverAt: hoverPoint(element, firstPass) };
-  if ((purpose === "click" || purpose === "grab") && isDisabled(element)) return disabled(element, firstPass);
+  if ((purpose === "click" || purpose === "grab") && (force ? matches(element, ":disabled") : isDisabled(element)))
+    return disabled(element, firstPass);
   if (await isMoving(first))
     return {
       notYet: "element_not_stable",
@@ -103,6 +119,7 @@ export async function aim(
       : notYet;
   }
   if (purpose === "drop") return found;
+  if (unless !== undefined) expectTick(element, unless);
   action.begin(element);
   action.arm(purpose === "hover" ? new HoverGuard(intended) : new PointerGuard(intended, clicks, purpose === "grab"));
   return found;
@@ -129,17 +146,20 @@ function intendedTargetOf(
   labels: Element[],
   isUnchanged: IntendedTarget["isUnchanged"],
 ): IntendedTarget {
-  // An icon with `pointer-events: none` is clicked through the control that contains it.
-  const host =
-    styleOf(element, new Pass()).pointerEvents === "none" && !isControl(element)
-      ? closest(element, isControl)
-      : undefined;
+  // An icon or a text with `pointer-events: none` is clicked through the control that contains it, or what it is drawn on.
+  const isSeeThrough = styleOf(element, new Pass()).pointerEvents === "none" && !isControl(element);
+  const host = isSeeThrough ? closest(element, isControl) : undefined;
   const onLabel = (hit: Element): boolean =>
     labels.some((label) => closest(hit, (outer) => outer === label || isControl(outer)) === label);
   const ownControl = element instanceof HTMLLabelElement ? element.control : null;
   return {
     isUnchanged,
-    accepts: (hit) => hit !== null && (contains(host ?? element, hit) || onLabel(hit) || hit === ownControl),
+    accepts: (hit) =>
+      hit !== null &&
+      (contains(host ?? element, hit) ||
+        onLabel(hit) ||
+        hit === ownControl ||
+        (isSeeThrough && !host && isDrawnOn(element, hit))),
     hasMovedFrom: ({ x, y }) => {
       const boxes = [element, ...labels].flatMap((surface) => [...surface.getClientRects()]);
       return (
@@ -147,6 +167,16 @@ function intendedTargetOf(
       );
     },
   };
+}
+
+/** Whether a label that takes no pointer events belongs to what is under it: one group has both, and little else. */
+function isDrawnOn(label: Element, hit: Element): boolean {
+  const pass = new Pass();
+  let group = parentOf(label);
+  for (let depth = 1; group && depth < MAX_GROUP_DEPTH && !contains(group, hit); depth++) group = parentOf(group);
+  if (!group || !contains(group, hit) || matches(group, "body,html")) return false;
+  if (contains(hit, label)) return isClickable(hit, pass);
+  return styleOf(hit, pass).position !== "fixed" && shownText(hit, pass) === "";
 }
 
 /**
@@ -189,10 +219,11 @@ function findPoint(
   at: Point | undefined,
 ): Point | { cover: Element | undefined } {
   let cover: Element | undefined;
-  for (const block of ALIGNMENTS) {
+  for (const alignment of ALIGNMENTS) {
+    const [block, inline] = alignment ?? [];
     let onInnerControl: Point | undefined;
     for (const surface of surfaces) {
-      if (block) surface.scrollIntoView({ block, inline: "center", behavior: "instant" });
+      if (block) surface.scrollIntoView({ block, inline, behavior: "instant" });
       if (block && at) scrollPointIntoView(surface, at);
       for (const point of pointsOn(surface, at)) {
         const hit = elementAt(point.x, point.y);

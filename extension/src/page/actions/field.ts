@@ -53,7 +53,7 @@ export function heldBy(field: Element, pass: Pass): string {
   return (isKeyCatcher(field, pass) ? drawingOf(field, pass)?.text : rawValue(field, pass)) ?? "";
 }
 
-function masked(field: Element, value: string, pass: Pass): string {
+export function masked(field: Element, value: string, pass: Pass): string {
   return value && isSecretField(field, pass) ? MASK : maskText(value);
 }
 
@@ -75,12 +75,6 @@ export function rejected(
     hint,
     { actual: masked(field, value, pass), actual_length: value.length },
   );
-}
-
-export const INVALID = "the page marks the value as invalid, so the app may not have taken it";
-
-export function isMarkedInvalid(field: Element): boolean {
-  return field.closest("[aria-invalid=true]") !== null;
 }
 
 export function dispatchInputAndChange(field: Element): void {

@@ -10,8 +10,9 @@ import { enclosing, matches } from "../dom/tree.ts";
 import { labelOf } from "../structure/labels.ts";
 import { fieldAt, fieldsIn, isKeyCatcher } from "./field.ts";
 import { checkEditable, checkReachable, checkUsable } from "./focus.ts";
-import { passing } from "./moves.ts";
+import { passing, required } from "./moves.ts";
 import { listed, readOnly, roleAndName } from "./not-yet.ts";
+import { readBack } from "./read-back.ts";
 import { type Moves, routine } from "./routine.ts";
 import { cellAt, editCell } from "./widgets/cell.ts";
 import { codeBoxesAt, fillCodeBoxes } from "./widgets/code-boxes.ts";
@@ -38,7 +39,7 @@ export function fill(target: Element, given: Request, pass: Pass): Promise<Turn<
   // A group of fields is recorded by its first one, which has a name.
   const subject = field ?? cell ?? fieldsIn(target, pass)[0] ?? target;
   const isSecret = secret || isSecretField(subject, pass);
-  return routine.begin(subject, moves, {
+  return routine.begin(subject, request.submits ? beforeEnter(moves) : moves, {
     step: "fill",
     replacesLast: !append,
     params: append ? { clear_before: false } : undefined,
@@ -51,6 +52,15 @@ export function fill(target: Element, given: Request, pass: Pass): Promise<Turn<
       value: isSecret ? undefined : value,
     },
   });
+}
+
+/** Enter must not send the form with another value in this field, or in an earlier one. */
+async function* beforeEnter(moves: Moves<Filled>): Moves<Filled> {
+  const result = yield* moves;
+  yield* required();
+  readBack.refuseIfLost();
+  readBack.update({ isSubmitted: true });
+  return result;
 }
 
 /** For several fields that stand for one value. */

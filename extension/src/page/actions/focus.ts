@@ -9,13 +9,13 @@ import { hiddenByAncestors } from "../dom/hidden-by.ts";
 import { boxOf, type Pass, styleOf } from "../dom/pass.ts";
 import { closest, contains, elementAt, enclosing, focusedElement } from "../dom/tree.ts";
 import { blockerOf, isRendered } from "../dom/visibility.ts";
+import { work } from "../dom/work.ts";
 import { layerAround } from "../structure/layers.ts";
 import { refs } from "../targets/refs/ref-table.ts";
 import { action } from "./action.ts";
 import { fieldAt } from "./field.ts";
 import { KeyGuard } from "./guard.ts";
 import { disabled, isPicker, notVisible, obscured, readOnly, roleAndName } from "./not-yet.ts";
-import { REVERT_MS, timers } from "./timers.ts";
 
 /** The checks that come before all keyboard input and all changes to a field: rendered, not blocked and enabled. */
 export function checkUsable(element: Element, pass: Pass): NotYet | undefined {
@@ -95,6 +95,15 @@ export function focus(target: Element, typing: boolean, pass: Pass): NotYet | nu
   return refused ?? null;
 }
 
+/** Many fields are saved only when they lose the focus. */
+export function leaveField(): boolean {
+  const field = focusedElement();
+  if (!(field instanceof HTMLElement) || !(isTextField(field) || field.isContentEditable)) return false;
+  action.begin(undefined);
+  field.blur();
+  return true;
+}
+
 export function moveCaretToEnd(element: Element): void {
   if (isTextField(element)) {
     element.select();
@@ -120,7 +129,7 @@ export async function readyForKey(character: string | undefined): Promise<PageVa
   const takesRoom = character !== undefined && !/[\t\n]/.test(character);
   if (takesRoom && mayMoveOn(field)) {
     await nextFrame();
-    await timers.drained(REVERT_MS, REVERT_MS * 3);
+    await work.reflexes();
     for (let frames = 0; frames < 10 && isFull(focusedElement()); frames++) await nextFrame();
   }
   const focused = focusedElement();

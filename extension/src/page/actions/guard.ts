@@ -67,6 +67,9 @@ export class PointerGuard implements Guard {
   readonly #pressOnly: boolean;
   #releasesLeft: number;
   #presses = 0;
+  #isHeld = false;
+  /** The first of several clicks has put something else under the pointer, which must not get the others. */
+  #isCutShort = false;
   #changesAtPress = 0;
   #changesAtFocus = Number.POSITIVE_INFINITY;
   #reactedToPress: boolean | undefined;
@@ -85,6 +88,12 @@ export class PointerGuard implements Guard {
     if (this.#presses > 0) this.#reactedToPress ??= changes.count > this.#changesAtPress;
   }
 
+  /** What the page has done while the button was held down is its reaction to the press. */
+  onHeld(): void {
+    this.#reactedToPress = true;
+    this.#isHeld = true;
+  }
+
   /** A target that the press has focused may react to that, and has then been used. */
   onFocus(focused: Element | null): void {
     if (this.#presses > 0 && this.#intended.accepts(focused)) this.#changesAtFocus = changes.count;
@@ -93,8 +102,10 @@ export class PointerGuard implements Guard {
   allows(event: Event): boolean {
     if (!(event instanceof MouseEvent)) return true;
     const { verdict } = this.delivery;
-    if (verdict === "missed" || verdict === "cut") return false;
-    if (event.type === "pointerdown") this.#checkPress(event);
+    if (event.type === "pointerdown" && verdict !== "missed" && verdict !== "cut") this.#checkPress(event);
+    if (this.#isCutShort || verdict === "missed" || verdict === "cut") return false;
+    if (event.type === "pointerdown") return this.delivery.verdict === "hit";
+    if (this.#isHeld) this.delivery.unfinished = false;
     else if (event.type === "pointerup" && verdict === "hit" && !this.#pressOnly) this.#checkRelease(event);
     // The menu that this opens may lie under the release.
     else if (event.type === "contextmenu" && verdict === "hit" && this.#releasesLeft === 1) {
@@ -114,6 +125,11 @@ export class PointerGuard implements Guard {
     if (this.#releasesLeft <= 0) return;
     const isFirst = ++this.#presses === 1;
     const isOnTarget = this.#intended.accepts(eventTargetOf(event)) && this.#intended.isUnchanged(!isFirst);
+    if (!isFirst && !this.#intended.accepts(eventTargetOf(event)) && changes.count > this.#changesAtPress) {
+      [this.#isCutShort, this.#releasesLeft, this.delivery.unfinished] = [true, 0, false];
+      this.delivery.note = "the first click covered or replaced the element, so the page got no further one";
+      return;
+    }
     this.delivery.verdict = isOnTarget ? "hit" : isFirst ? "missed" : "cut";
     this.delivery.unfinished = true;
     this.#changesAtPress = changes.count;

@@ -1,15 +1,18 @@
 /** The moves and waits that routines are made of. */
+
+import { TIMES } from "#protocol/times.ts";
 import type { Point } from "../../common/input.ts";
 import { isNotYet, type NotYet } from "../../common/page-api.ts";
 import type { Input } from "../../common/routine.ts";
 import { changes, nextFrame } from "../dom/changes.ts";
 import { Pass } from "../dom/pass.ts";
+import { work } from "../dom/work.ts";
 import { overlay } from "../overlay/overlay.tsx";
 import { action } from "./action.ts";
 import { aim } from "./aim.ts";
 import { aimAtFocus, takeFocus } from "./focus.ts";
+import { readBack } from "./read-back.ts";
 import { type Move, type Moves, routine } from "./routine.ts";
-import { REVERT_MS, timers } from "./timers.ts";
 
 /** An element, or the way to find it anew for each try. */
 type Aimed = Element | ((pass: Pass) => Element | NotYet);
@@ -48,46 +51,61 @@ export function press(element: Element | undefined, keys: string[], before?: () 
   return toFocus(element, { kind: "keys", keys }, before);
 }
 
-export function insert(element: Element, text: string, more: { keyUp?: boolean; before?: () => void } = {}): Move {
-  return toFocus(element, { kind: "insert", text, keyUp: more.keyUp }, more.before);
+export function insert(
+  element: Element,
+  text: string,
+  { before, ...keys }: { keyUp?: boolean; firstKey?: string; before?: () => void } = {},
+): Move {
+  return toFocus(element, { kind: "insert", text, ...keys }, before);
 }
 
 /** What the page script does by itself. As a move, it is done only while the session may act, and never twice. */
-export function byScript(element: Element | undefined, work: () => void): Move {
+export function byScript(element: Element | undefined, change: () => void): Move {
   return () => {
     action.begin(element);
-    work();
+    change();
     return { kind: "none" };
   };
 }
 
 /** Stops the routine until the check passes. */
 export function* passing(check: (pass: Pass) => NotYet | undefined): Generator<Move> {
-  if (check(new Pass())) yield (pass) => check(pass) ?? { kind: "idle", ms: 0 };
+  if (check(new Pass())) yield (pass) => check(pass) ?? { kind: "idle", settles: false };
 }
 
-/** Waits for at most `ms` until `find` gives something. */
-export async function until<T>(ms: number, find: (pass: Pass) => T): Promise<T> {
+/** Waits until the page has drawn, and has run the timers with which it handles an input. */
+export async function reaction(): Promise<void> {
   const { signal } = routine;
-  for (const deadline = performance.now() + ms; ; await changes.next(25)) {
+  await nextFrame();
+  await work.reflexes();
+  signal.throwIfAborted();
+}
+
+/** Waits for all the work that the action has started so far, as its end does. */
+export function* settled(): Generator<Move> {
+  yield () => ({ kind: "idle", settles: true });
+}
+
+/** Gives a page that shows no sign of work the time to bring what `find` looks for. */
+export async function until<T>(find: (pass: Pass) => T, ms: number = TIMES.silence): Promise<T> {
+  const { signal } = routine;
+  for (const deadline = performance.now() + ms; ; await changes.next(TIMES.tick / 4)) {
     signal.throwIfAborted();
     const found = find(new Pass());
     if (found || performance.now() >= deadline) return found;
   }
 }
 
-/** Waits until the page has drawn, and has run the short timers that the last input set. */
-export async function reaction(): Promise<void> {
-  const { signal } = routine;
-  await nextFrame();
-  await timers.drained(REVERT_MS, REVERT_MS * 3);
-  signal.throwIfAborted();
+/** Waits for what the last input should bring: not at all if it is there, and otherwise for the work and the silence after it. */
+export async function* awaited<T>(find: (pass: Pass) => T, ms: number = TIMES.silence): Moves<T> {
+  if (!find(new Pass())) yield* settled();
+  return until(find, ms);
 }
 
-/** Waits for all that the input has started, as a search does: a delay, a request, and drawing its answer. */
-export async function* answer(maxRequestMs: number): Moves {
-  await nextFrame();
-  await timers.drained(1000, 1200);
-  yield () => ({ kind: "idle", ms: maxRequestMs });
-  await nextFrame();
+/** For a routine that cannot go on unless the control holds the value that it was given. */
+export async function* required(): Moves {
+  await work.reflexes();
+  yield* awaited(() => readBack.refusal() === undefined);
+  const refusal = readBack.refusal();
+  if (refusal) throw refusal;
 }

@@ -1,5 +1,6 @@
 import { describeElement } from "#protocol/target.ts";
 import { quote } from "#protocol/text.ts";
+import { TIMES } from "#protocol/times.ts";
 import type { NotYet } from "../../common/page-api.ts";
 import { CONTROL_SELECTOR, isControl, isDialog, roleOf } from "../aria/roles.ts";
 import { maskText } from "../aria/secrets.ts";
@@ -33,8 +34,8 @@ export function disabled(element: Element, pass: Pass): NotYet {
   return {
     notYet: "element_disabled",
     message: `${roleAndName(element, pass)} is disabled`,
-    hint: "the page wants something else first, such as a required field; take a snapshot",
-    patienceMs: 5000,
+    hint: `the page wants something else first, such as a required field; ${matches(element, ":disabled") ? "take a snapshot" : "if it only says so, `click --force` goes ahead"}`,
+    patienceMs: TIMES.budget,
   };
 }
 
@@ -57,7 +58,7 @@ export function readOnly(element: Element, pass: Pass): NotYet {
     hint: isFinal
       ? "it is set through a picker: use `select` for a list, or click it and choose"
       : "the page may fill it through a picker or an Edit button; click it, or take a snapshot",
-    patienceMs: isFinal ? 0 : 1500,
+    patienceMs: isFinal ? 0 : TIMES.patience,
   };
 }
 
@@ -76,7 +77,6 @@ export function obscured(element: Element, hit: Element, pass: Pass): NotYet {
       notYet: "element_obscured",
       message: `${roleAndName(element, pass)} is in a part of the page that is inert`,
       hint: "close the dialog or panel that is open; take a snapshot",
-      patienceMs: 3000,
     };
   }
   if (contains(hit, element)) {
@@ -84,6 +84,7 @@ export function obscured(element: Element, hit: Element, pass: Pass): NotYet {
       notYet: "element_obscured",
       message: `${roleAndName(element, pass)} takes no pointer events`,
       hint: "the page may still be busy, or another element is meant to be clicked; take a snapshot",
+      patienceMs: TIMES.budget,
     };
   }
   const cover = coveringElement(hit, element, pass);
@@ -107,8 +108,8 @@ export function obscured(element: Element, hit: Element, pass: Pass): NotYet {
       (isDialog(cover) ||
         isBehindModal(element, pass) ||
         controls.some((control) => /option|menuitem/.test(roleOf(control))))
-        ? 3000
-        : undefined,
+        ? TIMES.patience
+        : TIMES.stalled,
   };
 }
 

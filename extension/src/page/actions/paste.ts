@@ -1,4 +1,5 @@
 /** The routines of `paste`, `copy`, and the keys that stand for them. */
+
 import { TabreinError } from "#protocol/errors.ts";
 import type { NotYet, PageArgs } from "../../common/page-api.ts";
 import type { Clipboard, Turn } from "../../common/routine.ts";
@@ -14,15 +15,13 @@ import { labelOf } from "../structure/labels.ts";
 import { copySelection, pasteInto } from "./clipboard.ts";
 import { fieldAt, heldBy, isKeyCatcher, rejected } from "./field.ts";
 import { checkEditable, checkUsable, moveCaretToEnd } from "./focus.ts";
-import { answer, byScript, click, drag, passing, reaction, until } from "./moves.ts";
+import { byScript, click, drag, passing, reaction } from "./moves.ts";
 import { roleAndName } from "./not-yet.ts";
+import { type Reading, readBack } from "./read-back.ts";
 import { type Moves, routine } from "./routine.ts";
 import { compareValues } from "./same-value.ts";
 import { takeStagedFiles } from "./upload.ts";
 import { isTerminal, wholeText } from "./widgets/editor.ts";
-
-/** How long a page that has taken a paste may need to show it. */
-const SHOWING_MS = 700;
 
 type Pasted = PageArgs<"paste">;
 
@@ -56,35 +55,35 @@ async function* pasteMoves(element: Element, { text: given, html, hasFiles }: Pa
   }
   const isPlainField = isTextField(receiver) && !isKeyCatcher(receiver, new Pass());
   const before = { count: changes.count, value: heldBy(receiver, new Pass()) };
-  routine.assume(null);
-  const taker = yield* pasteInto(receiver, { text, html }, hasFiles ? takeStagedFiles() : []);
-  const countAfterInput = changes.count;
-  await reaction();
-  const hasChanged = (): boolean => changes.count > before.count || heldBy(receiver, new Pass()) !== before.value;
-  if (hasFiles || !hasChanged()) yield* answer(hasFiles ? 5000 : 1000);
-  const pass = new Pass();
   const pasted = text.replace(/\s+/g, " ").trim();
-  if (isPlainField && taker === "browser" && !hasFiles) {
-    const now = heldBy(receiver, pass);
-    if (squeezed(now).includes(squeezed(pasted)) || compareValues(pasted, now, "field") !== "different") return null;
-    throw rejected(receiver, "did not keep what was pasted", "the page changed or cut it", pass);
-  }
-  if (isEditingHost(receiver) && taker === "browser" && !hasFiles) {
-    const isKept = (now: Pass): boolean =>
-      heldBy(receiver, now) !== before.value || squeezed(before.value).includes(squeezed(pasted));
-    if (await until(SHOWING_MS, (now) => !receiver.isConnected || isKept(now))) return null;
-    throw rejected(receiver, "did not keep what was pasted", "try `type`", pass);
-  }
-  if (taker === "browser" || changes.count > countAfterInput || (await until(SHOWING_MS, hasChanged))) return null;
-  if (taker === "page" && !isPlainField) {
-    routine.note("the page took the paste, but shows no change that could be checked");
-    return null;
-  }
-  throw new TabreinError(
-    "value_rejected",
-    `${isPage ? "the page" : roleAndName(receiver, pass)} did not take what was pasted`,
-    hasFiles ? "try `upload`" : isPlainField ? "it refuses pasting; use `fill`" : "name a field or an editor",
-  );
+  let [taker, countAfterInput]: [string, number] = ["", 0];
+  const read = (field: Element, pass: Pass): Reading => {
+    const now = heldBy(field, pass);
+    if (taker === "browser" && !hasFiles && isPlainField)
+      return squeezed(now).includes(squeezed(pasted)) || compareValues(pasted, now, "field") !== "different"
+        ? {}
+        : { refusal: rejected(field, "did not keep what was pasted", "the page changed or cut it", pass) };
+    if (pasted !== "" && !hasFiles && squeezed(now).includes(squeezed(pasted))) return {};
+    if (taker === "browser" && !hasFiles && isEditingHost(field) && now === before.value)
+      return { refusal: rejected(field, "did not keep what was pasted", "try `type`", pass) };
+    if (now !== before.value || changes.count > countAfterInput || taker === "browser") return { doubt: "" };
+    if (taker === "page" && !isPlainField)
+      return { doubt: changes.count > before.count ? "" : "the page took the paste, but shows no change" };
+    const message = `${isPage ? "the page" : roleAndName(field, pass)} did not take what was pasted`;
+    const hint = hasFiles
+      ? "try `upload`"
+      : isPlainField
+        ? "it refuses pasting; use `fill`"
+        : "name a field or an editor";
+    return changes.count > before.count
+      ? { doubt: "" }
+      : { refusal: new TabreinError("value_rejected", message, hint) };
+  };
+  readBack.expect(receiver, { kind: "other", isOwnElement: true, read });
+  routine.assume(null);
+  taker = yield* pasteInto(receiver, { text, html }, hasFiles ? takeStagedFiles() : []);
+  countAfterInput = changes.count;
+  return null;
 }
 
 function squeezed(text: string): string {

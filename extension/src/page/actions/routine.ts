@@ -1,21 +1,20 @@
 /** Runs a routine: see `common/routine.ts`. A routine is a generator that yields its moves. */
+
 import { TabreinError } from "#protocol/errors.ts";
+import { TIMES } from "#protocol/times.ts";
 import { isNotYet, type NotYet, type RecordedAction } from "../../common/page-api.ts";
 import type { Input, Turn } from "../../common/routine.ts";
 import { changes } from "../dom/changes.ts";
 import { Pass } from "../dom/pass.ts";
 import { refs } from "../targets/refs/ref-table.ts";
 import { action } from "./action.ts";
-import { filled } from "./filled.ts";
 import { ownSteps } from "./own-steps.ts";
+import { readBack } from "./read-back.ts";
 
 /** Checks that an input can be sent now, and arms the guard for it. It is called again for input that missed. */
 export type Move = (pass: Pass) => Input | NotYet | Promise<Input | NotYet>;
 
 export type Moves<Value = void> = AsyncGenerator<Move, Value, void>;
-
-/** How long a move after the first waits until it can be made. */
-const PATIENCE_MS = 3000;
 
 interface Run {
   subject: Element | undefined;
@@ -106,9 +105,11 @@ class Routine {
       if (run.isIdle && !run.hasMoved) action.begin(undefined);
       if (!isNotYet(input)) return { input, assumed: run.assumed };
       run.end.abort();
+      readBack.cancel();
       return input;
     } catch (error) {
       run.end.abort();
+      readBack.cancel();
       throw error;
     }
   }
@@ -119,13 +120,13 @@ class Routine {
     run.end.abort();
     return {
       value,
-      notes: [...run.notes, filled.takeNote() ?? []].flat(),
+      notes: run.notes,
       outcome: action.outcomeSince(run.changesBefore),
     };
   }
 
   async #prepare({ move, hasMoved, subject, setsValue, end }: Run): Promise<Input | NotYet> {
-    for (const deadline = performance.now() + PATIENCE_MS; ; await changes.next(50)) {
+    for (const deadline = performance.now() + TIMES.patience; ; await changes.next(TIMES.tick / 2)) {
       end.signal.throwIfAborted();
       const input = await (move as Move)(new Pass());
       if (!isNotYet(input)) {

@@ -46,6 +46,13 @@ export function compareValues(
   return kept && withoutSeparators(actual) !== "" ? "reformatted" : "different";
 }
 
+/** Whether digits that were given in groups are now in others, as when a mask makes 39/20/27 of 3/9/2027. */
+export function isRegrouped(expected: string, actual: string): boolean {
+  if (amountOf(expected) !== undefined || isSameDate(expected, actual) || !/\d[./:]\d/.test(expected)) return false;
+  const groupsOf = (text: string): string => (text.match(/\d+/g) ?? []).join();
+  return groupsOf(expected) !== groupsOf(actual);
+}
+
 function isSameDate(expected: string, actual: string): boolean {
   const numbersIn = (text: string): number[] => (text.match(/\d+/g) ?? []).map(Number);
   const [asked, held] = [numbersIn(expected), numbersIn(actual)];

@@ -1,5 +1,6 @@
 import { TabreinError } from "#protocol/errors.ts";
 import { plural, quote } from "#protocol/text.ts";
+import { TIMES } from "#protocol/times.ts";
 import type { Box, FrameOwner, NotYet } from "../../common/page-api.ts";
 import type { Scrolled, ScrollOptions, Turn } from "../../common/routine.ts";
 import { faceOf } from "../aria/face.ts";
@@ -9,7 +10,7 @@ import { Pass, styleOf } from "../dom/pass.ts";
 import { closest, contains, elementAt, pageScroller, parentOf } from "../dom/tree.ts";
 import { isRendered, isVisibleToUser } from "../dom/visibility.ts";
 import { matchesOf } from "../targets/matching.ts";
-import { answer, byScript, until } from "./moves.ts";
+import { awaited, byScript, settled, until } from "./moves.ts";
 import { notVisible } from "./not-yet.ts";
 import { type Moves, routine } from "./routine.ts";
 import { type Areas, areasFor, overflows } from "./scroll-areas.ts";
@@ -26,10 +27,6 @@ const MAX_SCREENS_PER_TURN = 6;
 
 /** An area that moves by rows cannot go the last few pixels. */
 const MIN_WAY = 20;
-
-/** At its end, an area gets this long to load more: without a sign of work, and for a request. */
-const LOADING_MS = 150;
-const REQUEST_MS = 3000;
 
 export function scroll(
   given: Element | undefined,
@@ -51,7 +48,7 @@ export function scroll(
 
 /** Scroll events and intersection observers run with the next animation frames, and may load more. */
 async function twoFrames(): Promise<void> {
-  await until(0, () => true);
+  await until(() => true);
   await nextFrame();
   await nextFrame();
 }
@@ -183,8 +180,7 @@ class Scrolling {
     });
     await twoFrames();
     if (isAtEnd(area, isSideways, sign)) {
-      yield* answer(REQUEST_MS);
-      await until(LOADING_MS, () => length() > lengthBefore);
+      yield* awaited(() => length() > lengthBefore, TIMES.reflex);
     }
     this.#atEnd = isAtEnd(area, isSideways, sign) && !(length() > lengthBefore && sign < 0);
   }
@@ -200,7 +196,7 @@ class Scrolling {
       const pixels = way / this.#gearing;
       let turned = yield* turn(pixels);
       if (this.#moved > 0 && !turned.hasMoved) {
-        yield* answer(REQUEST_MS);
+        yield* settled();
         turned = yield* turn(pixels);
       }
       this.#usesWheel ||= turned.isTaken;

@@ -1,27 +1,13 @@
 import { TabreinError } from "#protocol/errors.ts";
-import { refNumber } from "#protocol/target.ts";
 import { isClickable } from "../aria/clickable.ts";
-import { internals } from "../aria/internals.ts";
 import { CONTROL_SELECTOR, roleOf } from "../aria/roles.ts";
 import { checkedState } from "../aria/states.ts";
-import { changes } from "../dom/changes.ts";
-import { Pass, queryAll } from "../dom/pass.ts";
+import type { Pass } from "../dom/pass.ts";
 import { closest, enclosing, matches, shadowOf } from "../dom/tree.ts";
-import { contextOf } from "../structure/context.ts";
 import { drawnToggleState, toggleState } from "../structure/drawn-toggle.ts";
-import { labelOf } from "../structure/labels.ts";
 import { rowsAround } from "../structure/rows.ts";
-import { refs } from "../targets/refs/ref-table.ts";
 import { roleAndName } from "./not-yet.ts";
-import { REVERT_MS, timers } from "./timers.ts";
-
-/** How long a page may take to update the checked state, as when it asks its server first. */
-const CHECKED_TIMEOUT_MS = 1500;
-
-let last: { element: Element; ref: number; identity: string } | undefined;
-
-const identityOf = (element: Element, pass: Pass): string =>
-  `${roleOf(element)} ${labelOf(element, pass)} ${contextOf(element, pass)}`;
+import { readBack } from "./read-back.ts";
 
 /** In a row with more elements than this, only the controls with a role are looked at. */
 const MAX_ROW_ELEMENTS = 100;
@@ -64,34 +50,19 @@ export function toggleOf(target: Element, wanted: boolean, pass: Pass): Element 
       "check another radio button of its group",
     );
   }
-  last = { element, ref: refNumber(refs.bind(element, pass)) ?? 0, identity: identityOf(element, pass) };
   return element;
 }
 
-/** Fails unless the click has left the checkbox as it was wanted. */
-export async function readChecked(wanted: boolean): Promise<void> {
-  if (!last) return;
-  const { element, ref, identity } = last;
-  await timers.drained(REVERT_MS, REVERT_MS * 3);
-  for (const deadline = performance.now() + CHECKED_TIMEOUT_MS; ; await changes.next(50)) {
-    await internals.refresh();
-    const pass = new Pass();
-    // The page may have re-rendered the row, or reused its nodes for another record.
-    const found = refs.peek(ref, pass);
-    const now = found
-      ? [found]
-      : queryAll(CSS.escape(element.localName), pass).filter(
-          (other) => toggleState(other, pass) !== undefined && identityOf(other, pass) === identity,
-        );
-    // If the row has left the list, as under a filter, the click counts as successful.
-    if (now.length === 0 || now.some((toggle) => toggleState(toggle, pass) === wanted)) return;
-    if (performance.now() > deadline) {
-      throw new TabreinError(
-        "value_rejected",
-        `${roleAndName(element, pass)} was clicked, but is still ${wanted ? "not " : ""}ticked`,
-        "the page refused it; a snapshot may show why",
-        { actual: !wanted },
-      );
-    }
-  }
+export function expectTick(toggle: Element, wanted: boolean): void {
+  readBack.expect(toggle, {
+    kind: "tick",
+    read: (now, pass) => {
+      const state = toggleState(now, pass);
+      if (state === undefined) return { doubt: `${roleAndName(now, pass)} no longer shows whether it is ticked` };
+      if (state === wanted) return {};
+      const message = `${roleAndName(now, pass)} was clicked, but is ${wanted ? "not" : "still"} ticked`;
+      const hint = "the page refused it; a snapshot may show why";
+      return { refusal: new TabreinError("value_rejected", message, hint, { actual: !wanted }) };
+    },
+  });
 }

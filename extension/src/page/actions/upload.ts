@@ -1,5 +1,6 @@
 import { TabreinError } from "#protocol/errors.ts";
 import { quote } from "#protocol/text.ts";
+import { TIMES } from "#protocol/times.ts";
 import type { Point } from "../../common/input.ts";
 import { isNotYet, type NotYet, type PageArgs, type StepValue } from "../../common/page-api.ts";
 import type { Turn } from "../../common/routine.ts";
@@ -11,7 +12,7 @@ import { closest, elementAt, enclosing, shadowOf } from "../dom/tree.ts";
 import { action } from "./action.ts";
 import { aim } from "./aim.ts";
 import { dispatchInputAndChange } from "./field.ts";
-import { answer, byScript, reaction, until } from "./moves.ts";
+import { awaited, byScript, reaction } from "./moves.ts";
 import { disabled } from "./not-yet.ts";
 import { type Moves, routine } from "./routine.ts";
 
@@ -84,8 +85,7 @@ async function* drop(zone: Element): Moves<boolean> {
     isTaken = send("drop");
   });
   const hasChanged = (): boolean => changes.count > before;
-  if (!hasChanged()) yield* answer(3000);
-  if (await until(isCancelledEverywhere ? 700 : 200, hasChanged)) return true;
+  if (yield* awaited(hasChanged, isCancelledEverywhere ? TIMES.silence : TIMES.reflex)) return true;
   if (isTaken && !isCancelledEverywhere)
     routine.note("the page took the drop, but shows no change that could be checked");
   return isTaken && !isCancelledEverywhere;

@@ -1,3 +1,4 @@
+import { TIMES } from "#protocol/times.ts";
 import { ownElements, parentOf, recheckShadowRoots, watchShadowRoots } from "./tree.ts";
 
 const EVERYTHING = { subtree: true, childList: true, attributes: true, characterData: true };
@@ -111,19 +112,17 @@ export const changes = new Changes();
 export function nextFrame(): Promise<void> {
   return new Promise((resolve) => {
     requestAnimationFrame(() => resolve());
-    setTimeout(resolve, 100);
+    setTimeout(resolve, TIMES.tick);
   });
 }
-
-/** A page whose main thread takes longer than this to become idle was at work. An idle one takes up to a frame. */
-const AT_WORK_MS = 25;
 
 /** Waits until the page's scripts have nothing queued, for at most `ms`. Tells whether they came to that. */
 export async function untilIdle(ms: number): Promise<boolean> {
   const deadline = performance.now() + ms;
   for (let startedAt = performance.now(); startedAt < deadline; startedAt = performance.now()) {
     await new Promise((resolve) => requestIdleCallback(resolve, { timeout: Math.ceil(deadline - startedAt) }));
-    if (performance.now() - startedAt <= AT_WORK_MS) return true;
+    // An idle page takes up to a frame.
+    if (performance.now() - startedAt <= TIMES.tick / 4) return true;
   }
   return false;
 }

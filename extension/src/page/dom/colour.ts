@@ -53,6 +53,13 @@ function channels(colour: string): Colour {
   return known;
 }
 
+/** Whether its own text is drawn in the colour of an error. */
+export function isRed(element: Element, pass: Pass): boolean {
+  if (![...element.childNodes].some((child) => child instanceof Text && /\S/.test(child.data))) return false;
+  const [red, green, blue] = channels(styleOf(element, pass).color);
+  return red > 110 && red > 1.6 * Math.max(green, blue) && Math.abs(green - blue) < 60 && element.checkVisibility();
+}
+
 /**
  * Converts a colour to RGBA by painting it, because a computed `oklch()` or `color()` stays in its own colour space.
  */

@@ -1,4 +1,5 @@
 /** Tells an app that is still starting from a page that is ready, by its structure alone. */
+import { TIMES } from "#protocol/times.ts";
 import type { Appearance } from "../../common/page-messages.ts";
 import { CONTROL_SELECTOR, isControl } from "../aria/roles.ts";
 import { nextFrame, untilIdle } from "../dom/changes.ts";
@@ -17,14 +18,11 @@ const DECLARES_WAITING = "[aria-busy=true],progress:indeterminate,[role=progress
 
 type Content = "none" | "picture" | "words" | "much";
 
-/** Scripts that are still at work are given this long before the page is judged. */
-const WORK_MS = 1000;
-
 export async function appearance(): Promise<Appearance> {
   if (!/html/.test(document.contentType) || (document.readyState === "complete" && document.scripts.length === 0))
     return "shown";
   await nextFrame();
-  await untilIdle(WORK_MS);
+  await untilIdle(TIMES.brief);
   return appearanceNow(new Pass());
 }
 

@@ -1,4 +1,5 @@
 /** The page's side of `screenshot --full-page`: it scrolls, and tells what a picture would still lack. */
+import { TIMES } from "#protocol/times.ts";
 import type { PageArgs, PageValue } from "../../common/page-api.ts";
 import { nextFrame } from "../dom/changes.ts";
 import { hiddenBy } from "../dom/hidden-by.ts";
@@ -13,9 +14,6 @@ const MAIN = 0.3;
 
 /** An overflow of fewer pixels is only padding or a shadow. */
 const MIN_OVERFLOW = 16;
-
-/** Animations that a scroll has started get this long to end. */
-const ANIMATION_MS = 1000;
 
 /** What is being scrolled, and where it was before. */
 let scrolled: { area: Element; origin: number } | undefined;
@@ -91,11 +89,11 @@ export async function untilAnimated(): Promise<void> {
     .getAnimations()
     .filter(
       ({ playState, effect }) =>
-        playState === "running" && Number(effect?.getComputedTiming().endTime) <= 2 * ANIMATION_MS,
+        playState === "running" && Number(effect?.getComputedTiming().endTime) <= 2 * TIMES.brief,
     );
   await Promise.race([
     Promise.allSettled(ending.map(({ finished }) => finished)),
-    new Promise((resolve) => setTimeout(resolve, ANIMATION_MS)),
+    new Promise((resolve) => setTimeout(resolve, TIMES.brief)),
   ]);
 }
 

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { defineCommand } from "../command.ts";
 import { LIMITS } from "../limits.ts";
 import { type Lines, type PrintOptions, printAction } from "../print.ts";
-import { ActionResult, actionParams, Milliseconds, Modifiers, Target } from "../schemas.ts";
+import { ActionResult, actionParams, forceParam, Milliseconds, Modifiers, Target } from "../schemas.ts";
 import { OwnText } from "../secrecy.ts";
 import { escapeText, quote } from "../text.ts";
 
@@ -30,11 +30,12 @@ export const fill = defineCommand({
   result: ActionResult.extend({
     value_length: z.int(),
     reformatted: z.boolean(),
+    value: z.string().optional().describe("What the field holds, if it was reformatted."),
     suggestions: z.array(z.object({ ref: OwnText, name: z.string() })).optional(),
   }),
   secret: { param: "value", flag: "secret", envParam: "value_env" },
-  print: ({ suggestions = [], value_length: _, reformatted, ...result }, options) => [
-    ...printAction({ ...result, ...(reformatted && { reformatted }) }, options),
+  print: ({ suggestions = [], value_length: _, reformatted: __, value: holds, ...result }, options) => [
+    ...printAction({ ...result, ...(holds !== undefined && { holds }) }, options),
     ...suggestions
       .filter(({ ref }) => !result.snapshot_delta?.text.includes(`${ref} `))
       .map(({ ref, name }) => `${ref} option ${quote(name)}`),
@@ -122,7 +123,7 @@ export const check = defineCommand({
   verb: "click",
   scope: "page",
   effect: "interact",
-  params: { target: Target, ...actionParams },
+  params: { target: Target, force: forceParam, ...actionParams },
   args: ["target"],
   result: Toggled,
   print: printToggled,
@@ -135,7 +136,7 @@ export const uncheck = defineCommand({
   verb: "click",
   scope: "page",
   effect: "interact",
-  params: { target: Target, ...actionParams },
+  params: { target: Target, force: forceParam, ...actionParams },
   args: ["target"],
   result: Toggled,
   print: printToggled,

@@ -1,7 +1,16 @@
 import { z } from "zod";
 import { defineCommand } from "../command.ts";
 import { printAction } from "../print.ts";
-import { ActionResult, actionParams, Modifiers, PlainTarget, Point, Target } from "../schemas.ts";
+import {
+  ActionResult,
+  actionParams,
+  forceParam,
+  Milliseconds,
+  Modifiers,
+  PlainTarget,
+  Point,
+  Target,
+} from "../schemas.ts";
 
 const aimParams = {
   target: Target.optional(),
@@ -20,10 +29,14 @@ export const click = defineCommand({
     ...aimParams,
     button: z.enum(["left", "middle", "right"]).default("left").describe("The mouse button."),
     click_count: z.int().min(1).max(3).default(1).describe("2 is a double click."),
+    hold_ms: Milliseconds.default(0).describe("How long to keep the button down."),
+    force: forceParam,
     ...actionParams,
   },
   args: ["target"],
+  flags: { hold_ms: "hold-ms" },
   result: ActionResult,
+  durationParam: "hold_ms",
   print: printAction,
   mcp: {
     everyday: ["target", "dialog"],

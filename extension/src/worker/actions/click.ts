@@ -1,44 +1,56 @@
 import type { Target } from "#protocol/target.ts";
 import type { Point } from "../../common/input.ts";
 import { isNotYet, type StepArgs } from "../../common/page-api.ts";
+import type { Progress } from "../base/progress.ts";
 import { type Frame, FrameGone } from "../cdp/frame.ts";
 import type { ClickOptions } from "../cdp/mouse.ts";
 import { aimAtTarget } from "./aim.ts";
 import type { TabContext } from "./context.ts";
 import { type Delivered, deliver } from "./deliver.ts";
+import { refuseIfValueIsLost } from "./read-back.ts";
 
-/** The documents with a filled field that has not been seen to keep its value without the focus. */
-export const framesWithFills = new WeakSet<Frame>();
+/** The documents in which a field that the agent has typed in may still have the focus. */
+export const framesWithTyping = new WeakSet<Frame>();
 
 /**
  * The press takes the focus from a field that was filled. If the page then changes that value, the release is kept from
  * the page, so that there is no click.
  */
 export function sendClick(
-  { tab, progress }: TabContext,
+  context: TabContext,
   frame: Frame,
   point: Point,
-  options: ClickOptions,
+  { holdMs = 0, ...options }: ClickOptions & { holdMs?: number },
 ): Promise<void> {
-  const filled = tab.frames.connected.filter((each) => framesWithFills.has(each));
-  const checkFills = async (): Promise<void> => {
+  const { tab, progress } = context;
+  const leavesField = tab.frames.connected.filter((each) => framesWithTyping.delete(each)).length > 0;
+  const checkValues = async (): Promise<void> => {
     try {
-      for (const each of filled)
-        if (!(await each.callUnchecked("checkFills", null, progress))) framesWithFills.delete(each);
+      await refuseIfValueIsLost(context);
     } catch (error) {
       if (error instanceof FrameGone) return;
       await frame.callUnchecked("blockInput", { forMs: progress.remainingMs }, progress);
       throw error;
     }
   };
-  return tab.mouse.click(point, options, progress, filled.length > 0 ? checkFills : undefined);
+  const whilePressed = async (): Promise<void> => {
+    if (leavesField) await checkValues();
+    if (holdMs === 0) return;
+    // The gate throws as soon as the request may not go on.
+    const hold = (limited: Progress): Promise<unknown> => tab.until(() => void progress.gate?.checkUse(), limited);
+    await tab.painter.during(() => progress.withTimeout(holdMs, hold));
+    await frame
+      .callUnchecked("noteHeld", null, progress)
+      .catch((error) => error instanceof FrameGone || Promise.reject(error));
+  };
+  return tab.mouse.click(point, options, progress, leavesField || holdMs > 0 ? whilePressed : undefined);
 }
 
 /** One left click on a target. With `unless`, `clicked` is false when the target already was ticked so. */
 export async function plainClick(
   context: TabContext,
   target: Target,
-  options: Pick<StepArgs<"aim">, "unless" | "readOnly"> = {},
+  options: Pick<StepArgs<"aim">, "unless" | "readOnly" | "force"> = {},
 ): Promise<Delivered & { clicked: boolean }> {
   let clicked = false;
   const delivered = await deliver(context, target, async () => {

@@ -1,23 +1,13 @@
 import { TabreinError } from "#protocol/errors.ts";
 import { describeElement, type ElementSummary, type Target } from "#protocol/target.ts";
+import { TIMES } from "#protocol/times.ts";
 import type { InputOutcome } from "../../common/input.ts";
 import { isNotYet, type NotYet } from "../../common/page-api.ts";
 import { wasDetached } from "../cdp/errors.ts";
 import { type Frame, FrameGone } from "../cdp/frame.ts";
-import type { Tab } from "../cdp/tab.ts";
 import type { TabContext } from "./context.ts";
 import { retrying } from "./locate.ts";
-
-/** What had happened in the tab before an action, to tell what the action has caused. */
-export interface TabCounts {
-  at: number;
-  arrivals: number;
-  documents: number;
-  departures: number;
-  requests: number;
-  download: Tab["lastDownload"];
-  fileChooser: Tab["fileChooser"];
-}
+import { countsOf, type TabCounts, untilReady, workOf } from "./work.ts";
 
 export interface Delivered {
   frame: Frame;
@@ -41,22 +31,6 @@ const ANYWHERE: Target = { css: ":root" };
 /** Input is sent at most this often. Each try presses something, and a page can keep moving the element away. */
 const MAX_SENDS = 20;
 
-/** When the debugger is detached, input that was on its way has arrived by then or never will. */
-const LAST_INPUT_MS = 100;
-
-export function countsOf({ navigation, requests, lastDownload, fileChooser }: Tab): TabCounts {
-  const { arrivals, documents, departures } = navigation;
-  return {
-    at: Date.now(),
-    arrivals,
-    documents,
-    departures,
-    requests: requests.started,
-    download: lastDownload,
-    fileChooser,
-  };
-}
-
 /**
  * Sends input and has the page confirm that it reached the element. Input that the page script blocked is sent
  * again. Input of which nothing was seen is not: it may have done something.
@@ -70,11 +44,14 @@ export function deliver(
   const { hasActed } = progress.request;
   let sends = 0;
   return retrying(context, target ?? ANYWHERE, async () => {
+    // The target may have been waited for until the next page came.
+    if (workOf(tab).hasNewDocument) await untilReady(context);
     const before = countsOf(tab);
     const prepared = await prepare();
     if (isNotYet(prepared)) return prepared;
     const { frame, element, send, askAlso } = prepared;
     progress.request.control ??= element?.name;
+    workOf(tab).noteInput(frame, before);
     const blocked = send ? await blockOtherFrames(frame, context) : [];
     let outcome: InputOutcome;
     let wasCutOff = false;
@@ -86,7 +63,7 @@ export function deliver(
         // A click may close its own tab, or bring in a frame that gets the debugger detached.
         if (!wasDetached(error) || progress.signal.aborted) throw error;
         wasCutOff = true;
-        await progress.sleep(LAST_INPUT_MS);
+        await progress.sleep(TIMES.tick);
       });
     } catch (error) {
       frame.post({ type: "disarm" });
@@ -95,7 +72,7 @@ export function deliver(
       for (const other of blocked) other.post({ type: "disarm" });
     }
     try {
-      const finished = frame.callUnchecked("finish", { patient: false }, progress);
+      const finished = frame.callUnchecked("finish", null, progress);
       askAlso?.();
       outcome = await finished;
     } catch (error) {
@@ -153,7 +130,7 @@ async function blockOtherFrames(frame: Frame, { tab, progress }: TabContext): Pr
   for (const other of others) other.delivery = { verdict: "unseen" };
   await Promise.allSettled(
     others.map((other) =>
-      progress.withTimeout(200, (limited) =>
+      progress.withTimeout(TIMES.reflex, (limited) =>
         other.callUnchecked("blockInput", { forMs: progress.remainingMs }, limited),
       ),
     ),

@@ -4,10 +4,10 @@ import { describeElement, type Target } from "#protocol/target.ts";
 import { isReadOnly, isStrictlyReadOnly } from "../policy/session-limits.ts";
 import { plainClick } from "./click.ts";
 import type { TabContext } from "./context.ts";
-import { countsOf } from "./deliver.ts";
 import { goTo } from "./load.ts";
 import { takeStep } from "./locate.ts";
 import { settle } from "./settle.ts";
+import { countsOf } from "./work.ts";
 
 /**
  * A click where the session may only read. A link is followed by going to its address, so that none of the page's

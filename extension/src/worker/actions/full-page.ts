@@ -1,5 +1,7 @@
 /** A picture of all that a person would see by scrolling, with a note for whatever it lacks. */
+
 import { describeElement } from "#protocol/target.ts";
+import { TIMES } from "#protocol/times.ts";
 import type { PageValue } from "../../common/page-api.ts";
 import { base64Of } from "../base/base64.ts";
 import { inBackground } from "../base/progress.ts";
@@ -12,14 +14,6 @@ import { bitmapOf, type CaptureOptions, capture, type Picture } from "./screensh
 /** How many screens are scrolled through, and how many of them are joined into one picture. */
 const MAX_SCROLLED = 40;
 const MAX_JOINED = 12;
-
-/** How long what a scroll has asked for gets to arrive, such as pictures that load late. */
-const LOAD_MS = 1000;
-
-/** No further screen is begun with less time left than this. */
-const SCREEN_MS = 4000;
-
-const FRAME_ANSWER_MS = 300;
 
 type Area = PageValue<"beginFullPage">;
 
@@ -51,7 +45,7 @@ async function captureDocument(
   } finally {
     // While the person has the tab, it scrolls only as they like.
     if (area.overflow > 0 && !lease.isHeld)
-      await inBackground(LOAD_MS, (limited) => main.callUnchecked("scrollFullPage", { top: "back" }, limited));
+      await inBackground(TIMES.brief, (limited) => main.callUnchecked("scrollFullPage", { top: "back" }, limited));
   }
   if (!joined) await main.read("untilAnimated", null, progress);
   const picture = joined ?? (await capture({ ...options, area: "page", marks: await marks?.() }, context));
@@ -61,7 +55,7 @@ async function captureDocument(
 
 async function untilLoaded(started: number, { tab, progress }: TabContext): Promise<void> {
   if (tab.requests.started > started)
-    await progress.withTimeout(LOAD_MS, (limited) =>
+    await progress.withTimeout(TIMES.brief, (limited) =>
       tab.until(() => tab.requests.loading.length === 0 && !tab.requests.isWaitingSince(started), limited),
     );
 }
@@ -97,7 +91,7 @@ async function joinScreens(
     // A header may stick only once the area has been scrolled.
     if (screens.length > 0 && at.top + at.covered.above > end + box.height - at.covered.below + 1)
       at = await main.read("scrollFullPage", { top: top - at.covered.above }, progress);
-    if (at.top <= end || (screens.length > 0 && progress.remainingMs < SCREEN_MS)) break;
+    if (at.top <= end || (screens.length > 0 && progress.remainingMs < TIMES.budget)) break;
     await untilLoaded(started, context);
     await main.read("untilAnimated", null, progress);
     const { data, scale } = await capture({ format: "png", maxSide: Number.POSITIVE_INFINITY }, context);
@@ -152,7 +146,7 @@ async function reportGaps(main: Frame, { session, lease, tab, progress }: TabCon
     );
   const frames = tab.frames.connected.filter((frame) => frame !== main && canSee(session.limits, frame.site));
   const views = await Promise.all(
-    frames.map((frame) => inBackground(FRAME_ANSWER_MS, (limited) => frame.callUnchecked("viewport", null, limited))),
+    frames.map((frame) => inBackground(TIMES.lag, (limited) => frame.callUnchecked("viewport", null, limited))),
   );
   if (views.some((view) => view && view.height > 100 && view.page.height > view.height * 1.1))
     lease.report("notes", "a frame scrolls by itself, and the picture has only what is in view of it");

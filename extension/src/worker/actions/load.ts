@@ -1,17 +1,12 @@
 import type { LoadState, Navigated } from "#protocol/commands/navigation.ts";
 import { TabreinError } from "#protocol/errors.ts";
+import { TIMES } from "#protocol/times.ts";
 import { BLANK, bareUrl, isWebUrl } from "#protocol/url.ts";
 import { failureOf, wasDetached } from "../cdp/errors.ts";
 import { isReadOnly, mayDownload } from "../policy/session-limits.ts";
 import type { TabContext } from "./context.ts";
 import { refuseDownload } from "./refuse-download.ts";
 import { loaded, stillLoading } from "./until-loaded.ts";
-
-/** When a navigation ends without a new page, the event with the cause follows within this time. */
-const CAUSE_MS = 300;
-
-/** The browser's error page is waited for, or the next navigation would take its arrival for its own. */
-const ERROR_PAGE_MS = 5000;
 
 export async function goTo(url: string, waitUntil: LoadState | undefined, context: TabContext): Promise<Navigated> {
   const { tab, progress } = context;
@@ -116,7 +111,7 @@ async function navigating(
       throw thrown;
     });
     if (error !== "net::ERR_ABORTED" && error !== undefined) {
-      await progress.withTimeout(Math.min(ERROR_PAGE_MS, progress.remainingMs / 2), (limited) =>
+      await progress.withTimeout(Math.min(TIMES.budget, progress.remainingMs / 2), (limited) =>
         tab.until(hasArrived, limited),
       );
       await progress.race(navigation.examineFailure());
@@ -132,7 +127,7 @@ async function navigating(
       (navigation.pendingUrl === undefined && (error !== undefined || navigation.departures > departures));
     while (!hasArrived()) {
       await tab.until(() => hasArrived() || hasEnded(), progress);
-      await progress.withTimeout(CAUSE_MS, (limited) =>
+      await progress.withTimeout(TIMES.lag, (limited) =>
         tab.until(() => hasArrived() || navigation.stays > stays || tab.lastDownload !== lastDownload, limited),
       );
       if (hasArrived() || !hasEnded()) continue;

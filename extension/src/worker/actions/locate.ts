@@ -1,5 +1,6 @@
 import { hasCode, TabreinError } from "#protocol/errors.ts";
 import { ambiguous, type ElementSummary, MAX_LISTED_MATCHES, refNumber, type Target } from "#protocol/target.ts";
+import { TIMES } from "#protocol/times.ts";
 import type { Point } from "../../common/input.ts";
 import {
   isNotYet,
@@ -31,9 +32,6 @@ export interface FrameMatches extends FramePath {
 
 /** A step's arguments, which may depend on the frame that the element turns out to be in. */
 type ArgsFor<Name extends StepName> = StepArgs<Name> | ((frame: Frame) => StepArgs<Name>);
-
-/** The longest that a retry waits for the page to change. Layout and state can change without a mutation. */
-const RETRY_MS = 100;
 
 /** The target for a frame. `inside` says that the frame's element lies in the target's `within`. */
 export function targetInFrame(target: Target, inside: boolean | undefined): Target {
@@ -179,9 +177,9 @@ export async function retrying<T>(context: TabContext, target: Target, attempt: 
  */
 export function watchForRest({ tab, progress: { request } }: TabContext): (notYet: NotYet) => boolean {
   let last = { message: "", version: -1, since: 0, stillSince: 0 };
-  return ({ patienceMs, message }) => {
-    if (patienceMs === 0) return request.elapsedMs > RETRY_MS;
-    if (patienceMs === undefined || !request.mayGiveUpEarly) return false;
+  return ({ patienceMs = TIMES.patience, message }) => {
+    if (patienceMs === 0) return request.elapsedMs > TIMES.tick;
+    if (!request.mayGiveUpEarly) return false;
     const [now, { version }] = [Date.now(), tab.state];
     const isBusy =
       message !== last.message || tab.requests.isWaitingSince(-1) || tab.navigation.pendingUrl !== undefined;
@@ -200,7 +198,7 @@ export async function untilChange({ tab, progress }: TabContext, attempts: numbe
   // A page that never stops changing would keep us, and itself, busy.
   if (attempts > 3) await progress.sleep(Math.min(attempts, 25));
   tab.painter.wake();
-  await (await tab.frames.main(progress)).read("nextChange", { ms: attempts === 1 ? 20 : RETRY_MS }, progress);
+  await (await tab.frames.main(progress)).read("nextChange", { ms: attempts === 1 ? 20 : TIMES.tick }, progress);
 }
 
 /** One try, in which a target that matches nothing is one more reason to wait. */

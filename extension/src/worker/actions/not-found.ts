@@ -2,15 +2,10 @@ import { htmlTagNames } from "html-tag-names";
 import { svgTagNames } from "svg-tag-names";
 import { describeTarget, type Target } from "#protocol/target.ts";
 import { quote } from "#protocol/text.ts";
+import { TIMES } from "#protocol/times.ts";
 import type { NotYet } from "../../common/page-api.ts";
 
 const TAGS = new Set([...htmlTagNames, ...svgTagNames].map((name) => name.toLowerCase()));
-
-/** A page that has been at rest for this long is not about to show what is missing. */
-const PATIENCE_MS = 2500;
-
-/** A page may make up an element's name, so even such a selector is tried for a moment. */
-const WORDS_PATIENCE_MS = 200;
 
 /** Whether a selector is more likely words of the page, such as `Sign in`. A custom element's name has a hyphen. */
 function isWords(css: string): boolean {
@@ -29,10 +24,11 @@ export function notFound(target: Target): NotYet {
     message: `nothing matches ${describeTarget(target)}`,
   } as const;
   if (css === undefined || !isWords(css))
-    return { ...missing, hint: "look for it with `find`", patienceMs: PATIENCE_MS };
+    return { ...missing, hint: "look for it with `find`", patienceMs: TIMES.patience };
   return {
     ...missing,
     hint: `a bare target is a ref or a CSS selector; for words on the page write ${quote(`text=${css}`, 130)}, and for a field ${quote(`label=${css}`, 130)}`,
-    patienceMs: WORDS_PATIENCE_MS,
+    // A page may make up an element's name, so even such a selector is tried for a moment.
+    patienceMs: TIMES.reflex,
   };
 }

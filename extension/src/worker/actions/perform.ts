@@ -1,15 +1,18 @@
 /** Sends the inputs of a routine that the page script has begun: see `common/routine.ts`. */
+
 import { TabreinError } from "#protocol/errors.ts";
 import type { Target } from "#protocol/target.ts";
+import { TIMES } from "#protocol/times.ts";
 import { parseChord } from "../../common/keys.ts";
 import { isNotYet, type NotYet } from "../../common/page-api.ts";
 import type { Input, Turn } from "../../common/routine.ts";
 import { FrameGone } from "../cdp/frame.ts";
 import { IS_MAC } from "../cdp/keyboard.ts";
 import type { TabContext } from "./context.ts";
-import { countsOf, type Delivered, deliver, type Prepared } from "./deliver.ts";
+import { type Delivered, deliver, type Prepared } from "./deliver.ts";
 import type { FramePath } from "./frame-walk.ts";
 import { toViewport } from "./locate.ts";
+import { workOf } from "./work.ts";
 
 export interface Begun<Value> extends FramePath, Pick<Prepared, "element"> {
   value: Turn<Value>;
@@ -21,7 +24,7 @@ export async function perform<Value>(
   begin: () => Promise<Begun<Value> | NotYet>,
 ): Promise<Delivered & { value: Value }> {
   const { lease, tab, progress } = context;
-  const before = countsOf(tab);
+  const work = workOf(tab);
   let at!: Begun<Value>;
   let turn!: Turn<Value>;
   let next!: Promise<Turn<unknown> | null>;
@@ -41,10 +44,12 @@ export async function perform<Value>(
     };
     return { frame, element, send, askAlso };
   };
-  const idle = async (ms: number): Promise<void> => {
-    await progress.withTimeout(ms, (limited) =>
-      tab.until(() => !tab.requests.isWaitingSince(before.requests), limited),
-    );
+  const idle = async (settles: boolean): Promise<void> => {
+    if (settles) {
+      work.ask(at.frame);
+      const deadline = Math.min(Date.now() + TIMES.budget, Date.now() + progress.remainingMs / 2);
+      await work.wait(context, { deadline: () => deadline, delayMs: TIMES.debounce });
+    }
     tab.painter.wake();
     next = at.frame.call("resume", { again: false }, progress);
   };
@@ -55,13 +60,14 @@ export async function perform<Value>(
     [at, turn] = [begun, begun.value];
     return prepare();
   });
+  const { before } = last;
   try {
     while (!("value" in turn)) {
       turn = (await next) as Turn<Value>;
       if ("value" in turn) break;
       tab.painter.wake();
       let again = false;
-      if (turn.input.kind === "idle") await idle(turn.input.ms);
+      if (turn.input.kind === "idle") await idle(turn.input.settles);
       else
         last = await deliver(context, target, async () => {
           if (again) turn = (await at.frame.call("resume", { again }, progress)) as Turn<Value>;
@@ -74,7 +80,6 @@ export async function perform<Value>(
     if (!(error instanceof FrameGone) || "value" in turn) throw error;
     if (turn.assumed === undefined)
       throw new TabreinError("stale_ref", "the page was replaced halfway through the action", "take a snapshot");
-    lease.report("notes", "the page was replaced before the value could be read back");
     return { ...last, before, outcome: { ...last.outcome, changed: true, leaving: true }, value: turn.assumed };
   }
   for (const note of turn.notes) lease.report("notes", note);
@@ -86,7 +91,7 @@ async function senderOf(input: Input, at: FramePath, context: TabContext): Promi
   const { mouse, keyboard, painter } = tab;
   if (input.kind === "insert") {
     if (!input.keyUp) painter.wake();
-    return () => keyboard.insert(input.text, progress, input.keyUp);
+    return () => keyboard.insert(input.text, progress, input);
   }
   if (input.kind === "none" || input.kind === "idle") return undefined;
   painter.wake();

@@ -1,12 +1,11 @@
 import { TabreinError } from "#protocol/errors.ts";
+import { TIMES } from "#protocol/times.ts";
 import { bareUrl } from "#protocol/url.ts";
 import type { Progress } from "../base/progress.ts";
 
-const LISTED_MS = 3000;
-
 /** Cancels a download, and tells whether it was found. Only a response shows that it is one, so it has begun. */
 export async function cancelDownload(url: string, since: number, progress: Progress): Promise<boolean> {
-  const isGone = await progress.withTimeout(LISTED_MS, async (limited) => {
+  const isGone = await progress.withTimeout(TIMES.patience, async (limited) => {
     for (; ; await limited.sleep(25)) {
       const items = await chrome.downloads.search({ startedAfter: new Date(since - 1).toISOString() });
       const item = items.find((each) => each.url === url || each.finalUrl === url);

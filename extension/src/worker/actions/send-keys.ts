@@ -1,14 +1,13 @@
 import { TabreinError } from "#protocol/errors.ts";
 import type { Target } from "#protocol/target.ts";
 import { plural } from "#protocol/text.ts";
+import { TIMES } from "#protocol/times.ts";
 import { isNotYet } from "../../common/page-api.ts";
 import { type Frame, FrameGone } from "../cdp/frame.ts";
 import { aimAtFocus } from "./aim.ts";
 import type { TabContext } from "./context.ts";
 import { type Delivered, deliver } from "./deliver.ts";
 import { attemptStep } from "./locate.ts";
-
-const FOCUS_MS = 50;
 
 /**
  * Sends keys one by one, each when the page is ready for it. When one has moved the focus into another frame, the rest is
@@ -57,7 +56,7 @@ export async function sendKeys(
   const delivered = await sendFrom(target);
   while (sent < count) {
     // The other frame learns a moment later that it has the focus.
-    await progress.sleep(FOCUS_MS);
+    await progress.sleep(TIMES.tick);
     const { outcome } = await sendFrom(undefined).catch((error: TabreinError) => {
       throw error.code === "invalid_params"
         ? heldBack("the focus went where no text is taken", "value_rejected")

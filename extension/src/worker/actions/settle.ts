@@ -1,123 +1,108 @@
-import { TabreinError } from "#protocol/errors.ts";
+import { messageOf, TabreinError } from "#protocol/errors.ts";
 import type { ActionParams, ActionResult, SnapshotDelta } from "#protocol/schemas.ts";
-import type { InputOutcome } from "../../common/input.ts";
-import type { Progress } from "../base/progress.ts";
+import { TIMES } from "#protocol/times.ts";
 import { FrameGone } from "../cdp/frame.ts";
 import { mayHold } from "../policy/judge-request.ts";
 import type { TabContext } from "./context.ts";
 import type { Delivered } from "./deliver.ts";
+import { readBack } from "./read-back.ts";
 import { takeSnapshot } from "./snapshot.ts";
-import { forgetUnsettled, leaveUnsettled, SETTLE_MS, untilQuiet } from "./until-quiet.ts";
+import { workOf } from "./work.ts";
 
-/** How long a reply waits for each thing that its action has started. What takes longer is reported as pending. */
-const DEPARTURE_MS = 150;
-const ARRIVAL_MS = 1000;
-const POPUP_MS = 1000;
+export interface SettleOptions {
+  /** The action is meant to bring more of the page into view. */
+  mayScroll?: boolean;
+  /** It has given a control a value, which the page script is ready to read back. */
+  setsValue?: boolean;
+}
 
-/** Waits briefly for what a delivered action has started, and gives its reply: what it caused, and as much of the page as was asked for. `mayScroll` is for an action that is meant to bring more of the page into view. */
+/** Waits for a delivered action's work, and gives its reply: what it caused, and as much of the page as was asked for. */
 export async function settle(
-  { frame, element, before, outcome }: Delivered,
+  delivered: Delivered,
   { page_update: update }: Pick<ActionParams, "page_update">,
   context: TabContext,
-  mayScroll: boolean = false,
+  { mayScroll = false, setsValue = false }: SettleOptions = {},
 ): Promise<Omit<ActionResult, "tab_id">> {
+  const { frame, element, before } = delivered;
   const { session, lease, tab, progress } = context;
-  const { navigation, requests, popups } = tab;
-  // The action has happened, and running out of time now must not turn it into a failure.
-  const atMost = async <T>(ms: number, work: (limited: Progress) => Promise<T>): Promise<T | undefined> =>
-    progress.withTimeout(Math.min(ms, progress.remainingMs - 20), work).catch((error) => {
-      if (progress.signal.aborted) throw error;
-      return undefined;
-    });
-  const waitFor = (ms: number, test: () => boolean): Promise<unknown> | undefined =>
-    test() ? undefined : atMost(ms, (limited) => tab.until(test, limited));
-  const hasDeparted = (): boolean => navigation.departures > before.departures || navigation.arrivals > before.arrivals;
-  const isUnderWay = (): boolean => hasDeparted() && navigation.pendingUrl !== undefined;
-  const isNewDocument = (): boolean => navigation.documents > before.documents;
-  const followNavigation = async ({ leaving }: InputOutcome): Promise<void> => {
-    const hasDownload = (): boolean => tab.lastDownload !== before.download;
-    if (leaving) await waitFor(DEPARTURE_MS, () => hasDeparted() || hasDownload() || popups.asked > popups.seen);
-    await waitFor(ARRIVAL_MS, () => !isUnderWay());
-    if (hasDeparted() && !isUnderWay() && navigation.arrivals === before.arrivals)
-      await waitFor(DEPARTURE_MS, hasDownload);
-  };
-
-  /** Tells whether any request was held since the last call, since the page goes on only after that. */
-  const hasWaitedForHeld = async (): Promise<boolean> => {
-    const parked = [...session.leases.values()].flatMap((each) => each.tab.interception.parkedSince(before.at));
-    await progress.race(Promise.all(parked.map(({ outcome }) => outcome)));
-    return parked.length > 0;
-  };
-
-  forgetUnsettled(tab);
-  let now = outcome;
-  if (now.pending || !now.changed || requests.started > before.requests) tab.painter.wake();
-  // The browser routes input among frames by what it last painted.
-  else if (update !== "delta" && !now.leaving && tab.frames.connected.length === 1) tab.painter.stopIfIdle();
-  if (update === "signal" && !now.changed)
-    now = (await atMost(SETTLE_MS, (limited) => frame.callUnchecked("finish", { patient: true }, limited))) ?? {
-      ...now,
-      pending: true,
-    };
+  const { navigation } = tab;
+  const work = workOf(tab);
   // An action whose request waits for the person is not over, so its requests have to be seen whatever was asked for.
-  const waitsForRequests = update === "delta" || mayHold(session.limits);
-  do {
-    await followNavigation(now);
-    await waitFor(POPUP_MS, () => popups.seen >= popups.asked);
-    popups.asked = popups.seen;
-    if (!waitsForRequests || isUnderWay()) continue;
-    await atMost(progress.remainingMs, (limited) =>
-      untilQuiet({ frame, before }, Date.now(), tab, limited, (told) => {
-        now = told;
-      }),
-    );
-    if (now.leaving !== outcome.leaving || isUnderWay()) await followNavigation(now);
-  } while (await hasWaitedForHeld());
-  if (isNewDocument() && navigation.failure) {
-    await atMost(DEPARTURE_MS, (limited) => limited.race(navigation.examineFailure()));
+  const isHasty = update === "none" && !setsValue && !mayHold(session.limits);
+  const left = await untilDone(delivered, { isHasty, setsValue, isLookedAt: update === "delta" }, context);
+
+  const isNewDocument = navigation.documents > before.documents;
+  if (isNewDocument && navigation.failure) {
+    await progress.withTimeout(TIMES.lag, (limited) => limited.race(navigation.examineFailure()));
     const { code, message, hint, data } = navigation.errorPage();
-    throw new TabreinError(code, `the action was carried out, but ${message}`, hint, {
-      ...data,
-      used_target: element,
-    });
+    throw new TabreinError(code, `the action was carried out, but ${message}`, hint, { ...data, used_target: element });
   }
   if (tab.fileChooser !== before.fileChooser)
     lease.report("notes", "a file chooser was asked for; `upload` on the same target gives it files");
-  if (isUnderWay())
-    lease.report("notes", "a navigation has begun and not arrived; `wait-for` waits for what the next page shows");
-  const isOpen = !frame.gone || isNewDocument() || (await lease.tabExists());
+  const isOpen = !frame.gone || isNewDocument || (await lease.tabExists());
   if (!isOpen) lease.report("notes", "the tab has closed");
+  else if (left)
+    lease.report("notes", `still waiting for ${left}; the next action waits for it, and so can \`wait-for\``);
+  const verdict = setsValue ? await readBack(frame, left, context) : undefined;
 
   // The next page may arrive while the delta is being taken.
   const hasArrived = (): boolean => navigation.arrivals > before.arrivals;
   const delta =
-    update === "delta"
-      ? (isOpen &&
-          (await atMost(5000, (limited) => deltaOf({ ...context, progress: limited }, mayScroll || hasArrived())))) ||
-        UNAVAILABLE
-      : undefined;
-  const isPending =
-    isUnderWay() ||
-    (isNewDocument() ? navigation.reached !== "load" : now.pending || requests.isWaitingSince(before.requests));
-  if (!waitsForRequests) leaveUnsettled(tab, { frame, before }, isPending);
+    update !== "delta" ? undefined : isOpen ? await deltaOf(context, mayScroll || hasArrived()) : UNAVAILABLE;
   return {
     used_target: element,
-    document_changed: now.changed || hasArrived() || delta?.status === "available",
-    document_change_known: update !== "none" && !isPending,
+    document_changed:
+      delivered.outcome.changed || work.outcome?.changed === true || hasArrived() || delta?.status === "available",
+    document_change_known: update !== "none" && left === undefined,
     document_version: tab.state.version,
     navigated_to: hasArrived() && !lease.isHeld ? tab.url : undefined,
     snapshot_delta: delta,
+    ...verdict,
   };
+}
+
+/** Gives what is left when the budget is spent. The time that the person takes over a request is no part of that. */
+async function untilDone(
+  { frame, before, outcome }: Delivered,
+  { isHasty, setsValue, isLookedAt }: { isHasty: boolean; setsValue: boolean; isLookedAt: boolean },
+  context: TabContext,
+): Promise<string | undefined> {
+  const { session, tab, progress } = context;
+  const work = workOf(tab);
+  work.outcome = outcome;
+  // A page that has changed at once, and has started nothing, is done. Waiting for a frame would double a click's time.
+  if (outcome.pending || !outcome.changed || isLookedAt || mayHold(session.limits)) work.ask(frame);
+  // The browser routes input among frames by what it last painted.
+  else if (!outcome.leaving && tab.frames.connected.length === 1) tab.painter.stopIfIdle();
+  const delayMs = setsValue ? TIMES.debounce : TIMES.brief;
+  for (;;) {
+    // The action has happened, and running out of time now must not turn it into a failure.
+    const reserve = isLookedAt || setsValue ? Math.min(TIMES.reserve, progress.remainingMs / 2) : 0;
+    const deadline = Math.min(Date.now() + TIMES.budget, progress.deadline - reserve);
+    const left = await work.wait(context, { deadline: () => deadline, delayMs, isHasty });
+    const parked = [...session.leases.values()].flatMap((each) => each.tab.interception.parkedSince(before.at));
+    if (parked.length === 0) return left;
+    await progress.race(Promise.all(parked.map(({ outcome }) => outcome)));
+  }
 }
 
 const UNAVAILABLE: SnapshotDelta = { status: "delta_unavailable", text: "", removed_refs: [] };
 
 async function deltaOf(context: TabContext, hasScrolled: boolean): Promise<SnapshotDelta> {
+  const { lease, tab, progress } = context;
+  // While a navigation hangs, the old page is of no use, and the new one is not there.
+  if (tab.navigation.pendingUrl !== undefined && !tab.frames.connectedMain) return UNAVAILABLE;
   try {
-    const { snapshot_kind: kind, text, removed_refs } = await takeSnapshot(context, { view: "news", hasScrolled });
+    const snapshot = await progress.withTimeout(Math.min(TIMES.budget, progress.remainingMs - 20), (limited) =>
+      takeSnapshot({ ...context, progress: limited }, { view: "news", hasScrolled }),
+    );
+    if (!snapshot) return UNAVAILABLE;
+    const { snapshot_kind: kind, text, removed_refs } = snapshot;
     return { status: kind === "full" ? "full_required" : text ? "available" : "unchanged", text, removed_refs };
   } catch (error) {
-    if (error instanceof FrameGone) return UNAVAILABLE;
-    throw error;
+    if (progress.signal.aborted) throw error;
+    if (!(error instanceof FrameGone))
+      lease.report("notes", `the action was carried out, but the page could not be read: ${messageOf(error)}`);
+    return UNAVAILABLE;
   }
 }

@@ -1,23 +1,14 @@
 import type { LoadState, Navigated } from "#protocol/commands/navigation.ts";
 import { TabreinError } from "#protocol/errors.ts";
 import { plural } from "#protocol/text.ts";
+import { TIMES } from "#protocol/times.ts";
 import { bareUrl } from "#protocol/url.ts";
 import type { Tab } from "../cdp/tab.ts";
 import { denialReason } from "../policy/session-limits.ts";
 import type { TabContext } from "./context.ts";
-import { appearanceOf, START_MS } from "./until-shown.ts";
-
-const NETWORK_QUIET_MS = 500;
-
-/** Loading has stalled when nothing has arrived for this long. A page may need its scripts and frames in order to work. */
-const STALLED_MS = { media: 1000, other: 3000 };
+import { appearanceOf } from "./until-shown.ts";
 
 const MEDIA = /^(?:Image|Font)$/;
-
-/** A stalled page is returned this long before the request's time is up, so that it can still be read. */
-const RESERVE_MS = 1500;
-
-const LOOK_AGAIN_MS = 100;
 
 const ENOUGH: Record<LoadState, string[]> = {
   commit: ["commit", "domcontentloaded", "load"],
@@ -61,15 +52,16 @@ export async function loaded(url: string, waitUntil: LoadState | undefined, cont
 
 async function untilThereOrStalled(isThere: () => boolean, { tab, progress }: TabContext): Promise<void> {
   const { navigation, requests } = tab;
-  while (!(await progress.withTimeout(LOOK_AGAIN_MS, (limited) => tab.until(isThere, limited)))) {
+  while (!(await progress.withTimeout(TIMES.tick, (limited) => tab.until(isThere, limited)))) {
     const [now, { loading }] = [Date.now(), requests];
     const quietMs = now - Math.max(requests.lastLoadingAt, navigation.reachedAt);
-    if (navigation.pendingUrl !== undefined || now - navigation.reachedAt < STALLED_MS.media) continue;
-    if (progress.remainingMs < RESERVE_MS || now - navigation.reachedAt > START_MS) return;
+    if (navigation.pendingUrl !== undefined || now - navigation.reachedAt < TIMES.brief) continue;
+    if (progress.remainingMs < TIMES.reserve || now - navigation.reachedAt > TIMES.stalled) return;
+    // A page may need its scripts and frames in order to work, but not its pictures.
     const isOnlyMedia = loading.length > 0 && loading.every(({ type }) => MEDIA.test(type));
-    if (quietMs < (isOnlyMedia && navigation.reached !== "commit" ? STALLED_MS.media : STALLED_MS.other)) continue;
+    if (quietMs < (isOnlyMedia && navigation.reached !== "commit" ? TIMES.brief : TIMES.patience)) continue;
     // A page that shows nothing yet is better waited for.
-    const look = await progress.withTimeout(RESERVE_MS / 2, (limited) => appearanceOf(tab, limited));
+    const look = await progress.withTimeout(TIMES.reserve / 2, (limited) => appearanceOf(tab, limited));
     if (look && look !== "empty" && look !== "splash" && navigation.pendingUrl === undefined) return;
   }
 }
@@ -79,9 +71,9 @@ async function untilNetworkIdle({ lease, tab, progress }: TabContext): Promise<L
   const { navigation, requests } = tab;
   await progress.race(tab.cdp.attach());
   for (;;) {
-    const leftMs = requests.lastActiveAt + NETWORK_QUIET_MS - Date.now();
+    const leftMs = requests.lastActiveAt + TIMES.networkIdle - Date.now();
     if (requests.isIdle && leftMs <= 0) break;
-    await progress.sleep(Math.max(leftMs, LOOK_AGAIN_MS / 2));
+    await progress.sleep(Math.max(leftMs, TIMES.tick / 2));
   }
   if (requests.hasUnread) lease.report("notes", "a response that the page has not read to its end was not waited for");
   if (!navigation.hasGap) return "networkidle";

@@ -1,38 +1,23 @@
+import { TIMES } from "#protocol/times.ts";
 import { BLANK } from "#protocol/url.ts";
 import type { Appearance } from "../../common/page-messages.ts";
 import type { Progress } from "../base/progress.ts";
+import { isByScript, type TabRequest } from "../cdp/requests.ts";
 import type { Tab } from "../cdp/tab.ts";
 import type { TabContext } from "./context.ts";
-import { untilLastActionIsOver } from "./until-quiet.ts";
-
-/** A page that has just arrived is given this long to be parsed. */
-const PARSE_MS = 2000;
-
-/** A page is given this long to show itself, and one that is `empty` or a `splash` the longest. */
-export const START_MS = 10_000;
+import { untilActionIsOver } from "./work.ts";
 
 /**
  * How long a page is waited for, by how it looks: while a request that may change it is under way, and after the last
  * one. Even a page that is `shown` may be a shell, whose content comes with the first answers.
  */
 const PATIENCE: Record<Appearance, { requestMs: number; quietMs: number }> = {
-  empty: { requestMs: START_MS, quietMs: 1500 },
-  splash: { requestMs: START_MS, quietMs: 4000 },
-  busy: { requestMs: 5000, quietMs: 1500 },
-  sparse: { requestMs: 3000, quietMs: 0 },
-  shown: { requestMs: 1000, quietMs: 0 },
+  empty: { requestMs: TIMES.stalled, quietMs: TIMES.reserve },
+  splash: { requestMs: TIMES.stalled, quietMs: TIMES.budget },
+  busy: { requestMs: TIMES.budget, quietMs: TIMES.reserve },
+  sparse: { requestMs: TIMES.patience, quietMs: 0 },
+  shown: { requestMs: TIMES.brief, quietMs: 0 },
 };
-
-/** A page with content gets a note only for a request that is this slow, since many pages never cease to make some. */
-const SLOW_ANSWER_MS = 700;
-
-/** A page's own script may replace the controls that it shows, which would leave their refs stale. */
-const OWN_SCRIPT_MS = 4000;
-
-/** A page that fetches its scripts piece by piece pauses in between. */
-const LOADER_QUIET_MS = 200;
-
-const LOOK_AGAIN_MS = 100;
 
 /** The share of a request's time that may go into waiting, so that the rest is left for its own work. */
 const SHARE_OF_TIME = 0.7;
@@ -49,39 +34,41 @@ export function appearanceOf(tab: Tab, progress: Progress): Promise<Appearance> 
 export async function untilShown(context: TabContext): Promise<void> {
   const { lease, tab, progress } = context;
   const { navigation, requests } = tab;
-  await untilLastActionIsOver(context);
+  await untilActionIsOver(context);
   if (tab.url === BLANK || navigation.documents === (readyAt.get(tab) ?? 0)) return;
   let look: Appearance | undefined;
   let changedAt = 0;
   let scriptMs = 0;
-  // One that keeps the `load` event back has been waited for already.
-  const awaitsOwnScript = (): boolean => navigation.reached === "load" && requests.awaitsOwnScript(tab.url);
+  // A page's own script may replace the controls that it shows. One that keeps the `load` event back has been waited for already.
+  const awaitsOwnScript = (): boolean => navigation.reached === "load" && requests.ownScript(tab.url) !== undefined;
   await progress.withTimeout(progress.remainingMs * SHARE_OF_TIME, async (limited) => {
-    await limited.withTimeout(navigation.reachedAt + PARSE_MS - Date.now(), (parsing) =>
+    await limited.withTimeout(navigation.reachedAt + TIMES.patience - Date.now(), (parsing) =>
       tab.until(() => navigation.reached !== "commit", parsing),
     );
     while (tab.url !== BLANK) {
-      const [started, wasWaiting] = [requests.startedChanging, requests.isWaitingSince(0)];
+      const [started, wasWaiting] = [requests.lastChanging, requests.isWaitingSince(0)];
       const before = look;
       look = await appearanceOf(tab, limited);
       if (before && before !== look) changedAt = Date.now();
       const { requestMs, quietMs } = PATIENCE[look];
-      const isWaiting = wasWaiting || requests.startedChanging > started;
+      const isWaiting = wasWaiting || requests.lastChanging > started;
       const since = Math.max(navigation.reachedAt, changedAt);
-      if (awaitsOwnScript()) scriptMs = OWN_SCRIPT_MS;
-      const giveUpAt = Math.min(since + Math.max(requestMs, scriptMs), navigation.reachedAt + START_MS);
-      const quietAt =
-        Math.max(since, requests.lastActiveAt) + Math.max(quietMs, requests.hasLoader ? LOADER_QUIET_MS : 0);
+      if (awaitsOwnScript()) scriptMs = TIMES.budget;
+      const giveUpAt = Math.min(since + Math.max(requestMs, scriptMs), navigation.reachedAt + TIMES.stalled);
+      // A page that fetches its scripts piece by piece pauses in between.
+      const quietAt = Math.max(since, requests.lastActiveAt) + Math.max(quietMs, requests.hasLoader ? TIMES.reflex : 0);
       const leftMs = (isWaiting ? giveUpAt : Math.min(giveUpAt, quietAt)) - Date.now();
       if (leftMs <= 0) return;
-      await limited.withTimeout(Math.min(leftMs, look === "shown" ? leftMs : LOOK_AGAIN_MS), (waiting) =>
+      await limited.withTimeout(Math.min(leftMs, look === "shown" ? leftMs : TIMES.tick), (waiting) =>
         tab.until(() => isWaiting && !requests.isWaitingSince(0), waiting),
       );
     }
   });
   if (!look) return;
-  const isWaiting =
-    look === "empty" ? requests.isWaitingSince(0) : requests.isUnansweredFor(SLOW_ANSWER_MS) || awaitsOwnScript();
+  // Many pages never cease to make requests, so one with content gets a note only for a slow one. An action tells of its own.
+  const isSlow = (request: TabRequest): boolean =>
+    isByScript(request) && request.cause !== "action" && Date.now() - request.activeAt >= TIMES.silence;
+  const isWaiting = look === "empty" ? requests.isWaitingSince(0) : requests.awaited.some(isSlow) || awaitsOwnScript();
   const note = noteOn(look, isWaiting);
   if (note) lease.report("notes", `${note}; \`wait-for --text TEXT\` waits for what you expect`);
   if (look !== "splash" && !(look === "empty" && isWaiting)) readyAt.set(tab, navigation.documents);

@@ -2,7 +2,6 @@ import { messageOf, TabreinError } from "#protocol/errors.ts";
 import { BLANK, bareUrl, isWebUrl } from "#protocol/url.ts";
 import type { FrameOwner, PageArgs, PageMethod, PageValue } from "../../common/page-api.ts";
 import type { RefCounter } from "../../common/ref-numbers.ts";
-import { reportTimers } from "../../page/main-world/timers.ts";
 import pageScript from "../../page/page.ts?iife";
 import { randomHex } from "../base/ids.ts";
 import { inBackground, type Progress } from "../base/progress.ts";
@@ -69,7 +68,7 @@ export class Frames {
     });
     this.#frames.get(frame.id)?.drop();
     this.#frames.set(frame.id, frame);
-    frame.post({ type: "lease", key: state.key, timerChannel: this.#timerChannel, promptChannel: this.#promptChannel });
+    frame.post({ type: "lease", key: state.key, channel: this.#channel });
     events.emit("frame", frame);
     events.notify();
   }
@@ -245,16 +244,12 @@ export class Frames {
   }
 
   /** The source text of a main-world script that talks to the page script. */
-  sourceOf(script: (channel: string) => void): string {
-    return `(${script})(${JSON.stringify(this.#promptChannel)})`;
+  sourceOf<Args extends unknown[]>(script: (channel: string, ...args: Args) => void, ...args: Args): string {
+    return `(${script})(...${JSON.stringify([this.#channel, ...args])})`;
   }
 
-  get #promptChannel(): string {
+  get #channel(): string {
     return `p${this.#tab.state.key.slice(0, 12)}`;
-  }
-
-  get #timerChannel(): string {
-    return `t${this.#tab.state.key.slice(0, 12)}`;
   }
 
   /** `chrome.webNavigation` neither lists a `blob:` frame nor tells of it, so it is only reached along with all others. */
@@ -266,10 +261,6 @@ export class Frames {
   async #inject(frameId: number | "all"): Promise<void> {
     const { tabId } = this.#tab.state;
     const target = frameId === "all" ? { tabId, allFrames: true } : { tabId, frameIds: [frameId] };
-    const where = { target, injectImmediately: true };
-    await Promise.all([
-      chrome.scripting.executeScript({ ...where, world: "MAIN", func: reportTimers, args: [this.#timerChannel] }),
-      chrome.scripting.executeScript({ ...where, files: [pageScript] }),
-    ]);
+    await chrome.scripting.executeScript({ target, injectImmediately: true, files: [pageScript] });
   }
 }

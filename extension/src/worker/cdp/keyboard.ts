@@ -133,10 +133,15 @@ export class Keyboard {
     });
   }
 
-  /** As an input method does: one edit, and no key goes down. */
-  async insert(text: string, progress: Progress, withKeyUp: boolean = false): Promise<void> {
+  /** As an input method does: one edit. Keys go down or up around it only if that is asked for. */
+  async insert(
+    text: string,
+    progress: Progress,
+    { keyUp: withKeyUp, firstKey }: { keyUp?: boolean; firstKey?: string } = {},
+  ): Promise<void> {
     const last = withKeyUp ? [...text.slice(-20).trim()].at(-1) : undefined;
     await Promise.all([
+      firstKey && this.#send([keyDown(keyFor(firstKey), [], false)], progress),
       this.#cdp.send("Input.insertText", { text }, progress),
       last && this.#send([keyUp(keyFor(last), [])], progress),
     ]);

@@ -1,4 +1,5 @@
 import type { Protocol } from "devtools-protocol";
+import { TIMES } from "#protocol/times.ts";
 import type { Point } from "../../common/input.ts";
 import type { Modifier } from "../../common/keys.ts";
 import type { Progress } from "../base/progress.ts";
@@ -25,7 +26,7 @@ const LEFT_DOWN = { button: "left", buttons: 1, force: 0.5 } as const;
 
 /** Sortable lists follow the pointer on a timer, and ignore it while their items slide. */
 const DRAG_STEPS = 10;
-const DRAG_REST_MS = 60;
+const DRAG_RESTS = 3;
 
 /** The trusted pointer. Points are CSS pixels in the main frame's viewport. */
 export class Mouse {
@@ -92,7 +93,7 @@ export class Mouse {
       });
     } catch (error) {
       const released = this.#cdp.post("Input.dispatchMouseEvent", events[2] as MouseEvent);
-      await Promise.allSettled([Promise.race([released, progress.sleep(1000)])]);
+      await Promise.allSettled([Promise.race([released, progress.sleep(TIMES.brief)])]);
       throw error;
     }
     if (detached) throw detached;
@@ -126,8 +127,8 @@ export class Mouse {
           x: from.x + ((to.x - from.x) * step) / DRAG_STEPS,
           y: from.y + ((to.y - from.y) * step) / DRAG_STEPS,
         });
-      for (const _ of [1, 2, 3]) {
-        await progress.sleep(DRAG_REST_MS);
+      for (let rests = 0; rests < DRAG_RESTS; rests++) {
+        await progress.sleep(TIMES.reflex / DRAG_RESTS);
         await moveTo({ x: to.x, y: to.y });
       }
       if (!this.#dragData || to.isInOtherSite) return entered;
@@ -149,7 +150,7 @@ export class Mouse {
           }),
           cdp.post("Input.setInterceptDrags", { enabled: false }),
         ]),
-        progress.sleep(1000).catch(() => {}),
+        progress.sleep(TIMES.brief).catch(() => {}),
       ]);
     }
   }

@@ -1,3 +1,5 @@
+import { TIMES } from "#protocol/times.ts";
+import type { Cause, RequestClaim } from "../../common/work.ts";
 import type { TabDebugger } from "./debugger.ts";
 
 /** These stay open by design, or show nothing when they end. */
@@ -9,35 +11,52 @@ const CHANGES_PAGE = /^(?:XHR|Fetch|Document|Script)$/;
 /** The page's `load` event does not wait for these. */
 const BY_SCRIPT = /^(?:XHR|Fetch)$/;
 
-/** A body that may be unread counts as that when nothing of it has arrived for this long. */
-const UNREAD_MS = 1000;
+const MAX_REMEMBERED = 200;
 
-export interface OpenRequest {
+/** The page script and the browser read the same clock, but round it differently. */
+const CLOCK_SLACK = 3;
+
+export interface TabRequest {
   number: number;
   /** CDP's resource type. */
   type: string;
+  /** Those that it began with, before any redirect. */
+  method: string;
   url: string;
-  isAnswered?: boolean;
+  /** Where it has been redirected to. */
+  lastUrl: string;
+  startedAt: number;
   activeAt: number;
+  cause: Cause;
+  /** The page script has named the cause. Otherwise it is what was going on when the request began. */
+  isClaimed?: boolean;
+  bodyLength?: number;
+  answeredAt?: number;
+  status?: number;
+  error?: string;
+  hasData?: boolean;
   /** The browser tells of the end of a fetched `no-store` response only when the page reads it, which it need not do. */
   mayBeUnread?: boolean;
 }
 
-/** The tab's requests that are under way. */
+/** The tab's requests, each with what caused it. */
 export class Requests {
   /** How many have started. */
   started = 0;
-  /** Those of them whose end may change the page. */
-  startedChanging = 0;
   lastActiveAt = 0;
   /** The same for those that the `load` event waits for. */
   lastLoadingAt = 0;
   /** Whether a script of this document has fetched another script. */
   hasLoader = false;
-  readonly #open = new Map<string, OpenRequest>();
+  /** The latest of those whose end may change the page, whether or not they have ended. */
+  recent: TabRequest[] = [];
+  /** Gives the cause of a request that begins now, until the page script says better. */
+  presumedCause: () => Cause = () => "page";
+  readonly #open = new Map<string, TabRequest>();
+  #claims: RequestClaim[] = [];
 
   constructor(cdp: TabDebugger) {
-    const touch = (requestId: string): OpenRequest | undefined => {
+    const touch = (requestId: string): TabRequest | undefined => {
       const request = this.#open.get(requestId);
       if (!request) return undefined;
       request.activeAt = this.lastActiveAt = Date.now();
@@ -45,37 +64,71 @@ export class Requests {
       return request;
     };
     const end = (requestId: string): void => void (touch(requestId) && this.#open.delete(requestId));
-    cdp.on("Network.requestWillBeSent", ({ requestId, type = "Other", request, loaderId, initiator }) => {
+    cdp.on("Network.requestWillBeSent", ({ requestId, type = "Other", request, loaderId, initiator, wallTime }) => {
+      const { method, url } = request;
+      const redirected = touch(requestId);
+      if (redirected) redirected.lastUrl = url;
       // A worker's script has no loader, and its end is told to the worker alone.
-      if (ENDLESS.test(type) || !loaderId || !request.url.startsWith("http")) return;
-      this.#open.set(requestId, { number: ++this.started, type, url: request.url, activeAt: 0 });
-      if (CHANGES_PAGE.test(type)) this.startedChanging++;
+      if (redirected || ENDLESS.test(type) || !loaderId || !url.startsWith("http")) return;
+      const begun: TabRequest = {
+        number: ++this.started,
+        type,
+        method,
+        url,
+        lastUrl: url,
+        startedAt: wallTime * 1000,
+        activeAt: 0,
+        cause: this.presumedCause(),
+      };
+      this.#open.set(requestId, begun);
+      if (CHANGES_PAGE.test(type)) this.recent = [...this.recent.slice(1 - MAX_REMEMBERED), begun];
+      for (const claim of this.#claims) applyClaim(claim, begun);
       this.hasLoader ||= type === "Script" && initiator.type === "script";
       touch(requestId);
     });
     cdp.on("Network.responseReceived", ({ requestId, type, response }) => {
       const request = touch(requestId);
-      if (request) request.isAnswered = true;
+      if (request) Object.assign(request, { answeredAt: Date.now(), status: response.status });
       // A frame's document may end in another process, before we are attached to that.
-      if (type === "Document") end(requestId);
+      if (type === "Document" || response.mimeType === "text/event-stream") end(requestId);
       else if (request && type === "Fetch")
         request.mayBeUnread = Object.entries(response.headers).some(
           ([name, value]) => /^cache-control$/i.test(name) && /no-store/i.test(value),
         );
     });
     cdp.on("Network.dataReceived", ({ requestId }) => {
+      const request = touch(requestId);
+      if (request) request.hasData = true;
       // The page's own document is no longer among the open requests while it arrives.
-      if (!touch(requestId)) this.lastLoadingAt = Date.now();
+      else this.lastLoadingAt = Date.now();
     });
-    cdp.on("Page.frameNavigated", ({ frame }, child) => !child && !frame.parentId && this.#forgetAll());
+    cdp.on("Page.frameNavigated", ({ frame }, child) => !child && !frame.parentId && this.#forgetOpen());
     cdp.on("Network.loadingFinished", ({ requestId }) => end(requestId));
-    cdp.on("Network.loadingFailed", ({ requestId }) => end(requestId));
-    cdp.whenDetached(() => this.#forgetAll());
+    cdp.on("Network.loadingFailed", ({ requestId, errorText }) => {
+      const request = touch(requestId);
+      // The browser reports a response that cannot have a body as cancelled.
+      if (request && request.status === undefined) request.error = errorText;
+      end(requestId);
+    });
+    cdp.whenDetached(() => this.#forgetOpen());
+  }
+
+  /** The page script's word and CDP's event come in either order. */
+  claim(claim: RequestClaim): void {
+    this.#claims = [...this.#claims.slice(1 - MAX_REMEMBERED).filter(({ at }) => at > claim.at - TIMES.brief), claim];
+    for (const request of this.recent) applyClaim(claim, request);
   }
 
   /** Those that the `load` event waits for. */
-  get loading(): OpenRequest[] {
+  get loading(): TabRequest[] {
     return [...this.#open.values()].filter(({ type }) => !BY_SCRIPT.test(type));
+  }
+
+  /** Those whose end may change the page. A poll or a stream has no end. */
+  get awaited(): TabRequest[] {
+    return [...this.#open.values()].filter(
+      (request) => CHANGES_PAGE.test(request.type) && !isPoll(request) && !isStream(request),
+    );
   }
 
   get isIdle(): boolean {
@@ -88,38 +141,47 @@ export class Requests {
 
   /** Whether one that started after the first `count` may still change the page. */
   isWaitingSince(count: number): boolean {
-    return (
-      this.started > count &&
-      this.#open
-        .values()
-        .some((request) => request.number > count && CHANGES_PAGE.test(request.type) && !isUnread(request))
-    );
+    return this.started > count && this.awaited.some(({ number }) => number > count);
   }
 
-  /** Whether a script from a page's own host is on its way. Those of other hosts are mostly advertising and statistics. */
-  awaitsOwnScript(pageUrl: string): boolean {
+  /** The number of the last one that may change the page, and is no poll. */
+  get lastChanging(): number {
+    return this.recent.findLast((request) => !isPoll(request))?.number ?? 0;
+  }
+
+  /** A script from a page's own host that is on its way. Those of other hosts are mostly advertising and statistics. */
+  ownScript(pageUrl: string): TabRequest | undefined {
     const host = URL.parse(pageUrl)?.host;
-    return this.#open.values().some(({ type, url }) => type === "Script" && URL.parse(url)?.host === host);
+    return this.#open.values().find(({ type, url }) => type === "Script" && URL.parse(url)?.host === host);
   }
 
   awaitsAnswerFrom(url: string): boolean {
-    return this.#open.values().some((request) => request.url === url && !request.isAnswered);
+    return this.#open.values().some(({ lastUrl, answeredAt }) => lastUrl === url && answeredAt === undefined);
   }
 
-  /** Whether a script's request has been without an answer for this long. */
-  isUnansweredFor(ms: number): boolean {
-    return this.#open
-      .values()
-      .some(({ type, activeAt, mayBeUnread }) => BY_SCRIPT.test(type) && !mayBeUnread && Date.now() - activeAt >= ms);
-  }
-
-  #forgetAll(): void {
+  #forgetOpen(): void {
     this.#open.clear();
     this.hasLoader = false;
     this.lastLoadingAt = this.lastActiveAt = Date.now();
   }
 }
 
-function isUnread({ mayBeUnread, activeAt }: OpenRequest): boolean {
-  return mayBeUnread === true && Date.now() - activeAt >= UNREAD_MS;
+/** A claim comes just before its request, so of several the last one that fits is the request's own. */
+function applyClaim({ method, url, cause, bodyLength, at }: RequestClaim, request: TabRequest): void {
+  const lead = request.startedAt - at;
+  if (lead > -CLOCK_SLACK && lead < TIMES.brief && request.url === url && request.method.toUpperCase() === method)
+    Object.assign(request, { cause, bodyLength, isClaimed: true });
+}
+
+export const isByScript = ({ type }: TabRequest): boolean => BY_SCRIPT.test(type);
+
+const isPoll = ({ cause, isClaimed }: TabRequest): boolean => cause === "page" && isClaimed === true;
+
+/** When a page waits for the whole of a fetched body, the page script knows that, and waits too. */
+function isStream({ type, answeredAt = Number.POSITIVE_INFINITY, mayBeUnread, hasData }: TabRequest): boolean {
+  return type === "Fetch" && Date.now() - answeredAt >= (mayBeUnread && !hasData ? TIMES.tick : TIMES.brief);
+}
+
+function isUnread({ mayBeUnread, activeAt }: TabRequest): boolean {
+  return mayBeUnread === true && Date.now() - activeAt >= TIMES.brief;
 }

@@ -18,7 +18,7 @@ export const pasteHandler = handle(paste, async (params, context) => {
       "paste needs a text, --html or --file",
       "`press Ctrl+V` pastes what was copied",
     );
-  return settle(await pasteInto(context, target, { text: plain, html }, files), params, context);
+  return settle(await pasteInto(context, target, { text: plain, html }, files), params, context, { setsValue: true });
 });
 
 export const copyHandler = handle(copy, async (params, context) => {

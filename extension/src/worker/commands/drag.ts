@@ -2,12 +2,14 @@ import type { ParamsOf } from "#protocol/command.ts";
 import { drag } from "#protocol/commands/pointer.ts";
 import { TabreinError } from "#protocol/errors.ts";
 import { describeElement } from "#protocol/target.ts";
+import { TIMES } from "#protocol/times.ts";
 import type { Point } from "../../common/input.ts";
 import { isNotYet } from "../../common/page-api.ts";
 import { aimAtPoint, aimAtTarget, frameAt } from "../actions/aim.ts";
 import { deliver } from "../actions/deliver.ts";
 import { retrying } from "../actions/locate.ts";
 import { settle } from "../actions/settle.ts";
+import { workOf } from "../actions/work.ts";
 import type { Frame } from "../cdp/frame.ts";
 import type { Destination } from "../cdp/mouse.ts";
 import { handle } from "../pipeline/handler.ts";
@@ -62,7 +64,10 @@ export const dragHandler = handle(drag, async (params, context) => {
       if (verdict !== "hit") return undefined;
       const point = await destinationFrom(start);
       progress.gate?.checkUse(dropFrame?.site);
-      if (dropFrame !== grabbed.frame) await dropFrame?.call("expectDrop", null, progress);
+      if (dropFrame && dropFrame !== grabbed.frame) {
+        workOf(tab).noteInput(dropFrame, workOf(tab).before);
+        await dropFrame.call("expectDrop", null, progress);
+      }
       return { ...point, isInOtherSite: isInOtherSite(grabbed.frame) };
     };
     const send = async (): Promise<void> => {
@@ -71,16 +76,19 @@ export const dragHandler = handle(drag, async (params, context) => {
     return { ...grabbed, send };
   });
   if (dropFrame && dropFrame !== delivered.frame && !dropFrame.gone) {
-    const { changed, dropped } = await dropFrame.callUnchecked("finish", { patient: true }, progress);
+    const { changed, dropped } = await dropFrame.callUnchecked(
+      "settle",
+      { delayMs: TIMES.reflex, ms: TIMES.silence },
+      progress,
+    );
     delivered.outcome.changed ||= changed;
     delivered.outcome.dropped ||= dropped;
   }
-  const isInOrder = position && dropFrame?.gone === false && (await dropFrame.read("checkOrder", null, progress));
-  const result = await settle(delivered, params, context);
-  if (position && !isInOrder) lease.report("notes", "the new order could not be checked; take a snapshot");
-  if (isInOrder || delivered.outcome.dropped || result.document_changed || !result.document_change_known) return result;
   const what = delivered.element ? describeElement(delivered.element) : "the element";
-  if (wasNative)
+  const isWithinFrame = to !== undefined && dropFrame === delivered.frame;
+  const result = await settle(delivered, params, context, { setsValue: isWithinFrame });
+  const isTaken = delivered.outcome.dropped || result.verified === "confirmed";
+  if (wasNative && !isTaken && !result.navigated_to)
     throw new TabreinError(
       "value_rejected",
       `${what} was dragged there, but the page did not take the drop`,
@@ -88,9 +96,11 @@ export const dragHandler = handle(drag, async (params, context) => {
         ? "the browser lets nothing be dragged between the frames of two sites"
         : "name the drop zone itself with --to",
     );
-  lease.report(
-    "notes",
-    "no element of the page changed: it may draw a picture, or this may not be one that can be dragged",
-  );
-  return result;
+  if (isWithinFrame) return result;
+  if (!isTaken && !result.document_changed && result.document_change_known)
+    lease.report(
+      "notes",
+      "no element of the page changed: it may draw a picture, or this may not be one that can be dragged",
+    );
+  return to ? { ...result, verified: "unverified" as const } : result;
 });

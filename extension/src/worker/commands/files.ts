@@ -1,6 +1,7 @@
 import { download, type UploadedFile, upload } from "#protocol/commands/files.ts";
 import { TabreinError } from "#protocol/errors.ts";
 import { describeElement, type Target } from "#protocol/target.ts";
+import { TIMES } from "#protocol/times.ts";
 import { plainClick } from "../actions/click.ts";
 import type { TabContext } from "../actions/context.ts";
 import { type Delivered, deliver } from "../actions/deliver.ts";
@@ -10,13 +11,11 @@ import { settle } from "../actions/settle.ts";
 import { checkFiles, stageFiles } from "../actions/stage-files.ts";
 import { handle } from "../pipeline/handler.ts";
 
-const CHOOSER_MS = 3000;
-
 /** Tells whether the click asked for files. If so, the page script has the input that did. */
 async function opensChooser(context: TabContext, target: Target): Promise<boolean> {
   const { tab, progress } = context;
   const { before } = await plainClick(context, target);
-  const chooser = await progress.withTimeout(CHOOSER_MS, (limited) =>
+  const chooser = await progress.withTimeout(TIMES.patience, (limited) =>
     tab.until(() => tab.fileChooser !== before.fileChooser && tab.fileChooser, limited),
   );
   if (chooser) await tab.runtime.passFileInputToPage(chooser.event, chooser.sessionId, progress);

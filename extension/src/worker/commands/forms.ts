@@ -3,13 +3,12 @@ import { hasCode, TabreinError } from "#protocol/errors.ts";
 import type { ActionParams, ActionResult } from "#protocol/schemas.ts";
 import type { Target } from "#protocol/target.ts";
 import { parseChord } from "../../common/keys.ts";
-import { framesWithFills, plainClick } from "../actions/click.ts";
+import { framesWithTyping, plainClick } from "../actions/click.ts";
 import type { Delivered } from "../actions/deliver.ts";
 import { attemptStep } from "../actions/locate.ts";
 import { perform } from "../actions/perform.ts";
 import { sendKeys } from "../actions/send-keys.ts";
 import { settle } from "../actions/settle.ts";
-import { FrameGone } from "../cdp/frame.ts";
 import { IS_MAC } from "../cdp/keyboard.ts";
 import { handle, type PageContext } from "../pipeline/handler.ts";
 
@@ -23,14 +22,11 @@ export const fillHandler = handle(fill, async (params, context) => {
     );
   const args = { value, append: clear === false, secret, submits: params.submit };
   const filled = await perform(context, target, () => attemptStep(context, target, "fill", args));
-  framesWithFills.add(filled.frame);
+  framesWithTyping.add(filled.frame);
   const done = params.submit ? await submit(filled, target, context) : filled;
-  // The suggestions are gone by then.
-  return {
-    ...(await settle(done, params, context)),
-    ...filled.value,
-    ...(params.submit && { suggestions: undefined }),
-  };
+  // The suggestions are gone after Enter.
+  const result = { ...filled.value, ...(params.submit && { suggestions: undefined }) };
+  return { ...result, ...(await settle(done, params, context, { setsValue: true })) };
 });
 
 async function submit(filled: Delivered, target: Target, context: PageContext): Promise<Delivered> {
@@ -53,26 +49,17 @@ async function submit(filled: Delivered, target: Target, context: PageContext): 
 export const selectHandler = handle(select, async (params, context) => {
   const { target, values } = params;
   const chosen = await perform(context, target, () => attemptStep(context, target, "select", { values }));
-  return { ...(await settle(chosen, params, context)), ...chosen.value };
+  return { ...(await settle(chosen, params, context, { setsValue: true })), ...chosen.value };
 });
 
 async function toggle(
   wanted: boolean,
-  params: ActionParams & { target: Target },
+  params: ActionParams & { target: Target; force: boolean },
   context: PageContext,
 ): Promise<Omit<ActionResult, "tab_id"> & { checked: boolean; changed: boolean }> {
-  const delivered = await plainClick(context, params.target, { unless: wanted });
-  const { frame, outcome } = delivered;
-  try {
-    if (delivered.clicked) await frame.callUnchecked("readChecked", { wanted }, context.progress);
-    // Timers may have run meanwhile.
-    if (outcome.pending) delivered.outcome = await frame.callUnchecked("finish", { patient: false }, context.progress);
-  } catch (error) {
-    // A form that sends itself off at once cannot be read back. That the click arrived is known.
-    if (!(error instanceof FrameGone)) throw error;
-    context.lease.report("notes", "the page was replaced before the value could be read back");
-  }
-  return { ...(await settle(delivered, params, context)), checked: wanted, changed: delivered.clicked };
+  const delivered = await plainClick(context, params.target, { unless: wanted, force: params.force });
+  const result = await settle(delivered, params, context, { setsValue: true });
+  return { ...result, checked: wanted, changed: delivered.clicked };
 }
 
 export const checkHandler = handle(check, (params, context) => toggle(true, params, context));

@@ -2,30 +2,44 @@ import { press, type } from "#protocol/commands/forms.ts";
 import type { Target } from "#protocol/target.ts";
 import { plural } from "#protocol/text.ts";
 import { type Chord, clipboardCommand, parseChord } from "../../common/keys.ts";
+import type { LineBreak } from "../../common/page-api.ts";
 import { focusedFrame } from "../actions/aim.ts";
+import { framesWithTyping } from "../actions/click.ts";
 import type { Delivered } from "../actions/deliver.ts";
 import { takeStep } from "../actions/locate.ts";
+import { refuseIfValueIsLost } from "../actions/read-back.ts";
 import { sendKeys } from "../actions/send-keys.ts";
 import { settle } from "../actions/settle.ts";
 import { IS_MAC } from "../cdp/keyboard.ts";
 import { clipboardOf, copyFrom, pasteInto } from "../features/clipboard.ts";
 import { handle, type PageContext } from "../pipeline/handler.ts";
 
-async function isCodeEditor(target: Target | undefined, context: PageContext): Promise<boolean> {
-  if (target) return (await takeStep(context, target, "isCodeEditor", null)).value;
-  return (await focusedFrame(context)).frame.read("isFocusInCodeEditor", null, context.progress);
+async function lineBreakIn(target: Target | undefined, context: PageContext): Promise<LineBreak> {
+  if (target) return (await takeStep(context, target, "lineBreak", null)).value;
+  return (await focusedFrame(context)).frame.read("lineBreakAtFocus", null, context.progress);
 }
 
 export const typeHandler = handle(type, async (params, context) => {
+  const { lease, tab, progress } = context;
   const whole = params.text.replace(/\r\n?/g, "\n");
-  if (whole.trimEnd().includes("\n") && (await isCodeEditor(params.target, context))) {
-    context.lease.report("notes", "the lines were pasted, since a code editor indents what is typed");
-    return settle(await pasteInto(context, params.target, { text: whole }), params, context);
+  const lineBreak = whole.includes("\n") ? await lineBreakIn(params.target, context) : undefined;
+  if (lineBreak === "paste" && whole.trimEnd().includes("\n")) {
+    lease.report("notes", "the lines were pasted, since a code editor indents what is typed");
+    return settle(await pasteInto(context, params.target, { text: whole }), params, context, { setsValue: true });
   }
   const text = [...whole];
+  // In a chat, Enter would send half of the message.
+  const breaksUpTo = lineBreak === "shift" && !whole.includes("\t") ? [...whole.trimEnd()].length : 0;
   const sendKey = (index: number): Promise<void> =>
-    context.tab.keyboard.type(text[index] as string, index, context.progress);
-  return settle(await sendKeys(context, params.target, { count: text.length, text }, sendKey), params, context);
+    text[index] === "\n" && index < breaksUpTo
+      ? tab.keyboard.press(parseChord("Shift+Enter", [], IS_MAC), progress)
+      : tab.keyboard.type(text[index] as string, index, progress);
+  const typed = await sendKeys(context, params.target, { count: text.length, text }, sendKey);
+  framesWithTyping.add(typed.frame);
+  const enters = text.slice(breaksUpTo).filter((character) => character === "\n").length;
+  if (enters > 0 && lineBreak !== "expected")
+    lease.report("notes", `Enter was pressed for ${plural(enters, "line break")}, which may have sent the text`);
+  return settle(typed, params, context);
 });
 
 export const pressHandler = handle(press, async (params, context) => {
@@ -33,11 +47,15 @@ export const pressHandler = handle(press, async (params, context) => {
   const chord = parseChord(params.key, params.modifiers, IS_MAC);
   const pressTimes = (count: number, on: Target | undefined): Promise<Delivered> =>
     sendKeys(context, on, { count }, () => context.tab.keyboard.press(chord, context.progress, holdMs));
+  if (chord.key.key === "Enter") await refuseIfValueIsLost(context);
   if (!clipboardCommand(chord))
-    return settle(await pressTimes(repeat, target), params, context, /^(?:Page|Home|End)/i.test(params.key));
+    return settle(await pressTimes(repeat, target), params, context, {
+      mayScroll: /^(?:Page|Home|End)/i.test(params.key),
+    });
   const delivered = await useClipboard(chord, await pressTimes(1, target), context);
   for (let times = 1; times < repeat; times++) await useClipboard(chord, await pressTimes(1, undefined), context);
-  return settle(delivered, params, context);
+  const setsValue = clipboardCommand(chord) === "paste" && clipboardOf(context.session) !== undefined;
+  return settle(delivered, params, context, { setsValue });
 });
 
 /** What the browser would do after the key, with the session's clipboard in place of the system's. */

@@ -38,16 +38,21 @@ function point(
 }
 
 export const clickHandler = handle(click, async (params, context) => {
-  const { target, at, button, click_count: count } = params;
+  const { target, at, button, click_count: count, hold_ms: holdMs, force } = params;
   const modifiers = params.modifiers.map((name) => parseModifier(name, IS_MAC));
-  const isPlain = !at && button === "left" && count === 1 && modifiers.length === 0;
+  const isPlain = !at && button === "left" && count === 1 && holdMs === 0 && modifiers.length === 0;
   const followed = target && isPlain ? await followIfReadOnly(target, params, context) : undefined;
   if (followed) return followed;
   context.gate.raiseEffect(click.effect);
-  const delivered = await point(context, target, { purpose: "click", at, clicks: count }, async (where, frame) => {
-    if (button === "middle") await preventSelectionPaste(context.tab.id, frame, count, context.progress);
-    await sendClick(context, frame, where, { button, count, modifiers });
-  });
+  const delivered = await point(
+    context,
+    target,
+    { purpose: "click", at, clicks: count, force },
+    async (where, frame) => {
+      if (button === "middle") await preventSelectionPaste(context.tab.id, frame, count, context.progress);
+      await sendClick(context, frame, where, { button, count, modifiers, holdMs });
+    },
+  );
   return settle(delivered, params, context);
 });
 
@@ -94,5 +99,5 @@ export const scrollHandler = handle(scroll, async (params, context) => {
       return isNotYet(at.value) ? at.value : { ...at, element: found.element, value: at.value };
     }),
   );
-  return { ...(await settle(scrolled, params, context, true)), ...scrolled.value };
+  return { ...(await settle(scrolled, params, context, { mayScroll: true })), ...scrolled.value };
 });

@@ -7,6 +7,7 @@ import { dialogs } from "./dialogs.ts";
 import { emulation } from "./emulation.ts";
 import { recorder } from "./flows/recording.ts";
 import { logDecisions } from "./log/decisions.ts";
+import { pageWork } from "./page-work.ts";
 import { PERSON_FEATURES } from "./person/index.ts";
 import { privateOrigins } from "./private-origins.ts";
 import { prompts } from "./prompts.ts";
@@ -28,6 +29,7 @@ const TAB_FEATURES: TabFeature[] = [
   customControls,
   dialogs,
   prompts,
+  pageWork,
   emulation,
   fileChoosers,
   tabReports,

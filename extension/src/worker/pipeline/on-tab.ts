@@ -4,7 +4,11 @@ import { isRecord, type Params } from "#protocol/messages.ts";
 import type { TabEvents } from "#protocol/schemas.ts";
 import type { Target } from "#protocol/target.ts";
 import { verbOf } from "#protocol/verbs.ts";
+import type { TabContext } from "../actions/context.ts";
+import { reportFailedRequests } from "../actions/failed-requests.ts";
 import { tryStep } from "../actions/locate.ts";
+import { reportEarlierValues } from "../actions/read-back.ts";
+import { untilReady, workOf } from "../actions/work.ts";
 import type { Progress } from "../base/progress.ts";
 import { needRoom } from "../base/session-storage.ts";
 import { announcements } from "../features/announcements.ts";
@@ -43,6 +47,7 @@ export async function onTab<Result>(
       ? tryStep({ session, lease, tab, progress: limited }, params.target as Target, "find", null)
       : undefined;
   const gate = context.gate.with({ session, lease, intent, findControl });
+  const isAction = "page_update" in params;
   const watch = requestWatch.of(lease);
   const { secret } = command;
   if (secret && params[secret.flag ?? secret.param]) {
@@ -63,6 +68,10 @@ export async function onTab<Result>(
       if (intent.verb === "script") watch.use.noteScript();
       await watch.ready(attempt);
       const onPage = { ...context, lease, tab, gate, progress: attempt };
+      if (isAction) {
+        await untilReady(onPage);
+        await reportEarlierValues(onPage, "before action");
+      }
       const addStep = await recorder.of(lease).prepareStep(command, params, onPage);
       const done = await approvalsOf(session, services).during(
         { verb: verbOf(command), effect: command.effect },
@@ -79,7 +88,7 @@ export async function onTab<Result>(
     return {
       tab_id: tab.id,
       ...(await maskPageSecrets(result, marksOf(command), tab)),
-      ...(await takeTabEvents(lease)),
+      ...(await takeTabEvents({ session, lease, tab }, isAction)),
     };
   } catch (thrown) {
     const error = prompts.of(lease).explain(TabreinError.from(thrown, "cdp_failed"));
@@ -87,12 +96,16 @@ export async function onTab<Result>(
     const viewing = gate.with({ intent: { name: command.name, effect: "observe" } });
     const { code, message, hint, data } = await withEvidence(error, { session, lease, tab, progress }, viewing);
     throw new TabreinError(code, message, hint, await maskPageSecrets(data, ERROR_MARKS, tab)).withData(
-      await takeTabEvents(lease),
+      await takeTabEvents({ session, lease, tab }, isAction),
     );
   }
 }
 
-async function takeTabEvents(lease: Lease): Promise<TabEvents> {
+async function takeTabEvents(context: Omit<TabContext, "progress">, isAction: boolean): Promise<TabEvents> {
+  const { lease, tab } = context;
+  workOf(tab).end();
+  await reportEarlierValues(context, isAction ? "after action" : "after look");
+  reportFailedRequests(context);
   await announcements.of(lease).report();
   prompts.of(lease).report();
   return lease.takeTabEvents();

@@ -1,4 +1,5 @@
 /** A cell of a table or a grid that turns into a field while it is edited. */
+
 import { TabreinError } from "#protocol/errors.ts";
 import { quote } from "#protocol/text.ts";
 import { isControl, roleOf } from "../../aria/roles.ts";
@@ -9,14 +10,12 @@ import { closest, contains, elementAt, focusedElement } from "../../dom/tree.ts"
 import { isVisibleToUser } from "../../dom/visibility.ts";
 import { fieldsIn, isField } from "../field.ts";
 import { checkEditable, checkUsable } from "../focus.ts";
-import { answer, click, passing, press, reaction, until } from "../moves.ts";
+import { click, passing, press, reaction, required, until } from "../moves.ts";
 import { roleAndName } from "../not-yet.ts";
+import { type Reading, readBack } from "../read-back.ts";
 import { type Moves, routine } from "../routine.ts";
 import { compareValues } from "../same-value.ts";
 import { Popups } from "./popups.ts";
-
-const OPENING_MS = 700;
-const SAVING_MS = 5000;
 
 const isCell = (element: Element): boolean => /^(?:grid)?cell$/.test(roleOf(element));
 
@@ -49,7 +48,8 @@ export async function* editCell<Result>(
 ): Moves<Result> {
   yield* passing((pass) => checkUsable(cell, pass) ?? checkEditable(cell, pass));
   const name = roleAndName(cell, new Pass());
-  const opened = (): Promise<Element | undefined> => until(OPENING_MS, (pass) => editorOf(cell, pass));
+  const former = shownText(cell, new Pass());
+  const opened = (): Promise<Element | undefined> => until((pass) => editorOf(cell, pass));
   // An editor may open its list at once.
   const popups = new Popups(cell);
   let editor: Element | undefined;
@@ -72,31 +72,30 @@ export async function* editCell<Result>(
   const { x, y, width, height } = cell.getBoundingClientRect();
   const result = yield* cancellingOnError(edit(editor));
   const isOpen = (pass: Pass): boolean => editor.isConnected && isVisibleToUser(editor, pass);
+  const find = (): Element | undefined => closest(elementAt(x + width / 2, y + height / 2), isCell);
+  const read = (now: Element, pass: Pass): Reading => {
+    const actual = maskText(shownText(now, pass));
+    if (!isOpen(pass) && compareValues(value, shownText(now, pass), "left") !== "different") return {};
+    if (!isOpen(pass) && now !== cell && actual !== former)
+      return { doubt: "the table was drawn anew, and the row may have moved" };
+    const message = isOpen(pass)
+      ? `the editor of ${name} stays open after Enter`
+      : `${name} shows ${quote(actual, 200)} after the edit`;
+    const hint = "the app may have refused or changed the value, or moved its row; take a snapshot";
+    return { refusal: new TabreinError("value_rejected", message, hint, { actual }) };
+  };
+  readBack.expect(cell, { kind: "other", isOwnElement: true, read, find });
   routine.assume(result);
   await reaction();
   if (isOpen(new Pass())) yield press(editor, ["Enter"]);
-  yield* answer(SAVING_MS);
-  const shown = (pass: Pass): string => {
-    const now = cell.isConnected ? cell : closest(elementAt(x + width / 2, y + height / 2), isCell);
-    return now ? shownText(now, pass) : "";
-  };
-  const isSaved = (pass: Pass): boolean => !isOpen(pass) && compareValues(value, shown(pass), "left") !== "different";
-  if (await until(OPENING_MS, isSaved)) return result;
-  const pass = new Pass();
-  const actual = maskText(shown(pass));
-  throw new TabreinError(
-    "value_rejected",
-    isOpen(pass)
-      ? `the editor of ${name} stays open after Enter`
-      : `${name} shows ${quote(actual, 200)} after the edit`,
-    "the app may have refused or changed the value, or moved its row; take a snapshot",
-    { actual },
-  );
+  return result;
 }
 
 async function* cancellingOnError<Result>(moves: Moves<Result>): Moves<Result> {
   try {
-    return yield* moves;
+    const result = yield* moves;
+    yield* required();
+    return result;
   } catch (error) {
     yield press(undefined, ["Escape"]);
     throw error;

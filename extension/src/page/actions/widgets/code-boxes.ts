@@ -1,4 +1,5 @@
 /** A row of boxes that each take one character of a code. */
+
 import { TabreinError } from "#protocol/errors.ts";
 import { plural } from "#protocol/text.ts";
 import type { Filled } from "../../../common/routine.ts";
@@ -7,6 +8,7 @@ import { parentOf } from "../../dom/tree.ts";
 import { fieldAt, fieldsIn } from "../field.ts";
 import { checkEditable, checkReachable, checkUsable } from "../focus.ts";
 import { passing, press, reaction } from "../moves.ts";
+import { type Reading, readBack } from "../read-back.ts";
 import { type Moves, routine } from "../routine.ts";
 
 const MIN_BOXES = 3;
@@ -50,6 +52,7 @@ export async function* fillCodeBoxes(boxes: HTMLInputElement[], code: string): M
   const [first] = boxes as [HTMLInputElement];
   const characters = charactersOf(code);
   yield* passing((pass) => checkUsable(first, pass) ?? checkReachable(first, pass) ?? checkEditable(first, pass));
+  expectCode(boxes, characters.join(""));
   // A page may send the code off whenever all boxes are full, so none of an earlier one may be left.
   for (const box of boxes.toReversed()) {
     if (box.value === "") continue;
@@ -64,14 +67,24 @@ export async function* fillCodeBoxes(boxes: HTMLInputElement[], code: string): M
     // The page may move the focus a little later.
     await reaction();
   }
-  const held = boxes.map(({ value }) => value).join("");
-  if (!first.isConnected || held === characters.join("")) return result;
-  const isMasked = /^(\P{L})\1+$/u.test(held) && !/\d/.test(held) && [...held].length === characters.length;
-  if (isMasked || held.toLowerCase() === characters.join("").toLowerCase()) return { ...result, reformatted: true };
-  throw new TabreinError(
-    "value_rejected",
-    held === "" ? "the code was typed, and the boxes are empty" : "the boxes did not keep the code as it was typed",
-    "the page may have checked the code and refused it; take a snapshot before you try again",
-    { actual_length: held.length },
-  );
+  return result;
+}
+
+function expectCode(boxes: HTMLInputElement[], code: string): void {
+  const read = (first: Element): Reading => {
+    if (first !== boxes[0]) return { doubt: "the page has drawn the boxes anew" };
+    const held = boxes.map(({ value }) => value).join("");
+    if (held === code) return {};
+    const isMasked = /^(\P{L})\1+$/u.test(held) && !/\d/.test(held) && [...held].length === [...code].length;
+    if (isMasked || held.toLowerCase() === code.toLowerCase())
+      return { filled: { value_length: code.length, reformatted: true } };
+    const refusal = new TabreinError(
+      "value_rejected",
+      held === "" ? "the code was typed, and the boxes are empty" : "the boxes did not keep the code as it was typed",
+      "the page may have checked the code and refused it; take a snapshot before you try again",
+      { actual_length: held.length },
+    );
+    return { refusal };
+  };
+  readBack.expect(boxes[0] as Element, { kind: "other", isOwnElement: true, read });
 }

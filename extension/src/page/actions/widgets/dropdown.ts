@@ -1,7 +1,6 @@
 /** Chooses in a dropdown or a list that the page draws itself, and checks what its control then shows. */
 
 import { TabreinError } from "#protocol/errors.ts";
-import { refNumber } from "#protocol/target.ts";
 import { quote } from "#protocol/text.ts";
 import type { NotYet } from "../../../common/page-api.ts";
 import type { Selected } from "../../../common/routine.ts";
@@ -12,21 +11,16 @@ import { isEditable, isTextField } from "../../aria/states.ts";
 import { Pass } from "../../dom/pass.ts";
 import { fold } from "../../dom/text.ts";
 import { closest, contains, matches } from "../../dom/tree.ts";
-import { refs } from "../../targets/refs/ref-table.ts";
-import { filled } from "../filled.ts";
 import { checkUsable } from "../focus.ts";
-import { answer, byScript, click, passing, press, reaction, until } from "../moves.ts";
+import { awaited, byScript, click, passing, press, reaction, until } from "../moves.ts";
 import { roleAndName } from "../not-yet.ts";
+import { type Reading, readBack } from "../read-back.ts";
 import { type Moves, routine } from "../routine.ts";
 import { Display } from "./display.ts";
 import { OpenList } from "./open-list.ts";
 import { fullLabelFor, isDisabledOption, isMarked, listLabels, valueOfOption } from "./options.ts";
 import type { Option } from "./popups.ts";
 import { enterText } from "./text-field.ts";
-
-/** How long a control may take to show the choice: without a sign of work, and when it asks its server. */
-const SHOWING_MS = 600;
-const SAVING_MS = 5000;
 
 interface Choice {
   /** Missing for a value that the control had, and that was not looked for in the list. */
@@ -47,7 +41,8 @@ export async function* chooseInDropdown(control: Element, values: string[], isIn
       disabledOnly(control, pass),
   );
   const dropdown = new Dropdown(control);
-  filled.forget(control);
+  if (isInCell) readBack.cancel();
+  else dropdown.expect();
   const wanted = [...new Set(values)];
   try {
     for (const [index, value] of wanted.entries())
@@ -69,24 +64,26 @@ function disabledOnly(control: Element, pass: Pass): NotYet | undefined {
   return notYet?.notYet === "element_disabled" ? notYet : undefined;
 }
 
+const shownOf = (texts: string[]): string => quote(maskText(texts.join(", ")), 120);
+
 class Dropdown {
   readonly list: OpenList;
   readonly #control: Element;
-  readonly #ref: number;
   readonly #display: Display;
   readonly #name: string;
   readonly #choices: Choice[] = [];
   /** What the field holds was typed, and is no choice yet. */
   readonly #isTyped: boolean;
   #isMultiple: boolean;
+  /** For a control that does not show the option's words: what its list has told, and what it showed then. */
+  #examined: { texts: string; reading: Reading } | undefined;
 
   constructor(control: Element) {
     this.#control = control;
-    this.#ref = refNumber(refs.bind(control, new Pass())) ?? 0;
     this.#name = roleAndName(control, new Pass());
     this.list = new OpenList(control);
     this.#display = new Display(control, this.list.popups);
-    this.#isTyped = filled.has(control);
+    this.#isTyped = readBack.isBeingFilled(control);
     this.#isMultiple = this.#display.hiddenSelect?.multiple === true;
   }
 
@@ -144,37 +141,67 @@ class Dropdown {
       else if (tag(new Pass())) yield click((pass) => tag(pass)?.remover ?? this.#gone(label));
       else if (yield* this.list.find(label)) yield* this.#click(label);
       // Not every list takes a value back when its option is clicked again.
-      if (!(await until(SHOWING_MS, isGone))) yield* this.#eraseUntil(isGone);
-      if (!(await until(SHOWING_MS, isGone))) throw this.#rejection(`still has ${quote(maskText(label), 60)} too`);
+      if (!(await until(isGone))) yield* this.#eraseUntil(isGone);
+      if (!(await until(isGone))) throw this.#rejection(`still has ${quote(maskText(label), 60)} too`);
     }
   }
 
+  expect(): void {
+    readBack.expect(this.#control, {
+      kind: "choice",
+      isOwnElement: true,
+      mayAct: true,
+      read: (now, pass) => this.#read(now, pass),
+    });
+  }
+
+  #missing(pass: Pass): Choice[] {
+    return this.#choices.filter((choice) => !choice.opensMore && !this.#shows(choice, pass));
+  }
+
+  #read(now: Element, pass: Pass): Reading {
+    if (now !== this.#control) {
+      const texts = new Display(now, this.list.popups).before.own;
+      const lost = this.#choices.find(
+        ({ label, opensMore }) => !opensMore && !texts.some((text) => hasEntry(text, label)),
+      );
+      if (!lost) return {};
+      const isAsBefore =
+        texts.join() === this.#display.before.own.join() && texts.some((text) => this.list.seen.has(text));
+      return isAsBefore
+        ? { refusal: this.#notTaken(lost, texts) }
+        : { doubt: "the control was drawn anew, without the option's words" };
+    }
+    const [choice] = this.#missing(pass);
+    if (!choice) return {};
+    const texts = this.#display.texts(pass);
+    return this.#examined?.texts === texts.join() ? this.#examined.reading : { refusal: this.#notTaken(choice, texts) };
+  }
+
+  /** A control that does not show the choice may have it all the same, which only further moves can tell. */
   async *check(): Moves {
-    const missing = (pass: Pass): Choice[] =>
-      this.#choices.filter((choice) => !choice.opensMore && !this.#shows(choice, pass));
-    const isDone = (pass: Pass): boolean => !this.#control.isConnected || missing(pass).length === 0;
-    if (!isDone(new Pass())) yield* answer(SAVING_MS);
-    await until(SHOWING_MS, isDone);
-    const pass = new Pass();
-    const [choice] = missing(pass);
     if (this.#choices.length === 0 && !this.#isMultiple && this.#display.before.tags.length === 0)
       throw new TabreinError("invalid_params", `${this.#name} has no tags to remove`, "give a --value");
-    if (!choice) return;
-    const redrawn = this.#control.isConnected ? undefined : refs.peek(this.#ref, pass);
-    if (redrawn && missing(pass).every(({ label }) => textsIn(redrawn, pass).some(({ text }) => hasEntry(text, label))))
-      return;
-    if (!this.#control.isConnected)
-      return routine.note("the control went away with the choice, so it could not be checked");
-    const fresh = this.#display.texts(pass).filter((text) => !this.#display.before.own.includes(text));
+    if (yield* awaited((pass) => !this.#control.isConnected || this.#missing(pass).length === 0)) return;
+    const reading = yield* this.#examine(this.#missing(new Pass()));
+    this.#examined = { texts: this.#display.texts(new Pass()).join(), reading };
+  }
+
+  async *#examine(missing: Choice[]): Moves<Reading> {
+    const [pass, choice] = [new Pass(), missing[0] as Choice];
+    const texts = this.#display.texts(pass);
+    const refusal = this.#notTaken(choice, texts);
+    const fresh = texts.filter((text) => !this.#display.before.own.includes(text));
     const isAnotherOption = fresh.some((text) => this.list.seen.has(text)) && !this.#isMultiple;
     const isAsBefore = fresh.length === 0;
-    if (isAnotherOption || this.#display.had(choice.label)) throw this.#notTaken(choice);
+    if (isAnotherOption || this.#display.had(choice.label)) return { refusal };
     const isCommand = !this.list.isFloating(pass) && this.list.isOpen(pass) && isTextField(this.#control);
     if (isAsBefore && (isCommand || this.#isInMenu(choice, pass)))
-      return routine.note("the item was clicked; this list shows no choice that could be checked");
-    if ((isAsBefore || this.#isMultiple) && (yield* this.#areMarkedInList(missing(pass)))) return;
-    if (this.#isMultiple || (isAsBefore && !choice.wasMarked)) throw this.#notTaken(choice);
-    routine.note(`the control shows ${this.#shown(pass)}, and not the option's own words`);
+      return { doubt: "the item was clicked; this list shows no choice that could be checked" };
+    if ((isAsBefore || this.#isMultiple) && (yield* this.#areMarkedInList(missing))) return {};
+    const isReset = isAsBefore && !texts.some((text) => this.list.seen.has(text));
+    if (this.#isMultiple || (isAsBefore && !choice.wasMarked)) return { refusal, isReset };
+    return { doubt: `the control shows ${shownOf(texts)}, and not the option's own words` };
   }
 
   /** A menu's items are commands. So are plain buttons under a control that is only an icon, as in a toolbar. */
@@ -272,21 +299,16 @@ class Dropdown {
     return this.#display.has([label, wanted], pass);
   }
 
-  #shown(pass: Pass): string {
-    return quote(maskText(this.#display.texts(pass).join(", ")), 120);
+  #notTaken({ label }: Choice, texts: string[]): TabreinError {
+    return this.#rejection(`did not take ${quote(maskText(label), 60)}`, texts);
   }
 
-  #notTaken({ label }: Choice): TabreinError {
-    return this.#rejection(`did not take ${quote(maskText(label), 60)}`);
-  }
-
-  #rejection(problem: string): TabreinError {
-    const pass = new Pass();
+  #rejection(problem: string, texts: string[] = this.#display.texts(new Pass())): TabreinError {
     return new TabreinError(
       "value_rejected",
-      `${this.#name} ${problem}; it shows ${this.#shown(pass)}`,
+      `${this.#name} ${problem}; it shows ${shownOf(texts)}`,
       "the page refused or changed the choice; a snapshot may show why",
-      { actual: this.#display.texts(pass).map(maskText) },
+      { actual: texts.map(maskText) },
     );
   }
 
@@ -304,7 +326,7 @@ class Dropdown {
     const labels = [...list.seen].filter((label) => label !== disabled?.label);
     yield* list.close();
     const { field, before = "" } = list.searched ?? {};
-    if (field === this.#control && field.value === wanted && before !== wanted) {
+    if (field === this.#control && field.value !== before) {
       yield* enterText(field, before, false, false);
       yield byScript(field, () => field.blur());
     }

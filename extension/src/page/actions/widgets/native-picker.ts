@@ -5,7 +5,7 @@ import { Pass } from "../../dom/pass.ts";
 import { dispatchInputAndChange, rejected } from "../field.ts";
 import { byScript } from "../moves.ts";
 import { type Moves, routine } from "../routine.ts";
-import { readBack } from "./text-field.ts";
+import { expectText } from "./text-field.ts";
 
 const FORMATS = new Map([
   ["date", "a date like 2026-03-09"],
@@ -23,14 +23,15 @@ export function isNativePicker(field: Element): field is HTMLInputElement {
 
 export async function* fillNativePicker(input: HTMLInputElement, typed: string): Moves<Filled> {
   const value = normalized(input, typed.trim());
-  const reread = readBack(input, value);
-  routine.assume({ value_length: value.length, reformatted: false });
+  const result = { value_length: value.length, reformatted: false };
+  expectText(input, value);
+  routine.assume(result);
   yield byScript(input, () => {
     input.focus();
     input.value = value;
     dispatchInputAndChange(input);
   });
-  return (await reread()).filled;
+  return result;
 }
 
 /** The value as the browser would store it. */

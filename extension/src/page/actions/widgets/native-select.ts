@@ -4,20 +4,16 @@ import { quote } from "#protocol/text.ts";
 import type { NotYet } from "../../../common/page-api.ts";
 import type { Selected } from "../../../common/routine.ts";
 import { isDisabled } from "../../aria/states.ts";
-import { Pass, queryAll } from "../../dom/pass.ts";
+import { Pass } from "../../dom/pass.ts";
 import { normalizeText } from "../../dom/text.ts";
-import { labelOf } from "../../structure/labels.ts";
 import { dispatchInputAndChange } from "../field.ts";
 import { checkReachable, checkUsable } from "../focus.ts";
 import { byScript, passing } from "../moves.ts";
 import { roleAndName } from "../not-yet.ts";
+import { type Reading, readBack } from "../read-back.ts";
 import { type Moves, routine } from "../routine.ts";
-import { REVERT_MS, timers } from "../timers.ts";
 import { fullLabelFor } from "./options.ts";
-import { enterText, readBack } from "./text-field.ts";
-
-/** Options may still be on their way, but not when the page has been at rest for this long. */
-const PATIENCE_MS = 2000;
+import { enterText, expectText } from "./text-field.ts";
 
 type Owner = HTMLSelectElement | HTMLInputElement;
 
@@ -33,16 +29,15 @@ async function* optionsFor(element: Owner, wanted: string[]): Moves<HTMLOptionEl
     const unusable = checkUsable(element, pass) ?? checkReachable(element, pass);
     if (unusable) return unusable;
     options = wanted.map((value) => optionFor(element, value, pass));
-    const notYet = options.find((option): option is NotYet => !(option instanceof HTMLOptionElement));
-    return notYet && { ...notYet, patienceMs: PATIENCE_MS };
+    return options.find((option): option is NotYet => !(option instanceof HTMLOptionElement));
   });
   return options as HTMLOptionElement[];
 }
 
 export async function* chooseNatively(element: HTMLSelectElement, wanted: string[]): Moves<Selected> {
   const chosen = new Set(yield* optionsFor(element, wanted));
-  const label = labelOf(element, new Pass());
   const selection = selectionOf([...element.options].filter((option) => chosen.has(option)));
+  expectSelection(element, selection.selected_values);
   routine.assume(selection);
   yield byScript(element, () => {
     element.focus();
@@ -50,17 +45,15 @@ export async function* chooseNatively(element: HTMLSelectElement, wanted: string
       if (element.multiple || chosen.has(option)) option.selected = chosen.has(option);
     dispatchInputAndChange(element);
   });
-  await checkSelection(element, label, selection.selected_values);
   return selection;
 }
 
 export async function* chooseInDatalist(input: HTMLInputElement, wanted: string[]): Moves<Selected> {
   const selection = selectionOf(yield* optionsFor(input, wanted));
   const value = selection.selected_values.join(",");
-  const reread = readBack(input, value);
+  expectText(input, value);
   routine.assume(selection);
   yield* enterText(input, value, false, false);
-  await reread();
   yield byScript(input, () => input.blur());
   return selection;
 }
@@ -112,25 +105,28 @@ function optionFor(element: Owner, wanted: string, pass: Pass): HTMLOptionElemen
   };
 }
 
-async function checkSelection(chosen: HTMLSelectElement, label: string, values: string[]): Promise<void> {
-  await timers.drained(REVERT_MS, REVERT_MS * 3);
-  const pass = new Pass();
-  // The page may have re-rendered the form.
-  const [replacement, another] = (chosen.isConnected ? [] : queryAll("select", pass)).filter(
-    (other) =>
-      other.id === chosen.id &&
-      other.getAttribute("name") === chosen.getAttribute("name") &&
-      labelOf(other, pass) === label,
-  );
-  const selection = selectionOf([
-    ...(replacement instanceof HTMLSelectElement && !another ? replacement : chosen).selectedOptions,
-  ]);
-  if (selection.selected_values.join("\n") === values.join("\n")) return;
-  const held = selection.selected_labels.map((label) => quote(label, 60)).join(", ") || "nothing";
-  throw new TabreinError(
-    "value_rejected",
-    `${roleAndName(replacement ?? chosen, pass)} did not keep the choice; it holds ${held}`,
-    "the page refused it; a snapshot may show why",
-    { actual: selection.selected_values },
-  );
+/** Whether it shows no choice, but a blank or a prompt. */
+const isAtPrompt = ({ multiple, selectedOptions: [option] }: HTMLSelectElement): boolean =>
+  !multiple &&
+  (!option || option.value === "" || option.disabled || option.hidden === true || !/[\p{L}\p{N}]/u.test(option.label));
+
+function expectSelection(first: HTMLSelectElement, values: string[]): void {
+  const read = (select: Element, pass: Pass): Reading => {
+    if (!(select instanceof HTMLSelectElement))
+      return { doubt: "the page has put another kind of control in its place" };
+    const selection = selectionOf([...select.selectedOptions]);
+    if (selection.selected_values.join("\n") === values.join("\n")) return {};
+    const held = selection.selected_labels.map((label) => quote(label, 60)).join(", ") || "nothing";
+    const refusal = new TabreinError(
+      "value_rejected",
+      `${roleAndName(select, pass)} did not keep the choice; it holds ${held}`,
+      "the page refused it; a snapshot may show why",
+      { actual: selection.selected_values },
+    );
+    return { refusal, isReset: mayAct && (isAtPrompt(select) || select.selectedIndex === 0) };
+  };
+  // A prompt such as "Add a filter…" may well have its words as its value.
+  const mayAct =
+    isAtPrompt(first) || (first.selectedIndex === 0 && !first.options[0]?.hasAttribute("value") && !first.name);
+  readBack.expect(first, { kind: "choice", read, mayAct });
 }

@@ -1,5 +1,6 @@
 /** Opens, searches, scrolls and closes the list of a dropdown that the page draws itself. */
 
+import { TIMES } from "#protocol/times.ts";
 import type { Point } from "../../../common/input.ts";
 import { boxAroundControl, isUnderPointer, tagsIn } from "../../aria/control-box.ts";
 import { isEditable, isTextField, type TextField } from "../../aria/states.ts";
@@ -8,16 +9,18 @@ import { boxOf, Pass, styleOf } from "../../dom/pass.ts";
 import { closest, contains, elementAt, focusedElement, matches, parentOf } from "../../dom/tree.ts";
 import { isVisibleToUser } from "../../dom/visibility.ts";
 import { isDialogBox } from "../../structure/layers.ts";
-import { answer, byScript, click, press, reaction, until } from "../moves.ts";
-import type { Move, Moves } from "../routine.ts";
+import { awaited, byScript, click, press, reaction, settled, until } from "../moves.ts";
+import { type Move, type Moves, routine } from "../routine.ts";
 import { turnWheel } from "../wheel.ts";
-import { isMarked, optionFor } from "./options.ts";
+import { fullLabelFor, isMarked, optionFor } from "./options.ts";
 import { type Option, Popups } from "./popups.ts";
 import { enterText } from "./text-field.ts";
 
-/** How long a list may take to show, to change or to go, when the page gives no sign of work. */
-const SILENT_MS = 700;
-const REQUEST_MS = 8000;
+/** A search may know only a part of an option's label, such as a name without its remark. */
+function queriesFor(wanted: string): Set<string> {
+  const [firstWord = wanted] = wanted.match(/[\p{L}\p{N}]+/u) ?? [];
+  return new Set([wanted, firstWord]);
+}
 
 export class OpenList {
   readonly control: Element;
@@ -70,9 +73,13 @@ export class OpenList {
     const hasMore = this.#scroller(new Pass()) !== undefined;
     if (field && wanted.trim() !== "") {
       this.searched ??= { field, before: field.value };
-      yield* enterText(field, wanted, false, true);
-      const found = yield* this.#await(match);
-      if (found || !hasMore) return found;
+      for (const query of queriesFor(wanted)) {
+        yield* enterText(field, query, false, true);
+        const found = yield* this.#await(match);
+        if (found || fullLabelFor(wanted, this.seen) !== undefined) return found;
+        if (this.isOpen(new Pass()) && this.popups.suggestions(new Pass()).length > 0) break;
+      }
+      if (!hasMore) return undefined;
       // The list may be searched by other words than those that it shows.
       yield* this.close();
       yield* this.#open();
@@ -87,7 +94,7 @@ export class OpenList {
     await reaction();
     if (this.isOpen(new Pass()) || field !== this.control) return;
     yield press(field, ["Alt+ArrowDown"]);
-    await until(SILENT_MS, (pass) => this.isOpen(pass));
+    await until((pass) => this.isOpen(pass));
   }
 
   async *close(): Moves {
@@ -98,24 +105,26 @@ export class OpenList {
     if (hadFocus) {
       yield byScript(control, () => control.blur());
       await reaction();
-      await until(SILENT_MS / 2, isClosed);
+      await until(isClosed, TIMES.lag);
     }
     const pass = new Pass();
     if (isClosed(pass)) return;
-    if (!hadFocus && !control.hasAttribute("aria-expanded") && closest(control, (outer) => isDialogBox(outer, pass))) {
+    // A list that covers its own control is modal, and keeps Escape to itself.
+    if (closest(control, (outer) => isDialogBox(outer, pass)) && isUnderPointer(boxAroundControl(control, pass))) {
       yield this.#opener();
-      if (await until(SILENT_MS, isClosed)) return;
+      if (!(await until(isClosed))) routine.note("the list is still open, since Escape might close the dialog too");
+      return;
     }
     yield press(hadFocus ? control : undefined, ["Escape"]);
-    if (await until(SILENT_MS, isClosed)) return;
+    if (await until(isClosed)) return;
     yield this.#opener();
-    await until(SILENT_MS, isClosed);
+    await until(isClosed);
   }
 
   async *#open(): Moves {
     const isOpen = (pass: Pass): boolean => this.isOpen(pass);
     if (this.control.getAttribute("aria-expanded") === "false" && !this.#wasExpanded)
-      await until(SILENT_MS / 2, (pass) => !isOpen(pass));
+      await until((pass) => !isOpen(pass), TIMES.lag);
     if (isOpen(new Pass())) return;
     yield this.#opener();
     await reaction();
@@ -123,7 +132,7 @@ export class OpenList {
     if (isOpen(new Pass()) || isEditable(this.control) || (yield* this.#await(isOpen))) return;
     if (!matches(this.control, "[role=combobox],[aria-haspopup]")) return;
     yield press(this.control, ["Alt+ArrowDown"]);
-    await until(SILENT_MS, isOpen);
+    await until(isOpen);
   }
 
   #opener(): Move {
@@ -173,9 +182,9 @@ export class OpenList {
     for (let rounds = 0; rounds < 5; rounds++) {
       // An earlier list may have the option too, and is about to be replaced.
       if (!this.searched && find(new Pass())) break;
-      yield* answer(REQUEST_MS);
+      yield* settled();
       const before = state(new Pass());
-      if (!(await until(SILENT_MS, (pass) => find(pass) || state(pass) !== before)) || find(new Pass())) break;
+      if (!(await until((pass) => find(pass) || state(pass) !== before)) || find(new Pass())) break;
     }
     return find(new Pass());
   }
@@ -207,7 +216,7 @@ export class OpenList {
       const before = area.scrollTop;
       yield byScript(area, () => area.scrollBy({ top: y, behavior: "instant" }));
       await nextFrame();
-      await until(SILENT_MS / 2, isDrawn);
+      await until(isDrawn, TIMES.lag);
       return area.scrollTop !== before;
     };
     if (area.scrollTop > 0) yield* scrollBy(-area.scrollTop);
@@ -219,8 +228,7 @@ export class OpenList {
       const drawn = (last?.getBoundingClientRect().top ?? 0) - area.getBoundingClientRect().top;
       if (yield* scrollBy(needsWheel || drawn < area.clientHeight ? area.clientHeight * 0.9 : drawn)) continue;
       const { scrollHeight } = area;
-      yield* answer(REQUEST_MS);
-      if (!(await until(SILENT_MS / 2, () => area.scrollHeight > scrollHeight))) return match(new Pass());
+      if (!(yield* awaited(() => area.scrollHeight > scrollHeight, TIMES.lag))) return match(new Pass());
     }
   }
 }

@@ -1,4 +1,5 @@
 /** A date or a time that is edited in segments, each a spin button. A lone spin button is one segment. */
+
 import { TabreinError } from "#protocol/errors.ts";
 import { quote } from "#protocol/text.ts";
 import type { Filled } from "../../../common/routine.ts";
@@ -6,9 +7,10 @@ import { isTextField } from "../../aria/states.ts";
 import { Pass } from "../../dom/pass.ts";
 import { normalizeText } from "../../dom/text.ts";
 import { closest, matches, parentOf } from "../../dom/tree.ts";
-import { ariaNumber, checkRange, fieldsIn, INVALID, isMarkedInvalid, rejected } from "../field.ts";
+import { ariaNumber, checkRange, fieldsIn, rejected } from "../field.ts";
 import { checkEditable, checkUsable } from "../focus.ts";
 import { byScript, passing, press, reaction } from "../moves.ts";
+import { type Reading, readBack } from "../read-back.ts";
 import { type Moves, routine } from "../routine.ts";
 import { stepTo } from "./slider.ts";
 
@@ -88,6 +90,14 @@ export async function* fillSegments(segments: Element[], typed: string): Moves<F
   for (const { segment, part } of pairs)
     if (part !== "" && (segments.length === 1 || Number(part) > 31)) checkRange(segment, Number(part), new Pass());
   const result = { value_length: value.length, reformatted: false };
+  const read = (now: Element, pass: Pass): Reading => {
+    const held = now === first ? segments : (segmentsAt(now, value, pass) ?? [now]);
+    if (held.length !== parts.length) return { doubt: "the page has drawn the field anew" };
+    if (held.every((segment, index) => holds(segment, parts[index] as string))) return {};
+    const hint = "the app refused or changed a part of it";
+    return { refusal: rejected(now, "did not take the value", hint, pass, held.map(textOf).join(" ")) };
+  };
+  readBack.expect(first, { kind: "other", isOwnElement: true, read });
   routine.assume(result);
   // A second round is for a day that the earlier month did not have.
   for (const { segment, part } of [...pairs, ...pairs]) {
@@ -101,8 +111,5 @@ export async function* fillSegments(segments: Element[], typed: string): Moves<F
       yield* stepTo(segment, Number(part));
   }
   yield byScript(undefined, () => segments.forEach((segment) => void (segment as HTMLElement).blur()));
-  await reaction();
-  if (isMarkedInvalid(first)) routine.note(INVALID);
-  if (!first.isConnected || pairs.every(({ segment, part }) => holds(segment, part))) return result;
-  throw rejected(first, "did not take the value", "the app refused or changed a part of it", new Pass(), shown());
+  return result;
 }

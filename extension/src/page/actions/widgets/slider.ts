@@ -1,4 +1,5 @@
 /** Sets an ARIA slider with the keys of its pattern or, if it knows none, by dragging it. */
+
 import type { Filled } from "../../../common/routine.ts";
 import { isUnderPointer } from "../../aria/control-box.ts";
 import { boxOf, Pass, styleOf } from "../../dom/pass.ts";
@@ -6,6 +7,7 @@ import { fold } from "../../dom/text.ts";
 import { closest, parentOf } from "../../dom/tree.ts";
 import { ariaNumber, checkRange, rejected } from "../field.ts";
 import { drag, press, reaction } from "../moves.ts";
+import { type Reading, readBack } from "../read-back.ts";
 import { type Moves, routine } from "../routine.ts";
 
 /** A longer way is dragged first. */
@@ -28,6 +30,16 @@ export async function* fillSlider(slider: Element, value: string): Moves<Filled>
   if (Number.isNaN(wanted) && (value === "" || !slider.hasAttribute("aria-valuetext") || !takesKeys(slider)))
     throw rejected(slider, "takes a number", "nothing was changed", new Pass());
   checkRange(slider, wanted, new Pass());
+  const read = (now: Element, pass: Pass): Reading => {
+    if (Number.isNaN(wanted) ? fold(now.getAttribute("aria-valuetext") ?? "") === fold(value) : isAt(now, wanted))
+      return {};
+    const span = (ariaNumber(now, "valuemax") ?? 100) - (ariaNumber(now, "valuemin") ?? 0);
+    if (!Number.isInteger(valueNow(now)) && Math.abs(valueNow(now) - wanted) < span * PIXEL_SHARE)
+      return { filled: { ...result, reformatted: true, value: String(valueNow(now)) } };
+    const hint = "it was moved as near as it goes; give one of its steps";
+    return { refusal: rejected(now, `does not stop at ${value}`, hint, pass) };
+  };
+  readBack.expect(slider, { kind: "other", isOwnElement: true, read });
   routine.assume(result);
   if (Number.isNaN(wanted)) {
     const before = valueNow(slider);
@@ -43,18 +55,7 @@ export async function* fillSlider(slider: Element, value: string): Moves<Filled>
     if (takesKeys(slider)) yield* stepTo(slider, wanted);
   }
   if (!isAt(slider, wanted)) yield* closeIn(slider, wanted);
-  if (isAt(slider, wanted)) return result;
-  const span = (ariaNumber(slider, "valuemax") ?? 100) - (ariaNumber(slider, "valuemin") ?? 0);
-  if (!Number.isInteger(valueNow(slider)) && Math.abs(valueNow(slider) - wanted) < span * PIXEL_SHARE) {
-    routine.note(`the slider has no steps, and stands at ${valueNow(slider)}`);
-    return { ...result, reformatted: true };
-  }
-  throw rejected(
-    slider,
-    `does not stop at ${wanted}`,
-    "it was moved as near as it goes; give one of its steps",
-    new Pass(),
-  );
+  return result;
 }
 
 /** On a slider without steps, the keys go by whole amounts from wherever a drag has ended, and a drag goes anywhere. */

@@ -1,4 +1,5 @@
 /** The page's side of `table`: it lists tables, scrolls them, and tells what they have drawn. */
+
 import { TabreinError } from "#protocol/errors.ts";
 import type { PageValue } from "../../../common/page-api.ts";
 import type { DrawnRow, Paging, TableSummary, TableView, TableViewOptions } from "../../../common/table-view.ts";
@@ -7,6 +8,7 @@ import { frameOf } from "../../dom/frames.ts";
 import { boxOf, Pass } from "../../dom/pass.ts";
 import { shownText } from "../../dom/text.ts";
 import { closest, contains, matches, pageScroller, parentOf } from "../../dom/tree.ts";
+import { work } from "../../dom/work.ts";
 import { shownFrames } from "../../targets/frames.ts";
 import { refs } from "../../targets/refs/ref-table.ts";
 import { cellText } from "./cell-text.ts";
@@ -74,9 +76,10 @@ export function tablePaging(key: number, pass: Pass): Paging {
   return pagingOf(listedTable(key).table, pass);
 }
 
-export async function viewTable({ key, scroll, ...range }: TableViewOptions, pass: Pass): Promise<TableView> {
+export async function viewTable({ key, scroll, isAction, ...range }: TableViewOptions, pass: Pass): Promise<TableView> {
   const known = listedTable(key);
   if (!scroll) return viewOf(known, range, pass);
+  if (isAction) work.noteInput();
   scrollTo(known, scroll, pass);
   await untilDrawn();
   return viewOf(listedTable(key), range, new Pass());

@@ -40,7 +40,7 @@ const nothing = (): Changed => ({ added: new Set(), removed: new Set(), emptied:
  */
 export class AnnouncementWatch {
   readonly #signal: AbortSignal;
-  readonly #timerChannel: string;
+  readonly #channel: string;
   readonly #outlet: Outlet;
   readonly #regions: Regions;
   readonly #validation: Validation;
@@ -53,9 +53,9 @@ export class AnnouncementWatch {
   #nextLookAt = 0;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(send: (announcement: Announcement) => void, timerChannel: string, signal: AbortSignal) {
+  constructor(send: (announcement: Announcement) => void, channel: string, signal: AbortSignal) {
     this.#signal = signal;
-    this.#timerChannel = timerChannel;
+    this.#channel = channel;
     this.#outlet = {
       send: (announcement) => void (signal.aborted || send(announcement)),
       inputAt: 0,
@@ -82,7 +82,7 @@ export class AnnouncementWatch {
         this.#validation.onPress(event);
         this.#causes.onPress(event);
       });
-    on(`${this.#timerChannel}:long`, (event) => this.#causes.onTimer(Reflect.get(event, "detail")));
+    on(`${this.#channel}:work-long-timer`, (event) => this.#causes.onTimer(Reflect.get(event, "detail")));
     // A notice has its look only once the style sheets are there.
     on("load", ({ target }) => target === document && this.#regions.offerNotices(new Pass()));
     this.#listenIn(window, signal);

@@ -1,15 +1,14 @@
 /** Keeps refs valid through what the agent's own action does to its element, and to the controls beside it. */
+
 import { CONTROL_SELECTOR } from "../../aria/roles.ts";
 import { checkedState, stateWords } from "../../aria/states.ts";
 import { changes } from "../../dom/changes.ts";
 import { Pass } from "../../dom/pass.ts";
+import { work } from "../../dom/work.ts";
 import { addName, type Binding, isUntouched } from "./binding.ts";
 import { surroundingsOf } from "./record.ts";
 import { isRename, nameKey } from "./renames.ts";
 import { changeOf, memoryOf, type OwnAction } from "./verdict.ts";
-
-/** For how long after an action, or after its last key, a change is put down to that action. */
-const OWN_CHANGE_MS = 2000;
 
 const NEIGHBOURS = `${CONTROL_SELECTOR},td,[role=gridcell]`;
 const MAX_NEIGHBOURS = 20;
@@ -33,9 +32,9 @@ export function followAction(
   const binding = byElement.get(element);
   const countBefore = changes.count;
   const state = toggledWord(element);
-  let [until, isTyping] = [performance.now() + OWN_CHANGE_MS, setsValue];
+  let isTyping = setsValue;
   const follow = (): void => {
-    if (!binding || performance.now() > until || !element.isConnected) return;
+    if (!binding || !work.isUnderWay || !element.isConnected) return;
     const pass = new Pass();
     const box = binding.memory?.row?.deref() ?? element.parentElement?.parentElement;
     const neighbours = box?.querySelectorAll(NEIGHBOURS) ?? [];
@@ -49,8 +48,8 @@ export function followAction(
     if (isTyping || state !== toggledWord(element) || isRename(binding.names[0] ?? "", name)) addName(binding, name);
   };
   const noteTyping = ({ target }: Event): void => {
-    if (performance.now() > until || !(target instanceof Element) || checkedState(target) !== undefined) return;
-    [until, isTyping] = [performance.now() + OWN_CHANGE_MS, true];
+    if (!work.isUnderWay || !(target instanceof Element) || checkedState(target) !== undefined) return;
+    isTyping = true;
     follow();
   };
   addEventListener("input", noteTyping, { capture: true, signal });

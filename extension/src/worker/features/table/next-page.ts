@@ -1,8 +1,12 @@
 /** Waits for a table's next page after the click that asked for it. */
+
+import { DEFAULT_TIMEOUT_MS } from "#protocol/command.ts";
 import { hasCode } from "#protocol/errors.ts";
+import { TIMES } from "#protocol/times.ts";
 import type { TableView } from "../../../common/table-view.ts";
 import type { TabContext } from "../../actions/context.ts";
-import type { TabCounts } from "../../actions/deliver.ts";
+import { untilChange } from "../../actions/locate.ts";
+import { type TabCounts, workOf } from "../../actions/work.ts";
 import { FrameGone } from "../../cdp/frame.ts";
 import { isLoading, textOfRow } from "./drawn-rows.ts";
 import { type OpenTable, tablesOf, viewOf } from "./open-table.ts";
@@ -11,17 +15,6 @@ export interface TablePage {
   table: OpenTable;
   view: TableView;
 }
-
-/** How long the rows get to change while no request is under way. */
-const CHANGE_MS = 3000;
-
-/** The same while one is, or while the table says that it is busy. */
-const REQUEST_MS = 30_000;
-
-/** How long rows that have changed get to change again, by a request or a timer that the click has started. */
-const SETTLE_MS = 1000;
-
-const POLL_MS = 20;
 
 const hasSameHeadings = (a: OpenTable, b: OpenTable): boolean => a.headings.join("\n") === b.headings.join("\n");
 const isSameElement = (a: OpenTable, b: OpenTable): boolean => a.frame === b.frame && a.key === b.key;
@@ -69,22 +62,23 @@ export async function nextPageOf(turn: Turn, context: TabContext): Promise<Table
     return table && { table, view: await viewOf(table, { maxRows: turn.maxRows }, context) };
   };
   const startedAt = Date.now();
-  for (let busyAt = startedAt; ; await progress.sleep(POLL_MS)) {
+  for (let busyAt = startedAt, attempts = 0; ; ) {
     try {
       const page = await look();
       if (navigation.documents > turn.counts.documents && (navigation.status ?? 0) >= 400) return page;
       if (page && isNew(page.view)) {
-        await progress.withTimeout(SETTLE_MS, (limited) =>
-          tab.until(() => !requests.isWaitingSince(turn.counts.requests), limited),
-        );
-        await page.table.frame.read("settle", { ms: SETTLE_MS }, progress);
+        // Rows that have changed may change again.
+        const deadline = Date.now() + TIMES.brief;
+        workOf(tab).ask(page.table.frame);
+        await workOf(tab).wait(context, { deadline: () => deadline });
         const settled = await look();
         const isStill = settled && textOfView(settled.view) === textOfView(page.view);
-        if (isStill || (settled && isNew(settled.view) && Date.now() - startedAt > SETTLE_MS)) return settled;
+        if (isStill || (settled && isNew(settled.view) && Date.now() - startedAt > TIMES.brief)) return settled;
       }
       const isBusy = requests.isWaitingSince(turn.counts.requests) || page?.view.isBusy;
-      if (isBusy && Date.now() - startedAt < REQUEST_MS) busyAt = Date.now();
-      if (Date.now() - busyAt > Math.max(CHANGE_MS, 2 * turn.slowestMs)) return page;
+      if (isBusy && Date.now() - startedAt < DEFAULT_TIMEOUT_MS) busyAt = Date.now();
+      if (Date.now() - busyAt > Math.max(TIMES.patience, 2 * turn.slowestMs)) return page;
+      await untilChange(context, ++attempts);
     } catch (error) {
       if (!(error instanceof FrameGone) && !hasCode(error, "stale_ref")) throw error;
     }

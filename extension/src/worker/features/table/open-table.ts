@@ -1,7 +1,9 @@
 /** Finds the table that a request means, in whichever frame it is. */
+
 import { TabreinError } from "#protocol/errors.ts";
 import { describeElement, describeTarget, MAX_LISTED_MATCHES, type Target } from "#protocol/target.ts";
 import { plural, quote } from "#protocol/text.ts";
+import { TIMES } from "#protocol/times.ts";
 import type { PageValue } from "../../../common/page-api.ts";
 import type { ListedTable, TableView, TableViewOptions } from "../../../common/table-view.ts";
 import type { TabContext } from "../../actions/context.ts";
@@ -13,11 +15,6 @@ import type { Frame } from "../../cdp/frame.ts";
 export interface OpenTable extends ListedTable {
   frame: Frame;
 }
-
-/** An app that has just been opened gets this long to show a table. */
-const APPEAR_MS = 2000;
-
-const SCROLL_BACK_MS = 1000;
 
 export function viewOf(
   { frame, key }: OpenTable,
@@ -32,7 +29,7 @@ export function viewOf(
 export async function scrollBack({ frame, key }: OpenTable, { lease }: TabContext): Promise<void> {
   // While the person has the tab, it scrolls only as they like.
   if (!lease.isHeld)
-    await inBackground(SCROLL_BACK_MS, (limited) => frame.callUnchecked("scrollTableBack", { key }, limited));
+    await inBackground(TIMES.brief, (limited) => frame.callUnchecked("scrollTableBack", { key }, limited));
 }
 
 async function withFrames(root: Frame, listed: PageValue<"listTables">, context: TabContext): Promise<OpenTable[]> {
@@ -65,7 +62,7 @@ export async function openTable(
   next: Target | undefined,
   context: TabContext,
 ): Promise<OpenTable> {
-  const giveUpAt = Date.now() + Math.min(APPEAR_MS, context.progress.remainingMs / 2);
+  const giveUpAt = Date.now() + Math.min(TIMES.patience, context.progress.remainingMs / 2);
   for (let attempts = 1; ; attempts++) {
     const tables = await tablesOf(target, context);
     if (tables.length > 1) {

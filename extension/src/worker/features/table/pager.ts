@@ -6,6 +6,7 @@ import type { TabContext } from "../../actions/context.ts";
 import { followIfReadOnly } from "../../actions/follow.ts";
 import { checkRefs, takeStep, tryStep } from "../../actions/locate.ts";
 import { settle } from "../../actions/settle.ts";
+import { untilReady } from "../../actions/work.ts";
 
 const CLICK_PARAMS = { page_update: "none", dialog: "dismiss" } as const;
 
@@ -45,6 +46,7 @@ export class Pager {
 
   /** Clicks as `click` does. `beforeInput` is called unless the session only follows a link or opens an expander. */
   async click(target: Target, beforeInput: () => void, context: TabContext): Promise<void> {
+    await untilReady(context);
     if (await followIfReadOnly(target, CLICK_PARAMS, context)) return;
     beforeInput();
     await settle(await plainClick(context, target), CLICK_PARAMS, context);

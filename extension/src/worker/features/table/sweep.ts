@@ -1,16 +1,10 @@
+import { TIMES } from "#protocol/times.ts";
 import type { DrawnRow, TableView, TableViewOptions } from "../../../common/table-view.ts";
 import type { TabContext } from "../../actions/context.ts";
 import { declaredRows, finishedRows, isMessage, lacksColumns, rowInPlaceOf, rowsAfter, widthOf } from "./drawn-rows.ts";
+import { scrollAsAction } from "./growth.ts";
 import { type OpenTable, scrollBack, viewOf } from "./open-table.ts";
 import type { Cells, Sheet } from "./sheet.ts";
-
-/** How long the page gets to draw what was scrolled to, or to load more at its end, once its requests are answered. */
-const DRAW_MS = 1000;
-
-/** The same once waiting has changed nothing, which shows that the rows are meant to look unfinished. */
-const SHORT_DRAW_MS = 60;
-
-const REQUEST_MS = 10_000;
 
 /** A view also has rows from before the last one that was read. */
 const OVERLAP_ROWS = 500;
@@ -29,7 +23,7 @@ export class Sweep {
   #view: TableView;
   #last: DrawnRow | undefined;
   #count = 0;
-  #patienceMs = DRAW_MS;
+  #patienceMs: number = TIMES.brief;
   #scrollsSideways = false;
   /** The share of the view's width that each step sideways moves. Pinned columns leave less of it to the others. */
   #stride = 0.8;
@@ -101,8 +95,10 @@ export class Sweep {
     const finished = (): DrawnRow[] => finishedRows(following() ?? [], this.#view);
     if (following()?.length === 0 && !this.#view.room.below) return [];
     const looksUnfinished = (following()?.length ?? 0) > 1 && !this.#view.isBusy;
-    if (await this.#until(() => finished().length > 0, looksUnfinished ? this.#patienceMs : DRAW_MS)) return finished();
-    if (looksUnfinished) this.#patienceMs = SHORT_DRAW_MS;
+    if (await this.#until(() => finished().length > 0, looksUnfinished ? this.#patienceMs : TIMES.brief))
+      return finished();
+    // Waiting has changed nothing, so the rows are meant to look unfinished.
+    if (looksUnfinished) this.#patienceMs = TIMES.tick;
     // A grid keeps the row that has the focus, however far away it is.
     const { vertical, room } = this.#view;
     return following()?.filter(({ top }) => !room.below || top < vertical.position + 2 * vertical.size);
@@ -112,9 +108,11 @@ export class Sweep {
   async #grows(): Promise<boolean> {
     const { position, max } = this.#view.vertical;
     if (max <= 0) return false;
-    await this.#look({ top: max, left: 0 });
+    if (await scrollAsAction(this.#table, [max], 0, this.#context)) this.#obstacle = "stalled";
+    await this.#look();
     const hasMore = (view: TableView): boolean => (rowsAfter(this.#last, view)?.length ?? 0) > 0 || view.room.below;
-    if (!(await this.#until(hasMore))) return false;
+    if (!(await this.#until(hasMore, TIMES.silence))) return false;
+    if (this.#obstacle === "stalled") this.#obstacle = undefined;
     await this.#look({ top: position, left: 0 });
     return true;
   }
@@ -149,7 +147,7 @@ export class Sweep {
       await this.#look({ top: vertical.position, left });
       const isRedrawn = (view: TableView): boolean =>
         !inView(view).includes(undefined) && new Set(columnsIn(view)).size <= 1 && columnsIn(view)[0] !== before;
-      if (!(await this.#until(isRedrawn, this.#patienceMs))) this.#patienceMs = SHORT_DRAW_MS;
+      if (!(await this.#until(isRedrawn, this.#patienceMs))) this.#patienceMs = TIMES.tick;
       for (const [index, row] of inView(this.#view).entries()) if (row) sheet.merge(row, known[index]);
       sheet.mergeHeader(this.#view.header);
     }
@@ -163,7 +161,7 @@ export class Sweep {
     const options = { fromView: this.#last !== undefined, maxRows: this.#sheet.room + OVERLAP_ROWS };
     this.#view = await viewOf(this.#table, { ...options, scroll }, this.#context);
     if (!tab.requests.isWaitingSince(started)) return this.#view;
-    await progress.withTimeout(REQUEST_MS, (limited) =>
+    await progress.withTimeout(TIMES.stalled, (limited) =>
       tab.until(() => !tab.requests.isWaitingSince(started), limited),
     );
     await this.#table.frame.read("nextFrame", null, progress);
@@ -172,13 +170,13 @@ export class Sweep {
   }
 
   /** Whether a view passes the test in time. A table that says that it is busy gets longer. */
-  async #until(test: (view: TableView) => boolean, ms: number = DRAW_MS): Promise<boolean> {
+  async #until(test: (view: TableView) => boolean, ms: number = TIMES.brief): Promise<boolean> {
     const { tab, progress } = this.#context;
     const startedAt = Date.now();
     while (!test(this.#view)) {
-      if (Date.now() - startedAt > (this.#view.isBusy ? REQUEST_MS : ms)) return false;
+      if (Date.now() - startedAt > (this.#view.isBusy ? TIMES.stalled : ms)) return false;
       const { version } = tab.state;
-      await this.#table.frame.read("nextChange", { ms: SHORT_DRAW_MS }, progress);
+      await this.#table.frame.read("nextChange", { ms: TIMES.tick }, progress);
       if (tab.state.version !== version) await this.#look();
     }
     return true;

@@ -4,9 +4,10 @@ import { type ErrorCode, TabreinError } from "#protocol/errors.ts";
 import { LIMITS } from "#protocol/limits.ts";
 import { describeElement, describeTarget, type Target } from "#protocol/target.ts";
 import { plural } from "#protocol/text.ts";
+import { TIMES } from "#protocol/times.ts";
 import type { Paging } from "../../../common/table-view.ts";
 import type { TabContext } from "../../actions/context.ts";
-import { countsOf } from "../../actions/deliver.ts";
+import { countsOf } from "../../actions/work.ts";
 import { trafficCapture } from "../capture/traffic.ts";
 import { declaredRows, drawnColumns, isLoading, isMessage, lacksColumns } from "./drawn-rows.ts";
 import { growsAtEnd } from "./growth.ts";
@@ -25,12 +26,6 @@ export interface TableOptions {
   /** Called once a page has been turned. */
   afterTurn(): void;
 }
-
-/** A table that looks as if it were loading gets this long to show its rows. */
-const FIRST_ROWS_MS = 1000;
-
-/** A pager may be drawn a moment after its table. */
-const PAGER_MS = 300;
 
 /** After these, the rows that were read are still given. Any other error says that the request must not go on. */
 const PAGE_FAULTS: ErrorCode[] = ["stale_ref", "ambiguous_target", "not_found", "navigation_failed", "cdp_failed"];
@@ -63,11 +58,11 @@ export class TableReading {
 
   static async start(table: OpenTable, options: TableOptions, context: TabContext): Promise<TableReading> {
     const { progress } = context;
-    const giveUpAt = Date.now() + Math.min(FIRST_ROWS_MS, progress.remainingMs / 2);
+    const giveUpAt = Date.now() + Math.min(TIMES.brief, progress.remainingMs / 2);
     for (;;) {
       const view = await viewOf(table, { maxRows: options.maxRows + 1 }, context);
       if (!isLoading(view) || Date.now() > giveUpAt) return new TableReading({ table, view }, options);
-      await table.frame.read("nextChange", { ms: 100 }, progress);
+      await table.frame.read("nextChange", { ms: TIMES.tick }, progress);
     }
   }
 
@@ -190,7 +185,8 @@ export class TableReading {
   async #control(pager: Pager, next: Target, context: TabContext): Promise<Target | undefined> {
     let control = await pager.find(context);
     if (typeof control === "object") return control;
-    await context.progress.sleep(PAGER_MS);
+    // A pager may be drawn a moment after its table.
+    await context.progress.sleep(TIMES.lag);
     control = await pager.find(context);
     if (typeof control === "object") return control;
     if (control === "lost")

@@ -1,0 +1,248 @@
+import type { TIMES } from "#protocol/times.ts";
+
+/**
+ * Runs in the page's main world before the page's own scripts, from its source text, so it can use nothing outside itself.
+ * It follows each chain of timers, requests and messages back to what began it, which the browser does not tell. That is
+ * the only way to know that a page which has not changed yet is about to, and to tell an action's work from a poll.
+ */
+export function followWork(channel: string, times: typeof TIMES): void {
+  const send = (name: string, detail?: unknown): boolean =>
+    !dispatchEvent(new CustomEvent(`${channel}:work-${name}`, { detail, cancelable: true }));
+  if (send("present")) return;
+
+  /** A chain that is longer than one of these never ends: it is a ticker or a poll. */
+  const [maxSteps, maxTimersInARow, maxLikeRequests] = [100, 4, 2];
+  /** How many promise continuations after a callback still count as a part of it. */
+  const maxContinuations = 100;
+
+  interface Chain {
+    /** 0 is the loading of the document. */
+    action: number;
+    steps: number;
+    timersInARow: number;
+    /** The sum of its timers. */
+    delay: number;
+    requests: string[];
+  }
+  /** `null` is the page's own background work, and `undefined` is not known. */
+  type Known = Chain | null | undefined;
+
+  const ended = new AbortController();
+  const { signal } = ended;
+  const now = performance.now.bind(performance);
+  const schedule = setTimeout.bind(window);
+  const pending = new Map<unknown, number>();
+  const chains = new WeakMap<object, Known>();
+  let [action, inputAt, openUntil, reported] = [0, 0, 0, -1];
+  let strayRequests: string[] = [];
+  let current: Known;
+  let continuationsLeft = 0;
+
+  const report = (): void => {
+    const shortest = pending.size > 0 ? Math.min(...pending.values()) : -1;
+    if (shortest !== reported) send("pending", shortest);
+    reported = shortest;
+  };
+  const add = (key: unknown, chain: Known, delay: number): void => {
+    if (chain?.action !== action || delay > times.stalled) return;
+    pending.set(key, delay);
+    report();
+  };
+  const remove = (key: unknown): void => void (pending.delete(key) && report());
+
+  /** For the rest of this task. */
+  const enter = async (chain: Known): Promise<void> => {
+    const isFollowing = continuationsLeft > 0;
+    [current, continuationsLeft] = [chain ?? null, maxContinuations];
+    if (isFollowing) return;
+    while (--continuationsLeft > 0) await null;
+    current = undefined;
+  };
+
+  const isLoading = (): boolean => {
+    const [entry] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
+    return document.readyState !== "complete" || now() < (entry?.loadEventEnd || 0) + times.lag;
+  };
+
+  const chainNow = (): Known => {
+    if (current !== undefined) return current;
+    const { event } = window;
+    const source = event?.target;
+    if (source && chains.has(source)) return chains.get(source);
+    if (source instanceof WebSocket || source instanceof EventSource) return null;
+    if (source instanceof MessagePort && lastPost) return lastPost.chain;
+    if (action === 0 ? !isLoading() : now() > openUntil) return undefined;
+    // What has no known source may be the page's own after all, and must not keep an action waiting for ever.
+    const isInput = event?.isTrusted === true && event instanceof UIEvent;
+    const delay = isInput || action === 0 || event?.isTrusted === false ? 0 : now() - inputAt;
+    return { action, steps: 0, timersInARow: 0, delay, requests: delay === 0 ? [] : strayRequests };
+  };
+
+  const next = (from: Known, more: Partial<Chain>): Chain | null =>
+    from && from.steps < maxSteps ? { ...from, steps: from.steps + 1, ...more } : null;
+
+  type Call = (proceed: (args: unknown[]) => unknown, args: unknown[], self: object) => unknown;
+  const wrap = (owner: object, name: string, call: Call): void => {
+    const original = Reflect.get(owner, name);
+    const proxy = new Proxy(original, {
+      apply(target, self, args): unknown {
+        const proceed = (given: unknown[]): unknown => Reflect.apply(target, self, given);
+        return signal.aborted ? proceed(args) : call(proceed, args, self);
+      },
+    });
+    Reflect.set(owner, name, proxy);
+    signal.addEventListener("abort", () => Reflect.get(owner, name) === proxy && Reflect.set(owner, name, original));
+  };
+
+  for (const [start, stop, kind] of [
+    ["setTimeout", "clearTimeout", "timer"],
+    ["setInterval", "clearInterval", "ticker"],
+    ["requestAnimationFrame", "cancelAnimationFrame", "frame"],
+  ] as const) {
+    const keyOf = (id: unknown): string => `${kind === "frame"} ${id}`;
+    wrap(window, start, (proceed, [callback, ...rest]) => {
+      if (typeof callback !== "function") return proceed([callback, ...rest]);
+      const from = kind === "ticker" ? null : chainNow();
+      const ms = kind === "frame" ? 0 : Number(rest[0]) || 0;
+      // A toast's own timer tells that it is shown anew.
+      if (from && ms > times.brief) send("long-timer", ms);
+      const chain =
+        from && from.timersInARow < maxTimersInARow
+          ? next(from, { timersInARow: from.timersInARow + 1, delay: from.delay + ms })
+          : null;
+      function run(this: unknown, ...args: unknown[]): unknown {
+        void enter(chain);
+        try {
+          return Reflect.apply(callback as () => unknown, this, args);
+        } finally {
+          remove(keyOf(id));
+        }
+      }
+      const id = proceed([run, ...rest]);
+      add(keyOf(id), chain, chain?.delay ?? 0);
+      return id;
+    });
+    wrap(window, stop, (proceed, args) => {
+      remove(keyOf(args[0]));
+      return proceed(args);
+    });
+  }
+
+  /** Tells the page script whose request this is, and gives the chain of its answer. */
+  const claim = (method: string, address: string, body: unknown): Chain | null => {
+    const [from, url] = [chainNow(), URL.parse(address, document.baseURI)];
+    if (from === undefined || !url) return null;
+    const text = typeof body === "string" ? body.slice(0, 200).replace(/\d{10,}/g, "") : "";
+    const kind = `${method} ${url.origin}${url.pathname} ${text}`;
+    const isPoll = (from?.requests.filter((earlier) => earlier === kind).length ?? 0) >= maxLikeRequests;
+    const chain = from && !isPoll ? next(from, { timersInARow: 0, requests: [...from.requests, kind] }) : null;
+    if (chain && from?.requests === strayRequests) strayRequests.push(kind);
+    const cause = !chain ? "page" : chain.action === 0 ? "load" : chain.action === action ? "action" : "earlier";
+    url.hash = "";
+    send("request", `${cause} ${method.toUpperCase()} ${url} ${typeof body === "string" ? body.length : 0}`);
+    return chain;
+  };
+
+  /** The worker sees the requests of the document's loading by itself, and has less patience with them. */
+  const addRequest = (key: unknown, chain: Known): void => add(key, action > 0 ? chain : null, 0);
+
+  const following = (promise: unknown, chain: Known): Promise<unknown> => {
+    addRequest(promise, chain);
+    const onEnd = (): void => {
+      void enter(chain);
+      remove(promise);
+    };
+    return (promise as Promise<unknown>).then(
+      (value) => {
+        onEnd();
+        if (value instanceof Response) chains.set(value, chain);
+        return value;
+      },
+      (error) => {
+        onEnd();
+        throw error;
+      },
+    );
+  };
+  wrap(window, "fetch", (proceed, args) => {
+    const [input, init] = args as Parameters<typeof fetch>;
+    const request = input instanceof Request ? input : undefined;
+    const chain = claim(String(init?.method ?? request?.method ?? "GET"), request?.url ?? String(input), init?.body);
+    return following(proceed(args), chain);
+  });
+  for (const name of ["json", "text", "blob", "arrayBuffer"])
+    wrap(Response.prototype, name, (proceed, args, self) =>
+      chains.has(self) ? following(proceed(args), chains.get(self)) : proceed(args),
+    );
+
+  const opened = new WeakMap<object, string[]>();
+  wrap(XMLHttpRequest.prototype, "open", (proceed, args, self) => {
+    const result = proceed(args);
+    opened.set(self, args.slice(0, 2).map(String));
+    return result;
+  });
+  wrap(XMLHttpRequest.prototype, "send", (proceed, args, self) => {
+    const [method = "", address = ""] = opened.get(self) ?? [];
+    const request = self as XMLHttpRequest;
+    chains.set(request, claim(method, address, args[0]));
+    const result = proceed(args);
+    if (request.readyState === XMLHttpRequest.DONE) return result;
+    addRequest(request, chains.get(request));
+    // The head of a stream is all that there is to wait for. The worker sees when any other has ended.
+    request.addEventListener("readystatechange", () => remove(request), { once: true });
+    return result;
+  });
+
+  wrap(WebSocket.prototype, "send", (proceed, args, self) => {
+    const [result, socket, chain] = [proceed(args), self as WebSocket, chainNow()];
+    if (!chain || chains.has(socket)) return result;
+    chains.set(socket, next(chain, { delay: chain.delay + times.tick }));
+    add(socket, chain, chain.delay + times.reflex + 1);
+    const answered = new AbortController();
+    const end = (): void => {
+      if (answered.signal.aborted) return;
+      answered.abort();
+      schedule(() => chains.delete(socket));
+      remove(socket);
+    };
+    socket.addEventListener("message", end, { signal: answered.signal });
+    schedule(end, times.brief);
+    return result;
+  });
+
+  // Frameworks queue their rendering with a message to themselves. One of ours, sent after it, arrives after it.
+  let lastPost: { chain: Known } | undefined;
+  let postsLeft = 0;
+  const { port1, port2 } = new MessageChannel();
+  const postOwn = port2.postMessage.bind(port2);
+  port1.onmessage = (): void => {
+    if (--postsLeft > 0) return;
+    lastPost = undefined;
+    remove(port1);
+  };
+  wrap(MessagePort.prototype, "postMessage", (proceed, args) => {
+    const [result, chain] = [proceed(args), next(chainNow(), {})];
+    lastPost = { chain: chain ?? lastPost?.chain ?? null };
+    add(port1, chain, 0);
+    postsLeft++;
+    postOwn(null);
+    return result;
+  });
+
+  const on = (name: string, listener: (event: Event) => void): void =>
+    addEventListener(`${channel}:${name}`, listener, { signal });
+  on("work-present", (event) => event.preventDefault());
+  on("work-listening", () => send("pending", reported));
+  on("work-begin", () => {
+    [action, strayRequests] = [action + 1, []];
+    pending.clear();
+    report();
+  });
+  on("work-input", () => {
+    [inputAt, openUntil] = [now(), now() + times.stalled];
+  });
+  on("work-end", () => {
+    openUntil = Math.min(openUntil, now() + times.lag);
+  });
+  on("leave", () => ended.abort());
+}
