@@ -3,13 +3,17 @@ import { expect, failure, testInGroup as test } from "../harness/test.ts";
 
 const FIELDS = `<input id="from" value="hull number"><textarea id="to"></textarea>`;
 
-test("Ctrl+C, Ctrl+X and Ctrl+V use a clipboard that is the session's alone", async ({ open, site, browser }) => {
+async function personWithClipboard(browser, site) {
   const person = await browser.personOpens(site.add("/own", "<p>Mine</p>"));
   const permissions = ["clipboardReadWrite", "clipboardSanitizedWrite"];
   await browser.devtools.send("Browser.grantPermissions", { permissions, origin: site.origin });
   await person.send("Emulation.setFocusEmulationEnabled", { enabled: true });
   await person.evaluate("navigator.clipboard.writeText('their secret')");
+  return person;
+}
 
+test("Ctrl+C, Ctrl+X and Ctrl+V use a clipboard that is the session's alone", async ({ open, site, browser }) => {
+  const person = await personWithClipboard(browser, site);
   const page = await open(FIELDS);
   for (const key of ["Ctrl+V", "Ctrl+Shift+V", "Shift+Insert"]) await page.press(key, "#to");
   expect(await page.js("to.value")).toBe("");
@@ -94,4 +98,18 @@ test("pastes into an editor that catches pastes in a hidden element, and fails i
   await page.paste("Forty", "#editor");
   expect(await page.js("drops = true, editor.innerHTML")).toMatch(/<h2.*Fees.*Forty/);
   expect((await failure(page.paste("Lost", "#editor"))).code).toBe("value_rejected");
+});
+
+test.for([
+  "navigator.clipboard.writeText('berth 12')",
+  "navigator.clipboard.write([new ClipboardItem({ 'text/plain': new Blob(['berth 12'], { type: 'text/plain' }) })])",
+  "code.select(); document.execCommand('copy')",
+])("gives the session what a page copies with %s", async (copy, { open, site, browser }) => {
+  const person = await personWithClipboard(browser, site);
+  const page = await open(`<input id="code" value="berth 12"><input id="to"><button onclick="${copy}">Copy</button>`);
+  expect((await page.click("button")).copied).toBe("berth 12");
+  await page.press("Ctrl+V", "#to");
+  expect(await page.js("to.value")).toBe("berth 12");
+  expect(await person.evaluate("navigator.clipboard.readText()")).toBe("their secret");
+  await person.close();
 });

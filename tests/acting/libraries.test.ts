@@ -101,7 +101,7 @@ describe("Ant Design", () => {
   test("fill tells of a number over the maximum and of a day that cannot be chosen", async ({ form }) => {
     const page = await form("antd");
     expect((await failure(fill(page, "spinbutton", "25"))).message).toContain("up to 10");
-    expect((await fill(page, 'textbox "Arrival', "2027-03-07")).notes.join()).toContain("may not have taken it");
+    expect(await fill(page, 'textbox "Arrival', "2027-03-07")).toMatchObject({ verified: "unverified" });
     expect(await page.state()).toEqual({});
   });
 

@@ -1,10 +1,11 @@
+import { spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, openSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { LOOPBACK_ONLY, startBrowser, temporaryFolder, until } from "../harness/browser.ts";
-import { runCli, spawnCli } from "../harness/cli.ts";
+import { CLEAN_ENV, PROGRAM, runCli, spawnCli } from "../harness/cli.ts";
 import { expect, test } from "../harness/test.ts";
 
 test.for([
@@ -76,6 +77,15 @@ test("prints only the id of a new session, writes files, and logs each request",
   expect(
     (await client.call("tool.log", { session_id: stdout.trim() })).entries.map(({ method }) => method).join(),
   ).toMatch(/^session.start,tool.snapshot,tool.navigate,tool.fill,tool.snapshot,tool.screenshot/);
+});
+
+test.runIf(existsSync("/dev/full"))("fails when its reply cannot be written", async ({ browser, open }) => {
+  const page = await open("<p>Text</p>");
+  const { status, stderr } = spawnSync(process.execPath, [PROGRAM, "snapshot", "--session", page.id], {
+    env: { ...CLEAN_ENV, TABREIN_HOME: browser.home },
+    stdio: ["ignore", openSync("/dev/full", "w"), "pipe"],
+  });
+  expect([status, String(stderr)]).toEqual([1, expect.stringContaining("could not be written (ENOSPC)")]);
 });
 
 test("cancels the request on Ctrl+C", async ({ browser, open }) => {

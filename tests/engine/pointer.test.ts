@@ -241,3 +241,42 @@ test("right-clicks once when the page draws its menu under the pointer", async (
   await page.click("#slide", { button: "right" });
   expect(site.records).toEqual(["menu"]);
 });
+
+test("clicks the shape under a label that takes no pointer events", async ({ open, site }) => {
+  const page = await open(`<svg><g><rect width="120" height="40" fill="tan" onclick="record('node')" />
+    <g style="pointer-events:none"><text x="20" y="25">times7</text></g></g></svg>`);
+  await page.click("text=times7");
+  expect(site.records).toEqual(["node"]);
+});
+
+test("scrolls a cell out from under a wide sticky column", async ({ open, site }) => {
+  const page =
+    await open(`<div style="display:flex;overflow:auto;width:500px"><div style="position:sticky;left:0;flex:0 0 380px;background:#eee">Names</div>
+    <div style="flex:0 0 600px"></div><button onclick="record('cell')">Cell</button><div style="flex:0 0 600px"></div></div>`);
+  await page.click("button");
+  expect(site.records).toEqual(["cell"]);
+});
+
+test("overrides aria-disabled with force, and nothing else", async ({ open, site }) => {
+  const page = await open(
+    `<button id="a" aria-disabled="true" onclick="record('a')">A</button><button id="b" disabled>B</button>`,
+  );
+  expect((await failure(page.click("#a", { timeout_ms: 300 }))).hint).toContain("--force");
+  await page.click("#a", { force: true });
+  expect((await failure(page.click("#b", { force: true, timeout_ms: 300 }))).message).toContain("disabled");
+  expect(site.records).toEqual(["a"]);
+});
+
+test("holds the button down", async ({ open, site }) => {
+  const page = await open(`<button id="b">Unlock</button><script>let timer;
+    b.onpointerdown = () => { timer = setTimeout(() => { record("held"); b.remove() }, 400) }; b.onpointerup = () => clearTimeout(timer)</script>`);
+  await page.click("#b", { hold_ms: 900 });
+  expect(site.records).toEqual(["held"]);
+});
+
+test("keeps the second click of a double click from the dialog that the first has opened", async ({ open, site }) => {
+  const page = await open(`<p id="cell" onclick="shade.hidden = false">Plugin</p>
+    <div id="shade" hidden style="position:fixed;inset:0" onclick="record('closed')"></div>`);
+  expect((await page.click("#cell", { click_count: 2 })).notes).toEqual([expect.stringContaining("the first click")]);
+  expect(site.records).toEqual([]);
+});

@@ -53,20 +53,6 @@ test.for([
   expect(site.records).toEqual(["inside"]);
 });
 
-test("replies though the request or the navigation that a click started never ends", async ({ open, site }) => {
-  site.add("/never", () => {});
-  const page = await open(`<button onclick="fetch('/never')">Load</button><a href="/never">Go</a>`);
-  expect(await page.click("button")).toMatchObject({ document_changed: false, document_change_known: false });
-  expect(await page.click("button", { page_update: "delta" })).toMatchObject({
-    document_change_known: false,
-    snapshot_delta: { status: "unchanged" },
-  });
-  expect(await page.click("a")).toMatchObject({
-    document_change_known: false,
-    notes: [expect.stringContaining("has begun and not arrived")],
-  });
-});
-
 test("tells a click that did nothing from one whose effect is still to come", async ({ open, site }) => {
   site.add("/slow", (_, response) => setTimeout(() => response.end("Fetched"), 150));
   const page =
@@ -79,7 +65,7 @@ test("tells a click that did nothing from one whose effect is still to come", as
     snapshot_delta: { status: "available", text: '+ "Later"' },
   });
   expect((await page.click("#net", { page_update: "delta" })).snapshot_delta.text).toBe('- "Later"\n+ "Fetched"');
-  expect((await page.click("#timer")).document_change_known).toBe(false);
+  expect(await page.click("#timer")).toMatchObject({ document_changed: true, document_change_known: true });
 });
 
 test("answers a click that navigates with the new page", async ({ open, site }) => {

@@ -166,3 +166,8 @@ test.for([
 ])("keeps all lines of %s", async ([, body], { open }) => {
   expect((await (await open(body)).text()).match(/Line \d+/g)).toHaveLength(40);
 });
+
+test("leaves out text that several layers of opacity have faded away", async ({ open }) => {
+  const page = await open(`<div style="opacity:.2"><p>Faint</p><p style="opacity:.2">Gone</p></div>`);
+  expect(await page.text()).toBe('"Faint"');
+});

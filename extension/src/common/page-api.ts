@@ -316,8 +316,8 @@ export interface PageApi {
   resume(args: { again: boolean }): Turn<unknown> | null;
   /** Fails if the page has taken back a value that the agent has set. */
   refuseIfLost(args: null): null;
-  /** Takes the focus from a field that the agent has typed in, and tells whether there was one. */
-  leaveField(args: null): boolean;
+  /** Takes the focus from a field that the agent has typed in. Null if none has it. */
+  leaveField(args: null): InputOutcome | null;
   /** Waits until the page has dealt with the last key. The focus may have `left` the document. */
   readyForKey(args: { character?: string }): "ready" | "full" | "left";
   /** The frame that has the focus, if it is not this one. */
@@ -329,8 +329,9 @@ export interface PageApi {
   paste(args: Partial<Clipboard> & { hasFiles: boolean }): Turn<null> | NotYet;
   /** `shown` is the text as an agent may see it. */
   copy(args: { cuts: boolean }): Turn<Clipboard & { shown: string }>;
-  stageFile(args: { index: number; name: string; type: string; base64: string; isFirst: boolean }): null;
+  stageFile(args: { index: number; name: string; type: string; path?: string; base64: string; isFirst: boolean }): null;
   giveFiles(args: null): null;
+  hasPickedFiles(args: null): boolean;
   /** Resolves on the next change to the document, or after `ms`. */
   nextChange(args: { ms: number }): null;
   nextFrame(args: null): null;

@@ -3,6 +3,7 @@
 import type { WireError } from "#protocol/errors.ts";
 import type { Delivery, Point } from "./input.ts";
 import type { PageMethod, RecordedAction } from "./page-api.ts";
+import type { Clipboard } from "./routine.ts";
 import type { OverlayButton, OverlayLayout, OverlayState } from "./ui-messages.ts";
 import type { RequestClaim } from "./work.ts";
 
@@ -102,6 +103,8 @@ export type PageMessage =
   | { type: "asking"; asked: AskedFor[] }
   /** The page called `print()`, and the dialog was held back. */
   | { type: "printed" }
+  /** `shown` is its text as an agent may see it. */
+  | { type: "copied"; content: Clipboard; shown: string }
   | { type: "recorded"; step: RecordedAction }
   | { type: "overlay-layout"; layout: OverlayLayout };
 

@@ -27,7 +27,7 @@ import { readBack } from "./actions/read-back.ts";
 import { routine } from "./actions/routine.ts";
 import { reveal, scroll } from "./actions/scroll.ts";
 import { select } from "./actions/select.ts";
-import { chooseFileInput, dropFiles, giveFiles, stageFile } from "./actions/upload.ts";
+import { chooseFileInput, dropFiles, giveFiles, hasPickedFiles, stageFile } from "./actions/upload.ts";
 import { lineBreakIn } from "./actions/widgets/editor.ts";
 import { changes, nextFrame } from "./dom/changes.ts";
 import { removeExtensionFrames } from "./dom/extension-frames.ts";
@@ -283,6 +283,7 @@ export const API: Api = {
   copy: ({ cuts }, pass) => copy(undefined, cuts, pass) as Promise<PageValue<"copy">>,
   stageFile,
   giveFiles,
+  hasPickedFiles,
   nextChange: ({ ms }) => changes.next(ms),
   nextFrame,
 

@@ -2,16 +2,19 @@ import { TabreinError, type WireError } from "#protocol/errors.ts";
 import { type OutlineOptions, PAGE_PORT } from "../common/page-api.ts";
 import type { Appearance, FromPage, ToPage } from "../common/page-messages.ts";
 import { action } from "./actions/action.ts";
+import { listenForCopies } from "./actions/clipboard.ts";
 import { prompts } from "./actions/prompts.ts";
 import { readBack } from "./actions/read-back.ts";
 import { routine } from "./actions/routine.ts";
 import { watchSecretInput } from "./actions/secret-input.ts";
+import { endUpload, listenForPickers } from "./actions/upload.ts";
 import { API } from "./api.ts";
 import { internals } from "./aria/internals.ts";
 import { watchSecrets } from "./aria/secrets.ts";
 import { changes } from "./dom/changes.ts";
 import { letFocusEventsThrough } from "./dom/extension-frames.ts";
 import { listenForFrameNonce } from "./dom/frames.ts";
+import { mainWorld } from "./dom/main-world.ts";
 import { Pass, roots } from "./dom/pass.ts";
 import { work } from "./dom/work.ts";
 import { overlay } from "./overlay/overlay.tsx";
@@ -106,6 +109,7 @@ function receive(message: ToPage): void {
 function endWork(): void {
   work.end();
   readBack.cancel();
+  endUpload();
 }
 
 function setHeld(isHeld: boolean): void {
@@ -172,16 +176,11 @@ function begin({ key, channel }: Extract<ToPage, { type: "lease" }>): void {
   lease = { key, end: new AbortController() };
   const { signal } = lease.end;
   changes.start(signal);
-  work.start(channel);
-  prompts.start(channel, signal);
+  mainWorld.start(channel, signal);
   watchSecrets(signal);
   internals.start((nonce) => post({ type: "read-internals", nonce }), signal);
   overlay.start(post, signal);
-  announcements = new AnnouncementWatch(
-    (announcement) => post({ type: "announcement", announcement }),
-    channel,
-    signal,
-  );
+  announcements = new AnnouncementWatch((announcement) => post({ type: "announcement", announcement }), signal);
   let listening = new AbortController();
   let root: Element | null | undefined;
   // `document.open()` drops every listener, and gives the document a new root.
@@ -208,6 +207,8 @@ function listenToWindow(signal: AbortSignal): void {
   action.start(post, signal);
   work.listen(post, signal);
   readBack.listen(() => routine.isRunning, signal);
+  listenForCopies(post, signal);
+  listenForPickers(signal);
   typed.start(signal);
   shown.start(signal);
   overlay.listen(signal);

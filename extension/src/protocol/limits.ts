@@ -9,6 +9,7 @@ export const LIMITS = {
   /** The host takes no more requests from a client that has this much left to read. */
   unreadBytes: 4 * MIB,
   uploadBytes: 64 * MIB,
+  uploadFiles: 1000,
   htmlBytes: 64 * MIB,
   fetchBytes: 8 * MIB,
   pdfBytes: 64 * MIB,
@@ -51,6 +52,7 @@ export const LIMIT_NAMES: Record<keyof typeof LIMITS, string> = {
   handshakeMs: "Time until the handshake",
   unreadBytes: "Replies that a client leaves unread before its requests have to wait",
   uploadBytes: "The files of one upload",
+  uploadFiles: "The number of those files",
   htmlBytes: "HTML, a trace, or a script's result",
   fetchBytes: "The answer to a site reader's request",
   pdfBytes: "A PDF for `read`",

@@ -119,10 +119,15 @@ export const TabEvents = z.object({
       }),
     )
     .optional(),
+  copied: z.string().optional(),
   user_intervened: z.literal(true).optional(),
   notes: z.array(z.string()).optional(),
 });
 export type TabEvents = z.output<typeof TabEvents>;
+
+/** What went wrong as a page saved for the last time. */
+export const ClosingEvents = TabEvents.pick({ failed_requests: true, notes: true });
+export type ClosingEvents = z.output<typeof ClosingEvents>;
 
 export const PageResult = TabEvents.extend({ tab_id: z.int() });
 

@@ -7,6 +7,11 @@ export function isWebUrl(url: string): boolean {
   return url === BLANK || /^https?:\/\//.test(url);
 }
 
+/** A web page, or a file that one has made and opened. */
+export function isOfWebPage(url: string): boolean {
+  return isWebUrl(url.replace(/^blob:/, ""));
+}
+
 /** Reads an address as people type it (`example.com`, `localhost:3000`) and refuses all but web pages. */
 export function parseWebUrl(typed: string): string {
   const text = typed.trim();

@@ -31,7 +31,14 @@ export async function runCli(typed: string[]): Promise<void> {
   const argv = withCommandFirst(typed, rows);
   // Known from the start, so that an error in the command line itself comes as JSON too.
   const terminal = new Terminal({ json: argv.includes("--json") });
-  process.stdout.on("error", () => process.exit());
+  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+    // A reader such as `head` has had all that it wants.
+    if (error.code === "EPIPE") process.exit();
+    process.stderr.write(
+      `error: the reply could not be written (${error.code})\nhint: the command itself has run, so do not repeat an action\n`,
+    );
+    process.exit(1);
+  });
   const program = new Command("tabrein")
     .description("Lets an agent work in the browser that you are logged in to. Start with `tabrein open URL`.")
     .version(VERSION)

@@ -87,9 +87,9 @@ async function withInputFiles(
 ): Promise<Params> {
   const rest = without(params, param);
   if (params[param] === undefined) return rest;
-  const paths = [params[param]].flat().map((path) => confinement?.input(String(path)) ?? String(path));
+  const paths = [params[param]].flat().map(String);
   const { readUploads } = await import("./workspace.ts");
-  return { ...rest, [into]: readUploads(paths, workspace()) };
+  return { ...rest, [into]: readUploads(paths, workspace(), (path) => confinement?.input(path) ?? path) };
 }
 
 function wireFor(command: ClientCommand, send: Send, client: Client, options: CallOptions): Wire {

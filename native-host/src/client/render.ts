@@ -38,6 +38,7 @@ function withoutSharedFields(
     opened_tabs,
     downloads,
     failed_requests,
+    copied,
     notes,
     user_intervened,
     tab_id: tabId,

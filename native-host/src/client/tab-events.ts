@@ -10,6 +10,7 @@ export function renderTabEvents(
     opened_tabs: tabs = [],
     downloads = [],
     failed_requests: failed = [],
+    copied,
     notes = [],
     user_intervened: intervened,
     path,
@@ -40,6 +41,7 @@ export function renderTabEvents(
           `request failed: ${method} ${url} (${status === null ? error : `HTTP ${status}`})`,
       ),
     ),
+    copied !== undefined && `copied to the session's clipboard: ${quote(copied, 2000)}`,
     ...notes.map((note) => `note: ${note}`),
   ]
     .filter(Boolean)

@@ -53,7 +53,7 @@ async function callInSlot(
 ): Promise<CallToolResult> {
   const { command, session: use } = tool;
   const { client } = slot;
-  if (use === "ends") return resultReply(tool, { stopped: await slot.end(), failed: [] }, false);
+  if (use === "ends") return resultReply(tool, await slot.end(), false);
   if (use === "replaces") return resultReply(tool, await slot.replace(startParams(config, args), options), true);
   const opens = use === "opens";
   const needsNoSession =

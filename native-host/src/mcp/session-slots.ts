@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { ResultOf } from "#protocol/command.ts";
+import type { Stopped } from "#protocol/commands/session.ts";
 import type { browsers } from "#protocol/commands/system.ts";
 import { hasCode, TabreinError } from "#protocol/errors.ts";
 import type { Params } from "#protocol/messages.ts";
@@ -39,16 +40,18 @@ export class SessionSlot {
       const old = await before;
       if (old?.mode === "attach") await this.#stop(old);
       const started = await this.client.call("session.start", start, options);
-      if (old && old.mode !== "attach") await this.#stop(old);
+      // The new one must not be lost over the old one, which ends with this server at the latest.
+      if (old && old.mode !== "attach") await this.#stop(old).catch(() => {});
       return started;
     };
     return this.#setSession(next());
   }
 
-  async end(): Promise<string[]> {
+  async end(): Promise<Partial<Stopped>> {
     const started = await this.#session;
+    const stopped = started && (await this.#stop(started));
     this.#session = undefined;
-    return started && (await this.#stop(started)) ? [started.session_id] : [];
+    return { stopped: [], failed: [], ...stopped };
   }
 
   noteFailure(error: unknown): void {
@@ -66,11 +69,19 @@ export class SessionSlot {
     return session;
   }
 
-  #stop({ session_id: id }: Started): Promise<boolean> {
-    return this.client.call("session.stop", { session_id: id }).then(
-      () => true,
-      () => false,
-    );
+  /** Undefined if the session had ended already. */
+  async #stop({ session_id: id }: Started): Promise<Stopped | undefined> {
+    const result = (await this.client.call("session.stop", { session_id: id }).catch((error) => {
+      if (!hasCode(error, "session_ended", "user_aborted", "not_found")) throw error;
+    })) as Stopped | undefined;
+    const [failure] = result?.failed ?? [];
+    if (failure)
+      throw new TabreinError(
+        "cdp_failed",
+        `the session could not be stopped: ${failure.message}`,
+        "the person can close its tabs",
+      );
+    return result;
   }
 }
 

@@ -1,8 +1,12 @@
 /** Copy and paste through the page's own events. The system's clipboard is the person's, and is never touched. */
+
 import { TabreinError } from "#protocol/errors.ts";
+import { LIMITS } from "#protocol/limits.ts";
+import type { PageMessage } from "../../common/page-messages.ts";
 import type { Clipboard } from "../../common/routine.ts";
-import { isSecretField } from "../aria/secrets.ts";
+import { isSecretField, maskText } from "../aria/secrets.ts";
 import { isEditable, isTextField } from "../aria/states.ts";
+import { mainWorld } from "../dom/main-world.ts";
 import { Pass } from "../dom/pass.ts";
 import { focusedElement } from "../dom/tree.ts";
 import { lazyScript } from "../libraries/registry.ts";
@@ -72,20 +76,48 @@ export async function* copySelection(type: "copy" | "cut"): Moves<Clipboard & { 
       `${roleAndName(element, pass)} is secret, and is not copied`,
       "ask the person for it",
     );
-  const data = new DataTransfer();
-  let isTaken = false;
+  let copied!: ReturnType<typeof selectionIn>;
   yield byScript(undefined, () => {
-    isTaken = dispatch(type, element, data);
+    copied = selectionIn(element, type);
   });
+  const { isTaken, ...content } = copied;
+  if (type === "cut" && !isTaken && content.text !== "" && isEditable(element)) yield press(element, ["Backspace"]);
+  return content;
+}
+
+function selectionIn(element: Element, type: "copy" | "cut"): Clipboard & { isFromPage: boolean; isTaken: boolean } {
+  const data = new DataTransfer();
+  const isTaken = dispatch(type, element, data);
   if (data.types.length > 0)
-    return { text: data.getData("text/plain"), html: data.getData("text/html") || undefined, isFromPage: true };
+    return {
+      text: data.getData("text/plain"),
+      html: data.getData("text/html") || undefined,
+      isFromPage: true,
+      isTaken: true,
+    };
+  if (!isTextField(element) || element.selectionStart === element.selectionEnd)
+    return { text: String(getSelection()), isFromPage: false, isTaken };
   // An editor may put its selection into its hidden field, for the browser to copy.
-  const isFromPage =
-    isTextField(element) && isKeyCatcher(element, pass) && element.selectionStart !== element.selectionEnd;
-  const text =
-    isTextField(element) && element.selectionStart !== element.selectionEnd
-      ? element.value.slice(element.selectionStart ?? 0, element.selectionEnd ?? 0)
-      : String(getSelection());
-  if (type === "cut" && !isTaken && text !== "" && isEditable(element)) yield press(element, ["Backspace"]);
-  return { text, isFromPage };
+  const text = element.value.slice(element.selectionStart ?? 0, element.selectionEnd ?? 0);
+  return { text, isFromPage: isKeyCatcher(element, new Pass()), isTaken };
+}
+
+/** The page script's side of `main-world/clipboard.ts`. */
+export function listenForCopies(post: (message: PageMessage) => void, signal: AbortSignal): void {
+  const take = (event: Event, { text, html }: Clipboard): void => {
+    event.preventDefault();
+    if ((text || html) && text.length + (html?.length ?? 0) <= LIMITS.recordBytes)
+      post({ type: "copied", content: { text, html }, shown: maskText(text) });
+  };
+  mainWorld.on("copied", signal, (event, detail) => {
+    const [text = "", html] = [JSON.parse(String(detail))].flat().map(String);
+    take(event, { text, html: html || undefined });
+  });
+  mainWorld.on("copy-selection", signal, (event, detail) => {
+    const element = focusedElement() ?? document.documentElement;
+    take(
+      event,
+      isSecretField(element, new Pass()) ? { text: "" } : selectionIn(element, detail === "cut" ? "cut" : "copy"),
+    );
+  });
 }

@@ -1,4 +1,5 @@
 import { TabreinError } from "#protocol/errors.ts";
+import type { InputOutcome } from "../../common/input.ts";
 import type { NotYet, PageValue } from "../../common/page-api.ts";
 import { faceOf } from "../aria/face.ts";
 import { isControl } from "../aria/roles.ts";
@@ -96,12 +97,12 @@ export function focus(target: Element, typing: boolean, pass: Pass): NotYet | nu
 }
 
 /** Many fields are saved only when they lose the focus. */
-export function leaveField(): boolean {
+export function leaveField(): InputOutcome | null {
   const field = focusedElement();
-  if (!(field instanceof HTMLElement) || !(isTextField(field) || field.isContentEditable)) return false;
+  if (!(field instanceof HTMLElement) || !(isTextField(field) || field.isContentEditable)) return null;
   action.begin(undefined);
   field.blur();
-  return true;
+  return action.finish();
 }
 
 export function moveCaretToEnd(element: Element): void {

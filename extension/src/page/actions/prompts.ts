@@ -1,5 +1,7 @@
 /** The page script's side of `main-world/prompts.ts`. A page can forge its events, but no text of theirs is passed on. */
+
 import { ASKED_FOR, type AskedFor, type PageMessage } from "../../common/page-messages.ts";
+import { mainWorld } from "../dom/main-world.ts";
 import { action } from "./action.ts";
 
 class Prompts {
@@ -7,17 +9,10 @@ class Prompts {
   isHeld = false;
   /** Resolves when the worker has been told of the page's last request for a permission. */
   told: Promise<void> | undefined;
-  #channel = "";
-
-  start(channel: string, signal: AbortSignal): void {
-    this.#channel = channel;
-    signal.addEventListener("abort", () => dispatchEvent(new Event(`${channel}:leave`)));
-  }
 
   listen(post: (message: PageMessage) => void, signal: AbortSignal): void {
-    const on = (name: string, listener: (event: Event) => void): void =>
-      addEventListener(`${this.#channel}:${name}`, listener, { signal });
-    on("may-print", (event) => (this.isHeld || action.wasLastPressForeign) && event.preventDefault());
+    const on = (name: string, listener: (event: Event) => void): void => mainWorld.on(name, signal, listener);
+    on("is-persons", (event) => (this.isHeld || action.wasLastPressForeign) && event.preventDefault());
     on("is-held", (event) => this.isHeld && event.preventDefault());
     on("printed", (event) => {
       event.preventDefault();
@@ -37,7 +32,7 @@ class Prompts {
       waiting = ASKED_FOR.filter((name) => names.includes(name));
       tell();
     });
-    dispatchEvent(new Event(`${this.#channel}:listening`));
+    mainWorld.send("listening");
   }
 }
 

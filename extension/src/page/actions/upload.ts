@@ -7,6 +7,7 @@ import type { Turn } from "../../common/routine.ts";
 import { isControl, roleOf } from "../aria/roles.ts";
 import { isDisabled } from "../aria/states.ts";
 import { changes } from "../dom/changes.ts";
+import { mainWorld } from "../dom/main-world.ts";
 import { type Pass, styleOf } from "../dom/pass.ts";
 import { closest, elementAt, enclosing, shadowOf } from "../dom/tree.ts";
 import { action } from "./action.ts";
@@ -17,7 +18,10 @@ import { disabled } from "./not-yet.ts";
 import { type Moves, routine } from "./routine.ts";
 
 let input: HTMLInputElement | undefined;
-let staged: { name: string; type: string; parts: Uint8Array<ArrayBuffer>[] }[] = [];
+let staged: { name: string; type: string; path?: string; parts: Uint8Array<ArrayBuffer>[] }[] = [];
+
+/** For an `upload` that is under way: whether the page has asked for its files with a picker, and why it got none. */
+let picker: { isAsked: boolean; refusal?: TabreinError } | undefined;
 
 const isFileInput = (element: unknown): element is HTMLInputElement =>
   element instanceof HTMLInputElement && element.type === "file";
@@ -27,6 +31,7 @@ export function chooseFileInput(element: Element, pass: Pass): StepValue<"choose
   const found = [element, enclosing(element, "label")?.control, inside.length === 1 && inside[0]].find(isFileInput);
   if (found && isDisabled(found)) return disabled(found, pass);
   useFileInput(found);
+  picker = found ? undefined : { isAsked: false };
   if (found) return "input";
   const isButton = closest(element, (outer) => /^(?:button|link|menuitem)$/.test(roleOf(outer))) !== undefined;
   return isButton || styleOf(element, pass).cursor === "pointer" ? "button" : "other";
@@ -92,39 +97,81 @@ async function* drop(zone: Element): Moves<boolean> {
 }
 
 /** A file arrives in several messages, because a port limits the size of each. */
-export function stageFile({ index, name, type, base64, isFirst }: PageArgs<"stageFile">): void {
+export function stageFile({ index, name, type, path, base64, isFirst }: PageArgs<"stageFile">): void {
   if (isFirst) staged = [];
-  staged[index] ??= { name, type, parts: [] };
+  staged[index] ??= { name, type, path, parts: [] };
   const binary = atob(base64);
   const bytes = new Uint8Array(binary.length);
   for (let at = 0; at < binary.length; at++) bytes[at] = binary.charCodeAt(at);
   staged[index].parts.push(bytes);
 }
 
+/** Why the staged files are not what was asked for. */
+function mismatch(wanted: unknown): TabreinError | undefined {
+  const isFolder = staged.some(({ path }) => path !== undefined);
+  if (isFolder && wanted !== "folder")
+    return new TabreinError(
+      "invalid_params",
+      "the page asks for files, not for a folder",
+      "name each file with its own --file",
+    );
+  if (wanted === "folder" && staged.some(({ path }) => path === undefined))
+    return new TabreinError("invalid_params", "the page asks for a folder, not for files", "name the folder");
+  if (wanted !== "file" || staged.length === 1) return undefined;
+  return new TabreinError(
+    "invalid_params",
+    `the page takes one file, not ${staged.length}`,
+    "upload them one at a time",
+  );
+}
+
+/** Takes the staged files, and shows them to `main-world/file-pickers.ts`. */
+function handOver(): DataTransfer {
+  const transfer = new DataTransfer();
+  transfer.setData("text/plain", JSON.stringify(staged.map(({ path }) => path)));
+  for (const file of takeStagedFiles()) transfer.items.add(file);
+  mainWorld.send("files", transfer);
+  return transfer;
+}
+
+export function listenForPickers(signal: AbortSignal): void {
+  mainWorld.on("pick-files", signal, (event, wanted) => {
+    if (!picker || picker.isAsked || staged.length === 0) return;
+    picker = { isAsked: true, refusal: mismatch(wanted) };
+    if (picker.refusal) return;
+    event.preventDefault();
+    handOver();
+  });
+}
+
+/** Whether the page has taken the files with a picker. */
+export function hasPickedFiles(): boolean {
+  if (picker?.refusal) throw picker.refusal;
+  return picker?.isAsked === true;
+}
+
+export function endUpload(): void {
+  picker = undefined;
+}
+
 /** Assigning `files` needs no access to file URLs, which a real install does not have. */
 export function giveFiles(): void {
-  const files = takeStagedFiles();
   const receiver = input;
   useFileInput(undefined);
   if (!receiver)
     throw new TabreinError("not_found", "the file input has left the page", "take a snapshot, and try again");
-  if (files.length > 1 && !receiver.multiple)
-    throw new TabreinError(
-      "invalid_params",
-      `the input takes one file, not ${files.length}`,
-      "upload them one at a time",
-    );
-  const refused = files.find((file) => !accepts(receiver.accept, file));
+  const refusal = mismatch(receiver.webkitdirectory ? "folder" : receiver.multiple ? "files" : "file");
+  if (refusal) throw refusal;
+  const { files } = handOver();
+  const refused = [...files].find((file) => !receiver.webkitdirectory && !accepts(receiver.accept, file));
   if (refused)
     throw new TabreinError(
       "value_rejected",
       `the input accepts ${quote(receiver.accept, 120)}, and ${quote(refused.name, 80)} is not that`,
       "nothing was changed; give a file of that type",
     );
-  const transfer = new DataTransfer();
-  for (const file of files) transfer.items.add(file);
   action.begin(undefined);
-  receiver.files = transfer.files;
+  receiver.files = files;
   dispatchInputAndChange(receiver);
 }
 

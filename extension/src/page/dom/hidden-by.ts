@@ -15,7 +15,7 @@ const EMPTY_CLIP_PATH = /^(?:inset\((?:50|100)%|circle\(0|polygon\((?:0(?:px|%) 
 export const hiddenBy = perPass((element: Element, pass): HiddenBy | undefined => {
   const style = styleOf(element, pass);
   if (displayOf(element, pass) === "contents") return undefined;
-  if (Number(style.opacity) < 0.05 && !isAnimated(element)) return "transparent";
+  if (style.opacity !== "1" && opacityOf(element, pass) < 0.05 && !isAnimated(element)) return "transparent";
   // Most elements are static and inline, so they can be neither sized nor moved. Measuring each would be slow.
   if (
     displayOf(element, pass) === "inline" &&
@@ -25,6 +25,20 @@ export const hiddenBy = perPass((element: Element, pass): HiddenBy | undefined =
     return undefined;
   return hiddenByEffect(element, pass) ?? hiddenByBox(element, pass);
 });
+
+/** Layers of opacity multiply. One that is fading in counts as it will be. */
+function opacityOf(element: Element, pass: Pass): number {
+  let opacity = Number(styleOf(element, pass).opacity);
+  for (
+    let outer = parentOf(element);
+    outer && opacity >= 0.05 && !matches(element, TOP_LAYER);
+    outer = parentOf(outer)
+  ) {
+    const own = Number(styleOf(outer, pass).opacity);
+    if (own < 1 && own >= 0.05 && !isAnimated(outer)) opacity *= own;
+  }
+  return opacity;
+}
 
 /** By a filter, a transform or a clip path. */
 function hiddenByEffect(element: Element, pass: Pass): HiddenBy | undefined {

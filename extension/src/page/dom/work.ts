@@ -3,10 +3,12 @@
  * page script's side of `main-world/follow-work.ts`. A page can forge its events, which at worst changes how long it is
  * waited for.
  */
+
 import { TIMES } from "#protocol/times.ts";
 import type { PageMessage } from "../../common/page-messages.ts";
 import { CAUSES } from "../../common/work.ts";
 import { changes, nextFrame } from "./changes.ts";
+import { mainWorld } from "./main-world.ts";
 
 /**
  * A page may draw a menu in steps, of which each sets the next going in a way that cannot be followed. So it is at rest
@@ -18,7 +20,6 @@ const MOVES_OR_HIDES =
   /^(?:opacity|transform|translate|scale|visibility|(?:max)?(?:height|width)|top|left|right|bottom|gridTemplateRows|clipPath)$/i;
 
 class Work {
-  #channel = "";
   /** The least delay of what is pending. A request has none. */
   #shortest = Number.POSITIVE_INFINITY;
   #startedAt = Number.POSITIVE_INFINITY;
@@ -28,43 +29,38 @@ class Work {
   #isTold = false;
   readonly #waiting = new Set<() => void>();
 
-  start(channel: string): void {
-    [this.#channel, this.#isOpen, this.#shortest] = [channel, false, Number.POSITIVE_INFINITY];
-  }
-
   listen(post: (message: PageMessage) => void, signal: AbortSignal): void {
-    const on = (name: string, listener: (detail: unknown) => void): void =>
-      addEventListener(`${this.#channel}:work-${name}`, (event) => listener(Reflect.get(event, "detail")), { signal });
-    on("pending", (delay) => {
+    [this.#isOpen, this.#shortest] = [false, Number.POSITIVE_INFINITY];
+    mainWorld.on("work-pending", signal, (_, delay) => {
       this.#shortest = typeof delay === "number" && delay >= 0 ? delay : Number.POSITIVE_INFINITY;
       for (const check of this.#waiting) check();
       if (this.#isOpen || this.#isTold || !this.has(TIMES.brief)) return;
       this.#isTold = true;
       post({ type: "working" });
     });
-    on("request", (detail) => {
+    mainWorld.on("work-request", signal, (_, detail) => {
       const [given, method = "", url = "", length] = String(detail).split(" ", 4);
       const cause = CAUSES.find((each) => each === given);
       if (cause && url.startsWith("http"))
         post({ type: "request", claim: { method, url, cause, bodyLength: Number(length), at: Date.now() } });
     });
-    this.#send("listening");
+    mainWorld.send("work-listening");
   }
 
   /** Call before each input. The first since `end` begins a new action. */
   noteInput(): void {
     if (!this.#isOpen) {
       [this.#isOpen, this.#startedAt, this.#shortest] = [true, performance.now(), Number.POSITIVE_INFINITY];
-      this.#send("begin");
+      mainWorld.send("work-begin");
     }
-    this.#send("input");
+    mainWorld.send("work-input");
   }
 
   /** The worker waits no longer. What begins from now on without a known source is the page's own. */
   end(): void {
     if (this.#isOpen) this.#endedAt = performance.now();
     [this.#isOpen, this.#isTold] = [false, false];
-    this.#send("end");
+    mainWorld.send("work-end");
   }
 
   /** Whether a change can be put down to the last action. */
@@ -129,10 +125,6 @@ class Work {
         effect.getKeyframes().some((frame) => Object.keys(frame).some((property) => MOVES_OR_HIDES.test(property)))
       );
     });
-  }
-
-  #send(name: string): void {
-    dispatchEvent(new Event(`${this.#channel}:work-${name}`));
   }
 }
 

@@ -1,15 +1,11 @@
 import type { TIMES } from "#protocol/times.ts";
+import type { Hooks } from "./hooks.ts";
 
 /**
- * Runs in the page's main world before the page's own scripts, from its source text, so it can use nothing outside itself.
- * It follows each chain of timers, requests and messages back to what began it, which the browser does not tell. That is
+ * Follows each chain of timers, requests and messages back to what began it, which the browser does not tell. That is
  * the only way to know that a page which has not changed yet is about to, and to tell an action's work from a poll.
  */
-export function followWork(channel: string, times: typeof TIMES): void {
-  const send = (name: string, detail?: unknown): boolean =>
-    !dispatchEvent(new CustomEvent(`${channel}:work-${name}`, { detail, cancelable: true }));
-  if (send("present")) return;
-
+export function followWork({ send, on, wrap }: Hooks, times: typeof TIMES): void {
   /** A chain that is longer than one of these never ends: it is a ticker or a poll. */
   const [maxSteps, maxTimersInARow, maxLikeRequests] = [100, 4, 2];
   /** How many promise continuations after a callback still count as a part of it. */
@@ -27,8 +23,6 @@ export function followWork(channel: string, times: typeof TIMES): void {
   /** `null` is the page's own background work, and `undefined` is not known. */
   type Known = Chain | null | undefined;
 
-  const ended = new AbortController();
-  const { signal } = ended;
   const now = performance.now.bind(performance);
   const schedule = setTimeout.bind(window);
   const pending = new Map<unknown, number>();
@@ -40,7 +34,7 @@ export function followWork(channel: string, times: typeof TIMES): void {
 
   const report = (): void => {
     const shortest = pending.size > 0 ? Math.min(...pending.values()) : -1;
-    if (shortest !== reported) send("pending", shortest);
+    if (shortest !== reported) send("work-pending", shortest);
     reported = shortest;
   };
   const add = (key: unknown, chain: Known, delay: number): void => {
@@ -81,19 +75,6 @@ export function followWork(channel: string, times: typeof TIMES): void {
   const next = (from: Known, more: Partial<Chain>): Chain | null =>
     from && from.steps < maxSteps ? { ...from, steps: from.steps + 1, ...more } : null;
 
-  type Call = (proceed: (args: unknown[]) => unknown, args: unknown[], self: object) => unknown;
-  const wrap = (owner: object, name: string, call: Call): void => {
-    const original = Reflect.get(owner, name);
-    const proxy = new Proxy(original, {
-      apply(target, self, args): unknown {
-        const proceed = (given: unknown[]): unknown => Reflect.apply(target, self, given);
-        return signal.aborted ? proceed(args) : call(proceed, args, self);
-      },
-    });
-    Reflect.set(owner, name, proxy);
-    signal.addEventListener("abort", () => Reflect.get(owner, name) === proxy && Reflect.set(owner, name, original));
-  };
-
   for (const [start, stop, kind] of [
     ["setTimeout", "clearTimeout", "timer"],
     ["setInterval", "clearInterval", "ticker"],
@@ -101,11 +82,11 @@ export function followWork(channel: string, times: typeof TIMES): void {
   ] as const) {
     const keyOf = (id: unknown): string => `${kind === "frame"} ${id}`;
     wrap(window, start, (proceed, [callback, ...rest]) => {
-      if (typeof callback !== "function") return proceed([callback, ...rest]);
+      if (typeof callback !== "function") return proceed();
       const from = kind === "ticker" ? null : chainNow();
       const ms = kind === "frame" ? 0 : Number(rest[0]) || 0;
       // A toast's own timer tells that it is shown anew.
-      if (from && ms > times.brief) send("long-timer", ms);
+      if (from && ms > times.brief) send("work-long-timer", ms);
       const chain =
         from && from.timersInARow < maxTimersInARow
           ? next(from, { timersInARow: from.timersInARow + 1, delay: from.delay + ms })
@@ -124,7 +105,7 @@ export function followWork(channel: string, times: typeof TIMES): void {
     });
     wrap(window, stop, (proceed, args) => {
       remove(keyOf(args[0]));
-      return proceed(args);
+      return proceed();
     });
   }
 
@@ -139,7 +120,7 @@ export function followWork(channel: string, times: typeof TIMES): void {
     if (chain && from?.requests === strayRequests) strayRequests.push(kind);
     const cause = !chain ? "page" : chain.action === 0 ? "load" : chain.action === action ? "action" : "earlier";
     url.hash = "";
-    send("request", `${cause} ${method.toUpperCase()} ${url} ${typeof body === "string" ? body.length : 0}`);
+    send("work-request", `${cause} ${method.toUpperCase()} ${url} ${typeof body === "string" ? body.length : 0}`);
     return chain;
   };
 
@@ -168,16 +149,16 @@ export function followWork(channel: string, times: typeof TIMES): void {
     const [input, init] = args as Parameters<typeof fetch>;
     const request = input instanceof Request ? input : undefined;
     const chain = claim(String(init?.method ?? request?.method ?? "GET"), request?.url ?? String(input), init?.body);
-    return following(proceed(args), chain);
+    return following(proceed(), chain);
   });
   for (const name of ["json", "text", "blob", "arrayBuffer"])
-    wrap(Response.prototype, name, (proceed, args, self) =>
-      chains.has(self) ? following(proceed(args), chains.get(self)) : proceed(args),
+    wrap(Response.prototype, name, (proceed, _, self) =>
+      chains.has(self) ? following(proceed(), chains.get(self)) : proceed(),
     );
 
   const opened = new WeakMap<object, string[]>();
   wrap(XMLHttpRequest.prototype, "open", (proceed, args, self) => {
-    const result = proceed(args);
+    const result = proceed();
     opened.set(self, args.slice(0, 2).map(String));
     return result;
   });
@@ -185,7 +166,7 @@ export function followWork(channel: string, times: typeof TIMES): void {
     const [method = "", address = ""] = opened.get(self) ?? [];
     const request = self as XMLHttpRequest;
     chains.set(request, claim(method, address, args[0]));
-    const result = proceed(args);
+    const result = proceed();
     if (request.readyState === XMLHttpRequest.DONE) return result;
     addRequest(request, chains.get(request));
     // The head of a stream is all that there is to wait for. The worker sees when any other has ended.
@@ -193,8 +174,8 @@ export function followWork(channel: string, times: typeof TIMES): void {
     return result;
   });
 
-  wrap(WebSocket.prototype, "send", (proceed, args, self) => {
-    const [result, socket, chain] = [proceed(args), self as WebSocket, chainNow()];
+  wrap(WebSocket.prototype, "send", (proceed, _, self) => {
+    const [result, socket, chain] = [proceed(), self as WebSocket, chainNow()];
     if (!chain || chains.has(socket)) return result;
     chains.set(socket, next(chain, { delay: chain.delay + times.tick }));
     add(socket, chain, chain.delay + times.reflex + 1);
@@ -220,8 +201,8 @@ export function followWork(channel: string, times: typeof TIMES): void {
     lastPost = undefined;
     remove(port1);
   };
-  wrap(MessagePort.prototype, "postMessage", (proceed, args) => {
-    const [result, chain] = [proceed(args), next(chainNow(), {})];
+  wrap(MessagePort.prototype, "postMessage", (proceed) => {
+    const [result, chain] = [proceed(), next(chainNow(), {})];
     lastPost = { chain: chain ?? lastPost?.chain ?? null };
     add(port1, chain, 0);
     postsLeft++;
@@ -229,10 +210,7 @@ export function followWork(channel: string, times: typeof TIMES): void {
     return result;
   });
 
-  const on = (name: string, listener: (event: Event) => void): void =>
-    addEventListener(`${channel}:${name}`, listener, { signal });
-  on("work-present", (event) => event.preventDefault());
-  on("work-listening", () => send("pending", reported));
+  on("work-listening", () => send("work-pending", reported));
   on("work-begin", () => {
     [action, strayRequests] = [action + 1, []];
     pending.clear();
@@ -244,5 +222,4 @@ export function followWork(channel: string, times: typeof TIMES): void {
   on("work-end", () => {
     openUntil = Math.min(openUntil, now() + times.lag);
   });
-  on("leave", () => ended.abort());
 }

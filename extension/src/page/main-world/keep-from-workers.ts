@@ -1,12 +1,7 @@
-/**
- * Runs in the page's main world, from its source text, so it can use nothing outside itself. It keeps the page from
- * having a worker of the whole site, or the browser, send something for it: such a request belongs to no tab.
- */
-export function keepFromWorkers(channel: string): void {
-  const ask = (name: string): boolean => !dispatchEvent(new Event(`${channel}:${name}`, { cancelable: true }));
-  if (ask("kept-from-workers")) return;
-  const ended = new AbortController();
-  const { signal } = ended;
+import type { Hooks } from "./hooks.ts";
+
+/** Keeps the page from having a worker of the whole site, or the browser, send something for it: such a request belongs to no tab. */
+export function keepFromWorkers({ send: ask, wrap, signal }: Hooks): void {
   const prototypeOf = (name: string): object | undefined => Reflect.get(window, name)?.prototype;
   const refusal = (): DOMException => new DOMException("not available while an agent has this tab", "NotAllowedError");
 
@@ -14,18 +9,7 @@ export function keepFromWorkers(channel: string): void {
     owner: object | undefined,
     name: string,
     instead: (self: unknown, original: () => unknown) => unknown,
-  ): void => {
-    const original: unknown = owner && Reflect.get(owner, name);
-    if (!owner || typeof original !== "function") return;
-    const proxy = new Proxy(original, {
-      apply(target, self, args): unknown {
-        const proceed = (): unknown => Reflect.apply(target, self, args);
-        return signal.aborted || ask("is-held") ? proceed() : instead(self, proceed);
-      },
-    });
-    Reflect.set(owner, name, proxy);
-    signal.addEventListener("abort", () => Reflect.get(owner, name) === proxy && Reflect.set(owner, name, original));
-  };
+  ): void => wrap(owner, name, (proceed, _, self) => (ask("is-held") ? proceed() : instead(self, proceed)));
   replace(prototypeOf("ServiceWorker"), "postMessage", () => undefined);
   replace(prototypeOf("SyncManager"), "register", () => Promise.reject(refusal()));
   replace(prototypeOf("BackgroundFetchManager"), "fetch", () => Promise.reject(refusal()));
@@ -58,7 +42,4 @@ export function keepFromWorkers(channel: string): void {
   const shared = Object.getOwnPropertyDescriptor(window, "SharedWorker");
   Reflect.deleteProperty(window, "SharedWorker");
   signal.addEventListener("abort", () => shared && Object.defineProperty(window, "SharedWorker", shared));
-
-  addEventListener(`${channel}:kept-from-workers`, (event) => event.preventDefault(), { signal });
-  addEventListener(`${channel}:leave`, () => ended.abort(), { signal });
 }

@@ -1,37 +1,15 @@
+import type { Hooks } from "./hooks.ts";
+
 /**
- * Runs in the page's main world before the page's own scripts, from its source text, so it can use nothing outside itself.
  * No event tells that the browser is asking the person for a permission, so it reports the calls that are waiting for one.
  * It also holds `print()` back, whose dialog would stop the page until somebody closes it, and ends a loop of dialogs.
  */
-export function reportPrompts(channel: string): void {
-  const send = (to: Window, name: string, detail?: string): boolean =>
-    !to.dispatchEvent(new CustomEvent(`${channel}:${name}`, { detail, cancelable: true }));
-  if (send(window, "present")) return;
-
-  const ended = new AbortController();
-  const { signal } = ended;
+export function reportPrompts({ send, on, wrap }: Hooks): void {
   const waiting: string[] = [];
   const [startedAt, pageScriptMs] = [performance.now(), 5000];
   let hasUnreportedPrint = false;
 
-  type Call = (original: () => unknown, args: unknown[]) => unknown;
-  const wrap = (owner: object | undefined, name: string, call: Call): void => {
-    const original: unknown = owner && Reflect.get(owner, name);
-    if (!owner || typeof original !== "function") return;
-    const proxy = new Proxy(original, {
-      apply(target, self, args): unknown {
-        const proceed = (): unknown => Reflect.apply(target, self, args);
-        return signal.aborted ? proceed() : call(proceed, args);
-      },
-    });
-    Reflect.set(owner, name, proxy);
-    signal.addEventListener("abort", () => {
-      // A window that has gone to another origin has no prototype, and may not be touched.
-      if (Object.getPrototypeOf(owner) && Reflect.get(owner, name) === proxy) Reflect.set(owner, name, original);
-    });
-  };
-
-  const report = (): void => void send(window, "waiting", waiting.join());
+  const report = (): void => void send("waiting", waiting.join());
   /** Returns the function that ends the wait. */
   const begin = (permission: string): (() => void) => {
     let isOver = false;
@@ -91,8 +69,8 @@ export function reportPrompts(channel: string): void {
       // A frame that was made only to be printed may be gone before it has a page script, so its parents are told too.
       const windows: Window[] = [window];
       for (const each of windows) if (each.frameElement) windows.push(each.parent);
-      if (windows.some((each) => send(each, "may-print"))) return original();
-      const isReported = windows.some((each) => send(each, "printed"));
+      if (windows.some((each) => send("is-persons", undefined, each))) return original();
+      const isReported = windows.some((each) => send("printed", undefined, each));
       // A page script that has not come by now never will, and the tab may be the person's again.
       if (!isReported && performance.now() - startedAt > pageScriptMs) return original();
       hasUnreportedPrint = !isReported;
@@ -120,12 +98,8 @@ export function reportPrompts(channel: string): void {
       return original();
     });
 
-  const on = (name: string, listener: (event: Event) => void): void =>
-    addEventListener(`${channel}:${name}`, listener, { signal });
-  on("present", (event) => event.preventDefault());
-  on("leave", () => ended.abort());
   on("listening", () => {
     if (waiting.length > 0) report();
-    if (hasUnreportedPrint) hasUnreportedPrint = !send(window, "printed");
+    if (hasUnreportedPrint) hasUnreportedPrint = !send("printed");
   });
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { defineCommand } from "../command.ts";
+import { LIMITS } from "../limits.ts";
 import { printAction } from "../print.ts";
 import { ActionResult, actionParams, Bytes, Target } from "../schemas.ts";
 import { marked } from "../secrecy.ts";
@@ -7,14 +8,19 @@ import { marked } from "../secrecy.ts";
 const UploadedFile = z.strictObject({
   name: z.string().min(1).max(255),
   type: z.string().max(255).default(""),
+  path: z.string().min(1).max(4096).optional().describe("For a file of a folder: its path, with the folder's name."),
   data: Bytes,
 });
 export type UploadedFile = z.output<typeof UploadedFile>;
 
-export const UploadedFiles = z.array(UploadedFile).min(1).max(1000).describe("Each file's name, MIME type and data.");
+export const UploadedFiles = z
+  .array(UploadedFile)
+  .min(1)
+  .max(LIMITS.uploadFiles)
+  .describe("Each file's name, MIME type and data.");
 
 export const inputFileParams = {
-  file: z.array(z.string()).describe("A file inside the workspace."),
+  file: z.array(z.string()).describe("A file inside the workspace. `upload` takes a folder too."),
   workspace: z.string().optional().describe("The folder that files may come from. By default the working directory."),
 };
 
@@ -41,7 +47,7 @@ export const upload = defineCommand({
 
 export const download = defineCommand({
   name: "download",
-  summary: "Click an element and wait until the download that it starts is complete.",
+  summary: "Click an element, and save the file that it downloads or that the browser shows.",
   verb: "download",
   scope: "page",
   effect: "browser",

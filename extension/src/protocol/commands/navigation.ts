@@ -99,7 +99,12 @@ export const reload = defineCommand({
   summary: "Load the page again.",
   scope: "page",
   effect: "navigate",
-  params: { hard: z.boolean().default(false).describe("Bypass the cache."), ...loadParams, ...viewParams },
+  params: {
+    hard: z.boolean().default(false).describe("Bypass the cache."),
+    resubmit: z.boolean().default(false).describe("If the page is the answer to a form, send that again."),
+    ...loadParams,
+    ...viewParams,
+  },
   result: Navigated,
   print: printNavigated,
 });

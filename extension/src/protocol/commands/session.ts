@@ -3,7 +3,7 @@ import { defineCommand } from "../command.ts";
 import { TabreinError } from "../errors.ts";
 import { httpStatus, type Lines, orElse, printSessions } from "../print.ts";
 import { PROFILE_NAMES } from "../profiles.ts";
-import { Milliseconds, TabEvents } from "../schemas.ts";
+import { ClosingEvents, Milliseconds, TabEvents } from "../schemas.ts";
 import { OwnText } from "../secrecy.ts";
 import { Mode, SessionInfo, Started } from "../session-schemas.ts";
 import { quote } from "../text.ts";
@@ -130,6 +130,7 @@ const Stopped = z.object({
   stopped: z.array(OwnText),
   failed: z.array(z.object({ session_id: OwnText, message: z.string() })),
   returned_tab_ids: z.array(z.int()),
+  ...ClosingEvents.shape,
 });
 export type Stopped = z.output<typeof Stopped>;
 
@@ -158,6 +159,9 @@ export const sessionStop = defineCommand({
       stopped: each.flatMap(({ stopped }) => stopped),
       failed: each.flatMap(({ failed }) => failed),
       returned_tab_ids: each.flatMap(({ returned_tab_ids: ids }) => ids),
+      ...(each.some(({ failed_requests: failed }) => failed) && {
+        failed_requests: each.flatMap(({ failed_requests: failed = [] }) => failed),
+      }),
     };
   },
   print: printStopped,

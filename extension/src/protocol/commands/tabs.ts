@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { defineCommand } from "../command.ts";
 import { orElse } from "../print.ts";
-import { TabEvents } from "../schemas.ts";
+import { ClosingEvents, TabEvents } from "../schemas.ts";
 import { OwnText } from "../secrecy.ts";
 import { quote } from "../text.ts";
 import { Url } from "./navigation.ts";
@@ -83,7 +83,7 @@ export const tabClose = defineCommand({
   effect: "navigate",
   params: { tab_id: TabId.optional() },
   args: ["tab_id"],
-  result: TabPlace,
+  result: TabPlace.extend(ClosingEvents.shape),
   mcp: { everyday: ["tab_id"] },
 });
 
@@ -107,7 +107,7 @@ export const tabReturn = defineCommand({
   effect: "none",
   params: { tab_id: TabId.optional() },
   args: ["tab_id"],
-  result: TabPlace,
+  result: TabPlace.extend(ClosingEvents.shape),
 });
 
 export const tabGroup = defineCommand({

@@ -5,6 +5,7 @@ import { BLANK, bareUrl, isWebUrl } from "#protocol/url.ts";
 import { failureOf, wasDetached } from "../cdp/errors.ts";
 import { isReadOnly, mayDownload } from "../policy/session-limits.ts";
 import type { TabContext } from "./context.ts";
+import { beforeLeaving } from "./leave-page.ts";
 import { refuseDownload } from "./refuse-download.ts";
 import { loaded, stillLoading } from "./until-loaded.ts";
 
@@ -23,12 +24,37 @@ export async function goTo(url: string, waitUntil: LoadState | undefined, contex
   });
 }
 
-export function loadAgain(isHard: boolean, waitUntil: LoadState | undefined, context: TabContext): Promise<Navigated> {
+function formNotSent(what: string): TabreinError {
+  return new TabreinError(
+    "navigation_failed",
+    `the page is the answer to a form, and loading it again would send that again; ${what}`,
+    "`navigate` to an address instead, or give --resubmit if it is meant to be sent twice",
+    { reason: "would_resubmit" },
+  );
+}
+
+export async function loadAgain(
+  { hard, resubmit, wait_until: waitUntil }: { hard: boolean; resubmit: boolean; wait_until?: LoadState },
+  context: TabContext,
+): Promise<Navigated> {
   const { tab, progress } = context;
+  const { navigation } = tab;
+  if (navigation.isPosted && !resubmit) throw formNotSent("nothing was done");
   return navigating(tab.url, waitUntil, context, async () => {
-    const sent = tab.cdp.send("Page.reload", { ignoreCache: isHard }, progress);
-    await unlessKeptOut(sent, () => chrome.tabs.reload(tab.id, { bypassCache: isHard }), context);
-    return undefined;
+    const asBrowserDoes = (): Promise<void> => chrome.tabs.reload(tab.id, { bypassCache: hard });
+    if (resubmit || navigation.isPosted === false) {
+      await unlessKeptOut(tab.cdp.send("Page.reload", { ignoreCache: hard }, progress), asBrowserDoes, context);
+      return undefined;
+    }
+    // Unlike CDP, the browser's own reload asks the person before it sends a form again.
+    const { departures, arrivals, stays } = navigation;
+    progress.gate?.checkUse();
+    await asBrowserDoes();
+    const hasBegun = (): boolean =>
+      navigation.departures + navigation.arrivals + navigation.stays > departures + arrivals + stays;
+    if (await progress.withTimeout(TIMES.brief, (limited) => tab.until(hasBegun, limited))) return undefined;
+    if ((await chrome.tabs.get(tab.id)).status === "loading") return undefined;
+    throw formNotSent("the browser is asking the person, and nothing was sent");
   });
 }
 
@@ -95,6 +121,7 @@ async function navigating(
   const { navigation } = tab;
   const { limits } = context.session;
   progress.gate?.checkNavigation(url);
+  await beforeLeaving(context);
   const { arrivals, departures, stays } = navigation;
   const { lastDownload } = tab;
   const startedAt = Date.now();

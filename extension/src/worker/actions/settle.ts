@@ -62,9 +62,9 @@ export async function settle(
 }
 
 /** Gives what is left when the budget is spent. The time that the person takes over a request is no part of that. */
-async function untilDone(
+export async function untilDone(
   { frame, before, outcome }: Delivered,
-  { isHasty, setsValue, isLookedAt }: { isHasty: boolean; setsValue: boolean; isLookedAt: boolean },
+  { isHasty, setsValue, isLookedAt }: { isHasty?: boolean; setsValue: boolean; isLookedAt?: boolean },
   context: TabContext,
 ): Promise<string | undefined> {
   const { session, tab, progress } = context;

@@ -44,9 +44,9 @@ export async function checkFiles(
 }
 
 export async function stageFiles(files: UploadedFile[], frame: Frame, progress: Progress): Promise<void> {
-  for (const [index, { name, type, data }] of files.entries())
+  for (const [index, { name, type, path, data }] of files.entries())
     for (let at = 0; at === 0 || at < data.length; at += PIECE) {
-      const piece = { index, name, type, base64: data.slice(at, at + PIECE), isFirst: index + at === 0 };
+      const piece = { index, name, type, path, base64: data.slice(at, at + PIECE), isFirst: index + at === 0 };
       await frame.call("stageFile", piece, progress);
     }
 }

@@ -157,11 +157,12 @@ export class Work {
     const leftMs = (): number => Math.min(options.deadline() - Date.now(), progress.remainingMs - TIMES.tick);
     for (;;) {
       const left = this.#left(options);
+      if (context.lease.signal.aborted) return undefined;
       if (left && leftMs() <= 0) return left;
       if (left) {
         tab.painter.wake();
         await progress.withTimeout(Math.min(TIMES.tick, leftMs()), (limited) =>
-          tab.until(() => this.#left(options) !== left, limited),
+          tab.until(() => context.lease.signal.aborted || this.#left(options) !== left, limited),
         );
         continue;
       }

@@ -1,7 +1,8 @@
 import { messageOf, TabreinError } from "#protocol/errors.ts";
-import { BLANK, bareUrl, isWebUrl } from "#protocol/url.ts";
+import { BLANK, bareUrl, isOfWebPage } from "#protocol/url.ts";
 import type { FrameOwner, PageArgs, PageMethod, PageValue } from "../../common/page-api.ts";
 import type { RefCounter } from "../../common/ref-numbers.ts";
+import { type Hooks, hooksFor } from "../../page/main-world/hooks.ts";
 import pageScript from "../../page/page.ts?iife";
 import { randomHex } from "../base/ids.ts";
 import { inBackground, type Progress } from "../base/progress.ts";
@@ -121,7 +122,7 @@ export class Frames {
         const { pendingUrl } = await chrome.tabs.get(state.tabId);
         if (pendingUrl && pendingUrl !== BLANK) continue;
         if (url === BLANK) throw new BlankPage();
-        if (!isWebUrl(url))
+        if (!isOfWebPage(url))
           throw new TabreinError(
             "permission_denied",
             `${bareUrl(url)} pages are off limits to agents`,
@@ -244,8 +245,9 @@ export class Frames {
   }
 
   /** The source text of a main-world script that talks to the page script. */
-  sourceOf<Args extends unknown[]>(script: (channel: string, ...args: Args) => void, ...args: Args): string {
-    return `(${script})(...${JSON.stringify([this.#channel, ...args])})`;
+  sourceOf<Args extends unknown[]>(name: string, script: (hooks: Hooks, ...args: Args) => void, ...args: Args): string {
+    const hooks = `(${hooksFor})(...${JSON.stringify([this.#channel, name])})`;
+    return `((hooks) => hooks && (${script})(hooks, ...${JSON.stringify(args)}))(${hooks})`;
   }
 
   get #channel(): string {

@@ -9,6 +9,7 @@ const HINTS: [RegExp, string][] = [
     "the browser and the site cannot agree on a secure connection; check the scheme and the port",
   ],
   [/BLOCKED_BY_CLIENT/, "the browser or an extension stopped it; only the person can change that"],
+  [/CACHE_MISS/, "it was the answer to a form, which was not sent again; go on with `navigate`, `back` or `forward`"],
   [/UNSAFE_PORT/, "the browser refuses this port; use another"],
 ];
 

@@ -41,6 +41,8 @@ export class Navigation {
   /** The address before the current one. */
   previousUrl = BLANK;
   crashed = false;
+  /** Whether loading the page again would send a form again. Undefined when that was not seen. */
+  isPosted: boolean | undefined;
   /** `arrivals` when the last action began. */
   arrivalsBeforeAction: number | undefined;
   /** How many times the page asked whether to leave, and was told to stay. */
@@ -61,7 +63,7 @@ export class Navigation {
   #document: { id: string | undefined; reached: Reached } | undefined;
   #signs: WarningSigns = {};
   #isAskingToLeave = false;
-  #response: { requestId: string; status?: number; error?: string } | undefined;
+  #response: { requestId: string; method: string; status?: number; error?: string } | undefined;
 
   constructor(cdp: TabDebugger, state: TabState) {
     this.#cdp = cdp;
@@ -75,7 +77,7 @@ export class Navigation {
     cdp.on("Page.frameStartedNavigating", ({ frameId, url }) => isMain(frameId) && this.#depart(url));
     cdp.on("Network.requestWillBeSent", ({ frameId, type, requestId, request, redirectResponse }) => {
       if (!isMain(frameId) || type !== "Document") return;
-      this.#response = { requestId };
+      this.#response = { requestId, method: request.method };
       if (!redirectResponse) this.#signs = {};
       else if (redirectResponse.headers["Non-Authoritative-Reason"] === "HttpsUpgrades") this.#signs.wasUpgraded = true;
       this.#depart(request.url);
@@ -97,11 +99,15 @@ export class Navigation {
       this.#commit("cdp", frame.unreachableUrl ?? frame.url + (frame.urlFragment ?? ""));
       if (type === "BackForwardCacheRestore") this.reached = "load";
       this.status = response?.status ?? null;
+      this.isPosted = response && response.method !== "GET";
       this.failure = frame.unreachableUrl ? (response?.error ?? this.failure ?? ERROR_PAGE) : undefined;
       state.targetId = frame.id;
     });
     cdp.on("Page.navigatedWithinDocument", ({ frameId, url }) => {
       if (!isMain(frameId)) return;
+      // A new entry of the history has no form, unless only its fragment is new.
+      if (this.isPosted)
+        this.isPosted = url.split("#")[0] === state.url.split("#")[0] && url !== state.url ? true : undefined;
       // Apps rewrite their history entry all the time, without going anywhere.
       if (url !== state.url || this.pendingUrl === url)
         this.#arrive(
@@ -217,6 +223,7 @@ export class Navigation {
     this.hasGap = source === "browser";
     if (source === "browser") this.#toldLoader = this.#response?.requestId;
     this.status = this.#response?.status ?? null;
+    this.isPosted = this.#response?.method === "POST" || undefined;
     this.failure = undefined;
     this.#document = undefined;
     if (url !== this.#state.url) this.previousUrl = this.#state.url;

@@ -1,6 +1,7 @@
 import { copy, paste } from "#protocol/commands/clipboard.ts";
 import { TabreinError } from "#protocol/errors.ts";
 import { refNumber } from "#protocol/target.ts";
+import { framesWithTyping } from "../actions/click.ts";
 import { settle } from "../actions/settle.ts";
 import { copyFrom, pasteInto } from "../features/clipboard.ts";
 import { handle } from "../pipeline/handler.ts";
@@ -18,7 +19,9 @@ export const pasteHandler = handle(paste, async (params, context) => {
       "paste needs a text, --html or --file",
       "`press Ctrl+V` pastes what was copied",
     );
-  return settle(await pasteInto(context, target, { text: plain, html }, files), params, context, { setsValue: true });
+  const pasted = await pasteInto(context, target, { text: plain, html }, files);
+  framesWithTyping.add(pasted.frame);
+  return settle(pasted, params, context, { setsValue: true });
 });
 
 export const copyHandler = handle(copy, async (params, context) => {

@@ -1,4 +1,4 @@
-import { download, type UploadedFile, upload } from "#protocol/commands/files.ts";
+import { type UploadedFile, upload } from "#protocol/commands/files.ts";
 import { TabreinError } from "#protocol/errors.ts";
 import { describeElement, type Target } from "#protocol/target.ts";
 import { TIMES } from "#protocol/times.ts";
@@ -9,17 +9,24 @@ import { attemptStep, takeStep } from "../actions/locate.ts";
 import { perform } from "../actions/perform.ts";
 import { settle } from "../actions/settle.ts";
 import { checkFiles, stageFiles } from "../actions/stage-files.ts";
+import type { Tab } from "../cdp/tab.ts";
 import { handle } from "../pipeline/handler.ts";
 
-/** Tells whether the click asked for files. If so, the page script has the input that did. */
-async function opensChooser(context: TabContext, target: Target): Promise<boolean> {
+/** Clicks, and tells how the page has asked for files. For an `input`, the page script then has the one that did. */
+async function askedBy(context: TabContext, target: Target): Promise<{ how?: "input" | "picker"; click: Delivered }> {
   const { tab, progress } = context;
-  const { before } = await plainClick(context, target);
-  const chooser = await progress.withTimeout(TIMES.patience, (limited) =>
-    tab.until(() => tab.fileChooser !== before.fileChooser && tab.fileChooser, limited),
-  );
-  if (chooser) await tab.runtime.passFileInputToPage(chooser.event, chooser.sessionId, progress);
-  return Boolean(chooser);
+  const click = await plainClick(context, target);
+  const chooserOf = (): Tab["fileChooser"] | false => tab.fileChooser !== click.before.fileChooser && tab.fileChooser;
+  for (const giveUpAt = Date.now() + TIMES.patience; Date.now() < giveUpAt; ) {
+    if (!click.frame.gone && (await click.frame.callUnchecked("hasPickedFiles", null, progress)))
+      return { how: "picker", click };
+    const chooser = await progress.withTimeout(TIMES.tick, (limited) => tab.until(chooserOf, limited));
+    if (!chooser) continue;
+    await click.frame.callUnchecked("hasPickedFiles", null, progress);
+    await tab.runtime.passFileInputToPage(chooser.event, chooser.sessionId, progress);
+    return { how: "input", click };
+  }
+  return { click };
 }
 
 async function giveFiles(context: TabContext, target: Target, files: UploadedFile[]): Promise<Delivered> {
@@ -31,7 +38,9 @@ async function giveFiles(context: TabContext, target: Target, files: UploadedFil
   // What looks like a button is clicked first, and anything else is offered a drop first.
   let dropped = kind === "other" ? await drop() : undefined;
   if (dropped?.value) return dropped;
-  if (kind === "input" || (await opensChooser(context, target)))
+  const asked = kind === "input" ? undefined : await askedBy(context, target);
+  if (asked?.how === "picker") return asked.click;
+  if (!asked || asked.how === "input")
     return deliver(context, target, async () => {
       progress.gate?.checkUse(frame.site);
       progress.request.hasActed = true;
@@ -50,36 +59,4 @@ async function giveFiles(context: TabContext, target: Target, files: UploadedFil
 export const uploadHandler = handle(upload, async (params, context) => {
   const files = await checkFiles(params.files, context.progress);
   return { ...(await settle(await giveFiles(context, params.target, params.files), params, context)), files };
-});
-
-export const downloadHandler = handle(download, async (params, context) => {
-  const { tab, progress } = context;
-  const startedAfter = new Date(Date.now() - 1).toISOString();
-  tab.popups.lastUrl = "";
-  const delivered = await plainClick(context, params.target);
-  const result = await settle(delivered, params, context);
-  // A link with a target gets its file in a new tab, which closes before it can be listened to.
-  const candidates = (): string[] =>
-    [tab.lastDownload !== delivered.before.download && tab.lastDownload?.url, tab.popups.lastUrl].flatMap(
-      (url) => url || [],
-    );
-  for (progress.request.activity = "waiting for the click to start a download"; ; await progress.sleep(25)) {
-    const urls = candidates();
-    const items = urls.length > 0 ? await chrome.downloads.search({ startedAfter, orderBy: ["startTime"] }) : [];
-    const item = items.find(({ url, finalUrl }) =>
-      urls.some((known) => known === url || known === finalUrl || (known.startsWith("data:") && known.startsWith(url))),
-    );
-    if (!item) continue;
-    progress.request.activity = item.filename
-      ? "the download was running"
-      : "the browser was asking the person where to save the download";
-    if (item.state === "complete") return { ...result, path: item.filename, byte_size: item.fileSize };
-    if (item.state === "interrupted")
-      throw new TabreinError(
-        "navigation_failed",
-        `the download failed: ${item.error}`,
-        "check that the file is there, and try again",
-        { cause: item.error },
-      );
-  }
 });

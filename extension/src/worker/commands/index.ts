@@ -1,6 +1,7 @@
 import type { Handler } from "../pipeline/handler.ts";
 import * as captured from "./captured.ts";
 import * as clipboard from "./clipboard.ts";
+import * as download from "./download.ts";
 import * as drag from "./drag.ts";
 import * as files from "./files.ts";
 import * as flows from "./flows.ts";
@@ -30,6 +31,7 @@ export const HANDLERS: Handler[] = [
   clipboard,
   drag,
   keys,
+  download,
   files,
   flows,
   inspecting,

@@ -47,7 +47,11 @@ export const navigateForwardHandler = handle(
 
 export const reloadHandler = handle(
   reload,
-  showing((params, context) => loadAgain(params.hard, params.wait_until, context)),
+  showing((params, context) => {
+    // Sending a form is more than a session that only reads may do.
+    if (params.resubmit && context.tab.navigation.isPosted !== false) context.gate.raiseEffect("interact");
+    return loadAgain(params, context);
+  }),
 );
 
 export const waitForNavigationHandler = handle(waitForNavigation, async ({ wait_until: waitUntil }, context) => {

@@ -11,6 +11,7 @@ import {
 import { messageOf, TabreinError } from "#protocol/errors.ts";
 import { parseWebUrl } from "#protocol/url.ts";
 import { type SnapshotOptions, takeSnapshot } from "../actions/snapshot.ts";
+import { beforeClosing } from "../features/closing.ts";
 import { goWithLogin } from "../features/requests/go-with-login.ts";
 import type { Services } from "../features/services.ts";
 import { handle, type PageContext } from "../pipeline/handler.ts";
@@ -71,6 +72,11 @@ async function stop(sessions: Session[], services: Services): Promise<Stopped> {
   await Promise.all(
     sessions.map(async (session) => {
       try {
+        for (const lease of session.leases.values()) {
+          const { failed_requests: failed, notes } = await beforeClosing(session, lease);
+          if (failed) result.failed_requests = [...(result.failed_requests ?? []), ...failed];
+          if (notes) result.notes = [...(result.notes ?? []), ...notes];
+        }
         const returned = await services.sessions.end(session, "stopped");
         result.returned_tab_ids.push(...returned);
         result.stopped.push(session.id);

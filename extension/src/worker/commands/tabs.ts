@@ -13,6 +13,7 @@ import { TabreinError } from "#protocol/errors.ts";
 import type { TabEvents } from "#protocol/schemas.ts";
 import { parseWebUrl } from "#protocol/url.ts";
 import { goTo } from "../actions/load.ts";
+import { beforeClosing } from "../features/closing.ts";
 import { handle } from "../pipeline/handler.ts";
 import { leaseUserTab } from "../pipeline/lease-user-tab.ts";
 import { onTab } from "../pipeline/on-tab.ts";
@@ -108,8 +109,9 @@ export const tabSelectHandler = handle(tabSelect, async ({ tab_id: id }, { sessi
 export const tabCloseHandler = handle(tabClose, async ({ tab_id: id }, { session }) => {
   const lease = leaseIn(session, id);
   const location = await locationOf(lease);
+  const events = await beforeClosing(session, lease);
   await (lease.record.owner === "agent" ? closeOwnTab(session, lease) : returnTab(session, lease));
-  return location;
+  return { ...location, ...events };
 });
 
 export const tabBorrowHandler = handle(tabBorrow, async ({ tab_id: id }, context) => {
@@ -135,8 +137,9 @@ export const tabReturnHandler = handle(tabReturn, async ({ tab_id: id }, { sessi
       `tab ${lease.tab.id} is the session's own, not a borrowed one`,
       "use `tab close`",
     );
+  const events = await beforeClosing(session, lease);
   await returnTab(session, lease);
-  return locationOf(lease);
+  return { ...(await locationOf(lease)), ...events };
 });
 
 async function groupOwn(

@@ -1,7 +1,10 @@
 /** Each session has a clipboard of its own, so that an agent can neither read nor overwrite the person's. */
+
 import type { UploadedFile } from "#protocol/commands/files.ts";
 import type { Target } from "#protocol/target.ts";
+import { clip } from "#protocol/text.ts";
 import type { Clipboard } from "../../common/routine.ts";
+import { divertCopies } from "../../page/main-world/clipboard.ts";
 import { focusedFrame } from "../actions/aim.ts";
 import type { TabContext } from "../actions/context.ts";
 import type { Delivered } from "../actions/deliver.ts";
@@ -9,7 +12,12 @@ import { attemptStep, takeStep } from "../actions/locate.ts";
 import { perform } from "../actions/perform.ts";
 import { checkFiles, stageFiles } from "../actions/stage-files.ts";
 import { loadLazyScript } from "../cdp/lazy-scripts.ts";
+import { MainWorldScript } from "../cdp/main-world-script.ts";
+import { canSee } from "../policy/session-limits.ts";
 import type { Session } from "../sessions/session.ts";
+import { tabFeature } from "./tab-feature.ts";
+
+const MAX_TOLD = 2000;
 
 /** Only in memory, since it may hold anything. */
 const clipboards = new WeakMap<Session, Clipboard>();
@@ -17,6 +25,16 @@ const clipboards = new WeakMap<Session, Clipboard>();
 export function clipboardOf(session: Session): Clipboard | undefined {
   return clipboards.get(session);
 }
+
+/** Takes what a page copies, as with its Copy button, and tells the agent of it. */
+export const pageCopies = tabFeature(({ session, lease, tab }) => {
+  new MainWorldScript(tab, tab.frames.sourceOf("clipboard", divertCopies)).want(true);
+  tab.events.on("message", (message, frame) => {
+    if (message.type !== "copied" || lease.isHeld || !canSee(session.limits, frame.site)) return;
+    clipboards.set(session, message.content);
+    lease.reportCopied(clip(message.shown, MAX_TOLD));
+  });
+});
 
 /** The whole text of a target, or else what is selected. `text` is that as the agent may see it. */
 export async function copyFrom(

@@ -2,6 +2,7 @@ import { TabreinError } from "#protocol/errors.ts";
 import { profileAllows } from "#protocol/profiles.ts";
 import type { ActionParams } from "#protocol/schemas.ts";
 import { clip } from "#protocol/text.ts";
+import { TIMES } from "#protocol/times.ts";
 import { isWebUrl } from "#protocol/url.ts";
 import type { Progress } from "../base/progress.ts";
 import type { CdpEvent } from "../cdp/debugger.ts";
@@ -10,12 +11,6 @@ import { DialogRun, endlessError } from "./dialog-run.ts";
 import { isRecording } from "./flows/recording.ts";
 import { toolbar } from "./person/toolbar.ts";
 import { type LeasedTab, tabFeature } from "./tab-feature.ts";
-
-/** An answer still applies for this long after its command, since a page may ask only once its server has answered. */
-const WAITS_FOR_DIALOG_MS = 10_000;
-
-/** Once it has been used, it applies only to a dialog that follows at once. */
-const NEXT_DIALOG_MS = 2000;
 
 /** An endless run is answered slowly, and a command that has got nowhere during it is given up. */
 const ENDLESS_PAUSE_MS = 100;
@@ -114,14 +109,15 @@ class Dialogs {
     if (!answer || answer.endedAt === Number.POSITIVE_INFINITY) return answer;
     const age = Date.now() - answer.endedAt;
     const isSameDocument = answer.documents === this.#leased.tab.navigation.documents;
-    return age < (answer.wasUsed || !isSameDocument ? NEXT_DIALOG_MS : WAITS_FOR_DIALOG_MS) ? answer : undefined;
+    // A page may ask only once its server has answered. A used answer applies only to a dialog that follows at once.
+    return age < (answer.wasUsed || !isSameDocument ? TIMES.debounce : TIMES.stalled) ? answer : undefined;
   }
 
   #onOpened(dialog: Dialog): void {
     const { session, lease, tab } = this.#leased;
     // While the person has the tab, or is recording in it by themselves, dialogs are theirs.
     if (lease.isHeld) session.hold.noteDialogOpened(tab.id);
-    else if (isRecording(lease) && Date.now() > this.#lastCommandEndedAt + NEXT_DIALOG_MS) return;
+    else if (isRecording(lease) && Date.now() > this.#lastCommandEndedAt + TIMES.debounce) return;
     else if (this.#run.isEndless) this.#onEndless(dialog);
     else this.#answerOpenDialog();
   }

@@ -2,6 +2,7 @@ import { announcements } from "./announcements.ts";
 import { consoleCapture } from "./capture/console.ts";
 import { traceCapture } from "./capture/trace.ts";
 import { trafficCapture } from "./capture/traffic.ts";
+import { pageCopies } from "./clipboard.ts";
 import { customControls } from "./custom-controls.ts";
 import { dialogs } from "./dialogs.ts";
 import { emulation } from "./emulation.ts";
@@ -30,6 +31,7 @@ const TAB_FEATURES: TabFeature[] = [
   dialogs,
   prompts,
   pageWork,
+  pageCopies,
   emulation,
   fileChoosers,
   tabReports,

@@ -7,5 +7,5 @@ import { tabFeature } from "./tab-feature.ts";
 /** Has each document of the tab tell what its timers and requests are for. */
 export const pageWork = tabFeature(({ tab }) => {
   workOf(tab);
-  new MainWorldScript(tab, tab.frames.sourceOf(followWork, TIMES)).want(true);
+  new MainWorldScript(tab, tab.frames.sourceOf("work", followWork, TIMES)).want(true);
 });

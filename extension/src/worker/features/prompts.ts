@@ -30,7 +30,7 @@ class Prompts {
       else if (message.type === "asking") this.#asked.set(frame, message.asked);
     });
 
-    const script = new MainWorldScript(tab, tab.frames.sourceOf(reportPrompts));
+    const script = new MainWorldScript(tab, tab.frames.sourceOf("prompts", reportPrompts));
     script.want(!lease.isHeld);
     tab.events.on("frame", (frame) => lease.isHeld && frame.post({ type: "hold", isHeld: true }));
     lease.onHeldChange((isHeld) => {

@@ -1,7 +1,9 @@
 import { clip, quote } from "#protocol/text.ts";
 import { bareUrl } from "#protocol/url.ts";
+import { answerFilePickers } from "../../page/main-world/file-pickers.ts";
 import { cancelDownload } from "../actions/refuse-download.ts";
 import { inBackground } from "../base/progress.ts";
+import { MainWorldScript } from "../cdp/main-world-script.ts";
 import { mayDownload } from "../policy/session-limits.ts";
 import { isRecording } from "./flows/recording.ts";
 import { approvalsOf } from "./requests/approvals.ts";
@@ -29,7 +31,9 @@ export const tabReports = tabFeature(({ session, lease, tab, services }) => {
 });
 
 /** Keeps the browser from showing a file chooser, except while the person has the tab. `upload` answers it instead. */
-export const fileChoosers = tabFeature(({ lease, tab: { cdp, events } }) => {
+export const fileChoosers = tabFeature(({ lease, tab }) => {
+  const { cdp, events } = tab;
+  new MainWorldScript(tab, tab.frames.sourceOf("pickers", answerFilePickers)).want(true);
   const intercept = (sessionId: string | undefined): Promise<unknown> =>
     cdp.post("Page.setInterceptFileChooserDialog", { enabled: !lease.isHeld }, sessionId);
   events.on("attach", (sessionId, waitFor) => waitFor(intercept(sessionId)));

@@ -78,7 +78,7 @@ export class Lease {
   }
 
   /** Keeps something for the next reply. */
-  report<Kind extends Exclude<keyof TabEvents, "user_intervened">>(
+  report<Kind extends Exclude<keyof TabEvents, "user_intervened" | "copied">>(
     kind: Kind,
     event: NonNullable<TabEvents[Kind]>[number],
   ): void {
@@ -86,6 +86,10 @@ export class Lease {
     const list: unknown[] = this.#tabEvents[kind] ?? [];
     if (list.length < MAX_TAB_EVENTS && !list.includes(event))
       this.#tabEvents = { ...this.#tabEvents, [kind]: [...list, event] };
+  }
+
+  reportCopied(text: string): void {
+    this.#tabEvents.copied = text;
   }
 
   takeTabEvents(): TabEvents {

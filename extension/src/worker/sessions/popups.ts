@@ -1,5 +1,6 @@
 /** What becomes of a tab that an agent's page opens. */
-import { BLANK, bareUrl, isWebUrl } from "#protocol/url.ts";
+import { TIMES } from "#protocol/times.ts";
+import { BLANK, bareUrl, isOfWebPage, isWebUrl } from "#protocol/url.ts";
 import { actionUrlReason } from "../../common/action-like.ts";
 import { inBackground } from "../base/progress.ts";
 import { stateChanged } from "../base/state-changes.ts";
@@ -13,10 +14,6 @@ import type { Session } from "./session.ts";
 import type { Sessions } from "./sessions.ts";
 import { editTabs } from "./tab-edits.ts";
 import { leaseAsOwn } from "./tab-placement.ts";
-
-/** The reply to the click waits this long for the popup's first page. A blocked one fails much sooner. */
-const FIRST_LOAD_MS = 500;
-const SET_UP_MS = 5000;
 
 /** It joins the session, or is closed if the session may not go there. */
 export async function takePopup(
@@ -32,7 +29,7 @@ export async function takePopup(
     opener.report("notes", `the page opened a tab ${why}, and it was closed`);
   };
   const closeForbidden = (): Promise<void> => close("that this session may not have");
-  const joins = session.record.mode !== "attach" && session.hasRoomForTab && isWebUrl(url || BLANK);
+  const joins = session.record.mode !== "attach" && session.hasRoomForTab && isOfWebPage(url || BLANK);
   sessions.newPopups.add(tabId);
   stateChanged();
   const firstLoad = limitsRequests(limits) ? blockedFirstPage(tabId, limitsWhatIsSent(limits, url)) : undefined;
@@ -54,7 +51,8 @@ export async function takePopup(
       await closeForbidden();
       return false;
     });
-    const isOpen = settled && (await inBackground(FIRST_LOAD_MS, () => settled as Promise<boolean>));
+    // The reply to the click waits for the first page. A blocked one fails much sooner.
+    const isOpen = settled && (await inBackground(TIMES.silence, () => settled as Promise<boolean>));
     if (isOpen !== false)
       opener.report("opened_tabs", { tab_id: tabId, url: url || BLANK, joined: lease !== undefined });
   } finally {
@@ -67,7 +65,7 @@ export async function takePopup(
 
 /** A popup's first request leaves before it can be intercepted, so the browser's filter has blocked it in doubt. */
 async function loadAgain({ tab }: Lease): Promise<true> {
-  await inBackground(SET_UP_MS, async (progress) => {
+  await inBackground(TIMES.budget, async (progress) => {
     await tab.untilSetUp(progress);
     await tab.interception.applied();
     const { arrivals } = tab.navigation;

@@ -1,4 +1,5 @@
 import type { Announcement } from "../../../common/page-messages.ts";
+import { mainWorld } from "../../dom/main-world.ts";
 import { Pass } from "../../dom/pass.ts";
 import { matches, ownElements, type Root, shadowOf } from "../../dom/tree.ts";
 import { Causes } from "./causes.ts";
@@ -40,7 +41,6 @@ const nothing = (): Changed => ({ added: new Set(), removed: new Set(), emptied:
  */
 export class AnnouncementWatch {
   readonly #signal: AbortSignal;
-  readonly #channel: string;
   readonly #outlet: Outlet;
   readonly #regions: Regions;
   readonly #validation: Validation;
@@ -53,9 +53,8 @@ export class AnnouncementWatch {
   #nextLookAt = 0;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(send: (announcement: Announcement) => void, channel: string, signal: AbortSignal) {
+  constructor(send: (announcement: Announcement) => void, signal: AbortSignal) {
     this.#signal = signal;
-    this.#channel = channel;
     this.#outlet = {
       send: (announcement) => void (signal.aborted || send(announcement)),
       inputAt: 0,
@@ -82,7 +81,7 @@ export class AnnouncementWatch {
         this.#validation.onPress(event);
         this.#causes.onPress(event);
       });
-    on(`${this.#channel}:work-long-timer`, (event) => this.#causes.onTimer(Reflect.get(event, "detail")));
+    mainWorld.on("work-long-timer", signal, (_, delay) => this.#causes.onTimer(delay));
     // A notice has its look only once the style sheets are there.
     on("load", ({ target }) => target === document && this.#regions.offerNotices(new Pass()));
     this.#listenIn(window, signal);

@@ -40,7 +40,7 @@ class RequestWatch implements FilteredTab {
     const sync = (): Promise<void> => services.networkRules.sync();
     const syncSoon = (): void => void sync().catch(() => {});
     this.use = new DocumentUse(leased, syncSoon);
-    this.#guard = new MainWorldScript(tab, tab.frames.sourceOf(keepFromWorkers));
+    this.#guard = new MainWorldScript(tab, tab.frames.sourceOf("workers", keepFromWorkers));
     tab.interception.interceptor = {
       onRequest: (request): void => void this.#decide(request).catch(() => request.fail("Aborted")),
       onLogin: (origin, wasTried): Credentials | "cancel" | undefined =>
