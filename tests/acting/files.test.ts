@@ -7,7 +7,7 @@ import { expect, failure, testInGroup as test } from "../harness/test.ts";
 const PDF = Buffer.from(pdfOf(["Balance 42"]));
 const servePdf = (site) =>
   site.add("/statement.pdf", (_, response) => response.setHeader("content-type", "application/pdf").end(PDF));
-const AS_BLOB = `<button onclick="fetch('/statement.pdf').then((answer) => answer.blob()).then((file) => window.open(URL.createObjectURL(file)))">Statement</button>`;
+const AS_BLOB = `<button onclick="fetch('/statement.pdf').then((answer) => answer.blob()).then((file) => window.open(window.URL.createObjectURL(file)))">Statement</button>`;
 
 test.for([
   ["in the tab", '<a href="/statement.pdf">Statement</a>'],

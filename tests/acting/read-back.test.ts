@@ -136,3 +136,22 @@ test.for([
     <script>card.onpointerdown = () => { zone.onpointerup = () => ${answer} }</script>`);
   expect((await page.drag("#card", { to: "#zone" })).verified).toBe(verified);
 });
+
+test("asks which is meant when one option's value is another's label", async ({ open }) => {
+  const page = await open('<select><option value="4">3</option><option value="5">4</option></select>');
+  expect((await failure(page.select("select", { values: ["4"] }))).hint).toContain("--by label");
+  expect((await page.select("select", { values: ["4"], by: "label" })).selected_values).toEqual(["5"]);
+  expect((await page.select("select", { values: ["4"], by: "value" })).selected_labels).toEqual(["3"]);
+});
+
+test("unticks a box that stands for a mix", async ({ open }) => {
+  const page = await open('<input type="checkbox" id="all"><script>all.indeterminate = true</script>');
+  expect((await page.uncheck("#all")).verified).toBe("confirmed");
+  expect(await page.js("[all.checked, all.indeterminate]")).toEqual([false, false]);
+});
+
+test("fails when typed keys are lost", async ({ open }) => {
+  const page = await open(`<input id="a" oninput="value = value.replace('a', '')"><input id="b">`);
+  expect((await failure(page.type("harbour", "#a"))).message).toContain('"hrbour"');
+  expect((await page.type("harbour", "#b")).verified).toBe("confirmed");
+});

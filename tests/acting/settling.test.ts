@@ -160,3 +160,19 @@ test("gives up early on a target that stays hidden, although the page polls", as
   expect(message).toContain("not shown");
   expect(data.elapsed_ms).toBeLessThan(15_000);
 });
+
+test("waits for what an app draws when only the fragment of its address changes", async ({ open, site }) => {
+  site.add("/folder", after(300, "Offers"));
+  const page = await open(`<button id="b" onclick="record(textContent)">Inbox</button>
+    <script>onhashchange = async () => { b.textContent = await (await fetch("/folder")).text() }</script>`);
+  await page.navigate(`${page.url}#offers`);
+  await page.click("#b");
+  expect(site.records).toEqual(["Offers"]);
+});
+
+test("waits for the answer of a worker", async ({ open }) => {
+  const page = await open(`<input id="i"><script>
+    const store = new Worker(URL.createObjectURL(new Blob(["onmessage = () => setTimeout(() => postMessage('refused'), 300)"])));
+    i.oninput = () => store.postMessage(i.value); store.onmessage = ({ data }) => { i.value = data }</script>`);
+  expect((await failure(page.fill("#i", { value: "x" }))).code).toBe("value_rejected");
+});

@@ -280,3 +280,11 @@ test("keeps the second click of a double click from the dialog that the first ha
   expect((await page.click("#cell", { click_count: 2 })).notes).toEqual([expect.stringContaining("the first click")]);
   expect(site.records).toEqual([]);
 });
+
+test("clicks a row beside the tag in its middle", async ({ open, site }) => {
+  const page =
+    await open(`<div role="option" style="display:grid;grid-template-columns:1fr auto 1fr" onclick="record(event.target.textContent === 'Alerts on')">
+    <b>Riga</b><span style="background:#cfc">Alerts on</span><i>3 new</i></div>`);
+  await page.click({ role: "option" });
+  expect(site.records).toEqual([false]);
+});

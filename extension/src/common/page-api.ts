@@ -1,7 +1,7 @@
 import type { ElementState } from "#protocol/element-states.ts";
 import type { ElementSummary, Target } from "#protocol/target.ts";
 import type { Delivery, InputOutcome, Point } from "./input.ts";
-import type { Clipboard, Filled, Scrolled, ScrollOptions, Selected, Turn } from "./routine.ts";
+import type { Choice, Clipboard, Filled, Scrolled, ScrollOptions, Selected, Turn } from "./routine.ts";
 import type { ListedTable, Paging, TableSummary, TableView, TableViewOptions } from "./table-view.ts";
 import type { Verdict, Writes } from "./work.ts";
 
@@ -144,10 +144,11 @@ export interface ElementSteps {
     force?: boolean;
     position?: "before" | "after";
   }): Point | "already";
-  focus(args: { typing: boolean }): null;
+  /** `text` is what is about to be typed, if it is to be read back. */
+  focus(args: { typing: boolean; text?: string }): null;
   lineBreak(args: null): LineBreak;
   fill(args: { value: string; append: boolean; secret: boolean; submits: boolean }): Turn<Filled>;
-  select(args: { values: string[] }): Turn<Selected>;
+  select(args: Choice): Turn<Selected>;
   /**
    * `input` if the element is, labels or contains a file input, which is then the one that `giveFiles` fills. A `button`
    * looks as if it took clicks.
@@ -296,7 +297,7 @@ export interface PageApi {
     point: Point;
     purpose: PointerPurpose;
   }): { element: ElementSummary } | { owner: FrameOwner; point: Point };
-  aimAtFocus(args: { typing: boolean }): { element: ElementSummary | null } | { owner: FrameOwner };
+  aimAtFocus(args: StepArgs<"focus">): { element: ElementSummary | null } | { owner: FrameOwner };
   /** Blocks all input in this frame until `disarm`, because the input is meant for another frame. */
   blockInput(args: { forMs: number }): null;
   /** The mouse down of a drag has been sent. From here on, DOM changes are attributed to the drag. */

@@ -16,6 +16,8 @@ export type ToPage =
   /** The action has finished or was aborted: stop checking input. */
   | { type: "disarm" }
   | { type: "stop-routine" }
+  /** What follows is the work of an action that sends no input. */
+  | { type: "begin-work" }
   /** The command that acted here is over. */
   | { type: "end-work" }
   | { type: "overlay"; state: OverlayState }

@@ -31,6 +31,11 @@ export interface Filled {
   suggestions?: { ref: string; name: string }[];
 }
 
+export interface Choice {
+  values: string[];
+  by?: "label" | "value";
+}
+
 export interface Selected {
   selected_values: string[];
   selected_labels: string[];

@@ -27,6 +27,7 @@ import { readBack } from "./actions/read-back.ts";
 import { routine } from "./actions/routine.ts";
 import { reveal, scroll } from "./actions/scroll.ts";
 import { select } from "./actions/select.ts";
+import { expectTyped } from "./actions/typed-text.ts";
 import { chooseFileInput, dropFiles, giveFiles, hasPickedFiles, stageFile } from "./actions/upload.ts";
 import { lineBreakIn } from "./actions/widgets/editor.ts";
 import { changes, nextFrame } from "./dom/changes.ts";
@@ -124,13 +125,17 @@ const STEPS: Steps = {
     exposed.clear();
     exposed.set(nonce, element);
   },
-  focus: (element, { typing }, pass) => focus(element, typing, pass),
+  focus: (element, { typing, text }, pass) => {
+    const notYet = focus(element, typing, pass);
+    if (!notYet && text) expectTyped(text, pass);
+    return notYet;
+  },
   lineBreak: (element, _, pass) => lineBreakIn(element, pass),
   html: (element, { maxBytes }, pass) => htmlOf(element, maxBytes, pass),
   outline: outlineForAgent,
   reveal: (element, _, pass) => reveal(element, pass),
   scroll,
-  select: (element, { values }, pass) => select(element, values, pass),
+  select,
 };
 
 async function step({ target, framesSearched, step: name, args }: StepCall, pass: Pass): Promise<StepAnswer> {
@@ -249,9 +254,11 @@ export const API: Api = {
     overlay.avoid(args.point);
     return aimed;
   },
-  aimAtFocus: ({ typing }, pass) => {
+  aimAtFocus: ({ typing, text }, pass) => {
     overlay.blur();
-    return aimAtFocus(typing, pass);
+    const aimed = aimAtFocus(typing, pass);
+    if ("element" in aimed && text) expectTyped(text, pass);
+    return aimed;
   },
   blockInput: ({ forMs }) => action.arm(new InputBlocker(), forMs),
   pickedUp: () => action.pickedUp(),

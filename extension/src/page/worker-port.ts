@@ -91,6 +91,7 @@ function receive(message: ToPage): void {
   else if (message.type === "disarm") action.disarm();
   else if (message.type === "overlay") overlay.show(message.state);
   else if (message.type === "stop-routine") routine.stop();
+  else if (message.type === "begin-work") work.noteInput();
   else if (message.type === "end-work") endWork();
   else if (message.type === "hold") setHeld(message.isHeld);
   else if (message.type === "unmark") overlay.unmark();

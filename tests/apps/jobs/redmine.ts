@@ -24,11 +24,12 @@ export const jobs = {
       ["select", "label=Priority", "High"],
       ["click", 'button "Create"'],
     ]);
-    const saved = sql(`select trackers.name as tracker, enumerations.name as priority, group_concat(value) as fields
+    const saved =
+      sql(`select trackers.name as tracker, enumerations.name as priority, min(value) as pontoon, max(value) as owner
       from issues join trackers on trackers.id = tracker_id join enumerations on enumerations.id = priority_id
-      left join (select * from custom_values order by custom_field_id) on customized_id = issues.id
+      left join custom_values on customized_id = issues.id
       where subject = '${subject}' group by issues.id`);
-    assert.deepEqual(saved, [{ tracker: "Feature", priority: "High", fields: `${owner},East` }]);
+    assert.deepEqual(saved, [{ tracker: "Feature", priority: "High", pontoon: "East", owner }]);
   },
 
   async "build and save a filtered query"(agent, { url, sql, network }, _, round) {
@@ -36,6 +37,8 @@ export const jobs = {
     await begin(agent, url, network);
     await quietly(agent, [
       ["click", 'link "Issues"'],
+      // The list remembers the last query.
+      ["click", 'link "Clear"', "--within", "#content"],
       ["select", "label=Add filter", "Priority"],
       ["select", "#values_priority_id_1", "Urgent"],
       ["select", "label=Add filter", "Subject"],

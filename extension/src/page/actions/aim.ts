@@ -9,6 +9,7 @@ import { labelsOf } from "../aria/name.ts";
 import { isControl } from "../aria/roles.ts";
 import { isDisabled } from "../aria/states.ts";
 import { changes, nextFrame } from "../dom/changes.ts";
+import { hasBackground } from "../dom/colour.ts";
 import { frameOf, frameOwnerOf, intoFrame, isFrame, outOfFrame } from "../dom/frames.ts";
 import { hiddenByAncestors } from "../dom/hidden-by.ts";
 import { boxOf, Pass, styleOf } from "../dom/pass.ts";
@@ -255,7 +256,9 @@ function findPoint(
  */
 function isSeparatelyClickable(inner: Element, surface: Element): boolean {
   const pass = new Pass();
-  return isControl(inner) || (isClickable(inner, pass) && (isControl(surface) || isClickable(surface, pass)));
+  if (isControl(inner) || (isClickable(inner, pass) && (isControl(surface) || isClickable(surface, pass)))) return true;
+  // Nothing but its look tells a tag with a listener of its own, so a person clicks beside it.
+  return hasBackground(inner, pass) && !["", shownText(surface, pass)].includes(shownText(inner, pass));
 }
 
 function scrollPointIntoView(surface: Element, at: Point): void {

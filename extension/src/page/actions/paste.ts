@@ -19,7 +19,7 @@ import { byScript, click, drag, passing, reaction } from "./moves.ts";
 import { roleAndName } from "./not-yet.ts";
 import { type Reading, readBack } from "./read-back.ts";
 import { type Moves, routine } from "./routine.ts";
-import { compareValues } from "./same-value.ts";
+import { compareValues, squeezed } from "./same-value.ts";
 import { takeStagedFiles } from "./upload.ts";
 import { isTerminal, wholeText } from "./widgets/editor.ts";
 
@@ -84,10 +84,6 @@ async function* pasteMoves(element: Element, { text: given, html, hasFiles }: Pa
   taker = yield* pasteInto(receiver, { text, html }, hasFiles ? takeStagedFiles() : []);
   countAfterInput = changes.count;
   return null;
-}
-
-function squeezed(text: string): string {
-  return text.replace(/[^\p{L}\p{N}]/gu, "").toLowerCase();
 }
 
 function focusAtEnd(element: Element): void {

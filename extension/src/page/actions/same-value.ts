@@ -4,6 +4,9 @@ const withoutSeparators = (text: string): string =>
     .toLowerCase()
     .replace(/[\s\p{P}\p{Sc}+]/gu, "");
 
+/** Its letters and digits. */
+export const squeezed = (text: string): string => text.replace(/[^\p{L}\p{N}]/gu, "").toLowerCase();
+
 /** The value of `1,234.50`, `1.234,50` or `$ 12`, and `undefined` for other text. */
 function amountOf(text: string): number | undefined {
   const bare = text.replace(/[\s\p{Sc}%']/gu, "");

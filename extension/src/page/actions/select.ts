@@ -2,7 +2,7 @@
 
 import { TabreinError } from "#protocol/errors.ts";
 import type { NotYet } from "../../common/page-api.ts";
-import type { Selected, Turn } from "../../common/routine.ts";
+import type { Choice, Selected, Turn } from "../../common/routine.ts";
 import { isAvailableToUser } from "../aria/available.ts";
 import { isClickable, isDrawnDropdown } from "../aria/clickable.ts";
 import { wrappersOf } from "../aria/control-box.ts";
@@ -21,13 +21,14 @@ import { chooseInDatalist, chooseNatively } from "./widgets/native-select.ts";
 const DROPDOWNS =
   "select,input[list],[role=combobox],[role=listbox],[aria-haspopup]:not([aria-haspopup=false]),input[aria-autocomplete]";
 
-export function select(target: Element, values: string[], pass: Pass): Promise<Turn<Selected> | NotYet> {
+export function select(target: Element, choice: Choice, pass: Pass): Promise<Turn<Selected> | NotYet> {
   const control = dropdownAt(target, pass);
   const cell = control ? undefined : cellAt(target);
   const moves = control
-    ? choose(control, values, false)
-    : cell && editCell(cell, values.join(", "), (editor) => choose(editor, values, true));
-  if (moves) return routine.begin(control ?? cell, moves, { step: "select", replacesLast: true, params: { values } });
+    ? choose(control, choice, false)
+    : cell && editCell(cell, choice.values.join(", "), (editor) => choose(editor, choice, true));
+  if (moves)
+    return routine.begin(control ?? cell, moves, { step: "select", replacesLast: true, params: { ...choice } });
   const several = dropdownsIn(target, pass);
   throw new TabreinError(
     "invalid_params",
@@ -40,10 +41,10 @@ export function select(target: Element, values: string[], pass: Pass): Promise<T
   );
 }
 
-function choose(control: Element, values: string[], isInCell: boolean): Moves<Selected> {
-  if (control instanceof HTMLSelectElement) return chooseNatively(control, values);
-  if (control instanceof HTMLInputElement && control.list) return chooseInDatalist(control, values);
-  return chooseInDropdown(control, values, isInCell);
+function choose(control: Element, choice: Choice, isInCell: boolean): Moves<Selected> {
+  if (control instanceof HTMLSelectElement) return chooseNatively(control, choice);
+  if (control instanceof HTMLInputElement && control.list) return chooseInDatalist(control, choice);
+  return chooseInDropdown(control, choice, isInCell);
 }
 
 /** The innermost ones, and of those the comboboxes, since a list or a button beside one is a part of it. */

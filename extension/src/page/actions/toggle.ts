@@ -2,7 +2,7 @@ import { TabreinError } from "#protocol/errors.ts";
 import { isClickable } from "../aria/clickable.ts";
 import { CONTROL_SELECTOR, roleOf } from "../aria/roles.ts";
 import { checkedState } from "../aria/states.ts";
-import type { Pass } from "../dom/pass.ts";
+import { Pass } from "../dom/pass.ts";
 import { closest, enclosing, matches, shadowOf } from "../dom/tree.ts";
 import { drawnToggleState, toggleState } from "../structure/drawn-toggle.ts";
 import { rowsAround } from "../structure/rows.ts";
@@ -54,6 +54,7 @@ export function toggleOf(target: Element, wanted: boolean, pass: Pass): Element 
 }
 
 export function expectTick(toggle: Element, wanted: boolean): void {
+  const wasMixed = toggleState(toggle, new Pass()) === "mixed";
   readBack.expect(toggle, {
     kind: "tick",
     read: (now, pass) => {
@@ -62,7 +63,12 @@ export function expectTick(toggle: Element, wanted: boolean): void {
       if (state === wanted) return {};
       const message = `${roleAndName(now, pass)} was clicked, but is ${wanted ? "not" : "still"} ticked`;
       const hint = "the page refused it; a snapshot may show why";
-      return { refusal: new TabreinError("value_rejected", message, hint, { actual: !wanted }) };
+      return {
+        refusal: new TabreinError("value_rejected", message, hint, {
+          actual: !wanted,
+          ...(wasMixed && state !== "mixed" && { reason: "was_mixed" }),
+        }),
+      };
     },
   });
 }

@@ -63,7 +63,7 @@ export function followWork({ send, on, wrap }: Hooks, times: typeof TIMES): void
     const { event } = window;
     const source = event?.target;
     if (source && chains.has(source)) return chains.get(source);
-    if (source instanceof WebSocket || source instanceof EventSource) return null;
+    if (source instanceof WebSocket || source instanceof EventSource || source instanceof Worker) return null;
     if (source instanceof MessagePort && lastPost) return lastPost.chain;
     if (action === 0 ? !isLoading() : now() > openUntil) return undefined;
     // What has no known source may be the page's own after all, and must not keep an action waiting for ever.
@@ -174,22 +174,29 @@ export function followWork({ send, on, wrap }: Hooks, times: typeof TIMES): void
     return result;
   });
 
-  wrap(WebSocket.prototype, "send", (proceed, _, self) => {
-    const [result, socket, chain] = [proceed(), self as WebSocket, chainNow()];
-    if (!chain || chains.has(socket)) return result;
-    chains.set(socket, next(chain, { delay: chain.delay + times.tick }));
-    add(socket, chain, chain.delay + times.reflex + 1);
-    const answered = new AbortController();
-    const end = (): void => {
-      if (answered.signal.aborted) return;
-      answered.abort();
-      schedule(() => chains.delete(socket));
-      remove(socket);
-    };
-    socket.addEventListener("message", end, { signal: answered.signal });
-    schedule(end, times.brief);
-    return result;
-  });
+  // What is sent to a socket or a worker need not be answered. The next message is taken for the answer.
+  for (const [prototype, name] of [
+    [WebSocket.prototype, "send"],
+    [Worker.prototype, "postMessage"],
+  ] as const)
+    wrap(prototype, name, (proceed, _, self) => {
+      const [result, peer, chain] = [proceed(), self as EventTarget, chainNow()];
+      if (!chain || pending.has(peer)) return result;
+      const answer = next(chain, { delay: chain.delay + times.tick });
+      chains.set(peer, answer);
+      // It is no part of handling the input, which is waited for between keys.
+      add(peer, chain, chain.delay + times.reflex + 1);
+      const answered = new AbortController();
+      const end = (): void => {
+        if (answered.signal.aborted) return;
+        answered.abort();
+        schedule(() => chains.get(peer) === answer && chains.delete(peer));
+        remove(peer);
+      };
+      peer.addEventListener("message", end, { signal: answered.signal });
+      schedule(end, times.brief);
+      return result;
+    });
 
   // Frameworks queue their rendering with a message to themselves. One of ours, sent after it, arrives after it.
   let lastPost: { chain: Known } | undefined;

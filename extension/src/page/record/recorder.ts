@@ -139,7 +139,7 @@ export function record(post: (message: PageMessage) => void, signal: AbortSignal
         step: "select",
         replacesLast: true,
         target: targetOf(element),
-        params: { values: [...element.selectedOptions].map(({ value }) => value) },
+        params: choiceIn(element),
       });
     else if (element?.matches("input[type=file]"))
       report({ step: "upload", target: targetOf(element), typed: { param: "file", label: "file", isEmpty: false } });
@@ -188,4 +188,10 @@ function modifiersOf({ ctrlKey, metaKey, altKey, shiftKey }: MouseEvent | Keyboa
     (name) => name !== false,
   );
   return modifiers.length > 0 ? { modifiers } : {};
+}
+
+function choiceIn({ options, selectedOptions }: HTMLSelectElement): { values: string[]; by?: "value" } {
+  const values = [...selectedOptions].map(({ value }) => value);
+  const isInDoubt = [...options].some(({ label, selected }) => !selected && values.includes(label));
+  return { values, ...(isInDoubt && { by: "value" }) };
 }

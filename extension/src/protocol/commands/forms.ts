@@ -92,6 +92,7 @@ export const select = defineCommand({
   params: {
     target: Target,
     values: z.array(z.string()).max(10_000).describe("An option's value or label."),
+    by: z.enum(["label", "value"]).optional().describe("For when one option's value is another's label."),
     ...actionParams,
   },
   args: ["target"],

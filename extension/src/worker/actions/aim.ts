@@ -40,11 +40,11 @@ export async function aimAtPoint(
 }
 
 /** Follows frames inwards, to whatever has the focus. */
-export async function aimAtFocus(context: TabContext, typing: boolean): Promise<Prepared> {
+export async function aimAtFocus(context: TabContext, args: StepArgs<"focus">): Promise<Prepared> {
   const { tab, progress } = context;
   for (let frame = await tab.frames.main(progress); ; ) {
     frame.delivery = { verdict: "unseen" };
-    const answer = await frame.call("aimAtFocus", { typing }, progress);
+    const answer = await frame.call("aimAtFocus", args, progress);
     if ("element" in answer) return { frame, element: answer.element };
     frame = await enter(frame, answer.owner, context);
   }

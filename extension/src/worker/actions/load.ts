@@ -7,7 +7,9 @@ import { isReadOnly, mayDownload } from "../policy/session-limits.ts";
 import type { TabContext } from "./context.ts";
 import { beforeLeaving } from "./leave-page.ts";
 import { refuseDownload } from "./refuse-download.ts";
+import { reportLeft, untilDone } from "./settle.ts";
 import { loaded, stillLoading } from "./until-loaded.ts";
+import { countsOf, workOf } from "./work.ts";
 
 export async function goTo(url: string, waitUntil: LoadState | undefined, context: TabContext): Promise<Navigated> {
   const { tab, progress } = context;
@@ -103,11 +105,17 @@ export async function goThroughHistory(
       `that is a ${bareUrl(entry.url)} page, which is off limits to agents`,
       "navigate to an address instead",
     );
-  return navigating(entry.url, waitUntil, context, async () => {
-    tab.navigation.pendingUrl = entry.url;
-    await tab.cdp.send("Page.navigateToHistoryEntry", { entryId: entry.id }, progress);
-    return undefined;
-  });
+  return navigating(
+    entry.url,
+    waitUntil,
+    context,
+    async () => {
+      tab.navigation.pendingUrl = entry.url;
+      await tab.cdp.send("Page.navigateToHistoryEntry", { entryId: entry.id }, progress);
+      return undefined;
+    },
+    true,
+  );
 }
 
 /** Starts a navigation and waits for it. `start` gives the browser's error, if it knows of one. */
@@ -116,6 +124,7 @@ async function navigating(
   waitUntil: LoadState | undefined,
   context: TabContext,
   start: () => Promise<string | undefined>,
+  mayStay: boolean = url.includes("#"),
 ): Promise<Navigated> {
   const { tab, progress } = context;
   const { navigation } = tab;
@@ -124,6 +133,10 @@ async function navigating(
   await beforeLeaving(context);
   const { arrivals, departures, stays } = navigation;
   const { lastDownload } = tab;
+  // An app that stays in its document draws the new address as it would after a click.
+  const [frame, before] = [mayStay ? tab.frames.connectedMain : undefined, countsOf(tab)];
+  if (frame) workOf(tab).noteInput(frame, before);
+  frame?.post({ type: "begin-work" });
   const startedAt = Date.now();
   Object.assign(progress.request, {
     hasActed: true,
@@ -183,6 +196,10 @@ async function navigating(
     // While a navigation hangs, the browser holds back every other call to the tab.
     if (progress.signal.aborted && !hasArrived()) tab.cdp.post("Page.stopLoading", undefined).catch(() => {});
     throw error;
+  }
+  if (frame && navigation.documents === before.documents && waitUntil !== "commit") {
+    const outcome = { verdict: "hit", changed: true, pending: true, leaving: false } as const;
+    reportLeft(await untilDone({ frame, element: null, before, outcome }, { setsValue: false }, context), context);
   }
   return loaded(url, waitUntil, context);
 }

@@ -16,7 +16,7 @@ import { attemptStep } from "./locate.ts";
 export async function sendKeys(
   context: TabContext,
   target: Target | undefined,
-  { count, text }: { count: number; text?: string[] },
+  { count, text, isReadBack }: { count: number; text?: string[]; isReadBack?: boolean },
   sendKey: (index: number) => Promise<void>,
 ): Promise<Delivered> {
   const { tab, progress } = context;
@@ -49,8 +49,8 @@ export async function sendKeys(
   };
   const sendFrom = (start: Target | undefined): Promise<Delivered> =>
     deliver(context, start, async () => {
-      const typing = text !== undefined;
-      const found = await (start ? attemptStep(context, start, "focus", { typing }) : aimAtFocus(context, typing));
+      const args = { typing: text !== undefined, text: isReadBack && sent === 0 ? text?.join("") : undefined };
+      const found = await (start ? attemptStep(context, start, "focus", args) : aimAtFocus(context, args));
       return isNotYet(found) ? found : { ...found, send: () => sendWhileIn(found.frame) };
     });
   const delivered = await sendFrom(target);

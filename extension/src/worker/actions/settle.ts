@@ -41,8 +41,7 @@ export async function settle(
     lease.report("notes", "a file chooser was asked for; `upload` on the same target gives it files");
   const isOpen = !frame.gone || isNewDocument || (await lease.tabExists());
   if (!isOpen) lease.report("notes", "the tab has closed");
-  else if (left)
-    lease.report("notes", `still waiting for ${left}; the next action waits for it, and so can \`wait-for\``);
+  else reportLeft(left, context);
   const verdict = setsValue ? await readBack(frame, left, context) : undefined;
 
   // The next page may arrive while the delta is being taken.
@@ -59,6 +58,10 @@ export async function settle(
     snapshot_delta: delta,
     ...verdict,
   };
+}
+
+export function reportLeft(left: string | undefined, { lease }: TabContext): void {
+  if (left) lease.report("notes", `still waiting for ${left}; the next action waits for it, and so can \`wait-for\``);
 }
 
 /** Gives what is left when the budget is spent. The time that the person takes over a request is no part of that. */

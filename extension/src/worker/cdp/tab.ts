@@ -31,8 +31,8 @@ export class Tab {
   readonly painter: Painter;
   readonly mouse: Mouse;
   readonly keyboard: Keyboard;
-  /** How many tabs the page has asked for, how many of them have been dealt with, and the blobs among the others. */
-  readonly popups = { asked: 0, seen: 0, lastUrl: "", blobUrls: new Set<string>() };
+  /** How many tabs the page has asked for, and how many of them have been dealt with. */
+  readonly popups = { asked: 0, seen: 0, lastUrl: "" };
   /** The last file chooser that the page opened, which the browser did not show. */
   fileChooser: { event: Protocol.Page.FileChooserOpenedEvent; sessionId: string | undefined } | undefined;
   lastDownload: Protocol.Page.DownloadWillBeginEvent | undefined;
@@ -62,10 +62,7 @@ export class Tab {
     this.mouse = new Mouse(cdp, this.painter);
     this.keyboard = new Keyboard(cdp, events);
 
-    cdp.on("Page.windowOpen", ({ userGesture, url }) => {
-      if (userGesture) this.popups.asked++;
-      if (url.startsWith("blob:")) this.popups.blobUrls.add(url);
-    });
+    cdp.on("Page.windowOpen", ({ userGesture }) => userGesture && this.popups.asked++);
     cdp.on(
       "Page.frameRequestedNavigation",
       ({ disposition }) => (disposition === "newTab" || disposition === "newWindow") && this.popups.asked++,

@@ -47,8 +47,8 @@ async function submit(filled: Delivered, target: Target, context: PageContext): 
 }
 
 export const selectHandler = handle(select, async (params, context) => {
-  const { target, values } = params;
-  const chosen = await perform(context, target, () => attemptStep(context, target, "select", { values }));
+  const { target, values, by } = params;
+  const chosen = await perform(context, target, () => attemptStep(context, target, "select", { values, by }));
   return { ...(await settle(chosen, params, context, { setsValue: true })), ...chosen.value };
 });
 
@@ -58,8 +58,14 @@ async function toggle(
   context: PageContext,
 ): Promise<Omit<ActionResult, "tab_id"> & { checked: boolean; changed: boolean }> {
   const delivered = await plainClick(context, params.target, { unless: wanted, force: params.force });
-  const result = await settle(delivered, params, context, { setsValue: true });
-  return { ...result, checked: wanted, changed: delivered.clicked };
+  try {
+    const result = await settle(delivered, params, context, { setsValue: true });
+    return { ...result, checked: wanted, changed: delivered.clicked };
+  } catch (error) {
+    // A box that stood for a mix goes to one of the two states first, and the page decides which.
+    if (!hasCode(error, "value_rejected") || error.data.reason !== "was_mixed" || !delivered.element) throw error;
+    return toggle(wanted, { ...params, target: { ref: delivered.element.ref } }, context);
+  }
 }
 
 export const checkHandler = handle(check, (params, context) => toggle(true, params, context));

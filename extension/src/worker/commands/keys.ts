@@ -34,12 +34,13 @@ export const typeHandler = handle(type, async (params, context) => {
     text[index] === "\n" && index < breaksUpTo
       ? tab.keyboard.press(parseChord("Shift+Enter", [], IS_MAC), progress)
       : tab.keyboard.type(text[index] as string, index, progress);
-  const typed = await sendKeys(context, params.target, { count: text.length, text }, sendKey);
-  framesWithTyping.add(typed.frame);
   const enters = text.slice(breaksUpTo).filter((character) => character === "\n").length;
+  const isReadBack = enters === 0 && !whole.includes("\t");
+  const typed = await sendKeys(context, params.target, { count: text.length, text, isReadBack }, sendKey);
+  framesWithTyping.add(typed.frame);
   if (enters > 0 && lineBreak !== "expected")
     lease.report("notes", `Enter was pressed for ${plural(enters, "line break")}, which may have sent the text`);
-  return settle(typed, params, context);
+  return settle(typed, params, context, { setsValue: isReadBack });
 });
 
 export const pressHandler = handle(press, async (params, context) => {

@@ -6,7 +6,6 @@ import { MAIN_FRAME } from "../cdp/frames.ts";
 import type { BrowserStep } from "../cdp/navigation.ts";
 import type { Consent } from "./consent.ts";
 import { Focus } from "./focus.ts";
-import type { Lease } from "./lease.ts";
 import { takePopup } from "./popups.ts";
 import type { Sessions } from "./sessions.ts";
 import { closeStrayTabs, dropDiscarded } from "./tab-placement.ts";
@@ -67,30 +66,17 @@ export function followBrowser(whenReady: WhenReady<{ sessions: Sessions; consent
     }),
   );
 
-  const onPopup = (openerIn: (sessions: Sessions) => number | undefined, tabId: number, url: string): void =>
+  chrome.webNavigation.onCreatedNavigationTarget.addListener(({ sourceTabId, tabId, url }) =>
     whenReady(async ({ sessions }) => {
-      const opener = sessions.leaseOf(openerIn(sessions));
+      const opener = sessions.leaseOf(sourceTabId);
       if (!opener) return;
       const { session, lease } = opener;
-      lease.tab.popups.blobUrls.delete(url);
       // What the person opens, such as a window to log in, is theirs.
       if (!lease.isHeld) await takePopup({ sessions, session, opener: lease }, tabId, url, focus);
       lease.tab.popups.seen++;
       lease.tab.events.notify();
-    });
-  chrome.webNavigation.onCreatedNavigationTarget.addListener(({ sourceTabId, tabId, url }) =>
-    onPopup(() => sourceTabId, tabId, url),
+    }),
   );
-  // That event leaves out a tab for a blob, which is known by the address that its opener has asked for.
-  chrome.tabs.onUpdated.addListener((tabId, { url }) => {
-    if (!url?.startsWith("blob:")) return;
-    const leasesIn = ({ all }: Sessions): Lease[] => all.flatMap((session) => [...session.leases.values()]);
-    onPopup(
-      (sessions) => leasesIn(sessions).find(({ tab }) => tab.id !== tabId && tab.popups.blobUrls.has(url))?.tab.id,
-      tabId,
-      url,
-    );
-  });
 
   const onDiscarded = (standInId: number, tabId: number): void =>
     whenReady(({ sessions }) => {

@@ -3,7 +3,7 @@
 import { TabreinError } from "#protocol/errors.ts";
 import { quote } from "#protocol/text.ts";
 import type { NotYet } from "../../../common/page-api.ts";
-import type { Selected } from "../../../common/routine.ts";
+import type { Choice, Selected } from "../../../common/routine.ts";
 import { boxAroundControl, hasEntry, type Tag, textsIn } from "../../aria/control-box.ts";
 import { roleOf } from "../../aria/roles.ts";
 import { maskText } from "../../aria/secrets.ts";
@@ -17,12 +17,13 @@ import { roleAndName } from "../not-yet.ts";
 import { type Reading, readBack } from "../read-back.ts";
 import { type Moves, routine } from "../routine.ts";
 import { Display } from "./display.ts";
+import { optionsMeant } from "./native-select.ts";
 import { OpenList } from "./open-list.ts";
 import { fullLabelFor, isDisabledOption, isMarked, listLabels, valueOfOption } from "./options.ts";
 import type { Option } from "./popups.ts";
 import { enterText } from "./text-field.ts";
 
-interface Choice {
+interface Chosen {
   /** Missing for a value that the control had, and that was not looked for in the list. */
   option?: Option;
   wanted: string;
@@ -34,13 +35,13 @@ interface Choice {
   opensMore?: boolean;
 }
 
-export async function* chooseInDropdown(control: Element, values: string[], isInCell: boolean): Moves<Selected> {
+export async function* chooseInDropdown(control: Element, { values, by }: Choice, isInCell: boolean): Moves<Selected> {
   yield* passing(
     (pass) =>
       checkUsable(isTextField(control) ? boxAroundControl(control, pass) : control, pass) ??
       disabledOnly(control, pass),
   );
-  const dropdown = new Dropdown(control);
+  const dropdown = new Dropdown(control, by);
   if (isInCell) readBack.cancel();
   else dropdown.expect();
   const wanted = [...new Set(values)];
@@ -71,14 +72,16 @@ class Dropdown {
   readonly #control: Element;
   readonly #display: Display;
   readonly #name: string;
-  readonly #choices: Choice[] = [];
+  readonly #by: Choice["by"];
+  readonly #choices: Chosen[] = [];
   /** What the field holds was typed, and is no choice yet. */
   readonly #isTyped: boolean;
   #isMultiple: boolean;
   /** For a control that does not show the option's words: what its list has told, and what it showed then. */
   #examined: { texts: string; reading: Reading } | undefined;
 
-  constructor(control: Element) {
+  constructor(control: Element, by: Choice["by"]) {
+    this.#by = by;
     this.#control = control;
     this.#name = roleAndName(control, new Pass());
     this.list = new OpenList(control);
@@ -96,8 +99,7 @@ class Dropdown {
 
   async *choose(given: string, isLast: boolean): Moves {
     const native = [...(this.#display.hiddenSelect?.options ?? [])];
-    const { label: wanted = given, value } =
-      native.find((each) => each.value === given) ?? native.find((each) => fold(each.label) === fold(given)) ?? {};
+    const { label: wanted = given, value } = optionsMeant(native, given, this.#by)[0] ?? {};
     // Some lists leave out what is chosen.
     const held = this.#held(new Pass()).find((text) => fold(text) === fold(wanted));
     if (held !== undefined) {
@@ -155,7 +157,7 @@ class Dropdown {
     });
   }
 
-  #missing(pass: Pass): Choice[] {
+  #missing(pass: Pass): Chosen[] {
     return this.#choices.filter((choice) => !choice.opensMore && !this.#shows(choice, pass));
   }
 
@@ -187,8 +189,8 @@ class Dropdown {
     this.#examined = { texts: this.#display.texts(new Pass()).join(), reading };
   }
 
-  async *#examine(missing: Choice[]): Moves<Reading> {
-    const [pass, choice] = [new Pass(), missing[0] as Choice];
+  async *#examine(missing: Chosen[]): Moves<Reading> {
+    const [pass, choice] = [new Pass(), missing[0] as Chosen];
     const texts = this.#display.texts(pass);
     const refusal = this.#notTaken(choice, texts);
     const fresh = texts.filter((text) => !this.#display.before.own.includes(text));
@@ -205,7 +207,7 @@ class Dropdown {
   }
 
   /** A menu's items are commands. So are plain buttons under a control that is only an icon, as in a toolbar. */
-  #isInMenu({ option }: Choice, pass: Pass): boolean {
+  #isInMenu({ option }: Chosen, pass: Pass): boolean {
     if (!option) return false;
     const isIcon = roleOf(this.#control) === "button" && textsIn(this.#control, pass).length === 0;
     const isButton = closest(option.element, (outer) => /^(?:button|link)$/.test(roleOf(outer))) !== undefined;
@@ -275,7 +277,7 @@ class Dropdown {
   }
 
   /** For a control that shows its choice only in its list. */
-  async *#areMarkedInList(choices: Choice[]): Moves<boolean> {
+  async *#areMarkedInList(choices: Chosen[]): Moves<boolean> {
     // Where a field has the focus, a lone mark is that of the highlighted option.
     if (isTextField(this.#control) && !this.#isMultiple) return false;
     let areMarked = true;
@@ -287,7 +289,7 @@ class Dropdown {
     return areMarked;
   }
 
-  #shows({ option, label, wanted }: Choice, pass: Pass): boolean {
+  #shows({ option, label, wanted }: Chosen, pass: Pass): boolean {
     const control = this.#control;
     if (this.#display.hiddenSelect?.multiple) return this.#display.chosenInSelect.includes(wanted);
     const isInOwnList = option && contains(control, option.element) && matches(control, "[role=listbox]");
@@ -299,7 +301,7 @@ class Dropdown {
     return this.#display.has([label, wanted], pass);
   }
 
-  #notTaken({ label }: Choice, texts: string[]): TabreinError {
+  #notTaken({ label }: Chosen, texts: string[]): TabreinError {
     return this.#rejection(`did not take ${quote(maskText(label), 60)}`, texts);
   }
 

@@ -2,7 +2,7 @@
 import { TabreinError } from "#protocol/errors.ts";
 import { quote } from "#protocol/text.ts";
 import type { NotYet } from "../../../common/page-api.ts";
-import type { Selected } from "../../../common/routine.ts";
+import type { Choice, Selected } from "../../../common/routine.ts";
 import { isDisabled } from "../../aria/states.ts";
 import { Pass } from "../../dom/pass.ts";
 import { normalizeText } from "../../dom/text.ts";
@@ -17,7 +17,7 @@ import { enterText, expectText } from "./text-field.ts";
 
 type Owner = HTMLSelectElement | HTMLInputElement;
 
-async function* optionsFor(element: Owner, wanted: string[]): Moves<HTMLOptionElement[]> {
+async function* optionsFor(element: Owner, { values: wanted, by }: Choice): Moves<HTMLOptionElement[]> {
   if (!element.multiple && wanted.length !== 1)
     throw new TabreinError(
       "invalid_params",
@@ -28,14 +28,14 @@ async function* optionsFor(element: Owner, wanted: string[]): Moves<HTMLOptionEl
   yield* passing((pass) => {
     const unusable = checkUsable(element, pass) ?? checkReachable(element, pass);
     if (unusable) return unusable;
-    options = wanted.map((value) => optionFor(element, value, pass));
+    options = wanted.map((value) => optionFor(element, value, by, pass));
     return options.find((option): option is NotYet => !(option instanceof HTMLOptionElement));
   });
   return options as HTMLOptionElement[];
 }
 
-export async function* chooseNatively(element: HTMLSelectElement, wanted: string[]): Moves<Selected> {
-  const chosen = new Set(yield* optionsFor(element, wanted));
+export async function* chooseNatively(element: HTMLSelectElement, choice: Choice): Moves<Selected> {
+  const chosen = new Set(yield* optionsFor(element, choice));
   const selection = selectionOf([...element.options].filter((option) => chosen.has(option)));
   expectSelection(element, selection.selected_values);
   routine.assume(selection);
@@ -48,8 +48,8 @@ export async function* chooseNatively(element: HTMLSelectElement, wanted: string
   return selection;
 }
 
-export async function* chooseInDatalist(input: HTMLInputElement, wanted: string[]): Moves<Selected> {
-  const selection = selectionOf(yield* optionsFor(input, wanted));
+export async function* chooseInDatalist(input: HTMLInputElement, choice: Choice): Moves<Selected> {
+  const selection = selectionOf(yield* optionsFor(input, choice));
   const value = selection.selected_values.join(",");
   expectText(input, value);
   routine.assume(selection);
@@ -65,20 +65,32 @@ function selectionOf(options: HTMLOptionElement[]): Selected {
   };
 }
 
-function optionFor(element: Owner, wanted: string, pass: Pass): HTMLOptionElement | NotYet {
-  const all = [...((element instanceof HTMLSelectElement ? element : element.list)?.options ?? [])];
+/** The options that a text may mean. A person sees only labels, and a script may know values. */
+export function optionsMeant(all: HTMLOptionElement[], wanted: string, by: Choice["by"]): HTMLOptionElement[] {
   const full = fullLabelFor(
     wanted,
     all.map(({ label }) => label),
   );
   const tests = [
-    ({ value }: HTMLOptionElement): boolean => value === wanted,
     ({ label }: HTMLOptionElement): boolean => normalizeText(label) === normalizeText(wanted),
     ({ label }: HTMLOptionElement): boolean =>
       normalizeText(label).toLowerCase() === normalizeText(wanted).toLowerCase(),
     ({ label }: HTMLOptionElement): boolean => label === full,
   ];
-  const found = tests.map((test) => all.filter(test)).find((options) => options.length > 0) ?? [];
+  const [exact = [], ...looser] = tests.map((test) => (by === "value" ? [] : all.filter(test)));
+  const byValue = by === "label" ? [] : all.filter(({ value }) => value === wanted);
+  if (byValue.length === 0) return [exact, ...looser].find((options) => options.length > 0) ?? [];
+  if (exact.length === 0 || exact.some((option) => byValue.includes(option))) return byValue;
+  throw new TabreinError(
+    "ambiguous_target",
+    `${quote(wanted, 60)} is the label of one option, and the value of the option ${quote(byValue[0]?.label ?? "", 60)}`,
+    "nothing was chosen; give --by label or --by value",
+  );
+}
+
+function optionFor(element: Owner, wanted: string, by: Choice["by"], pass: Pass): HTMLOptionElement | NotYet {
+  const all = [...((element instanceof HTMLSelectElement ? element : element.list)?.options ?? [])];
+  const found = optionsMeant(all, wanted, by);
   const listed = (options: HTMLOptionElement[]): string =>
     options
       .slice(0, 30)

@@ -1,0 +1,27 @@
+/** How to read back what `type` has sent key by key. */
+import { isEditingHost } from "../aria/roles.ts";
+import { isTextField } from "../aria/states.ts";
+import type { Pass } from "../dom/pass.ts";
+import { focusedElement } from "../dom/tree.ts";
+import { heldBy, isKeyCatcher, quotedValue, rejected } from "./field.ts";
+import { type Reading, readBack } from "./read-back.ts";
+import { squeezed } from "./same-value.ts";
+
+/** Keys may be commands, go on to other fields, or be drawn elsewhere. Only a plain field that keeps the focus can refuse them. */
+export function expectTyped(text: string, pass: Pass): void {
+  const first = focusedElement();
+  if (!first || !(isTextField(first) || isEditingHost(first)) || isKeyCatcher(first, pass)) return;
+  const takesText = first.matches(
+    "textarea,input:not([type=date],[type=time],[type=datetime-local],[type=month],[type=week])",
+  );
+  const read = (field: Element, now: Pass): Reading => {
+    const held = heldBy(field, now);
+    if (squeezed(held).includes(squeezed(text))) return {};
+    if (field !== focusedElement() || !takesText) return { doubt: "" };
+    if (held === "") return { doubt: "the field is empty, so the page has either used the text or dropped it" };
+    if (squeezed(text).length > 0 && !/\p{L}/u.test(text))
+      return { doubt: `the field holds ${quotedValue(field, held, now)}` };
+    return { refusal: rejected(field, "did not keep the text as it was typed", "`fill` gives it in one piece", now) };
+  };
+  readBack.expect(first, { kind: "other", isOwnElement: true, read });
+}
