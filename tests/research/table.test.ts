@@ -283,3 +283,18 @@ test("gives a cell's separate boxes and its icons' names a line each", async ({ 
     ],
   });
 });
+
+test("is not complete beside a scroll bar that the page draws for its other rows", async ({ open }) => {
+  const rows = Array.from({ length: 8 }, (_, at) => `<tr><td>Boat ${at}<td>${at} m`).join("");
+  const page =
+    await open(`<div style="position:relative;overflow:hidden;width:300px;height:220px"><table><tr><th>Name<th>Length${rows}</table>
+    <div style="position:absolute;top:0;right:0;width:8px;height:40px;background:#888"></div></div>`);
+  expect(await page.table()).toMatchObject({ row_count: 8, complete: false });
+});
+
+test("is not complete when the page adds rows on a long timer after its end has come into view", async ({ open }) => {
+  const rows = Array.from({ length: 80 }, (_, at) => `<tr><td>Boat ${at}<td>${at} m`).join("");
+  const page = await open(`<table id="t"><tr><th>Name<th>Length${rows}</table><p id="end">End</p><script>
+    new IntersectionObserver(([{ isIntersecting }]) => isIntersecting && setTimeout(() => { t.insertRow().innerHTML = "<td>Late<td>1 m" }, 2200)).observe(end)</script>`);
+  expect((await page.table()).complete).toBe(false);
+});

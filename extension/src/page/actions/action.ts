@@ -25,6 +25,8 @@ class Action {
   #beforeFirst: (() => void) | undefined;
   /** The deadline of the worker's request. Every guard is removed by then. */
   expiresAt = 0;
+  /** The last field whose text an action has changed. */
+  editedField: Element | null = null;
   #foreignPressAt = Number.NEGATIVE_INFINITY;
 
   start(post: (message: FromPage) => void, signal: AbortSignal): void {
@@ -195,6 +197,7 @@ class Action {
     if (!guard || !event.isTrusted || (event.type === "pointermove") !== guard instanceof HoverGuard) return;
     const before = guard.delivery.verdict;
     if (event.type === "keydown") this.#lastKey = event as KeyboardEvent;
+    if (event.type === "beforeinput") this.editedField = focusedElement();
     // A Tab key from the agent must not move the focus into the overlay.
     if (event instanceof KeyboardEvent && event.key === "Tab") overlay.setInert(true);
     if (overlay.owns(event)) {

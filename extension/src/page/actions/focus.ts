@@ -99,7 +99,7 @@ export function focus(target: Element, typing: boolean, pass: Pass): NotYet | nu
 /** Many fields are saved only when they lose the focus. */
 export function leaveField(): InputOutcome | null {
   const field = focusedElement();
-  if (!(field instanceof HTMLElement) || !(isTextField(field) || field.isContentEditable)) return null;
+  if (!(field instanceof HTMLElement) || field !== action.editedField) return null;
   action.begin(undefined);
   field.blur();
   return action.finish();

@@ -1,6 +1,8 @@
 /** Lists, grids and editors that draw only the part that is in view. */
+
 import { boxOf, cutsOverflow, displayOf, type Pass, perPass, styleOf } from "../dom/pass.ts";
 import { builtIn, childrenOf, closest, matches, pageScroller, parentOf } from "../dom/tree.ts";
+import { sidesByThumb } from "./drawn-scrollbar.ts";
 import type { OutlineNode } from "./node.ts";
 
 /** What a grid or a list says of its own size, if that is more than it has drawn. */
@@ -101,7 +103,7 @@ export function undrawnSides(element: Element, pass: Pass): Sides | undefined {
   const view = area === pageScroller() ? innerHeight : area.clientHeight;
   const isArea = area === element && area !== pageScroller();
   const [top, height] = isArea ? [box.top - element.scrollTop, element.scrollHeight] : [box.top, box.height];
-  if (height < MIN_VIEWS * view) return undefined;
+  if (height < MIN_VIEWS * view) return sidesByThumb(element, pass);
   const children = shownChildren(element, pass);
   const holder = keepsRoom(element, isArea, pass) ? element : children.find((child) => isSpacer(child, pass));
   if (!holder) return undefined;

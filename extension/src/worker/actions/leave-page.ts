@@ -1,7 +1,6 @@
 /** What a person does without thinking before they leave a page: they leave its field, and let it finish saving. */
 import { TIMES } from "#protocol/times.ts";
 import { type Frame, FrameGone } from "../cdp/frame.ts";
-import { framesWithTyping } from "./click.ts";
 import type { TabContext } from "./context.ts";
 import { isWrite } from "./failed-requests.ts";
 import { untilDone } from "./settle.ts";
@@ -12,9 +11,8 @@ export async function beforeLeaving(context: TabContext): Promise<void> {
   const { lease, tab, progress } = context;
   const work = workOf(tab);
   const isSaved = (): boolean => !work.requests.some(isWrite);
-  for (const frame of tab.frames.connected)
-    if (framesWithTyping.delete(frame) && !lease.isHeld)
-      await leaveField(frame, context).catch((error) => error instanceof FrameGone || Promise.reject(error));
+  for (const frame of lease.isHeld ? [] : work.usedFrames)
+    await leaveField(frame, context).catch((error) => error instanceof FrameGone || Promise.reject(error));
   if (!isSaved()) {
     const ms = Math.min(work.activeAt + TIMES.stalled - Date.now(), progress.remainingMs / 2);
     await progress.withTimeout(ms, (limited) => tab.until(isSaved, limited));
@@ -27,7 +25,8 @@ export async function beforeLeaving(context: TabContext): Promise<void> {
 async function leaveField(frame: Frame, context: TabContext): Promise<void> {
   const { tab, progress } = context;
   const before = countsOf(tab);
-  workOf(tab).noteInput(frame, before);
   const outcome = await progress.withTimeout(TIMES.brief, (limited) => frame.call("leaveField", null, limited));
-  if (outcome) await untilDone({ frame, element: null, before, outcome }, { setsValue: true }, context);
+  if (!outcome) return;
+  workOf(tab).noteInput(frame, before);
+  await untilDone({ frame, element: null, before, outcome }, { setsValue: true }, context);
 }

@@ -17,7 +17,7 @@ const watched = new WeakMap<Frame, "just read" | "awaited" | "read">();
 /** Throws `value_rejected` if the control has not got the value. `left` is the work that has not ended. */
 export async function readBack(
   frame: Frame,
-  left: string | undefined,
+  { left, submits }: { left: string | undefined; submits: boolean },
   context: TabContext,
 ): Promise<Pick<ActionResult, "verified"> & Partial<Verdict["filled"]>> {
   const { lease, tab, progress } = context;
@@ -29,7 +29,7 @@ export async function readBack(
     )
     .catch((error): PageValue<"readBack"> => {
       if (error instanceof FrameGone)
-        return { doubt: "the page was replaced before the value could be read back", notes: [] };
+        return { doubt: submits ? "" : "the page was replaced before the value could be read back", notes: [] };
       throw error;
     });
   watched.set(frame, left ? "awaited" : "just read");

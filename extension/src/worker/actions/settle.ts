@@ -14,6 +14,8 @@ export interface SettleOptions {
   mayScroll?: boolean;
   /** It has given a control a value, which the page script is ready to read back. */
   setsValue?: boolean;
+  /** It has sent that value off with Enter, so it is no news if the page goes. */
+  submits?: boolean;
 }
 
 /** Waits for a delivered action's work, and gives its reply: what it caused, and as much of the page as was asked for. */
@@ -21,7 +23,7 @@ export async function settle(
   delivered: Delivered,
   { page_update: update }: Pick<ActionParams, "page_update">,
   context: TabContext,
-  { mayScroll = false, setsValue = false }: SettleOptions = {},
+  { mayScroll = false, setsValue = false, submits = false }: SettleOptions = {},
 ): Promise<Omit<ActionResult, "tab_id">> {
   const { frame, element, before } = delivered;
   const { session, lease, tab, progress } = context;
@@ -42,7 +44,7 @@ export async function settle(
   const isOpen = !frame.gone || isNewDocument || (await lease.tabExists());
   if (!isOpen) lease.report("notes", "the tab has closed");
   else reportLeft(left, context);
-  const verdict = setsValue ? await readBack(frame, left, context) : undefined;
+  const verdict = setsValue ? await readBack(frame, { left, submits }, context) : undefined;
 
   // The next page may arrive while the delta is being taken.
   const hasArrived = (): boolean => navigation.arrivals > before.arrivals;

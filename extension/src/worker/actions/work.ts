@@ -71,6 +71,7 @@ export class Work {
   /** The documents that got input, and those that may have work of their own left. */
   readonly #acted = new Set<Frame>();
   readonly #working = new Set<Frame>();
+  readonly #used = new WeakSet<Frame>();
   #isOpen = false;
   #endedAt = 0;
   #isDrawn = true;
@@ -106,6 +107,7 @@ export class Work {
     [this.#isOpen, this.#isDrawn, this.lastInputAt, this.outcome] = [true, false, Date.now(), undefined];
     this.#expected.clear();
     this.#acted.add(frame);
+    this.#used.add(frame);
   }
 
   /** Has the next wait ask this document whether it is done, and has drawn. */
@@ -129,6 +131,11 @@ export class Work {
     this.#working.clear();
   }
 
+  /** The documents that are still there, of all that have had input. */
+  get usedFrames(): Frame[] {
+    return this.#tab.frames.connected.filter((frame) => this.#used.has(frame));
+  }
+
   /** Whether a document has come that no action has waited for. */
   get hasNewDocument(): boolean {
     return !this.#isOpen && this.#tab.navigation.documents > this.#past.documents;
@@ -147,7 +154,8 @@ export class Work {
   /** When the work last showed progress. */
   get activeAt(): number {
     const { navigation, requests } = this.#tab;
-    const loadingAt = navigation.documents > this.#past.documents ? [navigation.reachedAt, requests.lastLoadingAt] : [];
+    const isLoading = navigation.documents > this.#past.documents || navigation.departures > this.#past.departures;
+    const loadingAt = isLoading ? [navigation.reachedAt, requests.lastLoadingAt] : [];
     return Math.max(this.lastInputAt, ...loadingAt, ...this.requests.map(({ activeAt }) => activeAt));
   }
 

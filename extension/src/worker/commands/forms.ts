@@ -26,7 +26,7 @@ export const fillHandler = handle(fill, async (params, context) => {
   const done = params.submit ? await submit(filled, target, context) : filled;
   // The suggestions are gone after Enter.
   const result = { ...filled.value, ...(params.submit && { suggestions: undefined }) };
-  return { ...result, ...(await settle(done, params, context, { setsValue: true })) };
+  return { ...result, ...(await settle(done, params, context, { setsValue: true, submits: params.submit })) };
 });
 
 async function submit(filled: Delivered, target: Target, context: PageContext): Promise<Delivered> {

@@ -1,8 +1,9 @@
 /** Where a table scrolls, and whether it keeps room for more than it has drawn. */
 
 import type { ScrollRange, TableView } from "../../../common/table-view.ts";
-import { boxOf, type Pass, styleOf } from "../../dom/pass.ts";
+import { boxOf, cutsOverflow, type Pass, styleOf } from "../../dom/pass.ts";
 import { closest, contains, pageScroller, parentOf } from "../../dom/tree.ts";
+import { sidesByThumb } from "../../screen/drawn-scrollbar.ts";
 import { cellsOf, displayedChildren, isTable, rowBox, type Table } from "./structure.ts";
 
 export interface Scrollers {
@@ -101,9 +102,11 @@ export function roomAround(
   const least = vertical.clientHeight * MIN_ROOM;
   // A box that only fills the view has no rows in its empty part.
   const isLong = body.length > 0 && end - start > vertical.clientHeight + least;
+  const view = closest(body[0] ? parentOf(body[0]) : null, (outer) => cutsOverflow(outer, pass));
+  const drawn = isLong || !view ? undefined : sidesByThumb(view, pass);
   return {
-    above: isLong && vertical.scrollTop > 0 && topIn(vertical, top, pass) - start > least,
-    below: isLong && end - topIn(vertical, bottom, pass) > least,
+    above: drawn?.above ?? (isLong && vertical.scrollTop > 0 && topIn(vertical, top, pass) - start > least),
+    below: drawn?.below ?? (isLong && end - topIn(vertical, bottom, pass) > least),
     beside: hasRoomBeside(body, horizontal, pass),
   };
 }
