@@ -151,7 +151,10 @@ test("unticks a box that stands for a mix", async ({ open }) => {
 });
 
 test("fails when typed keys are lost", async ({ open }) => {
-  const page = await open(`<input id="a" oninput="value = value.replace('a', '')"><input id="b">`);
+  const page = await open(
+    `<input id="a" oninput="value = value.replace('a', '')"><input id="b"><input id="c" oninput="value = value.replace(/:$/, ':(')">`,
+  );
   expect((await failure(page.type("harbour", "#a"))).message).toContain('"hrbour"');
+  expect((await page.type("title:tides", "#c")).notes).toEqual(['unverified: the field holds "title:(tides"']);
   expect((await page.type("harbour", "#b")).verified).toBe("confirmed");
 });

@@ -183,6 +183,8 @@ class ReadBack {
     try {
       const mayYetHold = isSettled && writes !== "failed" && !subject.isSubmitted;
       const reading = await readPatiently(subject, mayYetHold ? ms : 0, writes === "done");
+      // The person has taken over meanwhile.
+      if (this.#current !== subject) return { doubt: "" };
       const complaint = subject.complaint(new Pass());
       if (subject.isSubmitted) {
         this.#watched = [];

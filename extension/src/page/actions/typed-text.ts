@@ -1,7 +1,9 @@
 /** How to read back what `type` has sent key by key. */
+
 import { isEditingHost } from "../aria/roles.ts";
 import { isTextField } from "../aria/states.ts";
 import type { Pass } from "../dom/pass.ts";
+import { normalizeText } from "../dom/text.ts";
 import { focusedElement } from "../dom/tree.ts";
 import { heldBy, isKeyCatcher, quotedValue, rejected } from "./field.ts";
 import { type Reading, readBack } from "./read-back.ts";
@@ -16,11 +18,13 @@ export function expectTyped(text: string, pass: Pass): void {
   );
   const read = (field: Element, now: Pass): Reading => {
     const held = heldBy(field, now);
-    if (squeezed(held).includes(squeezed(text))) return {};
+    const shown = { doubt: `the field holds ${quotedValue(field, held, now)}` };
+    if (normalizeText(held).includes(normalizeText(text))) return {};
+    // A mask or an editor has added signs of its own, or taken some for formatting.
+    if (squeezed(held).includes(squeezed(text))) return shown;
     if (field !== focusedElement() || !takesText) return { doubt: "" };
     if (held === "") return { doubt: "the field is empty, so the page has either used the text or dropped it" };
-    if (squeezed(text).length > 0 && !/\p{L}/u.test(text))
-      return { doubt: `the field holds ${quotedValue(field, held, now)}` };
+    if (!/\p{L}/u.test(text)) return shown;
     return { refusal: rejected(field, "did not keep the text as it was typed", "`fill` gives it in one piece", now) };
   };
   readBack.expect(first, { kind: "other", isOwnElement: true, read });

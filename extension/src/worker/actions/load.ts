@@ -50,6 +50,8 @@ export async function loadAgain(
     }
     // Unlike CDP, the browser's own reload asks the person before it sends a form again.
     const { departures, arrivals, stays } = navigation;
+    // The debugger has to be there for a page that asks whether to leave.
+    await unlessKeptOut(tab.cdp.send("Page.getNavigationHistory", undefined, progress), async () => {}, context);
     progress.gate?.checkUse();
     await asBrowserDoes();
     const hasBegun = (): boolean =>

@@ -21,6 +21,8 @@ export async function readBack(
   context: TabContext,
 ): Promise<Pick<ActionResult, "verified"> & Partial<Verdict["filled"]>> {
   const { lease, tab, progress } = context;
+  // What the control holds then is the person's doing, and not for the agent to read.
+  if (lease.isHeld) return { verified: "unverified" };
   const { writes, failed } = writesSince(workOf(tab).before.requests, tab);
   const ms = Math.min(workOf(tab).lastInputAt + TIMES.budget - Date.now(), progress.remainingMs - TIMES.reserve);
   const verdict = await progress
@@ -28,10 +30,12 @@ export async function readBack(
       frame.callUnchecked("readBack", { isSettled: left === undefined, writes, ms }, limited),
     )
     .catch((error): PageValue<"readBack"> => {
+      if (lease.isHeld && !progress.signal.aborted) return { doubt: "", notes: [] };
       if (error instanceof FrameGone)
         return { doubt: submits ? "" : "the page was replaced before the value could be read back", notes: [] };
       throw error;
     });
+  if (lease.isHeld) return { verified: "unverified" };
   watched.set(frame, left ? "awaited" : "just read");
   for (const note of verdict?.notes ?? []) lease.report("notes", note);
   const doubt = failed

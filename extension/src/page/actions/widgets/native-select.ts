@@ -88,14 +88,16 @@ export function optionsMeant(all: HTMLOptionElement[], wanted: string, by: Choic
   );
 }
 
+function describeOption({ label, value, parentElement: group }: HTMLOptionElement): string {
+  const place = group instanceof HTMLOptGroupElement ? ` in ${quote(group.label, 40)}` : "";
+  return quote(label, 60) + place + (value === label ? "" : ` (${quote(value, 40)})`);
+}
+
 function optionFor(element: Owner, wanted: string, by: Choice["by"], pass: Pass): HTMLOptionElement | NotYet {
   const all = [...((element instanceof HTMLSelectElement ? element : element.list)?.options ?? [])];
   const found = optionsMeant(all, wanted, by);
   const listed = (options: HTMLOptionElement[]): string =>
-    options
-      .slice(0, 30)
-      .map(({ label, value }) => quote(label, 60) + (value === label ? "" : ` (${quote(value, 40)})`))
-      .join(", ") + (options.length > 30 ? ", …" : "");
+    options.slice(0, 30).map(describeOption).join(", ") + (options.length > 30 ? ", …" : "");
   if (new Set(found.map(({ value }) => value)).size > 1)
     throw new TabreinError(
       "ambiguous_target",
