@@ -43,7 +43,11 @@ export async function loadAgain(
   const { navigation } = tab;
   if (navigation.isPosted && !resubmit) throw formNotSent("nothing was done");
   return navigating(tab.url, waitUntil, context, async () => {
-    const asBrowserDoes = (): Promise<void> => chrome.tabs.reload(tab.id, { bypassCache: hard });
+    const asBrowserDoes = (): Promise<void> => {
+      const asked = chrome.tabs.reload(tab.id, { bypassCache: hard });
+      tab.presses.noteNavigation(asked);
+      return asked;
+    };
     if (resubmit || navigation.isPosted === false) {
       await unlessKeptOut(tab.cdp.send("Page.reload", { ignoreCache: hard }, progress), asBrowserDoes, context);
       return undefined;
