@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { build, type Plugin } from "vite";
 import { NOTICES_FILE, SKILL_FILE } from "../../native-host/src/setup/bundled-files.ts";
 import { commandTable, hasSideEffects } from "./command-table.ts";
+import { withSafeMembers } from "./form-members.ts";
 import { writeLibraryTypes } from "./library-types.ts";
 import { takeNotices } from "./notices.ts";
 
@@ -18,6 +19,10 @@ async function buildExtension(): Promise<void> {
   const path = join(dist, "extension", "manifest.json");
   const { web_accessible_resources: _, ...manifest } = JSON.parse(readFileSync(path, "utf8"));
   writeFileSync(path, `${JSON.stringify(manifest, null, 2)}\n`);
+  for (const name of ["page.js", join("libraries", "markdown.js")]) {
+    const script = join(dist, "extension", "src", "page", name);
+    writeFileSync(script, withSafeMembers(readFileSync(script, "utf8")));
+  }
   for (const name of readdirSync(join(dist, "extension"), { recursive: true, encoding: "utf8" }))
     if (name.endsWith(".js")) escapeNoncharacters(join(dist, "extension", name));
 }

@@ -1,3 +1,4 @@
+import { text } from "node:stream/consumers";
 import { expect, failure, testInPage as test } from "../harness/test.ts";
 
 const refusing = (site, ms = 300) =>
@@ -157,4 +158,29 @@ test("fails when typed keys are lost", async ({ open }) => {
   expect((await failure(page.type("harbour", "#a"))).message).toContain('"hrbour"');
   expect((await page.type("title:tides", "#c")).notes).toEqual(['unverified: the field holds "title:(tides"']);
   expect((await page.type("harbour", "#b")).verified).toBe("confirmed");
+});
+
+test.for([
+  ["another request to its address succeeds", `post("save").then(() => post("load"))`],
+  ["it is sent on to a login", `post("moved")`],
+  [
+    "a red toast follows its success",
+    `post("load").then(() => document.body.insertAdjacentHTML("beforeend", '<p style="position:fixed;bottom:0;color:#fff;background:#c22">Not saved</p>'))`,
+  ],
+])("does not confirm a save that has failed although %s", async ([, save], { open, site }) => {
+  site.add("/rpc", async (request, response) => {
+    const status = { "op=save": 500, "op=moved": 302, "op=load": 200 }[await text(request)];
+    response.writeHead(status, { location: site.add("/login", "Log in") }).end();
+  });
+  const page = await open(`<form><input id="a"><input></form><script>
+    const post = (op) => fetch("/rpc", { method: "POST", body: new URLSearchParams({ op }) }); a.oninput = () => ${save}</script>`);
+  expect((await page.fill("#a", { value: "x" })).verified).toBe("unverified");
+});
+
+test("does not hold back a click after a field has made a tag of its text", async ({ open, site }) => {
+  const page = await open(`<p id="tags"></p><form><input id="to" onblur="tags.append(value); value = ''"><input></form>
+    <button onclick="record(tags.textContent)">Send</button>`);
+  await page.fill("#to", { value: "ann@example.test" });
+  await page.click("button");
+  expect(site.records).toEqual(["ann@example.test"]);
 });

@@ -176,3 +176,31 @@ test("waits for the answer of a worker", async ({ open }) => {
     i.oninput = () => store.postMessage(i.value); store.onmessage = ({ data }) => { i.value = data }</script>`);
   expect((await failure(page.fill("#i", { value: "x" }))).code).toBe("value_rejected");
 });
+
+test("leaves a page's calls alone that has globals of its own named like the browser's", async ({ open, site }) => {
+  const page =
+    await open(`<button id="b">Load</button><script>const URL = "/items"; var performance = [3], Map = 1, Request = 2;
+    b.onclick = () => setTimeout(() => fetch(URL).then(({ status }) => record(status)), 50)</script>`);
+  expect((await page.click("#b")).failed_requests).toMatchObject([{ status: 404 }]);
+  expect(site.records).toEqual([404]);
+});
+
+test("does not wait for another site's statistics", async ({ open, site }) => {
+  site.add("/collect", () => {});
+  const page = await open(
+    `<input oninput="fetch('${site.otherOrigin}/collect', { method: 'POST', mode: 'no-cors' })">`,
+  );
+  expect(await page.fill("input", { value: "x" })).toMatchObject({
+    verified: "confirmed",
+    document_change_known: true,
+  });
+  await expect.poll(() => site.requests).toContain("POST /collect");
+});
+
+test("follows a debounce that sets its timer again for as long as keys come", async ({ open, site }) => {
+  site.add("/save", after(0, "", 500));
+  const page = await open(`<textarea id="t"></textarea><script>let last, timer;
+    const check = () => { const left = last + 40 - Date.now(); timer = left > 0 ? setTimeout(check, left) : void fetch("/save", { method: "POST" }) };
+    t.oninput = () => { last = Date.now(); timer ??= setTimeout(check, 40) }</script>`);
+  expect((await page.type("harbour ".repeat(15), "#t")).verified).toBe("unverified");
+});

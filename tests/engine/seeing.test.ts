@@ -162,9 +162,12 @@ test("keeps deltas small and complete", async ({ open }) => {
 });
 
 test("works in a form whose fields are named like members of an element", async ({ open, site }) => {
-  const names = "children matches contains closest parentNode firstChild nextSibling id style title name attributes";
-  const fields = names.split(" ").map((name) => `<label>${name} <input name="${name}"></label>`);
-  const page = await open(`<div><form style="height:200px">${fields.join("")}<p>Trip</p>
+  const fields = `<label>children <input name="children"></label><script>{
+    let html = "";
+    for (const name in document.body) if (!name.startsWith("on")) html += '<input type="hidden" name="' + name + '">';
+    document.currentScript.insertAdjacentHTML("afterend", html);
+  }</script>`;
+  const page = await open(`<div><form style="height:200px">${fields}<p>Trip</p>
     <button type="button" onclick="record('booked')">Book</button><input type="checkbox"></form><form><p>Other</p></form></div>`);
   await page.fill(await page.ref("children"), { value: "2" });
   await page.click({ role: "button", name: "Book" }, { page_update: "delta" });

@@ -11,7 +11,7 @@ export interface RequestClaim {
   url: string;
   cause: Cause;
   /** Tells requests to one address apart. */
-  bodyLength: number;
+  bodyHash: string;
   at: number;
 }
 

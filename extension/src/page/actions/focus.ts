@@ -100,6 +100,7 @@ export function focus(target: Element, typing: boolean, pass: Pass): NotYet | nu
 export function leaveField(): InputOutcome | null {
   const field = focusedElement();
   if (!(field instanceof HTMLElement) || field !== action.editedField) return null;
+  work.resume();
   action.begin(undefined);
   field.blur();
   return action.finish();

@@ -2,6 +2,7 @@
  * The one read-back. An action that gives a control a value says how to read that control. Once the action's work is over,
  * the control is found again as a ref would be, and read. It is then watched until the agent goes on to something else.
  */
+
 import { TabreinError } from "#protocol/errors.ts";
 import { refNumber } from "#protocol/target.ts";
 import { TIMES } from "#protocol/times.ts";
@@ -11,6 +12,7 @@ import { internals } from "../aria/internals.ts";
 import { isTextField } from "../aria/states.ts";
 import { changes } from "../dom/changes.ts";
 import { Pass } from "../dom/pass.ts";
+import { fold } from "../dom/text.ts";
 import { closest, focusedElement, matches } from "../dom/tree.ts";
 import { work } from "../dom/work.ts";
 import { contextOf } from "../structure/context.ts";
@@ -25,6 +27,8 @@ export type Reading = Verdict | { refusal: TabreinError; isReset?: boolean };
 export interface Expectation {
   kind: "text" | "choice" | "tick" | "other";
   read(control: Element, pass: Pass): Reading;
+  /** For a text field, what it was given. */
+  text?: string;
   /** A last way to find a control that has no label of its own. */
   find?(pass: Pass): Element | undefined;
   /** Its words change with the value, so it is known by its element for as long as that is there. */
@@ -98,7 +102,12 @@ class Subject {
   /** Why it no longer holds its value. This is asked often, so it is cheap while all is well. */
   loss(pass: Pass): TabreinError | undefined {
     const isKept = this.control.isConnected && !refusalIn(this.expectation.read(this.control, pass));
-    return isKept ? undefined : refusalIn(this.read(pass));
+    const reading = isKept ? {} : this.read(pass);
+    // An emptied field may have made a tag or an entry of its text.
+    const { text } = this.expectation;
+    return "refusal" in reading && reading.isReset && text && pageText().includes(text)
+      ? undefined
+      : refusalIn(reading);
   }
 
   complaint(pass: Pass): string | undefined {
@@ -232,10 +241,11 @@ class ReadBack {
   /** Fails, once for each, if a value is lost: the click might send the form without it. */
   beforeClick(clicked: Element | null): void {
     if (this.#isOwnInput()) return;
-    const isChoice = ({ control, popups }: Subject): boolean =>
+    const isChoice = ({ control, popups, expectation: { text } }: Subject): boolean =>
       control === focusedElement() &&
-      closest(clicked, (outer) => matches(outer, "[role=option],[role=listbox]") || popups.includes(outer)) !==
-        undefined;
+      (closest(clicked, (outer) => matches(outer, "[role=option],[role=listbox]") || popups.includes(outer)) !==
+        undefined ||
+        (!!text && fold(clicked?.textContent ?? "").includes(fold(text))));
     this.#watched = this.#watched.filter((subject) => !isChoice(subject));
     this.refuseIfLost();
   }

@@ -1,7 +1,7 @@
 import { boxOf, type Pass, perPass, styleOf } from "../dom/pass.ts";
 import { getsPointerOnHover } from "../dom/style-rules.ts";
 import { shownText } from "../dom/text.ts";
-import { builtIn, matches, parentOf } from "../dom/tree.ts";
+import { matches, parentOf } from "../dom/tree.ts";
 import { isControl, roleOf } from "./roles.ts";
 
 const cursorOf = perPass((element: Element, pass): string => styleOf(element, pass).cursor);
@@ -19,7 +19,7 @@ export function isClickable(element: Element, pass: Pass): boolean {
 const isList = perPass((element: Element, pass): boolean => {
   if (element.getAttribute("draggable") === "true" || element.localName === "label" || isControl(element)) return false;
   if (element.localName === "ul" || element.localName === "ol") return element.childElementCount > 1;
-  const children = builtIn(element, "children");
+  const children = element.children;
   const [first, second, third] = children;
   const kind = first?.classList[0];
   if (!first || !second || !third || !kind || first.localName !== "div") return false;

@@ -1,6 +1,6 @@
 import { MASK } from "../../common/page-api.ts";
 import { type Pass, perPass, styleOf } from "../dom/pass.ts";
-import { builtIn, matches, referencedBy } from "../dom/tree.ts";
+import { matches, referencedBy } from "../dom/tree.ts";
 
 const SECRET_AUTOCOMPLETE = /\b(?:(?:current|new)-password|one-time-code|cc-number|cc-csc)\b/;
 
@@ -75,8 +75,8 @@ function labelTexts(field: Element): string[] {
   const labels = [...(label ? [label] : []), ...referencedBy(field, "aria-labelledby")];
   if (labels.length > 0 || field.hasAttribute("aria-label")) return labels.map(({ textContent }) => textContent);
   // Many forms merely put a few words in front of a field, or in the cell before it.
-  for (let from: Node | null = field, depth = 0; from && depth < 3; from = builtIn(from, "parentNode"), depth++) {
-    for (let node = builtIn(from, "previousSibling"); node; node = builtIn(node, "previousSibling")) {
+  for (let from: Node | null = field, depth = 0; from && depth < 3; from = from.parentNode, depth++) {
+    for (let node = from.previousSibling; node; node = node.previousSibling) {
       if (
         node instanceof Element &&
         (matches(node, "input,textarea,select") || node.querySelector("input,textarea,select"))

@@ -5,7 +5,7 @@
  * edge counts as within reach, and only what the page has put outside it, as it does with a drawer, does not.
  */
 import { boxOf, displayOf, type Pass, perPass, positionOf, styleOf, viewportOf } from "./pass.ts";
-import { builtIn, closest, matches, pageScroller, parentOf } from "./tree.ts";
+import { closest, matches, pageScroller, parentOf } from "./tree.ts";
 
 /** A stretch of one axis, in the viewport's pixels. */
 type Span = readonly [start: number, end: number];
@@ -87,7 +87,7 @@ function isRow(element: Element, axis: Axis, view: Span, pass: Pass): boolean {
     spanOf(boxOf(other, pass), axis)[0] !== spanOf(box, axis)[0];
   return (
     lengthOf(spanOf(box, axis)) <= lengthOf(view) / 2 &&
-    (isNextRow(builtIn(element, "previousElementSibling")) || isNextRow(builtIn(element, "nextElementSibling")))
+    (isNextRow(element.previousElementSibling) || isNextRow(element.nextElementSibling))
   );
 }
 

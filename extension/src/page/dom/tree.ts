@@ -39,11 +39,6 @@ function closedRootOf(element: Element, custom: boolean): ShadowRoot | null {
   return root;
 }
 
-/** A member of a node. Plain access gives a form's field instead, if one has that name, as in `<input name=children>`. */
-export function builtIn<Owner extends Node, Key extends keyof Owner>(node: Owner, key: Key): Owner[Key] {
-  return node instanceof HTMLFormElement ? Reflect.get(HTMLFormElement.prototype, key, node) : node[key];
-}
-
 export function matches(element: Element, selector: string): boolean {
   return Element.prototype.matches.call(element, selector);
 }
@@ -59,7 +54,7 @@ export function enclosing(element: Element, selector: string): Element | null {
 }
 
 export function parentOf(node: Node): Element | null {
-  const parent = node instanceof HTMLFormElement ? builtIn(node, "parentNode") : node.parentNode;
+  const parent = node.parentNode;
   if (parent instanceof ShadowRoot) return parent.host;
   if (!(parent instanceof Element)) return null;
   const root = shadowOf(parent);
@@ -74,9 +69,7 @@ export function childrenOf(element: Element): Node[] {
   if (assigned?.length) return assigned;
   const children: Node[] = [];
   const holder = shadowOf(element) ?? element;
-  // This is the hottest loop of a snapshot, and `builtIn` is slower than a plain access.
-  let child = holder instanceof HTMLFormElement ? builtIn(holder, "firstChild") : holder.firstChild;
-  for (; child; child = child instanceof HTMLFormElement ? builtIn(child, "nextSibling") : child.nextSibling)
+  for (let child = holder.firstChild; child; child = child.nextSibling)
     if (!ownElements.has(child)) children.push(child);
   return children;
 }

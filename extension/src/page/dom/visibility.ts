@@ -13,9 +13,10 @@ export const isRendered = perPass((element: Element, pass): boolean => {
     if (width > 0 && height > 0) return true;
     if (cutsOverflow(element, pass)) return false;
   }
-  return childrenOf(element).some((child) =>
-    child instanceof Element ? isRendered(child, pass) : textBox(child).width > 0,
-  );
+  // With `some`, each level would take twice the stack, which a page that nests thousands deep overflows.
+  for (const child of childrenOf(element))
+    if (child instanceof Element ? isRendered(child, pass) : textBox(child).width > 0) return true;
+  return false;
 });
 
 export function textBox(node: Node): DOMRect {

@@ -39,10 +39,10 @@ class Work {
       post({ type: "working" });
     });
     mainWorld.on("work-request", signal, (_, detail) => {
-      const [given, method = "", url = "", length] = String(detail).split(" ", 4);
+      const [given, method = "", url = "", bodyHash = ""] = String(detail).split(" ", 4);
       const cause = CAUSES.find((each) => each === given);
       if (cause && url.startsWith("http"))
-        post({ type: "request", claim: { method, url, cause, bodyLength: Number(length), at: Date.now() } });
+        post({ type: "request", claim: { method, url, cause, bodyHash, at: Date.now() } });
     });
     mainWorld.send("work-listening");
   }
@@ -54,6 +54,11 @@ class Work {
       mainWorld.send("work-begin");
     }
     mainWorld.send("work-input");
+  }
+
+  /** For an input that only completes the last action, whose work therefore still counts. */
+  resume(): void {
+    this.#isOpen = true;
   }
 
   /** The worker waits no longer. What begins from now on without a known source is the page's own. */

@@ -5,7 +5,24 @@ import type { Hooks } from "./hooks.ts";
  * Follows each chain of timers, requests and messages back to what began it, which the browser does not tell. That is
  * the only way to know that a page which has not changed yet is about to, and to tell an action's work from a poll.
  */
-export function followWork({ send, on, wrap }: Hooks, times: typeof TIMES): void {
+export function followWork({ signal, send, on, wrap: wrapAlways }: Hooks, times: typeof TIMES): void {
+  /** A page that was there first may have replaced anything that this relies on. Its own call must work all the same. */
+  const wrap: Hooks["wrap"] = (owner, name, call) =>
+    wrapAlways(owner, name, (proceed, args, self) => {
+      let own: { result: unknown } | "failed" | undefined;
+      const tracked = (given?: unknown[]): unknown => {
+        own = "failed";
+        own = { result: proceed(given) };
+        return own.result;
+      };
+      try {
+        return call(tracked, args, self);
+      } catch (error) {
+        if (own === "failed") throw error;
+        return own ? own.result : proceed();
+      }
+    });
+
   /** A chain that is longer than one of these never ends: it is a ticker or a poll. */
   const [maxSteps, maxTimersInARow, maxLikeRequests] = [100, 4, 2];
   /** How many promise continuations after a callback still count as a part of it. */
@@ -91,8 +108,12 @@ export function followWork({ send, on, wrap }: Hooks, times: typeof TIMES): void
         from && from.timersInARow < maxTimersInARow
           ? next(from, { timersInARow: from.timersInARow + 1, delay: from.delay + ms })
           : null;
+      const setAt = now();
       function run(this: unknown, ...args: unknown[]): unknown {
-        void enter(chain);
+        // A debounce that finds new input sets its timer again, and is no ticker for that.
+        void enter(
+          chain && chain.action === action && inputAt > setAt ? { ...chain, timersInARow: 0, delay: 0 } : chain,
+        );
         try {
           return Reflect.apply(callback as () => unknown, this, args);
         } finally {
@@ -109,26 +130,41 @@ export function followWork({ send, on, wrap }: Hooks, times: typeof TIMES): void
     });
   }
 
+  /** Tells requests to one address apart. A body that cannot be read at once is like no other. */
+  const printOf = (body: unknown): string => {
+    const isFields = body instanceof URLSearchParams || body instanceof FormData;
+    const text = isFields ? [...body].join() : (body ?? "");
+    if (typeof text !== "string") return `#${now()}`;
+    let hash = 0;
+    for (const character of text.slice(0, 5000).replace(/\d{10,}/g, ""))
+      hash = (hash * 31 + character.charCodeAt(0)) | 0;
+    return String(hash);
+  };
+
   /** Tells the page script whose request this is, and gives the chain of its answer. */
-  const claim = (method: string, address: string, body: unknown): Chain | null => {
-    const [from, url] = [chainNow(), URL.parse(address, document.baseURI)];
-    if (from === undefined || !url) return null;
-    const text = typeof body === "string" ? body.slice(0, 200).replace(/\d{10,}/g, "") : "";
-    const kind = `${method} ${url.origin}${url.pathname} ${text}`;
+  const claim = (method: string, address: string, body: unknown, isOneWay: boolean = false): Chain | null => {
+    const url = new URL(address, document.baseURI);
+    // What goes to another site without a way to read the answer is for statistics.
+    const from = isOneWay && url.origin !== location.origin ? null : chainNow();
+    if (from === undefined) return null;
+    const print = printOf(body);
+    const kind = `${method} ${url.origin}${url.pathname} ${print.replace(/^#.*/, "")}`;
     const isPoll = (from?.requests.filter((earlier) => earlier === kind).length ?? 0) >= maxLikeRequests;
     const chain = from && !isPoll ? next(from, { timersInARow: 0, requests: [...from.requests, kind] }) : null;
     if (chain && from?.requests === strayRequests) strayRequests.push(kind);
     const cause = !chain ? "page" : chain.action === 0 ? "load" : chain.action === action ? "action" : "earlier";
     url.hash = "";
-    send("work-request", `${cause} ${method.toUpperCase()} ${url} ${typeof body === "string" ? body.length : 0}`);
+    send("work-request", `${cause} ${method.toUpperCase()} ${url} ${print}`);
     return chain;
   };
 
   /** The worker sees the requests of the document's loading by itself, and has less patience with them. */
   const addRequest = (key: unknown, chain: Known): void => add(key, action > 0 ? chain : null, 0);
 
-  const following = (promise: unknown, chain: Known): Promise<unknown> => {
+  /** For a request, it is pending only until the worker has heard of it, which knows better how long to wait. */
+  const following = (promise: unknown, chain: Known, isRequest: boolean = false): Promise<unknown> => {
     addRequest(promise, chain);
+    if (isRequest) schedule(() => remove(promise), times.lag);
     const onEnd = (): void => {
       void enter(chain);
       remove(promise);
@@ -148,13 +184,25 @@ export function followWork({ send, on, wrap }: Hooks, times: typeof TIMES): void
   wrap(window, "fetch", (proceed, args) => {
     const [input, init] = args as Parameters<typeof fetch>;
     const request = input instanceof Request ? input : undefined;
-    const chain = claim(String(init?.method ?? request?.method ?? "GET"), request?.url ?? String(input), init?.body);
-    return following(proceed(), chain);
+    const {
+      method = "GET",
+      mode,
+      keepalive,
+    } = { method: request?.method, mode: request?.mode, keepalive: request?.keepalive, ...init };
+    const body = init?.body ?? (/^(?:GET|HEAD)$/i.test(method) ? undefined : request);
+    const chain = claim(String(method), request?.url ?? String(input), body, mode === "no-cors" || keepalive);
+    return following(proceed(), chain, true);
   });
   for (const name of ["json", "text", "blob", "arrayBuffer"])
     wrap(Response.prototype, name, (proceed, _, self) =>
       chains.has(self) ? following(proceed(), chains.get(self)) : proceed(),
     );
+
+  wrap(Response.prototype, "clone", (proceed, _, self) => {
+    const copy = proceed() as Response;
+    if (chains.has(self)) chains.set(copy, chains.get(self));
+    return copy;
+  });
 
   const opened = new WeakMap<object, string[]>();
   wrap(XMLHttpRequest.prototype, "open", (proceed, args, self) => {
@@ -169,7 +217,7 @@ export function followWork({ send, on, wrap }: Hooks, times: typeof TIMES): void
     const result = proceed();
     if (request.readyState === XMLHttpRequest.DONE) return result;
     addRequest(request, chains.get(request));
-    // The head of a stream is all that there is to wait for. The worker sees when any other has ended.
+    schedule(() => remove(request), times.lag);
     request.addEventListener("readystatechange", () => remove(request), { once: true });
     return result;
   });
@@ -226,6 +274,13 @@ export function followWork({ send, on, wrap }: Hooks, times: typeof TIMES): void
   on("work-input", () => {
     [inputAt, openUntil] = [now(), now() + times.stalled];
   });
+  addEventListener(
+    "input",
+    () => {
+      if (now() < openUntil) inputAt = now();
+    },
+    { capture: true, signal },
+  );
   on("work-end", () => {
     openUntil = Math.min(openUntil, now() + times.lag);
   });

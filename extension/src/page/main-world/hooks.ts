@@ -3,6 +3,11 @@
  * own scripts, so it can use nothing outside itself. They talk to the page script with events on a channel.
  */
 
+/** A page may declare its own `URL` or `Map` later. The scripts keep the browser's. */
+export const KEPT_GLOBALS =
+  "AbortController, CustomEvent, DOMException, Event, EventSource, EventTarget, FormData, Map, MessagePort, Promise, " +
+  "Proxy, Reflect, Request, Response, UIEvent, URL, URLSearchParams, WebSocket, Worker, XMLHttpRequest, addEventListener, performance";
+
 /** `proceed` calls the original, by default with the same arguments. */
 type Call = (proceed: (args?: unknown[]) => unknown, args: unknown[], self: object) => unknown;
 

@@ -1,7 +1,7 @@
 /** Lists, grids and editors that draw only the part that is in view. */
 
 import { boxOf, cutsOverflow, displayOf, type Pass, perPass, styleOf } from "../dom/pass.ts";
-import { builtIn, childrenOf, closest, matches, pageScroller, parentOf } from "../dom/tree.ts";
+import { childrenOf, closest, matches, pageScroller, parentOf } from "../dom/tree.ts";
 import { sidesByThumb } from "./drawn-scrollbar.ts";
 import type { OutlineNode } from "./node.ts";
 
@@ -200,6 +200,6 @@ export function hasSpacer(editor: Element, pass: Pass): boolean {
 
 function isSizedByScript(element: HTMLElement): boolean {
   if (!element.hasAttribute("style")) return false;
-  const { height, paddingTop, paddingBottom } = builtIn(element, "style");
+  const { height, paddingTop, paddingBottom } = element.style;
   return [height, paddingTop, paddingBottom].some((length) => length.endsWith("px"));
 }

@@ -2,7 +2,7 @@ import { nameOf } from "../aria/name.ts";
 import { isControl, roleOf } from "../aria/roles.ts";
 import { type Pass, perPass } from "../dom/pass.ts";
 import { normalizeText } from "../dom/text.ts";
-import { builtIn, matches } from "../dom/tree.ts";
+import { matches } from "../dom/tree.ts";
 import { textBox } from "../dom/visibility.ts";
 import { type Piece, piecesOf } from "./pieces.ts";
 
@@ -68,11 +68,7 @@ function controlsOf(child: Node): Element[] {
   if (!(child instanceof Element) || ROW_TAGS.test(child.localName)) return [];
   const isActionControl = (element: Element): boolean =>
     isControl(element) && (element.localName !== "a" || matches(element, "[href='#'],[href^=javascript],[onclick]"));
-  return isActionControl(child)
-    ? [child]
-    : child.firstElementChild
-      ? [...builtIn(child, "children")].filter(isActionControl)
-      : [];
+  return isActionControl(child) ? [child] : child.firstElementChild ? [...child.children].filter(isActionControl) : [];
 }
 
 function hasOtherText(cell: Element): boolean {

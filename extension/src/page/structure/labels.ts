@@ -8,7 +8,7 @@ import { maskText } from "../aria/secrets.ts";
 import { isTextField } from "../aria/states.ts";
 import { type Pass, perPass } from "../dom/pass.ts";
 import { normalizeText, shownText } from "../dom/text.ts";
-import { builtIn, contains, matches, parentOf } from "../dom/tree.ts";
+import { contains, matches, parentOf } from "../dom/tree.ts";
 import { hasIllegibleText, isVisibleToUser } from "../dom/visibility.ts";
 import { floats } from "./layers.ts";
 import { leadOf, legibleOf, piecesOf } from "./pieces.ts";
@@ -109,7 +109,8 @@ export function textBeside(
 type Side = "previousSibling" | "nextSibling";
 
 function firstText(control: Element, from: Element, side: Side, pass: Pass): string {
-  for (let node = builtIn(from, side); node; node = builtIn(node, side)) {
+  const stepFrom = (at: Node): ChildNode | null => (side === "nextSibling" ? at.nextSibling : at.previousSibling);
+  for (let node = stepFrom(from); node; node = stepFrom(node)) {
     let text = "";
     if (node instanceof Text) text = hasIllegibleText(node.parentElement ?? from, pass) ? "" : normalizeText(node.data);
     else if (node instanceof Element) {

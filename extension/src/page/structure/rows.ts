@@ -1,6 +1,6 @@
 import { isDialog, roleOf } from "../aria/roles.ts";
 import { type Pass, perPass } from "../dom/pass.ts";
-import { builtIn, matches, parentOf } from "../dom/tree.ts";
+import { matches, parentOf } from "../dom/tree.ts";
 
 const ROW_ROLES = /^(?:listitem|row|article|treeitem|dialog|alertdialog)$/;
 const NEVER_ROWS = /^(?:html|body|main|td|th|tbody|thead|ul|ol|label|button|slot)$/;
@@ -21,8 +21,7 @@ const BLOCK_ROWS = 30;
 const childElementsOf = perPass((parent: ParentNode): Element[] => {
   const children: Element[] = [];
   // Iterating over `children` takes several times as long.
-  for (let child = builtIn(parent, "firstElementChild"); child; child = builtIn(child, "nextElementSibling"))
-    children.push(child);
+  for (let child = parent.firstElementChild; child; child = child.nextElementSibling) children.push(child);
   return children;
 });
 const blocksOf = perPass((_: ParentNode): Map<number, Element[]> => new Map());
@@ -32,7 +31,7 @@ const placesIn = perPass(
 
 /** `childElementCount` counts anew each time, which is slow in a long list. */
 export function siblingCount(element: Element | undefined, pass: Pass): number {
-  const parent = element && builtIn(element, "parentNode");
+  const parent = element?.parentNode;
   return parent ? childElementsOf(parent, pass).length : 0;
 }
 
@@ -65,7 +64,7 @@ const byClass = perPass((siblings: Element[]): Map<string, Element[]> => {
 
 /** The element and its near siblings of the same kind. */
 export const peersOf = perPass((element: Element, pass): Element[] => {
-  const parent = builtIn(element, "parentNode");
+  const parent = element.parentNode;
   if (!parent) return [element];
   const siblings = nearSiblings(element, parent, pass);
   if (isDeclaredRow(element)) return byTag(siblings, pass).get(element.localName) ?? [];
@@ -101,7 +100,7 @@ const HEADINGS = ":is(h1,h2,h3,h4,h5,h6):not([role],[contenteditable]),[role=hea
 export const headingAbove = perPass((element: Element, pass): Element | undefined => {
   const parent = parentOf(element);
   if (!parent) return undefined;
-  const siblings = nearSiblings(element, builtIn(element, "parentNode") ?? parent, pass);
+  const siblings = nearSiblings(element, element.parentNode ?? parent, pass);
   return headingsBefore(siblings, pass).get(element) ?? (isBoundary(parent) ? undefined : headingAbove(parent, pass));
 });
 

@@ -7,7 +7,7 @@ import { maskText } from "../aria/secrets.ts";
 import { isTextField } from "../aria/states.ts";
 import { type Pass, queryAll } from "../dom/pass.ts";
 import { normalizeText, shownText } from "../dom/text.ts";
-import { builtIn, closest, parentOf } from "../dom/tree.ts";
+import { closest, parentOf } from "../dom/tree.ts";
 import { contextOf } from "../structure/context.ts";
 import { resolveTarget } from "./narrowing.ts";
 
@@ -58,11 +58,11 @@ function* candidates(element: Element, pass: Pass): Generator<Target> {
   yield* closest(parentOf(element), (outer) => /^(?:listitem|row)$/.test(roleOf(outer))) && role !== "link"
     ? [...inRow, ...own]
     : [...own, ...inRow];
-  const anchor = closest(parentOf(element), (outer) => isStableName(builtIn(outer, "id")));
+  const anchor = closest(parentOf(element), (outer) => isStableName(outer.id));
   if (anchor)
     yield* [...own, ...(hasRole ? [{ role }] : [])].map((target) => ({
       ...target,
-      within: `#${builtIn(anchor, "id")}`,
+      within: `#${anchor.id}`,
     }));
   if (isStableName(element.id)) yield { css: `#${element.id}` };
   const tag = CSS.escape(element.localName);
@@ -75,12 +75,10 @@ function* candidates(element: Element, pass: Pass): Generator<Target> {
 /** The shortest unique CSS path of `:nth-of-type` steps. */
 function pathTo(element: Element, pass: Pass): string {
   let path = "";
-  for (let step: Element | null = element; step; step = builtIn(step, "parentElement")) {
-    const [localName, id, parent] = [builtIn(step, "localName"), builtIn(step, "id"), builtIn(step, "parentNode")];
+  for (let step: Element | null = element; step; step = step.parentElement) {
+    const [localName, id, parent] = [step.localName, step.id, step.parentNode];
     const position =
-      [...(parent ? builtIn(parent, "children") : [])]
-        .filter((sibling) => sibling.localName === localName)
-        .indexOf(step) + 1;
+      [...(parent ? parent.children : [])].filter((sibling) => sibling.localName === localName).indexOf(step) + 1;
     path = `${isStableName(id) ? `#${id}` : `${CSS.escape(localName)}:nth-of-type(${position})`}${path && ` > ${path}`}`;
     if (queryAll(path, pass).length === 1 && step !== element) break;
   }

@@ -28,5 +28,7 @@ async function leaveField(frame: Frame, context: TabContext): Promise<void> {
   const outcome = await progress.withTimeout(TIMES.brief, (limited) => frame.call("leaveField", null, limited));
   if (!outcome) return;
   workOf(tab).noteInput(frame, before);
-  await untilDone({ frame, element: null, before, outcome }, { setsValue: true }, context);
+  // This is the last chance of a save that comes after a long pause.
+  const delivered = { frame, element: null, before, outcome: { ...outcome, pending: true } };
+  await untilDone(delivered, { delayMs: TIMES.budget }, context);
 }

@@ -205,7 +205,7 @@ async function navigating(
   }
   if (frame && navigation.documents === before.documents && waitUntil !== "commit") {
     const outcome = { verdict: "hit", changed: true, pending: true, leaving: false } as const;
-    reportLeft(await untilDone({ frame, element: null, before, outcome }, { setsValue: false }, context), context);
+    reportLeft(await untilDone({ frame, element: null, before, outcome }, {}, context), context);
   }
   return loaded(url, waitUntil, context);
 }

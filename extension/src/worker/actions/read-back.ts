@@ -9,7 +9,7 @@ import { type Frame, FrameGone } from "../cdp/frame.ts";
 import { canSee } from "../policy/session-limits.ts";
 import type { TabContext } from "./context.ts";
 import { isWrite, writesSince } from "./failed-requests.ts";
-import { describeRequest, workOf } from "./work.ts";
+import { workOf } from "./work.ts";
 
 /** The documents with a value that the page may yet take back, and what is known of the last one. */
 const watched = new WeakMap<Frame, "just read" | "awaited" | "read">();
@@ -23,7 +23,7 @@ export async function readBack(
   const { lease, tab, progress } = context;
   // What the control holds then is the person's doing, and not for the agent to read.
   if (lease.isHeld) return { verified: "unverified" };
-  const { writes, failed } = writesSince(workOf(tab).before.requests, tab);
+  const { writes, doubt: unsaved } = writesSince(workOf(tab).before.requests, tab);
   const ms = Math.min(workOf(tab).lastInputAt + TIMES.budget - Date.now(), progress.remainingMs - TIMES.reserve);
   const verdict = await progress
     .withTimeout(progress.remainingMs - 20, (limited) =>
@@ -38,13 +38,8 @@ export async function readBack(
   if (lease.isHeld) return { verified: "unverified" };
   watched.set(frame, left ? "awaited" : "just read");
   for (const note of verdict?.notes ?? []) lease.report("notes", note);
-  const doubt = failed
-    ? `${describeRequest(failed)} failed, so the app may not have saved it`
-    : left
-      ? "the app has not answered yet; a later reply says what came of it"
-      : verdict
-        ? verdict.doubt
-        : "the page was too busy to be read";
+  const unanswered = left && "the app has not answered yet; a later reply says what came of it";
+  const doubt = unsaved ?? unanswered ?? (verdict ? verdict.doubt : "the page was too busy to be read");
   if (doubt) lease.report("notes", `unverified: ${doubt}`);
   return { verified: doubt === undefined ? "confirmed" : "unverified", ...verdict?.filled };
 }
@@ -70,7 +65,7 @@ export async function reportEarlierValues(
     const isSettled = !tab.requests.awaited.some(
       (request) => request.cause === "action" && (isWrite(request) || request.number > work.before.requests),
     );
-    const args = { isSettled, hasFailed: writesSince(work.before.requests, tab).writes === "failed", isLook };
+    const args = { isSettled, hasFailed: writesSince(work.before.requests, tab).doubt !== undefined, isLook };
     const answer = await inBackground(TIMES.lag, (limited) => frame.callUnchecked("reviewValues", args, limited));
     for (const note of answer?.notes ?? []) lease.report("notes", note);
     if (answer?.isWatching === false) watched.delete(frame);

@@ -31,7 +31,8 @@ export async function settle(
   const work = workOf(tab);
   // An action whose request waits for the person is not over, so its requests have to be seen whatever was asked for.
   const isHasty = update === "none" && !setsValue && !mayHold(session.limits);
-  const left = await untilDone(delivered, { isHasty, setsValue, isLookedAt: update === "delta" }, context);
+  const delayMs = setsValue ? TIMES.debounce : TIMES.brief;
+  const left = await untilDone(delivered, { isHasty, delayMs, isLookedAt: update === "delta" }, context);
 
   const isNewDocument = navigation.documents > before.documents;
   if (isNewDocument && navigation.failure) {
@@ -69,7 +70,7 @@ export function reportLeft(left: string | undefined, { lease }: TabContext): voi
 /** Gives what is left when the budget is spent. The time that the person takes over a request is no part of that. */
 export async function untilDone(
   { frame, before, outcome }: Delivered,
-  { isHasty, setsValue, isLookedAt }: { isHasty?: boolean; setsValue: boolean; isLookedAt?: boolean },
+  { isHasty, delayMs = TIMES.brief, isLookedAt }: { isHasty?: boolean; delayMs?: number; isLookedAt?: boolean },
   context: TabContext,
 ): Promise<string | undefined> {
   const { session, tab, progress } = context;
@@ -79,10 +80,9 @@ export async function untilDone(
   if (outcome.pending || !outcome.changed || isLookedAt || mayHold(session.limits)) work.ask(frame);
   // The browser routes input among frames by what it last painted.
   else if (!outcome.leaving && tab.frames.connected.length === 1) tab.painter.stopIfIdle();
-  const delayMs = setsValue ? TIMES.debounce : TIMES.brief;
   for (;;) {
     // The action has happened, and running out of time now must not turn it into a failure.
-    const reserve = isLookedAt || setsValue ? Math.min(TIMES.reserve, progress.remainingMs / 2) : 0;
+    const reserve = isLookedAt || delayMs > TIMES.brief ? Math.min(TIMES.reserve, progress.remainingMs / 2) : 0;
     const deadline = Math.min(Date.now() + TIMES.budget, progress.deadline - reserve);
     const left = await work.wait(context, { deadline: () => deadline, delayMs, isHasty });
     const parked = [...session.leases.values()].flatMap((each) => each.tab.interception.parkedSince(before.at));

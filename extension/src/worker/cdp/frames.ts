@@ -2,7 +2,7 @@ import { messageOf, TabreinError } from "#protocol/errors.ts";
 import { BLANK, bareUrl, isOfWebPage } from "#protocol/url.ts";
 import type { FrameOwner, PageArgs, PageMethod, PageValue } from "../../common/page-api.ts";
 import type { RefCounter } from "../../common/ref-numbers.ts";
-import { type Hooks, hooksFor } from "../../page/main-world/hooks.ts";
+import { type Hooks, hooksFor, KEPT_GLOBALS } from "../../page/main-world/hooks.ts";
 import pageScript from "../../page/page.ts?iife";
 import { randomHex } from "../base/ids.ts";
 import { inBackground, type Progress } from "../base/progress.ts";
@@ -247,7 +247,8 @@ export class Frames {
   /** The source text of a main-world script that talks to the page script. */
   sourceOf<Args extends unknown[]>(name: string, script: (hooks: Hooks, ...args: Args) => void, ...args: Args): string {
     const hooks = `(${hooksFor})(...${JSON.stringify([this.#channel, name])})`;
-    return `((hooks) => hooks && (${script})(hooks, ...${JSON.stringify(args)}))(${hooks})`;
+    const call = `((hooks) => hooks && (${script})(hooks, ...${JSON.stringify(args)}))(${hooks})`;
+    return `(({ ${KEPT_GLOBALS} }) => ${call})(window)`;
   }
 
   get #channel(): string {

@@ -1,4 +1,5 @@
 import { TIMES } from "#protocol/times.ts";
+import { bareUrl } from "#protocol/url.ts";
 import type { Cause, RequestClaim } from "../../common/work.ts";
 import type { TabDebugger } from "./debugger.ts";
 
@@ -30,11 +31,14 @@ export interface TabRequest {
   cause: Cause;
   /** The page script has named the cause. Otherwise it is what was going on when the request began. */
   isClaimed?: boolean;
-  bodyLength?: number;
+  bodyHash?: string;
   answeredAt?: number;
   status?: number;
   error?: string;
   hasData?: boolean;
+  endedAt?: number;
+  /** It asks again for what has kept an earlier request waiting: see `isLongPoll`. */
+  isRenewal?: boolean;
   /** The browser tells of the end of a fetched `no-store` response only when the page reads it, which it need not do. */
   mayBeUnread?: boolean;
 }
@@ -63,7 +67,11 @@ export class Requests {
       if (!BY_SCRIPT.test(request.type)) this.lastLoadingAt = request.activeAt;
       return request;
     };
-    const end = (requestId: string): void => void (touch(requestId) && this.#open.delete(requestId));
+    const end = (requestId: string): void => {
+      const request = touch(requestId);
+      if (request) request.endedAt = request.activeAt;
+      this.#open.delete(requestId);
+    };
     cdp.on("Network.requestWillBeSent", ({ requestId, type = "Other", request, loaderId, initiator, wallTime }) => {
       const { method, url } = request;
       const redirected = touch(requestId);
@@ -80,6 +88,8 @@ export class Requests {
         activeAt: 0,
         cause: this.presumedCause(),
       };
+      begun.isRenewal =
+        method === "GET" && this.recent.some((earlier) => isLongPoll(earlier) && bareUrl(earlier.url) === bareUrl(url));
       this.#open.set(requestId, begun);
       if (CHANGES_PAGE.test(type)) this.recent = [...this.recent.slice(1 - MAX_REMEMBERED), begun];
       for (const claim of this.#claims) applyClaim(claim, begun);
@@ -160,6 +170,7 @@ export class Requests {
   }
 
   #forgetOpen(): void {
+    for (const request of this.#open.values()) request.endedAt = Date.now();
     this.#open.clear();
     this.hasLoader = false;
     this.lastLoadingAt = this.lastActiveAt = Date.now();
@@ -167,15 +178,25 @@ export class Requests {
 }
 
 /** A claim comes just before its request, so of several the last one that fits is the request's own. */
-function applyClaim({ method, url, cause, bodyLength, at }: RequestClaim, request: TabRequest): void {
+function applyClaim({ method, url, cause, bodyHash, at }: RequestClaim, request: TabRequest): void {
   const lead = request.startedAt - at;
   if (lead > -CLOCK_SLACK && lead < TIMES.brief && request.url === url && request.method.toUpperCase() === method)
-    Object.assign(request, { cause, bodyLength, isClaimed: true });
+    Object.assign(request, { cause, bodyHash, isClaimed: true });
 }
 
 export const isByScript = ({ type }: TabRequest): boolean => BY_SCRIPT.test(type);
 
-const isPoll = ({ cause, isClaimed }: TabRequest): boolean => cause === "page" && isClaimed === true;
+const isPoll = ({ cause, isClaimed, isRenewal }: TabRequest): boolean =>
+  isRenewal || (cause === "page" && isClaimed === true);
+
+/** An action's own request may be only slow, so it counts as a long poll only if it was never answered. */
+function isLongPoll(request: TabRequest): boolean {
+  const { method, cause, startedAt, answeredAt, endedAt = Date.now() } = request;
+  if (method !== "GET" || !isByScript(request)) return false;
+  return cause === "action"
+    ? answeredAt === undefined && endedAt - startedAt >= TIMES.stalled
+    : (answeredAt ?? endedAt) - startedAt >= TIMES.budget;
+}
 
 /** When a page waits for the whole of a fetched body, the page script knows that, and waits too. */
 function isStream({ type, answeredAt = Number.POSITIVE_INFINITY, mayBeUnread, hasData }: TabRequest): boolean {

@@ -185,7 +185,7 @@ export function expectText(first: TextField, expected: string, state: TextState 
     if (actual === "" && showsValue(field, expected, pass)) return {};
     return { refusal: refusalOf(field, expected, state, pass), isReset: actual === "" };
   };
-  readBack.expect(first, { kind: "text", read });
+  readBack.expect(first, { kind: "text", text: expected.trim(), read });
 }
 
 function filledIn(field: TextField, expected: string, pass: Pass): Filled {

@@ -3,7 +3,7 @@
  * toast of a second action, so the two are told apart by what the actions have in common.
  */
 import { CONTROL_SELECTOR } from "../../aria/roles.ts";
-import { builtIn, matches } from "../../dom/tree.ts";
+import { matches } from "../../dom/tree.ts";
 
 /** A timer that is set this shortly before a change belongs to it. */
 const SAME_TASK_MS = 200;
@@ -31,10 +31,8 @@ export class Causes {
     // A form is sent by its button or by Enter in any of its fields.
     const sendsForm = event instanceof KeyboardEvent || matches(pressed, "button:not([type=button]),[type=submit]");
     const form = sendsForm ? path.find((element) => element instanceof HTMLFormElement) : undefined;
-    const words = form
-      ? form.getAttribute("action")
-      : (pressed.ariaLabel ?? builtIn(pressed, "textContent").slice(0, 80));
-    this.#press = { control: `${builtIn(form ?? pressed, "localName")} ${words}`, pressedAt: Date.now() };
+    const words = form ? form.getAttribute("action") : (pressed.ariaLabel ?? pressed.textContent.slice(0, 80));
+    this.#press = { control: `${(form ?? pressed).localName} ${words}`, pressedAt: Date.now() };
   }
 
   onTimer(delay: unknown): void {

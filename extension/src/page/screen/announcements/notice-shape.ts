@@ -2,7 +2,7 @@
 import { CONTROL_SELECTOR } from "../../aria/roles.ts";
 import { isTinted } from "../../dom/colour.ts";
 import { boxOf, displayOf, type Pass, perPass, styleOf } from "../../dom/pass.ts";
-import { builtIn, childrenOf, enclosing, ownElements } from "../../dom/tree.ts";
+import { childrenOf, enclosing, ownElements } from "../../dom/tree.ts";
 import { atEnds, countChoices, MAX_CHILDREN } from "./toast-shape.ts";
 
 /** A badge or a chip is narrower. */
@@ -23,7 +23,7 @@ export const isNoticeShaped = perPass((element: Element, pass): boolean => {
     width >= MIN_WIDTH &&
     height < innerHeight / 2 &&
     !element.getElementsByTagName("*")[MAX_ELEMENTS] &&
-    builtIn(element, "textContent").replace(/\s+/g, " ").length <= MAX_CHARACTERS &&
+    element.textContent.replace(/\s+/g, " ").length <= MAX_CHARACTERS &&
     !enclosing(element, `${CONTROL_SELECTOR},nav,pre,thead,[role=tooltip]`) &&
     !element.querySelector("input:not([type=hidden]),select,textarea,table,pre") &&
     countChoices(element) <= MAX_CHOICES &&
@@ -33,7 +33,7 @@ export const isNoticeShaped = perPass((element: Element, pass): boolean => {
 
 /** Cards, rows and chat messages come in longer runs than notices do. */
 function isOneOfMany(element: Element): boolean {
-  const siblings = [...(builtIn(element, "parentElement")?.children ?? [])].slice(-MAX_CHILDREN);
+  const siblings = [...(element.parentElement?.children ?? [])].slice(-MAX_CHILDREN);
   const isAlike = (other: Element): boolean =>
     other.localName === element.localName && other.classList[0] === element.classList[0];
   if (element.classList.length === 0) return element.localName === "li";

@@ -1,5 +1,5 @@
 /** Which of the text that a change has added is new, and which was only drawn again. */
-import { builtIn, closest } from "../../dom/tree.ts";
+import { closest } from "../../dom/tree.ts";
 
 /** No more texts than this are compared. */
 const MAX_TEXTS = 2000;
@@ -40,7 +40,7 @@ export class Redraw {
   cameAlone(element: Element): boolean {
     const root = closest(element, (outer) => this.#added.has(outer));
     if (root) return root.shadowRoot !== null || lengthOf(root) <= lengthOf(element);
-    const inside = [...this.#added].filter((node) => builtIn(element, "contains").call(element, node));
+    const inside = [...this.#added].filter((node) => element.contains(node));
     return inside.reduce((sum, node) => sum + lengthOf(node), 0) >= lengthOf(element);
   }
 

@@ -1,6 +1,6 @@
 import { LIMITS } from "#protocol/limits.ts";
 import type { Pass } from "../../dom/pass.ts";
-import { builtIn, matches } from "../../dom/tree.ts";
+import { matches } from "../../dom/tree.ts";
 import { type Cause, isRepeated } from "./causes.ts";
 import { blockOf, joinTexts, shownTexts } from "./shown-texts.ts";
 import { type Outlet, Source } from "./source.ts";
@@ -41,7 +41,7 @@ export interface Occasion {
 
 /** What a page keeps when it draws an element anew. The other classes tell its state. */
 const makeOf = (element: Element): string =>
-  `${builtIn(element, "localName")} ${builtIn(element, "id")} ${builtIn(element, "classList")[0]} ${element.getAttribute("role")}`;
+  `${element.localName} ${element.id} ${element.classList[0]} ${element.getAttribute("role")}`;
 
 /** A place where messages appear. It tells of the text that comes to be seen in it, and outlasts a redraw of its element. */
 export class Region {
