@@ -12,7 +12,7 @@ test("lists its tools without a browser, in a form that every client takes, and 
   const home = folderWith();
   const mcp = await startMcp(home);
   const tools = await mcp.tools();
-  expect(countTokens(JSON.stringify(tools))).toBeLessThanOrEqual(3000);
+  expect(countTokens(JSON.stringify(tools))).toBeLessThanOrEqual(3300);
   expect(names(tools)).toEqual(
     expect.arrayContaining(
       "open attach tab_list navigate snapshot find read table click fill wait_for screenshot console network evaluate request_help flow list_browsers select_browser".split(

@@ -79,7 +79,7 @@ testAlone(
     const [inStopped, inSecond] = [await personIn(browser, stopped), await personIn(browser, second)];
     const colleague = browser.connect({ name: "colleague" });
     onTestFinished(() => colleague.close());
-    const theirs = drive(colleague, (await colleague.call("tool.open", { url: second.url })).session_id);
+    const theirs = drive(colleague, (await colleague.call("tool.open", { url: elsewhere(second.url) })).session_id);
     await inStopped.press("Stop");
     await expect.poll(inSecond.overlayText).toContain("Stopped until you allow it");
 
@@ -99,27 +99,29 @@ testAlone(
 );
 
 testAlone(
-  "a script is shown whole, and its question is taken back when the tab goes to another site",
+  "the first script is shown whole, and the answer holds for its site alone",
   async ({ open, browser, site }) => {
-    await (await openPopup(browser)).setRule("127.0.0.1", "ask");
+    const popup = await openPopup(browser);
+    for (const host of ["127.0.0.1", "localhost"]) await popup.setRule(`${host}:${new URL(site.origin).port}`, "act");
     const page = await open(SHOP);
     const person = await personIn(browser, page);
     const script = `${"// harmless\n".repeat(1000)}record(location.hostname)`;
     const running = failure(page.evaluate(script));
-    const text = await (await nextQuestion(browser)).text();
-    expect(text).toContain(script);
-    expect(text).toContain("Lines: 1,001");
+    const question = await nextQuestion(browser);
+    expect(await question.text()).toContain(script);
+    expect(await question.text()).toContain("Lines: 1,001");
     await person.evaluate(`location = ${JSON.stringify(elsewhere(page.url))}`);
-    expect((await running).data.reason).toBe("origin_changed");
-    await expect
-      .poll(async () => (await browser.devtools.targets()).filter(({ url }) => url.includes("/ui/ask/")))
-      .toEqual([]);
-    expect(site.records).toEqual([]);
+    await expect.poll(() => person.evaluate("location.hostname").catch(() => "")).toBe("localhost");
+    await question.press("Allow");
+    await (await nextQuestion(browser)).press("Deny");
+    expect([(await running).data.reason, site.records]).toEqual(["denied", []]);
   },
 );
 
 testAlone("an allowed script does not run on a page that was still on its way", async ({ open, browser, site }) => {
-  await (await openPopup(browser)).setRule("127.0.0.1", "ask");
+  const popup = await openPopup(browser);
+  await popup.setRule(new URL(site.origin).host, "act");
+  await popup.setRule("localhost", "confirm");
   const arrival = Promise.withResolvers();
   const slow = site.add("/slow", async (_, response) => {
     await arrival.promise;
@@ -134,30 +136,19 @@ testAlone("an allowed script does not run on a page that was still on its way", 
   await question.press("Allow");
   await sleep(300);
   arrival.resolve();
-  expect((await running).data.reason).toBe("origin_changed");
+  expect((await running).code).toBe("permission_denied");
   expect(site.requests).not.toContain("GET /ran-on-localhost");
 });
 
-testAlone("an allowed script does not follow a frame to another site", async ({ open, browser, site }) => {
-  await (await openPopup(browser)).setRule("localhost", "ask");
-  const inner = site.add("/frame", SHOP);
-  const page = await open(`<iframe src="${elsewhere(inner)}"></iframe>`);
-  const person = await personIn(browser, page);
-  const running = page.evaluate("() => record(location.hostname)", "button").catch((error) => error);
-  const question = await nextQuestion(browser);
-  expect(await question.text()).toContain("localhost");
-  await person.evaluate(
-    `new Promise((loaded) => Object.assign(document.querySelector("iframe"), { src: "${inner}", onload: () => loaded() }))`,
-  );
-  await question.press("Allow");
-  expect({ reason: (await running).data?.reason, records: site.records }).toEqual({
-    reason: "origin_changed",
-    records: [],
-  });
+testAlone("a script needs the permission of the frame that it runs in", async ({ open, browser, site }) => {
+  await (await openPopup(browser)).setRule(new URL(site.otherOrigin).host, "act");
+  const page = await open(`<iframe src="${elsewhere(site.add("/frame", SHOP))}"></iframe>`);
+  const refused = await answering(browser, page.evaluate("() => record(location.hostname)", "button"), "Deny");
+  expect([refused.message, site.records]).toEqual([expect.stringContaining("on localhost"), []]);
 });
 
 testAlone("a script in a blank popup is asked for as on the site that opened it", async ({ open, browser, site }) => {
-  await (await openPopup(browser)).setRule("127.0.0.1", "ask-scripts");
+  await (await openPopup(browser)).setRule(new URL(site.origin).host, "act");
   const page = await open(`<button onclick="window.open()">Open</button>`);
   await page.tabSelect((await page.click("button")).opened_tabs[0].tab_id);
   expect((await answering(browser, page.evaluate("opener.record('script')"), "Deny")).data.reason).toBe("denied");

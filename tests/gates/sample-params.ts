@@ -22,6 +22,7 @@ const SAMPLES = {
   target: "#field",
   text: "x",
   key: "a",
+  sites: "example.com",
   values: ["one"],
   files: [{ name: "a.txt", data: "" }],
   expression: "(record('script'), document.title)",

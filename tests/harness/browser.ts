@@ -36,6 +36,8 @@ export async function startBrowser({
   extensions = [],
   env = {},
   program = undefined,
+  /** With the settings that a person starts with, and not those of a profile that `tabrein launch` has made. */
+  isPersons = false,
 } = {}) {
   home ??= join(folder, "home");
   const profile = join(folder, "profile");
@@ -74,7 +76,16 @@ export async function startBrowser({
       ...args,
       "about:blank",
     ],
-    { stdio: "ignore", env: { ...process.env, DISPLAY: display, TABREIN_LAUNCH_ID: folder, ...env } },
+    {
+      stdio: "ignore",
+      env: {
+        ...process.env,
+        DISPLAY: display,
+        TABREIN_LAUNCH_ID: folder,
+        TABREIN_OWN_PROFILE: isPersons ? "" : "1",
+        ...env,
+      },
+    },
   );
   const exited = once(child, "exit");
   const record = () =>

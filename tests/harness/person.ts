@@ -78,8 +78,13 @@ export function personAt(tab) {
   return person;
 }
 
-const CONTROL = `(label) => [...document.querySelectorAll("button,input,select,textarea,summary")].find((control) =>
-  [control.ariaLabel, control.labels?.[0]?.textContent.trim().split(" ")[0], control.labels?.[0]?.textContent, control.localName !== "select" && control.textContent].some((text) => text && text.trim() === label))`;
+/** By its whole name, or else by how its label begins. */
+const CONTROL = `(label) => {
+  const all = [...document.querySelectorAll("button,input,select,textarea,summary")];
+  const names = (control) => [control.ariaLabel, control.labels?.[0]?.textContent, control.localName !== "select" && control.textContent];
+  return all.find((control) => names(control).some((text) => text && text.trim() === label)) ??
+    all.find((control) => control.labels?.[0]?.textContent.trim().startsWith(label + " "));
+}`;
 
 /** The person on one of the extension's own pages. Controls go by their label. */
 export function onOurPage(tab) {
@@ -114,12 +119,22 @@ export async function openPopup(browser) {
   await popup.send("Emulation.setFocusEmulationEnabled", { enabled: true });
   return {
     ...popup,
-    async setDefaultRule(rule) {
-      await popup.set("All other sites", rule);
+    /** Act comes with scripts, as in a browser that has just been started. */
+    async setDefaultRule(level) {
+      const isStored = (test) =>
+        until(
+          () => browser.inWorker(`chrome.storage.local.get().then((all) => all.settings?.otherSites${test})`),
+          "the rule",
+        );
+      await popup.set("All other sites", level);
+      await isStored(`.level === "${level}" && !all.settings.otherSites.scripts`);
+      if (level !== "act") return;
       await until(
-        () => browser.inWorker(`chrome.storage.local.get().then((all) => all.settings?.defaultRule === "${rule}")`),
-        "the rule",
+        () => popup.evaluate(`document.querySelector("[aria-label='Scripts on All other sites']")?.checked === false`),
+        "its box",
       );
+      await popup.press("Scripts on All other sites");
+      await isStored(".scripts");
     },
     async setRule(site, rule) {
       await popup.set("Site", site);

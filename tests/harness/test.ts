@@ -92,4 +92,4 @@ export const testInPage = test.extend({
 export const testAlone = testIn(startBrowser, "test");
 
 /** The tests of one file in a browser that is started in a way of their own. */
-export const testWith = (start) => testIn(start, "file");
+export const testWith = (start, scope = "file") => testIn(start, scope);

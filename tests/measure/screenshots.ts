@@ -19,9 +19,9 @@ const IN_THE_DOCS = {
   "sending-light": "sending",
 };
 const [PAGE, POPUP] = [{ width: 860, height: 520 }, { width: 400 }];
-const [QUESTION, SENDING] = [
-  { width: 440, height: 300 },
-  { width: 520, height: 400 },
+const [QUESTION, LARGE_QUESTION] = [
+  { width: 440, height: 400 },
+  { width: 520, height: 680 },
 ];
 
 const folder = everyStateIn ?? join(ROOT, "docs", "images");
@@ -90,7 +90,7 @@ try {
   };
   await shoot("welcome", await pageOf("/ui/welcome/"), { width: 860, height: 720 });
 
-  const opened = await client.call("tool.open", { url, name: "order" });
+  const opened = await client.call("tool.open", { url, name: "order", task: "Order the fern guide" });
   const page = drive(client, opened.session_id);
   const person = await personIn(browser, page);
   await page.fill("#name", { value: "Ann Okafor" });
@@ -114,7 +114,7 @@ try {
   const ask = async (state, call, answer, meanwhile = undefined) => {
     const outcome = call.catch(() => {});
     const question = await nextQuestion(browser);
-    await shoot(state, question, state.startsWith("sending") ? SENDING : QUESTION);
+    await shoot(state, question, /^sending|^consent-site|script$/.test(state) ? LARGE_QUESTION : QUESTION);
     await meanwhile?.(question);
     await question.press(await words(answer));
     await outcome;
@@ -143,9 +143,12 @@ try {
     code: "493817",
   }))
     await page.fill(`#${field}`, { value });
+  await person.send("Emulation.setEmulatedMedia", { features: [{ name: "prefers-color-scheme", value: "light" }] });
+  for (const width of [PAGE.width + 1, PAGE.width])
+    await person.send("Emulation.setDeviceMetricsOverride", { ...PAGE, width, deviceScaleFactor: 2, mobile: false });
   await ask("sending", page.click("button"), "allow", () => shoot("overlay-sending", person, PAGE));
   await ask("sending-several", page.click("#code", { click_count: 2 }), "allow", (question) =>
-    question.evaluate("document.querySelectorAll('input').forEach((always) => always.click())"),
+    question.evaluate("document.querySelector('input').click()"),
   );
   await page.click("#name", { click_count: 2 });
   await shoot("overlay-socket", person, PAGE);
@@ -158,17 +161,21 @@ try {
   await setRule("books.example", "read");
   await failure(page.navigate("http://books.example/account/close"));
   await shoot("popup-refused-address", popup, POPUP);
-  await setRule("books.example", "ask");
+  await setRule("books.example", "act");
+  await popup.set(await words("otherSites"), "undecided");
   await shoot("popup-settings", popup, POPUP, () => popup.evaluate("document.querySelector('main').scrollTop = 1000"));
   await popup.press(await words("settings"));
   await popup.press(await words("log"));
   await shoot("popup-log", popup, POPUP);
-  await ask("consent-site", page.click("button"), "allow");
-  await ask("consent-script", page.evaluate("document.querySelector('#name').value"), "allow");
+  await ask("consent-site", page.askSites("post.example,pay.example"), "allow");
+  await ask("consent-long-script", page.evaluate("console.log('one of many lines');\n".repeat(400)), "allow");
   await person.press(await words("takeOver"));
   await shoot("overlay-script", person, PAGE);
   await person.press(await words("handBack"));
-  await ask("consent-long-script", page.evaluate("console.log('one of many lines');\n".repeat(400)), "allow");
+  await page.reload();
+  await ask("consent-site-hop", page.evaluate("location = 'http://login.example'"), "allow");
+  await page.navigate(url);
+  await shoot("popup-task", popup, POPUP);
   const [mine] = (await page.tabList({ scope: "user" })).tabs.filter((tab) => tab.url === url);
   await ask("consent-tab", page.tabBorrow(mine.tab_id), "allow");
   const second = drive(client, (await client.call("tool.open", { url, name: "returns" })).session_id);

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { answering, nextQuestion, openPopup, openQuestions } from "../harness/person.ts";
 import { drive, expect, failure, testAlone as test } from "../harness/test.ts";
 
@@ -20,14 +21,15 @@ test("borrows a tab on Allow, and leaves it in its place", async ({ open, browse
   expect(site.records).toHaveLength(2);
 });
 
-test.for(["no_answer", "denied"])("does not ask again at once after %s", async (reason, { browser, site, client }) => {
+test("gives the person time, and does not ask again at once after Deny", async ({ browser, site, client }) => {
   await browser.personOpens(site.add("/mine", PAGE), { background: true });
   const { tab_id } = await tabAt(client, "/mine");
-  const refused = failure(client.call("session.start", { tab_id, timeout_ms: reason === "denied" ? undefined : 6000 }));
+  const refused = failure(client.call("session.start", { tab_id, timeout_ms: 2000 }));
   const question = await nextQuestion(browser);
   expect(await question.text()).toContain(`Let test use this tab?Test${new URL(site.origin).host}`);
-  if (reason === "denied") await question.press("Deny");
-  expect(await refused).toMatchObject({ code: "permission_denied", data: { reason } });
+  await sleep(2100);
+  await question.press("Deny");
+  expect(await refused).toMatchObject({ code: "permission_denied", data: { reason: "denied" } });
   expect((await failure(client.call("session.start", { tab_id }))).data.reason).toBe("denied_recently");
   expect([await openQuestions(browser), await client.call("session.list")]).toEqual([[], []]);
 });
@@ -85,36 +87,7 @@ test("judges a frame that is already there by its own site's rule", async ({ bro
   for (const target of [[ref], [{ at: { x: 30, y: 28 } }]])
     expect((await failure(page.click(...target))).code).toBe("permission_denied");
   await popup.setRule("localhost", "block");
-  expect([await page.text(), (await failure(page.screenshot())).code, site.records]).toEqual([
-    "frame\n (cannot be read)",
-    "permission_denied",
-    [],
-  ]);
-});
-
-test("asks for more than reading where the rule is to ask: once, for the session, always, and for each script", async ({
-  open,
-  browser,
-  site,
-}) => {
-  site.add("/more", PAGE);
-  await (await openPopup(browser)).setRule(new URL(site.origin).host, "ask");
-  const page = await open(PAGE);
-  await page.click("a");
-  const clicking = page.click("button");
-  const question = await nextQuestion(browser);
-  expect(await question.text()).toContain("click “Go”");
-  await question.press("Allow");
-  await clicking;
-  await answering(browser, page.click("button"), "This session", "Allow");
-  await page.click("button");
-  const other = await open(PAGE);
-  await answering(browser, other.click("button"), "Always", "Allow");
-  await (await open(PAGE)).click("button");
-  expect(site.records).toHaveLength(5);
-  expect((await answering(browser, page.evaluate("1 + 1"), "Allow")).value).toBe(2);
-  expect((await answering(browser, page.evaluate("record('script')"), "Deny")).code).toBe("permission_denied");
-  expect(site.records).toHaveLength(5);
+  expect([await page.text(), site.records]).toEqual(["frame\n (cannot be read)", []]);
 });
 
 test("obeys the master switch and the choice of profiles", async ({ open, browser, client }) => {

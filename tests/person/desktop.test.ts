@@ -303,7 +303,10 @@ test("sends on the person's own keys, and nothing on their click on Deny or when
   await browser.inAddressBar("key", "alt+shift+a", "space");
   await expect.poll(() => client.call("session.list")).toEqual([]);
   const errors = await Promise.all([...waiting, failure(page.snapshot()), failure(other.snapshot())]);
-  expect(errors.map(({ code }) => code)).toEqual(Array(4).fill("user_aborted"));
+  expect(
+    errors.map(({ code }) => code),
+    String(errors),
+  ).toEqual(Array(4).fill("user_aborted"));
   await expect.poll(person.overlayText).toBeUndefined();
   expect((await answering(browser, client.call("session.start"), "Allow")).mode).toBe("isolated");
   expect(shops.map(({ sent }) => sent)).toEqual([[], []]);

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { EXTENSION_ORIGIN, startBrowser, until } from "../harness/browser.ts";
-import { nextQuestion, onOurPage, openPopup, personIn } from "../harness/person.ts";
+import { answering, nextQuestion, onOurPage, openPopup, personIn } from "../harness/person.ts";
 import { ROOT } from "../harness/site.ts";
 import { expect, failure, test, testAlone } from "../harness/test.ts";
 
@@ -100,7 +100,7 @@ test("keeps no password, script, key, selector, page text or query in any log or
   expect(kept.match(/CANARY-\w+/g)).toBeNull();
 });
 
-testAlone("gives axe nothing to find on our pages and the overlay, light or dark", async ({ open, browser, site }) => {
+testAlone("gives axe nothing to find on our pages and the overlay, light or dark", async ({ open, browser }) => {
   const axe = readFileSync(join(ROOT, "node_modules", "axe-core", "axe.min.js"), "utf8");
   const violations = async (tab, context = "document") => {
     await tab.evaluate(`${axe};0`);
@@ -116,12 +116,13 @@ testAlone("gives axe nothing to find on our pages and the overlay, light or dark
     return found;
   };
   const popup = await openPopup(browser);
-  await popup.setRule("localhost", "ask");
-  await popup.press("Profiles and site rules");
-  const page = await open(site.add("/", "<input>").replace("127.0.0.1", "localhost"));
+  await popup.setRule("localhost", "read");
+  await popup.setDefaultRule("undecided");
+  for (const part of ["Sites", "Advanced"]) await popup.press(part);
+  const page = await answering(browser, open("<input>"), "Allow");
   const person = await personIn(browser, page);
   await person.press("AI operation log");
-  const asking = page.fill("input", { value: "x" });
+  const asking = page.askSites("a.example,b.example");
   const consent = await nextQuestion(browser);
   const agentWindow = onOurPage(
     await browser.devtools.attach(

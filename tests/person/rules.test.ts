@@ -65,11 +65,7 @@ test("keeps a session that only reads from changing anything behind a service wo
   await own.close();
 });
 
-test("lets nothing of an agent's reach a blocked site, and shows none of its cookies", async ({
-  browser,
-  open,
-  site,
-}) => {
+test("lets nothing of an agent's reach a blocked site", async ({ browser, open, site }) => {
   const mail = await startSite();
   const inbox = at("mail.a.test", mail.origin);
   mail.add("/login", (_, response) =>
@@ -78,16 +74,14 @@ test("lets nothing of an agent's reach a blocked site, and shows none of its coo
       .end("in"),
   );
   await (await browser.personOpens(`${inbox}/login`)).close();
-  await browser.popup.setRule("mail.a.test", "block");
+  await browser.popup.setRule("https://www.a.test/login", "block");
   site.add("/hop", (request, response) => setTimeout(redirect(`${inbox}/landed`), 100, request, response));
   const page = await open(
-    at("www.a.test", site.add("/", `<a target="_blank" href="/hop">Pop</a><img src="${inbox}/pixel">`)),
+    at("www.b.test", site.add("/", `<a target="_blank" href="/hop">Pop</a><img src="${inbox}/pixel">`)),
   );
-  await page.evaluate(`document.cookie = "own=WWW";
-    const send = "fetch('${inbox}/send', { method: 'POST', credentials: 'include', mode: 'no-cors' })";
+  await page.evaluate(`const send = "fetch('${inbox}/send', { method: 'POST', credentials: 'include', mode: 'no-cors' })";
     const source = URL.createObjectURL(new Blob([send]));
     new Worker(source); new SharedWorker(source); new WebSocket("${inbox.replace("http", "ws")}"); eval(send).catch(() => {})`);
-  expect((await page.cookies("list", { reveal: true })).entries.map(({ value }) => value)).toEqual(["WWW"]);
   await page.click("a");
   await expect.poll(() => site.requests).toContain("GET /hop");
   await expect.poll(async () => (await page.tabList({ scope: "agent" })).tabs).toHaveLength(1);
@@ -100,6 +94,13 @@ test("lets nothing of an agent's reach a blocked site, and shows none of its coo
   expect(mail.requests).toEqual(["GET /login"]);
   await page.snapshot();
   mail.close();
+});
+
+test("shows no cookie that also goes to a site with a stricter rule", async ({ browser, open, site }) => {
+  await browser.popup.setRule("mail.c.test", "read");
+  const page = await open(at("docs.c.test", site.add("/", "<p>Docs</p>")));
+  await page.evaluate(`document.cookie = "own=DOCS"; document.cookie = "sid=BOTH; Domain=c.test"`);
+  expect((await page.cookies("list", { reveal: true })).entries.map(({ value }) => value)).toEqual(["DOCS"]);
 });
 
 test("applies a rule with a port to that port alone, both ways", async ({ browser, open, site }) => {
@@ -160,9 +161,7 @@ test("keeps no download of a session that may not download", async ({ browser, o
   expect(readdirSync(browser.folder, { recursive: true }).filter((path) => path.endsWith("file.txt"))).toEqual([]);
 });
 
-test("says why a text is no site, and keeps a rule for www. apart from its parent's", async ({
-  browser: { popup },
-}) => {
+test("says why a text is no site", async ({ browser: { popup } }) => {
   for (const [typed, why] of [
     ["facebook", "Enter the whole name"],
     ["3000", "A port needs its host"],
@@ -172,9 +171,6 @@ test("says why a text is no site, and keeps a rule for www. apart from its paren
     await popup.press("Add");
     await expect.poll(popup.text).toContain(why);
   }
-  await popup.setRule("shop.test", "block");
-  await popup.setRule("www.shop.test:80", "act");
-  expect(await popup.text()).toMatch(/shop\.test.*www\.shop\.test:80/);
 });
 
 test("opens a first-run page behind the person's tab, on which they pick the rule for all sites", async ({

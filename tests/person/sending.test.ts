@@ -77,7 +77,11 @@ describe("sends nothing, over http and https,", () => {
       code: "permission_denied",
       end: ({ questions }) => Promise.all(questions.map((each) => each.press("Deny"))),
     },
-    "without an answer": { code: "permission_denied", timeout_ms: 6000, end: () => {} },
+    "when the question's window is closed": {
+      code: "permission_denied",
+      end: ({ browser, questions }) =>
+        Promise.all(questions.map(({ targetId }) => browser.devtools.send("Target.closeTarget", { targetId }))),
+    },
     "when the host is killed": { code: "connection_lost", end: ({ browser }) => browser.killHost() },
     "when the worker is stopped": { code: "connection_lost", end: ({ browser }) => browser.stopWorker() },
     "on Stop": {
@@ -92,11 +96,11 @@ describe("sends nothing, over http and https,", () => {
     },
   };
   test.for(Object.keys(ENDINGS))("%s", async (name, { browser, client, open, onTestFinished }) => {
-    const { code, timeout_ms, end } = ENDINGS[name];
+    const { code, end } = ENDINGS[name];
     const shops = await Promise.all(["http", "https"].map((scheme) => startShop(scheme)));
     onTestFinished(() => shops.forEach((shop) => void shop.close()));
     const pages = await Promise.all(shops.map(({ url }) => open(url)));
-    const clicks = pages.map((page) => failure(page.click("#order", { timeout_ms })));
+    const clicks = pages.map((page) => failure(page.click("#order")));
     const questions = [await nextQuestion(browser), await nextQuestion(browser)];
     for (const question of questions) await untilShown(question, expect);
     await end({ browser, client, questions });
@@ -157,7 +161,7 @@ test("asks little: not for what a page loads with, a GraphQL query, or a kind th
   ]);
 });
 
-test("asks about a form that a page sends by itself, a link with an anti-forgery token, and each script", async ({
+test("asks about a form that a page sends by itself and a link with an anti-forgery token, and runs no script", async ({
   browser,
   open,
   shop,
@@ -170,10 +174,7 @@ test("asks about a form that a page sends by itself, a link with an anti-forgery
   );
   await answering(browser, page.navigate(auto), "Allow");
   await expect.poll(shop.names).toEqual(["page", "xhr"]);
-  const running = failure(page.evaluate(`void ${post("fetch")}`));
-  await (await nextQuestion(browser)).press("Allow");
-  await (await nextQuestion(browser)).press("Deny");
-  expect([(await running).data.reason, shop.names()]).toEqual(["denied", ["page", "xhr"]]);
+  expect((await failure(page.evaluate(`void ${post("fetch")}`))).data.reason).toBe("scripts_need_act");
 });
 
 test("fails an action whose request cannot wait, and sends nothing as its page is left or closed", async ({

@@ -154,9 +154,13 @@ test("does not let the agent out of a hold by a new session", async ({ open, bro
   expect((await failure(client.call("session.start", { tab_id: tabId }))).code).toBe("tab_leased");
   await page.sessionStop();
   expect(await person.evaluate("location.href")).toBe(page.url);
-  expect((await answering(browser, client.call("session.start", { tab: "active" }), "Allow")).attached_tab_id).toBe(
-    tabId,
-  );
+  const attaching = client.call("session.start", { tab: "active" });
+  for (const about of ["had taken over", "use this tab"]) {
+    const question = await nextQuestion(browser);
+    expect(await question.text()).toContain(about);
+    await question.press("Allow");
+  }
+  expect((await attaching).attached_tab_id).toBe(tabId);
   await browser.inWorker(`chrome.tabs.remove(${tabId})`);
 });
 

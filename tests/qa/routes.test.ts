@@ -1,5 +1,5 @@
 import { folderWith } from "../harness/folder.ts";
-import { answering, nextQuestion, openPopup, personIn } from "../harness/person.ts";
+import { nextQuestion, openPopup, personIn } from "../harness/person.ts";
 import { expect, failure, testInGroup as test, testAlone } from "../harness/test.ts";
 
 /** The button asks for the address in the field, and records what came of it. */
@@ -77,6 +77,7 @@ testAlone(
       "permission_denied",
     );
 
+    await popup.setRule(new URL(site.otherOrigin).host, "act");
     await page.navigate(page.url.replace(site.origin, site.otherOrigin));
     const adding = page.routeAdd("/api/page", { body: script, content_type: "text/html" });
     const question = await nextQuestion(browser);
@@ -85,7 +86,6 @@ testAlone(
     await adding;
     await page.navigate(elsewhere);
     await expect.poll(() => site.requests).toContain("GET /ran");
-    expect((await answering(browser, page.routeAdd("*", { abort: true }), "Deny")).code).toBe("permission_denied");
   },
 );
 

@@ -44,10 +44,9 @@ try {
   await cli("note", "Green tea", "二煎目", "--source", "https://tea.example/b?page=2");
 
   const popup = await (await its("harness/person.ts")).openPopup(browser);
-  const rules = { "bank.example": "block", "news.example": "read", "localhost:3000": "ask", "shop.example": "act" };
-  for (const [name, rule] of Object.entries({ ...rules, "mail.example": "ask-scripts" }))
-    await popup.setRule(name, rule);
-  await popup.set("All other sites", "ask");
+  const rules = { "bank.example": "block", "news.example": "read", "localhost:3000": "confirm", "shop.example": "act" };
+  for (const [name, rule] of Object.entries(rules)) await popup.setRule(name, rule);
+  await popup.set("All other sites", "undecided");
   await popup.press("probe-readonly");
   await popup.set("This browser's name", "Work");
   await until(() => browser.record().name === "Work", "the new name");

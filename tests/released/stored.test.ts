@@ -10,6 +10,8 @@ import { newPerson } from "../setup/person.ts";
 import { RELEASES } from "./releases.ts";
 import { OTHER_EXTENSION, QUERIES, SHOP } from "./stored.ts";
 
+const levelOf = (rule) => ({ ask: "undecided", "ask-scripts": "act" })[rule] ?? rule;
+
 describe.for(RELEASES)("what $name stored", ({ path, json }) => {
   function workspace() {
     const cwd = folderWith();
@@ -24,23 +26,17 @@ describe.for(RELEASES)("what $name stored", ({ path, json }) => {
       `chrome.storage.local.clear().then(() => chrome.storage.local.set(${JSON.stringify(stored)}))`,
     );
     await first.close({ keep: true });
-    const browser = await startBrowser({ folder: first.folder });
+    const browser = await startBrowser({ folder: first.folder, isPersons: true });
     onTestFinished(() => browser.close());
     expect(browser.record()).toMatchObject(stored.browser);
-
-    const cwd = workspace();
-    for (const words of QUERIES)
-      expect((await browser.cli([...words, "--json"], { cwd })).json).toMatchObject(
-        json("answers.json")[words.join(" ")],
-      );
 
     const popup = await openPopup(browser);
     const shownRules = `Object.fromEntries([...document.querySelectorAll("select")].map((choice) => [choice.ariaLabel, choice.value]))`;
     await expect
       .poll(() => popup.evaluate(shownRules))
       .toMatchObject({
-        "All other sites": stored.settings.defaultRule,
-        ...Object.fromEntries(stored.settings.sites.map(({ site, rule }) => [`Rule for ${site}`, rule])),
+        "All other sites": levelOf(stored.settings.defaultRule),
+        ...Object.fromEntries(stored.settings.sites.map(({ site, rule }) => [`Rule for ${site}`, levelOf(rule)])),
       });
     const client = browser.connect();
     onTestFinished(() => client.close());
@@ -48,6 +44,14 @@ describe.for(RELEASES)("what $name stored", ({ path, json }) => {
     expect(await refusal({ url: "https://www.bank.example" })).toBe("site_blocked");
     expect(await refusal({ url: "https://news.example/logout" })).toBe("action_url");
     expect(await refusal({ url: "about:blank", profile: "probe-readonly" })).toBe("profile_disabled");
+
+    // An agent reads only entries about sites that it may read.
+    await popup.setDefaultRule("read");
+    const cwd = workspace();
+    for (const words of QUERIES)
+      expect((await browser.cli([...words, "--json"], { cwd })).json).toMatchObject(
+        json("answers.json")[words.join(" ")],
+      );
   });
 
   test("its flow files are valid, and its recording replays", async ({ browser, site }) => {

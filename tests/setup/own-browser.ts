@@ -31,7 +31,8 @@ export async function openOwnBrowser(person, env = {}) {
       ...(process.getuid() === 0 ? ["--no-sandbox"] : []),
       "about:blank",
     ],
-    { stdio: "ignore", env: { ...person.env, ...env } },
+    // Nobody is here to give an agent a site.
+    { stdio: "ignore", env: { ...person.env, TABREIN_OWN_PROFILE: "1", ...env } },
   );
   const exited = once(child, "exit");
   const address = () =>

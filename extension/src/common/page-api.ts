@@ -2,6 +2,7 @@ import type { ElementState } from "#protocol/element-states.ts";
 import type { ElementSummary, Target } from "#protocol/target.ts";
 import type { Delivery, InputOutcome, Point } from "./input.ts";
 import type { Choice, Clipboard, Filled, Scrolled, ScrollOptions, Selected, Turn } from "./routine.ts";
+import type { FormSurvey } from "./sending.ts";
 import type { ListedTable, Paging, TableSummary, TableView, TableViewOptions } from "./table-view.ts";
 import type { Verdict, Writes } from "./work.ts";
 
@@ -336,6 +337,7 @@ export interface PageApi {
   /** Resolves on the next change to the document, or after `ms`. */
   nextChange(args: { ms: number }): null;
   nextFrame(args: null): null;
+  surveyForms(args: null): FormSurvey;
   /** Hides the overlay for a screenshot. */
   hideOverlay(args: { hidden: boolean }): null;
 

@@ -14,6 +14,18 @@ export function isSameKind(a: RequestKind, b: RequestKind): boolean {
   return a.method === b.method && a.host === b.host && a.path === b.path && a.operation === b.operation;
 }
 
+const ID_IN_PATH = /(?<=\/)(?:\d+|(?=[\w-]*\d)[\w-]{12,})(?=[/.]|$)/g;
+
+/** What "Always" remembers: the same request for any item. */
+export function forAnyItem(kind: RequestKind): RequestKind {
+  const withoutIds = (text: string): string => text.replace(ID_IN_PATH, "*");
+  return { ...kind, path: withoutIds(kind.path), operation: kind.operation && withoutIds(kind.operation) };
+}
+
+export function isAmong(kind: RequestKind, remembered: readonly RequestKind[]): boolean {
+  return remembered.some((each) => isSameKind(each, kind) || isSameKind(each, forAnyItem(kind)));
+}
+
 export function describeKind({ method, host, path, operation }: RequestKind): string {
   return `${method} ${host}${path}${operation ? ` (${operation})` : ""}`;
 }
@@ -21,6 +33,8 @@ export function describeKind({ method, host, path, operation }: RequestKind): st
 /** A param of a request's address, or a part of its body. A body that has no parts is one field without a name. */
 export interface Field {
   name: string;
+  /** What the page calls the control of that name. */
+  label?: string;
   /** For a file, its name. */
   value: string;
   isFile?: boolean;
@@ -45,4 +59,14 @@ export interface HeldRequest {
   after?: Deed;
   /** That action was over, so the page has probably sent this by itself. */
   isBackground: boolean;
+  /** Typing or choosing has sent it, as an autosave does. */
+  isEdit: boolean;
+}
+
+/** A document's forms, as they were just before an action. */
+export interface FormSurvey {
+  /** What the page calls each control that has a `name`. */
+  labels: { name: string; label: string }[];
+  /** For each search form, the path that it is sent to and the names of its fields. */
+  searches: { path: string; names: string[] }[];
 }

@@ -33,15 +33,23 @@ test.for([
 
 test.for([
   ["http://a.com/", "read"],
-  ["https://a.com/", "block"],
-  ["wss://mail.a.com./", "block"],
-  ["https://www.a.com/", "confirm"],
-  ["https://nota.com/", "act"],
-])("gives %s the rule %s", ([url, rule]) => {
-  const sites = [
-    { site: "a.com", rule: "block" },
-    { site: "a.com:80", rule: "read" },
-    { site: "www.a.com", rule: "confirm" },
+  ["https://a.com/", "confirm"],
+  ["https://www.a.com./", "confirm"],
+  ["wss://mail.a.com/", "act"],
+  ["https://a.com:8443/", "act"],
+  ["https://nota.com/", undefined],
+  ["https://www.bank.com/", "block"],
+  ["https://www.docs.com/", "act"],
+  ["https://mail.docs.com/", undefined],
+  ["https://docs.com:8080/", undefined],
+])("gives %s the level %s", ([url, level]) => {
+  const rules = [
+    { site: "a.com", level: "act", isWide: true },
+    { site: "a.com:80", level: "read" },
+    { site: "a.com", level: "confirm" },
+    { site: "www.bank.com", level: "act" },
+    { site: "bank.com", level: "block", isWide: true },
+    { site: "docs.com", level: "act" },
   ];
-  expect(ruleFor({ defaultRule: "act", sites }, url)).toBe(rule);
+  expect(ruleFor(rules, url)?.level).toBe(level);
 });

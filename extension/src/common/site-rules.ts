@@ -1,11 +1,19 @@
-/** From the strictest to the most open. `ask-scripts` is what `ask` becomes when the person answers "always". */
-export const SITE_RULES = ["block", "read", "ask", "confirm", "ask-scripts", "act"] as const;
-export type SiteRule = (typeof SITE_RULES)[number];
+/** From the strictest to the most open. `confirm` is Ask before sending. */
+export const LEVELS = ["block", "read", "confirm", "act"] as const;
+export type Level = (typeof LEVELS)[number];
 
-export interface SiteRules {
-  defaultRule: SiteRule;
-  /** A host matches itself and its subdomains, on every port. With a port, it matches that port alone. */
-  sites: { site: string; rule: SiteRule }[];
+export interface Permission {
+  /** An agent gets a site that is undecided only by asking. */
+  level: Level | "undecided";
+  /** Scripts, cookies and mocks. It counts only with `act`. */
+  scripts?: boolean;
+}
+
+export interface SiteRule extends Permission {
+  /** A host, with or without `www`, and its port unless that is the usual one. */
+  site: string;
+  /** It covers the host's subdomains instead, and every port unless it names one. */
+  isWide?: boolean;
 }
 
 /** Why a text is not taken as a site: it is none, it is only a number, or it is one word, which could mean two things. */
@@ -38,29 +46,31 @@ export function isWithin(host: string, domain: string): boolean {
   return `.${host}`.endsWith(`.${domain}`);
 }
 
-/** When two sites both match, the rule of the one with the higher number applies. */
-export function specificity(site: string): number {
-  return site.split(".").length * 2 + (splitSite(site).port ? 1 : 0);
+function webUrl(address: string): URL | undefined {
+  const url = URL.parse(address.replace(/^blob:/, ""));
+  return url && /^(?:http|ws)s?:$/.test(url.protocol) ? url : undefined;
 }
 
-/** Whether a site covers an address. Undefined for an address that is on no site, such as `about:blank`. */
-export function coverTest(address: string): ((site: string) => boolean) | undefined {
-  const url = URL.parse(address.replace(/^blob:/, ""));
-  if (!url || !/^(?:http|ws)s?:$/.test(url.protocol)) return undefined;
+export const withoutWww = (site: string): string => site.replace(/^www\.(?=.+\.)/, "");
+
+/** What the person is asked about for an address. Undefined for one that is on no site, such as `about:blank`. */
+export function siteOf(address: string): string | undefined {
+  const host = webUrl(address)?.host.replace(/\.(?=:|$)/, "");
+  return host && withoutWww(host);
+}
+
+export function covers({ site, isWide }: Pick<SiteRule, "site" | "isWide">, address: string): boolean {
+  const url = webUrl(address);
+  if (!url) return false;
   const host = url.hostname.replace(/\.$/, "");
   const withPort = `${host}:${url.port || (url.protocol.endsWith("s:") ? 443 : 80)}`;
-  return (site) => isWithin(host, site) || isWithin(withPort, site);
+  if (isWide) return isWithin(host, site) || isWithin(withPort, site);
+  return [siteOf(address), withoutWww(withPort)].includes(withoutWww(site));
 }
 
-export function ruleFor({ defaultRule, sites }: SiteRules, address: string): SiteRule {
-  if (defaultRule === "act" && sites.length === 0) return "act";
-  const covers = coverTest(address);
-  if (!covers) return "act";
-  const matching = sites.filter(({ site }) => covers(site));
-  return matching.sort((a, b) => specificity(b.site) - specificity(a.site))[0]?.rule ?? defaultRule;
-}
-
-/** Whether any site has one of these rules. */
-export function usesRule({ defaultRule, sites }: SiteRules, ...rules: SiteRule[]): boolean {
-  return rules.includes(defaultRule) || sites.some(({ rule }) => rules.includes(rule));
+/** Block wins, and otherwise the rule that covers the least. */
+export function ruleFor(rules: readonly SiteRule[], address: string): SiteRule | undefined {
+  const rank = ({ site, level, isWide }: SiteRule): number =>
+    level === "block" ? 2000 : (isWide ? 0 : 1000) + site.split(".").length * 2 + (splitSite(site).port ? 1 : 0);
+  return rules.filter((rule) => covers(rule, address)).sort((a, b) => rank(b) - rank(a))[0];
 }

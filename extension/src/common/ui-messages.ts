@@ -1,8 +1,8 @@
 import type { LogEntry } from "#protocol/commands/system.ts";
-import type { Effect, Profile } from "#protocol/profiles.ts";
+import type { Profile } from "#protocol/profiles.ts";
 import type { Verb } from "#protocol/verbs.ts";
 import type { Deed, HeldRequest, RequestKind } from "./sending.ts";
-import type { SiteRule, SiteRules } from "./site-rules.ts";
+import type { Level, Permission, SiteRule } from "./site-rules.ts";
 
 /** The name of the port that the extension's own pages open to the worker. */
 export const UI_PORT = "ui";
@@ -10,16 +10,27 @@ export const UI_PORT = "ui";
 export const WELCOME_PAGE = "/src/ui/welcome/index.html";
 
 /** What the person has decided. No request can change it. */
-export interface Settings extends SiteRules {
+export interface Settings {
   enabled: boolean;
+  sites: SiteRule[];
+  otherSites: Permission;
+  allowsProxy: boolean;
+  /** Where agents may type which secret without a question. */
+  secrets: SecretUse[] | "any";
   /**
    * Lists the disabled profiles and not the enabled ones, so that a profile added in a later release starts enabled.
    */
   disabledProfiles: Profile[];
   /** The kinds of request that are sent without a question where the rule is to ask before sending. */
   alwaysSent: RequestKind[];
-  /** Whether they have picked `defaultRule`, and not only left it as it was. */
+  /** Whether they have picked `otherSites`, and not only left it as it was. */
   hasChosen?: boolean;
+}
+
+export interface SecretUse {
+  /** A few bytes of the secret's hash: too few to find it by, and no agent chooses them. */
+  id: string;
+  site: string;
 }
 
 /**
@@ -31,8 +42,10 @@ export type HoldKind = "taken" | "input" | "help";
 export interface SessionView {
   id: string;
   agent: string;
-  profile: Profile;
-  mode: string;
+  task?: string;
+  /** What the person has given it for this task. */
+  grants: readonly SiteRule[];
+  readsPublic?: boolean;
   proxy?: string;
   hold?: HoldKind;
   /** The person has stopped its agent, so it needs their Allow to go on. */
@@ -42,11 +55,24 @@ export interface SessionView {
   refusedAddresses: readonly string[];
 }
 
-export type Question = { id: string; agent: string; sessionId?: string } & (
-  | { kind: "resume"; isNewSession: boolean }
+export type Question = { id: string; agent: string; sessionId?: string; task?: string } & (
+  | { kind: "resume"; isNewSession: boolean; site?: string }
   | { kind: "tab"; title: string; site: string }
-  | { kind: "site"; site: string; command: string; effect: Effect | "none"; script?: string; deed: Deed }
-  | { kind: "send"; requests: HeldRequest[] }
+  | {
+      kind: "site";
+      /** Who wants to go there: the agent, the page of its tab, or a script of the agent's. */
+      cause: "agent" | "hop" | "script";
+      sites: string[];
+      /** What the sites can be widened to. */
+      domains?: string[];
+      /** Of the person's tab that the agent would take. */
+      title?: string;
+      onlyReads?: boolean;
+    }
+  | { kind: "script"; site: string; script?: string; deed: Deed }
+  | { kind: "secret"; site: string; secretId: string; deed: Deed }
+  /** `picture` is a JPEG in base64. */
+  | { kind: "send"; requests: HeldRequest[]; picture?: string }
   | { kind: "help"; title?: string; prompt: string; tabId: number; note?: string }
 );
 
@@ -55,11 +81,19 @@ export type NewQuestion = WithoutId<Question>;
 
 export interface Answer {
   allow: boolean;
-  span?: "once" | "session" | "always";
+  span?: "task" | "always";
+  /** For sites. With `sign-in`, the tab only passes through. */
+  level?: Level | "sign-in";
+  scripts?: boolean;
+  isWide?: boolean;
+  readsPublic?: boolean;
+  /** The sites, or the ids of the held requests, that the person has left out. */
+  refused?: (string | number)[];
   note?: string;
   /** The ids of the held requests that the person has had time to see, and of those whose kind they always allow. */
   seen?: number[];
   always?: number[];
+  allowsEdits?: boolean;
 }
 
 /** A log entry as the person gets it. What is in `live` is never stored, exported or told to an agent. */
@@ -82,6 +116,11 @@ export interface StopState {
   agents: string[];
   /** The person has not pressed Allow since, so every agent needs an Allow to start a new session. */
   newSessions: boolean;
+  /**
+   * Where a session was when the person stopped it, or when it ended during Take over. There, every agent needs an Allow.
+   * That of the stopped `agent` counts as one.
+   */
+  sites?: { domain: string; agent?: string }[];
 }
 
 export interface UiState {
@@ -108,8 +147,11 @@ export type UiAction =
   | { do: "rename"; name: string }
   | { do: "enable"; enabled: boolean }
   | { do: "profile"; profile: Profile; enabled: boolean }
-  /** Without a site it sets the default, and without a rule it removes the site's. */
-  | { do: "rule"; site?: string; rule?: SiteRule }
+  /** Adds a rule, removes one, or does both. */
+  | { do: "rule"; rule?: SiteRule; old?: SiteRule }
+  | { do: "other-sites"; permission: Permission }
+  | { do: "proxy"; isAllowed: boolean }
+  | { do: "forget-secrets"; site?: string }
   | { do: "ask-again"; kind: RequestKind }
   | { do: "allow-address"; sessionId: string; url: string }
   | { do: "clear-log" | "reconnect" };

@@ -50,6 +50,7 @@ import { listTables, scrollTableBack, summarizeTable, tablePaging, viewTable } f
 import { findByWords, rowsOf, stateOf } from "./screen/find.ts";
 import { beginFullPage, gapsInFullPage, scrollFullPage, untilAnimated } from "./screen/full-page.ts";
 import { outline, refBoxes } from "./screen/outline.ts";
+import { surveyForms } from "./structure/form-survey.ts";
 import { modalOf } from "./structure/layers.ts";
 import { locatorsOf } from "./targets/durable.ts";
 import { shownFrames } from "./targets/frames.ts";
@@ -294,6 +295,7 @@ export const API: Api = {
   nextChange: ({ ms }) => changes.next(ms),
   nextFrame,
 
+  surveyForms: (_, pass) => surveyForms(pass),
   hideOverlay: ({ hidden }) => overlay.setHidden(hidden),
   throughFrame: async ({ key, point, hit }) => {
     const outer = await throughFrame(key, point, hit);

@@ -53,6 +53,8 @@ export interface Definition<S extends Scope, Shape extends z.ZodRawShape, Result
    * asks for the full effect.
    */
   leastEffect?: Effect;
+  /** It types or chooses, so "Allow edits" covers what it sends. */
+  edits?: boolean;
   /** The code that it runs, which the person is shown when they are asked. */
   script?(params: Record<string, unknown>): string;
   /** What the person's log and questions say that it does. By default that follows from `effect`. */

@@ -42,6 +42,7 @@ export const LIMITS = {
   typedCharacters: 10_000,
   pastedCharacters: 4_000_000,
   keyRepeats: 1000,
+  askedSites: 100,
   askedScriptCharacters: 1_000_000,
   timeoutMs: 24 * 60 * 60 * 1000,
 } as const;
@@ -85,6 +86,7 @@ export const LIMIT_NAMES: Record<keyof typeof LIMITS, string> = {
   typedCharacters: "Characters for `type`",
   pastedCharacters: "Characters for `paste`",
   keyRepeats: "Repeats of a key",
+  askedSites: "Sites in one question. Further ones are asked for when they are needed",
   askedScriptCharacters: "Characters in a script that the person has to allow",
   timeoutMs: "A timeout",
 };

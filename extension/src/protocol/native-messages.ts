@@ -32,7 +32,7 @@ export type ToHost =
 
 /** What the host sends to the extension. */
 export type ToExtension =
-  | { type: "ready"; version: string; unattended: boolean }
+  | { type: "ready"; version: string; unattended: boolean; isAgentsOwn: boolean }
   | { type: "refused"; reason: "duplicate_name" | "cannot_listen"; message: string }
   | { type: "renamed"; name: string; accepted: boolean }
   | { type: "opened"; connection: number; client: ClientIdentity }

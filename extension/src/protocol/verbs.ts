@@ -30,6 +30,7 @@ export type Verb =
   | "endVideo"
   | "proxy"
   | "help"
+  | "ask"
   | "flow"
   | "start"
   | "end"

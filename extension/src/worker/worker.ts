@@ -24,7 +24,7 @@ import { StoredSettings } from "./sessions/settings.ts";
 import { followSharedTabs } from "./sessions/sharing.ts";
 
 async function start(): Promise<Services> {
-  const isFirstRun = await openStorage();
+  const needsWelcome = await openStorage();
   const questions = new Questions();
   const [identity, settings, consent] = await Promise.all([
     loadIdentity(),
@@ -35,7 +35,7 @@ async function start(): Promise<Services> {
   const sessions = new Sessions(settings, consent);
   const secrets = await TypedSecrets.load(sessions);
   const log = await OperationLog.load(secrets, sessions);
-  const networkRules = new NetworkRules(sessions, settings);
+  const networkRules = new NetworkRules(sessions);
   const host = new HostConnection(identity, { onMessage, onDown });
   const services = { identity, host, settings, questions, consent, sessions, secrets, networkRules, log };
   const clients = new Clients(services);
@@ -43,6 +43,7 @@ async function start(): Promise<Services> {
 
   function onMessage(message: ToExtension, send: Send): void {
     if (message.type === "ready") consent.unattended = message.unattended;
+    if (message.type === "ready" && message.isAgentsOwn) settings.startAsAgentsOwn();
     if (!("connection" in message)) return;
     const { connection } = message;
     const client = clients.get(connection);
@@ -59,7 +60,7 @@ async function start(): Promise<Services> {
   }
 
   startFeatures(services);
-  if (isFirstRun) openWelcomePage().catch(() => {});
+  if (needsWelcome) openWelcomePage().catch(() => {});
   await networkRules.ready;
   await sessions.restore();
   clients.waitForOwners();

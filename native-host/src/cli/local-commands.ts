@@ -28,6 +28,8 @@ export function addLocalCommands(program: Command, terminal: Terminal): void {
     .option("--mode <name>", "Where sessions open their tabs: isolated or group.")
     .option("--allow-private", "Let the profile research open this machine and its network.")
     .option("--sites <a,b>", "The only sites that its sessions can reach. No tool call can add one.", collect)
+    .option("--task <text>", "What its sessions are for, shown to the person. A tool call can say otherwise.")
+    .option("--ask-sites <a,b>", "Sites to ask the person for with a session's first page.", collect)
     .option("--max-wait <time>", "Answer a call after this long, and let the agent resume it. Default: 50s.")
     .action(async (flags) =>
       (await import("../mcp/server.ts")).serveMcp({ ...flags, browser: terminal.flags.browser }),

@@ -18,6 +18,8 @@ export interface ServerConfig {
   mode?: string;
   allow_private?: boolean;
   sites?: string[];
+  task?: string;
+  ask_sites?: string[];
 }
 
 export interface CallContext {
@@ -54,7 +56,9 @@ async function callInSlot(
   const { command, session: use } = tool;
   const { client } = slot;
   if (use === "ends") return resultReply(tool, await slot.end(), false);
-  if (use === "replaces") return resultReply(tool, await slot.replace(startParams(config, args), options), true);
+  const asks = { task: args.task ?? config.task, ask_sites: args.ask_sites ?? config.ask_sites };
+  if (use === "replaces")
+    return resultReply(tool, await slot.replace({ ...startParams(config, args), ...asks }, options), true);
   const opens = use === "opens";
   const needsNoSession =
     use === "optional"
@@ -74,7 +78,7 @@ async function callInSlot(
     ...args,
     session_id: id,
     // A browser that was restarted does not know the session, and starts one with these.
-    ...(opens && { profile: profile ?? inForce, allow_private: start.allow_private, sites: start.sites }),
+    ...(opens && { ...asks, profile: profile ?? inForce, allow_private: start.allow_private, sites: start.sites }),
   };
   // A snapshot that is longer than the limit of a reply would be truncated and lose its cursor.
   if (params.max_tokens === 0 || Number(params.max_tokens) > MAX_RESULT_TOKENS)

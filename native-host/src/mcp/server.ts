@@ -26,11 +26,13 @@ export interface McpFlags {
   mode?: string;
   allowPrivate?: boolean;
   sites?: string[];
+  task?: string;
+  askSites?: string[];
   maxWait?: string;
 }
 
 const INSTRUCTIONS = `You work in the person's own browser, with their logins. They see it all and can take over.
-Start with browser_open. Every reply shows what is new (+ added, ~ changed, - gone, or the next screen), so do not look again after an action. Refs stay valid when the page redraws.
+Start with browser_open: name your task and all its sites there, since the person gives you each. Every reply shows what is new (+ added, ~ changed, - gone, or the next screen), so do not look again after an action. Refs stay valid when the page redraws.
 A target is a ref or any printed words, such as text=Save or label=Email. For a control that "each row also has", use {"text": "Archive", "within": "ROW's ref"}.
 Lines with "announced:" are toasts and form errors: read them before you report success. For a login or a code, use browser_request_help.
 Every tool also takes timeout_ms, and actions take page_update: "none".
@@ -57,6 +59,8 @@ function configOf({
   mode,
   allowPrivate,
   sites,
+  task,
+  askSites,
   workspace,
 }: McpFlags): ServerConfig {
   if (workspace !== undefined && !isFolder(workspace))
@@ -70,6 +74,8 @@ function configOf({
     mode: mode && oneOf("mode", mode, ["isolated", "group"]),
     allow_private: allowPrivate || allowsPrivateByDefault() || undefined,
     sites,
+    task,
+    ask_sites: askSites,
   };
 }
 

@@ -35,8 +35,12 @@ export function runHost(): void {
       void send(HOST_LANE, { type: "refused", reason: "duplicate_name", message: message.browser.name });
     } else {
       extensionHello = message;
+      const [unattended, isAgentsOwn] = [
+        process.env.TABREIN_UNATTENDED === "1",
+        process.env.TABREIN_OWN_PROFILE === "1",
+      ];
       listen(message).then(
-        () => send(HOST_LANE, { type: "ready", version: VERSION, unattended: process.env.TABREIN_UNATTENDED === "1" }),
+        () => send(HOST_LANE, { type: "ready", version: VERSION, unattended, isAgentsOwn }),
         (error) => send(HOST_LANE, { type: "refused", reason: "cannot_listen", message: messageOf(error) }),
       );
     }

@@ -1,5 +1,6 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { Readable, Writable } from "node:stream";
@@ -34,6 +35,8 @@ export async function launch(
     throw new TabreinError("unsupported", "there is no display to show a browser on", "add --headless");
   const launchId = randomUUID();
   const profile = resolve(userDataDir ?? join(homeFolder("profiles"), launchId));
+  // A profile that a browser has used before may have a person's logins.
+  const isOwnProfile = !existsSync(join(profile, "Local State"));
   const { extension, cleanUp } = writeLaunchFiles(profile);
   // Branded Chrome ignores --load-extension. Loading it over the debugging pipe marks the browser as automated, so it
   // is not the default.
@@ -59,7 +62,12 @@ export async function launch(
   ];
   const browser = spawn(executable, args, {
     stdio: ["ignore", "ignore", "pipe", ...(overPipe ? (["pipe", "pipe"] as const) : [])],
-    env: { ...process.env, TABREIN_LAUNCH_ID: launchId, TABREIN_UNATTENDED: headless ? "1" : "" },
+    env: {
+      ...process.env,
+      TABREIN_LAUNCH_ID: launchId,
+      TABREIN_UNATTENDED: headless ? "1" : "",
+      TABREIN_OWN_PROFILE: isOwnProfile ? "1" : "",
+    },
   });
   if (overPipe) loadOverPipe(browser, extension);
   let lastOutput = "";

@@ -35,6 +35,7 @@ async function answer(question, asked, shown) {
   await sleep(READING_MS);
   shown.push(...(await question.evaluate(`${REQUESTS}.map((row) => row.querySelector("code").textContent)`)));
   for (const [index, request] of shown.entries())
-    if (!asked.test(request)) await question.evaluate(`${REQUESTS}[${index}].querySelector("input").click()`);
+    if (!asked.test(request))
+      await question.evaluate(`${REQUESTS}[${index}].querySelector("label:last-child input").click()`);
   await question.press("Allow");
 }

@@ -17,6 +17,7 @@ export const paste = defineCommand({
   name: "paste",
   summary: "Paste text, HTML or files, into the target or wherever the focus is.",
   verb: "type",
+  edits: true,
   typedParam: "text",
   scope: "page",
   effect: "interact",

@@ -20,7 +20,7 @@ import {
 } from "./research.ts";
 import { routeAdd, routeClear, routeList } from "./routes.ts";
 import { evaluate, find, getHtml, resize, screenshot, snapshot } from "./seeing.ts";
-import { open, sessionList, sessionStart, sessionStop, sessionStopAll } from "./session.ts";
+import { askSites, open, sessionList, sessionStart, sessionStop, sessionStopAll } from "./session.ts";
 import { cookies, emulate, proxyClear, proxySet, storage } from "./state.ts";
 import { browsers, cancel, log, metricsExport, metricsSummary, ping, status, waitMs } from "./system.ts";
 import { table } from "./table.ts";
@@ -33,6 +33,7 @@ export const COMMAND_GROUPS = {
   "Sessions and tabs": [
     open,
     sessionStart,
+    askSites,
     sessionStop,
     sessionStopAll,
     sessionList,

@@ -16,6 +16,7 @@ const SessionName = z
 
 /** With commas between them. */
 const SiteList = z.string().max(4000);
+const Sites = z.union([z.array(SiteList).max(100), SiteList]);
 
 const startParams = {
   mode: Mode.optional().describe(
@@ -33,9 +34,11 @@ const startParams = {
     .optional()
     .meta({ kind: "switch" })
     .describe("Let the profile research open this machine and its network."),
-  sites: z
-    .union([z.array(SiteList).max(100), SiteList])
-    .optional()
+  task: z.string().max(200).optional().describe("What you are doing, in a few words for the person."),
+  ask_sites: Sites.optional()
+    .meta({ kind: "repeated" })
+    .describe("Other sites that the task needs, so that the person is asked only once."),
+  sites: Sites.optional()
     .meta({ kind: "repeated" })
     .describe("The only sites that the session can reach, with their subdomains, such as example.com,localhost:3000."),
   idle_ms: Milliseconds.min(1)
@@ -90,7 +93,7 @@ export const open = defineCommand({
     text,
   ],
   mcp: {
-    everyday: ["url"],
+    everyday: ["url", "task", "ask_sites"],
     session: "opens",
     harmless: true,
     descriptions: { session: "In every tool: a name that keeps a sub-agent's tabs apart." },
@@ -125,6 +128,23 @@ export const sessionStart = defineCommand({
     { session: "replaces", reword: withoutId },
   ],
 });
+
+export const askSites = defineCommand({
+  name: "ask-sites",
+  summary: "Ask the person for more sites, such as that of a frame.",
+  verb: "ask",
+  scope: "session",
+  effect: "observe",
+  params: { sites: SiteList.describe("Hosts, with commas between them.") },
+  args: ["sites"],
+  result: z.object({
+    sites: z.array(z.object({ site: OwnText, level: z.enum(["none", "read", "confirm", "act"]) })),
+  }),
+  print: ({ sites }) => sites.map(({ site, level }) => `${site}: ${LEVEL_WORDS[level]}`),
+  mcp: { everyday: ["sites"], harmless: true },
+});
+
+const LEVEL_WORDS = { none: "not given", read: "read only", confirm: "ask before sending", act: "act" };
 
 const Stopped = z.object({
   stopped: z.array(OwnText),

@@ -3,7 +3,7 @@ import { defineCommand } from "../command.ts";
 import { orElse } from "../print.ts";
 import { ClosingEvents, TabEvents } from "../schemas.ts";
 import { OwnText } from "../secrecy.ts";
-import { quote } from "../text.ts";
+import { plural, quote } from "../text.ts";
 import { Url } from "./navigation.ts";
 
 const TabId = z
@@ -32,16 +32,26 @@ export const tabList = defineCommand({
   scope: "either",
   effect: "observe",
   params: { scope: z.enum(["user", "agent", "all"]).default("all").describe("Whose tabs.") },
-  result: z.object({ tabs: z.array(TabInfo) }),
+  result: z.object({
+    tabs: z.array(TabInfo),
+    undecided: z.int().optional().describe("How many of the person's tabs are on sites that they have not given."),
+  }),
   send: async (params, wire) => {
-    const each = (params.session_id === undefined ? await wire.sendToAll(params) : []) as { tabs: TabInfo[] }[];
-    return each.length > 0 ? { tabs: each.flatMap(({ tabs }) => tabs) } : wire.send(params);
+    const each = (params.session_id === undefined ? await wire.sendToAll(params) : []) as {
+      tabs: TabInfo[];
+      undecided?: number;
+    }[];
+    const undecided = each.reduce((sum, listed) => sum + (listed.undecided ?? 0), 0) || undefined;
+    return each.length > 0 ? { tabs: each.flatMap(({ tabs }) => tabs), undecided } : wire.send(params);
   },
-  print: ({ tabs }) => {
+  print: ({ tabs, undecided }) => {
     const spansBrowsers = new Set(tabs.map((tab) => tab.browser_instance_id)).size > 1;
     const line = ({ browser_instance_id: browser, tab_id: id, scope, active, title, url }: TabInfo): string =>
       `${spansBrowsers ? `${browser} ` : ""}${id} ${scope}${active ? " active" : ""} ${quote(title, 80)} ${url}`;
-    return orElse(tabs.map(line), "no tabs");
+    const more = undecided
+      ? [`${plural(undecided, "tab")} on sites that were not given; \`ask-sites\` asks for one`]
+      : [];
+    return orElse([...tabs.map(line), ...more], "no tabs");
   },
   mcp: { everyday: [], session: "optional" },
 });

@@ -7,9 +7,12 @@ import { act } from "./mount.tsx";
 export function AnswerButtons({
   question,
   answer,
+  yes,
 }: {
   question: Question;
   answer: Omit<Answer, "allow">;
+  /** For when the answer gives nothing. */
+  yes?: string;
 }): JSX.Element {
   const isHelp = question.kind === "help";
   const send = (allow: boolean): void => act({ do: "answer", questionId: question.id, answer: { ...answer, allow } });
@@ -20,7 +23,7 @@ export function AnswerButtons({
         {t(isHelp ? "cancel" : "deny")}
       </button>
       <button type="button" class="primary" onClick={() => send(true)}>
-        {t(isHelp ? "continue" : "allow")}
+        {yes ?? t(isHelp ? "continue" : "allow")}
       </button>
     </div>
   );

@@ -8,6 +8,8 @@ export function t(key: MessageKey, ...substitutions: string[]): string {
 }
 
 /** The language of the texts that `t` returns. It is English if there is no translation for the browser's language. */
-export const LANGUAGE = chrome.i18n.getUILanguage() === "zh-CN" ? "zh-CN" : "en";
+export const LANGUAGE = t("language");
+
+export const listOf = (items: Iterable<string>): string => new Intl.ListFormat(LANGUAGE).format(items);
 
 export const HOLD_MESSAGE_KEYS = { taken: "holdTaken", input: "holdInput", help: "holdHelp" } as const;

@@ -1,47 +1,65 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { printable } from "#protocol/text.ts";
-import type { Answer, Question } from "../../common/ui-messages.ts";
+import type { Question } from "../../common/ui-messages.ts";
 import { AnswerButtons } from "./answer-buttons.tsx";
-import { LANGUAGE, t } from "./i18n.ts";
+import { type Span, Spans } from "./choices.tsx";
+import { LANGUAGE, listOf, t } from "./i18n.ts";
 import { act } from "./mount.tsx";
 import { SendForm } from "./send-form.tsx";
 import { describeDeed } from "./sentences.ts";
+import { SiteForm } from "./site-form.tsx";
 
-const SPANS = ["once", "session", "always"] as const;
+/** More would push the answers out of the window. The form lists them all. */
+const MAX_NAMED = 3;
 
 export function headline(question: Question): string {
   const { agent } = question;
-  if (question.kind === "site") return t(question.effect === "script" ? "askScript" : "askSite", agent, question.site);
-  if (question.kind === "send")
-    return t(
-      "askSend",
-      agent,
-      new Intl.ListFormat(LANGUAGE).format(new Set(question.requests.map(({ kind }) => kind.host))),
-    );
-  if (question.kind === "resume") return t(question.isNewSession ? "askResume" : "askGoOn", agent);
-  return t(question.kind === "tab" ? "askTab" : "helpTitle", agent);
+  switch (question.kind) {
+    case "site": {
+      const { sites } = question;
+      return t("askSite", agent, sites.length > MAX_NAMED ? t("someSites", String(sites.length)) : listOf(sites));
+    }
+    case "script":
+    case "secret":
+      return t(question.kind === "script" ? "askScript" : "askSecret", agent, question.site);
+    case "send":
+      return t("askSend", agent, listOf(new Set(question.requests.map(({ kind }) => kind.host))));
+    case "resume":
+      return question.site
+        ? t("askSite", agent, question.site)
+        : t(question.isNewSession ? "askResume" : "askGoOn", agent);
+    default:
+      return t(question.kind === "tab" ? "askTab" : "helpTitle", agent);
+  }
 }
 
 /** A question's details and its buttons. */
 export function QuestionForm({ question }: { question: Question }): JSX.Element {
-  const [span, setSpan] = useState<Answer["span"]>("once");
+  return (
+    <>
+      {question.task && <p class="prose">{t("taskInItsWords", printable(question.task))}</p>}
+      {question.kind === "send" ? (
+        <SendForm question={question} />
+      ) : question.kind === "site" ? (
+        <SiteForm question={question} />
+      ) : (
+        <ShortForm question={question} />
+      )}
+    </>
+  );
+}
+
+type ShortQuestion = Exclude<Question, { kind: "send" | "site" }>;
+
+function ShortForm({ question }: { question: ShortQuestion }): JSX.Element {
+  const [span, setSpan] = useState<Span>("task");
   const [note, setNote] = useState(question.kind === "help" ? (question.note ?? "") : "");
-  if (question.kind === "send") return <SendForm question={question} />;
   return (
     <>
       <Details question={question} />
-      {question.kind === "site" && question.effect !== "script" && (
-        <fieldset class="row wrap">
-          <legend>{t("span")}</legend>
-          {SPANS.map((each) => (
-            <label key={each} class="row">
-              <input type="radio" name={question.id} checked={span === each} onChange={() => setSpan(each)} />
-              {t(`span_${each}`)}
-            </label>
-          ))}
-          {span === "always" && <p class="hint">{t("alwaysSite", question.site)}</p>}
-        </fieldset>
+      {(question.kind === "script" || question.kind === "secret") && (
+        <Spans name={question.id} chosen={span} onChoose={setSpan} />
       )}
       {question.kind === "help" && (
         <label>
@@ -62,13 +80,13 @@ export function QuestionForm({ question }: { question: Question }): JSX.Element 
   );
 }
 
-function Details({ question }: { question: Exclude<Question, { kind: "send" }> }): JSX.Element {
-  if (question.kind === "resume") return <p>{t("askResumeWhy")}</p>;
-  if (question.kind === "site") {
-    const { script } = question;
+function Details({ question }: { question: ShortQuestion }): JSX.Element {
+  if (question.kind === "resume") return <p>{t(question.site ? "askHeldSiteWhy" : "askResumeWhy")}</p>;
+  if (question.kind === "script" || question.kind === "secret") {
+    const script = question.kind === "script" ? question.script : undefined;
     return (
       <>
-        <p>{t(question.effect === "script" ? "askScriptWhy" : "askSiteWhy")}</p>
+        <p>{t(question.kind === "script" ? "askScriptWhy" : "askSecretWhy")}</p>
         {script === undefined ? (
           <p class="card prose">
             <b>{t("agentWants", question.agent, describeDeed("do", question.deed))}</b>

@@ -29,6 +29,8 @@ export function describeRow(row: LogRow): string {
   if (isDecision(row)) {
     const what = t(`may_${target}` as MessageKey);
     const key = `you_${method.slice("person.".length)}` as MessageKey;
+    const sites = target === "site" ? printable(live.detail ?? t("aSite")) : undefined;
+    if (sites) return t(key, agent, t("may_site", sites));
     return t(key, agent, site ? t("onSite", what, site) : what, printable(live.detail ?? t("aSite")));
   }
   const address = target.includes("://") ? target.replace(/^\w+:\/\/|\/$/g, "") : undefined;

@@ -1,15 +1,26 @@
 import type { JSX } from "preact";
-import { clip } from "#protocol/text.ts";
+import { clip, printable } from "#protocol/text.ts";
 import type { SessionView } from "../../common/ui-messages.ts";
+import { levelName } from "./choices.tsx";
 import { HOLD_MESSAGE_KEYS, t } from "./i18n.ts";
 import { act } from "./mount.tsx";
 
 export function SessionCard({
-  session: { id: sessionId, agent, profile, mode, proxy, hold, isStopped, tabs, refusedAddresses },
+  session: { id: sessionId, agent, task, grants, readsPublic, proxy, hold, isStopped, tabs, refusedAddresses },
 }: {
   session: SessionView;
 }): JSX.Element {
-  const status = hold ? t(HOLD_MESSAGE_KEYS[hold]) : isStopped ? t("stopped") : `${sessionId} · ${profile} · ${mode}`;
+  const status = hold
+    ? t(HOLD_MESSAGE_KEYS[hold])
+    : isStopped
+      ? t("stopped")
+      : task
+        ? t("quoted", printable(task))
+        : sessionId;
+  // The last for a site counts, as when scripts were added.
+  const given = [...new Map(grants.map((rule) => [rule.site, rule])).values()]
+    .map(({ site, level, scripts }) => `${site}: ${levelName(level)}${scripts ? `, ${t("scripts")}` : ""}`)
+    .concat(readsPublic ? `${t("publicSites")}: ${levelName("read")}` : []);
   return (
     <article class="card stack" aria-label={`${agent} ${sessionId}`}>
       <div class="row">
@@ -41,6 +52,7 @@ export function SessionCard({
           </button>
         ))}
       </div>
+      {given.length > 0 && <p class="hint prose">{t("givenForTask", given.join(" · "))}</p>}
       {refusedAddresses.map((url) => (
         <div key={url} class="row">
           <p class="grow hint prose">{t("refusedAddress", clip(url, 300))}</p>

@@ -1,10 +1,11 @@
 import type { JSX } from "preact";
-import { type LogRow, WELCOME_PAGE } from "../../common/ui-messages.ts";
+import type { LogRow } from "../../common/ui-messages.ts";
 import { t } from "../parts/i18n.ts";
 import { LogList } from "../parts/log-list.tsx";
 import { act, mount } from "../parts/mount.tsx";
 import { headline, QuestionForm } from "../parts/question-form.tsx";
 import { SessionCard } from "../parts/session-card.tsx";
+import { AdvancedForm } from "./advanced-form.tsx";
 import { Connection } from "./connection.tsx";
 import { SettingsForm } from "./settings-form.tsx";
 
@@ -59,14 +60,6 @@ mount(({ state }) => (
     </header>
     <main>
       <Connection state={state} />
-      {!state.settings.hasChosen && state.settings.defaultRule === "act" && (
-        <section class="row">
-          <p class="grow hint">{t("unchosen")}</p>
-          <button type="button" onClick={() => chrome.tabs.create({ url: WELCOME_PAGE })}>
-            {t("choose")}
-          </button>
-        </section>
-      )}
       {state.questions.map((question) => (
         <section key={question.id} class="stack">
           <h2 class="warn">{headline(question)}</h2>
@@ -103,6 +96,10 @@ mount(({ state }) => (
       <details onToggle={({ currentTarget }) => currentTarget.scrollIntoView({ block: "nearest" })}>
         <summary>{t("settings")}</summary>
         <SettingsForm settings={state.settings} currentSite={page?.host} />
+      </details>
+      <details onToggle={({ currentTarget }) => currentTarget.scrollIntoView({ block: "nearest" })}>
+        <summary>{t("advanced")}</summary>
+        <AdvancedForm settings={state.settings} />
       </details>
     </main>
   </>

@@ -1,46 +1,58 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { PROFILE_NAMES } from "#protocol/profiles.ts";
 import { printable } from "#protocol/text.ts";
 import { describeKind } from "../../common/sending.ts";
-import { readSite, SITE_RULES, type SiteProblem, type SiteRule } from "../../common/site-rules.ts";
+import {
+  LEVELS,
+  type Permission,
+  readSite,
+  type SiteProblem,
+  type SiteRule,
+  withoutWww,
+} from "../../common/site-rules.ts";
 import type { Settings } from "../../common/ui-messages.ts";
-import { type MessageKey, t } from "../parts/i18n.ts";
+import { levelName, Tick } from "../parts/choices.tsx";
+import { t } from "../parts/i18n.ts";
 import { act } from "../parts/mount.tsx";
 
-const labelFor = (kind: "rule" | "profile", name: string): string =>
-  t(`${kind}_${name.replace("-", "_")}` as MessageKey);
+type Level = Permission["level"];
 
-function RuleChoice({
+function LevelChoice({
   label,
-  rule,
+  level,
   onChoose,
+  mayAsk = level === "undecided",
 }: {
   label: string;
-  rule: SiteRule;
-  onChoose: (rule: SiteRule) => void;
+  level: Level;
+  onChoose: (level: Level) => void;
+  mayAsk?: boolean;
 }): JSX.Element {
   return (
-    <select aria-label={label} value={rule} onChange={({ currentTarget }) => onChoose(currentTarget.value as SiteRule)}>
-      {SITE_RULES.map((each) => (
+    <select aria-label={label} value={level} onChange={({ currentTarget }) => onChoose(currentTarget.value as Level)}>
+      {[...(mayAsk ? (["undecided"] as const) : []), ...LEVELS].map((each) => (
         <option key={each} value={each}>
-          {labelFor("rule", each)}
+          {levelName(each)}
         </option>
       ))}
     </select>
   );
 }
 
-function NewRule({ currentSite = "" }: { currentSite: string | undefined }): JSX.Element {
+function NewRule({ currentSite = "", settings }: { currentSite: string | undefined; settings: Settings }): JSX.Element {
   const [typed, setTyped] = useState(currentSite);
-  const [rule, setRule] = useState<SiteRule>("block");
+  const [level, setLevel] = useState<Level>("block");
   const [problem, setProblem] = useState<SiteProblem>();
   const add = (event: Event): void => {
     event.preventDefault();
     const read = readSite(typed);
     setProblem("problem" in read ? read.problem : undefined);
     if ("problem" in read) return;
-    act({ do: "rule", site: read.site, rule });
+    const site = withoutWww(read.site);
+    // What restricts agents covers the subdomains, and what gives them more does not.
+    const rank = (of: Level): number => (LEVELS as readonly Level[]).indexOf(of);
+    const isWide = rank(level) < rank(settings.otherSites.level);
+    act({ do: "rule", rule: { site, level, isWide }, old: { site, level, isWide: !isWide } });
     setTyped("");
   };
   return (
@@ -53,14 +65,48 @@ function NewRule({ currentSite = "" }: { currentSite: string | undefined }): JSX
         value={typed}
         onInput={({ currentTarget }) => setTyped(currentTarget.value)}
       />
-      <RuleChoice label={t("rule")} rule={rule} onChoose={setRule} />
+      <LevelChoice label={t("rule")} level={level} onChoose={setLevel} />
       <button type="submit">{t("addRule")}</button>
-      {problem && (
-        <p class="bad" role="alert">
-          {t(`site_${problem}`)}
+      <p class={problem ? "bad" : "hint"} role={problem && "alert"}>
+        {problem ? t(`site_${problem}`) : t(`why_${level}`)}
+      </p>
+    </form>
+  );
+}
+
+function RuleRow({ rule: old }: { rule: SiteRule }): JSX.Element {
+  const { site, level, isWide = false, scripts = false } = old;
+  const change = (changes: Partial<SiteRule>): void => act({ do: "rule", rule: { ...old, ...changes }, old });
+  return (
+    <div>
+      <span class="one-line">{site}</span>
+      <LevelChoice
+        label={t("ruleFor", site)}
+        level={level}
+        onChoose={(chosen) => change({ level: chosen, scripts: false })}
+      />
+      <button
+        type="button"
+        class="plain"
+        aria-label={t("removeRule", site)}
+        title={t("removeRule", site)}
+        onClick={() => act({ do: "rule", old })}
+      >
+        ✕
+      </button>
+      {level !== "block" && (
+        <p class="row hint">
+          <Tick isOn={isWide} label={t("subdomainsOf", site)} onChange={(isOn) => change({ isWide: isOn })}>
+            {t("subdomains")}
+          </Tick>
+          {level === "act" && (
+            <Tick isOn={scripts} label={t("scriptsOn", site)} onChange={(isOn) => change({ scripts: isOn })}>
+              {t("scripts")}
+            </Tick>
+          )}
         </p>
       )}
-    </form>
+    </div>
   );
 }
 
@@ -71,57 +117,53 @@ export function SettingsForm({
   settings: Settings;
   currentSite: string | undefined;
 }): JSX.Element {
+  const { otherSites, secrets } = settings;
+  const secretSites = secrets === "any" ? [t("anySite")] : [...new Set(secrets.map(({ site }) => site))];
   return (
     <div class="stack">
-      <fieldset class="stack">
-        <legend>{t("profiles")}</legend>
-        {PROFILE_NAMES.map((profile) => (
-          <label key={profile} class="row">
-            <input
-              type="checkbox"
-              checked={!settings.disabledProfiles.includes(profile)}
-              onChange={({ currentTarget }) => act({ do: "profile", profile, enabled: currentTarget.checked })}
-            />
-            <span>
-              <b>{profile}</b> <span class="hint">{labelFor("profile", profile)}</span>
-            </span>
-          </label>
+      <div class="rules">
+        {settings.sites.map((rule) => (
+          <RuleRow key={`${rule.site} ${rule.isWide}`} rule={rule} />
         ))}
-      </fieldset>
-      <fieldset class="stack">
-        <legend>{t("siteRules")}</legend>
-        <div class="rules">
-          {settings.sites.map(({ site, rule }) => (
-            <div key={site}>
-              <span class="one-line">{site}</span>
-              <RuleChoice
-                label={t("ruleFor", site)}
-                rule={rule}
-                onChoose={(chosen) => act({ do: "rule", site, rule: chosen })}
-              />
+        <div>
+          <span>{t("otherSites")}</span>
+          <LevelChoice
+            label={t("otherSites")}
+            level={otherSites.level}
+            mayAsk
+            onChoose={(level) => act({ do: "other-sites", permission: { level } })}
+          />
+          {otherSites.level === "act" && (
+            <p class="row hint">
+              <Tick
+                isOn={otherSites.scripts === true}
+                label={t("scriptsOn", t("otherSites"))}
+                onChange={(scripts) => act({ do: "other-sites", permission: { level: "act", scripts } })}
+              >
+                {t("scripts")}
+              </Tick>
+            </p>
+          )}
+        </div>
+        <NewRule currentSite={currentSite} settings={settings} />
+      </div>
+      {secretSites.length > 0 && (
+        <fieldset class="stack">
+          <legend>{t("secretSites")}</legend>
+          {secretSites.map((site) => (
+            <div key={site} class="row">
+              <span class="grow one-line">{site}</span>
               <button
                 type="button"
-                class="plain"
-                aria-label={t("removeRule", site)}
-                title={t("removeRule", site)}
-                onClick={() => act({ do: "rule", site })}
+                aria-label={t("revokeKind", site)}
+                onClick={() => act({ do: "forget-secrets", site })}
               >
-                ✕
+                {t("revoke")}
               </button>
             </div>
           ))}
-          <div>
-            <span>{t("otherSites")}</span>
-            <RuleChoice
-              label={t("otherSites")}
-              rule={settings.defaultRule}
-              onChoose={(rule) => act({ do: "rule", rule })}
-            />
-          </div>
-          <NewRule currentSite={currentSite} />
-        </div>
-        <p class="hint">{t("siteRulesHint")}</p>
-      </fieldset>
+        </fieldset>
+      )}
       {settings.alwaysSent.length > 0 && (
         <fieldset class="stack">
           <legend>{t("alwaysSent")}</legend>

@@ -1,10 +1,9 @@
 // The page that opens once, when Tabrein is first installed.
 
-import type { SiteRule } from "../../common/site-rules.ts";
+import { LEVELS } from "../../common/site-rules.ts";
+import { Levels } from "../parts/choices.tsx";
 import { t } from "../parts/i18n.ts";
 import { act, mount } from "../parts/mount.tsx";
-
-const CHOICES = ["confirm", "act", "read", "block"] as const satisfies SiteRule[];
 
 const [{ shortcut = "" } = {}] = (await chrome.commands.getAll()).filter(({ name }) => name === "take-over");
 
@@ -20,23 +19,13 @@ mount(({ state: { settings } }) => (
       <li>{`${t("welcomePause")} ${shortcut && t("welcomeShortcut", shortcut)}`}</li>
       <li>{t("welcomeStop")}</li>
     </ul>
-    <fieldset class="stack">
-      <legend>{t("welcomeChoose")}</legend>
-      {CHOICES.map((rule) => (
-        <label key={rule} class="card row">
-          <input
-            type="radio"
-            name="rule"
-            value={rule}
-            checked={settings.defaultRule === rule}
-            onClick={() => act({ do: "rule", rule })}
-          />
-          <span>
-            <b>{t(`rule_${rule}`)}</b> <span class="faint why">{t(`why_${rule}`)}</span>
-          </span>
-        </label>
-      ))}
-    </fieldset>
+    <Levels
+      name="level"
+      legend={t("welcomeChoose")}
+      choices={["undecided", ...LEVELS] as const}
+      chosen={settings.otherSites.level}
+      onChoose={(level) => act({ do: "other-sites", permission: { level } })}
+    />
     <p role="status" class={settings.hasChosen ? "good" : "faint"}>
       {t(settings.hasChosen ? "welcomeSaved" : "welcomeUnchosen")}
     </p>

@@ -7,6 +7,7 @@ import { wasDetached } from "../cdp/errors.ts";
 import { type Frame, FrameGone } from "../cdp/frame.ts";
 import type { TabContext } from "./context.ts";
 import { retrying } from "./locate.ts";
+import { noteScene } from "./scene.ts";
 import { countsOf, type TabCounts, untilReady, workOf } from "./work.ts";
 
 export interface Delivered {
@@ -52,6 +53,7 @@ export function deliver(
     const { frame, element, send, askAlso } = prepared;
     progress.request.control ??= element?.name;
     workOf(tab).noteInput(frame, before);
+    if (send) await noteScene(frame, context);
     const blocked = send ? await blockOtherFrames(frame, context) : [];
     let outcome: InputOutcome;
     let wasCutOff = false;

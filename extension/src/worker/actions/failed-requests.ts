@@ -7,7 +7,7 @@ import type { Writes } from "../../common/work.ts";
 import { BLOCKED } from "../cdp/load-failures.ts";
 import { isByScript, type TabRequest } from "../cdp/requests.ts";
 import type { Tab } from "../cdp/tab.ts";
-import { canSee, hostOf } from "../policy/session-limits.ts";
+import { canSee, denialReason, hostOf } from "../policy/session-limits.ts";
 import type { TabContext } from "./context.ts";
 import { describeRequest, workOf } from "./work.ts";
 
@@ -59,7 +59,7 @@ export function reportFailedRequests({ session, lease, tab }: Omit<TabContext, "
     if (told.has(request) || !hasFailed(request, tab)) continue;
     if (cause !== "action" && cause !== "earlier" && !mayBeAutosave(request, tab)) continue;
     told.add(request);
-    if (canSee(session.limits, url) && canSee(session.limits, tab.url))
+    if (!denialReason(session.limits, url) && canSee(session.limits, tab.url))
       lease.report("failed_requests", { method, url: clip(url, 4000), status, ...(error && { error }) });
   }
 }

@@ -1,7 +1,7 @@
 import { TabreinError } from "#protocol/errors.ts";
 import type { ActionParams, ActionResult } from "#protocol/schemas.ts";
 import { describeElement, type Target } from "#protocol/target.ts";
-import { isReadOnly, isStrictlyReadOnly } from "../policy/session-limits.ts";
+import { isReadOnly } from "../policy/session-limits.ts";
 import { plainClick } from "./click.ts";
 import type { TabContext } from "./context.ts";
 import { goTo } from "./load.ts";
@@ -25,7 +25,6 @@ export async function followIfReadOnly(
   const { frame, element, value: action } = await takeStep(context, target, "followAction", null);
   if (!isReadOnly(session.limits, frame.site)) return undefined;
   if ("refused" in action) {
-    if (!isStrictlyReadOnly(session.limits, frame.site)) return undefined;
     throw new TabreinError(
       "permission_denied",
       `${describeElement(element)} is not a way to more text: ${action.refused}`,

@@ -1,7 +1,8 @@
 import type { FrameOwner } from "../../common/page-api.ts";
+import { siteOf } from "../../common/site-rules.ts";
 import type { Progress } from "../base/progress.ts";
 import { type Frame, FrameGone, RESPONSE_MS } from "../cdp/frame.ts";
-import { canSee } from "../policy/session-limits.ts";
+import { canSee, isUndecided } from "../policy/session-limits.ts";
 import type { TabContext } from "./context.ts";
 
 /** A frame, with the way to it from the frame that a walk began in. */
@@ -28,6 +29,15 @@ export interface FrameWalk<Answer> {
 
 const HUNG = "a frame of the page does not respond, and was left out";
 
+const noted = new WeakSet<Frame>();
+
+function noteUndecided(frame: Frame, lease: TabContext["lease"]): void {
+  if (noted.has(frame)) return;
+  noted.add(frame);
+  const site = siteOf(frame.site);
+  lease.report("notes", `a frame of ${site} is left out; if the task needs it, \`ask-sites ${site}\` asks the person`);
+}
+
 /** The frame inside a frame element. Undefined when it is hung, has no document, or the session may not see it. */
 export async function childFrame(
   parent: Frame,
@@ -35,6 +45,7 @@ export async function childFrame(
   { session, lease, tab, progress }: TabContext,
 ): Promise<Frame | undefined> {
   const frame = await tab.frames.child(parent, owner, progress);
+  if (frame && frame !== "hung" && isUndecided(session.limits, frame.site)) noteUndecided(frame, lease);
   if (frame !== "hung") return frame && canSee(session.limits, frame.site) ? frame : undefined;
   lease.report("notes", HUNG);
   return undefined;

@@ -137,6 +137,9 @@ async function navigating(
   const { limits } = context.session;
   progress.gate?.checkNavigation(url);
   await beforeLeaving(context);
+  navigation.destination = url;
+  // Without the debugger, the browser's filter lets the tab go only where it is known to be allowed.
+  if (!tab.interception.isOn) await tab.interception.interceptor?.onChange();
   const { arrivals, departures, stays } = navigation;
   const { lastDownload } = tab;
   // An app that stays in its document draws the new address as it would after a click.

@@ -14,7 +14,7 @@ import {
 import type { Progress } from "../base/progress.ts";
 import { type Frame, FrameGone } from "../cdp/frame.ts";
 import { BlankPage } from "../cdp/frames.ts";
-import { isStrictlyReadOnly } from "../policy/session-limits.ts";
+import { isReadOnly } from "../policy/session-limits.ts";
 import type { TabContext } from "./context.ts";
 import { allFrames, type FramePath, walkFrames } from "./frame-walk.ts";
 import { notFound } from "./not-found.ts";
@@ -115,7 +115,7 @@ async function ambiguousAcross(
   const matches: ElementSummary[] = [];
   // One after the other, since each hands out refs.
   for (const { frame, target: local } of holders) {
-    const readOnly = isStrictlyReadOnly(session.limits, frame.site);
+    const readOnly = isReadOnly(session.limits, frame.site);
     matches.push(
       ...(await frame.read("list", { target: local, limit: MAX_LISTED_MATCHES, readOnly }, progress)).matches,
     );

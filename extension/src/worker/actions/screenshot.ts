@@ -1,9 +1,8 @@
-import { TabreinError } from "#protocol/errors.ts";
 import type { Box } from "../../common/page-api.ts";
 import { base64Of } from "../base/base64.ts";
 import { inBackground } from "../base/progress.ts";
 import { BlankPage } from "../cdp/frames.ts";
-import { canSee } from "../policy/session-limits.ts";
+import { withFramesBlanked } from "./blank-frames.ts";
 import type { TabContext } from "./context.ts";
 import { drawRef } from "./draw-refs.ts";
 
@@ -101,20 +100,13 @@ export async function bitmapOf(base64: string, format: CaptureOptions["format"])
   return createImageBitmap(await (await fetch(`data:image/${format};base64,${base64}`)).blob());
 }
 
-/** Runs something that takes a picture of the page, which must show neither the overlay nor a site that is blocked. */
-export async function withoutOverlay<T>({ session, tab, progress }: TabContext, take: () => Promise<T>): Promise<T> {
-  const frames = await tab.frames.list();
-  if (frames.some(({ url, errorOccurred }) => !errorOccurred && !canSee(session.limits, url))) {
-    throw new TabreinError(
-      "permission_denied",
-      "the page has a frame of a site that this session may not see",
-      "take a snapshot, which leaves that frame out",
-    );
-  }
+/** Runs something that takes a picture of the page, which must show neither the overlay nor a site that was not given. */
+export async function withoutOverlay<T>(context: TabContext, take: () => Promise<T>): Promise<T> {
+  const { tab, progress } = context;
   const main = tab.frames.connectedMain;
   try {
     await main?.callUnchecked("hideOverlay", { hidden: true }, progress);
-    return await tab.painter.during(take);
+    return await tab.painter.during(() => withFramesBlanked(context, take));
   } finally {
     await inBackground(200, async (limited) => main?.callUnchecked("hideOverlay", { hidden: false }, limited));
   }

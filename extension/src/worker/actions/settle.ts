@@ -3,10 +3,12 @@ import type { ActionParams, ActionResult, SnapshotDelta } from "#protocol/schema
 import { TIMES } from "#protocol/times.ts";
 import { FrameGone } from "../cdp/frame.ts";
 import { mayHold } from "../policy/judge-request.ts";
+import { isUndecided } from "../policy/session-limits.ts";
 import type { TabContext } from "./context.ts";
 import type { Delivered } from "./deliver.ts";
 import { readBack } from "./read-back.ts";
 import { takeSnapshot } from "./snapshot.ts";
+import { stoppedToSignIn } from "./until-loaded.ts";
 import { workOf } from "./work.ts";
 
 export interface SettleOptions {
@@ -49,15 +51,21 @@ export async function settle(
 
   // The next page may arrive while the delta is being taken.
   const hasArrived = (): boolean => navigation.arrivals > before.arrivals;
+  const isHidden = (): boolean => isUndecided(session.limits, tab.url);
+  if (isOpen && isHidden()) lease.report("notes", stoppedToSignIn(tab).join("; "));
   const delta =
-    update !== "delta" ? undefined : isOpen ? await deltaOf(context, mayScroll || hasArrived()) : UNAVAILABLE;
+    update !== "delta"
+      ? undefined
+      : isOpen && !isHidden()
+        ? await deltaOf(context, mayScroll || hasArrived())
+        : UNAVAILABLE;
   return {
     used_target: element,
     document_changed:
       delivered.outcome.changed || work.outcome?.changed === true || hasArrived() || delta?.status === "available",
     document_change_known: update !== "none" && left === undefined,
     document_version: tab.state.version,
-    navigated_to: hasArrived() && !lease.isHeld ? tab.url : undefined,
+    navigated_to: hasArrived() && !lease.isHeld && !isHidden() ? tab.url : undefined,
     snapshot_delta: delta,
     ...verdict,
   };

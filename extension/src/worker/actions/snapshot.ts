@@ -9,7 +9,7 @@ import type { Progress } from "../base/progress.ts";
 import type { Frame } from "../cdp/frame.ts";
 import { BlankPage } from "../cdp/frames.ts";
 import type { Tab } from "../cdp/tab.ts";
-import { isStrictlyReadOnly } from "../policy/session-limits.ts";
+import { isReadOnly } from "../policy/session-limits.ts";
 import type { TabContext } from "./context.ts";
 import { allFrames, type FrameTree, walkFrames } from "./frame-walk.ts";
 import { partOfPage, takeStep } from "./locate.ts";
@@ -119,7 +119,7 @@ function pageOf(
 }
 
 function optionsFor({ site }: Frame, options: CommonOptions, { session }: TabContext): OutlineOptions {
-  return { ...options, readOnly: isStrictlyReadOnly(session.limits, site) };
+  return { ...options, readOnly: isReadOnly(session.limits, site) };
 }
 
 async function firstOutline(

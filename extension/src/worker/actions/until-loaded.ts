@@ -4,7 +4,7 @@ import { plural } from "#protocol/text.ts";
 import { TIMES } from "#protocol/times.ts";
 import { bareUrl } from "#protocol/url.ts";
 import type { Tab } from "../cdp/tab.ts";
-import { denialReason } from "../policy/session-limits.ts";
+import { denialReason, hostOf, isUndecided } from "../policy/session-limits.ts";
 import type { TabContext } from "./context.ts";
 import { appearanceOf } from "./until-shown.ts";
 
@@ -38,6 +38,8 @@ export async function loaded(url: string, waitUntil: LoadState | undefined, cont
   }
   const denial = denialReason(session.limits, tab.url);
   if (denial) throw denial;
+  if (isUndecided(session.limits, tab.url))
+    throw new TabreinError("permission_denied", ...stoppedToSignIn(tab), { reason: "site_undecided" });
   let reached = awaited;
   if (!isThere()) {
     reached = navigation.reached;
@@ -48,6 +50,13 @@ export async function loaded(url: string, waitUntil: LoadState | undefined, cont
   } else if (awaited === "networkidle") reached = await untilNetworkIdle(context);
   Object.assign(progress.request, { timeoutError: undefined });
   return { url, final_url: tab.url, reached, status: navigation.status };
+}
+
+export function stoppedToSignIn({ url }: Tab): [message: string, hint: string] {
+  return [
+    `the tab has come to ${hostOf(url)}, which the person has not given you`,
+    "if it wants a sign-in, `request-help --until-continue` asks them to do that",
+  ];
 }
 
 async function untilThereOrStalled(isThere: () => boolean, { tab, progress }: TabContext): Promise<void> {

@@ -4,6 +4,9 @@ import type { Gate } from "./gate.ts";
 import { RequestState } from "./request-state.ts";
 import { stateChanged } from "./state-changes.ts";
 
+/** Many clients give a call up after a minute. */
+const TELL_AFTER_MS = 45_000;
+
 export interface ProgressOptions {
   /** It is aborted with its parent, and by default has the parent's `request` and `gate`. */
   parent?: Progress;
@@ -89,10 +92,25 @@ export class Progress {
   }
 
   /** Waits for something that is up to the person. If the time runs out first, the request fails with `timeoutError`. */
-  async waitForPerson<T>(work: Promise<T>, timeoutError: () => TabreinError): Promise<T> {
+  waitForPerson<T>(work: Promise<T>, timeoutError: () => TabreinError): Promise<T> {
+    return this.#wait(work, this.request.pausesForPerson, timeoutError);
+  }
+
+  /**
+   * Waits for the answer to a question, whose time counts towards no timeout. If the question stays open without the
+   * request, that ends with `stillOpen` after a while, so that its agent can tell the person.
+   */
+  async waitForAnswer<T>(answer: Promise<T>, stillOpen?: () => TabreinError): Promise<T> {
+    const { pausesForPerson, canBeRepeated } = this.request;
+    const tells = stillOpen && canBeRepeated && !pausesForPerson;
+    const timer = tells ? setTimeout(() => this.abort(stillOpen()), TELL_AFTER_MS) : undefined;
+    return this.#wait(answer, true, this.request.timeoutError).finally(() => clearTimeout(timer));
+  }
+
+  async #wait<T>(work: Promise<T>, stopsClocks: boolean, timeoutError: RequestState["timeoutError"]): Promise<T> {
     const { request } = this;
     const restarts: (() => void)[] = [];
-    for (let each: Progress | undefined = this; each && request.pausesForPerson; each = each.#parent)
+    for (let each: Progress | undefined = this; each && stopsClocks; each = each.#parent)
       restarts.push(each.stopClock());
     const usualError = request.timeoutError;
     request.timeoutError = timeoutError;

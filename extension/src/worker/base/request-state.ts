@@ -3,6 +3,7 @@ import { TabreinError } from "#protocol/errors.ts";
 import type { Timing } from "#protocol/messages.ts";
 import type { Target } from "#protocol/target.ts";
 import type { NotYet } from "../../common/page-api.ts";
+import type { FormSurvey } from "../../common/sending.ts";
 
 const FAILED_CHECKS: Record<NotYet["notYet"], string> = {
   locator_not_found: "attached",
@@ -38,6 +39,12 @@ export class RequestState {
   errorData: Record<string, unknown> = {};
   /** In a flow, the time that the person takes does not count towards any timeout. */
   pausesForPerson = false;
+  /** Its session outlives its failure, and with that an open question. */
+  canBeRepeated = true;
+  /** It types or chooses, and neither clicks nor presses Enter. */
+  isEdit = false;
+  /** The page just before its input, where the person may be asked about what that sends. */
+  scene: { forms?: FormSurvey; picture?: string } | undefined;
   /** Nobody has said how long it should wait. */
   mayGiveUpEarly = false;
   /** What the request is waiting for, as the end of "timed out while …". */

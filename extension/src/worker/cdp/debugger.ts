@@ -48,7 +48,7 @@ export class TabDebugger {
         this.children.add(sessionId);
         hooks.setUp(sessionId).catch(() => {});
       }
-      if (waitingForDebugger) this.post("Runtime.runIfWaitingForDebugger", undefined, sessionId).catch(() => {});
+      if (waitingForDebugger) this.insist("Runtime.runIfWaitingForDebugger", undefined, sessionId).catch(() => {});
     });
     this.on("Target.detachedFromTarget", ({ sessionId }) => this.children.delete(sessionId));
   }
@@ -142,6 +142,22 @@ export class TabDebugger {
       method,
       params as Record<string, unknown>,
     ) as Promise<CdpResult<Method>>;
+  }
+
+  /** For a call that the page is paused for. Beside another extension's frame, the browser goes on pausing and takes no call. */
+  async insist<Method extends keyof Commands>(
+    method: Method,
+    params: CdpParams<Method>,
+    sessionId?: string,
+  ): Promise<void> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return void (await this.post(method, params, sessionId));
+      } catch (error) {
+        if (attempt > 4 || failureOf(error) !== "extension_frame") throw error;
+        await this.#hooks.removeExtensionFrames();
+      }
+    }
   }
 
   async #attach(): Promise<void> {

@@ -35,6 +35,7 @@ export class Frame {
   readonly documentId: string;
   /** The document's origin. For one that has none, such as a sandboxed frame, its address or else the page's. */
   readonly site: string;
+  readonly hasOpaqueOrigin: boolean;
   /** The frames in this document, by the key of their element. */
   readonly childIds = new Map<number, number>();
   /** What the page last told of the input that it got. */
@@ -53,6 +54,7 @@ export class Frame {
     this.id = frameId;
     this.documentId = documentId;
     this.site = [origin, url].find((address) => address.startsWith("http")) ?? options.pageUrl;
+    this.hasOpaqueOrigin = origin === "null";
     this.#port = port;
     this.#options = options;
     this.#refClaims = new RefClaims(options.refs, (nextRef) => this.post({ type: "confirm-refs", nextRef }));

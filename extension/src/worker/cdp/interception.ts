@@ -2,7 +2,7 @@ import type { Protocol } from "devtools-protocol";
 import { inBackground } from "../base/progress.ts";
 import type { TabDebugger } from "./debugger.ts";
 import { PausedRequest } from "./paused-request.ts";
-import type { TabEmitter } from "./tab-events.ts";
+import type { TabEmitter, TabState } from "./tab-events.ts";
 
 /** `Fetch` has no filter by method. Only requests of these types can be anything but a GET. */
 const SENDING: Protocol.Network.ResourceType[] = ["Document", "XHR", "Fetch", "Ping", "CSPViolationReport", "Other"];
@@ -20,8 +20,8 @@ function dropOldest(ids: Set<string> | Map<string, unknown>): void {
   for (const old of ids.keys().take(Math.max(0, ids.size - IDS_KEPT))) ids.delete(old);
 }
 
-/** With `none`, no request is paused, but all are kept away from the site's service worker, as with the other two. */
-export type Intercepted = "all" | "sending" | "none";
+/** With `none`, no request is paused, but all are kept away from the site's service worker, as with the others. */
+export type Intercepted = "all" | "sending" | "documents" | "none";
 
 export interface Wanted {
   requests: Intercepted;
@@ -50,24 +50,34 @@ export class Interception {
   /** Those that have been neither sent nor failed. */
   readonly pending = new Map<string, PausedRequest>();
   readonly #tabId: number;
+  readonly #mainFrameId: string;
   readonly #cdp: TabDebugger;
   readonly #events: TabEmitter;
   /** The origin of each request that was released, by its id. */
   readonly #allowed = new Map<string, string>();
+  /** Those that were released, and the redirects that have followed them. */
+  readonly #resumed = new Map<string, PausedRequest>();
   /** The latest requests that were given a login. The server asks again for the same one when it refuses that. */
   readonly #loggingIn = new Set<string>();
   #wanted: Wanted | undefined;
   #inForce: Promise<unknown> | undefined;
   #isOn = false;
+  #isDown = false;
+  /** The network id of the last request for the tab's own page. */
+  #nextPageId: string | undefined;
   #closing: Promise<void> | undefined;
 
-  constructor(tabId: number, cdp: TabDebugger, events: TabEmitter) {
+  constructor({ tabId, targetId }: TabState, cdp: TabDebugger, events: TabEmitter) {
     this.#tabId = tabId;
+    this.#mainFrameId = targetId;
     this.#cdp = cdp;
     this.#events = events;
     cdp.on("Fetch.requestPaused", (event, sessionId) => this.#onPaused(event, sessionId));
     cdp.on("Fetch.authRequired", (event, sessionId) => this.#onAuthRequired(event, sessionId));
     cdp.on("Network.loadingFailed", ({ requestId }) => this.#lose(({ networkId }) => networkId === requestId));
+    cdp.on("Network.loadingFailed", ({ requestId, errorText }) => {
+      if (requestId === this.#nextPageId && /ERR_(?:CERT|SSL)/.test(errorText)) this.#standDown();
+    });
     cdp.on("Target.detachedFromTarget", ({ sessionId }) => this.#lose((request) => request.sessionId === sessionId));
     cdp.on("Page.frameDetached", ({ frameId, reason }) => {
       if (reason === "remove") this.#lose((request) => request.frameId === frameId);
@@ -75,6 +85,7 @@ export class Interception {
     cdp.on("Page.frameNavigated", ({ frame, type }, child) => {
       const isMain = !child && !frame.parentId;
       this.#lose((request) => request.isParked && (isMain || request.frameId === frame.id));
+      if (isMain && this.#isDown && !frame.unreachableUrl) this.#track(this.#apply(undefined));
       // A page that comes back may have been made before the interception began.
       if (isMain && type === "BackForwardCacheRestore" && this.#wanted) this.#apply(undefined).catch(() => {});
     });
@@ -155,6 +166,17 @@ export class Interception {
     return this.#closing;
   }
 
+  /**
+   * On a certificate warning the browser goes on pausing requests, and takes no call to let them go or to detach. So this
+   * stops just before one shows, and leaves the tab to the browser's filter until the next page.
+   */
+  #standDown(): void {
+    if (!this.#wanted || this.pending.size > 0) return;
+    this.#isDown = true;
+    this.#cdp.post("Fetch.disable", undefined).catch(() => {});
+    void this.#setOn(false);
+  }
+
   #track(applied: Promise<unknown>): void {
     const inForce: Promise<unknown> = applied.then(
       () => (this.#inForce === inForce && this.#wanted && !this.#closing ? this.#setOn(true) : undefined),
@@ -170,14 +192,17 @@ export class Interception {
 
   async #apply(sessionId: string | undefined): Promise<void> {
     const [cdp, wanted] = [this.#cdp, this.#wanted];
-    const patterns = wanted?.requests === "all" ? [{}] : SENDING.map((resourceType) => ({ resourceType }));
+    const types = wanted?.requests === "documents" ? (["Document"] as const) : SENDING;
+    const patterns = wanted?.requests === "all" ? [{}] : types.map((resourceType) => ({ resourceType }));
     // What a service worker fetches for a page belongs to no tab. While a page is on its way, this gets no answer.
     cdp.post("Network.setBypassServiceWorker", { bypass: wanted !== undefined }, sessionId).catch(() => {});
     cdp.post("Network.setCacheDisabled", { cacheDisabled: wanted?.skipsCache === true }, sessionId).catch(() => {});
     this.#attachToFrames(sessionId).catch(() => {});
     if (!wanted || wanted.requests === "none") return void (await cdp.post("Fetch.disable", undefined, sessionId));
     await cdp.post("Fetch.enable", { patterns, handleAuthRequests: wanted.answersLogins }, sessionId);
-    if (!sessionId) await this.#untilPageHasChanged();
+    if (sessionId) return;
+    this.#isDown = false;
+    await this.#untilPageHasChanged();
   }
 
   /** The browser answers before the page has, which until then makes requests that nothing pauses. */
@@ -197,7 +222,9 @@ export class Interception {
 
   #onPaused(event: Protocol.Fetch.RequestPausedEvent, sessionId: string | undefined): void {
     const known = this.pending.get(event.requestId);
+    const answered = this.#resumed.get(event.requestId);
     if (known) known.onParked();
+    else if (answered) void answered.passOn(event);
     else this.#onNew(event, sessionId);
   }
 
@@ -208,11 +235,16 @@ export class Interception {
       this.#events.notify();
     });
     this.pending.set(requestId, request);
+    if (request.type === "Document" && request.frameId === this.#mainFrameId) this.#nextPageId = request.networkId;
     const released = this.pending.get(redirectedRequestId);
     const { origin } = new URL(request.url);
+    const previous = this.#resumed.get(redirectedRequestId);
+    if (previous && !released) request.follow(previous);
+    if (previous || released) this.#resumed.set(requestId, request);
+    dropOldest(this.#resumed);
     if (responseErrorReason) void request.fail("Aborted");
     else if (released || this.#allowed.get(redirectedRequestId) === origin) {
-      this.#allowed.set(requestId, origin);
+      if (released?.coversRedirects !== false) this.#allowed.set(requestId, origin);
       dropOldest(this.#allowed);
       if (released) released.resumeAs(request);
       else void request.send();

@@ -24,6 +24,8 @@ export interface BrowserStep {
  * frame begins to load, and its PDF viewer is one. The events of `chrome.webNavigation` fill those gaps.
  */
 export class Navigation {
+  /** Where a command has last sent the tab. */
+  destination = "";
   /** Navigations that have arrived, in a new document or in the same one. */
   arrivals = 0;
   /** Those of them that brought a new document. */

@@ -25,11 +25,14 @@ export class PausedRequest {
   readonly outcome: Promise<boolean>;
   /** The debugger was detached just before it was parked, or just after it was released. `outcome` is then false. */
   mayHaveLeft = false;
+  /** Once it is released, its server may redirect it within its origin without another judgement. */
+  coversRedirects = true;
   readonly #cdp: TabDebugger;
   readonly #event: Protocol.Fetch.RequestPausedEvent;
   readonly #end: (wasSent: boolean) => void;
   #parked: PromiseWithResolvers<void> | undefined;
   #failsOnDetach = false;
+  #hasOwnHeaders = false;
   #isOver = false;
 
   constructor(
@@ -72,10 +75,24 @@ export class PausedRequest {
     );
   }
 
-  async send(headers?: Record<string, string>): Promise<void> {
+  async send(): Promise<void> {
     if (this.#isOver) return;
     this.#end(true);
-    await this.#call("Fetch.continueRequest", { headers: headers && entriesOf(headers) });
+    const headers = this.#hasOwnHeaders ? entriesOf(this.#event.request.headers) : undefined;
+    const interceptResponse = this.#hasOwnHeaders && this.type === "Document";
+    await this.#call("Fetch.continueRequest", { headers, ...(interceptResponse && { interceptResponse }) });
+  }
+
+  /** A page's Referer can be set only once, and is then never cut short. A redirect can bring the usual policy back. */
+  async passOn({
+    responseStatusCode: responseCode = 0,
+    responseHeaders = [],
+  }: Protocol.Fetch.RequestPausedEvent): Promise<void> {
+    const has = (header: string): boolean => responseHeaders.some(({ name }) => name.toLowerCase() === header);
+    if (responseCode < 300 || responseCode > 308 || !has("location") || has("referrer-policy"))
+      return void (await this.#call("Fetch.continueRequest", {}));
+    const policy = { name: "Referrer-Policy", value: "strict-origin-when-cross-origin" };
+    await this.#call("Fetch.fulfillRequest", { responseCode, responseHeaders: [...responseHeaders, policy], body: "" });
   }
 
   /** With `Aborted`, a form's page stays in place. */
@@ -109,7 +126,7 @@ export class PausedRequest {
   }
 
   park(): void {
-    if (this.#isOver) return;
+    if (this.#isOver || this.#parked) return;
     this.#parked = Promise.withResolvers();
     // With another scheme or host, the request would lose its SameSite cookies.
     const { protocol, hostname } = new URL(this.url);
@@ -143,9 +160,28 @@ export class PausedRequest {
 
   /** The redirect has brought it back, without the two headers by which servers recognise their own pages. */
   resumeAs(again: PausedRequest): void {
-    const own = Object.entries(this.#event.request.headers).filter(([name]) => /^(?:Origin|Referer)$/.test(name));
-    void again.send({ ...again.#event.request.headers, ...Object.fromEntries(own) });
+    again.#setSender(this.header("origin"), this.header("referer"));
+    void again.send();
     this.#end(true);
+  }
+
+  /** The browser no longer looks after those two in a request that was released, so each further redirect needs its rules. */
+  follow(previous: PausedRequest): void {
+    const [origin, referer] = [previous.header("origin"), URL.parse(previous.header("referer") ?? "")];
+    const [from, to] = [new URL(previous.url), new URL(this.url)];
+    const isTainted = from.origin !== to.origin && from.origin !== origin;
+    const isDowngrade = referer?.protocol === "https:" && to.protocol === "http:";
+    const hasOrigin = origin !== undefined && (this.type !== "Document" || this.method !== "GET");
+    this.#setSender(
+      hasOrigin ? (isTainted ? "null" : origin) : undefined,
+      !referer || isDowngrade ? undefined : referer.origin === to.origin ? referer.href : `${referer.origin}/`,
+    );
+  }
+
+  #setSender(origin: string | undefined, referer: string = ""): void {
+    const { Origin: _, ...others } = this.#event.request.headers;
+    this.#event.request.headers = { ...others, ...(origin && { Origin: origin }), Referer: referer };
+    this.#hasOwnHeaders = true;
   }
 
   get #openToPage(): Record<string, string> {
@@ -161,7 +197,7 @@ export class PausedRequest {
     method: "Fetch.continueRequest" | "Fetch.failRequest" | "Fetch.fulfillRequest",
     params: object,
   ): Promise<boolean> {
-    return this.#cdp.post(method, { requestId: this.#event.requestId, ...params }, this.sessionId).then(
+    return this.#cdp.insist(method, { requestId: this.#event.requestId, ...params }, this.sessionId).then(
       () => true,
       () => false,
     );

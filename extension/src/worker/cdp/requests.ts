@@ -129,6 +129,11 @@ export class Requests {
     for (const request of this.recent) applyClaim(claim, request);
   }
 
+  /** While it is under way. */
+  byId(requestId: string = ""): TabRequest | undefined {
+    return this.#open.get(requestId);
+  }
+
   /** Those that the `load` event waits for. */
   get loading(): TabRequest[] {
     return [...this.#open.values()].filter(({ type }) => !BY_SCRIPT.test(type));

@@ -56,7 +56,7 @@ export class Tab {
     this.navigation = new Navigation(cdp, state);
     this.frames = new Frames({ state, events, cdp, navigation: this.navigation, refs });
     this.requests = new Requests(cdp);
-    this.interception = new Interception(this.id, cdp, events);
+    this.interception = new Interception(state, cdp, events);
     this.runtime = new Runtime(cdp);
     this.painter = new Painter(cdp);
     this.mouse = new Mouse(cdp, this.painter);

@@ -1,7 +1,16 @@
 import { type LogEntry, type LogFilter, log, metricsExport, metricsSummary } from "#protocol/commands/system.ts";
 import { toolMethod } from "#protocol/tool-method.ts";
-import type { Services } from "../features/services.ts";
-import { handle } from "../pipeline/handler.ts";
+import { type Context, handle } from "../pipeline/handler.ts";
+import { canSee, NO_GRANTS } from "../policy/session-limits.ts";
+
+/** An agent reads only entries about sites that it may read. The newest entry is this very request. */
+function readable({ services: { log, sessions, settings }, client }: Context): LogEntry[] {
+  const stored = { settings: settings.current, grants: NO_GRANTS, profile: "full" } as const;
+  return log.entries.slice(0, -1).filter(({ site, target = "", session_id: id = "" }) => {
+    const limits = { ...stored, grants: sessions.live(id)?.limitsFor(client).grants ?? NO_GRANTS };
+    return canSee(limits, site ? `https://${site}` : "") && canSee(limits, target);
+  });
+}
 
 function filtered({ last, method, ...wanted }: LogFilter, entries: readonly LogEntry[]): LogEntry[] {
   const methods = method === undefined ? undefined : [method, toolMethod(method), method.replace(" ", ".")];
@@ -15,8 +24,8 @@ function filtered({ last, method, ...wanted }: LogFilter, entries: readonly LogE
 }
 
 /** Calls to `metrics` itself are not counted. */
-const measured = ({ log: { entries } }: Services): LogEntry[] =>
-  entries.filter(
+const measured = (context: Context): LogEntry[] =>
+  readable(context).filter(
     ({ timing, method }) => timing && ![log, metricsExport, metricsSummary].some((own) => own.method === method),
   );
 
@@ -27,17 +36,14 @@ function percentiles(values: number[]): { p50: number; p95: number; p99: number;
   return { p50: at(0.5), p95: at(0.95), p99: at(0.99), max: at(1) };
 }
 
-// The newest entry is this very request.
-export const logHandler = handle(log, (filter, { services }) => ({
-  entries: filtered(filter, services.log.entries.slice(0, -1)),
+export const logHandler = handle(log, (filter, context) => ({ entries: filtered(filter, readable(context)) }));
+
+export const metricsExportHandler = handle(metricsExport, (filter, context) => ({
+  entries: filtered(filter, measured(context)),
 }));
 
-export const metricsExportHandler = handle(metricsExport, (filter, { services }) => ({
-  entries: filtered(filter, measured(services)),
-}));
-
-export const metricsSummaryHandler = handle(metricsSummary, (filter, { services }) => ({
-  entries: [...Map.groupBy(filtered(filter, measured(services)), ({ method }) => method)].map(([method, entries]) => {
+export const metricsSummaryHandler = handle(metricsSummary, (filter, context) => ({
+  entries: [...Map.groupBy(filtered(filter, measured(context)), ({ method }) => method)].map(([method, entries]) => {
     const phases = Map.groupBy(
       entries.flatMap(({ timing = {} }) => Object.entries(timing)),
       ([phase]) => phase,

@@ -10,9 +10,9 @@ async function untilInForce({ session, progress }: PageContext): Promise<void> {
 }
 
 export const routeAddHandler = handle(routeAdd, async (params, context) => {
-  const { session, tab } = context;
+  const { session } = context;
   const routes = routesOf(session);
-  routes.add(routeFrom(params, tab.url, session.limits));
+  routes.add(routeFrom(params));
   await untilInForce(context);
   return { routes: routes.list };
 });

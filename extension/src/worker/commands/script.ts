@@ -83,7 +83,7 @@ async function run(
   const nonce = randomHex(8);
   if (target) {
     const { frame } = await takeStep(context, target, "expose", { nonce });
-    gate.check({ kind: "script-frame", url: frame.site });
+    gate.checkUse(frame.site);
   }
   const element = target && (await runtime.exposedElement(nonce, progress));
   const sessionId = element?.sessionId;

@@ -14,7 +14,7 @@ import type { Frame } from "../cdp/frame.ts";
 import { BlankPage } from "../cdp/frames.ts";
 import { emulationOf } from "../features/emulation.ts";
 import { handle, type PageContext } from "../pipeline/handler.ts";
-import { isStrictlyReadOnly } from "../policy/session-limits.ts";
+import { isReadOnly } from "../policy/session-limits.ts";
 
 export const snapshotHandler = handle(
   snapshot,
@@ -45,7 +45,7 @@ export const findHandler = handle(find, async ({ query, target, limit }, context
     local: Target | undefined,
     within: Progress,
   ): Promise<PageValue<"list"> & { target?: Target }> => {
-    const readOnly = isStrictlyReadOnly(session.limits, frame.site);
+    const readOnly = isReadOnly(session.limits, frame.site);
     const listed = await frame.read("list", { query, target: local, limit: room, readOnly, withRows: true }, within);
     room -= listed.matches.length;
     return { ...listed, target: local };

@@ -1,5 +1,6 @@
 import { snapshot } from "#protocol/commands/seeing.ts";
 import {
+  askSites,
   type FirstSnapshot,
   open,
   type Stopped,
@@ -17,7 +18,10 @@ import type { Services } from "../features/services.ts";
 import { handle, type PageContext } from "../pipeline/handler.ts";
 import { onTab } from "../pipeline/on-tab.ts";
 import { inStartedSession } from "../pipeline/start-session.ts";
+import { canSee, levelAt } from "../policy/session-limits.ts";
 import { describeSession, describeStarted } from "../sessions/describe.ts";
+import { askForNamedSites } from "../sessions/grants.ts";
+import { nameSites, sitesOf } from "../sessions/named-sites.ts";
 import type { Session } from "../sessions/session.ts";
 
 async function firstSnapshot(context: PageContext, options: SnapshotOptions = {}): Promise<FirstSnapshot> {
@@ -43,6 +47,10 @@ export const openHandler = handle(open, (params, context) => {
   if (cause && !cause.data.named) throw cause;
   return inStartedSession({ ...params, name }, context, (inSession) =>
     onTab(inSession, inSession.session.lease(), open, params, async (onPage) => {
+      if (params.ask_sites !== undefined) {
+        onPage.gate.checkNavigation(url);
+        await askForNamedSites(onPage.session, onPage.progress, context.services);
+      }
       const { status, reached } = await goWithLogin(url, params, onPage);
       return {
         ...describeStarted(onPage.session, identity.id),
@@ -61,11 +69,27 @@ export const openHandler = handle(open, (params, context) => {
 });
 
 export const sessionStartHandler = handle(sessionStart, (params, context) =>
-  inStartedSession(params, context, async (inSession) => ({
-    ...describeStarted(inSession.session, context.services.identity.id),
-    ...(params.snapshot && (await onTab(inSession, inSession.session.lease(), snapshot, {}, firstSnapshot))),
-  })),
+  inStartedSession(params, context, async (inSession) => {
+    const { session, progress, services } = inSession;
+    if (params.ask_sites !== undefined) await askForNamedSites(session, progress, services);
+    return {
+      ...describeStarted(session, services.identity.id),
+      ...(params.snapshot && (await onTab(inSession, session.lease(), snapshot, {}, firstSnapshot))),
+    };
+  }),
 );
+
+export const askSitesHandler = handle(askSites, async (params, { session, progress, services }) => {
+  const sites = sitesOf(params.sites, "the list");
+  nameSites(session, sites);
+  await askForNamedSites(session, progress, services);
+  return {
+    sites: sites.map((site) => {
+      const level = canSee(session.limits, `http://${site}`) ? levelAt(session.limits, `http://${site}`) : "block";
+      return { site, level: level === "block" || level === "undecided" ? ("none" as const) : level };
+    }),
+  };
+});
 
 async function stop(sessions: Session[], services: Services): Promise<Stopped> {
   const result: Stopped = { stopped: [], failed: [], returned_tab_ids: [] };
@@ -94,6 +118,6 @@ export const sessionStopHandler = handle(sessionStop, ({ session_id: id }, { ser
 
 export const sessionStopAllHandler = handle(sessionStopAll, (_, { services }) => stop(services.sessions.all, services));
 
-export const sessionListHandler = handle(sessionList, (_, { services: { sessions, identity } }) =>
-  Promise.all(sessions.started.map((session) => describeSession(session, identity.id))),
+export const sessionListHandler = handle(sessionList, (_, { services: { sessions, identity }, client }) =>
+  Promise.all(sessions.started.map((session) => describeSession(session, identity.id, client))),
 );

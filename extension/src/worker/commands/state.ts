@@ -37,8 +37,7 @@ export const cookiesHandler = handle(cookies, async (params, { lease, tab, gate,
         (domain === hostname || (domain.startsWith(".") && `.${hostname}`.endsWith(domain))) &&
         (!partitionKey || `.${hostname}`.endsWith(`.${new URL(partitionKey.topLevelSite).hostname}`)),
     );
-  const isKeptOut = (domain: string): boolean =>
-    gate.decide({ kind: "cookies", pageUrl: origin, domain }).verdict === "deny";
+  const isKeptOut = (domain: string): boolean => gate.decide({ kind: "cookies", domain }).verdict === "deny";
   const own = async (): Promise<Protocol.Network.Cookie[]> => {
     const all = await ofPage();
     if (all.some(({ domain }) => isKeptOut(domain)))
@@ -48,7 +47,7 @@ export const cookiesHandler = handle(cookies, async (params, { lease, tab, gate,
   const named = (all: Protocol.Network.Cookie[]): Protocol.Network.Cookie[] =>
     all.filter((cookie) => cookie.name === (name ?? cookie.name));
   if (action === "set") {
-    gate.check({ kind: "cookies", pageUrl: origin, domain: hostname });
+    gate.check({ kind: "cookies", domain: hostname });
     const [old] = named(await own());
     const like = old && {
       path: old.path,

@@ -33,11 +33,11 @@ function browserInfo({ identity, sessions }: Services): {
   };
 }
 
-export const statusHandler = handle(status, async (_, { services }) => ({
+export const statusHandler = handle(status, async (_, { services, client }) => ({
   connected: true as const,
   ...browserInfo(services),
   sessions: await Promise.all(
-    services.sessions.started.map((session) => describeSession(session, services.identity.id)),
+    services.sessions.started.map((session) => describeSession(session, services.identity.id, client)),
   ),
 }));
 

@@ -51,7 +51,7 @@ async function locationOf(lease: Lease): Promise<TabPlace> {
   return { tab_id: lease.tab.id, window_id: windowId };
 }
 
-export const tabListHandler = handle(tabList, async ({ scope }, { services, session, gate }) => {
+export const tabListHandler = handle(tabList, async ({ scope }, { services, session, gate, client }) => {
   const { consent, sessions, identity } = services;
   // Without a session, the person's tabs are listed for whoever could start one and take them.
   const decision = gate.decide({ kind: session ? "session" : "new-session" }, LIST_USER_TABS);
@@ -62,6 +62,7 @@ export const tabListHandler = handle(tabList, async ({ scope }, { services, sess
     targetIds(),
     listsUserTabs ? activeTab(sessions) : undefined,
   ]);
+  let undecided = 0;
   const listed = tabs.flatMap((tab): TabInfo[] => {
     const { id = -1, windowId, active } = tab;
     const ids = { tab_id: id, target_id: targets.get(id) ?? "", window_id: windowId, browser_instance_id: identity.id };
@@ -69,14 +70,19 @@ export const tabListHandler = handle(tabList, async ({ scope }, { services, sess
     if (holder) {
       if (scope === "user" || (session ?? holder) !== holder) return [];
       const isCurrent = holder.record.current?.tabId === id;
-      return [{ ...ids, ...describeLeasedTab(holder, tab), active: isCurrent, scope: "agent", session_id: holder.id }];
+      return [
+        { ...ids, ...describeLeasedTab(holder, tab, client), active: isCurrent, scope: "agent", session_id: holder.id },
+      ];
     }
     const own = describeUserTab(tab, front, consent);
-    const isListed =
-      listsUserTabs && !own.wasHeld && gate.decide({ kind: "user-tab", tab: own }, LIST_USER_TABS).verdict !== "deny";
+    if (!listsUserTabs || own.wasHeld) return [];
+    const taking = gate.decide({ kind: "user-tab", tab: own }, LIST_USER_TABS);
+    const kind = taking.verdict === "ask" ? taking.question.kind : taking.verdict;
+    const isListed = kind === "allow" || kind === "tab" || (kind === "site" && own.isShared);
+    if (kind === "site" && !isListed) undecided++;
     return isListed ? [{ ...ids, title: own.title, url: own.url, active, scope: "user" }] : [];
   });
-  return { tabs: listed };
+  return { tabs: listed, undecided: undecided || undefined };
 });
 
 export const tabCreateHandler = handle(tabCreate, async (params, context) => {

@@ -6,7 +6,7 @@ import { TIMES } from "#protocol/times.ts";
 import { isWebUrl } from "#protocol/url.ts";
 import type { Progress } from "../base/progress.ts";
 import type { CdpEvent } from "../cdp/debugger.ts";
-import { canSee, ruling } from "../policy/session-limits.ts";
+import { canSee, isReadOnly } from "../policy/session-limits.ts";
 import { DialogRun, endlessError } from "./dialog-run.ts";
 import { isRecording } from "./flows/recording.ts";
 import { toolbar } from "./person/toolbar.ts";
@@ -23,10 +23,6 @@ interface DialogAnswer {
   documents: number;
   endedAt: number;
   wasUsed: boolean;
-  /** Its command only goes to an address, which needs no consent where the site's rule is Ask. */
-  isLeaving: boolean;
-  /** How many presses had been sent before its command. */
-  pressesBefore: number;
 }
 
 type Dialog = CdpEvent<"Page.javascriptDialogOpening">;
@@ -81,8 +77,6 @@ class Dialogs {
       documents: navigation.documents,
       endedAt: Number.POSITIVE_INFINITY,
       wasUsed: false,
-      isLeaving,
-      pressesBefore,
     };
     this.#answer = own ?? earlier;
     this.#lastCommandEndedAt = Number.POSITIVE_INFINITY;
@@ -139,7 +133,7 @@ class Dialogs {
     this.#open = undefined;
     const answer = type === "alert" ? undefined : this.#current;
     if (answer) answer.wasUsed = true;
-    const isRefused = answer?.accept === true && !this.#mayAccept(dialog, answer);
+    const isRefused = answer?.accept === true && !this.#mayAccept(dialog);
     const accepted = type === "alert" || (answer?.accept === true && !isRefused);
     this.#run.add(message, accepted, sessionId);
     if (canSee(session.limits, url)) lease.report("dialogs", { type, message: clip(message, 2000), accepted });
@@ -157,17 +151,12 @@ class Dialogs {
   }
 
   /** Accepting is acting on the page: it can delete something, or discard what the person has typed. */
-  #mayAccept({ type, url }: Dialog, { isLeaving, pressesBefore }: DialogAnswer): boolean {
+  #mayAccept({ type, url }: Dialog): boolean {
     const { session, tab } = this.#leased;
     const { limits } = session;
     const sites = type === "beforeunload" || !isWebUrl(url) ? [tab.url, url].filter(isWebUrl) : [url];
-    // Where the rule is Ask, the person was asked about the command, unless it only leaves the page or follows a link.
-    const hasConsent = !isLeaving && (type !== "beforeunload" || tab.presses.count > pressesBefore);
-    const allowing = hasConsent ? ["allow", "ask"] : ["allow"];
-    return (
-      profileAllows(limits.profile, "interact") &&
-      sites.every((site) => allowing.includes(ruling(limits, "interact", site)))
-    );
+    const mayAct = (site: string): boolean => canSee(limits, site) && !isReadOnly(limits, site);
+    return profileAllows(limits.profile, "interact") && sites.every(mayAct);
   }
 }
 

@@ -10,6 +10,7 @@ import { recorder } from "./flows/recording.ts";
 import { logDecisions } from "./log/decisions.ts";
 import { pageWork } from "./page-work.ts";
 import { PERSON_FEATURES } from "./person/index.ts";
+import { holdsEveryAgent } from "./person/user-control.ts";
 import { privateOrigins } from "./private-origins.ts";
 import { prompts } from "./prompts.ts";
 import { clearUnusedProxy, proxyOf } from "./proxy.ts";
@@ -53,7 +54,8 @@ export function startFeatures(services: Services): void {
     for (const feature of TAB_FEATURES)
       feature.start({ session, lease, tab: lease.tab, services, isRestored: sessions.isRestoring });
   });
-  sessions.events.on("ended", (session, _, waitFor) => {
+  sessions.events.on("ended", (session, reason, waitFor) => {
+    if (holdsEveryAgent(session) && (reason === "stopped" || reason === "owner_gone")) services.consent.stopAgents([]);
     if (proxyOf.get(session)) waitFor(clearUnusedProxy(sessions));
   });
 }

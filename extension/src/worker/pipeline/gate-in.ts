@@ -1,13 +1,14 @@
 import { TabreinError } from "#protocol/errors.ts";
 import { clip } from "#protocol/text.ts";
-import type { Answer } from "../../common/ui-messages.ts";
 import type { Gate } from "../base/gate.ts";
 import { Progress } from "../base/progress.ts";
+import { holdsEveryAgent } from "../features/person/user-control.ts";
 import type { Services } from "../features/services.ts";
-import { authorize, type Decision, type Grant, type Intent, originChanged, type Subject } from "../policy/authorize.ts";
+import { authorize, type Decision, type Intent, type Subject, type TabGrant } from "../policy/authorize.ts";
 import { maskSecrets } from "../policy/secret-patterns.ts";
-import { originOf, type SessionLimits } from "../policy/session-limits.ts";
+import { NO_GRANTS, type SessionLimits } from "../policy/session-limits.ts";
 import { consentError } from "../sessions/consent.ts";
+import { askForGrant, stillAsking } from "../sessions/grants.ts";
 import { Interrupted } from "../sessions/hold.ts";
 import type { Lease } from "../sessions/lease.ts";
 import type { Session } from "../sessions/session.ts";
@@ -44,11 +45,13 @@ export interface GateScope {
 export class RequestGate implements Gate {
   readonly #services: Services;
   readonly #agent: string;
-  readonly #grants: Grant[];
+  readonly #grants: TabGrant[];
   readonly #scope: GateScope;
   #intent: Intent;
+  /** The session whose hold the last decision waits for. */
+  #held: Session | undefined;
 
-  constructor(services: Services, agent: string, scope: GateScope, grants: Grant[] = []) {
+  constructor(services: Services, agent: string, scope: GateScope, grants: TabGrant[] = []) {
     this.#services = services;
     this.#agent = agent;
     this.#scope = scope;
@@ -62,16 +65,21 @@ export class RequestGate implements Gate {
   }
 
   decide(subject: Subject, intent: Intent = this.#intent): Decision {
-    const { settings, consent } = this.#services;
-    const { session, lease, profile = "full" } = this.#scope;
+    const { settings, consent, sessions } = this.#services;
+    const { session, profile = "full" } = this.#scope;
+    const isHeld = (domain: string | undefined): boolean => {
+      const holds = (other: Session): boolean =>
+        other.hold.kind === "taken" && (holdsEveryAgent(other) || other.domains.includes(domain ?? ""));
+      this.#held = session?.hold.kind ? session : sessions.all.find(holds);
+      return this.#held !== undefined;
+    };
     return authorize(intent, subject, {
-      limits: session?.limits ?? { settings: settings.current, profile },
+      limits: session?.limits ?? { settings: settings.current, grants: NO_GRANTS, profile },
       agent: this.#agent,
       sessionAgent: session?.record.clientName,
       stop: consent.stop,
-      hold: session?.hold.kind,
-      tabUrl: lease?.tab.url,
-      grants: this.#grants,
+      isHeld,
+      tabGrants: this.#grants,
     });
   }
 
@@ -81,7 +89,7 @@ export class RequestGate implements Gate {
     if (decision.verdict === "deny" && subject.kind === "destination" && decision.error.data.reason === "action_url")
       this.#scope.session?.noteRefusedAddress(subject.url);
     if (decision.verdict === "deny") throw decision.error;
-    if (decision.verdict === "wait") throw new Interrupted();
+    if (decision.verdict === "wait") throw new Interrupted(this.#held?.id);
     if (decision.verdict === "ask") throw new ConsentNeeded(decision);
   }
 
@@ -124,7 +132,7 @@ export class RequestGate implements Gate {
         return await work(attempt);
       } catch (error) {
         if (request.hasActed) throw error;
-        if (error instanceof Interrupted) await this.untilHoldEnds(progress);
+        if (error instanceof Interrupted) await this.untilHoldEnds(progress, error.sessionId);
         else if (error instanceof ConsentNeeded) await this.#ask(error.ask, progress);
         else throw error;
       } finally {
@@ -133,17 +141,19 @@ export class RequestGate implements Gate {
     }
   }
 
-  async untilHoldEnds(progress: Progress): Promise<void> {
-    const { session } = this.#scope;
+  /** By default, that of the request's own session. */
+  async untilHoldEnds(progress: Progress, sessionId?: string): Promise<void> {
+    const session = sessionId === undefined ? this.#scope.session : this.#services.sessions.live(sessionId);
     const { request } = progress;
     if (!session?.hold.kind) return;
     const hint = request.hasActed
       ? "what was asked has been done; wait for them, then take a snapshot"
       : "nothing was done; wait, then try again";
+    const what = session === this.#scope.session ? "" : "this site, having taken over ";
     await progress.waitForPerson(
       session.hold.ended(),
       () =>
-        new TabreinError("user_in_control", `the person is in control of session ${session.id}`, hint, {
+        new TabreinError("user_in_control", `the person is in control of ${what}session ${session.id}`, hint, {
           hold: session.hold.kind,
           elapsed_ms: request.elapsedMs,
         }),
@@ -151,29 +161,18 @@ export class RequestGate implements Gate {
   }
 
   async #ask({ question, what, grant }: Ask, progress: Progress): Promise<void> {
-    const tab = this.#scope.lease?.tab;
-    const asking = new Progress({ parent: progress });
-    // A question about a page that the tab has left is taken back.
-    if (tab && grant?.tabOrigin !== undefined)
-      tab
-        .until(() => originOf(tab.url) !== grant.tabOrigin, asking)
-        .then(
-          () => asking.abort(originChanged()),
-          () => {},
-        );
-    try {
-      if (question.kind === "site") question.deed.control = await this.#controlName(asking);
-      const answer = await this.#services.consent.ask(
-        { ...question, sessionId: this.#scope.session?.id },
+    const { session } = this.#scope;
+    const { kind } = question;
+    if (kind === "script" || kind === "secret") question.deed.control = await this.#controlName(progress);
+    if (session && (kind === "site" || kind === "script" || kind === "secret"))
+      await progress.waitForAnswer(askForGrant(session, question, what, this.#services), () => stillAsking(what));
+    else
+      await this.#services.consent.ask(
+        { ...question, sessionId: session?.id, task: session?.record.task },
         what,
-        asking,
+        progress,
       );
-      if (grant) this.#grants.push(grant);
-      if (grant && question.kind === "site" && question.effect !== "script") this.#remember(grant.origin, answer.span);
-    } finally {
-      asking.abort(null);
-      asking.finish();
-    }
+    if (grant) this.#grants.push(grant);
   }
 
   async #controlName(progress: Progress): Promise<string | undefined> {
@@ -183,24 +182,5 @@ export class RequestGate implements Gate {
     looking.finish();
     const { control } = progress.request;
     return control && clip(maskSecrets(control, this.#services.secrets.patterns), 200);
-  }
-
-  #remember(origin: string, span: Answer["span"]): void {
-    const { session } = this.#scope;
-    const { settings } = this.#services;
-    if (span === "always") {
-      // A rule that names the default port would win over one for the host.
-      const { host, port, protocol } = new URL(origin);
-      const withPort = port ? host : `${host}:${protocol === "https:" ? 443 : 80}`;
-      const site = settings.current.sites.some((each) => each.site === withPort)
-        ? withPort
-        : host.replace(/\.(?=:|$)/, "");
-      settings.setRule(site, "ask-scripts");
-    }
-    if (!session) return;
-    const { record } = session;
-    record.grantedOrigins = [...new Set([...(record.grantedOrigins ?? []), origin])];
-    if (span === "session") record.allowedOrigins = [...(record.allowedOrigins ?? []), origin];
-    session.save();
   }
 }

@@ -22,6 +22,7 @@ export function marksOf(command: AnyCommand): SecrecyMap {
 }
 
 const PAGE_MASKING_MS = 1000;
+const UNCHECKED = "(left out, since the page was too busy to say what is secret in it)";
 
 /**
  * The first half of the gate out, for a command in a tab. It masks in captured texts what only the page can recognise:
@@ -35,9 +36,12 @@ export async function maskPageSecrets<Value>(value: Value, marks: SecrecyMap, ta
   });
   if (found.size === 0) return value;
   const texts = [...found];
+  const main = tab.frames.connectedMain;
   const answers = await inBackground(PAGE_MASKING_MS, async (progress) =>
-    tab.frames.connectedMain?.callUnchecked("mask", { texts }, progress),
+    main?.callUnchecked("mask", { texts }, progress),
   );
+  // A page that is too busy to answer may still hold secrets.
+  if (!answers && main && !main.gone) return mapCaptured(value, marks, () => UNCHECKED);
   const masked = new Map(texts.map((text, index) => [text, answers?.[index]]));
   // Without a page to ask, any run of digits that could be a card number goes.
   return mapCaptured(value, marks, (text) => masked.get(text) ?? text.replace(/\b\d(?:[ -]?\d){12,18}\b/g, MASK));

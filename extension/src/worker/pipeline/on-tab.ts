@@ -41,7 +41,9 @@ export async function onTab<Result>(
 ): Promise<Result & TabEvents & { tab_id: number }> {
   const { services, session, progress } = context;
   const { tab } = lease;
-  const intent = intentOf(command, params);
+  const { secret } = command;
+  const secretText = secret && params[secret.flag ?? secret.param] ? String(params[secret.param] ?? "") : undefined;
+  const intent = { ...intentOf(command, params), secretId: secretText && (await secretIdOf(secretText)) };
   const findControl = (limited: Progress): Promise<unknown> | undefined =>
     isRecord(params.target)
       ? tryStep({ session, lease, tab, progress: limited }, params.target as Target, "find", null)
@@ -49,12 +51,11 @@ export async function onTab<Result>(
   const gate = context.gate.with({ session, lease, intent, findControl });
   const isAction = "page_update" in params;
   const watch = requestWatch.of(lease);
-  const { secret } = command;
-  if (secret && params[secret.flag ?? secret.param]) {
-    const value = String(params[secret.param] ?? "");
-    needRoom(value);
-    services.secrets.add(session, lease, value);
+  if (secretText !== undefined) {
+    needRoom(secretText);
+    services.secrets.add(session, lease, secretText);
   }
+  progress.request.isEdit = command.edits === true && !params.submit && !String(params.text).includes("\n");
   // A click that closes its own tab has still happened.
   progress.abortWith(lease.signal, () => !progress.request.hasActed);
   try {
@@ -78,7 +79,9 @@ export async function onTab<Result>(
         lease,
         attempt,
         () =>
-          dialogs.of(lease).during(params, command.effect === "navigate", attempt, () => attempt.race(work(onPage))),
+          watch.hops.during(attempt, () =>
+            dialogs.of(lease).during(params, command.effect === "navigate", attempt, () => attempt.race(work(onPage))),
+          ),
       );
       addStep?.();
       return done;
@@ -99,6 +102,10 @@ export async function onTab<Result>(
       await takeTabEvents({ session, lease, tab }, isAction),
     );
   }
+}
+
+async function secretIdOf(secret: string): Promise<string> {
+  return new Uint8Array(await crypto.subtle.digest("SHA-256", new TextEncoder().encode(secret)), 0, 2).toBase64();
 }
 
 async function takeTabEvents(context: Omit<TabContext, "progress">, isAction: boolean): Promise<TabEvents> {

@@ -1,9 +1,8 @@
 import type { StartParams } from "#protocol/commands/session.ts";
 import { TabreinError } from "#protocol/errors.ts";
 import type { Mode } from "#protocol/session-schemas.ts";
-import { quote } from "#protocol/text.ts";
-import { readSite, type SiteProblem } from "../../common/site-rules.ts";
 import type { Intent } from "../policy/authorize.ts";
+import { nameSites, sitesOf } from "../sessions/named-sites.ts";
 import type { Session } from "../sessions/session.ts";
 import { openOwnTab } from "../sessions/tab-placement.ts";
 import type { Context, SessionContext } from "./handler.ts";
@@ -24,12 +23,14 @@ export function inStartedSession<T>(
     progress,
   } = context;
   const mode = modeOf(params);
-  const sites = params.sites === undefined ? undefined : sitesOf([params.sites].flat());
+  const sites = params.sites === undefined ? undefined : sitesOf(params.sites, "--sites");
+  const named = [...(sites ?? []), ...(params.ask_sites === undefined ? [] : sitesOf(params.ask_sites, "--ask-sites"))];
   if (params.name !== undefined && sessions.live(params.name)) {
     const session = sessions.getFor(client, params.name);
     client.sessionIds.add(session.id);
     return session.enqueue(progress, () => {
       checkSame(session, mode, sites, params);
+      nameSites(session, named, params.task);
       return work({ ...context, session, gate: context.gate.with({ session }) });
     });
   }
@@ -40,6 +41,8 @@ export function inStartedSession<T>(
   if (decision.verdict === "deny") throw decision.error;
   const session = sessions.create(params, mode ?? (profile === "research" ? "group" : "isolated"), client, sites);
   client.sessionIds.add(session.id);
+  nameSites(session, named, params.task);
+  progress.request.canBeRepeated = params.name !== undefined && mode !== "attach";
   const inSession = { ...context, session, gate: starting.with({ session }) };
   const started = session.enqueue(progress, async () => {
     progress.request.activity = "starting the session";
@@ -61,27 +64,6 @@ export function inStartedSession<T>(
     if (params.name === undefined) await sessions.end(session, "not_started");
     throw error;
   });
-}
-
-const SITE_PROBLEMS: Record<SiteProblem, (typed: string) => string> = {
-  invalid: () => "write it like example.com or localhost:3000",
-  number: (typed) => `a port needs its host, as in localhost:${typed.replace(":", "")}`,
-  word: (typed) => `write the whole name, such as ${typed}.com, or http://${typed} for a machine of that name`,
-};
-
-function sitesOf(given: string[]): string[] {
-  const all = given.flatMap((each) => each.split(/[,\s]+/)).filter(Boolean);
-  if (all.length === 0) throw new TabreinError("invalid_params", "--sites names no site", SITE_PROBLEMS.invalid(""));
-  const sites = all.map((typed) => {
-    const read = readSite(typed);
-    if ("site" in read) return read.site;
-    throw new TabreinError(
-      "invalid_params",
-      `${quote(typed, 80)} in --sites is not a site`,
-      SITE_PROBLEMS[read.problem](typed),
-    );
-  });
-  return [...new Set(sites)].sort();
 }
 
 function modeOf({ mode, tab, tab_id: tabId }: StartParams): Mode | undefined {

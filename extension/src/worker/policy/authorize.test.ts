@@ -2,8 +2,9 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { LIMITS } from "#protocol/limits.ts";
 import { EFFECTS, PROFILE_NAMES } from "#protocol/profiles.ts";
-import { SITE_RULES } from "../../common/site-rules.ts";
+import { LEVELS } from "../../common/site-rules.ts";
 import { authorize } from "./authorize.ts";
+import { NO_GRANTS } from "./session-limits.ts";
 
 const [SHOP, BANK] = ["https://shop.example.com", "https://bank.example.org"];
 
@@ -19,18 +20,37 @@ const userTab = (tab = {}) => ({
   tab: { id: 7, url: `${SHOP}/a`, title: "Mine", isActive: false, isShared: false, wasHeld: false, ...tab },
 });
 
-function situation({ rules = {}, settings = {}, limits = {}, ...rest } = {}) {
-  const sites = Object.entries(rules).map(([url, rule]) => ({ site: new URL(url).host, rule }));
+const permission = (name) => (name === "scripts" ? { level: "act", scripts: true } : { level: name });
+const rulesOf = (rules) =>
+  Object.entries(rules).map(([url, name]) => ({ site: new URL(url).host, ...permission(name) }));
+
+function situation({
+  rules = {},
+  others = "scripts",
+  given = {},
+  grants = {},
+  settings = {},
+  limits = {},
+  ...rest
+} = {}) {
   return {
     limits: {
-      settings: { enabled: true, disabledProfiles: [], defaultRule: "act", sites, ...settings },
+      settings: {
+        enabled: true,
+        disabledProfiles: [],
+        secrets: [],
+        otherSites: permission(others),
+        sites: rulesOf(rules),
+        ...settings,
+      },
+      grants: { ...NO_GRANTS, sites: rulesOf(given), ...grants },
       profile: "full",
       ...limits,
     },
     agent: "Ann",
     stop: { agents: [], newSessions: false },
-    tabUrl: `${SHOP}/`,
-    grants: [],
+    isHeld: () => false,
+    tabGrants: [],
     ...rest,
   };
 }
@@ -71,9 +91,10 @@ describe("site rules", () => {
   test.for([
     ["block", "site_blocked", "site_blocked", "site_blocked"],
     ["read", "allow", "site_read_only", "site_read_only"],
-    ["ask", "allow", "ask", "ask"],
-    ["ask-scripts", "allow", "allow", "ask"],
-    ["act", "allow", "allow", "allow"],
+    ["undecided", "ask", "ask", "ask"],
+    ["confirm", "allow", "allow", "scripts_need_act"],
+    ["act", "allow", "allow", "ask"],
+    ["scripts", "allow", "allow", "allow"],
   ])("%s: to look is %s, to click %s, and a script %s", ([rule, look, click, script]) => {
     const facts = { rules: { [SHOP]: rule } };
     const outcomes = [LOOK, CLICK, SCRIPT].map((intent) => outcome(intent, at(SHOP), facts));
@@ -93,7 +114,7 @@ describe("site rules", () => {
 
   test.for([
     ["read", "action_url"],
-    ["ask", "ask"],
+    ["undecided", "ask"],
     ["act", "allow"],
   ])("under %s, an address that looks like an action gives %s", ([rule, expected]) => {
     expect(outcome(NAVIGATE, { kind: "destination", url: `${BANK}/logout` }, { rules: { [BANK]: rule } })).toBe(
@@ -101,40 +122,31 @@ describe("site rules", () => {
     );
   });
 
-  test("an Allow for the session covers clicks on that origin, and no script", () => {
-    const facts = { settings: { defaultRule: "ask" }, limits: { allowedOrigins: [SHOP] } };
-    expect(outcome(CLICK, at(SHOP), facts)).toBe("allow");
-    expect(outcome(CLICK, at(`${SHOP}:8443`), facts)).toBe("ask");
+  test("what a task was given holds for that host and port, and yields to any rule", () => {
+    const facts = { others: "undecided", given: { [SHOP]: "act" } };
+    const urls = [SHOP, "https://www.shop.example.com", `${SHOP}:8443`, "https://example.com"];
+    expect(urls.map((url) => outcome(CLICK, at(url), facts))).toEqual(["allow", "allow", "ask", "ask"]);
     expect(outcome(SCRIPT, at(SHOP), facts)).toBe("ask");
-  });
-});
-
-describe("an Allow for one request", () => {
-  const granted = (subject, facts) => ({ ...facts, grants: [authorize(SCRIPT, subject, situation(facts)).grant] });
-
-  test("holds on the origin that the person was shown", () => {
-    expect(outcome(SCRIPT, at(`${SHOP}/other`), granted(at(SHOP), { rules: { [SHOP]: "ask" } }))).toBe("allow");
+    expect(outcome(CLICK, at(SHOP), { ...facts, rules: { [SHOP]: "read" } })).toBe("site_read_only");
   });
 
-  test("does not follow the tab to another origin, even one that needs no Allow", () => {
-    const moved = { ...granted(at(SHOP), { rules: { [SHOP]: "ask" } }), tabUrl: BANK };
-    expect(outcome(SCRIPT, at(BANK), moved)).toBe("origin_changed");
-    expect(outcome(LOOK, at(BANK), moved)).toBe("allow");
+  test("to read any public site leaves out private hosts, sites that were refused, and those set to ask", () => {
+    const grants = { readsPublic: true, refused: ["no.example.net"] };
+    const facts = { others: "undecided", rules: { [BANK]: "undecided" }, grants };
+    const urls = [SHOP, BANK, "http://192.168.0.1", "https://no.example.net"];
+    expect(urls.map((url) => outcome(LOOK, at(url), facts))).toEqual(["allow", "ask", "ask", "site_refused"]);
+    expect(outcome(CLICK, at(SHOP), facts)).toBe("site_read_only");
   });
 
-  test("does not follow a frame to another origin", () => {
-    const facts = granted(at(BANK), { rules: { [BANK]: "ask" } });
-    const inFrame = (url) => outcome(SCRIPT, { kind: "script-frame", url }, facts);
-    expect([BANK, SHOP, "https://third.example.net"].map(inFrame)).toEqual([
-      "allow",
-      "origin_changed",
-      "origin_changed",
-    ]);
+  test("a secret is allowed for one site, and no other secret with it", () => {
+    const facts = { grants: { secrets: [{ id: "a", site: "shop.example.com" }] } };
+    const typing = (secretId, url) => outcome({ ...CLICK, secretId }, at(url), facts);
+    expect([typing("a", SHOP), typing("b", SHOP), typing("a", BANK)]).toEqual(["allow", "ask", "ask"]);
   });
 
-  test("is asked for with the whole script, and one that is too long to read is refused", () => {
+  test("scripts are asked for with the whole of the first, and one that is too long to read is refused", () => {
     const ask = (length) =>
-      authorize({ ...SCRIPT, script: "x".repeat(length) }, at(SHOP), situation({ rules: { [SHOP]: "ask" } }));
+      authorize({ ...SCRIPT, script: "x".repeat(length) }, at(SHOP), situation({ rules: { [SHOP]: "act" } }));
     expect(ask(LIMITS.askedScriptCharacters).question.script).toHaveLength(LIMITS.askedScriptCharacters);
     expect(ask(LIMITS.askedScriptCharacters + 1).error.code).toBe("limit_exceeded");
   });
@@ -152,10 +164,10 @@ describe("the person's tabs", () => {
   });
 
   test("an Allow is for the tab on that origin, and is no Allow to act there", () => {
-    const facts = { grants: [authorize(BORROW, userTab(), situation()).grant], rules: { [SHOP]: "ask" } };
+    const facts = { tabGrants: [authorize(BORROW, userTab(), situation()).grant], rules: { [SHOP]: "read" } };
     expect(outcome(BORROW, userTab(), facts)).toBe("allow");
     expect(outcome(BORROW, userTab({ url: BANK }), facts)).toBe("origin_changed");
-    expect(outcome(CLICK, at(SHOP), facts)).toBe("ask");
+    expect(outcome(CLICK, at(SHOP), facts)).toBe("site_read_only");
   });
 });
 
@@ -185,11 +197,12 @@ test("nothing in a session is allowed during a hold or after Stop, whatever else
     fc.record({ isActive: fc.boolean(), isShared: fc.boolean() }).map(userTab),
   );
   const facts = fc.record({
-    settings: fc.record({ defaultRule: fc.constantFrom(...SITE_RULES) }),
-    limits: fc.record({ profile: fc.constantFrom(...PROFILE_NAMES), allowedOrigins: fc.subarray([SHOP, BANK]) }),
-    grants: fc.subarray([{ origin: SHOP, tabOrigin: SHOP }, { origin: BANK }, { origin: SHOP, userTabId: 7 }]),
+    others: fc.constantFrom(...LEVELS, "undecided", "scripts"),
+    limits: fc.record({ profile: fc.constantFrom(...PROFILE_NAMES) }),
+    given: fc.constantFrom({}, { [SHOP]: "scripts" }, { [BANK]: "act" }),
+    tabGrants: fc.subarray([{ origin: SHOP, tabId: 7 }]),
   });
-  const person = fc.constantFrom({ hold: "taken" }, { hold: "input" }, { hold: "help" }, { stop: { agents: ["Ann"] } });
+  const person = fc.constantFrom({ isHeld: () => true }, { stop: { agents: ["Ann"] } });
   fc.assert(
     fc.property(fc.constantFrom(...EFFECTS, "none"), subject, facts, person, (effect, what, usual, stepped) => {
       expect(outcome({ name: "any", effect }, what, { ...usual, ...stepped })).not.toBe("allow");

@@ -5,17 +5,19 @@ import { clip } from "#protocol/text.ts";
 import { bareUrl, isWebUrl } from "#protocol/url.ts";
 import { type Verb, verbOf } from "#protocol/verbs.ts";
 import { actionUrlReason } from "../../common/action-like.ts";
-import type { HoldKind, NewQuestion, StopState } from "../../common/ui-messages.ts";
+import { siteOf } from "../../common/site-rules.ts";
+import type { NewQuestion, StopState } from "../../common/ui-messages.ts";
+import { domainOf } from "./domains.ts";
 import {
   denialReason,
   hostOf,
   isAllowedAddress,
-  isMoreThanReading,
   isReadOnly,
-  isStrictlyReadOnly,
+  levelAt,
+  mayScript,
   mayUseProxy,
   originOf,
-  ruling,
+  ownLevel,
   type SessionLimits,
 } from "./session-limits.ts";
 import { isSharedWithStricterSite } from "./shared-cookies.ts";
@@ -26,6 +28,8 @@ export interface Intent {
   name: string;
   effect: Effect | "none";
   script?: string;
+  /** Of the secret that it brings. */
+  secretId?: string;
   /** What the person is told that it does. */
   verb?: Verb;
   worksWhenOff?: boolean;
@@ -51,23 +55,17 @@ export type Subject =
   /** A leased tab as a whole. Unlike a document, it can be left whatever its site's rule is. */
   | { kind: "tab"; url: string }
   | { kind: "document"; url: string }
-  /** The frame that a script is about to run in. */
-  | { kind: "script-frame"; url: string }
   /** An address that a tab is to be sent to. */
   | { kind: "destination"; url: string }
-  /** The cookies of a domain, as seen from a page. */
-  | { kind: "cookies"; pageUrl: string; domain: string }
+  | { kind: "cookies"; domain: string }
   /** The proxy of the whole browser. */
   | { kind: "proxy" }
   | { kind: "user-tab"; tab: UserTab };
 
-/** Something that the person has allowed for one request. It is bound to the origin that they were shown. */
-export interface Grant {
+/** One of their tabs that the person has let a request take, on the origin that they were shown. */
+export interface TabGrant {
+  tabId: number;
   origin: string;
-  /** For a question about one of their tabs. */
-  userTabId?: number;
-  /** Where the leased tab was when they were asked. */
-  tabOrigin?: string;
 }
 
 /** All that the decision depends on. */
@@ -78,10 +76,9 @@ export interface Situation {
   /** The name that the session was started under, if there is a session. */
   sessionAgent?: string;
   stop: StopState;
-  hold?: HoldKind;
-  /** The address of the leased tab that the request works on. */
-  tabUrl?: string;
-  grants: readonly Grant[];
+  /** Whether the person holds the session, or else holds this domain against every agent. */
+  isHeld(domain: string | undefined): boolean;
+  tabGrants: readonly TabGrant[];
 }
 
 export type Decision =
@@ -90,7 +87,7 @@ export type Decision =
   /** Until the person's hold is over. */
   | { verdict: "wait" }
   /** `what` begins the sentence "… needs the person's consent". On Allow, `grant` is added to the situation. */
-  | { verdict: "ask"; question: NewQuestion; what: string; grant?: Grant };
+  | { verdict: "ask"; question: NewQuestion; what: string; grant?: TabGrant };
 
 const ALLOW: Decision = { verdict: "allow" };
 
@@ -103,29 +100,24 @@ export function authorize(intent: Intent, subject: Subject, situation: Situation
   const refusal = bySettings(intent, subject, situation.limits);
   if (refusal || subject.kind === "browser") return refusal ?? ALLOW;
   if (subject.kind === "cookies" || subject.kind === "proxy") return forShared(subject, situation.limits);
-  const pause = byPerson(subject, situation);
-  if (pause) return pause;
-  switch (subject.kind) {
-    case "tab":
-      return intent.effect === "navigate" ? ALLOW : forDocument(intent, subject.url, situation);
-    case "document":
-      return forDocument(intent, subject.url, situation);
-    case "script-frame":
-      return forScriptFrame(intent, subject.url, situation);
-    case "destination":
-      return forDestination(subject.url, situation);
-    case "user-tab":
-      return forUserTab(subject.tab, situation);
-    default:
-      return ALLOW;
-  }
+  const url = "url" in subject ? subject.url : subject.kind === "user-tab" ? subject.tab.url : "";
+  // A tab can be left wherever it is. Where it is undecided, the person can still be asked to sign in.
+  const ignoresSite =
+    subject.kind === "tab" &&
+    (intent.effect === "navigate" || (intent.verb === "help" && levelAt(situation.limits, url) === "undecided"));
+  const pause = byPerson(subject, ignoresSite ? undefined : siteOf(url), situation);
+  if (pause || ignoresSite || subject.kind === "session" || subject.kind === "new-session") return pause ?? ALLOW;
+  if (subject.kind === "user-tab") return forUserTab(subject.tab, situation);
+  // The agent may not know where a tab is, so only an address of its own is named to it.
+  const unseen = bySite(url, subject.kind === "destination" ? hostOf(url) : "the site that this page is on", situation);
+  return unseen ?? (subject.kind === "destination" ? forDestination : forDocument)(intent, url, situation);
 }
 
 /** For what one site has in common with others, whose rules therefore count too. */
 function forShared(subject: Extract<Subject, { kind: "cookies" | "proxy" }>, limits: SessionLimits): Decision {
   const data = { reason: "site_rules" };
   if (subject.kind === "cookies")
-    return isSharedWithStricterSite(limits, subject.pageUrl, subject.domain)
+    return isSharedWithStricterSite(limits, subject.domain)
       ? deny(
           "a cookie goes to every port of its host, and one of those has a stricter rule",
           "only the person can change the rule",
@@ -135,7 +127,7 @@ function forShared(subject: Extract<Subject, { kind: "cookies" | "proxy" }>, lim
   return mayUseProxy(limits)
     ? ALLOW
     : deny(
-        "a proxy would get the requests of every tab, and this session may not see every site",
+        "a proxy would get the requests of every tab, which the person's settings or --sites do not allow",
         "use a browser from `tabrein launch`, without site rules and --sites",
         data,
       );
@@ -165,8 +157,10 @@ function bySettings(
   );
 }
 
-function byPerson(subject: Subject, { agent, sessionAgent, stop, hold }: Situation): Decision | undefined {
+function byPerson(subject: Subject, site: string | undefined, situation: Situation): Decision | undefined {
+  const { agent, sessionAgent, stop } = situation;
   const isNewSession = subject.kind === "new-session";
+  const domain = site && domainOf(site);
   const stopped = stop.agents.find((name) => name === agent || name === sessionAgent);
   if (stopped !== undefined || (isNewSession && stop.newSessions))
     return {
@@ -174,76 +168,78 @@ function byPerson(subject: Subject, { agent, sessionAgent, stop, hold }: Situati
       question: { kind: "resume", agent: stopped ?? agent, isNewSession },
       what: isNewSession ? "a new session after Stop" : "going on after Stop",
     };
-  return hold && { verdict: "wait" };
+  if (situation.isHeld(domain)) return { verdict: "wait" };
+  if (!domain || !stop.sites?.some((each) => each.domain === domain)) return undefined;
+  const question = { kind: "resume", agent: sessionAgent ?? agent, isNewSession, site: domain } as const;
+  return { verdict: "ask", question, what: "a site where the person has stepped in" };
 }
 
-function forDocument({ name, effect, script, verb }: Intent, url: string, situation: Situation): Decision {
-  const { limits, grants, tabUrl, agent, sessionAgent = agent } = situation;
+/** Undefined when the session may see the site. */
+function bySite(url: string, named: string, situation: Situation, title?: string): Decision | undefined {
+  const { limits, agent, sessionAgent = agent } = situation;
   const error = denialReason(limits, url);
   if (error) return { verdict: "deny", error };
-  if (!isMoreThanReading(effect)) return ALLOW;
-  // What the person allowed for one site is not done on another, even where it would need no Allow.
-  if (grants.some(({ tabOrigin }) => tabOrigin !== undefined && tabOrigin !== originOf(tabUrl ?? "")))
-    return { verdict: "deny", error: originChanged() };
-  const rule = ruling(limits, effect, url);
-  if (rule === "allow") return ALLOW;
-  const [origin, site] = [originOf(url), hostOf(url)];
-  if (rule === "deny")
-    return deny(
-      `the person lets agents only read ${site}, so ${name} is not allowed there`,
-      "ask them with `request-help` to do it, or to change the rule",
-      { reason: "site_read_only" },
-    );
-  if (grants.some((grant) => grant.origin === origin && grant.userTabId === undefined)) return ALLOW;
-  if (script !== undefined && script.length > LIMITS.askedScriptCharacters) {
-    const message = `the person has to read each script for ${site}, and this one has more than ${LIMITS.askedScriptCharacters} characters`;
-    return { verdict: "deny", error: new TabreinError("limit_exceeded", message, "send a shorter one") };
-  }
-  return {
-    verdict: "ask",
-    question: {
-      kind: "site",
-      agent: sessionAgent,
-      site,
-      command: name,
-      effect,
-      script,
-      deed: { verb: verbOf({ verb, effect }) },
-    },
-    what: `${name} on ${site}`,
-    grant: { origin, tabOrigin: tabUrl === undefined ? undefined : originOf(tabUrl) },
-  };
+  if (levelAt(limits, url) !== "undecided") return undefined;
+  const site = siteOf(url) ?? "";
+  if (limits.grants.refused.includes(site)) return { verdict: "deny", error: siteRefused(named) };
+  const question: NewQuestion = { kind: "site", agent: sessionAgent, cause: "agent", sites: [site], title };
+  return { verdict: "ask", question, what: `using ${named}` };
 }
 
-/** If the person was asked about a frame, the script runs there or nowhere, even where it would need no Allow. */
-function forScriptFrame(intent: Intent, url: string, situation: Situation): Decision {
-  const asked = situation.grants.filter(({ origin, tabOrigin }) => tabOrigin !== undefined && origin !== tabOrigin);
-  return asked.length > 0 && !asked.some(({ origin }) => origin === originOf(url))
-    ? { verdict: "deny", error: originChanged() }
-    : forDocument(intent, url, situation);
-}
-
-export function originChanged(): TabreinError {
+export function siteRefused(named: string): TabreinError {
   return new TabreinError(
     "permission_denied",
-    "the page went to another site after the person was asked, so their answer does not apply",
-    "take a snapshot, and ask again if you still need it",
-    { reason: "origin_changed" },
+    `the person has not given this task ${named}`,
+    "do without it, and tell them; they can give it a level in Tabrein's popup",
+    { reason: "site_refused" },
   );
 }
 
-function forDestination(url: string, situation: Situation): Decision {
+function forDocument(intent: Intent, url: string, situation: Situation): Decision {
+  const { name, effect, script } = intent;
+  const { limits, agent, sessionAgent = agent } = situation;
+  const [site = "", level] = [siteOf(url), levelAt(limits, url)];
+  if (profileAllows("research", effect)) return ALLOW;
+  if (level === "read")
+    return deny(
+      `the person lets agents only read ${site}, so ${name} is not allowed there`,
+      ownLevel(limits, url) === "undecided"
+        ? `\`ask-sites ${site}\` asks them for more`
+        : "ask them with `request-help` to do it, or to change the rule",
+      { reason: "site_read_only" },
+    );
+  if (effect !== "script") return (effect === "interact" && bySecret(intent, url, situation)) || ALLOW;
+  if (mayScript(limits, url)) return ALLOW;
+  if (level === "confirm")
+    return deny(
+      `${name} needs the level Act, and ${site} has Ask before sending`,
+      "use the page as a person would; only they can change the level",
+      { reason: "scripts_need_act" },
+    );
+  if (script !== undefined && script.length > LIMITS.askedScriptCharacters) {
+    const message = `the person has to read the first script for ${site}, and this one has more than ${LIMITS.askedScriptCharacters} characters`;
+    return { verdict: "deny", error: new TabreinError("limit_exceeded", message, "send a shorter one") };
+  }
+  const question = { kind: "script", agent: sessionAgent, site, script, deed: { verb: verbOf(intent) } } as const;
+  return { verdict: "ask", question, what: `${name} on ${site}` };
+}
+
+function bySecret(
+  intent: Intent,
+  url: string,
+  { limits, agent, sessionAgent = agent }: Situation,
+): Decision | undefined {
+  const [{ secretId }, site, { secrets }] = [intent, siteOf(url), limits.settings];
+  if (!secretId || !site || secrets === "any") return undefined;
+  if ([...secrets, ...limits.grants.secrets].some((use) => use.id === secretId && use.site === site)) return undefined;
+  const question = { kind: "secret", agent: sessionAgent, site, secretId, deed: { verb: verbOf(intent) } } as const;
+  return { verdict: "ask", question, what: `giving a secret to ${site}` };
+}
+
+function forDestination(intent: Intent, url: string, situation: Situation): Decision {
   const { limits } = situation;
-  const error = denialReason(limits, url);
-  if (error) return { verdict: "deny", error };
   const why = isReadOnly(limits, url) && !isAllowedAddress(limits, url) ? actionUrlReason(url) : undefined;
-  if (!why) return ALLOW;
-  // Where the tab is now does not matter to where it is sent.
-  if (!isStrictlyReadOnly(limits, url))
-    return forDocument({ name: "navigate", effect: "interact", verb: "open" }, url, {
-      ...situation,
-      tabUrl: undefined,
-    });
+  if (!why) return bySecret(intent, url, situation) ?? ALLOW;
   return deny(
     `${bareUrl(url)} may change something, since ${why}`,
     "this session may only read here; leave it to the person, who can also allow this address in Tabrein's popup",
@@ -252,27 +248,29 @@ function forDestination(url: string, situation: Situation): Decision {
 }
 
 function forUserTab({ id, url, title, isActive, isShared, wasHeld }: UserTab, situation: Situation): Decision {
-  const { limits, grants, agent, sessionAgent = agent } = situation;
+  const { limits, tabGrants, agent, sessionAgent = agent } = situation;
   if (!isWebUrl(url))
     return deny(
       `tab ${id} shows a ${bareUrl(url)} page, which is off limits to agents`,
       "use an http or https page, or a tab of the session's own",
     );
-  const error = denialReason(limits, url);
-  if (error) return { verdict: "deny", error };
-  const origin = originOf(url);
-  const grant = grants.find(({ userTabId }) => userTabId === id);
-  if (grant) return grant.origin === origin ? ALLOW : { verdict: "deny", error: originChanged() };
-  if (!wasHeld && (isActive || isShared)) return ALLOW;
-  if (limits.profile === "research" && !isActive)
+  const grant = { tabId: id, origin: originOf(url) };
+  const given = tabGrants.find(({ tabId }) => tabId === id);
+  if (given && given.origin !== grant.origin)
+    return deny(
+      "the page went to another site after the person was asked, so their answer does not apply",
+      "ask again if you still need it",
+      { reason: "origin_changed" },
+    );
+  const isOffered = given !== undefined || (!wasHeld && (isActive || isShared));
+  const unseen = bySite(url, `the site of tab ${id}`, situation, clip(title, 200));
+  if (unseen?.verdict !== "deny" && !isOffered && !isActive && limits.profile === "research")
     return deny(
       "the profile research takes only a tab that is active or shared",
       "ask the person to choose Share this tab in Tabrein's popup",
     );
-  return {
-    verdict: "ask",
-    question: { kind: "tab", agent: sessionAgent, title: clip(title, 200), site: hostOf(url) },
-    what: `using tab ${id}`,
-    grant: { origin, userTabId: id },
-  };
+  if (unseen) return unseen.verdict === "ask" ? { ...unseen, grant } : unseen;
+  if (isOffered) return ALLOW;
+  const question = { kind: "tab", agent: sessionAgent, title: clip(title, 200), site: hostOf(url) } as const;
+  return { verdict: "ask", question, what: `using tab ${id}`, grant };
 }

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { judgeRequest } from "./judge-request.ts";
 import { readRequest } from "./request-content.ts";
+import { NO_GRANTS } from "./session-limits.ts";
 
 const read = (url, body, headers = {}) =>
   readRequest({
@@ -18,7 +19,12 @@ test.for([
   ["a batch with a mutation", '[{"query":"{ a }"},{"query":"mutation { b }"}]', "mutation"],
   ["a mutation behind a query", '{"query":"query A { a } mutation B { b }","operationName":"A"}', "mutation"],
   ["a search", '{"query":"red shoes"}', undefined],
-  ["a query with more beside it", '{"query":"{ a }","delete":true}', undefined],
+  ["a query with more beside it", '{"query":"{ a }","delete":true}', "mutation"],
+  ["a mutation with a further key", '{"query":"mutation { a }","id":"1"}', "mutation"],
+  ["a mutation with a fragment", '{"query":"mutation { a { ...onboardingFields } }"}', "mutation"],
+  ["a query with an enum", '{"query":"{ a(why: false_positive) }"}', "query"],
+  ["a document that does not parse", '{"query":"mutation { a(b: ??) }"}', "mutation"],
+  ["a batch with a persisted operation", '[{"query":"{ a }"},{"id":"7"}]', "mutation"],
   ["a persisted operation", '{"operationName":"A","extensions":{"persistedQuery":{"sha256Hash":"1"}}}', undefined],
 ])("knows what GraphQL %s is", async ([, body, graphql]) => {
   expect((await read("https://a.com/graphql", body)).graphql).toBe(graphql);
@@ -63,16 +69,17 @@ test.for([
   ["confirm", "XHR", false, "send"],
   ["confirm", "Document", false, "hold"],
   ["confirm", "Ping", false, "drop"],
-  ["ask", "Document", false, "hold"],
+  ["undecided", "XHR", true, "send"],
   ["read", "Document", false, "refuse"],
   ["read", "XHR", true, "send"],
-  ["ask-scripts", "Document", true, "send"],
+  ["act", "Document", true, "send"],
 ])(
   "under %s, a POST of type %s (after input: %s) gets %s, from that site or to it",
   async ([rule, type, isAfterInput, verdict]) => {
     const limits = {
       profile: "full",
-      settings: { defaultRule: "act", sites: [{ site: "shop.com", rule }], alwaysSent: [] },
+      grants: NO_GRANTS,
+      settings: { otherSites: { level: "act" }, sites: [{ site: "shop.com", level: rule }], alwaysSent: [] },
     };
     for (const [sender, url] of [
       ["https://shop.com/", "https://api.net/orders"],

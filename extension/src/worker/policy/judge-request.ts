@@ -1,10 +1,13 @@
 /** The one decision on a request that an agent's tab is about to send. */
+
 import { bareUrl } from "#protocol/url.ts";
 import { actionRequestReason, actionUrlReason, hasAntiForgeryToken } from "../../common/action-like.ts";
-import { isSameKind } from "../../common/sending.ts";
-import { ruleFor, usesRule } from "../../common/site-rules.ts";
+import { isAmong } from "../../common/sending.ts";
+import { siteOf } from "../../common/site-rules.ts";
+import { domainOf } from "./domains.ts";
 import type { RequestContent } from "./request-content.ts";
-import { canSee, isAllowedAddress, originOf, type SessionLimits } from "./session-limits.ts";
+import { denialReason, isAllowedAddress, levelAt, ownLevel, type SessionLimits, usesLevel } from "./session-limits.ts";
+import { isTracker } from "./trackers.ts";
 
 export interface Outgoing {
   url: string;
@@ -15,10 +18,17 @@ export interface Outgoing {
   content: RequestContent;
   /** Whether the agent has sent any input or script to the document. */
   isAfterInput: boolean;
+  /** It is the tab's next page, or may come from a script of the agent's. Any other is the page's own business. */
+  needsSite?: boolean;
+  /** A form sends it, and not for a search. Only a GET needs this to tell. */
+  isSubmission?: boolean;
 }
 
-/** `drop` fails it without a word, and `hold` keeps it until the person has answered. */
-export type Verdict = "send" | "drop" | "hold" | "refuse";
+/**
+ * `drop` fails it without a word, and `tracker` with a note. `hold` keeps it until the person has answered, and `ask` until
+ * they have decided on its site. `persons` refuses it since they have stepped in there.
+ */
+export type Verdict = "send" | "drop" | "tracker" | "hold" | "ask" | "refuse" | "persons";
 
 export function isSafeMethod(method: string): boolean {
   return /^(?:GET|HEAD|OPTIONS)$/.test(method);
@@ -27,26 +37,30 @@ export function isSafeMethod(method: string): boolean {
 const BEACON = /^(?:Ping|CSPViolationReport)$/;
 
 /** The addresses whose rules apply to a request. Where a tab was does not matter to a page that it goes to. */
-export function sitesOf({ url, type, content, senders }: Outgoing): string[] {
-  return type === "Document" && isSafeMethod(content.kind.method) ? [url] : [url, ...senders];
+export function sitesOf({ url, type, content, senders, isSubmission }: Outgoing): string[] {
+  return type === "Document" && isSafeMethod(content.kind.method) && !isSubmission ? [url] : [url, ...senders];
 }
 
-/** The strictest rule applies, of the site that it goes to and of those that send it: a shop's API may be on another. */
+/** The strictest level applies, of the site that it goes to and of those that send it: a shop's API may be on another. */
 export function judgeRequest(request: Outgoing, limits: SessionLimits): Verdict {
-  const { url, type, content, isAfterInput } = request;
-  if (!canSee(limits, url)) return "refuse";
+  const { url, type, content, isAfterInput, needsSite, isSubmission, senders } = request;
+  if (denialReason(limits, url)) return "refuse";
+  if (needsSite && levelAt(limits, url) === "undecided") return "ask";
   const [isDocument, isSafe] = [type === "Document", isSafeMethod(content.kind.method)];
-  const sites = sitesOf(request);
-  const rules = sites.map((site) => ruleFor(limits.settings, site));
-  const isReadOnly = limits.profile === "research" || rules.includes("read") || rules.includes("block");
-  const mustAsk = rules.includes("ask") && !sites.some((site) => limits.grantedOrigins?.includes(originOf(site)));
-  const changes = (isReadOnly || mustAsk) && looksLikeChange(request, limits);
-  if (changes && isReadOnly) return "refuse";
-  if (!changes && !rules.includes("confirm")) return "send";
-  if (isSafe && !changes && !(isDocument && hasAntiForgeryToken(url))) return "send";
+  const [to = "", from] = [url, senders[0] ?? ""].map((each) => domainOf(siteOf(each) ?? ""));
+  if (limits.heldDomains?.includes(to) && (needsSite || (!isSafe && to !== from))) return "persons";
+  // To read any public site limits its pages, and not the hosts that another site's page works with.
+  const isPage = (index: number): boolean => (index === 0 ? needsSite === true : index === 1);
+  const levels = sitesOf(request).map((site, index) => (isPage(index) ? levelAt : ownLevel)(limits, site));
+  const isReadOnly = limits.profile === "research" || levels.includes("read") || levels.includes("block");
+  if (isReadOnly && looksLikeChange(request, limits)) return "refuse";
+  if (!levels.includes("confirm")) return "send";
+  if (isSafe && !(isDocument && (isSubmission || hasAntiForgeryToken(url)))) return "send";
   if (BEACON.test(type)) return "drop";
-  if (limits.settings.alwaysSent.some((kind) => isSameKind(kind, content.kind))) return "send";
-  return changes || isDocument || (isAfterInput && content.graphql !== "query") ? "hold" : "send";
+  if (isAmong(content.kind, limits.settings.alwaysSent)) return "send";
+  if (isDocument) return "hold";
+  if (!isAfterInput || content.graphql === "query") return "send";
+  return isTracker(url, senders[0] ?? url) ? "tracker" : "hold";
 }
 
 /** A script's POST does not count by itself, since many pages fetch their text with one. */
@@ -60,18 +74,23 @@ function looksLikeChange({ url, type, content }: Outgoing, limits: SessionLimits
   return actionRequestReason(url) !== undefined || (!isSafe && actionUrlReason(bareUrl(url)) !== undefined);
 }
 
-/** Whether a request of the session's can come to wait for the person. */
-export function mayHold({ settings }: SessionLimits): boolean {
-  return usesRule(settings, "confirm", "ask");
+/** Whether what a session's action sends can come to wait for the person. */
+export function mayHold(limits: SessionLimits): boolean {
+  return usesLevel(limits, "confirm");
 }
 
-/** Which of a session's requests have to be judged: all, those that can carry data, or none. */
-export function requestsToJudge({ settings, profile, sites, hasRoutes }: SessionLimits): "all" | "sending" | undefined {
-  if (profile === "research" || sites || hasRoutes || usesRule(settings, "read", "ask")) return "all";
-  return usesRule(settings, "confirm") ? "sending" : undefined;
+/** Which of a session's requests have to be judged: all, those that can carry data, its pages, or none. */
+export function requestsToJudge(limits: SessionLimits): "all" | "sending" | "documents" | undefined {
+  const { profile, sites, hasRoutes } = limits;
+  if (profile === "research" || sites || hasRoutes || usesLevel(limits, "read")) return "all";
+  return mayHold(limits) || limits.heldDomains?.length
+    ? "sending"
+    : usesLevel(limits, "undecided")
+      ? "documents"
+      : undefined;
 }
 
 /** Whether any of a session's requests can be kept back, be it only by the browser's own filter. */
 export function limitsRequests(limits: SessionLimits): boolean {
-  return requestsToJudge(limits) !== undefined || usesRule(limits.settings, "block");
+  return requestsToJudge(limits) !== undefined || usesLevel(limits, "block");
 }

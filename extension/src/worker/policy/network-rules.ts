@@ -2,11 +2,12 @@
  * The rules for the browser's own request filter, declarativeNetRequest. It works without the debugger and the worker,
  * but can only block. So it has what is certain, and stands in where `judgeRequest` cannot see a request.
  */
+
+import { escapeRegExp } from "#protocol/text.ts";
 import { URL_VERBS } from "../../common/action-like.ts";
-import { isWithin, ruleFor, type SiteRule, specificity, splitSite, usesRule } from "../../common/site-rules.ts";
-import type { Settings } from "../../common/ui-messages.ts";
+import { isWithin, type Permission, ruleFor, type SiteRule, splitSite, withoutWww } from "../../common/site-rules.ts";
 import { PRIVATE_PATTERNS } from "./private-hosts.ts";
-import type { SessionLimits } from "./session-limits.ts";
+import { canSee, levelAt, originOf, ownLevel, type SessionLimits } from "./session-limits.ts";
 
 // biome-ignore-start lint/style/noRestrictedGlobals: only its types
 type Condition = chrome.declarativeNetRequest.RuleCondition;
@@ -19,8 +20,16 @@ export interface LimitedTab {
   limits: SessionLimits;
   /** The addresses of its page and its frames. */
   urls: string[];
+  /** Where the agent has last sent it. */
+  destination: string;
   /** Whether its requests reach `judgeRequest` right now. */
   isWatched: boolean;
+  /** It is a popup whose first request may have begun before that, so that its redirects are not seen either. */
+  isOnFirstLoad: boolean;
+  /** One of its documents is sandboxed, so what that opens names no initiator. */
+  hasOpaqueOrigin: boolean;
+  /** If a script of the agent's has run in its page: the hosts that the page had used before. */
+  hostsBeforeScript?: string[];
 }
 
 /** The tab id of a service worker's or a shared worker's request. */
@@ -53,26 +62,27 @@ export function hostsOf(urls: string[]): string[] {
 }
 
 /** An address leaves out the port that its scheme has by default. */
-function conditionsFor(site: string): Condition[] {
+function conditionsFor({ site, isWide }: Pick<SiteRule, "site" | "isWide">): Condition[] {
   const { host, port } = splitSite(site);
+  if (!isWide) {
+    const ending = port === undefined || port === "80" || port === "443" ? "" : `:${port}`;
+    return [{ regexFilter: `^[a-z]+://(www\\.)?${escapeRegExp(withoutWww(host))}${ending}/` }];
+  }
   if (!port) return [{ requestDomains: [host] }];
   const schemes = { 80: "(http|ws)", 443: "(https|wss)" }[port];
   const patterns = [`^[a-z]+://[^/]+:${port}/`, ...(schemes ? [`^${schemes}://([^/]*@)?([^/:]+|[^/]*\\])/`] : [])];
   return patterns.map((regexFilter) => ({ requestDomains: [host], regexFilter }));
 }
 
-/** Each site allows what a less specific one has blocked, and then blocks what its own rule forbids. */
-function siteRules(settings: Settings, from: Condition): Rule[] {
-  if (!usesRule(settings, "block", "read")) return [];
-  const forSite = (siteRule: SiteRule, level: number, to: Condition): Rule[] => [
-    rule(siteRule === "block" ? "block" : "allow", level * 2, from, to),
-    ...(siteRule === "read" ? [rule("block", level * 2 + 1, from, to, CHANGING)] : []),
-  ];
+/** Block on all other sites yields to those that are named, and a site's own Block to nothing. */
+function blockRules({ settings, grants }: SessionLimits, from: Condition): Rule[] {
+  const blocksOthers = settings.otherSites.level === "block";
   return [
-    ...forSite(settings.defaultRule, 1, WEB),
-    ...settings.sites.flatMap((each) =>
-      conditionsFor(each.site).flatMap((to) => forSite(each.rule, specificity(each.site), to)),
-    ),
+    ...(blocksOthers ? [rule("block", 1, from, WEB)] : []),
+    ...[...settings.sites, ...grants.sites].flatMap((each) => {
+      if (each.level === "block") return conditionsFor(each).map((to) => block(from, to));
+      return blocksOthers ? conditionsFor(each).map((to) => rule("allow", 2, from, to)) : [];
+    }),
   ];
 }
 
@@ -89,29 +99,47 @@ function sessionRules({ profile, allowPrivate, sites }: SessionLimits, from: Con
 function socketRules({ sites, settings }: SessionLimits, from: Condition): Rule[] {
   if (!sites?.some((site) => splitSite(site).port)) return [];
   const sockets: Condition = { ...from, resourceTypes: ["websocket"] };
-  const hasBlockedPart = (site: string): boolean =>
-    ruleFor(settings, `http://${site}`) === "block" ||
-    settings.sites.some((each) => each.rule === "block" && isWithin(splitSite(each.site).host, splitSite(site).host));
+  // An allow at this priority would lift a Block on all other sites.
+  const allowed = sites.filter(
+    (site) => settings.otherSites.level !== "block" || ruleFor(settings.sites, `http://${site}`),
+  );
   return [
     rule("block", SESSION_PRIORITY, sockets),
-    ...sites
-      .filter((site) => !hasBlockedPart(site))
-      .flatMap(conditionsFor)
+    ...allowed
+      .flatMap((site) => conditionsFor({ site, isWide: true }))
       .map((to) => rule("allow", SESSION_PRIORITY + 1, sockets, to)),
   ];
 }
 
-/** Which requests from pages at these addresses can come under one of the rules. It ignores ports, and errs towards more. */
-function reachOf(rules: SiteRule[], { settings }: SessionLimits, urls: string[]): Condition | undefined {
-  if (rules.includes(settings.defaultRule) || urls.some((url) => rules.includes(ruleFor(settings, url)))) return {};
-  const hosts = settings.sites.filter((each) => rules.includes(each.rule)).map(({ site }) => splitSite(site).host);
-  return hosts.length > 0 ? { requestDomains: unique(hosts) } : undefined;
+/** Which requests from pages at these addresses can come under a level. It ignores ports, and errs towards more. */
+function reachOf(level: Permission["level"], limits: SessionLimits, urls: string[]): Condition | undefined {
+  const { settings, grants } = limits;
+  if (settings.otherSites.level === level || urls.some((url) => levelAt(limits, url) === level)) return {};
+  const rules = [...settings.sites, ...grants.sites].filter((each) => each.level === level);
+  return rules.length > 0
+    ? { requestDomains: unique(rules.map(({ site }) => withoutWww(splitSite(site).host))) }
+    : undefined;
+}
+
+/** A page of what may be an undecided site is blocked. A new tab is then loaded again, and judged. */
+function hopRules({ limits, urls, destination }: LimitedTab, from: Condition): Rule[] {
+  const undecided = reachOf("undecided", limits, []);
+  if (!undecided) return [];
+  const pages: Condition = { ...from, resourceTypes: ["main_frame"] };
+  const ownOrigins = unique(
+    [...urls, destination].filter((url) => url.startsWith("http") && canSee(limits, url)).map(originOf),
+  );
+  return [
+    rule("block", 3, pages, undecided),
+    ...limits.grants.sites.flatMap(conditionsFor).map((to) => rule("allow", 4, pages, to)),
+    ...ownOrigins.map((origin) => rule("allow", 4, pages, { urlFilter: `|${origin}/` })),
+  ];
 }
 
 /** What could have needed a judgement is blocked. */
 function unwatchedRules({ limits, urls }: LimitedTab, from: Condition): Rule[] {
-  const reading = limits.profile === "research" ? {} : reachOf(["read", "ask"], limits, urls);
-  const confirming = limits.hasRoutes ? {} : reachOf(["confirm"], limits, urls);
+  const reading = limits.profile === "research" ? {} : reachOf("read", limits, urls);
+  const confirming = limits.hasRoutes ? {} : reachOf("confirm", limits, urls);
   return [
     ...(confirming ? [block(from, confirming, UNSAFE)] : []),
     ...(reading
@@ -124,8 +152,23 @@ function unwatchedRules({ limits, urls }: LimitedTab, from: Condition): Rule[] {
   ];
 }
 
+/** What a script of the agent's could send to an undecided site, where nothing can hold it. */
+function scriptRules({ id, limits, hostsBeforeScript, isWatched }: LimitedTab, from: Condition): Rule[] {
+  const undecided = hostsBeforeScript && reachOf("undecided", limits, []);
+  if (!undecided) return [];
+  const given = [...limits.settings.sites, ...limits.grants.sites].filter(
+    ({ site }) => ownLevel(limits, `http://${site}`) !== "undecided",
+  );
+  const excludedRequestDomains = unique(
+    [...hostsBeforeScript, ...given.map(({ site }) => site)].map((site) => splitSite(site).host),
+  );
+  const isHeldElsewhere = isWatched && from.tabIds?.includes(id);
+  const types: Condition = isHeldElsewhere ? { resourceTypes: ["websocket", "webtransport"] } : {};
+  return [block(from, WEB, undecided, types, excludedRequestDomains.length > 0 ? { excludedRequestDomains } : {})];
+}
+
 /** `others` has the address of each open tab that the rules are not for. A tab that is in neither list is a new popup. */
-export function networkRules(settings: Settings, tabs: LimitedTab[], others: ReadonlyMap<number, string>): Rule[] {
+export function networkRules(tabs: LimitedTab[], others: ReadonlyMap<number, string>): Rule[] {
   const otherHosts = hostsOf([...others.values()]);
   const excludedTabIds = [NO_TAB, ...others.keys(), ...tabs.map(({ id }) => id)];
 
@@ -140,7 +183,11 @@ export function networkRules(settings: Settings, tabs: LimitedTab[], others: Rea
       initiatorDomains: unshared,
       ...(spared.length > 0 && { excludedInitiatorDomains: spared }),
     };
-    return [{ excludedTabIds, initiatorDomains: hosts }, workers].filter((each) => each.initiatorDomains.length > 0);
+    const named = [{ excludedTabIds, initiatorDomains: hosts }, workers].filter(
+      (each) => each.initiatorDomains.length > 0,
+    );
+    const unnamed = { excludedTabIds, ...(otherHosts.length > 0 && { excludedInitiatorDomains: otherHosts }) };
+    return some.some(({ hasOpaqueOrigin }) => hasOpaqueOrigin) ? [...named, unnamed] : named;
   };
   const inside = (some: LimitedTab[]): Condition[] => (some.length > 0 ? [{ tabIds: some.map(({ id }) => id) }] : []);
   /** Tabs with the same rules share them, since the browser takes only so many. */
@@ -154,8 +201,15 @@ export function networkRules(settings: Settings, tabs: LimitedTab[], others: Rea
   const everywhere = (some: LimitedTab[]): Condition[] => [...inside(some), ...outside(some)];
 
   return [
-    ...everywhere(tabs).flatMap((from) => siteRules(settings, from)),
-    ...shared(({ limits }, from) => [...sessionRules(limits, from), ...socketRules(limits, from)], everywhere),
+    ...shared(
+      ({ limits }, from) => [blockRules, sessionRules, socketRules].flatMap((of) => of(limits, from)),
+      everywhere,
+    ),
+    ...tabs.flatMap((tab) => everywhere([tab]).flatMap((from) => scriptRules(tab, from))),
+    ...shared(hopRules, (some) => [
+      ...inside(some.filter((tab) => !tab.isWatched || tab.isOnFirstLoad)),
+      ...outside(some),
+    ]),
     ...shared(unwatchedRules, (some) => [...inside(some.filter(({ isWatched }) => !isWatched)), ...outside(some)]),
   ];
 }

@@ -1,5 +1,5 @@
 /** Reads what a page's request says: its fields, and which operation it asks for. */
-import { Kind, parse, type SelectionNode } from "@0no-co/graphql.web";
+import { Kind, parse } from "graphql/language";
 import { isRecord } from "#protocol/messages.ts";
 import { clip } from "#protocol/text.ts";
 import type { Field, RequestKind } from "../../common/sending.ts";
@@ -15,13 +15,16 @@ export interface RawRequest {
 export interface RequestContent {
   kind: RequestKind;
   fields: Field[];
-  /** For a GraphQL request, whether it has only queries. */
+  /** For a GraphQL request. What cannot be shown to be only queries counts as a mutation. */
   graphql?: "query" | "mutation";
 }
 
 /** The fields by which one address serves many operations. */
 const OPERATION_FIELD =
   /^(?:\d+\.)?(?:_?action|act|do|op|operation|operationName|cmd|command|task|method|intent|(?:rest_)?route|doc_id|extensions\.persistedQuery\.sha256Hash)$/i;
+
+/** How a GraphQL document begins, and a search for words does not. */
+const GRAPHQL_START = /^(?:[\s,]|#.*\n)*(?:\{|(?:query|mutation|subscription|fragment)\b[^{]*\{)/;
 
 const GRAPHQL_KEYS = ["query", "variables", "operationName", "extensions"];
 
@@ -49,7 +52,7 @@ export async function readRequest(request: RawRequest): Promise<RequestContent> 
       operation: operation || undefined,
     },
     fields,
-    graphql: operations && (operations.every((each) => each.startsWith("query ")) ? "query" : "mutation"),
+    graphql: operations && (operations.every(isQuery) ? "query" : "mutation"),
   };
 }
 
@@ -105,23 +108,27 @@ function flatten(value: unknown, name: string): Field[] {
   return entries.flatMap(([key, inner]) => flatten(inner, name ? `${name}.${clip(key, 200)}` : key));
 }
 
-/** Each operation with its top fields, such as `mutation addStar`. Undefined unless the body is GraphQL and nothing else. */
+/** Each operation with its top fields, such as `mutation addStar`. Undefined unless the body has GraphQL. */
 function graphqlOperations(json: unknown): string[] | undefined {
-  const operations: string[] = [];
-  for (const body of Array.isArray(json) ? json : [json]) {
+  const each = [json].flat().map((body) => {
     if (!isRecord(body) || typeof body.query !== "string") return undefined;
-    if (Object.keys(body).some((key) => !GRAPHQL_KEYS.includes(key))) return undefined;
-    try {
-      for (const definition of parse(body.query).definitions) {
-        if (definition.kind !== Kind.OPERATION_DEFINITION) continue;
-        const names = definition.selectionSet.selections.map((each: SelectionNode) =>
-          "name" in each ? each.name.value : "…",
-        );
-        operations.push(`${definition.operation} ${names.join(" ")}`);
-      }
-    } catch {
-      return undefined;
-    }
+    const operations = operationsIn(body.query);
+    if (operations?.every(isQuery) && Object.keys(body).some((key) => !GRAPHQL_KEYS.includes(key))) return ["unknown"];
+    return operations;
+  });
+  return each.some(Boolean) ? each.flatMap((operations) => operations ?? "unknown") : undefined;
+}
+
+const isQuery = (operation: string): boolean => operation.startsWith("query ");
+
+function operationsIn(document: string): string[] | undefined {
+  try {
+    return parse(document, { noLocation: true }).definitions.flatMap((definition) => {
+      if (definition.kind !== Kind.OPERATION_DEFINITION) return [];
+      const names = definition.selectionSet.selections.map((each) => ("name" in each ? each.name.value : "…"));
+      return `${definition.operation} ${names.join(" ")}`;
+    });
+  } catch {
+    return GRAPHQL_START.test(document.slice(0, 2000)) ? ["unknown"] : undefined;
   }
-  return operations.length > 0 ? operations : undefined;
 }

@@ -3,7 +3,7 @@ import type { ParamsOf } from "#protocol/command.ts";
 import { bodyText, type routeAdd } from "#protocol/commands/routes.ts";
 import { TabreinError } from "#protocol/errors.ts";
 import { quote } from "#protocol/text.ts";
-import { originOf, ruling, type SessionLimits } from "./session-limits.ts";
+import { mayScript, type SessionLimits } from "./session-limits.ts";
 
 export interface Mock {
   status: number;
@@ -17,8 +17,6 @@ export interface Route {
   method?: string;
   /** Without one, the request is aborted. */
   mock?: Mock;
-  /** The origin for which the person has allowed it, where its rule is to ask for scripts. */
-  allowedOrigin?: string;
 }
 
 /** Whether all of a text matches, in time that does not grow with the number of stars as a regular expression's would. */
@@ -51,17 +49,13 @@ function readable(path: string): string {
 }
 
 /** A mock is as good as a script, both for the site that it stands in for and for those that asked for it. */
-export function mayMock({ allowedOrigin }: Route, sites: string[], limits: SessionLimits): boolean {
-  return sites.every((site) => {
-    const rule = ruling(limits, "script", site);
-    return rule === "allow" || (rule === "ask" && originOf(site) === allowedOrigin);
-  });
+export function mayMock(sites: string[], limits: SessionLimits): boolean {
+  return sites.every((site) => mayScript(limits, site));
 }
 
 const invalid = (message: string, hint: string): TabreinError => new TabreinError("invalid_params", message, hint);
 
-/** The gate has let the request through for `tabUrl`, so the person has allowed it there if they had to be asked. */
-export function routeFrom(params: ParamsOf<typeof routeAdd>, tabUrl: string, limits: SessionLimits): Route {
+export function routeFrom(params: ParamsOf<typeof routeAdd>): Route {
   const { method, status, body, files, content_type: type, abort } = params;
   const given = params.pattern.trim();
   if (!/^(?:[*/]|https?:\/\/|[^/]*[.:*][^/]*\/|localhost\/)/.test(given))
@@ -71,10 +65,9 @@ export function routeFrom(params: ParamsOf<typeof routeAdd>, tabUrl: string, lim
     );
   // A bare origin means its root, as it does in the address bar.
   const pattern = /^https?:\/\/[^/*]+$/.test(given) ? `${given}/` : given;
-  const allowedOrigin = ruling(limits, "script", tabUrl) === "ask" ? originOf(tabUrl) : undefined;
   const hasAnswer = [status, body, files, type].some((part) => part !== undefined);
   if (abort && hasAnswer) throw invalid("an aborted request gets no answer", "give --abort, or else the answer");
-  if (abort) return { pattern, method, allowedOrigin };
+  if (abort) return { pattern, method };
   if (!hasAnswer) throw invalid("route add needs an answer", "give --status, --body, --file or --abort");
   if (files && (body !== undefined || files.length > 1))
     throw invalid("a route has one body", "give --body, or one --file");
@@ -85,7 +78,7 @@ export function routeFrom(params: ParamsOf<typeof routeAdd>, tabUrl: string, lim
     type: type ?? (file ? file.type || "application/octet-stream" : typeOf(text)),
     body: file?.data ?? new TextEncoder().encode(text).toBase64(),
   };
-  return { pattern, method, mock, allowedOrigin };
+  return { pattern, method, mock };
 }
 
 function typeOf(text: string): string {

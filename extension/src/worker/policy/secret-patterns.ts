@@ -8,6 +8,9 @@ export const MIN_SECRET_LENGTH = 4;
 /** A long secret is looked for in pieces, so that no pattern grows too large to compile. */
 const PIECE_LENGTH = 200;
 
+/** A page may repeat only a part of a secret. One of this length gives too much of it away, and is no chance likeness. */
+const LONG_PART = 8;
+
 /** Pieces past these are not looked for. */
 const MAX_PIECES = 50;
 
@@ -92,6 +95,25 @@ export function maskSecrets(text: string, patterns: readonly SecretPattern[], st
           : masked
         : masked.replace(anywhere, MASK);
     if (!isOrdinary && masked.includes("…")) masked = maskCutOff(masked, secret);
+  }
+  for (const { secret, isOrdinary } of patterns) if (!isOrdinary) masked = maskLongParts(masked, secret);
+  return masked;
+}
+
+/** Of a longer secret it takes a longer part, since a part of a passphrase or an address may be common words. */
+function maskLongParts(text: string, secret: string): string {
+  const least = Math.max(LONG_PART, Math.min(Math.ceil(secret.length / 2), LONG_PART * 2));
+  let masked = text;
+  for (let start = 0; start + least <= secret.length; start++) {
+    const part = secret.slice(start, start + least);
+    if (ORDINARY.test(part)) continue;
+    for (let at = masked.indexOf(part); at >= 0; at = masked.indexOf(part, at + MASK.length)) {
+      let [before, length] = [0, least];
+      while (before < start && masked[at - before - 1] === secret[start - before - 1]) before++;
+      while (start + length < secret.length && masked[at + length] === secret[start + length]) length++;
+      masked = masked.slice(0, at - before) + MASK + masked.slice(at + length);
+      at -= before;
+    }
   }
   return masked;
 }

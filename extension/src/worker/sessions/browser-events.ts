@@ -1,5 +1,6 @@
 import { PAGE_PORT } from "../../common/page-api.ts";
 import type { ToPage } from "../../common/page-messages.ts";
+import { siteOf } from "../../common/site-rules.ts";
 import type { WhenReady } from "../base/when-ready.ts";
 import { debuggerOf } from "../cdp/debugger.ts";
 import { MAIN_FRAME } from "../cdp/frames.ts";
@@ -67,11 +68,17 @@ export function followBrowser(whenReady: WhenReady<{ sessions: Sessions; consent
   );
 
   chrome.webNavigation.onCreatedNavigationTarget.addListener(({ sourceTabId, tabId, url }) =>
-    whenReady(async ({ sessions }) => {
+    whenReady(async ({ sessions, consent }) => {
+      // What the person opens, such as a window to log in, is theirs.
+      const held = sessions.all.find(
+        ({ leases, hold }) => leases.get(sourceTabId)?.isHeld || hold.hasPopup(sourceTabId),
+      );
+      held?.hold.notePopup(tabId, siteOf(url));
+      held?.save();
+      if (held) consent.markHeld(tabId, true);
       const opener = sessions.leaseOf(sourceTabId);
       if (!opener) return;
       const { session, lease } = opener;
-      // What the person opens, such as a window to log in, is theirs.
       if (!lease.isHeld) await takePopup({ sessions, session, opener: lease }, tabId, url, focus);
       lease.tab.popups.seen++;
       lease.tab.events.notify();

@@ -1,5 +1,5 @@
 import { createNanoEvents } from "nanoevents";
-import { hasCode, TabreinError } from "#protocol/errors.ts";
+import { TabreinError } from "#protocol/errors.ts";
 import type { Answer, NewQuestion, StopState } from "../../common/ui-messages.ts";
 import type { Progress } from "../base/progress.ts";
 import { stateChanged } from "../base/state-changes.ts";
@@ -10,7 +10,7 @@ import type { Questions } from "./questions.ts";
 const PAUSE_AFTER_DENY_MS = 60_000;
 
 /** A question that nobody answers is taken back after this long, however long its request would wait. */
-const ANSWER_MS = 120_000;
+const ANSWER_MS = 600_000;
 
 /** Why a question did not end in Allow, as the end of a sentence. */
 export const REFUSALS = {
@@ -19,6 +19,12 @@ export const REFUSALS = {
   denied_recently: "they have just refused a question, or left it unanswered",
   unattended: "this browser runs unattended",
 };
+
+const ENDED_WITH_ANOTHER: Answer = { allow: false };
+
+/** What an agent asks for by itself, and so could flood the person with. One Deny ends all of those. */
+const isAgentsOwn = (question: NewQuestion): boolean =>
+  question.kind === "site" ? question.cause === "agent" : question.kind !== "help" && question.kind !== "send";
 
 /** When the person last refused a question, or left it unanswered. */
 export class Refusals {
@@ -86,7 +92,15 @@ export class Consent {
   }
 
   stopAgents(names: string[]): void {
-    this.#setStop({ agents: [...new Set([...this.#stop.agents, ...names])], newSessions: true });
+    this.#setStop({ ...this.#stop, agents: [...new Set([...this.#stop.agents, ...names])], newSessions: true });
+  }
+
+  /** Agents choose their names, so these domains need an Allow whatever an agent is called. */
+  stopAt(domains: string[], agent?: string): void {
+    this.#setStop({
+      ...this.#stop,
+      sites: [...(this.#stop.sites ?? []), ...domains.map((domain) => ({ domain, agent }))],
+    });
   }
 
   /** Without an origin, the tab is no longer shared. */
@@ -125,24 +139,24 @@ export class Consent {
     if (this.unattended) throw refusal("unattended");
     if (refusals.isRecent) throw refusal("denied_recently");
     const open = this.#questions.open(question);
-    const unanswered = (): TabreinError => refusal("no_answer");
-    const expiry = Promise.withResolvers<never>();
-    const timer = setTimeout(() => expiry.reject(unanswered()), ANSWER_MS);
+    const expiry = Promise.withResolvers<undefined>();
+    const timer = setTimeout(expiry.resolve, ANSWER_MS);
     try {
-      const answered = Promise.race([open.show().then(() => open.answer), expiry.promise]);
-      const answer = await progress.waitForPerson(answered, unanswered).catch((error) => {
-        this.noteIfUnanswered(error, question, refusals);
-        throw error;
-      });
+      const answer = await progress.waitForAnswer(Promise.race([open.show().then(() => open.answer), expiry.promise]));
+      if (!answer) {
+        refusals.note();
+        this.events.emit("decided", question, "no_answer");
+        throw refusal("no_answer");
+      }
       this.events.emit("decided", question, answer.allow ? "allow" : "deny");
       if (answer.allow) {
-        if (question.kind === "resume") this.#resume(question.agent, answer);
+        if (question.kind === "resume") this.#resume(question, answer);
         return answer;
       }
+      if (answer === ENDED_WITH_ANOTHER) throw refusal("denied_recently");
       refusals.note();
-      const endsOthers = ({ kind }: NewQuestion): boolean => kind !== "help" && kind !== "send";
-      if (endsOthers(question))
-        for (const other of this.#questions.all) if (endsOthers(other.question)) other.settle(answer);
+      if (isAgentsOwn(question))
+        for (const other of this.#questions.all) if (isAgentsOwn(other.question)) other.settle(ENDED_WITH_ANOTHER);
       throw refusal("denied");
     } finally {
       clearTimeout(timer);
@@ -150,19 +164,17 @@ export class Consent {
     }
   }
 
-  /** No answer counts as Deny. */
-  noteIfUnanswered(error: unknown, question: NewQuestion, refusals: Refusals): void {
-    if (!hasCode(error, "permission_denied", "user_aborted") || error.data.reason !== "no_answer") return;
-    refusals.note();
-    this.events.emit("decided", question, "no_answer");
-  }
-
   /** Another agent that was stopped still needs an Allow of its own. */
-  #resume(agent: string, answer: Answer): void {
+  #resume({ agent, site }: { agent: string; site?: string }, answer: Answer): void {
+    const sites = this.#stop.sites?.filter((each) => (site ? each.domain !== site : each.agent !== agent));
+    if (site) {
+      this.#setStop({ ...this.#stop, sites });
+      return;
+    }
     const agents = this.#stop.agents.filter((name) => name !== agent);
-    this.#setStop({ agents, newSessions: false });
+    this.#setStop({ agents, newSessions: false, sites });
     for (const { question, settle } of this.#questions.all)
-      if (question.kind === "resume" && !agents.includes(question.agent)) settle(answer);
+      if (question.kind === "resume" && !question.site && !agents.includes(question.agent)) settle(answer);
   }
 
   #setStop(stop: StopState): void {
@@ -183,7 +195,9 @@ export function consentError({ kind }: NewQuestion, what: string, why: string, r
   return new TabreinError(
     kind === "resume" ? "user_aborted" : "permission_denied",
     `${what} needs the person's consent, and ${why}`,
-    "do not ask again by yourself; tell them what you need",
+    reason === "unattended"
+      ? "use a profile that `tabrein launch` has made, or launch this one with a window and allow it in Tabrein's popup"
+      : "do not ask again by yourself; tell them what you need",
     { reason },
   );
 }

@@ -17,7 +17,11 @@ export function describeStarted({ id, record, leases }: Session, browserId: stri
 }
 
 /** With its current tab as the browser has it right now. */
-export async function describeSession(session: Session, browserId: string): Promise<SessionInfo> {
+export async function describeSession(
+  session: Session,
+  browserId: string,
+  client: { id: string },
+): Promise<SessionInfo> {
   const { clientName, ownerId, startedAt } = session.record;
   const started = describeStarted(session, browserId);
   const tab = started.tab_id === null ? undefined : await chrome.tabs.get(started.tab_id).catch(() => undefined);
@@ -26,7 +30,7 @@ export async function describeSession(session: Session, browserId: string): Prom
     client: clientName,
     owned: ownerId !== undefined,
     tab_ids: [...session.leases.keys()],
-    url: tab ? bareUrl(describeLeasedTab(session, tab).url) : null,
+    url: tab ? bareUrl(describeLeasedTab(session, tab, client).url) : null,
     user_in_control: session.hold.kind !== undefined,
     binding: tab ? "bound" : "tab_gone",
     started_at: new Date(startedAt).toISOString(),
@@ -35,9 +39,12 @@ export async function describeSession(session: Session, browserId: string): Prom
 
 /** The title and the address that an agent may be told. */
 export function describeLeasedTab(
-  { hold, limits }: Session,
+  session: Session,
   { title = "", url, pendingUrl }: chrome.tabs.Tab,
+  client: { id: string },
 ): { title: string; url: string } {
   const address = url || pendingUrl || "";
-  return hold.kind || !canSee(limits, address) ? { title: "", url: "" } : { title, url: address };
+  return session.hold.kind || !canSee(session.limitsFor(client), address)
+    ? { title: "", url: "" }
+    : { title, url: address };
 }

@@ -6,13 +6,17 @@ const QUIET_MS = 10_000;
 
 /** A hold began during a request. A request that has not acted yet starts again when the hold is over. */
 export class Interrupted extends TabreinError {
-  constructor() {
+  /** The session that the person holds, if it is another. */
+  readonly sessionId: string | undefined;
+
+  constructor(sessionId?: string) {
     super(
       "user_in_control",
       "the person took over while this was under way, and the rest of it was not sent",
       "wait for them, then take a snapshot: a part of it may have happened",
       { partly_done: true },
     );
+    this.sessionId = sessionId;
   }
 }
 
@@ -22,6 +26,8 @@ export interface HoldRecord {
   tabIds: number[];
   /** The one of them that they were asked to use, for as long as they have not. */
   unusedTabId?: number;
+  /** The tabs that they have opened from there, such as one to sign in. */
+  popups?: { tabId: number; site?: string }[];
 }
 
 /** The person's hold on a session. While it lasts, the agent neither acts nor looks in any tab. */
@@ -45,6 +51,8 @@ export class Hold {
     this.#record = record;
     this.#sessionEnded = sessionEnded;
     this.#onChange = onChange;
+    // Other sessions may be waiting for it.
+    sessionEnded.addEventListener("abort", () => this.#ends.resolve());
     if (!record.hold || record.hold.kind === "taken") return;
     // A request for help does not outlive the worker, but the person may still be working on it.
     record.hold.kind = "input";
@@ -84,6 +92,19 @@ export class Hold {
   noteInput(tabId: number): void {
     this.#lastInputAt = Date.now();
     this.#set(this.kind ?? "input", tabId, true);
+  }
+
+  get popupSites(): string[] {
+    return this.#record.hold?.popups?.flatMap(({ site }) => site ?? []) ?? [];
+  }
+
+  hasPopup(tabId: number): boolean {
+    return this.#record.hold?.popups?.some((popup) => popup.tabId === tabId) === true;
+  }
+
+  notePopup(tabId: number, site: string | undefined): void {
+    const { hold } = this.#record;
+    if (hold) hold.popups = [...(hold.popups ?? []), { tabId, site }];
   }
 
   /** A dialog has opened in a tab that is the person's. */
@@ -142,7 +163,7 @@ export class Hold {
     const wasUnused = before ? before.unusedTabId : tabId;
     const unusedTabId = kind === "taken" || (isUse && tabId === wasUnused) ? undefined : wasUnused;
     if (kind === before?.kind && tabIds.length === before.tabIds.length && unusedTabId === before.unusedTabId) return;
-    this.#record.hold = { kind, tabIds, unusedTabId };
+    this.#record.hold = { kind, tabIds, unusedTabId, popups: before?.popups };
     if (!before) {
       this.#nextBegins.abort(new Interrupted());
       this.#nextBegins = new AbortController();
@@ -150,8 +171,15 @@ export class Hold {
     this.#onChange(before);
   }
 
-  /** Closing a dialog counts as input, which sets this timer again. */
+  /** Closing a dialog counts as input, which sets this timer again. Input in a popup is not seen, so one in front counts. */
   #endAfter(ms: number): void {
-    this.#quietTimer = setTimeout(() => this.#hasDialog || this.end(), ms);
+    const timer = setTimeout(async () => {
+      const popups = this.#record.hold?.popups ?? [];
+      const tabs = await Promise.all(popups.map(({ tabId }) => chrome.tabs.get(tabId).catch(() => undefined)));
+      if (this.#quietTimer !== timer || this.kind !== "input" || this.#hasDialog || this.#sessionEnded.aborted) return;
+      if (tabs.some((tab) => tab?.active)) this.#endAfter(QUIET_MS / 2);
+      else this.end();
+    }, ms);
+    this.#quietTimer = timer;
   }
 }

@@ -36,6 +36,8 @@ export class Lease {
   readonly tab: Tab;
   /** When the agent last began to act in the tab. */
   lastActionAt = 0;
+  /** It is a popup whose first request has neither brought a page nor failed. */
+  isOnFirstLoad = false;
   readonly #holder: LeaseHolder;
   readonly #ended = new AbortController();
   readonly #emitter = createNanoEvents<{ held(isHeld: boolean): void }>();

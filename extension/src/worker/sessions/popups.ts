@@ -7,7 +7,7 @@ import { stateChanged } from "../base/state-changes.ts";
 import { MAIN_FRAME } from "../cdp/frames.ts";
 import { BLOCKED } from "../cdp/load-failures.ts";
 import { limitsRequests } from "../policy/judge-request.ts";
-import { canSee, isAllowedAddress, isReadOnly, limitsWhatIsSent } from "../policy/session-limits.ts";
+import { denialReason, isAllowedAddress, isReadOnly, limitsWhatIsSent, usesLevel } from "../policy/session-limits.ts";
 import type { Focus } from "./focus.ts";
 import type { Lease } from "./lease.ts";
 import type { Session } from "./session.ts";
@@ -37,17 +37,24 @@ export async function takePopup(
     isWebUrl(url) && isReadOnly(limits, url) && !isAllowedAddress(limits, url) && actionUrlReason(url) !== undefined;
   let settled: Promise<unknown> | undefined;
   try {
-    if (isActionLike || !canSee(limits, url)) return await closeForbidden();
-    if (!joins && [opener.tab.url, url].some((address) => limitsWhatIsSent(limits, address)))
+    if (isActionLike || denialReason(limits, url)) return await closeForbidden();
+    const needsWatching =
+      usesLevel(limits, "undecided") || [opener.tab.url, url].some((address) => limitsWhatIsSent(limits, address));
+    if (!joins && needsWatching)
       return await close(`for ${bareUrl(url || BLANK)}, where the session's limits would not hold`);
     opener.tab.popups.lastUrl = url;
     const opened = await chrome.tabs.get(tabId).catch(() => undefined);
     const lease = opened && joins ? await leaseAsOwn(session, opened).catch(() => undefined) : undefined;
+    if (lease) lease.isOnFirstLoad = firstLoad !== undefined;
+    void firstLoad?.then(() => {
+      if (lease) lease.isOnFirstLoad = false;
+      stateChanged();
+    });
     lease?.tab.cdp.attach().catch(() => {});
     if (opened) await focus.restoreAfterPopup(opened, session, lastActionAt);
     settled = firstLoad?.then(async (blockedUrl) => {
       if (blockedUrl === undefined) return true;
-      if (lease && canSee(session.limits, blockedUrl)) return loadAgain(lease);
+      if (lease && !denialReason(session.limits, blockedUrl)) return loadAgain(lease);
       await closeForbidden();
       return false;
     });
@@ -68,6 +75,7 @@ async function loadAgain({ tab }: Lease): Promise<true> {
   await inBackground(TIMES.budget, async (progress) => {
     await tab.untilSetUp(progress);
     await tab.interception.applied();
+    await tab.interception.interceptor?.onChange();
     const { arrivals } = tab.navigation;
     await tab.cdp.post("Page.reload", {});
     await tab.until(() => tab.interception.pending.size > 0 || tab.navigation.arrivals > arrivals, progress);

@@ -5,7 +5,7 @@ import { stateChanged } from "../base/state-changes.ts";
 const ASK_PAGE = chrome.runtime.getURL("src/ui/ask/index.html");
 /** With room for the title bar and the debugging banner, which every window has. */
 const SIZE = { width: 440, height: 440 };
-const SIZE_WITH_FIELDS = { width: 520, height: 640 };
+const LARGE = { width: 520, height: 760 };
 
 export interface OpenQuestion {
   question: Question;
@@ -40,7 +40,11 @@ export class Questions {
       answer,
       show: async () => {
         if (open.windowId !== undefined) await chrome.windows.update(open.windowId, { focused: true }).catch(() => {});
-        else open.windowId = await openWindow(question.id, question.kind === "send" ? SIZE_WITH_FIELDS : SIZE);
+        else
+          open.windowId = await openWindow(
+            question.id,
+            /^(?:send|site|script|secret)$/.test(question.kind) ? LARGE : SIZE,
+          );
         if (!this.#open.has(question.id)) closeWindow();
       },
       settle: (given) => {

@@ -4,21 +4,26 @@ import type { Profile } from "#protocol/profiles.ts";
 import type { Mode } from "#protocol/session-schemas.ts";
 import { BLANK } from "#protocol/url.ts";
 import type { RefCounter } from "../../common/ref-numbers.ts";
+import { siteOf } from "../../common/site-rules.ts";
 import type { Progress } from "../base/progress.ts";
 import { needRoom } from "../base/session-storage.ts";
 import { stateChanged } from "../base/state-changes.ts";
-import type { SessionLimits } from "../policy/session-limits.ts";
+import { domainOf } from "../policy/domains.ts";
+import { NO_GRANTS, type SessionLimits, type TaskGrants } from "../policy/session-limits.ts";
 import { Hold, type HoldRecord } from "./hold.ts";
 import { goneError, Lease, type LeaseRecord } from "./lease.ts";
 import type { StoredSettings } from "./settings.ts";
 
 /** What is kept of a session in `chrome.storage.session`. */
-export interface SessionRecord extends Omit<SessionLimits, "settings" | "allowedAddresses"> {
+export interface SessionRecord extends Omit<SessionLimits, "settings" | "allowedAddresses" | "heldDomains"> {
   id: string;
   /** Whether its id is a name that a client chose. */
   named: boolean;
   mode: Mode;
   clientName: string;
+  /** What its agent says that it is for, and which sites that needs. */
+  task?: string;
+  namedSites?: string[];
   /** The only client that may drive it. */
   ownerId?: string;
   idleMs: number;
@@ -42,6 +47,7 @@ export interface SessionRecord extends Omit<SessionLimits, "settings" | "allowed
 /** What a session needs of the list that it is in. */
 export interface SessionOwner {
   settings: StoredSettings;
+  heldDomains(own: Session): string[];
   save(): void;
   onLease(lease: Lease, session: Session): void;
   onHoldChange(session: Session, before: HoldRecord | undefined): void;
@@ -92,19 +98,27 @@ export class Session {
   }
 
   get limits(): SessionLimits {
-    const { profile, allowPrivate, privateOrigins, allowedOrigins, grantedOrigins, sites, hasRoutes } = this.record;
+    const { grants, profile, allowPrivate, privateOrigins, sites, hasRoutes } = this.record;
     const [settings, allowedAddresses] = [this.#owner.settings.current, this.#allowedAddresses];
-    return {
-      settings,
-      profile,
-      allowPrivate,
-      privateOrigins,
-      allowedOrigins,
-      grantedOrigins,
-      sites,
-      allowedAddresses,
-      hasRoutes,
-    };
+    const heldDomains = this.#owner.heldDomains(this);
+    return { settings, heldDomains, grants, profile, allowPrivate, privateOrigins, sites, allowedAddresses, hasRoutes };
+  }
+
+  /** What a client may be told of it. The sites of a task are not for another agent to look in on. */
+  limitsFor({ id }: { id: string }): SessionLimits {
+    return (this.record.ownerId ?? id) === id ? this.limits : { ...this.limits, grants: NO_GRANTS };
+  }
+
+  grant(changes: (before: TaskGrants) => Partial<TaskGrants>): void {
+    this.record.grants = { ...this.record.grants, ...changes(this.record.grants) };
+    this.save();
+  }
+
+  /** Where it works, and where the person has gone from there during a hold. */
+  get domains(): string[] {
+    const urls = [...this.leases.values()].map(({ tab }) => tab.url);
+    const sites = [...urls.flatMap((url) => siteOf(url) ?? []), ...this.record.grants.sites.map(({ site }) => site)];
+    return [...new Set([...sites, ...this.hold.popupSites].map(domainOf))];
   }
 
   /** The latest addresses that it was refused because they look like actions. The person may allow one. */

@@ -8,6 +8,7 @@ import { quote } from "#protocol/text.ts";
 import { bareUrl } from "#protocol/url.ts";
 import { needRoom, storeUntilBrowserQuits } from "../base/session-storage.ts";
 import { stateChanged } from "../base/state-changes.ts";
+import { NO_GRANTS } from "../policy/session-limits.ts";
 import type { Consent } from "./consent.ts";
 import type { HoldRecord } from "./hold.ts";
 import type { Lease, LeaseRecord } from "./lease.ts";
@@ -65,6 +66,10 @@ export class Sessions {
     this.#consent = consent;
     this.#owner = {
       settings,
+      heldDomains: (own): string[] => [
+        ...(consent.stop.sites ?? []).map(({ domain }) => domain),
+        ...this.all.flatMap((other) => (other !== own && other.hold.kind === "taken" ? other.domains : [])),
+      ],
       save: () => this.#save(),
       onLease: (lease, session) => this.events.emit("lease", lease, session),
       onHoldChange: (session, before) => this.events.emit("hold", session, before),
@@ -165,6 +170,7 @@ export class Sessions {
       idleMs,
       allowPrivate,
       sites,
+      grants: NO_GRANTS,
       startedAt: now,
       lastUsedAt: now,
       leases: [],
@@ -176,6 +182,9 @@ export class Sessions {
   async end(session: Session, reason: EndReason): Promise<number[]> {
     if (session.ended.aborted) return [];
     const cause = causeOf(session, reason);
+    // An agent must not get out of a Take over by ending its session.
+    if (session.hold.kind === "taken" && (reason === "stopped" || reason === "owner_gone"))
+      this.#consent.stopAt(session.domains);
     session.markEnded(cause);
     clearTimeout(this.#idleTimers.get(session));
     this.#idleTimers.delete(session);
@@ -190,6 +199,7 @@ export class Sessions {
   /** The person's Stop. It ends these sessions, and their agents need an Allow before they work in any other. */
   stopByPerson(sessions: Session[]): void {
     this.#consent.stopAgents(sessions.map(({ record }) => record.clientName));
+    for (const { domains, record } of sessions) this.#consent.stopAt(domains, record.clientName);
     for (const session of sessions) void this.end(session, "user_aborted");
   }
 

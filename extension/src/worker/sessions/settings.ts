@@ -1,8 +1,23 @@
 import { isSameKind, type RequestKind } from "../../common/sending.ts";
+import type { SiteRule } from "../../common/site-rules.ts";
 import type { Settings } from "../../common/ui-messages.ts";
 import { stateChanged } from "../base/state-changes.ts";
+import { domainOf } from "../policy/domains.ts";
 
-const DEFAULTS: Settings = { enabled: true, disabledProfiles: [], defaultRule: "act", sites: [], alwaysSent: [] };
+const DEFAULTS: Settings = {
+  enabled: true,
+  sites: [],
+  otherSites: { level: "undecided" },
+  allowsProxy: false,
+  secrets: [],
+  disabledProfiles: [],
+  alwaysSent: [],
+};
+
+/** Block is meant for all that belongs to a site, wherever in it the person happens to be. */
+export function withItsReach(rule: SiteRule): SiteRule {
+  return rule.level === "block" ? { site: domainOf(rule.site), level: "block", isWide: true } : rule;
+}
 
 /** The person's settings. Only the extension's own pages lead to `change`. */
 export class StoredSettings {
@@ -32,9 +47,18 @@ export class StoredSettings {
     this.change({ alwaysSent: isAlwaysSent ? [...others, kind] : others });
   }
 
-  /** Without a rule, the site goes back to the default. */
-  setRule(site: string, rule: Settings["defaultRule"] | undefined): void {
-    const others = this.#current.sites.filter((entry) => entry.site !== site);
-    this.change({ sites: (rule ? [...others, { site, rule }] : others).sort((a, b) => a.site.localeCompare(b.site)) });
+  /** Adds a rule in place of `old`, and of one that covers the very same. */
+  setRule(given: SiteRule | undefined, old?: SiteRule): void {
+    const rule = given && withItsReach(given);
+    const stays = ({ site, isWide }: SiteRule): boolean =>
+      ![rule, old].some((other) => other?.site === site && !other.isWide === !isWide);
+    const sites = [...this.#current.sites.filter(stays), ...(rule ? [rule] : [])];
+    this.change({ sites: sites.sort((a, b) => a.site.localeCompare(b.site)) });
+  }
+
+  /** For a profile that `tabrein launch` has made, which has none of the person's logins. */
+  startAsAgentsOwn(): void {
+    if (!this.#current.hasChosen)
+      this.change({ otherSites: { level: "act", scripts: true }, allowsProxy: true, secrets: "any", hasChosen: true });
   }
 }

@@ -5,7 +5,7 @@ import { bareUrl } from "#protocol/url.ts";
 import type { Progress } from "../../base/progress.ts";
 import { describeException } from "../../cdp/runtime.ts";
 import type { Tab } from "../../cdp/tab.ts";
-import { canSee } from "../../policy/session-limits.ts";
+import { canSee, isUndecided } from "../../policy/session-limits.ts";
 import type { Session } from "../../sessions/session.ts";
 import { type LeasedTab, tabFeature } from "../tab-feature.ts";
 import { EntryBuffer } from "./buffer.ts";
@@ -131,6 +131,13 @@ class ConsoleCapture {
     return errors.map(({ text }) => text);
   }
 
+  /** A page's scripts may come from any site, but one from an undecided site may also run in a frame of that. */
+  #isOfSeenPage(scriptUrl: string): boolean {
+    const [{ limits }, { url, frames }] = [this.#session, this.#tab];
+    const pages = isUndecided(limits, scriptUrl) ? frames.connected.map(({ site }) => site) : [scriptUrl];
+    return [url, ...pages].every((each) => canSee(limits, each));
+  }
+
   #add(
     time: number,
     level: string,
@@ -140,7 +147,7 @@ class ConsoleCapture {
   ): ConsoleEntry | undefined {
     const wasHeld = this.#holds.some(({ from, to }) => time >= from && time <= to);
     const key = `${time} ${text.slice(0, 80)}`;
-    if (wasHeld || this.#seen.has(key) || !canSee(this.#session.limits, url || this.#tab.url)) return undefined;
+    if (wasHeld || this.#seen.has(key) || !this.#isOfSeenPage(url)) return undefined;
     this.#seen.add(key);
     for (const old of this.#seen.values().take(Math.max(0, this.#seen.size - 2000))) this.#seen.delete(old);
     this.entries.add({

@@ -13,8 +13,13 @@ export function logDecisions({ log, consent, sessions }: Services): void {
   });
   consent.events.on("decided", (question, outcome) => {
     const { agent: client, sessionId: session_id } = question;
-    const detail =
-      question.kind === "send" ? question.requests.map(({ kind }) => describeKind(kind)).join(", ") : undefined;
+    const named =
+      question.kind === "send"
+        ? question.requests.map(({ kind }) => describeKind(kind))
+        : "sites" in question
+          ? question.sites
+          : undefined;
+    const detail = named?.join(", ");
     log.addDecision(outcome, { client, session_id, ...subjectOf(question) }, detail);
   });
   sessions.events.on("hold", (session, before) => {
@@ -28,9 +33,9 @@ export function logDecisions({ log, consent, sessions }: Services): void {
   });
 }
 
-/** The site of one of the person's tabs is left out, since agents can read the log. */
+/** The sites that were asked for, and that of one of the person's tabs, are left out, since agents can read the log. */
 function subjectOf(question: NewQuestion): { target: string; site?: string } {
   if (question.kind === "send") return { target: "send", site: question.requests[0]?.kind.host };
-  if (question.kind === "site") return { target: question.effect === "script" ? "script" : "act", site: question.site };
+  if (question.kind === "script" || question.kind === "secret") return { target: question.kind, site: question.site };
   return { target: question.kind };
 }

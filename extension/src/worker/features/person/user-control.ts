@@ -3,12 +3,27 @@ import type { UserControl } from "../../../common/ui-messages.ts";
 import type { OpenQuestion } from "../../sessions/questions.ts";
 import type { Session } from "../../sessions/session.ts";
 import { storedState } from "../../sessions/stored-state.ts";
+import { returnTab } from "../../sessions/tab-placement.ts";
 import type { Services } from "../services.ts";
 import { showsOverlay } from "./error-page-overlay.ts";
 import { clearStatus, notify } from "./notifications.ts";
 
 /** Whether the shortcut has paused a session from outside its tabs, and so can hand it back from there. */
 const pausedByShortcut = storedState<true>("pausedByShortcut");
+
+/** The shortcut has said that every agent is paused, which has to hold for one that comes later too. */
+export function holdsEveryAgent(session: Session): boolean {
+  return pausedByShortcut.get(session) === true && session.hold.kind === "taken";
+}
+
+/** The person has stopped sharing a tab. No agent gets it again without their Allow, though it is the active one. */
+export async function takeBack(tabId: number, { sessions, consent }: Services): Promise<void> {
+  const leased = sessions.leaseOf(tabId);
+  if (leased?.lease.record.owner !== "person") return;
+  consent.markHeld(tabId, true);
+  if (leased.session.record.mode === "attach") await sessions.end(leased.session, "user_aborted");
+  else await returnTab(leased.session, leased.lease);
+}
 
 /** Each applies to the whole session, whichever of its tabs it was given in, and none waits in the session's queue. */
 export function applyUserControl(

@@ -1,12 +1,24 @@
 import { hasCode, type TabreinError } from "#protocol/errors.ts";
 import type { Effect } from "#protocol/profiles.ts";
 import { clip } from "#protocol/text.ts";
+import { TIMES } from "#protocol/times.ts";
 import type { Verb } from "#protocol/verbs.ts";
-import { type Deed, describeKind, type HeldRequest, isSameKind, type RequestKind } from "../../../common/sending.ts";
+import {
+  type Deed,
+  describeKind,
+  forAnyItem,
+  type HeldRequest,
+  isAmong,
+  isSameKind,
+  type RequestKind,
+} from "../../../common/sending.ts";
+import { siteOf } from "../../../common/site-rules.ts";
 import type { Answer, NewQuestion } from "../../../common/ui-messages.ts";
+import type { Cause } from "../../../common/work.ts";
 import { Progress } from "../../base/progress.ts";
 import { stateChanged } from "../../base/state-changes.ts";
 import type { PausedRequest } from "../../cdp/paused-request.ts";
+import { domainOf } from "../../policy/domains.ts";
 import { mayHold } from "../../policy/judge-request.ts";
 import type { RequestContent } from "../../policy/request-content.ts";
 import { maskSecrets } from "../../policy/secret-patterns.ts";
@@ -43,6 +55,10 @@ interface Held {
   shown: HeldRequest;
   lease: Lease;
   command: Command | undefined;
+  /** A script sends it to another company, so the action may well work without it. */
+  isAside: boolean;
+  /** Whether the rules still let the person allow it. */
+  mayGo(): boolean;
   unsent?: Unsent;
   isAnswered?: boolean;
 }
@@ -61,6 +77,8 @@ class Approvals {
   readonly #unwanted: RequestKind[] = [];
   #command: Command | undefined;
   #lastAction: { command: Command; endedAt: number } | undefined;
+  /** When the last action ended that was no edit. */
+  #submittedAt = 0;
   #asking: Progress | undefined;
   #count = 0;
 
@@ -73,15 +91,42 @@ class Approvals {
     return this.#command?.isAction === true;
   }
 
+  get #action(): Command | undefined {
+    return this.#command?.isAction ? this.#command : this.#lastAction?.command;
+  }
+
   get #question(): NewQuestion {
     const { id: sessionId, record } = this.#session;
-    return { kind: "send", agent: record.clientName, sessionId, requests: this.#shown };
+    const picture = this.#shown.some(({ isBackground, after }) => after && !isBackground)
+      ? this.#action?.progress.request.scene?.picture
+      : undefined;
+    return { kind: "send", agent: record.clientName, sessionId, task: record.task, requests: this.#shown, picture };
+  }
+
+  /** Whether these are the fields of a search form. */
+  isSearch({ kind, fields }: RequestContent): boolean {
+    const searches = this.#action?.progress.request.scene?.forms?.searches ?? [];
+    return searches.some(({ path, names }) => path === kind.path && fields.every(({ name }) => names.includes(name)));
+  }
+
+  isAllowedEdit(request: PausedRequest, lease: Lease): boolean {
+    return this.#session.limits.grants.edits.includes(siteOf(lease.tab.url) ?? "") && this.#isEdit(request, lease);
+  }
+
+  /** Whether it may be an edit, and the page script has yet to say what has caused it. */
+  isUntraced(request: PausedRequest, lease: Lease): boolean {
+    return this.#action?.progress.request.isEdit === true && !this.#isEdit(request, lease) && !causeOf(request, lease);
+  }
+
+  /** A click may send something late, while the agent is already typing. So it has to be traced, or long past. */
+  #isEdit(request: PausedRequest, lease: Lease): boolean {
+    if (request.type === "Document" || !this.#action?.progress.request.isEdit) return false;
+    return causeOf(request, lease) === "action" || Date.now() > this.#submittedAt + TIMES.stalled;
   }
 
   /** Takes a request that is parked. */
-  add(request: PausedRequest, { kind, fields }: RequestContent, lease: Lease): void {
-    const command = this.#command;
-    const action = command?.isAction ? command : this.#lastAction?.command;
+  add(request: PausedRequest, { kind, fields }: RequestContent, lease: Lease, mayGo: () => boolean): void {
+    const [command, action] = [this.#command, this.#action];
     const isBackground = !command?.isAction && Date.now() - (this.#lastAction?.endedAt ?? 0) > AFTER_ACTION_MS;
     const isUnwanted =
       isBackground && request.type !== "Document" && this.#unwanted.some((each) => isSameKind(each, kind));
@@ -91,9 +136,11 @@ class Approvals {
       kind,
       isBackground,
       after: action && this.#deedOf(action),
-      ...shownFields(fields, patterns),
+      isEdit: this.#isEdit(request, lease),
+      ...shownFields(fields, action?.progress.request.scene?.forms?.labels ?? [], patterns),
     };
-    const held: Held = { request, shown, lease, command };
+    const [to, from] = [request.url, lease.tab.url].map((url) => domainOf(siteOf(url) ?? ""));
+    const held: Held = { request, shown, lease, command, mayGo, isAside: request.type !== "Document" && to !== from };
     if (isUnwanted) {
       void request.fail("Aborted");
       return;
@@ -117,14 +164,16 @@ class Approvals {
     const isAction = effect !== "observe" && effect !== "inspect";
     const command: Command = { verb, isAction, progress, held: [] };
     try {
-      if (this.#held.size > 0) await this.#waitForEarlier(lease, effect === "navigate", progress);
+      if (this.#held.size > 0) await this.#waitForEarlier(lease, isAction, progress);
       this.#command = command;
       if (!isAction || !mayHold(this.#session.limits)) return await work();
-      return await work().finally(() => this.#untilAnswered(command, lease));
+      const { documents } = lease.tab.navigation;
+      return await work().finally(() => this.#untilAnswered(command, lease, documents));
     } finally {
       this.#command = undefined;
       if (isAction && progress.request.hasActed) this.#lastAction = { command, endedAt: Date.now() };
-      if (isAction) this.#giveUp(command);
+      if (isAction && progress.request.hasActed && !progress.request.isEdit) this.#submittedAt = Date.now();
+      if (isAction && progress.signal.reason?.data?.reason !== "waiting") this.#giveUp(command);
       for (const { shown } of this.#held)
         if (!command.held.some((own) => own.shown === shown && own.unsent))
           lease.report("notes", `${describeSending(shown.kind)} waits for the person's answer, and is not sent yet`);
@@ -133,30 +182,33 @@ class Approvals {
     }
   }
 
-  /** Leaving a page would lose what it is waiting to send, and the browser takes no call while a form is held. */
-  async #waitForEarlier(lease: Lease, isLeaving: boolean, progress: Progress): Promise<void> {
+  /** Another action could lose or repeat what a page is waiting to send, and the browser takes no call while a form is held. */
+  async #waitForEarlier(lease: Lease, isAction: boolean, progress: Progress): Promise<void> {
     const earlier = [...this.#held].filter(
       ({ request, shown, lease: of }) =>
-        of === lease && (request.type === "Document" || (isLeaving && !shown.isBackground)),
+        of === lease && (request.type === "Document" || (isAction && !shown.isBackground)),
     );
     const [first] = earlier;
     if (first)
-      await progress.waitForPerson(Promise.all(earlier.map(({ request }) => request.outcome)), () =>
+      await progress.waitForAnswer(Promise.all(earlier.map(({ request }) => request.outcome)), () =>
         notSent(first.shown.kind, "waiting"),
       );
   }
 
-  async #untilAnswered(command: Command, { tab }: Lease): Promise<void> {
+  async #untilAnswered(command: Command, { tab }: Lease, documentsBefore: number): Promise<void> {
     const { progress, held } = command;
     // The request of a worker, or of a script that has returned, may not have been seen yet.
     if (progress.request.hasActed && held.length === 0 && limitsWhatIsSent(this.#session.limits, tab.url))
       await progress.sleep(Math.min(GATHER_MS, progress.remainingMs / 2));
     while (command.waiting) await command.waiting;
+    // The browser tells only afterwards that it was the person who has cancelled the debugging.
+    if (held.some(({ unsent }) => unsent === "interrupted"))
+      await progress.sleep(Math.min(TIMES.lag, progress.remainingMs / 2));
     progress.signal.throwIfAborted();
-    // A search box takes back each request when it makes the next one.
-    const lost = held.findLast(({ unsent }) => unsent);
-    if (lost?.unsent && (lost.unsent !== "withdrawn" || held.every(({ unsent }) => unsent)))
-      throw notSent(lost.shown.kind, lost.unsent);
+    // A search box takes back each request when it makes the next one, and a page that is left takes back all.
+    const hasWorked = tab.navigation.documents > documentsBefore || held.some(({ unsent }) => !unsent);
+    const lost = held.findLast(({ unsent, isAside }) => unsent && !(hasWorked && (isAside || unsent === "withdrawn")));
+    if (lost?.unsent) throw notSent(lost.shown.kind, lost.unsent);
   }
 
   #wait(command: Command): void {
@@ -166,15 +218,10 @@ class Approvals {
     const answered = async (): Promise<void> => {
       while (open().length > 0) await Promise.all(open().map(({ request }) => request.outcome));
     };
-    const timedOut = (): TabreinError => {
-      const [{ shown, isAnswered } = first] = open();
-      return notSent(shown.kind, isAnswered ? "not_resumed" : "no_answer");
-    };
+    const stillOpen = (): TabreinError => notSent((open()[0] ?? first).shown.kind, "waiting");
     command.waiting = command.progress
-      .waitForPerson(answered(), timedOut)
-      .catch((error) => {
-        if (this.#shown.length > 0) this.#services.consent.noteIfUnanswered(error, this.#question, this.#refusals);
-      })
+      .waitForAnswer(answered(), stillOpen)
+      .catch(() => {})
       .finally(() => {
         command.waiting = undefined;
       });
@@ -187,8 +234,12 @@ class Approvals {
     this.#asking = asking;
     try {
       await asking.sleep(GATHER_MS);
-      // Refusing what a page sends by itself does not hold the agent up.
-      const refusals = this.#shown.every(({ isBackground }) => isBackground) ? new Refusals() : this.#refusals;
+      // The last action is not to be named for what an earlier one has set going.
+      for (const { request, lease, shown } of this.#held)
+        if (causeOf(request, lease) === "earlier") shown.after = undefined;
+      // Refusing what a page sends by itself, or on the side, does not hold the agent up.
+      const isMinor = [...this.#held].every(({ shown, isAside }) => shown.isBackground || isAside);
+      const refusals = isMinor ? new Refusals() : this.#refusals;
       this.#allow(await this.#services.consent.ask(this.#question, "sending", asking, refusals));
     } catch (error) {
       const reason = hasCode(error, "permission_denied") ? (error.data.reason as Unsent) : "withdrawn";
@@ -202,29 +253,40 @@ class Approvals {
   }
 
   /** A request that came while the person was already answering is asked about again. */
-  #allow({ span, seen, always }: Answer): void {
+  #allow({ seen, always, refused, allowsEdits }: Answer): void {
     const { settings, log } = this.#services;
-    const open = [...this.#held].filter(({ isAnswered }) => !isAnswered);
-    for (const { shown } of open.filter(({ shown }) => always?.includes(shown.id) ?? span === "always")) {
-      settings.setAlwaysSent(shown.kind, true);
-      log.addDecision("always", { session_id: this.#session.id }, describeKind(shown.kind));
+    const unanswered = (): Held[] => [...this.#held].filter(({ isAnswered }) => !isAnswered);
+    const [leftOut, forbidden] = [
+      unanswered().filter(({ shown }) => refused?.includes(shown.id)),
+      unanswered().filter(({ mayGo }) => !mayGo()),
+    ];
+    const open = unanswered().filter((held) => !leftOut.includes(held) && !forbidden.includes(held));
+    for (const { shown, lease } of open) {
+      const site = siteOf(lease.tab.url) ?? "";
+      if (allowsEdits && shown.isEdit) this.#session.grant(({ edits }) => ({ edits: [...new Set([...edits, site])] }));
+      if (!always?.includes(shown.id)) continue;
+      settings.setAlwaysSent(forAnyItem(shown.kind), true);
+      log.addDecision("always", { session_id: this.#session.id }, describeKind(forAnyItem(shown.kind)));
     }
     for (const held of open) {
-      const { id, kind } = held.shown;
-      if (seen?.includes(id) === false && !settings.current.alwaysSent.some((each) => isSameKind(each, kind))) continue;
+      const { id, kind, isEdit } = held.shown;
+      if (seen?.includes(id) === false && !isAmong(kind, settings.current.alwaysSent) && !(allowsEdits && isEdit))
+        continue;
       held.isAnswered = true;
       void held.request.release();
     }
-    this.#updateQuestion();
+    // The action fails only once the rest has been sent.
+    this.#refuse(leftOut, "denied", false);
+    this.#refuse(forbidden, "rule_changed");
   }
 
-  #refuse(all: Held[], why: Unsent): void {
+  #refuse(all: Held[], why: Unsent, endsAction: boolean = true): void {
     for (const held of all.filter((each) => this.#held.has(each) && !each.isAnswered)) {
       const { request, shown, command } = held;
       Object.assign(held, { isAnswered: true, unsent: why });
       if (shown.isBackground) this.#unwanted.push(shown.kind);
       void request.fail("Aborted");
-      if (command === this.#command && !shown.isBackground && !this.#session.hold.kind)
+      if (endsAction && command === this.#command && !shown.isBackground && !held.isAside && !this.#session.hold.kind)
         command?.progress.abort(notSent(shown.kind, why));
     }
     this.#updateQuestion();
@@ -263,6 +325,11 @@ class Approvals {
     const control = request.control && clip(maskSecrets(request.control, this.#services.secrets.patterns), 200);
     return { verb, control };
   }
+}
+
+function causeOf({ networkId }: PausedRequest, { tab }: Lease): Cause | undefined {
+  const known = tab.requests.byId(networkId);
+  return known?.isClaimed ? known.cause : undefined;
 }
 
 export const approvalsOf = perSession((session, services: Services) => new Approvals(session, services));

@@ -1,4 +1,6 @@
 import { stateChanged } from "../../base/state-changes.ts";
+import { hostOf, originOf } from "../../policy/session-limits.ts";
+import type { Lease } from "../../sessions/lease.ts";
 import { storedState } from "../../sessions/stored-state.ts";
 import type { LeasedTab } from "../tab-feature.ts";
 
@@ -8,7 +10,10 @@ const LEAVING_MS = 1500;
 /** A request that comes this soon after the person's click or key is theirs. */
 const AFTER_PRESS_MS = 2000;
 
-const scriptOf = storedState<true>("hasScript");
+/** While a script of the agent's may be running: the hosts that the page had used before it. */
+const scriptOf = storedState<string[]>("hostsBeforeScript");
+
+const MAX_HOSTS = 200;
 
 /** Who has done what in a tab's current document, from which follows whose a request is. */
 export class DocumentUse {
@@ -20,6 +25,8 @@ export class DocumentUse {
   #personPressedAt: number | undefined;
   /** A page that comes back from the browser's cache may be the one in which a script ran. */
   #hadScript: boolean;
+  readonly #hosts = new Set<string>();
+  #formTo: string | undefined;
 
   constructor(leased: LeasedTab, onScriptChange: () => void) {
     const { lease, tab } = leased;
@@ -27,7 +34,7 @@ export class DocumentUse {
     this.#onScriptChange = onScriptChange;
     // A blank popup is written by its opener.
     this.hasInput = lease.record.owner === "agent" || leased.isRestored;
-    this.#hadScript = this.hasScript;
+    this.#hadScript = scriptOf.get(lease) !== undefined;
     tab.events.on("message", (message) => {
       if (message.type === "acting") this.hasInput = true;
       else if (message.type === "press" && !message.onOverlay && lease.isHeld) this.#personPressedAt = Date.now();
@@ -35,18 +42,41 @@ export class DocumentUse {
     lease.onHeldChange((isHeld) => {
       if (!isHeld) this.#personPressedAt = undefined;
     });
+    tab.cdp.on("Network.responseReceived", ({ response }) => {
+      const host = URL.parse(response.url)?.host;
+      if (host && this.#hosts.size < MAX_HOSTS) this.#hosts.add(host);
+    });
+    tab.cdp.on("Page.frameRequestedNavigation", ({ reason, url }) => {
+      this.#formTo = reason === "formSubmissionGet" ? url.replace(/#.*/s, "") : undefined;
+    });
     tab.cdp.on("Page.frameNavigated", ({ frame, type }, child) => {
       if (child || frame.parentId) return;
+      this.#hosts.clear();
       const isBack = type === "BackForwardCacheRestore";
       if (this.hasInput && tab.navigation.previousUrl.startsWith("http")) this.#leftUsedAt = Date.now();
       this.hasInput = isBack || !frame.url.startsWith("http");
-      this.#setScript(isBack && this.#hadScript);
+      // A blob's page, or a blank one, is written by the page before.
+      if (frame.url.startsWith("http")) this.#setScript(isBack && this.#hadScript);
     });
   }
 
   /** A script of the agent's has run in it, and may have left a timer or a listener. */
   get hasScript(): boolean {
-    return scriptOf.get(this.#leased.lease) === true;
+    return this.hostsBeforeScript !== undefined;
+  }
+
+  /** A request to another host may be the script's. */
+  get hostsBeforeScript(): string[] | undefined {
+    const { session, lease, tab } = this.#leased;
+    // A script can use a window that its page has opened, or that has opened its page.
+    const reaches = (other: Lease): boolean =>
+      !tab.url.startsWith("http") || originOf(other.tab.url) === originOf(tab.url);
+    return [lease, ...session.leases.values().filter(reaches)].map(scriptOf.get).find(Boolean);
+  }
+
+  /** Whether a form that uses GET is being sent there. */
+  isFormTo(url: string): boolean {
+    return this.#formTo === url;
   }
 
   get isLeavingUsedPage(): boolean {
@@ -70,8 +100,9 @@ export class DocumentUse {
   }
 
   #setScript(hasScript: boolean): void {
-    if (hasScript === this.hasScript) return;
-    scriptOf.set(this.#leased.lease, hasScript || undefined);
+    if (hasScript === (scriptOf.get(this.#leased.lease) !== undefined)) return;
+    const own = hostOf(this.#leased.tab.url) || [];
+    scriptOf.set(this.#leased.lease, hasScript ? [...this.#hosts].concat(own) : undefined);
     this.#onScriptChange();
     stateChanged();
   }

@@ -1,7 +1,6 @@
 import { limitsRequests } from "../../policy/judge-request.ts";
 import { hostsOf, type LimitedTab, networkRules, type Rule } from "../../policy/network-rules.ts";
 import type { Sessions } from "../../sessions/sessions.ts";
-import type { StoredSettings } from "../../sessions/settings.ts";
 import { TabAddresses } from "./tab-addresses.ts";
 
 /** A leased tab, or one whose lease has only just ended. */
@@ -15,7 +14,6 @@ export interface FilteredTab {
 /** Keeps the browser's request filter in step with the sessions and the person's rules. */
 export class NetworkRules {
   readonly #sessions: Sessions;
-  readonly #settings: StoredSettings;
   readonly #addresses: TabAddresses;
   readonly #tabs = new Map<number, FilteredTab>();
   #wanted: { rules: Rule[]; json: string } | undefined;
@@ -24,9 +22,8 @@ export class NetworkRules {
   #isQueued = false;
   #wasNeeded = true;
 
-  constructor(sessions: Sessions, settings: StoredSettings) {
+  constructor(sessions: Sessions) {
     this.#sessions = sessions;
-    this.#settings = settings;
     this.#addresses = new TabAddresses({
       onChange: () => void this.sync().catch(() => {}),
       onFirstLoadBlocked: (tabId) => void this.#loadIfNotAgents(tabId).catch(() => {}),
@@ -57,7 +54,7 @@ export class NetworkRules {
     const otherHosts = hostsOf([...others.values()]);
     for (const tab of this.#tabs.values()) tab.update(otherHosts);
     this.#wasNeeded = isNeeded || tabs.length > 0;
-    const rules = networkRules(this.#settings.current, tabs, others);
+    const rules = networkRules(tabs, others);
     const json = JSON.stringify(rules);
     const isNew = json !== this.#wanted?.json;
     this.#wanted = { rules, json };
@@ -72,7 +69,14 @@ export class NetworkRules {
     this.#idsInForce ??= (await chrome.declarativeNetRequest.getSessionRules()).map(({ id }) => id);
     this.#isQueued = false;
     const addRules = (this.#wanted?.rules ?? []).map((rule, index) => ({ ...rule, id: index + 1 }));
-    await chrome.declarativeNetRequest.updateSessionRules({ removeRuleIds: this.#idsInForce, addRules });
+    try {
+      await chrome.declarativeNetRequest.updateSessionRules({ removeRuleIds: this.#idsInForce, addRules });
+    } catch (error) {
+      // The next `sync` tries again.
+      if (this.#wanted) this.#wanted.json = "";
+      this.#wasNeeded = true;
+      throw error;
+    }
     this.#idsInForce = addRules.map(({ id }) => id);
   }
 

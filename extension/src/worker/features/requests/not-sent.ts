@@ -20,7 +20,15 @@ const WHY = {
     "take a snapshot and try once more; if it happens again, ask the person to send it",
   ],
   too_many: ["too many of the page's requests were waiting for the person", TELL_THEM],
-  waiting: ["it still waits for the person's answer", "this command did nothing; wait, then try again"],
+  waiting: [
+    "it still waits for the person's answer",
+    'tell them: "Tabrein has a question for you in your browser." Do not repeat the action; a later reply says whether it was sent',
+  ],
+  stepped_in: [
+    "the person has taken over, or stopped an agent, on that site",
+    "`navigate` there waits for them or asks them",
+  ],
+  rule_changed: ["the person has changed the site's rule", TELL_THEM],
 } as const;
 
 export type Unsent = keyof typeof WHY | keyof typeof REFUSALS | "may_have_left";

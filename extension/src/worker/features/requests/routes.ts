@@ -81,8 +81,8 @@ class Routes {
     if (!route) return false;
     const obstacle = route.isLost
       ? "its body was lost when the extension restarted; add it again"
-      : route.mock && !mayMock(route, sites, this.#session.limits)
-        ? "the person's site rules allow no script there; where they ask, add it while the tab is on that site"
+      : route.mock && !mayMock(sites, this.#session.limits)
+        ? "the person has not allowed scripts there; to ask them, add it while the tab is on that site"
         : undefined;
     if (obstacle) {
       lease.report(

@@ -1,16 +1,28 @@
+import { TIMES } from "#protocol/times.ts";
 import { isSameKind, type RequestKind } from "../../../common/sending.ts";
 import { keepFromWorkers } from "../../../page/main-world/keep-from-workers.ts";
-import type { Progress } from "../../base/progress.ts";
+import { inBackground, type Progress } from "../../base/progress.ts";
 import type { Credentials } from "../../cdp/interception.ts";
 import { MainWorldScript } from "../../cdp/main-world-script.ts";
 import type { PausedRequest } from "../../cdp/paused-request.ts";
-import { isSafeMethod, judgeRequest, limitsRequests, requestsToJudge, sitesOf } from "../../policy/judge-request.ts";
+import {
+  isSafeMethod,
+  judgeRequest,
+  limitsRequests,
+  mayHold,
+  type Outgoing,
+  requestsToJudge,
+  sitesOf,
+  type Verdict,
+} from "../../policy/judge-request.ts";
 import { hostsOf, type LimitedTab } from "../../policy/network-rules.ts";
 import { readRequest } from "../../policy/request-content.ts";
-import { canSee } from "../../policy/session-limits.ts";
+import { canSee, denialReason, limitsWhatIsSent, usesLevel } from "../../policy/session-limits.ts";
+import { toolbar } from "../person/toolbar.ts";
 import { type LeasedTab, tabFeature } from "../tab-feature.ts";
 import { approvalsOf } from "./approvals.ts";
 import { DocumentUse } from "./document-use.ts";
+import { Hops } from "./hops.ts";
 import { loginsOf } from "./http-logins.ts";
 import type { FilteredTab } from "./network-rules.ts";
 import { describeSending, notSent } from "./not-sent.ts";
@@ -28,6 +40,7 @@ const LATE_WORD_MS = 30;
 /** Holds each request of a leased tab to the limits of its session. */
 class RequestWatch implements FilteredTab {
   readonly use: DocumentUse;
+  readonly hops: Hops;
   readonly #leased: LeasedTab;
   /** While the person has the same site open, the request of a worker of that site may be theirs, and cannot be blocked. */
   readonly #guard: MainWorldScript;
@@ -40,6 +53,7 @@ class RequestWatch implements FilteredTab {
     const sync = (): Promise<void> => services.networkRules.sync();
     const syncSoon = (): void => void sync().catch(() => {});
     this.use = new DocumentUse(leased, syncSoon);
+    this.hops = new Hops(leased);
     this.#guard = new MainWorldScript(tab, tab.frames.sourceOf("workers", keepFromWorkers));
     tab.interception.interceptor = {
       onRequest: (request): void => void this.#decide(request).catch(() => request.fail("Aborted")),
@@ -76,21 +90,41 @@ class RequestWatch implements FilteredTab {
     const { limits } = session;
     if (!limitsRequests(limits) || (lease.isHeld && !this.use.hasScript)) return undefined;
     const urls = [tab.url, ...tab.frames.connected.map(({ site }) => site)];
-    return { id: tab.id, limits, urls, isWatched: tab.interception.isOn };
+    return {
+      id: tab.id,
+      limits,
+      urls,
+      destination: tab.navigation.destination,
+      isOnFirstLoad: lease.isOnFirstLoad,
+      hasOpaqueOrigin: tab.frames.connected.some((frame) => frame.hasOpaqueOrigin),
+      isWatched: tab.interception.isOn,
+      hostsBeforeScript: this.use.hostsBeforeScript,
+    };
   }
 
   update(otherHosts: string[]): void {
-    const { lease, tab } = this.#leased;
+    const { session, lease, tab } = this.#leased;
     if (lease.signal.aborted) return;
     this.#intercept();
     const urls = [...(this.limited?.urls ?? []), tab.navigation.pendingUrl ?? ""];
-    this.#guard.want(this.limited !== undefined && hostsOf(urls).some((host) => otherHosts.includes(host)));
+    const { limits } = session;
+    const isStrict =
+      this.use.hasScript ||
+      limits.hasRoutes ||
+      usesLevel(limits, "block") ||
+      urls.some((url) => limitsWhatIsSent(limits, url));
+    this.#guard.want(this.limited !== undefined && isStrict && hostsOf(urls).some((host) => otherHosts.includes(host)));
   }
 
   /** Resolves when the session's limits are in force for the tab. */
   async ready(progress: Progress): Promise<void> {
     const { session, tab, services } = this.#leased;
     await progress.race(services.networkRules.sync());
+    // A script reaches into the session's other tabs of its site.
+    const others = this.use.hasScript
+      ? [...session.leases.values()].map((each) => each.tab.interception.applied())
+      : [];
+    if (others.length > 1) await progress.withTimeout(SET_UP_MS, (limited) => limited.race(Promise.all(others)));
     const { hasAny: hasLogins } = loginsOf(session);
     if (hasLogins) this.#intercept();
     if (!(this.limited || hasLogins) || tab.interception.isOn) return;
@@ -105,7 +139,8 @@ class RequestWatch implements FilteredTab {
     const { session, tab } = this.#leased;
     const { limits } = session;
     const answersLogins = loginsOf(session).hasAny;
-    const requests = answersLogins ? "all" : (requestsToJudge(limits) ?? (limitsRequests(limits) ? "none" : undefined));
+    const needsAll = answersLogins || (this.use.hasScript && usesLevel(limits, "undecided"));
+    const requests = needsAll ? "all" : (requestsToJudge(limits) ?? (limitsRequests(limits) ? "none" : undefined));
     tab.interception.want(requests && { requests, skipsCache: limits.hasRoutes === true, answersLogins });
   }
 
@@ -113,11 +148,14 @@ class RequestWatch implements FilteredTab {
     const { session, lease, tab, services } = this.#leased;
     const { url, type, method } = request;
     const [isDocument, isSafe] = [type === "Document", isSafeMethod(method)];
+    const isNextPage = isDocument && request.frameId === tab.state.targetId;
     const content = await readRequest(request);
     const wasKeptBack = !isDocument && this.#held.some((kind) => isSameKind(kind, content.kind));
+    if (isNextPage) await toolbar.of(lease).checked();
     if (this.use.isPersons({ isVisit: isDocument && isSafe, wasKeptBack })) return request.send();
     const approvals = approvalsOf(session, services);
-    if (!isSafe && !this.use.hasInput && approvals.isActing)
+    const mayBeForm = isDocument && isSafe && url.includes("?") && mayHold(session.limits) && !this.use.isFormTo(url);
+    if (approvals.isActing && (mayBeForm || (!isSafe && !this.use.hasInput)))
       await new Promise((resolve) => setTimeout(resolve, LATE_WORD_MS));
     const isOfLeftPage = request.networkId === undefined && !isDocument && this.use.isLeavingUsedPage;
     const senders = [
@@ -126,12 +164,20 @@ class RequestWatch implements FilteredTab {
       request.header("referer"),
       isOfLeftPage && tab.navigation.previousUrl,
     ].flatMap((each) => each || []);
-    const isAfterInput = this.use.hasInput || isOfLeftPage;
-    const outgoing = { url, type, content, isAfterInput, senders };
-    const verdict = judgeRequest(outgoing, session.limits);
-    // The rules for a new page have to be in force before it runs.
-    if (isDocument && verdict === "send") await services.networkRules.sync();
-    if (verdict !== "refuse" && routesOf(session).answer(request, sitesOf(outgoing), lease)) return;
+    const mayBeScripts = this.use.hostsBeforeScript?.includes(new URL(url).host) === false;
+    const outgoing: Outgoing = {
+      ...{ url, type, content, senders },
+      isAfterInput: this.use.hasInput || isOfLeftPage,
+      needsSite: isNextPage || mayBeScripts,
+      isSubmission: isDocument && this.use.isFormTo(url) && !approvals.isSearch(content),
+    };
+    const judge = (): Verdict => {
+      const verdict = judgeRequest(outgoing, session.limits);
+      if (!isNextPage || !this.hops.isSigningIn) return verdict;
+      // A page of the sign-in may post its answer on, and the agent has had no hand in that.
+      if (verdict === "hold" && !canSee(session.limits, tab.url)) return "send";
+      return verdict === "ask" ? judgeRequest({ ...outgoing, needsSite: false }, session.limits) : verdict;
+    };
     const report = (why: string): void =>
       lease.report(
         "notes",
@@ -139,26 +185,45 @@ class RequestWatch implements FilteredTab {
           ? notSent(content.kind, "may_have_left").message
           : `${describeSending(content.kind)} was not sent: ${why}`,
       );
-    if (verdict === "send") return request.send();
+    /** Tells whether it can wait for the person. If not, it has failed. */
+    const park = async (): Promise<boolean> => {
+      // A page that has been left takes no redirect, so its request could not be released.
+      if (tab.interception.canPark && !isOfLeftPage) request.park();
+      else {
+        await request.failInTime();
+        report(
+          `it needs the person's consent, and ${isOfLeftPage ? "its page was being left" : "could not wait for it"}`,
+        );
+      }
+      return request.isParked;
+    };
+
+    if (judge() === "ask" && !((await park()) && (await this.hops.ask(request, isNextPage)))) return;
+    const verdict = judge();
+    // The rules for a new page have to be in force before it runs.
+    if (isDocument && verdict === "send") await services.networkRules.sync();
+    if (verdict !== "refuse" && routesOf(session).answer(request, sitesOf(outgoing), lease)) return;
+    if (verdict === "hold" && approvals.isUntraced(request, lease)) {
+      if (!(await park())) return;
+      await inBackground(TIMES.reflex, (progress) => tab.until(() => !approvals.isUntraced(request, lease), progress));
+    }
+    if (verdict === "send" || (verdict === "hold" && approvals.isAllowedEdit(request, lease))) {
+      request.coversRedirects = false;
+      return request.isParked ? request.release() : request.send();
+    }
     if (verdict === "refuse") {
-      const isVisible = canSee(session.limits, url);
+      const isVisible = !denialReason(session.limits, url);
       if (isVisible && isDocument && isSafe) session.noteRefusedAddress(url);
       else if (isVisible) report("this session may only read there");
       return request.fail("BlockedByClient");
     }
-    if (verdict === "drop") return request.fail("Aborted");
-    if (!tab.interception.canPark) {
-      await request.failInTime();
-      return report("it needs the person's consent, and could not wait for it");
-    }
-    // A page that has been left takes no redirect, so its request could not be released.
-    if (isOfLeftPage) {
-      report("it needs the person's consent, and its page was being left");
-      return request.fail("Aborted");
-    }
-    request.park();
+    if (verdict === "persons") this.hops.refuse(notSent(content.kind, "stepped_in"), isNextPage || !isSafe);
+    if (verdict === "tracker")
+      lease.report("notes", `what the page sends to the tracker ${content.kind.host} is dropped`);
+    if (verdict !== "hold") return request.fail("Aborted");
+    if (!(await park())) return;
     if (!wasKeptBack) this.#held.push(content.kind);
-    approvals.add(request, content, lease);
+    approvals.add(request, content, lease, () => judge() === "hold" || judge() === "send");
   }
 }
 

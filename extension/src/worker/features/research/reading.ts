@@ -7,7 +7,7 @@ import { allFrames, type FrameTree, walkFrames } from "../../actions/frame-walk.
 import { partOfPage, takeStep } from "../../actions/locate.ts";
 import type { Frame } from "../../cdp/frame.ts";
 import { loadLazyScript } from "../../cdp/lazy-scripts.ts";
-import { isStrictlyReadOnly } from "../../policy/session-limits.ts";
+import { isReadOnly } from "../../policy/session-limits.ts";
 import { inChunks, linesOfMarkdown, type TextLine } from "./chunks.ts";
 import { matchingLines } from "./matching-lines.ts";
 import { readPdf } from "./pdf.ts";
@@ -25,7 +25,7 @@ type View = PageArgs<"read">["view"];
 
 const argsFor = ({ site }: Frame, view: View, { session }: TabContext): PageArgs<"read"> => ({
   view,
-  readOnly: isStrictlyReadOnly(session.limits, site),
+  readOnly: isReadOnly(session.limits, site),
 });
 
 async function readFrame(frame: Frame, view: View, context: TabContext): Promise<Page> {

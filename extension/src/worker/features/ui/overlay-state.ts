@@ -1,5 +1,5 @@
-import { ruleFor } from "../../../common/site-rules.ts";
 import type { Notice, OverlayLayout, OverlayState } from "../../../common/ui-messages.ts";
+import { levelAt } from "../../policy/session-limits.ts";
 import { storedState } from "../../sessions/stored-state.ts";
 import { isRecording } from "../flows/recording.ts";
 import { sockets } from "../requests/sockets.ts";
@@ -18,7 +18,7 @@ export function overlayState({ session, lease, tab, services: { questions, conse
   const help = questions.helpIn(tab.id)?.question;
   const layout = layoutOf.get(session) ?? { x: 1, y: 1, open: false };
   const applies: Record<Notice, boolean> = {
-    socket: sockets.of(lease).hasAny && !lease.isHeld && ruleFor(session.limits.settings, tab.url) === "confirm",
+    socket: sockets.of(lease).hasAny && !lease.isHeld && levelAt(session.limits, tab.url) === "confirm",
     script: session.hold.kind !== undefined && requestWatch.of(lease).use.hasScript,
     mocks: session.limits.hasRoutes === true,
     recording: isRecording(lease) && !session.hold.kind,

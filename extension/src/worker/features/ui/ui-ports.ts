@@ -4,7 +4,7 @@ import { UI_PORT, type UiAction } from "../../../common/ui-messages.ts";
 import { onStateChange } from "../../base/state-changes.ts";
 import type { WhenReady } from "../../base/when-ready.ts";
 import { bringForward } from "../person/in-front.ts";
-import { applyUserControl, toggleHold } from "../person/user-control.ts";
+import { applyUserControl, takeBack, toggleHold } from "../person/user-control.ts";
 import { clearForbiddenProxy } from "../proxy.ts";
 import type { Services } from "../services.ts";
 import { overlay } from "./overlay.ts";
@@ -61,6 +61,7 @@ async function act(action: UiAction, services: Services): Promise<void> {
     }
     case "share":
       if (action.shared) log.addDecision("share");
+      else await takeBack(action.tabId, services);
       return consent.share(
         action.tabId,
         action.shared ? URL.parse((await chrome.tabs.get(action.tabId)).url ?? "")?.origin : undefined,
@@ -72,10 +73,20 @@ async function act(action: UiAction, services: Services): Promise<void> {
     case "clear-log":
       return services.log.clear();
     case "rule":
-      log.addDecision(action.site === undefined ? "default_rule" : "rule", {}, action.site);
-      if (action.site === undefined) settings.change({ defaultRule: action.rule ?? "act", hasChosen: true });
-      else settings.setRule(action.site, action.rule);
+      log.addDecision("rule", {}, (action.rule ?? action.old)?.site);
+      settings.setRule(action.rule, action.old);
       return clearForbiddenProxy(sessions);
+    case "other-sites":
+      log.addDecision("default_rule");
+      settings.change({ otherSites: action.permission, hasChosen: true });
+      return clearForbiddenProxy(sessions);
+    case "proxy":
+      settings.change({ allowsProxy: action.isAllowed });
+      return clearForbiddenProxy(sessions);
+    case "forget-secrets": {
+      const { secrets } = settings.current;
+      return settings.change({ secrets: secrets === "any" ? [] : secrets.filter(({ site }) => site !== action.site) });
+    }
     case "ask-again":
       log.addDecision("ask_again", {}, describeKind(action.kind));
       return settings.setAlwaysSent(action.kind, false);

@@ -22,9 +22,9 @@ export function uiState({ host, identity, settings, consent, sessions, questions
 }
 
 function sessionView(session: Session, stop: StopState): SessionView {
-  const { clientName: agent, profile, mode } = session.record;
+  const { clientName: agent, task, grants } = session.record;
   return {
-    ...{ id: session.id, agent, profile, mode },
+    ...{ id: session.id, agent, task, grants: grants.sites, readsPublic: grants.readsPublic },
     proxy: proxyOf.get(session),
     hold: session.hold.kind,
     refusedAddresses: session.refusedAddresses,
