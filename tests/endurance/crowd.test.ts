@@ -41,7 +41,10 @@ test("refuses to store more when the storage is full, and still remembers a take
   site,
 }) => {
   const before = await tabsOf(browser);
-  const [recorded, held] = [await open(PAGE), await open(PAGE)];
+  const [recorded, held] = [
+    await open(PAGE),
+    await open(site.add("/held", PAGE).replace(site.origin, site.otherOrigin)),
+  ];
   await recorded.recordStart();
   for (const length of [4e6, 3e6, 1e6]) await recorded.routeAdd("/large", { body: "x".repeat(length) });
   const refusal = { code: "limit_exceeded", message: expect.stringContaining(String(LIMITS.storedBytes)) };

@@ -56,15 +56,13 @@ test("gives a later session of the same name nothing, and no entry of the log", 
   expect([blocked.data.reason, shop.requests]).toEqual(["site_blocked", ["GET /"]]);
 });
 
-test("tells an agent that the person has yet to answer, and keeps the question when it has gone", {
-  timeout: 120_000,
-}, async ({ browser, open, named }) => {
+test("keeps the question and its answer when the client has given up", async ({ browser, open, named }) => {
   const shop = await named("shop");
   const hasty = browser.connect();
-  const opening = failure(hasty.call("tool.open", { url: shop.url, name: "patient", mode: "group", timeout_ms: 5000 }));
+  const lost = failure(hasty.call("tool.open", { url: shop.url, name: "patient", mode: "group" }));
   const question = await nextQuestion(browser);
-  expect(await opening).toMatchObject({ data: { reason: "waiting" }, hint: expect.stringContaining("tell them") });
   await hasty.close();
+  await lost;
   await question.press("Allow");
   expect((await open(shop.url, { name: "patient" })).opened.snapshot_text).toContain("Go");
 });

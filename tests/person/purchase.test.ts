@@ -93,7 +93,8 @@ test("lets each request be refused alone, and fails the click only for the site'
 }) => {
   const [shop, stats] = [accepting(await named("shop"), "/order", "/done"), await named("stats")];
   const body = `<button onclick="${post("/order")}; ${post(`${stats.origin}/seen`)}">Order</button>
-    <a href="/done" onclick="${post(`${stats.origin}/left`)}">Done</a>`;
+    <a href="/" onclick="${post(`${stats.origin}/left`)}; ${post("/count")}">Again</a>
+    <input type="button" value="Hasty" onclick="${post("/order")}; setTimeout(() => location = '/done', 50)">`;
   const page = await answering(browser, open(shop.add("/", body)), "Allow");
   const orderWithout = async (host, path) => {
     const ordering = page.click("button").catch((error) => error);
@@ -106,7 +107,8 @@ test("lets each request be refused alone, and fails the click only for the site'
   };
   expect((await orderWithout(stats.host, "/seen")).notes).toContainEqual(expect.stringContaining("/seen was not sent"));
   expect((await orderWithout(shop.host, "/order")).message).toContain("/order was not sent");
-  expect((await page.click("a")).navigated_to).toBe(`${shop.origin}/done`);
+  expect((await page.click("a")).navigated_to).toBe(`${shop.origin}/`);
+  expect((await failure(page.click("input"))).message).toContain("/order was not sent");
   expect([sent(shop), sent(stats)]).toEqual([["POST /order"], ["POST /seen"]]);
 });
 

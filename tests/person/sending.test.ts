@@ -273,7 +273,7 @@ test("holds a popup's first POST, and one behind a service worker, and leaves th
   const {
     opened_tabs: [{ tab_id }],
   } = await popping;
-  expect(await drive(client, page.id).text({ tab_id })).toContain("Thank you");
+  await expect.poll(() => drive(client, page.id).text({ tab_id }).catch(String)).toContain("Thank you");
   expect([shop.names(), shop.sent.at(-1)]).toMatchObject([
     ["fetch", "form", "page"],
     { body: "a=1", origin: shop.origin },

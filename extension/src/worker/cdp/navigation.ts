@@ -26,6 +26,8 @@ export interface BrowserStep {
 export class Navigation {
   /** Where a command has last sent the tab. */
   destination = "";
+  /** The last page that the page asked for was that of a link. */
+  wasByLink = false;
   /** Navigations that have arrived, in a new document or in the same one. */
   arrivals = 0;
   /** Those of them that brought a new document. */
@@ -71,11 +73,11 @@ export class Navigation {
     this.#cdp = cdp;
     this.#state = state;
     const isMain = (frameId: string | undefined): boolean => frameId === state.targetId;
-    cdp.on(
-      "Page.frameRequestedNavigation",
-      ({ frameId, url, disposition }) =>
-        isMain(frameId) && disposition === "currentTab" && /^https?:/.test(url) && this.#depart(url),
-    );
+    cdp.on("Page.frameRequestedNavigation", ({ frameId, url, disposition, reason }) => {
+      if (!isMain(frameId) || disposition !== "currentTab" || !/^https?:/.test(url)) return;
+      this.wasByLink = reason === "anchorClick";
+      this.#depart(url);
+    });
     cdp.on("Page.frameStartedNavigating", ({ frameId, url }) => isMain(frameId) && this.#depart(url));
     cdp.on("Network.requestWillBeSent", ({ frameId, type, requestId, request, redirectResponse }) => {
       if (!isMain(frameId) || type !== "Document") return;

@@ -8,8 +8,9 @@ export const privateOrigins = tabFeature(({ session, tab }) => {
     const { record } = session;
     if (record.profile !== "research" && !record.grants.readsPublic) return;
     if (type !== "Document" || !isPrivateAddress(remoteIPAddress)) return;
-    // On another port, the address is that of the person's proxy.
-    if (remotePort !== Number(new URL(url).port || (url.startsWith("https") ? 443 : 80))) return;
+    // On another port, the address is that of the person's proxy. The profile research keeps out even then.
+    const isDirect = remotePort === Number(new URL(url).port || (url.startsWith("https") ? 443 : 80));
+    if (!isDirect && record.profile !== "research") return;
     record.privateOrigins = [...new Set([...(record.privateOrigins ?? []), originOf(url)])];
     session.save();
   });

@@ -205,9 +205,11 @@ class Approvals {
     if (held.some(({ unsent }) => unsent === "interrupted"))
       await progress.sleep(Math.min(TIMES.lag, progress.remainingMs / 2));
     progress.signal.throwIfAborted();
-    // A search box takes back each request when it makes the next one, and a page that is left takes back all.
-    const hasWorked = tab.navigation.documents > documentsBefore || held.some(({ unsent }) => !unsent);
-    const lost = held.findLast(({ unsent, isAside }) => unsent && !(hasWorked && (isAside || unsent === "withdrawn")));
+    const [hasLeft, hasSent] = [tab.navigation.documents > documentsBefore, held.some(({ unsent }) => !unsent)];
+    // A search box takes back each request when it makes the next one, and a link those that only count its click.
+    const matters = ({ unsent, isAside }: Held): boolean =>
+      isAside ? !hasLeft && !hasSent : unsent !== "withdrawn" || !(hasSent || (hasLeft && tab.navigation.wasByLink));
+    const lost = held.findLast((each) => each.unsent && matters(each));
     if (lost?.unsent) throw notSent(lost.shown.kind, lost.unsent);
   }
 

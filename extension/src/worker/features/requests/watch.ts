@@ -120,6 +120,12 @@ class RequestWatch implements FilteredTab {
   async ready(progress: Progress): Promise<void> {
     const { session, tab, services } = this.#leased;
     await progress.race(services.networkRules.sync());
+    // The error page of a blocked popup stays until its second load, which has waited for the person, has arrived.
+    const { navigation } = tab;
+    if (navigation.failure && navigation.pendingUrl !== undefined && tab.interception.pending.size === 0)
+      await progress.withTimeout(TIMES.brief, (limited) =>
+        tab.until(() => navigation.pendingUrl === undefined, limited),
+      );
     // A script reaches into the session's other tabs of its site.
     const others = this.use.hasScript
       ? [...session.leases.values()].map((each) => each.tab.interception.applied())
