@@ -70,7 +70,7 @@ export function startBusyAgent({ name, mode, browser, url, random, ledger, asks 
     return act([`b${index}`], () => page.click(targetOf(index)));
   };
   const mock = async () => {
-    const path = `/mocked/${++count}`;
+    const path = `/mocked/${name}/${++count}`;
     await page.routeAdd(path, { body: path });
     const answer = await page.js(`fetch("${path}").then((response) => response.text(), () => "failed")`);
     ledger.mocks.push({ path, answer });

@@ -122,7 +122,8 @@ export async function runFaults({ browser, site, seed, count }) {
       falselyUnsent: ledger.actions.filter(
         ({ record, told }) => sentAsTabClosed.includes(record) && told.includes("was not sent"),
       ),
-      mockMissed: site.requests.filter((request) => request.includes("/mocked/")),
+      // Only of calls that were answered: the browser sends a paused request when a fault closes its tab.
+      mockMissed: ledger.mocks.filter(({ path }) => site.requests.includes(`GET ${path}`)),
       brokenVideos: ledger.videos.filter((isWebm) => !isWebm),
       answeredTwice: replies.repeated,
       oddErrors: ledger.errors
