@@ -74,8 +74,8 @@ export class Interception {
     this.#events = events;
     cdp.on("Fetch.requestPaused", (event, sessionId) => this.#onPaused(event, sessionId));
     cdp.on("Fetch.authRequired", (event, sessionId) => this.#onAuthRequired(event, sessionId));
-    cdp.on("Network.loadingFailed", ({ requestId }) => this.#lose(({ networkId }) => networkId === requestId));
     cdp.on("Network.loadingFailed", ({ requestId, errorText }) => {
+      this.#lose(({ networkId }) => networkId === requestId);
       if (requestId === this.#nextPageId && /ERR_(?:CERT|SSL)/.test(errorText)) this.#standDown();
     });
     cdp.on("Target.detachedFromTarget", ({ sessionId }) => this.#lose((request) => request.sessionId === sessionId));

@@ -1,7 +1,12 @@
 import { getDomain } from "tldts";
-import { splitSite } from "../../common/site-rules.ts";
+import { siteOf, splitSite } from "../../common/site-rules.ts";
 
 /** All that has the same owner as a site: its registrable domain. A machine, such as `localhost:3000`, stands for itself. */
 export function domainOf(site: string): string {
   return getDomain(splitSite(site).host, { allowPrivateDomains: true }) ?? site;
+}
+
+/** The same for an address. Empty for one that is on no site. */
+export function domainAt(url: string): string {
+  return domainOf(siteOf(url) ?? "");
 }

@@ -3,8 +3,7 @@
 import { bareUrl } from "#protocol/url.ts";
 import { actionRequestReason, actionUrlReason, hasAntiForgeryToken } from "../../common/action-like.ts";
 import { isAmong } from "../../common/sending.ts";
-import { siteOf } from "../../common/site-rules.ts";
-import { domainOf } from "./domains.ts";
+import { domainAt } from "./domains.ts";
 import type { RequestContent } from "./request-content.ts";
 import { denialReason, isAllowedAddress, levelAt, ownLevel, type SessionLimits, usesLevel } from "./session-limits.ts";
 import { isTracker } from "./trackers.ts";
@@ -47,8 +46,8 @@ export function judgeRequest(request: Outgoing, limits: SessionLimits): Verdict 
   if (denialReason(limits, url)) return "refuse";
   if (needsSite && levelAt(limits, url) === "undecided") return "ask";
   const [isDocument, isSafe] = [type === "Document", isSafeMethod(content.kind.method)];
-  const [to = "", from] = [url, senders[0] ?? ""].map((each) => domainOf(siteOf(each) ?? ""));
-  if (limits.heldDomains?.includes(to) && (needsSite || (!isSafe && to !== from))) return "persons";
+  const isToHeldDomain = limits.heldDomains?.some((domain) => domain === domainAt(url));
+  if (isToHeldDomain && (needsSite || (!isSafe && domainAt(url) !== domainAt(senders[0] ?? "")))) return "persons";
   // To read any public site limits its pages, and not the hosts that another site's page works with.
   const isPage = (index: number): boolean => (index === 0 ? needsSite === true : index === 1);
   const levels = sitesOf(request).map((site, index) => (isPage(index) ? levelAt : ownLevel)(limits, site));
@@ -83,11 +82,8 @@ export function mayHold(limits: SessionLimits): boolean {
 export function requestsToJudge(limits: SessionLimits): "all" | "sending" | "documents" | undefined {
   const { profile, sites, hasRoutes } = limits;
   if (profile === "research" || sites || hasRoutes || usesLevel(limits, "read")) return "all";
-  return mayHold(limits) || limits.heldDomains?.length
-    ? "sending"
-    : usesLevel(limits, "undecided")
-      ? "documents"
-      : undefined;
+  if (mayHold(limits) || limits.heldDomains?.length) return "sending";
+  return usesLevel(limits, "undecided") ? "documents" : undefined;
 }
 
 /** Whether any of a session's requests can be kept back, be it only by the browser's own filter. */

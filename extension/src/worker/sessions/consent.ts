@@ -20,6 +20,9 @@ export const REFUSALS = {
   unattended: "this browser runs unattended",
 };
 
+/** How a hint begins while a question is open. */
+export const TELL_OF_QUESTION = 'tell them: "Tabrein has a question for you in your browser."';
+
 const ENDED_WITH_ANOTHER: Answer = { allow: false };
 
 /** What an agent asks for by itself, and so could flood the person with. One Deny ends all of those. */

@@ -5,7 +5,7 @@ import type { Answer, NewQuestion } from "../../common/ui-messages.ts";
 import { Progress } from "../base/progress.ts";
 import { domainOf } from "../policy/domains.ts";
 import { denialReason, ownLevel } from "../policy/session-limits.ts";
-import type { Consent, Refusals } from "./consent.ts";
+import { type Consent, type Refusals, TELL_OF_QUESTION } from "./consent.ts";
 import type { Session } from "./session.ts";
 import { type StoredSettings, withItsReach } from "./settings.ts";
 
@@ -83,7 +83,7 @@ export function stillAsking(what: string, next: string = "repeat this command"):
   return new TabreinError(
     "permission_denied",
     `${what} needs the person's consent, and they have not answered yet`,
-    `tell them: "Tabrein has a question for you in your browser." It stays open; when they have answered, ${next}`,
+    `${TELL_OF_QUESTION} It stays open; when they have answered, ${next}`,
     { reason: "waiting" },
   );
 }

@@ -18,7 +18,7 @@ import type { Cause } from "../../../common/work.ts";
 import { Progress } from "../../base/progress.ts";
 import { stateChanged } from "../../base/state-changes.ts";
 import type { PausedRequest } from "../../cdp/paused-request.ts";
-import { domainOf } from "../../policy/domains.ts";
+import { domainAt } from "../../policy/domains.ts";
 import { mayHold } from "../../policy/judge-request.ts";
 import type { RequestContent } from "../../policy/request-content.ts";
 import { maskSecrets } from "../../policy/secret-patterns.ts";
@@ -139,8 +139,8 @@ class Approvals {
       isEdit: this.#isEdit(request, lease),
       ...shownFields(fields, action?.progress.request.scene?.forms?.labels ?? [], patterns),
     };
-    const [to, from] = [request.url, lease.tab.url].map((url) => domainOf(siteOf(url) ?? ""));
-    const held: Held = { request, shown, lease, command, mayGo, isAside: request.type !== "Document" && to !== from };
+    const isAside = request.type !== "Document" && domainAt(request.url) !== domainAt(lease.tab.url);
+    const held: Held = { request, shown, lease, command, mayGo, isAside };
     if (isUnwanted) {
       void request.fail("Aborted");
       return;

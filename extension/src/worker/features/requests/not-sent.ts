@@ -2,7 +2,7 @@
 import { TabreinError } from "#protocol/errors.ts";
 import { clip } from "#protocol/text.ts";
 import type { RequestKind } from "../../../common/sending.ts";
-import { REFUSALS } from "../../sessions/consent.ts";
+import { REFUSALS, TELL_OF_QUESTION } from "../../sessions/consent.ts";
 
 const TELL_THEM = "do not try again by yourself; tell them what you need";
 
@@ -22,7 +22,7 @@ const WHY = {
   too_many: ["too many of the page's requests were waiting for the person", TELL_THEM],
   waiting: [
     "it still waits for the person's answer",
-    'tell them: "Tabrein has a question for you in your browser." Do not repeat the action; a later reply says whether it was sent',
+    `${TELL_OF_QUESTION} Do not repeat the action; a later reply says whether it was sent`,
   ],
   stepped_in: [
     "the person has taken over, or stopped an agent, on that site",

@@ -229,7 +229,7 @@ class RequestWatch implements FilteredTab {
     if (verdict !== "hold") return request.fail("Aborted");
     if (!(await park())) return;
     if (!wasKeptBack) this.#held.push(content.kind);
-    approvals.add(request, content, lease, () => judge() === "hold" || judge() === "send");
+    approvals.add(request, content, lease, () => ["hold", "send"].includes(judge()));
   }
 }
 
