@@ -271,6 +271,20 @@ test("holds a popup and a script's request until their site is given, also behin
   }
 });
 
+test("lets a script open a WebSocket to its own site, and to no other port of that host", async ({
+  browser,
+  open,
+  named,
+}) => {
+  const [app, debuggerPort] = [await named("app"), await named("other")];
+  const page = await answering(browser, open(app.url), "Act", "Also scripts,", "Allow");
+  for (const { origin } of [debuggerPort, app]) {
+    const address = `ws://${new URL(app.origin).hostname}:${new URL(origin).port}/socket`;
+    await page.evaluate(`new Promise((done) => { new WebSocket("${address}").onclose = () => done() })`);
+  }
+  expect({ own: app.requests, other: debuggerPort.requests }).toEqual({ own: ["GET /", "GET /socket"], other: [] });
+});
+
 test("leaves a certificate warning, on which the browser pauses requests and takes no call for them", async ({
   browser,
   open,

@@ -7,7 +7,7 @@ import { escapeRegExp } from "#protocol/text.ts";
 import { URL_VERBS } from "../../common/action-like.ts";
 import { isWithin, type Permission, ruleFor, type SiteRule, splitSite, withoutWww } from "../../common/site-rules.ts";
 import { PRIVATE_PATTERNS } from "./private-hosts.ts";
-import { canSee, levelAt, originOf, ownLevel, type SessionLimits } from "./session-limits.ts";
+import { canSee, denialReason, levelAt, originOf, ownLevel, type SessionLimits } from "./session-limits.ts";
 
 // biome-ignore-start lint/style/noRestrictedGlobals: only its types
 type Condition = chrome.declarativeNetRequest.RuleCondition;
@@ -53,7 +53,7 @@ const rule = (type: "block" | "allow", priority: number, ...conditions: Conditio
   };
 };
 
-const block = (...conditions: Condition[]): Rule => rule("block", SESSION_PRIORITY + 2, ...conditions);
+const block = (...conditions: Condition[]): Rule => rule("block", SESSION_PRIORITY + 4, ...conditions);
 
 const unique = <T>(items: T[]): T[] => [...new Set(items)];
 
@@ -159,12 +159,17 @@ function scriptRules({ id, limits, hostsBeforeScript, isWatched }: LimitedTab, f
   const given = [...limits.settings.sites, ...limits.grants.sites].filter(
     ({ site }) => ownLevel(limits, `http://${site}`) !== "undecided",
   );
-  const excludedRequestDomains = unique(
-    [...hostsBeforeScript, ...given.map(({ site }) => site)].map((site) => splitSite(site).host),
-  );
+  const known = [...hostsBeforeScript.map((site) => ({ site })), ...given];
+  const excludedRequestDomains = unique(known.map(({ site }) => splitSite(site).host));
+  // Another port of a known host is another site, such as a debugger beside a development server.
+  const sockets: Condition = { ...from, resourceTypes: ["websocket", "webtransport"] };
+  const withPorts = known.filter(({ site }) => splitSite(site).port && !denialReason(limits, `http://${site}`));
   const isHeldElsewhere = isWatched && from.tabIds?.includes(id);
-  const types: Condition = isHeldElsewhere ? { resourceTypes: ["websocket", "webtransport"] } : {};
-  return [block(from, WEB, undecided, types, excludedRequestDomains.length > 0 ? { excludedRequestDomains } : {})];
+  return [
+    block(isHeldElsewhere ? sockets : from, WEB, undecided, known.length > 0 ? { excludedRequestDomains } : {}),
+    rule("block", SESSION_PRIORITY + 2, sockets, undecided, { regexFilter: "^[a-z]+://[^/]+:[0-9]+/" }),
+    ...withPorts.flatMap(conditionsFor).map((to) => rule("allow", SESSION_PRIORITY + 3, sockets, to)),
+  ];
 }
 
 /** `others` has the address of each open tab that the rules are not for. A tab that is in neither list is a new popup. */
