@@ -2,7 +2,8 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   test: {
-    maxWorkers: 2,
+    // Browser tests mostly wait, so two cores serve three of them.
+    maxWorkers: 3,
     projects: [
       {
         test: { name: "unit", include: ["{extension,native-host,installers,manifests}/**/*.test.ts"], isolate: false },
