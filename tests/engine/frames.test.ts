@@ -1,6 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { startBrowser, temporaryFolder } from "../harness/browser.ts";
+import { answering } from "../harness/person.ts";
 import { html } from "../harness/site.ts";
 import { expect, failure, NEW_SESSION, testInPage as test, testWith } from "../harness/test.ts";
 
@@ -95,7 +96,7 @@ test("does not click through what covers a frame", async ({ open, site }) => {
 });
 
 /** Plays a password manager, which puts a frame of its own beside a field that gets the focus. */
-function startWithPasswordManager() {
+function startWithPasswordManager(more = {}) {
   const folder = temporaryFolder();
   const extension = join(folder, "manager");
   mkdirSync(extension);
@@ -119,15 +120,26 @@ function startWithPasswordManager() {
       host.attachShadow({ mode: "closed" }).append(Object.assign(document.createElement("iframe"), { src: chrome.runtime.getURL("menu.html"), onload: () => { document.title = "offered" } }));
     })`,
   );
-  return startBrowser({ folder, extensions: [extension] });
+  return startBrowser({ folder, extensions: [extension], ...more });
 }
 
-testWith(startWithPasswordManager)(
+const LOGIN = `<input id="user"><input id="pass" type="password"><button onclick="record([user.value, pass.value])">Log in</button>`;
+
+testWith(() => startWithPasswordManager({ isPersons: true }))(
+  "logs in beside another extension's frame at a person's settings, where requests are intercepted",
+  async ({ open, site, browser }) => {
+    const page = await answering(browser, open(LOGIN), "Act", "Allow");
+    await page.fill("#user", { value: "ann" });
+    await page.fill("#pass", { value: "hunter2" });
+    await page.click("button");
+    expect(site.records).toEqual([["ann", "hunter2"]]);
+  },
+);
+
+testWith(() => startWithPasswordManager())(
   "recovers from another extension's frame on a login form",
   async ({ open, site, browser }) => {
-    const page = await open(
-      `<input id="user"><input id="pass" type="password"><button onclick="record([user.value, pass.value])">Log in</button>`,
-    );
+    const page = await open(LOGIN);
     await page.js("user.focus()").catch(() => {});
     await expect
       .poll(() => browser.inWorker(`chrome.tabs.get(${page.opened.tab_id}).then(({ title }) => title)`))

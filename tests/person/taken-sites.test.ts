@@ -52,6 +52,18 @@ test("holds a session's site and the person's popup against an agent of any name
   expect([bank.records, bank.requests.includes("POST /send"), login.requests]).toEqual([[], false, ["GET /"]]);
 });
 
+test("keeps an agent that comes after the shortcut waiting, on any site", async ({ browser, open, named }) => {
+  const [bank, news] = [await named("bank"), await named("news")];
+  await given(browser, bank, news);
+  await open(bank.url);
+  const pressShortcut = () => browser.inWorker(`chrome.commands.onCommand.dispatch("")`);
+  await pressShortcut();
+  expect([(await failure(open(news.url, { timeout_ms: 400 }))).code, news.requests]).toEqual(["user_in_control", []]);
+  await pressShortcut();
+  await open(news.url);
+  expect(news.requests).toEqual(["GET /"]);
+});
+
 test("asks before the site is used again, if the agent ends its session during Take over", async ({
   browser,
   open,

@@ -9,7 +9,7 @@ import { browserPlaces } from "../../native-host/src/setup/browser-places.ts";
 import { builtFiles } from "../../native-host/src/setup/bundled-files.ts";
 import { LOOPBACK_ONLY } from "../harness/browser.ts";
 import { spawnCli } from "../harness/cli.ts";
-import { ROOT } from "../harness/site.ts";
+import { ROOT, startSite } from "../harness/site.ts";
 import { person } from "./person.ts";
 import { NEXT_VERSION, writeRelease } from "./release.ts";
 
@@ -211,4 +211,18 @@ test("launch from a checkout runs its own build, and leaves the install as it is
   child.kill("SIGINT");
   await once(child, "exit");
   expect(installed()).toEqual(before);
+});
+
+test("launch gives agents no site in a profile that a browser has used before", async ({ person, onTestFinished }) => {
+  const site = await startSite();
+  onTestFinished(site.close);
+  person.write("profile/Local State", "{}");
+  const words = ["launch", "--headless", "--user-data-dir", person.path("profile"), "--browser-arg", LOOPBACK_ONLY];
+  const child = spawnCli(words, { env: person.env });
+  onTestFinished(() => child.kill());
+  await once(child.stdout, "data");
+  const { json } = await person.tabrein(["open", site.add("/", "Mail"), "--json"]);
+  expect([json.code, site.requests]).toEqual(["permission_denied", []]);
+  child.kill("SIGINT");
+  await once(child, "exit");
 });
