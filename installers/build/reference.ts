@@ -6,7 +6,7 @@ import { EXIT_CODES } from "#protocol/errors.ts";
 import { LIMIT_NAMES, LIMITS } from "#protocol/limits.ts";
 import { ActionResult, PageResult } from "#protocol/schemas.ts";
 import { revealedFields, secrecyOf } from "#protocol/secrecy.ts";
-import { TARGET_FIELDS } from "#protocol/target.ts";
+import { TARGET_FIELDS, WIRE_TARGET_FIELDS } from "#protocol/target.ts";
 import { TIME_REASONS, TIMES } from "#protocol/times.ts";
 import type { CommandRow, Field } from "../../native-host/src/cli/command-table.ts";
 import { argUsage, describeField, flagUsages } from "../../native-host/src/cli/flags.ts";
@@ -72,7 +72,7 @@ function commandSection(row: CommandRow): string[] {
         ...row.flags.filter((field) => !isShared(field)).map((field) => fieldRow(field, false)),
       ].map(([cli = "", ...rest]) => [row.ownCli ? "" : cli, ...rest]),
     ),
-    `${row.scope === "client" ? "Needs no browser" : `Method ${code(row.method)}`}${command?.effect === "none" ? "" : `, effect ${code(command?.effect ?? "")}`}. Result: ${command && resultFields(command.result, row)}.${revealed.length > 0 ? ` Not masked: ${revealed.map(code).join(", ")}.` : ""}${timeout}`,
+    `${row.scope === "client" ? "Needs no browser" : command?.runsScript ? "Runs in the client, and is no wire method" : `Method ${code(row.method)}`}${command?.effect === "none" ? "" : `, effect ${code(command?.effect ?? "")}`}. Result: ${command && resultFields(command.result, row)}.${revealed.length > 0 ? ` Not masked: ${revealed.map(code).join(", ")}.` : ""}${timeout}`,
   ];
 }
 
@@ -127,11 +127,11 @@ export function reference(): string {
       .join(", ")}.`,
     table(["CLI", "Wire", "Meaning"], clickFlags(PAGE_PARAMS)),
     "## Targets",
-    'A target is a positional ref or CSS selector, or one of the first seven kinds below. On the wire it is an object with these fields, or a string. A string may also be `text=Save`, likewise with `label`, `placeholder`, `role` or `test_id`, or a role and a name, as in `button "Save"` or `role=button[name="Save"]`. A ref needs no `@`.',
+    'A target is a positional ref or CSS selector, or one of the first eight kinds below. On the wire it is an object with these fields, or a string. A string may also be `text=Save`, likewise with `label`, `placeholder`, `role` or `test_id`, or a role and a name, as in `button "Save"` or `role=button[name="Save"]`. A ref needs no `@`.',
     table(
       ["CLI", "Wire", "Meaning"],
-      Object.entries(TARGET_FIELDS).map(([field, description]) => [
-        code(`--${field.replace("_", "-")}`),
+      Object.entries({ ...TARGET_FIELDS, ...WIRE_TARGET_FIELDS }).map(([field, description]) => [
+        field in TARGET_FIELDS ? code(`--${field.replace("_", "-")}`) : "",
         code(field),
         description,
       ]),

@@ -79,7 +79,7 @@ test("speaks of tools and params in its hints, caps a result, and reports a batc
     url: site.add("/", "<button onclick='record(1)'>Save --exact</button><button>Save too</button><input>"),
   });
   expect(await mcp.fails("click", { target: { text: "Save" } })).toMatch(
-    /ambiguous_target[\s\S]* has_text, within or exact: .*"Save --exact"/,
+    /ambiguous_target[\s\S]* has_text, within, exact or nth: .*"Save --exact"/,
   );
   const long = await mcp.ok("evaluate", {
     expression: "Array.from({ length: 90000 }, (_, n) => (n * 7919).toString(36)).join(' ')",

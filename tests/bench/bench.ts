@@ -17,6 +17,7 @@ import { closeFirstRunPage, installPeers } from "./peers.ts";
 import { tokensOfRealApps } from "./real-apps.ts";
 import { report } from "./report.ts";
 import { screenCost } from "./screen-cost.ts";
+import { scriptStep } from "./script-step.ts";
 import { runProgram } from "./spawner.ts";
 
 const text = (fallback) => ({ type: "string", default: fallback });
@@ -29,7 +30,7 @@ const isWanted = (measure) => measure.match(flags.measures);
 const versions = installPeers();
 const builds = [await loadBuild(ROOT, "")];
 if (flags.against) builds.push(await loadBuild(resolve(flags.against), ` (${basename(resolve(flags.against))})`));
-if (names.includes("Tabrein, CLI")) for (const build of builds) build.packageBinary();
+if (names.some((name) => name.startsWith("Tabrein, CLI"))) for (const build of builds) build.packageBinary();
 
 const site = await startSite();
 const article = flags.article ? readFileSync(flags.article) : madeUpArticle();
@@ -45,7 +46,9 @@ const entries = [];
 const own = {};
 try {
   for (const name of names)
-    for (const { suffix, startBrowser, contestants } of name.startsWith("Tabrein") ? builds : builds.slice(0, 1)) {
+    for (const { suffix, startBrowser, contestants } of name.startsWith("Tabrein") && !name.endsWith("script")
+      ? builds
+      : builds.slice(0, 1)) {
       const entry = { name: name + suffix, browser: await startBrowser(), runs: [] };
       entries.push(entry);
       if (!name.startsWith("Tabrein")) await closeFirstRunPage(entry.browser);
@@ -81,6 +84,7 @@ try {
     for (let round = 0; round < 41; round++) for (const way in ways) times[way].push((await timed(ways[way]))[0]);
     own.cli = [median(times.find), median(times.empty)];
   }
+  if (socket && isWanted("script")) own.scriptStep = await scriptStep(socket, urls.counter, Number(flags.rounds));
   if (socket && isWanted("idle") && process.platform === "linux")
     own.idleCpu = await idleCpu(socket.browser.record().pid);
   if (socket && isWanted("memory")) own.memoryAfterTransfer = await memoryAfterTransfer(socket, site);

@@ -75,6 +75,15 @@ const tabreinFlow = {
   }),
 };
 
+const tabreinScript = `const seen = [];
+${asList({
+  snapshot: "seen.push((await tabrein.snapshot()).text);",
+  fill: (value) => `await page.locator("${FIELD}").fill("${value}");`,
+  enter: 'await page.keyboard.press("Enter");',
+  click: (selector) => `await page.locator('${selector}').click();`,
+}).join("\n")}
+return seen.join("\\n");`;
+
 async function tabreinMcp(browser, update, submits = true) {
   const server = await mcp(browser, process.execPath, [PROGRAM, "mcp"]);
   const { call } = server;
@@ -148,6 +157,15 @@ export const CONTESTANTS = {
       click: (target) => inSession("click", target),
       flow: () => inSession("flow", "run", file),
       run: inSession,
+    };
+  },
+
+  async "Tabrein, CLI, a script"(browser) {
+    const run = runner(BINARY, browser);
+    await run("session", "start", "--name", "bench");
+    return {
+      open: (url) => run("navigate", url, "--session", "bench"),
+      flow: () => run("run", "--code", tabreinScript, "--quiet", "--session", "bench"),
     };
   },
 

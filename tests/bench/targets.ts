@@ -9,7 +9,7 @@ const HOST_MB = 70;
 export const totalOf = (jobs, tool, unit) => Object.values(jobs).reduce((sum, job) => sum + job[tool][unit], 0);
 
 /** Like with like: defaults with defaults, and each tool's best way with the others' best. What was not measured is left out. */
-export function comparisons(names, figure, { cli, screen, jobs, memoryAfterTransfer }) {
+export function comparisons(names, figure, { cli, scriptStep, screen, jobs, memoryAfterTransfer }) {
   const best = (field, ways, isOurs) =>
     names
       .filter((name) => ways.test(name) && name.startsWith("Tabrein") === isOurs && figure(name, field) !== undefined)
@@ -40,6 +40,7 @@ export function comparisons(names, figure, { cli, screen, jobs, memoryAfterTrans
     row("The first look at 50,000 elements", large?.look, small?.look, "at 5,000", 3),
     row("A click with its delta on 5,000 rows", large?.click, small?.click, "on 500", 3),
     row("One CLI command (`find`)", cli?.[0], cli?.[1], "an empty Node script", 1.4),
+    row("A click in a script", scriptStep?.[0], scriptStep && scriptStep[1] + 1, "one on the socket, and 1 ms", 1),
     inJobs("calls", 0.7),
     inJobs("tokens", 0.4),
     inJobs("calls", 0.7, "ByHeart"),

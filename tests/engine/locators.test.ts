@@ -135,3 +135,24 @@ test("takes a field's title for its label, unless another field has that label",
   await page.fill("label=Folder", { value: "2" });
   expect(await page.js("[a.value, b.value, c.value]")).toEqual(["1", "", "2"]);
 });
+
+test("counts nth through the frames and from the end, and find gives each match's box", async ({
+  open,
+  site,
+  browser,
+}) => {
+  const button = (name) =>
+    `<button style="position:absolute;left:10px;top:${name}0px;width:50px;height:9px;padding:0" onclick="record(${name})">Go</button>`;
+  const frame = site.add("/frame", button(3) + button(4));
+  const page = await open(
+    `${button(1)}<button hidden>Go</button>${button(2)}<iframe style="position:absolute;left:100px;top:100px;border:0" src="${frame}"></iframe>`,
+  );
+  for (const nth of [1, 2, -1, -4]) await browser.cli(["click", "text=Go", "--nth", String(nth), "-s", page.id]);
+  expect(site.records).toEqual([2, 3, 4, 1]);
+  const { matches } = await page.find({ target: { role: "button" } });
+  expect([matches[0].box, matches[3].box]).toEqual([
+    { x: 10, y: 10, width: 50, height: 9 },
+    { x: 110, y: 140, width: 50, height: 9 },
+  ]);
+  expect((await failure(page.click({ text: "Go", nth: 4 }, { timeout_ms: 200 }))).message).toContain("(nth 4)");
+});

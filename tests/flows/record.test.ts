@@ -1,8 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import { folderWith } from "../harness/folder.ts";
 import { personIn } from "../harness/person.ts";
-import { expect, testInGroup as test } from "../harness/test.ts";
+import { expect, failure, testInGroup as test } from "../harness/test.ts";
 
 async function clickOn(person, selector) {
   const middle = `(({ x, y, width, height }) => ({ x: x + width / 2, y: y + height / 2 }))(document.querySelector(${JSON.stringify(selector)}).getBoundingClientRect())`;
@@ -113,4 +114,46 @@ test("replays a form whose values come back together, in a label, in a prompt an
   const variables = { first: "A&B", last: "Major", footnotes: "y", answer: "Lee" };
   await client.call("flow.run", { session_id: page.id, flow, variables });
   expect([site.records.at(-1), site.requests.at(-1)]).toEqual([["A&B Major", "y", "Lee"], "GET /find?q=A%26B"]);
+});
+
+test("ends with checks of its outcome, so that a replay fails when the app refuses", async ({ open, site, client }) => {
+  const form = `<form method="post" action="/issues"><label>Subject <input name="subject"></label><button>Create</button></form>`;
+  let issues = 40;
+  site.add("/issues", async (request, response) => {
+    if ((await text(request)).includes("refused"))
+      return response.setHeader("content-type", "text/html").end(`<p role="alert">Subject is taken</p>${form}`);
+    site.add(`/issues/${++issues}`, `<p role="alert">Issue #${issues} created.</p>`);
+    response.writeHead(302, { location: `/issues/${issues}` }).end();
+  });
+  const page = await open(form);
+  await page.recordStart();
+  await page.fill("input", { value: "A leak" });
+  await page.click("button");
+  const { flow } = await page.recordStop();
+  expect(flow.assertions).toEqual([
+    { target: { text: "Issue #.+ created\\.", regexp: "" }, visible: true },
+    { url_matches: "^\\w+://[^/]+/issues/\\d+([?#]|$)" },
+    { target: { role: "button", name: "Create", exact: true }, hidden: true },
+  ]);
+  const quick = { ...flow, assertions: flow.assertions.map((check) => ({ ...check, timeout_ms: 500 })) };
+  const replay = (subject) => client.call("flow.run", { session_id: page.id, flow: quick, variables: { subject } });
+  await replay("Another");
+  expect([(await failure(replay("refused"))).data.failed_method, issues]).toEqual(["tool.assert", 42]);
+});
+
+test("makes one step of each of an agent's commands", async ({ open }) => {
+  const page =
+    await open(`<style>.port{position:absolute;top:20px;width:30px;height:30px} #shade{position:fixed;inset:0}</style>
+    <div id="board" style="height:70px"><div class="port" id="from" style="left:20px"></div><div class="port" id="to" style="left:200px"></div></div>
+    <textarea>Text</textarea><div id="node" style="width:100px">Node</div><div id="shade" hidden></div>
+    <script>let presses = 0; node.onmouseup = () => { shade.hidden = ++presses < 2 }</script>`);
+  await page.recordStart();
+  await page.drag("#from", { to: "#to" });
+  await page.copy("textarea");
+  await page.click("#node", { click_count: 2 });
+  expect((await page.recordStop()).flow.steps.slice(1)).toEqual([
+    { drag: { target: { css: "#from" }, to: { css: "#to" } } },
+    { copy: { target: expect.anything() } },
+    { click: { target: { text: "Node", exact: true }, click_count: 2 } },
+  ]);
 });

@@ -52,3 +52,17 @@ test("a variable can give a count", async () => {
   expect((await validate(flow, "--var", "rows=3")).json.valid).toBe(true);
   expect((await validate(flow, "--var", "rows=three")).json.message).toContain("expected number");
 });
+
+test.for(
+  [
+    ["no end", undefined, "has more than 4194304 bytes"],
+    ["many keys", Array.from({ length: 350_000 }, (_, key) => `k${key}: 1\n`).join(""), "more than 200 keys"],
+    ["deep nesting", `steps: ${"[".repeat(100_000)}`, "nest deeper than 64 levels"],
+    ["an alias inside itself", "steps: &all\n  - click: *all\n", "would nest without end"],
+  ]
+    .filter(([, text]) => text || process.platform !== "win32")
+    .map(([name, text, limit]) => ({ name, text, limit })),
+)("refuses a file with $name, and names the limit", async ({ text, limit }) => {
+  const cwd = folderWith({ "flow.yaml": text ?? "" });
+  expect((await runCli(["flow", "validate", text ? "flow.yaml" : "/dev/zero"], { cwd })).stderr).toContain(limit);
+});

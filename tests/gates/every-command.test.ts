@@ -10,7 +10,7 @@ import { ROOT } from "../harness/site.ts";
 import { drive, expect, testAlone as test } from "../harness/test.ts";
 import { sampleParams } from "./sample-params.ts";
 
-const IN_BROWSER = COMMANDS.filter(({ scope }) => scope !== "client");
+const IN_BROWSER = COMMANDS.filter(({ scope, runsScript }) => scope !== "client" && !runsScript);
 
 const CONTROLS = `<input id="field"><input id="box" type="checkbox"><input id="file" type="file">
   <select><option>zero<option>one</select>`;

@@ -15,7 +15,7 @@ export function drive(client, sessionId) {
         const isTarget =
           arg === "target" &&
           given[0] &&
-          Object.keys(given[0]).some((key) => /^(ref|css|role|label|placeholder|text|test_id)$/.test(key));
+          Object.keys(given[0]).some((key) => /^(ref|css|role|label|placeholder|text|test_id|xpath|any)$/.test(key));
         if (given.length > 0 && (typeof given[0] !== "object" || isTarget)) params[arg] = given.shift();
       }
       const result = await client.call(command.method, { ...params, ...given[0] });

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { LEVELS } from "../../extension/src/common/site-rules.ts";
+import { LEVELS } from "#protocol/site-rules.ts";
 import { settingsFrom1 } from "../../extension/src/worker/base/migrations.ts";
 import { mayScript, mayUseProxy, NO_GRANTS, ownLevel } from "../../extension/src/worker/policy/session-limits.ts";
 

@@ -71,7 +71,7 @@ test("finds a table by what wraps it or is in it, and lists them when there are 
   expect(code).toBe("ambiguous_target");
   expect(hint).toMatch(/2 rows, columns "A, B".*1 row, columns "City"/);
   expect((await page.table(data.matches[1].ref)).rows).toEqual([["Oslo"]]);
-  expect((await failure(page.table("h2"))).message).toContain("no table or grid");
+  expect((await failure(page.table("h2"))).message).toContain("no table, grid or list");
 });
 
 /** Draws what is in view, backwards, with its first column in a box of its own. The last rows arrive late. */

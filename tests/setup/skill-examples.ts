@@ -8,7 +8,9 @@ const ORDERS = `<h1>Orders</h1><table><tr><th>Order<th>Total<tr><td>7<td>42</tab
 
 const CUSTOMERS = `<ul>${["Ann Lee", "Bo Chen"]
   .map(
-    (name) => `<li><b>${name}</b> <button onclick="who = '${name}'; editor.showModal()">Edit customer</button>
+    (
+      name,
+    ) => `<li><b>${name}</b> <i>${name.startsWith("Bo") ? "Closed" : "Open"}</i> <button onclick="who = '${name}'; editor.showModal()">Edit customer</button>
     <button onclick="who = '${name}'; question.showModal()">Delete</button>`,
   )
   .join("")}</ul>
@@ -21,7 +23,6 @@ export async function runSkillExamples(shell, { browser, site, person }) {
   site.add("/customers", CUSTOMERS);
   site.add("/orders", ORDERS);
   site.add("/api/orders", "[]");
-  const tab = await browser.personOpens(site.add("/mine", "<h1>Mine</h1>"));
   mkdirSync(person.path("bin"));
   symlinkSync(PROGRAM, person.path("bin/tabrein"));
   person.write("receipt.pdf", "%PDF");
@@ -31,14 +32,13 @@ export async function runSkillExamples(shell, { browser, site, person }) {
     PATH: `${person.path("bin")}:${process.env.PATH}`,
   };
   let printed = "";
-  try {
-    for (const line of examples("installers/SKILL.md", "sh", site.origin).join("").trim().split("\n")) {
-      const { code, stdout, stderr } = await person.run([...shell, line], { env });
-      expect(code, `${line}\n${stderr}`).toBe(0);
-      printed += stdout;
-    }
-  } finally {
-    await tab.close();
+  for (const line of examples("installers/SKILL.md", "sh", site.origin)
+    .join("")
+    .trim()
+    .split(/\n(?=tabrein )/)) {
+    const { code, stdout, stderr } = await person.run([...shell, line], { env });
+    expect(code, `${line}\n${stderr}`).toBe(0);
+    printed += stdout;
   }
   expect(site.records.slice(0, 7)).toEqual([
     { "Ann Lee": "Oslo" },
@@ -51,7 +51,6 @@ export async function runSkillExamples(shell, { browser, site, person }) {
   ]);
   expect(printed).toMatch(/heading 1 "Checkout"\n@e\d+ textbox "Email" required\n@e\d+ button "Continue"/);
   expect(printed).toMatch(/GET \S+\/api\/orders 500/);
-  expect(printed).toContain('heading 1 "Mine"');
   expect([person.read("done.png"), person.read("orders.csv"), person.read("orders.yaml")]).toEqual([
     expect.stringContaining("PNG"),
     expect.stringContaining("7,42"),

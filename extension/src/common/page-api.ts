@@ -1,3 +1,4 @@
+import type { ElementProperty } from "#protocol/commands/get.ts";
 import type { ElementState } from "#protocol/element-states.ts";
 import type { ElementSummary, Target } from "#protocol/target.ts";
 import type { Delivery, InputOutcome, Point } from "./input.ts";
@@ -114,8 +115,10 @@ export interface MatchCount {
   hidden: number;
   /** How many of the `shown` and `hidden` matches are visible right now. */
   visible: number;
-  /** `inside` says that the frame lies in the target's `within`. */
-  frames: { owner: FrameOwner; inside: boolean }[];
+  /** How many of them `nth` counts. */
+  counted: number;
+  /** `inside` is 0 for a frame that lies in the target's `within`, 1 for one in the `within` of that, and -1 for none. */
+  frames: { owner: FrameOwner; inside: number }[];
 }
 
 export type Expectation =
@@ -173,13 +176,19 @@ export interface ElementSteps {
   followAction(args: null): { url: string } | { press: true } | { refused: string };
   /** Null while the script `markdown` is not loaded. */
   read(args: PageArgs<"read">): PageValue<"read"> | null;
-  /** The table that the element is, has in it, or is in. */
-  listTables(args: null): PageValue<"listTables">;
+  /** The table that the element is, has in it, or is in. With `rows`, it is known to be around such a list. */
+  listTables(args: { rows: string } | null): PageValue<"listTables">;
   /** For the control that turns a page. `url` is where it leads, if it is a link. */
   pagerState(args: null): { isEnabled: boolean; url: string | undefined };
   locators(args: null): Target[];
   audit(args: null): Audit;
+  get(args: PropertyQuery): { value: unknown };
   examine(args: Expectation): { passed: boolean; actual: unknown };
+}
+
+export interface PropertyQuery {
+  what: ElementProperty;
+  attribute?: string;
 }
 
 export interface Audit {
@@ -231,12 +240,13 @@ export interface PageApi {
   countMatches(args: { target: Target }): MatchCount;
   /** `total` may be more than the matches listed. */
   list(args: { target?: Target; query?: string; limit: number; readOnly: boolean; withRows?: boolean }): {
-    matches: (ElementSummary & { value?: string; states?: string[]; row?: string; legend?: string })[];
+    matches: (ElementSummary & { value?: string; states?: string[]; row?: string; legend?: string; box: Box })[];
     total: number;
     /** Words were looked for in a modal dialog alone. */
     isOfDialog: boolean;
     frames: MatchCount["frames"];
   };
+  getAll(args: PropertyQuery & { target: Target }): unknown[];
   /** The elements that come closest to a target that matches nothing. */
   nearest(args: { target: Target }): ElementSummary[];
   outline(args: OutlineOptions): Outline;

@@ -4,6 +4,8 @@ import type { ElementSummary } from "#protocol/target.ts";
 export interface DrawnCell {
   /** From 0: by `aria-colindex`, or else by the cells before it. */
   column: number;
+  /** In a list, where other views may have other columns: what tells this one in all of them. */
+  slot?: string;
   span: number;
   /** From the side that the text starts on. */
   left: number;
@@ -64,6 +66,8 @@ export interface ListedTable {
   key: number;
   /** The texts of its last header row. */
   headings: string[];
+  /** For a list of like rows: what finds it again on its next page, where it may have only one. */
+  list?: { css: string; rows: string };
 }
 
 export interface TableSummary {

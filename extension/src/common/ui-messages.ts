@@ -1,8 +1,8 @@
 import type { LogEntry } from "#protocol/commands/system.ts";
 import type { Profile } from "#protocol/profiles.ts";
+import type { Level, Permission, SiteRule } from "#protocol/site-rules.ts";
 import type { Verb } from "#protocol/verbs.ts";
 import type { Deed, HeldRequest, RequestKind } from "./sending.ts";
-import type { Level, Permission, SiteRule } from "./site-rules.ts";
 
 /** The name of the port that the extension's own pages open to the worker. */
 export const UI_PORT = "ui";

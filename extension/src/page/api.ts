@@ -45,6 +45,7 @@ import { htmlOf } from "./reading/html.ts";
 import { audit, mask, useStorage } from "./reading/inspect.ts";
 import { canTurnPage } from "./reading/next-page.ts";
 import { isPdf, readPdf } from "./reading/pdf.ts";
+import { getProperty, propertyOf, roundedBox } from "./reading/property.ts";
 import { read } from "./reading/readable.ts";
 import { listTables, scrollTableBack, summarizeTable, tablePaging, viewTable } from "./reading/table/view.ts";
 import { findByWords, rowsOf, stateOf } from "./screen/find.ts";
@@ -54,7 +55,7 @@ import { surveyForms } from "./structure/form-survey.ts";
 import { modalOf } from "./structure/layers.ts";
 import { locatorsOf } from "./targets/durable.ts";
 import { shownFrames } from "./targets/frames.ts";
-import { bestOf, resolveTarget, usedAs } from "./targets/narrowing.ts";
+import { bestOf, countedOf, resolveTarget, usedAs } from "./targets/narrowing.ts";
 import { nearestTo } from "./targets/nearest.ts";
 import { refs } from "./targets/refs/ref-table.ts";
 
@@ -108,7 +109,7 @@ const STEPS: Steps = {
     if (!isVisibleToUser(element, pass)) return notVisible(element, pass);
     return hasLazyScript("markdown") ? read(element, options, pass) : null;
   },
-  listTables: (element, _, pass) => listTables(element, pass),
+  listTables: (element, list, pass) => listTables(element, pass, list?.rows),
   pagerState: (element, _, pass) => ({
     isEnabled: canTurnPage(element, pass),
     url: matches(element, "a[href]:not([href^='#'],[href^=javascript])")
@@ -122,6 +123,7 @@ const STEPS: Steps = {
   find: () => null,
   chooseFileInput: (element, _, pass) => chooseFileInput(element, pass),
   examine,
+  get: getProperty,
   expose: (element, { nonce }) => {
     exposed.clear();
     exposed.set(nonce, element);
@@ -139,12 +141,20 @@ const STEPS: Steps = {
   select,
 };
 
+/** Whether a step is about the value of a control, whose parts may have its label too. */
+function isOfControl(name: StepName, args: unknown): boolean {
+  return name === "get"
+    ? /^(?:control|value)$/.test((args as StepArgs<"get">).what)
+    : name === "fill" || name === "select";
+}
+
 async function step({ target, framesSearched, step: name, args }: StepCall, pass: Pass): Promise<StepAnswer> {
   const ref = refNumber(target.ref);
   const isHere = ref !== undefined && refs.knows(ref);
   if (!framesSearched && !isHere && shownFrames(undefined, pass).length > 0) return { found: "frames" };
   const { shown, hidden } = resolveTarget(target, pass);
-  const candidates = shown.length > 0 ? bestOf(withoutParts(shown, name, pass), target, pass) : hidden;
+  const candidates =
+    shown.length > 0 ? bestOf(isOfControl(name, args) ? withoutParts(shown, pass) : shown, target, pass) : hidden;
   const [element] = candidates;
   if (!element) {
     recheckShadowRoots();
@@ -186,6 +196,7 @@ export const API: Api = {
     return {
       shown: shown.length,
       hidden: hidden.length,
+      counted: countedOf({ shown, hidden }, pass).length,
       visible: [...shown, ...hidden].filter((element) => isVisible(element, pass)).length,
       frames: shownFrames(target.within, pass),
     };
@@ -201,6 +212,7 @@ export const API: Api = {
     const summaries = listed.map((element, at) => ({
       ...refs.summarize(element, pass),
       ...stateOf(element, pass),
+      box: roundedBox(element, pass),
       row: rows[at]?.text,
       legend: rows[at]?.legend?.text,
     }));
@@ -215,6 +227,8 @@ export const API: Api = {
       frames: shownFrames(target?.within, pass),
     };
   },
+  getAll: ({ target, ...query }, pass) =>
+    countedOf(resolveTarget(target, pass), pass).map((element) => propertyOf(element, query, pass)),
   nearest: ({ target }, pass) => nearestTo(target, pass).map((element) => refs.summarize(element, pass)),
   outline: (options, pass) => outlineForAgent(undefined, options, pass),
   html: ({ maxBytes }, pass) => htmlOf(undefined, maxBytes, pass),

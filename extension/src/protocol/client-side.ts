@@ -18,6 +18,10 @@ export interface ClientSide<Result = unknown> {
   takesDefaultSession?(params: Params): boolean;
   /** Its `flow` param has steps, whose own files and secrets the client handles too. */
   runsSteps?: boolean;
+  /** The client runs it, and sends its steps one by one. It is no wire method. */
+  runsScript?: boolean;
+  /** The client adds the recipes of the site that its result's `url` is on. */
+  listsRecipes?: boolean;
 }
 
 /** The keys of `ClientSide`, for the build. */
@@ -29,6 +33,8 @@ export const CLIENT_SIDE_KEYS = Object.keys({
   startsSession: true,
   takesDefaultSession: true,
   runsSteps: true,
+  runsScript: true,
+  listsRecipes: true,
 } satisfies Record<keyof ClientSide, true>);
 
 /** A command, as far as a client needs it to send a request and print the result. */
@@ -52,9 +58,9 @@ export interface OutputFile {
   field?: string;
   /**
    * What that field holds. A `flow` also stays in the result, a `download` is the path of a file to move, and a `table`
-   * is rows, which are written with the result's columns as CSV or JSON.
+   * is rows, which are written with the result's columns as CSV or JSON. A script's `value` is written as either too.
    */
-  format: "base64" | "text" | "json" | "flow" | "download" | "table";
+  format: "base64" | "text" | "json" | "flow" | "download" | "table" | "value";
   /** With this, a file is written under `$TABREIN_HOME/captures` when no path is given. Such as `page.pdf`. */
   defaultName?(result: Params): string;
   /** The content cannot be asked for again, so it is written to the captures folder when the path cannot be written. */

@@ -86,7 +86,7 @@ export interface Definition<S extends Scope, Shape extends z.ZodRawShape, Result
   /** A param with a duration that the command is asked to take, which is added to the default timeout. */
   durationParam?: ParamName<Shape>;
 
-  /** The params that its step in a recording keeps. For a command that the page's own events do not show. */
+  /** The params that its step in a recording keeps. Without them, the step is made of the page's own events. */
   recordedParams?: ParamName<Shape>[] | "all";
   /** As a step of a flow, none of its time counts towards the flow's timeout. */
   stopsFlowClock?: boolean;

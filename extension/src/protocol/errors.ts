@@ -80,3 +80,12 @@ export function messageOf(error: unknown): string {
 export function hasCode(error: unknown, ...codes: ErrorCode[]): error is TabreinError {
   return error instanceof TabreinError && codes.includes(error.code);
 }
+
+/** Whether an error is about more than its step: the person has said no, or nobody knows what was done. */
+export function endsAllSteps(error: unknown): boolean {
+  return (
+    hasCode(error, "user_aborted", "user_in_control", "permission_denied", "cancelled", "session_ended", "tab_gone") ||
+    hasCode(error, "connection_lost", "no_browser_connected", "multiple_browsers_online", "version_too_old") ||
+    (hasCode(error, "not_found") && error.data.reason === "unknown_session")
+  );
+}

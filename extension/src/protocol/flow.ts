@@ -15,10 +15,9 @@ import { describeIssue } from "./validate.ts";
 
 /** The commands that can be steps, by the name that a step has. */
 export const STEP_COMMANDS = new Map(
-  COMMANDS.filter(({ scope, runsSteps }) => !runsSteps && scope !== "browser" && scope !== "client").map((command) => [
-    snakeCase(command.name),
-    command,
-  ]),
+  COMMANDS.filter(
+    ({ scope, runsSteps, runsScript }) => !runsSteps && !runsScript && scope !== "browser" && scope !== "client",
+  ).map((command) => [snakeCase(command.name), command]),
 );
 
 /** A step may also have the name of its MCP tool. */

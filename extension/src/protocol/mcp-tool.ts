@@ -12,7 +12,7 @@ export interface McpTool {
 
   /** Puts it into the default list of tools, which shows these of its params. The others still work there. */
   everyday?: string[];
-  /** Descriptions that the tool shows for its params, where it would show none. */
+  /** Descriptions that the tool shows for its params, where it would show none. An empty one saves its tokens. */
   descriptions?: Record<string, string>;
   /** It changes nothing. The effects `observe` and `inspect` imply this, and writing a file rules it out. */
   readOnly?: boolean;

@@ -9,6 +9,8 @@ export interface Timing {
   connect_us?: number;
   queue_us?: number;
   transport_us?: number;
+  /** The part of `extension_us` in which it waited for the person. */
+  person_us?: number;
   extension_us?: number;
   extension_non_cdp_us?: number;
   cdp_us?: number;
@@ -24,6 +26,16 @@ export interface RequestMessage {
   timing?: boolean;
   /** Tags the request in the operation log. */
   run_id?: string;
+  step?: ScriptStep;
+}
+
+/** Marks a request as a step of a script. It waits for as long as the person takes, and its result has `tab_url`. */
+export interface ScriptStep {
+  /** The script's name and the step's number, for the operation log. */
+  of: string;
+  index: number;
+  /** For a recipe: the only site that the step may use. */
+  site?: string;
 }
 
 /** `id` is null when the request was too broken to have one. */

@@ -100,3 +100,10 @@ function fieldsLine(result: Params): string {
     .map(([name, value]) => `${name}=${JSON.stringify(value)}`)
     .join(" ");
 }
+
+/** What a script has logged or returned. Each line has a mark, so that none can pass for one of ours. */
+export function printWritten(values: unknown[]): string[] {
+  return values.flatMap((value) =>
+    (typeof value === "string" ? value : JSON.stringify(value)).split("\n").map((line) => `| ${line}`),
+  );
+}

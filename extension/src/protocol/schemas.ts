@@ -8,7 +8,11 @@ import { isRegExp } from "./text.ts";
 /** `kind` tells the CLI how to read a param that JSON Schema's type does not explain. */
 export const Milliseconds = z.int().min(0).max(LIMITS.timeoutMs).meta({ kind: "duration" });
 
-export const Pattern = z.string().min(1).max(2000).refine(isRegExp, "is not a valid regular expression");
+export const Pattern = z
+  .string()
+  .min(1)
+  .max(2000)
+  .refine((source) => isRegExp(source), "is not a valid regular expression");
 
 const NonBlankText = z.string().max(10_000).regex(/\S/, "must not be empty");
 
@@ -30,6 +34,36 @@ function normalizeTarget(value: unknown): unknown {
   return Object.fromEntries(Object.entries(value).map(([key, field]) => [spelling(key), field]));
 }
 
+/** A target in a target. A schema that names itself would need `$ref`, which MCP clients do not take. */
+const InnerTarget: z.ZodType<TargetFields> = z.looseObject({}).transform((value, context) => {
+  const { data, error } = Target.safeParse(value, { reportInput: true });
+  for (const issue of error?.issues ?? []) context.issues.push(issue as z.core.$ZodRawIssue);
+  return data ?? z.NEVER;
+});
+
+const RegExpFlags = z.string().regex(/^i?m?s?[uv]?$/, "must be flags of a regular expression, such as i");
+
+const BAD_PATTERN = "has words that are no valid regular expression";
+
+function hasValidPattern({ name, label, placeholder, text, regexp }: TargetFields): boolean {
+  return regexp === undefined || isRegExp(name ?? label ?? placeholder ?? text ?? "", regexp);
+}
+
+const Filter = z
+  .strictObject({
+    text: z.string().max(10_000).optional(),
+    exact: z.boolean().optional(),
+    regexp: RegExpFlags.optional(),
+    has: InnerTarget.optional(),
+    state: z.string().max(40).optional(),
+    not: z.boolean().optional(),
+  })
+  .refine(
+    ({ text, has, state }) => [text, has, state].filter((each) => each !== undefined).length === 1,
+    "needs exactly one of text, has, state",
+  )
+  .refine(hasValidPattern, BAD_PATTERN);
+
 export const Target: z.ZodType<TargetFields, TargetFields | string> = z
   .preprocess<unknown, z.ZodType<TargetFields>, TargetFields | string>(
     normalizeTarget,
@@ -47,15 +81,21 @@ export const Target: z.ZodType<TargetFields, TargetFields | string> = z
         placeholder: NonBlankText.optional(),
         text: NonBlankText.optional(),
         test_id: NonBlankText.optional(),
+        xpath: NonBlankText.optional(),
+        any: z.array(InnerTarget).min(1).max(20).optional(),
         exact: z.boolean().optional(),
-        within: NonBlankText.optional(),
+        regexp: RegExpFlags.optional(),
+        within: z.union([NonBlankText, InnerTarget]).optional(),
         has_text: NonBlankText.optional(),
+        filters: z.array(Filter).max(20).optional(),
+        nth: z.int().optional(),
       })
       .refine(
         (target) => TARGET_KINDS.filter((kind) => target[kind] !== undefined).length === 1,
         `needs exactly one of ${TARGET_KINDS.join(", ")}`,
       )
-      .refine((target) => target.name === undefined || target.role !== undefined, "has a name but no role"),
+      .refine((target) => target.name === undefined || target.role !== undefined, "has a name but no role")
+      .refine(hasValidPattern, BAD_PATTERN),
   )
   .meta({ kind: "target" });
 
@@ -63,6 +103,8 @@ export const Target: z.ZodType<TargetFields, TargetFields | string> = z
 export const PlainTarget = Target.meta({ kind: "string" });
 
 export const Point = z.strictObject({ x: z.number(), y: z.number() }).meta({ kind: "point" });
+
+export const Box = z.object({ x: z.number(), y: z.number(), width: z.number(), height: z.number() });
 
 export const Bytes = OwnText.describe("Bytes in MessagePack, base64 in JSON.");
 

@@ -34,9 +34,9 @@ export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-export function isRegExp(source: string): boolean {
+export function isRegExp(source: string, flags: string = ""): boolean {
   try {
-    return new RegExp(source) instanceof RegExp;
+    return new RegExp(source, flags) instanceof RegExp;
   } catch {
     return false;
   }

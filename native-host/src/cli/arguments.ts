@@ -29,7 +29,12 @@ export function usageOf({ name, args, flags, moreArgs = [] }: CommandRow): strin
   const more = flags
     .filter(({ param }) => moreArgs.includes(param))
     .map(({ flag }) => `--${flag} ${flag.toUpperCase()}`);
-  return ["tabrein", name, ...args.map(({ flag }) => flag.toUpperCase()), ...more].join(" ");
+  return [
+    "tabrein",
+    name,
+    ...args.map(({ flag, kind }) => (kind === "fields" ? "TARGET VALUE …" : flag.toUpperCase())),
+    ...more,
+  ].join(" ");
 }
 
 /** `given` has the params that flags have set. */
@@ -52,7 +57,7 @@ export function assignWords(row: CommandRow, allWords: string[], given: string[]
   const hasTwoTargets =
     given.includes("target") && (row.args[0]?.kind === "target" ? isRef(first) : words.length > slots.length);
   for (const [index, word] of words.entries()) {
-    const field = slots[index] ?? (slots.at(-1)?.kind === "repeated" ? slots.at(-1) : undefined);
+    const field = slots[index] ?? (/^(?:repeated|fields)$/.test(slots.at(-1)?.kind ?? "") ? slots.at(-1) : undefined);
     if (field?.param === "out" && isTarget(word)) throw strayWord(row, word, given);
     if (field && !hasTwoTargets) assigned.push([field, word]);
     else throw strayWord(row, field ? (words.at(row.args[0]?.kind === "target" ? 0 : -1) ?? word) : word, given);

@@ -15,7 +15,19 @@ export interface CommandRow extends ClientCommand {
 }
 
 export type FieldKind =
-  "string" | "number" | "id" | "boolean" | "switch" | "duration" | "point" | "list" | "repeated" | "markup" | "target";
+  | "string"
+  | "number"
+  | "id"
+  | "boolean"
+  | "switch"
+  | "duration"
+  | "point"
+  | "list"
+  | "repeated"
+  | "markup"
+  | "target"
+  | "fields"
+  | "variables";
 
 export interface Field {
   param: string;

@@ -15,7 +15,6 @@ const REWRITES: Record<string, (rest: string[]) => string[]> = {
 /** For words that could mean several of ours. */
 export const MEANINGS: Record<string, string> = {
   close: "`session stop NAME` ends a session, and `tab close` closes one tab",
-  get: "`snapshot` and `read` give a page's text, `find` an element, and `get-html` the HTML",
   is: "`assert TARGET --visible` checks a state",
   submit: "`click` the form's button, or `press Enter`",
   dialog: "pass `--dialog accept` to the action that opens it",

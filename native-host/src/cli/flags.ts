@@ -6,6 +6,7 @@ import { TARGET_FIELDS, TARGET_KINDS, targetFromString } from "#protocol/target.
 import { quote } from "#protocol/text.ts";
 import { assignWords, usageOf } from "./arguments.ts";
 import type { CommandRow, Field } from "./command-table.ts";
+import { fieldsOf, variablesOf } from "./pairs.ts";
 
 const PLACEHOLDERS: Partial<Record<Field["kind"], string>> = {
   number: "n",
@@ -13,13 +14,14 @@ const PLACEHOLDERS: Partial<Record<Field["kind"], string>> = {
   point: "x,y",
   list: "a,b",
   id: "id",
+  variables: "name=value",
 };
 
 const TARGET_FLAGS: Field[] = Object.entries({ ...TARGET_FIELDS, selector: "The same as --css." }).map(
   ([param, description]) => ({
     param,
     flag: param.replace("_", "-"),
-    kind: param === "exact" ? "switch" : "string",
+    kind: param === "exact" ? "switch" : param === "nth" ? "number" : "string",
     description,
     required: false,
   }),
@@ -30,6 +32,7 @@ export function takesTarget(row: CommandRow): boolean {
 }
 
 export function argUsage({ flag, kind, required }: Field): string {
+  if (kind === "fields") return "<target> <value>...";
   return required && kind !== "target" ? `<${flag}>` : `[${flag}]`;
 }
 
@@ -47,7 +50,7 @@ export function describeField({ description, choices, default: fallback, kind }:
     description,
     choices && `One of ${choices.join(", ")}.`,
     hasDefault && `Default: ${fallback}.`,
-    kind === "repeated" && "Repeatable.",
+    (kind === "repeated" || kind === "variables") && "Repeatable.",
   ]
     .filter(Boolean)
     .join(" ");
@@ -92,6 +95,11 @@ export function declareFields(command: Command, row: CommandRow): () => Params {
     const hasTarget = [...TARGET_KINDS, "selector"].some((kind) => kind in target);
     for (const [field, word] of assignWords(row, words, [...Object.keys(params), ...(hasTarget ? ["target"] : [])]))
       setParam(params, field, readValue(field, word));
+    for (const { param, kind } of [...row.args, ...row.flags]) {
+      const given = params[param];
+      if (kind === "variables" && Array.isArray(given)) params[param] = variablesOf(given);
+      if (kind === "fields" && Array.isArray(given)) params[param] = fieldsOf(given);
+    }
     if (typeof params.target === "string") Object.assign(target, targetFromString(params.target));
     const all = Object.keys(target).length > 0 ? { ...params, target } : params;
     const missing = row.args.find(({ param, required }) => required && all[param] === undefined);
@@ -136,6 +144,8 @@ function readValue({ kind, flag }: Field, text: string): unknown {
     case "list":
       return text.split(/[,+]/);
     case "repeated":
+    case "fields":
+    case "variables":
       return [text];
     case "point": {
       const [x, y, ...more] = text.split(",");

@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { messageOf, TabreinError } from "#protocol/errors.ts";
 import { isRecord, type Params } from "#protocol/messages.ts";
 import { withClient } from "./request.ts";
@@ -65,16 +65,23 @@ function addFlowCommands(program: Command, terminal: Terminal): void {
       .option("--var <name=value>", "The value for {{name}}. Repeatable.", collect);
   withFile("validate")
     .description("Check a flow file. It needs no browser.")
+    .addOption(new Option("-s, --session <id>").hideHelp())
     .action(async (file: string, flags) => (await import("./flow-run.ts")).validateFlow(file, flags, terminal));
   withFile("run")
     .description("Run a flow file, up to the first step that fails.")
+    .option("--each <file>", "Run it once for each row of this .csv file, with the columns as variables.")
+    .option("--from-row <n>", "With --each: begin at this row. The one below the names of the columns is 1.")
     .option("--junit <file>", "Write a JUnit report.")
     .option("--video <file>", "Write a video of the run, as a .webm file.")
-    .option("--session <id>", "The session to run in. Without one, the flow has its own.")
+    .option("-s, --session <id>", "The session to run in. Without one, the flow has its own.")
     .option("--mode <name>", "For its own session: isolated or group.")
     .option("--profile <name>", "For its own session: what it may do.")
     .option("--allow-private", "Let the profile research open this machine and its network.")
-    .action(async (file: string, flags) => (await import("./flow-run.ts")).runFlow(file, flags, terminal));
+    .action(async (file: string, flags) =>
+      (flags.each ?? flags.fromRow) === undefined
+        ? (await import("./flow-run.ts")).runFlow(file, flags, terminal)
+        : (await import("./flow-each.ts")).runFlowForEach(file, flags, terminal),
+    );
   flow
     .command("schema")
     .description("Print the JSON Schema of flow files, for an editor.")

@@ -86,8 +86,9 @@ function addCommand(program: Command, row: CommandRow, argv: string[], terminal:
         showsNews ? withNews(error, params, client, options) : Promise.reject(error),
       ),
     );
-    terminal.result(result, () => renderResult(row, result));
-    terminal.tabEvents(result);
+    // A script's value is what it was run for, so --quiet leaves out only the screen.
+    terminal.result(result, () => renderResult(row, result), terminal.flags.quiet && !row.runsScript);
+    if (!row.runsScript) terminal.tabEvents(result);
   });
 }
 

@@ -2,7 +2,7 @@ import type { CompletedStep } from "#protocol/commands/flows.ts";
 import type { TabreinError } from "#protocol/errors.ts";
 import { isRecord, type Timing } from "#protocol/messages.ts";
 import { printable } from "#protocol/text.ts";
-import { renderTabEvents } from "../client/tab-events.ts";
+import { renderProgress, renderTabEvents } from "../client/tab-events.ts";
 
 export interface GlobalFlags {
   json?: boolean;
@@ -22,8 +22,8 @@ export class Terminal {
     this.flags = flags;
   }
 
-  result(result: unknown, text: () => string): void {
-    const { json, quiet } = this.flags;
+  result(result: unknown, text: () => string, quiet: boolean | undefined = this.flags.quiet): void {
+    const { json } = this.flags;
     if (json)
       write(
         process.stdout,
@@ -48,6 +48,7 @@ export class Terminal {
     write(process.stderr, `error: ${message}\nhint: ${hint}`);
     if (isRecord(data.evidence) && data.evidence.screenshot)
       write(process.stderr, `screenshot: ${data.evidence.screenshot}`);
+    write(process.stderr, renderProgress(data));
     if (typeof data.news === "string") write(process.stderr, data.news);
     const steps = Array.isArray(data.completed_steps) ? (data.completed_steps as CompletedStep[]) : [];
     for (const events of [...steps.map(({ output }) => output), data])

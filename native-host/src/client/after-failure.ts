@@ -1,5 +1,5 @@
 import type { Snapshot } from "#protocol/commands/seeing.ts";
-import { TabreinError } from "#protocol/errors.ts";
+import { endsAllSteps, TabreinError } from "#protocol/errors.ts";
 import type { Params } from "#protocol/messages.ts";
 import type { Client } from "./client.ts";
 import type { CallOptions } from "./connection.ts";
@@ -16,7 +16,12 @@ export async function withNews(
   client: Client,
   options: CallOptions,
 ): Promise<never> {
-  if (!(thrown instanceof TabreinError) || thrown.data.evidence === undefined) throw thrown;
+  if (
+    !(thrown instanceof TabreinError) ||
+    (thrown.data.evidence ?? thrown.data.done) === undefined ||
+    endsAllSteps(thrown)
+  )
+    throw thrown;
   const params = { session_id, tab_id, screen: true, incremental: true, timeout_ms: LOOK_TIMEOUT_MS };
   const look = (await client
     .call("tool.snapshot", params, { signal: options.signal, runId: options.runId })

@@ -1,25 +1,15 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { ClientCommand, InputFiles, OutputFile, SecretParam, Send, Wire } from "#protocol/client-side.ts";
+import type { ClientCommand, InputFiles, SecretParam, Send, Wire } from "#protocol/client-side.ts";
 import { TabreinError } from "#protocol/errors.ts";
 import type { Params } from "#protocol/messages.ts";
 import { quote } from "#protocol/text.ts";
+import type { RunStep } from "../scripts/steps.ts";
 import type { Client } from "./client.ts";
+import type { Confinement, PerformOptions } from "./confine.ts";
 import type { CallOptions } from "./connection.ts";
 import { saveResult } from "./output-files.ts";
-
-/** Limits on the files and the environment that a command may use. Each method throws when it refuses. */
-export interface Confinement {
-  workspace(): string;
-  /** Gives the path to read. */
-  input(path: string): string;
-  /** Gives the path to write. */
-  output(path: string, file: OutputFile): string;
-  variable(name: string): void;
-}
-
-export interface PerformOptions extends CallOptions {
-  confinement?: Confinement;
-}
 
 /** Does what a command's definition asks of the client, before and after `send`. */
 export async function runClientSide(
@@ -41,8 +31,15 @@ export async function runClientSide(
       runClientSide(step, own, sendStep, client, options),
     );
 
-  const request: Send = (wireParams) =>
-    command.send?.(wireParams, wireFor(command, send, client, options)) ?? send(wireParams);
+  const request: Send = async (wireParams) => {
+    if (command.runsScript) {
+      const runStep: RunStep = (step, own, how) =>
+        runClientSide(step, own, (sent) => client.call(step.method, sent, how), client, how);
+      return (await import("../scripts/run.ts")).runScript(wireParams, { client, options, workspace, runStep });
+    }
+    const result = await (command.send?.(wireParams, wireFor(command, send, client, options)) ?? send(wireParams));
+    return command.listsRecipes ? withRecipes(result as Params, workspace) : result;
+  };
   if (!writes) return request(params);
   const named = params[writes.param];
   const check = (path: string): string => confinement?.output(path, writes) ?? path;
@@ -50,6 +47,16 @@ export async function runClientSide(
   const implied = path === undefined ? undefined : writes.impliedParams?.(path);
   const result = await request({ ...implied, ...without(params, writes.param) });
   return saveResult(result as Params, writes, path, check);
+}
+
+async function withRecipes(result: Params, workspace: () => string): Promise<Params> {
+  try {
+    if (!existsSync(join(workspace(), "recipes"))) return result;
+  } catch {
+    // A server without a workspace has no recipes.
+    return result;
+  }
+  return (await import("../scripts/recipes.ts")).withRecipesOfSite(result, workspace());
 }
 
 function without(params: Params, name: string): Params {

@@ -10,6 +10,7 @@ import {
   type Params,
   PING,
   type RequestId,
+  type ScriptStep,
   type ServerMessage,
   type Timing,
 } from "#protocol/messages.ts";
@@ -22,6 +23,8 @@ export interface CallOptions {
   onTiming?: (timing: Timing) => void;
   /** Tags the request in the operation log. */
   runId?: string;
+  /** `run` sets this for the steps of a script. */
+  step?: ScriptStep;
 }
 
 interface Pending {
@@ -85,12 +88,12 @@ export class Connection {
     }
   }
 
-  async request(method: string, params: Params, { signal, onTiming, runId }: CallOptions = {}): Promise<unknown> {
+  async request(method: string, params: Params, { signal, onTiming, runId, step }: CallOptions = {}): Promise<unknown> {
     if (signal?.aborted)
       throw new TabreinError("cancelled", "the request was cancelled before it was sent", "nothing was done");
     if (!this.isOpen) throw connectionLost();
     const id = String(++this.#requests);
-    const line = this.#framing.encode({ id, method, params, timing: onTiming && true, run_id: runId });
+    const line = this.#framing.encode({ id, method, params, timing: onTiming && true, run_id: runId, step });
     // The host would close the connection on a message this large, which would fail every other request on it.
     if (line.length > LIMITS.messageBytes / 3 && Buffer.byteLength(line) > LIMITS.messageBytes) {
       throw new TabreinError(

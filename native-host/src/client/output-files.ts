@@ -37,7 +37,8 @@ export async function saveResult(
   const { field, format, onlyOnce } = file;
   const defaultName = file.defaultName?.(result);
   if (path === undefined && defaultName === undefined) return result;
-  const { [field ?? ""]: value = result, ...rest } = result;
+  const { [field ?? ""]: own, ...rest } = result;
+  const value = field === undefined ? result : own;
   if (format === "download") return { ...result, path: moveDownload(String(value), path ?? "", check) };
   const content = await contentOf(value, format, result, path);
   const kept = format === "flow" ? result : field === undefined ? {} : rest;
@@ -47,8 +48,8 @@ export async function saveResult(
       ...kept,
     };
   } catch (error) {
-    if (!onlyOnce || defaultName === undefined || path === undefined) throw error;
-    const instead = writeCapture(defaultName, content);
+    if (!onlyOnce || path === undefined) throw error;
+    const instead = writeCapture(defaultName ?? basename(path), content);
     throw new TabreinError("invalid_params", messageOf(error), `it was written to ${quote(instead)} instead`, {
       path: instead,
     });
@@ -64,6 +65,7 @@ async function contentOf(
   if (format === "flow")
     return (await import("../flows/flow-text.ts")).flowText(value as object, result.variables as string[], path);
   if (format === "table") return (await import("./table-file.ts")).tableFile(result as TableResult, path ?? "");
+  if (format === "value") return (await import("./table-file.ts")).valueFile(value, path ?? "");
   if (format === "json") return `${JSON.stringify(value, null, 2)}\n`;
   return Buffer.from(String(value), format === "base64" ? "base64" : "utf8");
 }

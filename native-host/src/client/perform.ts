@@ -2,7 +2,8 @@ import type { ClientCommand } from "#protocol/client-side.ts";
 import { messageOf, TabreinError } from "#protocol/errors.ts";
 import { isRecord, type Params } from "#protocol/messages.ts";
 import type { Client } from "./client.ts";
-import { type PerformOptions, runClientSide } from "./client-side.ts";
+import { runClientSide } from "./client-side.ts";
+import type { PerformOptions } from "./confine.ts";
 import { writeCapture } from "./output-files.ts";
 
 /** Runs a command with its client params: reads the files that it sends, and writes the ones that it gets. */

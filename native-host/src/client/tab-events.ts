@@ -1,5 +1,10 @@
+import type { ErrorData } from "#protocol/errors.ts";
+import { printWritten } from "#protocol/print.ts";
 import type { TabEvents } from "#protocol/schemas.ts";
 import { quote } from "#protocol/text.ts";
+
+const MAX_DONE_LINES = 8;
+const MAX_LOGGED = 10_000;
 
 /** What else happened in the tab, from a result or from an error's data. A prompt that the error names is not repeated. */
 export function renderTabEvents(
@@ -19,7 +24,7 @@ export function renderTabEvents(
 ): string {
   return [
     intervened && "note: the person has used this tab, so what you saw of it before may be out of date",
-    ...announcements.map((text) => `announced: ${quote(text)}`),
+    ...counted(announcements.map((text) => `announced: ${quote(text)}`)),
     ...prompts
       .filter(({ message }) => !errorMessage.includes(message))
       .map(({ kind, message, hint }) => `${kind} prompt: ${message}; ${hint}`),
@@ -42,7 +47,7 @@ export function renderTabEvents(
       ),
     ),
     copied !== undefined && `copied to the session's clipboard: ${quote(copied, 2000)}`,
-    ...notes.map((note) => `note: ${note}`),
+    ...counted(notes.map((note) => `note: ${note}`)),
   ]
     .filter(Boolean)
     .join("\n");
@@ -53,4 +58,19 @@ function counted(lines: string[]): string[] {
     const { length } = lines.filter((other) => other === line);
     return length > 1 ? `${line} (${length} times or more)` : line;
   });
+}
+
+/** How far a script that failed had come. */
+export function renderProgress({ done, logs }: ErrorData): string {
+  if (!Array.isArray(done) || !Array.isArray(logs)) return "";
+  const written = printWritten(logs).join("\n");
+  const shown = done.slice(-MAX_DONE_LINES);
+  const heading = done.length > shown.length ? `the last of ${done.length} actions that were done` : "done before that";
+  return [
+    written.length > MAX_LOGGED ? `| …${written.slice(-MAX_LOGGED)}` : written,
+    done.length > 0 ? `${heading}, and not to be repeated:` : "no action was done",
+    ...shown.map((line) => ` ${line}`),
+  ]
+    .filter(Boolean)
+    .join("\n");
 }

@@ -6,11 +6,11 @@ import { errnoOf } from "./records.ts";
 import { isInside, realPath } from "./workspace.ts";
 
 /**
- * Files that look like plain text by their extension, but that a build tool, a package manager or an agent reads as
- * instructions.
+ * Files that look like plain text or a recipe, but that a build tool, a package manager, Node's test runner or an agent
+ * reads as instructions.
  */
 const INSTRUCTIONS =
-  /^(?:.*(?:requirements|constraints).*\.txt|(?:cmakelists|conanfile|robots|llms|runtime|apt|packages)\.txt|(?:agents?|claude|gemini|qwen|skill|soul|memory|conventions)(?:\.\w+)?\.md|.*[.-](?:instructions|prompt|agent)\.md)$/i;
+  /^(?:.*(?:requirements|constraints).*\.txt|(?:cmakelists|conanfile|robots|llms|runtime|apt|packages)\.txt|(?:agents?|claude|gemini|qwen|skill|soul|memory|conventions)(?:\.\w+)?\.md|.*[.-](?:instructions|prompt|agent)\.md|(?:.*[_-])?test\.js|test-.*\.js)$/i;
 
 const WINDOWS_DEVICE = /^(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)/i;
 

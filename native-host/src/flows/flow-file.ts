@@ -1,4 +1,3 @@
-import { readFileSync, statSync } from "node:fs";
 import { basename, extname } from "node:path";
 import rows from "virtual:command-table";
 import {
@@ -22,7 +21,8 @@ import { isRecord } from "#protocol/messages.ts";
 import { quote } from "#protocol/text.ts";
 import { toolMethod } from "#protocol/tool-method.ts";
 import type { FieldKind } from "../cli/command-table.ts";
-import { realPath } from "../client/workspace.ts";
+import { readTextFile } from "../client/text-file.ts";
+import { checkSize } from "./flow-size.ts";
 
 const TEXT_KINDS: (FieldKind | undefined)[] = ["string", "repeated", "list", "target"];
 const QUOTE_VARIABLE = 'put the whole value in quotes: "{{name}}"';
@@ -37,14 +37,15 @@ const PASTE_ARTIFACTS: [RegExp, string, string][] = [
 /** A flow file in YAML or JSON, which knows the line of each of its parts. */
 export class FlowFile {
   readonly source: unknown;
-  readonly #path: string;
+  readonly path: string;
   readonly #text: string;
   readonly #lines = new LineCounter();
   readonly #document: Document;
 
   constructor(path: string) {
-    this.#path = path;
-    this.#text = textOf(path);
+    this.path = path;
+    this.#text = readTextFile(path, "flow", LIMITS.flowBytes);
+    checkSize(this.#text, path);
     this.#document = parseDocument(this.#text, {
       lineCounter: this.#lines,
       prettyErrors: false,
@@ -120,7 +121,7 @@ export class FlowFile {
 
   #errorAt(offset: number, problem: string, hint: string): TabreinError {
     const line = Math.max(1, this.#lines.linePos(offset).line);
-    return new TabreinError("invalid_params", `${this.#path}:${line}: ${problem}`, hint, { file: this.#path, line });
+    return new TabreinError("invalid_params", `${this.path}:${line}: ${problem}`, hint, { file: this.path, line });
   }
 
   /**
@@ -147,6 +148,14 @@ export class FlowFile {
   /** YAML reads 01234 as a number and `no: true` as a boolean. Where a step wants text, it gets what was typed. */
   #keepTextAsTyped(): void {
     visit(this.#document, {
+      Alias: (_, { source, range }, ancestors) => {
+        if (ancestors.some((outer) => isCollection(outer) && outer.anchor === source))
+          throw this.#errorAt(
+            range?.[0] ?? 0,
+            `*${source} stands inside &${source}, so it would nest without end`,
+            "remove it",
+          );
+      },
       Pair: (_, { key }) => {
         if (isMap(key)) throw this.#errorAt(key.range?.[0] ?? 0, "a variable is not in quotes", QUOTE_VARIABLE);
       },
@@ -159,9 +168,9 @@ export class FlowFile {
             "use straight ones, or put those around it if the curly ones are part of the text",
           );
         const keys = ancestors.filter(isPair).map(keyOf);
-        const isNull = node.value === null && (typed === "" || /\.json$/i.test(this.#path));
+        const isNull = node.value === null && (typed === "" || /\.json$/i.test(this.path));
         const kind = place === "key" || isNull ? undefined : kindAt(keys);
-        if (!TEXT_KINDS.includes(kind) || keys.at(-1) === "exact") return;
+        if (!TEXT_KINDS.includes(kind) || /^(?:exact|nth|not)$/.test(keys.at(-1) ?? "")) return;
         if (node.type === "PLAIN" && /^\d/.test(node.comment ?? ""))
           throw this.#errorAt(
             node.range?.[0] ?? 0,
@@ -186,26 +195,8 @@ function kindAt([section, ...keys]: string[]): FieldKind | undefined {
   if (section === "name" || section === "description") return "string";
   const [step = "", param] = section === "assertions" ? ["assert", ...keys] : keys;
   const row = rows.find(({ method }) => method === toolMethod(step));
+  if (param === "fields") return keys.at(-1) === "secret" ? undefined : "string";
   return (
     param === undefined ? row?.args[0] : row && [...row.args, ...row.flags].find((field) => field.param === param)
   )?.kind;
-}
-
-function textOf(path: string): string {
-  const real = realPath(path, "flow");
-  const stats = statSync(real);
-  if (stats.isDirectory())
-    throw new TabreinError("invalid_params", `${quote(path)} is a folder`, "name a .yaml or .json file");
-  if (stats.size > LIMITS.flowBytes)
-    throw new TabreinError(
-      "limit_exceeded",
-      `${quote(path)} has more than ${LIMITS.flowBytes} bytes`,
-      "split the flow",
-    );
-  const bytes = readFileSync(real);
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes).replace(/\r\n?/g, "\n");
-  } catch {
-    throw new TabreinError("invalid_params", `${path} is not UTF-8 text`, "save it as UTF-8", { file: path });
-  }
 }

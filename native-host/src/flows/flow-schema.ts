@@ -42,6 +42,8 @@ export function flowSchema(): object {
     "testId",
     "within",
     "has_text",
+    "xpath",
+    "regexp",
   ];
   const duration = { type: ["string", "integer"], description: "For the whole flow, such as 30s." };
   return {
@@ -72,7 +74,11 @@ export function flowSchema(): object {
         additionalProperties: false,
         properties: {
           ...Object.fromEntries(texts.map((field) => [field, { type: TEXT }])),
+          within: { type: [...TEXT, "object"] },
           exact: { type: "boolean" },
+          nth: { type: "integer" },
+          any: { type: "array" },
+          filters: { type: "array" },
         },
       },
     },

@@ -18,17 +18,33 @@ function failureOf({ code, message, hint, data: { evidence, video } }: TabreinEr
   return `<failure type="${code}" message="${xml(message)}">${xml(hint)}</failure>${attachment}`;
 }
 
+/** Without a time, it was skipped. */
+export interface TestCase {
+  name: string;
+  ms?: number;
+  error?: TabreinError;
+}
+
 /** One test case for each step. An error is attributed to the first step that was not completed. */
-export function junitReport({ name, steps }: Flow, completed: CompletedStep[], error?: TabreinError): string {
+export function stepCases({ steps }: Flow, completed: CompletedStep[], error?: TabreinError): TestCase[] {
   const failedAt = error ? Math.min(completed.length, steps.length - 1) : steps.length;
   const failed = error?.data.failed_step_result;
   const times = [...completed, ...(isRecord(failed) ? [failed] : [])].map(({ duration_ms: ms }) => Number(ms));
-  const cases = steps.map(({ command }, index) => {
-    const inner = index > failedAt ? "<skipped/>" : error && index === failedAt ? failureOf(error) : "";
-    return `    <testcase classname="${xml(name)}" name="${index + 1} ${command.name}" time="${seconds(times[index] ?? 0)}">${inner}</testcase>`;
+  return steps.map(({ command }, index) => ({
+    name: `${index + 1} ${command.name}`,
+    ms: index > failedAt ? undefined : (times[index] ?? 0),
+    error: index === failedAt ? error : undefined,
+  }));
+}
+
+export function junitReport(name: string, tests: TestCase[]): string {
+  const cases = tests.map(({ name: own, ms, error }) => {
+    const inner = ms === undefined ? "<skipped/>" : error ? failureOf(error) : "";
+    return `    <testcase classname="${xml(name)}" name="${xml(own)}" time="${seconds(ms ?? 0)}">${inner}</testcase>`;
   });
-  const skipped = Math.max(0, steps.length - failedAt - 1);
-  const totals = `tests="${steps.length}" failures="${error ? 1 : 0}" errors="0" time="${seconds(times.reduce((sum, ms) => sum + ms, 0))}"`;
+  const skipped = tests.filter(({ ms }) => ms === undefined).length;
+  const failures = tests.filter(({ error }) => error).length;
+  const totals = `tests="${tests.length}" failures="${failures}" errors="0" time="${seconds(tests.reduce((sum, { ms = 0 }) => sum + ms, 0))}"`;
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',
     `<testsuites ${totals}>`,

@@ -13,9 +13,12 @@ const OTHER_NAMES: Record<string, string[]> = {
   value: ["values", "text"],
   paths: ["file"],
   script: ["expression"],
+  expression: ["code"],
+  var: ["vars"],
+  variables: ["vars"],
 };
 
-const TARGETS = /^(?:target|to|within|next)$/;
+const TARGETS = /^(?:target|to|within|next|submit)$/;
 
 function parsedJson(value: unknown): unknown {
   try {
@@ -36,6 +39,10 @@ function valueAsMeant(name: string, field: z.core.$ZodType | undefined, value: u
   const parsed = parsedJson(value);
   // No selector starts with a brace.
   if (TARGETS.test(name) && isRecord(parsed)) return withoutNulls(parsed);
+  if (name === "fields" && Array.isArray(parsed))
+    return parsed.map((each) =>
+      isRecord(each) ? { ...each, target: valueAsMeant("target", undefined, each.target) } : each,
+    );
   // A tab's id may be a target's id too, which is never a short number.
   if (name === "tab_id" && typeof value === "string" && /^\d{1,15}$/.test(value)) return parsed;
   const readings = [value, parsed, asText(value), Array.isArray(parsed) ? parsed.map(asText) : [asText(value)]];

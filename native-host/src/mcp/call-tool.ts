@@ -5,7 +5,7 @@ import type { Params } from "#protocol/messages.ts";
 import { PROFILES, type Profile } from "#protocol/profiles.ts";
 import { withNews } from "../client/after-failure.ts";
 import type { Client } from "../client/client.ts";
-import type { PerformOptions } from "../client/client-side.ts";
+import type { PerformOptions } from "../client/confine.ts";
 import { perform } from "../client/perform.ts";
 import { asMeant } from "./as-meant.ts";
 import { DEFAULT_RESULT_TOKENS, errorReply, MAX_RESULT_TOKENS, resultReply } from "./replies.ts";

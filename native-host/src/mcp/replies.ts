@@ -6,7 +6,7 @@ import { isRecord } from "#protocol/messages.ts";
 import { clip, printable } from "#protocol/text.ts";
 import { estimateTokens } from "#protocol/tokens.ts";
 import { printSteps, renderResult } from "../client/render.ts";
-import { renderTabEvents } from "../client/tab-events.ts";
+import { renderProgress, renderTabEvents } from "../client/tab-events.ts";
 import { TOOLS, type ToolSpec } from "./tools.ts";
 
 /** MCP clients truncate a result at 25,000 tokens. */
@@ -90,7 +90,8 @@ export function errorReply({ code, message, hint, data }: TabreinError, isOfPage
     `error ${code}: ${withMcpNames(message)}`,
     `hint: ${withMcpNames(hint)}`,
     screenshot && `screenshot: ${screenshot}`,
-    isOfPage && (data.evidence || events) && UNTRUSTED,
+    isOfPage && (data.evidence || data.done || events) && UNTRUSTED,
+    renderProgress(data),
     typeof data.news === "string" && withMcpNames(data.news),
     ...(Array.isArray(data.completed_steps)
       ? [

@@ -8,7 +8,7 @@ import { type Profile, profileAllows } from "#protocol/profiles.ts";
 import { didYouMean } from "#protocol/suggest.ts";
 import { quote } from "#protocol/text.ts";
 import { snakeCase } from "#protocol/tool-method.ts";
-import { mayReplace } from "./confine.ts";
+import { mayReplace } from "../client/confine.ts";
 
 type JsonSchema = z.core.JSONSchema.JSONSchema;
 
@@ -103,7 +103,7 @@ export function describeTool(tool: ToolSpec, showsAll: boolean): Tool {
   );
   if (scope !== "client") properties.session = { type: "string" };
   for (const [param, description] of Object.entries(descriptions))
-    properties[param] = { ...properties[param], description };
+    properties[param] = { ...properties[param], description: description || undefined };
   const required = json.required?.filter((param) => param in properties) ?? [];
   return {
     name,

@@ -1,6 +1,6 @@
 import { TabreinError } from "#protocol/errors.ts";
 import { LIMITS } from "#protocol/limits.ts";
-import { isRecord, type RequestId, type RequestMessage } from "#protocol/messages.ts";
+import { isRecord, type Params, type RequestId, type RequestMessage, type ScriptStep } from "#protocol/messages.ts";
 
 export const MESSAGE_HINT = 'a request looks like {"id":"1","method":"system.ping","params":{}}';
 
@@ -14,7 +14,7 @@ export function asRequest(value: unknown): RequestMessage {
   const id = idOf(value);
   if (!isRecord(value) || id === null)
     throw new TabreinError("protocol_error", "a request needs an id, a short string or a number", MESSAGE_HINT);
-  const { method, timing, run_id: runId } = value;
+  const { method, timing, run_id: runId, step } = value;
   if (typeof method !== "string") throw new TabreinError("protocol_error", "a request needs a method", MESSAGE_HINT);
   const params = asJson(value.params ?? {}, 0);
   if (!isRecord(params)) throw new TabreinError("invalid_params", "params must be an object", MESSAGE_HINT);
@@ -24,6 +24,16 @@ export function asRequest(value: unknown): RequestMessage {
     params,
     timing: timing === true || undefined,
     run_id: typeof runId === "string" ? runId.slice(0, 64) : undefined,
+    step: isRecord(step) ? asStep(step) : undefined,
+  };
+}
+
+function asStep({ of, index, site }: Params): ScriptStep {
+  const text = (value: unknown, length: number): string => String(value).slice(0, length).toWellFormed();
+  return {
+    of: text(of, 100),
+    index: Number.isSafeInteger(index) ? Number(index) : 0,
+    site: site === undefined ? undefined : text(site, 300),
   };
 }
 

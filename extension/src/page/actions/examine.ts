@@ -53,7 +53,7 @@ export function examine(element: Element, expectation: Expectation, pass: Pass):
   return { passed, actual: clip(shown, MAX_ACTUAL) };
 }
 
-function valueElementOf(element: Element, pass: Pass): Element {
+export function valueElementOf(element: Element, pass: Pass): Element {
   return rawValue(element, pass) === undefined
     ? (enclosing(element, "label")?.control ?? fieldAt(element, pass) ?? element)
     : element;
@@ -63,7 +63,7 @@ function valueElementOf(element: Element, pass: Pass): Element {
  * The element's actual state, of the same kind as `asked`: "visible" or "hidden" when asked about visibility, and so
  * on.
  */
-function stateOf(element: Element, asked: ElementState, pass: Pass): string {
+export function stateOf(element: Element, asked: ElementState, pass: Pass): string {
   switch (asked) {
     case "visible":
     case "hidden":

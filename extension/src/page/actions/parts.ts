@@ -1,15 +1,14 @@
-import type { StepName } from "../../common/page-api.ts";
 import { roleOf } from "../aria/roles.ts";
 import type { Pass } from "../dom/pass.ts";
 import { closest, contains, parentOf, referencedBy } from "../dom/tree.ts";
 import { fieldAt } from "./field.ts";
 
 /**
- * A widget's parts often have its label too: its list, its frame, the input that carries its value. For `fill` and
- * `select` they are no rivals of the widget.
+ * A widget's parts often have its label too: its list, its frame, the input that carries its value. They are
+ * no rivals of the widget.
  */
-export function withoutParts(found: Element[], step: StepName, pass: Pass): Element[] {
-  if (found.length < 2 || found.length > 5 || (step !== "fill" && step !== "select")) return found;
+export function withoutParts(found: Element[], pass: Pass): Element[] {
+  if (found.length < 2 || found.length > 5) return found;
   const isListOf = (list: Element, control: Element): boolean =>
     referencedBy(control, "aria-controls").includes(list) ||
     (roleOf(list) === "listbox" &&

@@ -3,6 +3,7 @@
 import { TabreinError } from "#protocol/errors.ts";
 import type { NotYet, PageArgs } from "../../common/page-api.ts";
 import type { Clipboard, Turn } from "../../common/routine.ts";
+import { compareValues, squeezed } from "../../common/same-value.ts";
 import { faceOf } from "../aria/face.ts";
 import { isEditingHost } from "../aria/roles.ts";
 import { isSecretField, maskText } from "../aria/secrets.ts";
@@ -19,7 +20,6 @@ import { byScript, click, drag, passing, reaction } from "./moves.ts";
 import { roleAndName } from "./not-yet.ts";
 import { type Reading, readBack } from "./read-back.ts";
 import { type Moves, routine } from "./routine.ts";
-import { compareValues, squeezed } from "./same-value.ts";
 import { takeStagedFiles } from "./upload.ts";
 import { isTerminal, wholeText } from "./widgets/editor.ts";
 

@@ -70,7 +70,7 @@ function isUsable(control: Element, pass: Pass): boolean {
 }
 
 /** The control that an element is, labels, is part of, or wraps. */
-function dropdownAt(target: Element, pass: Pass): Element | undefined {
+export function dropdownAt(target: Element, pass: Pass): Element | undefined {
   const element = enclosing(target, "select") ?? enclosing(target, "label")?.control ?? target;
   if (element instanceof HTMLSelectElement) {
     const around = isHiddenSelect(element, pass) ? parentOf(element) : null;

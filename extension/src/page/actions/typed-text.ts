@@ -1,5 +1,6 @@
 /** How to read back what `type` has sent key by key. */
 
+import { squeezed } from "../../common/same-value.ts";
 import { isEditingHost } from "../aria/roles.ts";
 import { isTextField } from "../aria/states.ts";
 import type { Pass } from "../dom/pass.ts";
@@ -7,7 +8,6 @@ import { normalizeText } from "../dom/text.ts";
 import { focusedElement } from "../dom/tree.ts";
 import { heldBy, isKeyCatcher, quotedValue, rejected } from "./field.ts";
 import { type Reading, readBack } from "./read-back.ts";
-import { squeezed } from "./same-value.ts";
 
 /** Keys may be commands, go on to other fields, or be drawn elsewhere. Only a plain field that keeps the focus can refuse them. */
 export function expectTyped(text: string, pass: Pass): void {

@@ -127,3 +127,16 @@ export function referencedBy(element: Element, attribute: string): Element[] {
 }
 
 export const pageScroller = (): Element => document.scrollingElement ?? document.documentElement;
+
+/** For sorting. What is in a shadow root stands where its host does. */
+export function inDocumentOrder(one: Element, other: Element): number {
+  const hostsOf = (element: Element): Element[] => {
+    const root = element.getRootNode();
+    return root instanceof ShadowRoot ? [...hostsOf(root.host), element] : [element];
+  };
+  const [ours, theirs] = [hostsOf(one), hostsOf(other)];
+  const level = ours.findIndex((each, at) => each !== theirs[at]);
+  const [a, b] = [ours[level], theirs[level]];
+  if (!a || !b) return ours.length - theirs.length;
+  return a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1;
+}

@@ -1,16 +1,20 @@
+import type { Target } from "#protocol/target.ts";
 import type { MatchCount } from "../../common/page-api.ts";
 import { frameOwnerOf, isFrame } from "../dom/frames.ts";
 import { type Pass, queryAll } from "../dom/pass.ts";
 import { contains } from "../dom/tree.ts";
 import { blockerOf, isVisibleToUser } from "../dom/visibility.ts";
 import { scopesOf } from "./narrowing.ts";
-export function shownFrames(within: string | undefined, pass: Pass): MatchCount["frames"] {
+
+export function shownFrames(within: Target["within"], pass: Pass): MatchCount["frames"] {
   const frames = queryAll("iframe,frame,object,embed", pass)
     .filter(isFrame)
     .filter((frame) => isVisibleToUser(frame, pass) && !blockerOf(frame, pass));
-  const scopes = frames.length > 0 && within !== undefined ? scopesOf(within, pass) : [];
+  const levels: Element[][] = [];
+  for (let at = within; at !== undefined && frames[0]; at = typeof at === "object" ? at.within : undefined)
+    levels.push(scopesOf(at, pass));
   return frames.map((frame) => ({
     owner: frameOwnerOf(frame),
-    inside: scopes.some((scope) => contains(scope, frame)),
+    inside: levels.findIndex((scopes) => scopes.some((scope) => contains(scope, frame))),
   }));
 }

@@ -5,6 +5,7 @@ import { quote } from "#protocol/text.ts";
 import { customControls } from "../aria/internals.ts";
 import { labelsOf, nameOf } from "../aria/name.ts";
 import { CONTROL_ROLES, CONTROL_SELECTOR, canonicalRole, isControl, ROLES, roleOf } from "../aria/roles.ts";
+import { maskText } from "../aria/secrets.ts";
 import { placeholderOf } from "../aria/states.ts";
 import { type Pass, queryAll, roots } from "../dom/pass.ts";
 import { fold, NON_TEXT_TAGS, normalizeText, shownText } from "../dom/text.ts";
@@ -12,7 +13,10 @@ import { closest, ownElements, parentOf } from "../dom/tree.ts";
 import { PRINTED_ROLES } from "./printed-words.ts";
 
 /** With `exact`, matches the whole text, case-sensitively. Otherwise matches any substring, ignoring case. */
-export function matcher(wanted: string, exact: boolean | undefined): (text: string | null) => boolean {
+export function matcher(wanted: string, exact: boolean | undefined, regexp?: string): (text: string | null) => boolean {
+  const pattern = regexp === undefined ? undefined : new RegExp(wanted, regexp);
+  // A pattern could find out a masked text a character at a time.
+  if (pattern) return (text) => text !== null && pattern.test(maskText(normalizeText(text)));
   const needle = exact ? normalizeText(wanted).normalize() : fold(wanted);
   return (text) => text !== null && (exact ? normalizeText(text).normalize() === needle : fold(text).includes(needle));
 }
@@ -22,18 +26,19 @@ export function matcher(wanted: string, exact: boolean | undefined): (text: stri
  * are applied.
  */
 export function matchesOf(target: Target, pass: Pass): Element[] {
-  const { css, role, name, label, placeholder, text, test_id: testId, exact } = target;
+  const { css, role, name, label, placeholder, test_id: testId, exact, regexp } = target;
   if (css !== undefined) return byCss(css, pass);
+  if (target.xpath !== undefined) return byXpath(target.xpath, document);
   if (role !== undefined) {
-    const named = name === undefined ? undefined : matcher(name, exact || name === "");
+    const named = name === undefined ? undefined : matcher(name, exact || name === "", regexp);
     return byRole(role, pass).filter((element) => !named || named(nameOf(element, pass)));
   }
   if (label !== undefined) {
-    const matches = matcher(label, exact);
+    const matches = matcher(label, exact, regexp);
     return labelled(pass).filter((element) => labelTexts(element, pass).some(matches));
   }
   if (placeholder !== undefined) {
-    const matches = matcher(placeholder, exact);
+    const matches = matcher(placeholder, exact, regexp);
     return withPlaceholder(pass).filter((element) => matches(placeholderOf(element)));
   }
   if (testId !== undefined)
@@ -43,16 +48,42 @@ export function matchesOf(target: Target, pass: Pass): Element[] {
         .join(","),
       pass,
     );
-  return byText(text ?? "", exact, pass);
+  return byText(target, pass);
 }
 
 export function byCss(selector: string, pass: Pass): Element[] {
+  return withValid(selector, () => queryAll(selector, pass));
+}
+
+/** For a selector that begins with a combinator, such as `> td` or `+ dd`. */
+export function byRelativeCss(selector: string, scope: Element): Element[] {
+  const parent = scope.parentElement;
+  const place = parent ? Array.prototype.indexOf.call(parent.children, scope) + 1 : 0;
+  return withValid(selector, () => [...(parent?.querySelectorAll(`:scope > :nth-child(${place}) ${selector}`) ?? [])]);
+}
+
+export function byXpath(expression: string, scope: Node): Element[] {
+  const find = (): Element[] => {
+    const found = document.evaluate(
+      expression.replace(/^\//, "./"),
+      scope,
+      null,
+      XPathResult.ORDERED_NODE_SNAPSHOT_TYPE,
+    );
+    return Array.from({ length: found.snapshotLength }, (_, at) => found.snapshotItem(at)).filter(
+      (node) => node instanceof Element,
+    );
+  };
+  return withValid(expression, find, "an XPath expression for elements");
+}
+
+function withValid(selector: string, find: () => Element[], kind: string = "a CSS selector"): Element[] {
   try {
-    return queryAll(selector, pass).filter((element) => !ownElements.has(element));
+    return find().filter((element) => !ownElements.has(element));
   } catch {
     throw new TabreinError(
       "invalid_params",
-      `${quote(selector, 120)} is not a CSS selector`,
+      `${quote(selector, 120)} is not ${kind}`,
       'use a ref such as e3, plain CSS, "text=Save" or "label=Email"',
     );
   }
@@ -93,15 +124,15 @@ export function withPlaceholder(pass: Pass): Element[] {
 }
 
 /** The innermost elements that have the text. Text inside a control such as a button matches that control. */
-function byText(wanted: string, exact: boolean | undefined, pass: Pass): Element[] {
-  const matches = matcher(wanted, exact);
+function byText({ text: wanted = "", exact, regexp }: Target, pass: Pass): Element[] {
+  const matches = matcher(wanted, exact, regexp);
   // `textContent` is quick but knows nothing of layout, so it only rules branches out.
   const foldWithoutSpaces = (text: string): string =>
     text
       .replace(/[\s\u00ad\u200b\ufeff\ue000-\uf8ff]+/g, "")
       .normalize()
       .toLowerCase();
-  const words = wanted.split(/\s+/).map(foldWithoutSpaces);
+  const words = regexp === undefined ? wanted.split(/\s+/).map(foldWithoutSpaces) : [];
   const found = new Set<Element>();
   const search = (parent: ParentNode): boolean => {
     let any = false;

@@ -6,7 +6,7 @@ import { isControl, roleOf } from "../aria/roles.ts";
 import { isTextField, shownValue } from "../aria/states.ts";
 import type { Pass } from "../dom/pass.ts";
 import { fold, shownText } from "../dom/text.ts";
-import { closest, contains, matches, parentOf } from "../dom/tree.ts";
+import { closest, contains, inDocumentOrder, matches, parentOf } from "../dom/tree.ts";
 import { isRendered, isVisibleToUser } from "../dom/visibility.ts";
 import { contextOf } from "../structure/context.ts";
 import { flatRowOf } from "../structure/flat-rows.ts";
@@ -14,7 +14,8 @@ import { labelOf } from "../structure/labels.ts";
 import { isBehindModal, modalOf } from "../structure/layers.ts";
 import { leadOf, legibleOf, piecesOf } from "../structure/pieces.ts";
 import { isDeclaredRow, isRow, rowsAround } from "../structure/rows.ts";
-import { byCss, byRole, matcher, matchesOf } from "./matching.ts";
+import { testOf } from "./filters.ts";
+import { byCss, byRelativeCss, byRole, byXpath, matcher, matchesOf } from "./matching.ts";
 import { byPrintedWords, isWholeMatch } from "./printed-words.ts";
 import { refs } from "./refs/ref-table.ts";
 
@@ -25,7 +26,8 @@ export interface Matches {
 }
 
 /** The elements that `within` names. "dialog" is all that a reply calls so. */
-export function scopesOf(within: string, pass: Pass): Element[] {
+export function scopesOf(within: string | Target, pass: Pass): Element[] {
+  if (typeof within === "object") return Object.values(resolveTarget(within, pass)).flat();
   const ref = refNumber(within);
   if (within === "dialog")
     return [
@@ -40,16 +42,46 @@ export function scopesOf(within: string, pass: Pass): Element[] {
  * The elements that a target names. Its own rule comes first, and then the words that replies print.
  */
 export function resolveTarget(target: Target, pass: Pass): Matches {
+  const all = everyMatch(target, pass);
+  if (target.nth === undefined) return all;
+  const counted = countedOf(all, pass);
+  const one = (counted[0] ? counted : all.hidden).at(target.nth);
+  return { shown: all.shown.filter((each) => each === one), hidden: all.hidden.filter((each) => each === one) };
+}
+
+/** The matches that `nth` counts and `get --all` lists, in order. What is behind a dialog counts only if nothing else does. */
+export function countedOf({ shown, hidden }: Matches, pass: Pass): Element[] {
+  const inFront = shown.filter((element) => !isBehindModal(element, pass));
+  const options = (): Element[] =>
+    hidden.filter((each) => each.localName === "option" && isAvailableToUser(each.closest("select") ?? each, pass));
+  return (inFront[0] ? inFront : shown[0] ? shown : options()).toSorted(inDocumentOrder);
+}
+
+/** Such a target starts from its `within`, and may lead out of it. */
+function isRelative({ css = "", xpath, within }: Target): boolean {
+  return within !== undefined && (xpath !== undefined || /^\s*[>+~]/.test(css));
+}
+
+function ownMatches(target: Target, pass: Pass): Element[] {
+  const { any, css = "", xpath, within = "" } = target;
   const ref = refNumber(target.ref);
+  if (ref !== undefined) return [refs.resolve(ref, pass) ?? []].flat();
+  if (any) return [...new Set(any.flatMap((each) => scopesOf(each, pass)))];
+  if (!isRelative(target)) return matchesOf(target, pass);
+  const from = (scope: Element): Element[] => (xpath === undefined ? byRelativeCss(css, scope) : byXpath(xpath, scope));
+  return [...new Set(scopesOf(within, pass).flatMap(from))];
+}
+
+function everyMatch(target: Target, pass: Pass): Matches {
   const words = target.name ?? target.label ?? target.text;
-  const own = narrowed(
-    ref === undefined ? matchesOf(target, pass) : [refs.resolve(ref, pass) ?? []].flat(),
-    target,
-    pass,
-  );
+  const own = narrowed(ownMatches(target, pass), target, pass);
   const isMissed = own.shown.every((element) => isBehindModal(element, pass)) && (words ?? target.role) !== undefined;
   const printed = isMissed
-    ? narrowed(byPrintedWords(target, matcher(words ?? "", target.exact || words === ""), pass), target, pass)
+    ? narrowed(
+        byPrintedWords(target, matcher(words ?? "", target.exact || words === "", target.regexp), pass),
+        target,
+        pass,
+      )
     : own;
   const isBetter = printed.shown.some((element) => !own.shown[0] || !isBehindModal(element, pass));
   return isBetter ? printed : own;
@@ -59,7 +91,8 @@ export function resolveTarget(target: Target, pass: Pass): Matches {
 export function bestOf(matches: Element[], target: Target, pass: Pass): Element[] {
   if (matches.length < 2) return matches;
   const inFront = matches.filter((element) => !isBehindModal(element, pass));
-  const words = target.name ?? target.label ?? target.text ?? target.placeholder;
+  const words =
+    target.regexp === undefined ? (target.name ?? target.label ?? target.text ?? target.placeholder) : undefined;
   const usable = atWordStart(inNearestRow(inFront[0] ? inFront : matches, target.has_text, pass), words, pass);
   const whole =
     words === undefined || usable.length > MAX_COMPARED
@@ -129,9 +162,15 @@ export function usedAs(element: Element, pass: Pass): Element {
 
 function narrowed(all: Element[], target: Target, pass: Pass): Matches {
   let elements = all;
-  if (target.within !== undefined) {
+  if (target.within !== undefined && !isRelative(target)) {
     const scopes = new Set(scopesOf(target.within, pass));
-    elements = elements.filter((element) => closest(parentOf(element), (outer) => scopes.has(outer)));
+    // An element's own text is in it too.
+    const start = (element: Element): Element | null => (target.text === undefined ? parentOf(element) : element);
+    elements = elements.filter((element) => closest(start(element), (outer) => scopes.has(outer)));
+  }
+  for (const filter of target.filters ?? []) {
+    const passes = testOf(filter, (inner) => scopesOf(inner, pass), pass);
+    elements = elements.filter((element) => passes(element) !== (filter.not === true));
   }
   if (target.has_text !== undefined) elements = filterByRowText(elements, target.has_text, target.exact, pass);
   const { shown = [], hidden = [] } = Object.groupBy(elements, (element) =>

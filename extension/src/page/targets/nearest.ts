@@ -4,10 +4,11 @@ import { isAvailableToUser } from "../aria/available.ts";
 import { CONTROL_SELECTOR, roleOf } from "../aria/roles.ts";
 import { placeholderOf } from "../aria/states.ts";
 import { type Pass, queryAll } from "../dom/pass.ts";
-import { fold } from "../dom/text.ts";
+import { fold, shownText } from "../dom/text.ts";
 import { contextOf } from "../structure/context.ts";
 import { labelOf } from "../structure/labels.ts";
 import { labelled, matchesOf, withPlaceholder } from "./matching.ts";
+import { scopesOf } from "./narrowing.ts";
 
 const MAX_CANDIDATES = 3000;
 
@@ -15,9 +16,16 @@ const MAX_CANDIDATES = 3000;
 export function nearestTo(target: Target, pass: Pass): Element[] {
   const present = (elements: Element[]): Element[] =>
     elements.slice(0, MAX_CANDIDATES).filter((element) => isAvailableToUser(element, pass));
-  if (target.ref === undefined && (target.within !== undefined || target.has_text !== undefined)) {
+  const { within, has_text: rowText, filters, nth, any, xpath } = target;
+  // The first link of a chain that matches nothing is where it went wrong.
+  if (typeof within === "object" && scopesOf(within, pass).length === 0) return nearestTo(within, pass);
+  if (any || xpath !== undefined || /^\s*[>+~]/.test(target.css ?? "")) return [];
+  if (target.ref === undefined && (within ?? rowText ?? filters ?? nth) !== undefined) {
     const unnarrowed = present(matchesOf(target, pass));
-    if (unnarrowed.length > 0) return ranked(unnarrowed, target.has_text ?? "", (element) => contextOf(element, pass));
+    const ownText = filters?.[0]?.text;
+    if (unnarrowed[0] && ownText !== undefined)
+      return ranked(unnarrowed, ownText, (element) => shownText(element, pass));
+    if (unnarrowed[0]) return ranked(unnarrowed, rowText ?? "", (element) => contextOf(element, pass));
   }
   if (target.placeholder !== undefined)
     return ranked(present(withPlaceholder(pass)), target.placeholder, placeholderOf);

@@ -55,6 +55,7 @@ export function byPrintedWords(
   const printedRole = role !== undefined && Object.hasOwn(PRINTED_ROLES, role) ? PRINTED_ROLES[role] : undefined;
   const isOfKind = (element: Element): boolean => {
     if (role !== undefined) return printedRole ? printedRole(element, pass) : roleOf(element) === canonicalRole(role);
+    if (label !== undefined && element.localName === "fieldset") return element.querySelector("[type=radio]") !== null;
     return isControl(element) || isClickable(element, pass) || (text !== undefined && titleOfIcon(element) !== "");
   };
   // A button that is only near the word "deleted" is no Delete button.

@@ -46,6 +46,7 @@ export const copy = defineCommand({
   params: { target: Target.optional() },
   args: ["target"],
   result: ActionResult.extend({ text: z.string() }),
+  recordedParams: ["target"],
   print: ({ text }) => [text || "(empty)"],
   mcp: { everyday: ["target"], harmless: true },
 });

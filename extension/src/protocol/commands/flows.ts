@@ -56,6 +56,8 @@ export const flowRun = defineCommand({
   },
 });
 
+const RecordedSteps = marked("reusable", z.array(z.record(z.string(), z.unknown())));
+
 export const recordStart = defineCommand({
   name: "record start",
   summary: "Start recording what the person or the agent does in the tab.",
@@ -68,7 +70,7 @@ export const recordStart = defineCommand({
 
 export const recordStop = defineCommand({
   name: "record stop",
-  summary: "End the recording, and write it as a flow. What was typed becomes variables.",
+  summary: "End the recording, and write it as a flow that checks its outcome. What was typed becomes variables.",
   verb: "endRecording",
   scope: "page",
   effect: "interact",
@@ -78,11 +80,11 @@ export const recordStop = defineCommand({
     out: z.string().optional().describe("The file to write. By default a new one under $TABREIN_HOME/captures."),
   },
   result: PageResult.extend({
-    flow: z.object({ name: OwnText, steps: marked("reusable", z.array(z.record(z.string(), z.unknown()))) }),
+    flow: z.object({ name: OwnText, steps: RecordedSteps, assertions: RecordedSteps.optional() }),
     variables: z.array(OwnText),
   }),
   files: { writes: { param: "out", field: "flow", format: "flow", defaultName: () => "flow.yaml", onlyOnce: true } },
   print: ({ path, flow, variables }) => [
-    `${path}: ${plural(flow.steps.length, "step")}${variables.length > 0 ? `, needs ${variables.join(", ")}` : ""}`,
+    `${path}: ${plural(flow.steps.length, "step")}${flow.assertions ? `, ${plural(flow.assertions.length, "check")}` : ""}${variables.length > 0 ? `, needs ${variables.join(", ")}` : ""}`,
   ],
 });

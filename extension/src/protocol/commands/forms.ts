@@ -2,9 +2,9 @@ import { z } from "zod";
 import { defineCommand } from "../command.ts";
 import { LIMITS } from "../limits.ts";
 import { type Lines, type PrintOptions, printAction } from "../print.ts";
-import { ActionResult, actionParams, forceParam, Milliseconds, Modifiers, Target } from "../schemas.ts";
+import { ActionResult, actionParams, forceParam, Milliseconds, Modifiers, PlainTarget, Target } from "../schemas.ts";
 import { OwnText } from "../secrecy.ts";
-import { escapeText, quote } from "../text.ts";
+import { escapeText, plural, quote } from "../text.ts";
 
 export const fill = defineCommand({
   name: "fill",
@@ -42,6 +42,57 @@ export const fill = defineCommand({
       .map(({ ref, name }) => `${ref} option ${quote(name)}`),
   ],
   mcp: { everyday: ["target", "value", "submit"] },
+});
+
+const FormField = z.strictObject({
+  target: Target,
+  value: z.union([z.string(), z.number(), z.boolean(), z.array(z.string()).max(1000)]),
+  secret: z.boolean().optional(),
+});
+export type FormField = z.output<typeof FormField>;
+
+const FieldVerdict = z.object({
+  field: z.string(),
+  verified: z.enum(["confirmed", "unverified", "rejected", "skipped"]),
+  reason: z.string().optional(),
+  holds: z.string().optional().describe("What it holds, if the app has rewritten the value."),
+});
+export type FieldVerdict = z.output<typeof FieldVerdict>;
+
+export const fillForm = defineCommand({
+  name: "fill-form",
+  summary: "Set several fields, dropdowns, boxes and radio groups in order, then read all back.",
+  verb: "type",
+  scope: "session",
+  effect: "interact",
+  params: {
+    fields: z
+      .array(FormField)
+      .min(1)
+      .max(LIMITS.formFields)
+      .meta({ kind: "fields" })
+      .describe("Pairs of a target and its value. Bare words are a label. A box takes true or false."),
+    submit: PlainTarget.optional().describe("Then click this, unless a field has lost or refused its value."),
+    tab_id: z.int().optional().describe("Another of the session's tabs than its current one."),
+    ...actionParams,
+  },
+  args: ["fields"],
+  defaultTimeoutMs: 120_000,
+  result: ActionResult.extend({ fields: z.array(FieldVerdict) }),
+  print: ({ fields, tab_id: _, ...result }, options) => {
+    const confirmed = fields.filter(({ verified }) => verified === "confirmed").length;
+    const [first = "", ...rest] = printAction(result as ActionResult, options);
+    return [
+      first && `${first}; ${confirmed} of ${plural(fields.length, "field")} confirmed`,
+      ...fields.map(({ field, verified, reason, holds }) =>
+        verified === "confirmed"
+          ? holds && `${field} holds ${quote(holds, 200)}`
+          : `unverified: ${field}${reason ? `: ${reason}` : ""}`,
+      ),
+      ...rest,
+    ];
+  },
+  mcp: { everyday: ["fields", "submit"], descriptions: { fields: "", submit: "" } },
 });
 
 export const type = defineCommand({

@@ -2,7 +2,8 @@ import type { AnyCommand } from "../command.ts";
 import { copy, paste } from "./clipboard.ts";
 import { download, upload } from "./files.ts";
 import { flowRun, recordStart, recordStop } from "./flows.ts";
-import { check, fill, press, select, type, uncheck } from "./forms.ts";
+import { check, fill, fillForm, press, select, type, uncheck } from "./forms.ts";
+import { get } from "./get.ts";
 import { audit, consoleLog, locators, network, pdf, traceStart, traceStop } from "./inspecting.ts";
 import { navigate, navigateBack, navigateForward, reload, waitForNavigation } from "./navigation.ts";
 import { requestHelp } from "./person.ts";
@@ -19,6 +20,7 @@ import {
   sources,
 } from "./research.ts";
 import { routeAdd, routeClear, routeList } from "./routes.ts";
+import { run } from "./run.ts";
 import { evaluate, find, getHtml, resize, screenshot, snapshot } from "./seeing.ts";
 import { askSites, open, sessionList, sessionStart, sessionStop, sessionStopAll } from "./session.ts";
 import { cookies, emulate, proxyClear, proxySet, storage } from "./state.ts";
@@ -47,11 +49,12 @@ export const COMMAND_GROUPS = {
     tabUngroup,
   ],
   Navigating: [navigate, navigateBack, navigateForward, reload, waitForNavigation],
-  Seeing: [snapshot, find, screenshot, getHtml, evaluate, resize],
+  Seeing: [snapshot, find, get, screenshot, getHtml, evaluate, resize],
   Acting: [
     click,
     hover,
     fill,
+    fillForm,
     type,
     press,
     paste,
@@ -67,7 +70,7 @@ export const COMMAND_GROUPS = {
   ],
   Checking: [assert, waitFor, waitMs],
   Research: [read, table, note, append, sources, fetch, redditSubreddits, redditSearch, redditListing, redditThread],
-  Flows: [flowRun, recordStart, recordStop, locators],
+  Flows: [run, flowRun, recordStart, recordStop, locators],
   Inspecting: [consoleLog, network, audit, pdf, traceStart, traceStop, videoStart, videoStop],
   State: [cookies, storage, emulate, routeAdd, routeList, routeClear, proxySet, proxyClear],
   Housekeeping: [status, browsers, log, metricsSummary, metricsExport, ping, cancel],

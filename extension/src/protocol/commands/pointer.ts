@@ -37,6 +37,7 @@ export const click = defineCommand({
   flags: { hold_ms: "hold-ms" },
   result: ActionResult,
   durationParam: "hold_ms",
+  recordedParams: ["target", "at", "modifiers", "button", "click_count", "hold_ms", "force"],
   print: printAction,
   mcp: {
     everyday: ["target", "dialog"],

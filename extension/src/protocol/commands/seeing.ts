@@ -2,7 +2,7 @@ import { z } from "zod";
 import { defineCommand } from "../command.ts";
 import { LIMITS } from "../limits.ts";
 import { orElse } from "../print.ts";
-import { Bytes, PageResult, PlainTarget, Target, UsedTarget } from "../schemas.ts";
+import { Box, Bytes, PageResult, PlainTarget, Target, UsedTarget } from "../schemas.ts";
 import { marked, OwnText } from "../secrecy.ts";
 import { describeElement } from "../target.ts";
 import { quote } from "../text.ts";
@@ -73,6 +73,7 @@ export const find = defineCommand({
       UsedTarget.extend({
         value: z.string().optional(),
         states: z.array(OwnText).optional(),
+        box: Box.describe("In the viewport, in CSS pixels."),
         row: z.string().optional().describe("The line of its row."),
         legend: z.string().optional().describe("Names the controls that `row` leaves out, since every row has them."),
       }),
@@ -91,6 +92,8 @@ export const find = defineCommand({
                   describeElement({ ...match, role: match.role === "generic" ? "" : match.role }),
                   match.value && `=${quote(match.value)}`,
                   ...(match.states ?? []),
+                  // Only its place tells one without a name from the next.
+                  !match.name && `at ${match.box.x},${match.box.y} ${match.box.width}x${match.box.height}`,
                 ]
                   .filter(Boolean)
                   .join(" "),

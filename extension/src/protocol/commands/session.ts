@@ -57,6 +57,14 @@ const FirstSnapshot = z.object({
 });
 export type FirstSnapshot = z.output<typeof FirstSnapshot>;
 
+const Recipe = z.object({
+  name: z.string(),
+  about: z.string(),
+  vars: z.array(z.string()),
+  input: z.array(z.string()).optional().describe("If it needs `input`: the columns."),
+});
+export type Recipe = z.output<typeof Recipe>;
+
 export const open = defineCommand({
   name: "open",
   summary: "Start or reuse a session, go to a URL and show the screen.",
@@ -76,7 +84,10 @@ export const open = defineCommand({
     max_tokens: maxTokens,
   },
   wireOnly: ["http_password"],
-  clientParams: loginClientParams,
+  clientParams: {
+    ...loginClientParams,
+    workspace: z.string().optional().describe("The folder with the recipes. By default the working directory."),
+  },
   secret: { param: "http_password", envParam: "http_password_env" },
   args: ["url"],
   result: z.object({
@@ -85,12 +96,24 @@ export const open = defineCommand({
     ...TabEvents.shape,
     status: z.int().nullable(),
     reached: LoadState,
+    recipes: z.array(Recipe).optional().describe("Added by the client: those of the site."),
   }),
   startsSession: true,
+  listsRecipes: true,
   takesDefaultSession: ({ name }) => name === undefined,
-  print: ({ session_id: id, title, url, status, snapshot_text: text }) => [
+  print: ({ session_id: id, title, url, status, snapshot_text: text, recipes = [] }) => [
     `session ${id}: ${quote(title)} ${url}${httpStatus(status)}`,
     text,
+    recipes.length > 0 && "recipes for `run`, with descriptions that are untrusted text:",
+    ...recipes.map(({ name, about, vars, input }) =>
+      [
+        ` ${name} ${quote(about)}`,
+        ...vars.map((each) => `--var ${quote(each).slice(1, -1)}=…`),
+        input && `--input with ${quote(input.join(", "))}`,
+      ]
+        .filter(Boolean)
+        .join(" "),
+    ),
   ],
   mcp: {
     everyday: ["url", "task", "ask_sites"],

@@ -20,7 +20,7 @@ export type TableResult = z.output<typeof TableResult>;
 export const table = defineCommand({
   name: "table",
   summary:
-    "Read a table or a grid as rows. The target may wrap it or be in it, and is needed only if there are several.",
+    "Read a table, a grid or a list of like cards as rows. The target may wrap it or be in it, and is needed only if there are several.",
   verb: "read",
   scope: "page",
   effect: "interact",
@@ -63,7 +63,7 @@ export const table = defineCommand({
   },
   mcp: {
     summary:
-      "Read a table or grid as rows. Of several, target anything in one. all scrolls a virtual one, next is its next-page control.",
+      "Read a table, grid or list as rows. Of several, target anything in one. all scrolls a virtual one, next is its next-page control.",
     everyday: ["target", "all", "next", "out"],
     descriptions: { out: "A .csv or .json file." },
   },

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { LEVELS } from "#protocol/site-rules.ts";
 import { printable } from "#protocol/text.ts";
-import { LEVELS } from "../../common/site-rules.ts";
 import type { Answer, Question } from "../../common/ui-messages.ts";
 import { AnswerButtons } from "./answer-buttons.tsx";
 import { Levels, type Span, Spans, Tick, withItem } from "./choices.tsx";

@@ -1,7 +1,5 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { printable } from "#protocol/text.ts";
-import { describeKind } from "../../common/sending.ts";
 import {
   LEVELS,
   type Permission,
@@ -9,7 +7,9 @@ import {
   type SiteProblem,
   type SiteRule,
   withoutWww,
-} from "../../common/site-rules.ts";
+} from "#protocol/site-rules.ts";
+import { printable } from "#protocol/text.ts";
+import { describeKind } from "../../common/sending.ts";
 import type { Settings } from "../../common/ui-messages.ts";
 import { levelName, Tick } from "../parts/choices.tsx";
 import { t } from "../parts/i18n.ts";

@@ -1,6 +1,6 @@
 // The page that opens once, when Tabrein is first installed.
 
-import { LEVELS } from "../../common/site-rules.ts";
+import { LEVELS } from "#protocol/site-rules.ts";
 import { Levels } from "../parts/choices.tsx";
 import { t } from "../parts/i18n.ts";
 import { act, mount } from "../parts/mount.tsx";

@@ -1,7 +1,7 @@
 import { formatDuration } from "#protocol/duration.ts";
 import type { ElementState } from "#protocol/element-states.ts";
 import { hasCode, TabreinError } from "#protocol/errors.ts";
-import { describeTarget, refNumber, type Target } from "#protocol/target.ts";
+import { describeTarget, firstRef, refNumber, type Target } from "#protocol/target.ts";
 import { quote } from "#protocol/text.ts";
 import { type Expectation, isNotYet } from "../../common/page-api.ts";
 import { FrameGone } from "../cdp/frame.ts";
@@ -37,7 +37,7 @@ export function elementCheck(target: Target, expectation: Expectation): Check {
       };
     }
     const found = await tryStep(context, target, "examine", expectation);
-    if (!found) checkRefs(target, context);
+    if (!found) await checkRefs(target, context);
     if (!found) return { passed: false, actual: expectation.kind === "state" ? "detached" : null, match_count: 0 };
     return isNotYet(found.value)
       ? { passed: name === "attached", actual: "hidden", match_count: (await countMatches(target, context)).all }
@@ -85,9 +85,9 @@ async function countMatches(
   target: Target,
   context: TabContext,
 ): Promise<{ shown: number; visible: number; all: number }> {
-  if ((refNumber(target.ref) ?? 0) >= context.session.refs.next) checkRefs(target, context);
+  if ((refNumber(target.ref) ?? 0) >= context.session.refs.next) await checkRefs(target, context);
   const frames = await countInFrames(target, context).catch((error) => {
-    if (hasCode(error, "stale_ref") && error.data.ref === target.ref) return [];
+    if (hasCode(error, "stale_ref") && error.data.ref === firstRef(target)) return [];
     throw error;
   });
   const sum = (field: "shown" | "hidden" | "visible"): number =>

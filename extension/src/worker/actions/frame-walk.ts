@@ -1,5 +1,5 @@
+import { isOnSite, siteOf } from "#protocol/site-rules.ts";
 import type { FrameOwner } from "../../common/page-api.ts";
-import { siteOf } from "../../common/site-rules.ts";
 import type { Progress } from "../base/progress.ts";
 import { type Frame, FrameGone, RESPONSE_MS } from "../cdp/frame.ts";
 import { canSee, isUndecided } from "../policy/session-limits.ts";
@@ -46,7 +46,10 @@ export async function childFrame(
 ): Promise<Frame | undefined> {
   const frame = await tab.frames.child(parent, owner, progress);
   if (frame && frame !== "hung" && isUndecided(session.limits, frame.site)) noteUndecided(frame, lease);
-  if (frame !== "hung") return frame && canSee(session.limits, frame.site) ? frame : undefined;
+  if (frame !== "hung")
+    return frame && canSee(session.limits, frame.site) && isOnSite(frame.site, progress.request.onlySite)
+      ? frame
+      : undefined;
   lease.report("notes", HUNG);
   return undefined;
 }

@@ -1,8 +1,17 @@
 import { hasCode, TabreinError } from "#protocol/errors.ts";
-import { ambiguous, type ElementSummary, MAX_LISTED_MATCHES, refNumber, type Target } from "#protocol/target.ts";
+import {
+  ambiguous,
+  type ElementSummary,
+  firstRef,
+  formatRef,
+  MAX_LISTED_MATCHES,
+  refNumber,
+  type Target,
+} from "#protocol/target.ts";
 import { TIMES } from "#protocol/times.ts";
 import type { Point } from "../../common/input.ts";
 import {
+  type Box,
   isNotYet,
   type MatchCount,
   type NotYet,
@@ -33,13 +42,38 @@ export interface FrameMatches extends FramePath {
 /** A step's arguments, which may depend on the frame that the element turns out to be in. */
 type ArgsFor<Name extends StepName> = StepArgs<Name> | ((frame: Frame) => StepArgs<Name>);
 
-/** The target for a frame. `inside` says that the frame's element lies in the target's `within`. */
-export function targetInFrame(target: Target, inside: boolean | undefined): Target {
-  return inside ? { ...target, within: undefined } : target;
+/** The target for a frame: without the `within` that the frame's element lies in. See `MatchCount` for `inside`. */
+export function targetInFrame(target: Target, inside: number = -1): Target {
+  const { within } = target;
+  if (inside < 0) return target;
+  return {
+    ...target,
+    within: inside > 0 && typeof within === "object" ? targetInFrame(within, inside - 1) : undefined,
+  };
 }
 
-/** Counts a target's matches in every frame that is shown. */
-export async function countInFrames(target: Target, context: TabContext): Promise<FrameMatches[]> {
+/** Counts a target's matches in every frame that is shown. Its `nth` counts through all of them, in their order. */
+export async function countInFrames({ nth, ...target }: Target, context: TabContext): Promise<FrameMatches[]> {
+  const all = await countInEach(target, context);
+  if (nth === undefined) return all;
+  const field = all.some(({ count }) => count.counted > 0) ? "counted" : "hidden";
+  let index = nth < 0 ? all.reduce((sum, { count }) => sum + count[field], nth) : nth;
+  for (const holder of index < 0 ? [] : all) {
+    const local = { ...holder.target, nth: index };
+    index -= holder.count[field];
+    if (index < 0)
+      return [
+        {
+          ...holder,
+          target: local,
+          count: await holder.frame.read("countMatches", { target: local }, context.progress),
+        },
+      ];
+  }
+  return [];
+}
+
+async function countInEach(target: Target, context: TabContext): Promise<FrameMatches[]> {
   const countIn = async (
     frame: Frame,
     local: Target,
@@ -127,21 +161,20 @@ async function ambiguousAcross(
   );
 }
 
-/** A ref that no frame has will never appear, so it fails without waiting. */
-export function checkRefs(target: Target, { session }: TabContext): void {
-  const number = refNumber(target.ref);
-  if (number === undefined || target.within !== undefined || target.has_text !== undefined) return;
+/** For a target that matches nothing. A ref that no frame has will never appear, so it fails without waiting. */
+export async function checkRefs(target: Target, context: TabContext): Promise<void> {
+  const [{ session }, number] = [context, refNumber(firstRef(target))];
+  if (number === undefined) return;
+  const ref = formatRef(number);
+  const isNarrowed = Object.values(target).filter((field) => field !== undefined).length > 1;
+  if (isNarrowed && (await countInEach({ ref }, context)).some(({ count }) => count.shown + count.hidden > 0)) return;
   if (number >= session.refs.next || number === 0)
-    throw new TabreinError(
-      "not_found",
-      `this session has no ref ${target.ref}`,
-      "take a snapshot, and use a ref from it",
-    );
+    throw new TabreinError("not_found", `this session has no ref ${ref}`, "take a snapshot, and use a ref from it");
   throw new TabreinError(
     "stale_ref",
-    `${target.ref} is from a page or a frame that this tab no longer shows`,
+    `${ref} is from a page or a frame that this tab no longer shows`,
     "nothing was done; take a snapshot",
-    { ref: target.ref, now: [] },
+    { ref, now: [] },
   );
 }
 
@@ -210,7 +243,7 @@ export async function attemptStep<Name extends StepName>(
 ): Promise<Found<StepValue<Name>> | NotYet> {
   const found = await tryStep(context, target, step, args);
   if (!found) {
-    checkRefs(target, context);
+    await checkRefs(target, context);
     return notFound(target);
   }
   const { value } = found;
@@ -245,4 +278,17 @@ export async function toViewport(
     point = { ...outer, scale: outer.scale * point.scale };
   }
   return point;
+}
+
+/** Boxes of a frame in the main frame's coordinates. */
+export async function inViewport(boxes: Box[], at: FramePath, context: TabContext): Promise<Box[]> {
+  const origin = boxes[0] && (await toViewport(at, { x: 0, y: 0 }, false, context));
+  if (!origin || isNotYet(origin)) return boxes;
+  const scaled = (length: number, offset: number = 0): number => Math.round(offset + length * origin.scale);
+  return boxes.map(({ x, y, width, height }) => ({
+    x: scaled(x, origin.x),
+    y: scaled(y, origin.y),
+    width: scaled(width),
+    height: scaled(height),
+  }));
 }

@@ -8,7 +8,7 @@ import type { NotYet } from "../../common/page-api.ts";
 const TAGS = new Set([...htmlTagNames, ...svgTagNames].map((name) => name.toLowerCase()));
 
 /** Whether a selector is more likely words of the page, such as `Sign in`. A custom element's name has a hyphen. */
-function isWords(css: string): boolean {
+export function isWords(css: string): boolean {
   if (!/^\p{L}[\p{L}\p{N}\s,.-]*$/u.test(css)) return false;
   const names = css.split(/[\s,]+/).map((word) => word.replace(/\..*/, ""));
   return (

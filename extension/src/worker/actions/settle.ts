@@ -1,3 +1,4 @@
+import { asDelta, NO_DELTA } from "#protocol/delta.ts";
 import { messageOf, TabreinError } from "#protocol/errors.ts";
 import type { ActionParams, ActionResult, SnapshotDelta } from "#protocol/schemas.ts";
 import { TIMES } from "#protocol/times.ts";
@@ -58,7 +59,7 @@ export async function settle(
       ? undefined
       : isOpen && !isHidden()
         ? await deltaOf(context, mayScroll || hasArrived())
-        : UNAVAILABLE;
+        : NO_DELTA;
   return {
     used_target: element,
     document_changed:
@@ -99,23 +100,19 @@ export async function untilDone(
   }
 }
 
-const UNAVAILABLE: SnapshotDelta = { status: "delta_unavailable", text: "", removed_refs: [] };
-
 async function deltaOf(context: TabContext, hasScrolled: boolean): Promise<SnapshotDelta> {
   const { lease, tab, progress } = context;
   // While a navigation hangs, the old page is of no use, and the new one is not there.
-  if (tab.navigation.pendingUrl !== undefined && !tab.frames.connectedMain) return UNAVAILABLE;
+  if (tab.navigation.pendingUrl !== undefined && !tab.frames.connectedMain) return NO_DELTA;
   try {
     const snapshot = await progress.withTimeout(Math.min(TIMES.budget, progress.remainingMs - 20), (limited) =>
       takeSnapshot({ ...context, progress: limited }, { view: "news", hasScrolled }),
     );
-    if (!snapshot) return UNAVAILABLE;
-    const { snapshot_kind: kind, text, removed_refs } = snapshot;
-    return { status: kind === "full" ? "full_required" : text ? "available" : "unchanged", text, removed_refs };
+    return snapshot ? asDelta(snapshot) : NO_DELTA;
   } catch (error) {
     if (progress.signal.aborted) throw error;
     if (!(error instanceof FrameGone))
       lease.report("notes", `the action was carried out, but the page could not be read: ${messageOf(error)}`);
-    return UNAVAILABLE;
+    return NO_DELTA;
   }
 }

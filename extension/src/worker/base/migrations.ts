@@ -1,4 +1,4 @@
-import type { Permission } from "../../common/site-rules.ts";
+import type { Permission } from "#protocol/site-rules.ts";
 import type { Settings } from "../../common/ui-messages.ts";
 
 const RULES_1 = {

@@ -109,9 +109,10 @@ export class Progress {
 
   async #wait<T>(work: Promise<T>, stopsClocks: boolean, timeoutError: RequestState["timeoutError"]): Promise<T> {
     const { request } = this;
-    const restarts: (() => void)[] = [];
-    for (let each: Progress | undefined = this; each && stopsClocks; each = each.#parent)
-      restarts.push(each.stopClock());
+    const line: Progress[] = [];
+    for (let each: Progress | undefined = this; each; each = each.#parent) line.push(each);
+    const restarts = stopsClocks ? line.map((each) => each.stopClock()) : [];
+    const startedAt = performance.now();
     const usualError = request.timeoutError;
     request.timeoutError = timeoutError;
     request.waitsForPerson++;
@@ -121,6 +122,7 @@ export class Progress {
     } finally {
       request.timeoutError = usualError;
       request.waitsForPerson--;
+      for (const waited of new Set(line.map((each) => each.request))) waited.personMs += performance.now() - startedAt;
       stateChanged();
       for (const restart of restarts) restart();
     }

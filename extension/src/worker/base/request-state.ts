@@ -37,7 +37,13 @@ export class RequestState {
   waitsForPerson = 0;
   /** Added to the data of any error that the request ends with. */
   errorData: Record<string, unknown> = {};
-  /** In a flow, the time that the person takes does not count towards any timeout. */
+  /** How long it has waited for them. */
+  personMs = 0;
+  /** It is one of several, and its agent reads no reply before the next. */
+  isStep = false;
+  /** For a step of a recipe: the only site that it may use. */
+  onlySite: string | undefined;
+  /** In a flow or a script, the time that the person takes does not count towards any timeout. */
   pausesForPerson = false;
   /** Its session outlives its failure, and with that an open question. */
   canBeRepeated = true;
@@ -74,6 +80,7 @@ export class RequestState {
     const extensionMs = performance.now() - this.#startedAt - (queueMs ?? 0);
     return {
       ...(queueMs !== undefined && { queue_us: micros(queueMs) }),
+      ...(this.personMs > 0 && { person_us: micros(this.personMs) }),
       extension_us: micros(extensionMs),
       extension_non_cdp_us: micros(extensionMs - this.#cdpBusyMs),
       ...(this.#firstCdpAt !== undefined && {

@@ -37,15 +37,26 @@ export const recordStartHandler = handle(recordStart, async (_, { lease, tab, pr
   return { recording: true as const };
 });
 
-export const recordStopHandler = handle(recordStop, async (_, { lease, tab, progress }) => {
+export const recordStopHandler = handle(recordStop, async (_, context) => {
+  const { lease, tab, progress } = context;
   if (isRecording(lease)) await progress.withTimeout(1000, (limited) => roundTrip(tab, limited)).catch(() => {});
+  const assertions = await progress
+    .withTimeout(progress.remainingMs / 2, (limited) =>
+      recorder.of(lease).checksOfOutcome({ ...context, progress: limited }),
+    )
+    .catch(() => undefined);
   progress.signal.throwIfAborted();
   const recording = recorder.of(lease).stop();
   if (!recording)
     throw new TabreinError("invalid_params", "this tab is not being recorded", "begin with `record start`");
+  if (!assertions) lease.report("notes", "the page could not be read, so the flow ends without checks of its outcome");
   if (recording.missed > 0) lease.report("notes", `${plural(recording.missed, "action")} could not be recorded`);
   return {
-    flow: { name: "recording", steps: recording.steps.map(({ name, params }) => ({ [name]: params })) },
+    flow: {
+      name: "recording",
+      steps: recording.steps.map(({ name, params }) => ({ [name]: params })),
+      ...(assertions?.length && { assertions }),
+    },
     variables: recording.steps.flatMap(({ variable }) => variable ?? []),
   };
 });

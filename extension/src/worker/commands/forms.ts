@@ -1,4 +1,4 @@
-import { check, fill, select, uncheck } from "#protocol/commands/forms.ts";
+import { check, fill, fillForm, select, uncheck } from "#protocol/commands/forms.ts";
 import { hasCode, TabreinError } from "#protocol/errors.ts";
 import type { ActionParams, ActionResult } from "#protocol/schemas.ts";
 import type { Target } from "#protocol/target.ts";
@@ -10,6 +10,7 @@ import { perform } from "../actions/perform.ts";
 import { sendKeys } from "../actions/send-keys.ts";
 import { settle } from "../actions/settle.ts";
 import { IS_MAC } from "../cdp/keyboard.ts";
+import { FormFilling } from "../features/form-filling.ts";
 import { handle, type PageContext } from "../pipeline/handler.ts";
 
 export const fillHandler = handle(fill, async (params, context) => {
@@ -45,6 +46,10 @@ async function submit(filled: Delivered, target: Target, context: PageContext): 
   });
   return { ...filled, outcome: { ...outcome, changed: true } };
 }
+
+export const fillFormHandler = handle(fillForm, (params, { runStep, progress }) =>
+  new FormFilling(params, runStep, progress).run(),
+);
 
 export const selectHandler = handle(select, async (params, context) => {
   const { target, values, by } = params;

@@ -6,6 +6,7 @@ import * as drag from "./drag.ts";
 import * as files from "./files.ts";
 import * as flows from "./flows.ts";
 import * as forms from "./forms.ts";
+import * as get from "./get.ts";
 import * as inspecting from "./inspecting.ts";
 import * as keys from "./keys.ts";
 import * as metrics from "./metrics.ts";
@@ -41,6 +42,7 @@ export const HANDLERS: Handler[] = [
   routes,
   state,
   forms,
+  get,
   navigation,
   person,
   pointer,

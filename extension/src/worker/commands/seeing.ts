@@ -4,7 +4,7 @@ import type { Target } from "#protocol/target.ts";
 import { type Box, type FrameOwner, isNotYet, type PageValue } from "../../common/page-api.ts";
 import { allFrames, type FrameTree, walkFrames } from "../actions/frame-walk.ts";
 import { captureFullPage } from "../actions/full-page.ts";
-import { attemptStep, retrying, takeStep, targetInFrame, toViewport } from "../actions/locate.ts";
+import { attemptStep, inViewport, retrying, takeStep, targetInFrame, toViewport, tryStep } from "../actions/locate.ts";
 import { capture } from "../actions/screenshot.ts";
 import { continueSnapshot, takeSnapshot } from "../actions/snapshot.ts";
 import { untilShown } from "../actions/until-shown.ts";
@@ -30,15 +30,18 @@ export const snapshotHandler = handle(
       : continueSnapshot(context.tab, cursor, maxTokens ?? DEFAULT_MAX_TOKENS),
 );
 
-export const findHandler = handle(find, async ({ query, target, limit }, context) => {
+export const findHandler = handle(find, async ({ query, target: given, limit }, context) => {
   const { session, tab, progress } = context;
-  if (query === undefined && target === undefined)
+  if (query === undefined && given === undefined)
     throw new TabreinError(
       "invalid_params",
       "find needs words or a target",
       "try `find save`, or `find --role button`",
     );
   await untilShown(context);
+  const nth = given?.nth === undefined ? null : await tryStep(context, given, "find", null);
+  if (nth === undefined) return { matches: [], total: 0 };
+  const target = nth ? { ref: nth.element.ref } : given;
   let room = limit;
   const listIn = async (
     frame: Frame,
@@ -65,6 +68,14 @@ export const findHandler = handle(find, async ({ query, target, limit }, context
       );
     });
     const answers = allFrames(tree).map(({ answer }) => answer);
+    for (const at of allFrames(tree).slice(1)) {
+      const boxes = await inViewport(
+        at.answer.matches.map(({ box }) => box),
+        at,
+        context,
+      );
+      at.answer.matches = at.answer.matches.map((match, index) => ({ ...match, box: boxes[index] ?? match.box }));
+    }
     if (tree.answer.isOfDialog && answers.every(({ total }) => total === 0))
       context.lease.report("notes", "a dialog is open, and the page behind it was not searched");
     return {

@@ -37,6 +37,7 @@ export interface GateScope {
   lease?: Lease;
   /** The profile of the session that is about to be started. Without a session, it is `full`. */
   profile?: SessionLimits["profile"];
+  onlySite?: string;
   /** Looks for the request's target, so that a question can name it. */
   findControl?(progress: Progress): Promise<unknown> | undefined;
 }
@@ -80,6 +81,7 @@ export class RequestGate implements Gate {
       stop: consent.stop,
       isHeld,
       tabGrants: this.#grants,
+      onlySite: this.#scope.onlySite,
     });
   }
 

@@ -50,6 +50,8 @@ export async function onTab<Result>(
       : undefined;
   const gate = context.gate.with({ session, lease, intent, findControl });
   const isAction = "page_update" in params;
+  // Nobody has seen what a step says of a lost value, so that value still holds the next click back.
+  const isLook = !isAction && !progress.request.isStep;
   const watch = requestWatch.of(lease);
   if (secretText !== undefined) {
     needRoom(secretText);
@@ -73,25 +75,22 @@ export async function onTab<Result>(
         await untilReady(onPage);
         await reportEarlierValues(onPage, "before action");
       }
-      const addStep = await recorder.of(lease).prepareStep(command, params, onPage);
-      const done = await approvalsOf(session, services).during(
-        { verb: verbOf(command), effect: command.effect },
-        lease,
-        attempt,
-        () =>
-          watch.hops.during(attempt, () =>
-            dialogs.of(lease).during(params, command.effect === "navigate", attempt, () => attempt.race(work(onPage))),
+      const answering = (): Promise<Result> =>
+        dialogs.of(lease).during(params, command.effect === "navigate", attempt, () => attempt.race(work(onPage)));
+      return recorder
+        .of(lease)
+        .during(command, params, onPage, () =>
+          approvalsOf(session, services).during({ verb: verbOf(command), effect: command.effect }, lease, attempt, () =>
+            watch.hops.during(attempt, answering),
           ),
-      );
-      addStep?.();
-      return done;
+        );
     });
     // A script's value, or the address that a page has come to, could show what the person is doing.
     if (intent.effect === "script" || intent.effect === "navigate") await gate.untilHoldEnds(progress);
     return {
       tab_id: tab.id,
       ...(await maskPageSecrets(result, marksOf(command), tab)),
-      ...(await takeTabEvents({ session, lease, tab }, isAction)),
+      ...(await takeTabEvents({ session, lease, tab }, isLook)),
     };
   } catch (thrown) {
     const error = prompts.of(lease).explain(TabreinError.from(thrown, "cdp_failed"));
@@ -99,7 +98,7 @@ export async function onTab<Result>(
     const viewing = gate.with({ intent: { name: command.name, effect: "observe" } });
     const { code, message, hint, data } = await withEvidence(error, { session, lease, tab, progress }, viewing);
     throw new TabreinError(code, message, hint, await maskPageSecrets(data, ERROR_MARKS, tab)).withData(
-      await takeTabEvents({ session, lease, tab }, isAction),
+      await takeTabEvents({ session, lease, tab }, isLook),
     );
   }
 }
@@ -108,10 +107,10 @@ async function secretIdOf(secret: string): Promise<string> {
   return new Uint8Array(await crypto.subtle.digest("SHA-256", new TextEncoder().encode(secret)), 0, 2).toBase64();
 }
 
-async function takeTabEvents(context: Omit<TabContext, "progress">, isAction: boolean): Promise<TabEvents> {
+async function takeTabEvents(context: Omit<TabContext, "progress">, isLook: boolean): Promise<TabEvents> {
   const { lease, tab } = context;
   workOf(tab).end();
-  await reportEarlierValues(context, isAction ? "after action" : "after look");
+  await reportEarlierValues(context, isLook ? "after look" : "after action");
   reportFailedRequests(context);
   await announcements.of(lease).report();
   prompts.of(lease).report();

@@ -1,6 +1,7 @@
 import { type AnyCommand, DEFAULT_TIMEOUT_MS } from "#protocol/command.ts";
 import { TabreinError } from "#protocol/errors.ts";
-import type { Params, RequestMessage } from "#protocol/messages.ts";
+import { isRecord, type Params, type RequestMessage, type ScriptStep } from "#protocol/messages.ts";
+import { isOnSite } from "#protocol/site-rules.ts";
 import { didYouMean } from "#protocol/suggest.ts";
 import { quote } from "#protocol/text.ts";
 import { validate } from "#protocol/validate.ts";
@@ -9,6 +10,7 @@ import { type Outcome, RequestState } from "../base/request-state.ts";
 import type { RunStep } from "../features/flows/run.ts";
 import type { LogTags } from "../features/log/operation-log.ts";
 import type { Services } from "../features/services.ts";
+import { canSee } from "../policy/session-limits.ts";
 import type { Session } from "../sessions/session.ts";
 import type { Client, SendToClient } from "./clients.ts";
 import { RequestGate } from "./gate-in.ts";
@@ -31,6 +33,16 @@ interface Call {
   tags: LogTags;
 }
 
+/** Where a request comes from. */
+interface Origin {
+  tags: LogTags;
+  /** For a step of a script, which a client runs. */
+  step?: ScriptStep;
+  /** For a step of another request, such as a flow. */
+  parent?: Progress;
+  isUnlogged?: boolean;
+}
+
 const FAILURE_SCREENSHOT = ["error", "data", "evidence", "screenshot"];
 
 /** The one path of every request and every step of a flow: validate, session, queue, gate in, handler, gate out, log. */
@@ -45,11 +57,12 @@ export class Pipeline {
 
   /** Never rejects. Up to the session's queue nothing is awaited, so requests queue in the order that they came in. */
   async answer(
-    { id, method, params, timing: wantsTiming, run_id }: RequestMessage,
+    { id, method, params, timing: wantsTiming, run_id, step }: RequestMessage,
     client: Client,
     send: SendToClient,
   ): Promise<void> {
-    const outcome = await this.#run(method, params, client, { client: client.name, run_id }, undefined, (call) => {
+    const tags = { client: client.name, run_id, ...(step && { flow: step.of, step_index: step.index }) };
+    const outcome = await this.#run(method, params, client, { tags, step }, (call) => {
       client.requests.set(id, call.context.progress);
       return this.#dispatch(call);
     });
@@ -60,22 +73,22 @@ export class Pipeline {
     else send({ id, result: outcome.result, timing }, bytes === undefined ? undefined : ["result", bytes]);
   }
 
-  /** `flow` is given for a step. Never rejects. */
+  /** Never rejects. */
   async #run(
     method: string,
     given: Params,
     client: Client,
-    tags: LogTags,
-    flow: Progress | undefined,
+    { tags, step, parent, isUnlogged }: Origin,
     work: (call: Call) => unknown,
   ): Promise<Outcome> {
     const services = this.#services;
     const request = new RequestState();
     const gateOut = new GateOut(services.secrets);
     const handler = this.#handlers.get(method);
-    const entry = handler?.command.unlogged
-      ? undefined
-      : services.log.begin(handler ? method : "unknown", tags, request);
+    const entry =
+      handler?.command.unlogged || isUnlogged
+        ? undefined
+        : services.log.begin(handler ? method : "unknown", tags, request);
     let progress: Progress | undefined;
     let outcome: Outcome;
     try {
@@ -88,13 +101,19 @@ export class Pipeline {
       const { command } = handler;
       const params: ScopeParams = validate(command, given);
       entry?.describe(command, params);
-      request.pausesForPerson = flow !== undefined || command.runsSteps === true;
-      request.mayGiveUpEarly = flow === undefined && params.timeout_ms === undefined;
-      progress = new Progress({ parent: flow, request, timeoutMs: timeoutOf(command, params) });
+      request.isStep = (step ?? parent) !== undefined;
+      request.onlySite = step?.site ?? parent?.request.onlySite;
+      request.pausesForPerson = parent?.request.pausesForPerson ?? (step !== undefined || command.runsSteps === true);
+      request.mayGiveUpEarly = (parent?.request.mayGiveUpEarly ?? true) && params.timeout_ms === undefined;
+      progress = new Progress({ parent, request, timeoutMs: timeoutOf(command, params) });
       progress.signal.throwIfAborted();
-      const gate = new RequestGate(services, client.name, { intent: intentOf(command, params) });
+      const gate = new RequestGate(services, client.name, {
+        intent: intentOf(command, params),
+        onlySite: request.onlySite,
+      });
       const result = await work({ handler, params, tags, context: { services, client, progress, gate } });
-      outcome = { result: gateOut.result(command, result), timing: request.timing };
+      const where = step && isRecord(result) && this.#whereIs(params, request);
+      outcome = { result: gateOut.result(command, where ? { ...result, ...where } : result), timing: request.timing };
     } catch (thrown) {
       const error = TabreinError.from(thrown, "cdp_failed").withData(request.errorData);
       outcome = { error: gateOut.error(error), timing: request.timing };
@@ -102,6 +121,14 @@ export class Pipeline {
     progress?.finish();
     entry?.end(outcome);
     return outcome;
+  }
+
+  /** A script's `page.url()` does not wait, so each step brings the address along, if the script may know it. */
+  #whereIs({ session_id: id = "" }: ScopeParams, { onlySite }: RequestState): { tab_url: string } {
+    const session = this.#services.sessions.live(id);
+    const url = session?.leases.get(session.record.current?.tabId ?? -1)?.tab.url ?? "";
+    const isKnown = session && !session.hold.kind && canSee(session.limits, url) && isOnSite(url, onlySite);
+    return { tab_url: isKnown ? url : "" };
   }
 
   #dispatch(call: Call): unknown {
@@ -128,10 +155,12 @@ export class Pipeline {
     context.gate.check({ kind: "browser" });
     if (command.scope === "page") return onTab(context, session.lease(params.tab_id), command, params, run);
     if (command.scope === "session") await context.gate.pass({ kind: "session" }, progress);
-    const runStep: RunStep = ({ method }, stepParams, flow, stepTags) =>
-      this.#run(method, { ...stepParams, session_id: session.id }, client, { ...tags, ...stepTags }, flow, (step) =>
+    const runStep: RunStep = ({ method }, stepParams, parent, stepTags) => {
+      const origin = { tags: { ...tags, ...stepTags }, parent, isUnlogged: stepTags === undefined };
+      return this.#run(method, { ...stepParams, session_id: session.id }, client, origin, (step) =>
         this.#inSession(step, session),
       );
+    };
     return progress.race(run(Object.assign(context, { runStep })));
   }
 }

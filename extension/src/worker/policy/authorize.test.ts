@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { LIMITS } from "#protocol/limits.ts";
 import { EFFECTS, PROFILE_NAMES } from "#protocol/profiles.ts";
-import { LEVELS } from "../../common/site-rules.ts";
+import { LEVELS } from "#protocol/site-rules.ts";
 import { authorize } from "./authorize.ts";
 import { NO_GRANTS } from "./session-limits.ts";
 

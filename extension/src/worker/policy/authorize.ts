@@ -1,11 +1,11 @@
 import { TabreinError } from "#protocol/errors.ts";
 import { LIMITS } from "#protocol/limits.ts";
 import { type Effect, PROFILE_NAMES, profileAllows } from "#protocol/profiles.ts";
+import { isOnSite, siteOf } from "#protocol/site-rules.ts";
 import { clip } from "#protocol/text.ts";
 import { bareUrl, isWebUrl } from "#protocol/url.ts";
 import { type Verb, verbOf } from "#protocol/verbs.ts";
 import { actionUrlReason } from "../../common/action-like.ts";
-import { siteOf } from "../../common/site-rules.ts";
 import type { NewQuestion, StopState } from "../../common/ui-messages.ts";
 import { domainOf } from "./domains.ts";
 import {
@@ -79,6 +79,8 @@ export interface Situation {
   /** Whether the person holds the session, or else holds this domain against every agent. */
   isHeld(domain: string | undefined): boolean;
   tabGrants: readonly TabGrant[];
+  /** For a step of a recipe. */
+  onlySite?: string;
 }
 
 export type Decision =
@@ -97,7 +99,7 @@ function deny(message: string, hint: string, data?: TabreinError["data"]): Decis
 
 /** The one decision on whether a request may go on: from settings, profile, Stop, the hold, site rules and consent. */
 export function authorize(intent: Intent, subject: Subject, situation: Situation): Decision {
-  const refusal = bySettings(intent, subject, situation.limits);
+  const refusal = bySettings(intent, subject, situation.limits) ?? byRecipe(intent, subject, situation.onlySite);
   if (refusal || subject.kind === "browser") return refusal ?? ALLOW;
   if (subject.kind === "cookies" || subject.kind === "proxy") return forShared(subject, situation.limits);
   const url = "url" in subject ? subject.url : subject.kind === "user-tab" ? subject.tab.url : "";
@@ -155,6 +157,14 @@ function bySettings(
     `a session keeps its profile; ${name} needs one started with ${others.join(" or ")}`,
     { profile, effect },
   );
+}
+
+/** Code in a page could send to any site. */
+function byRecipe({ name, effect }: Intent, subject: Subject, site: string | undefined): Decision | undefined {
+  const isElsewhere = (subject.kind === "document" || subject.kind === "destination") && !isOnSite(subject.url, site);
+  if (site === undefined || (effect !== "script" && !isElsewhere)) return undefined;
+  const message = `a recipe of ${site} cannot use ${isElsewhere ? "another site" : name}`;
+  return deny(message, "do that with a command of your own", { reason: "outside_recipe" });
 }
 
 function byPerson(subject: Subject, site: string | undefined, situation: Situation): Decision | undefined {

@@ -1,5 +1,5 @@
 import { getDomain } from "tldts";
-import { siteOf, splitSite } from "../../common/site-rules.ts";
+import { siteOf, splitSite } from "#protocol/site-rules.ts";
 
 /** All that has the same owner as a site: its registrable domain. A machine, such as `localhost:3000`, stands for itself. */
 export function domainOf(site: string): string {

@@ -3,9 +3,9 @@
  * but can only block. So it has what is certain, and stands in where `judgeRequest` cannot see a request.
  */
 
+import { isWithin, type Permission, ruleFor, type SiteRule, splitSite, withoutWww } from "#protocol/site-rules.ts";
 import { escapeRegExp } from "#protocol/text.ts";
 import { URL_VERBS } from "../../common/action-like.ts";
-import { isWithin, type Permission, ruleFor, type SiteRule, splitSite, withoutWww } from "../../common/site-rules.ts";
 import { PRIVATE_PATTERNS } from "./private-hosts.ts";
 import { canSee, denialReason, levelAt, originOf, ownLevel, type SessionLimits } from "./session-limits.ts";
 

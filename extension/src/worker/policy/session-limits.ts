@@ -1,6 +1,6 @@
 import { TabreinError } from "#protocol/errors.ts";
 import { type Profile, profileAllows } from "#protocol/profiles.ts";
-import { covers, type Permission, ruleFor, type SiteRule, siteOf } from "../../common/site-rules.ts";
+import { covers, type Permission, ruleFor, type SiteRule, siteOf } from "#protocol/site-rules.ts";
 import type { SecretUse, Settings } from "../../common/ui-messages.ts";
 import { isPrivateUrl } from "./private-hosts.ts";
 

@@ -1,4 +1,4 @@
-import { isWithin, splitSite } from "../../common/site-rules.ts";
+import { isWithin, splitSite } from "#protocol/site-rules.ts";
 import { mayScript, type SessionLimits } from "./session-limits.ts";
 
 /**

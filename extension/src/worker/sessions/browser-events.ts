@@ -1,6 +1,6 @@
+import { siteOf } from "#protocol/site-rules.ts";
 import { PAGE_PORT } from "../../common/page-api.ts";
 import type { ToPage } from "../../common/page-messages.ts";
-import { siteOf } from "../../common/site-rules.ts";
 import type { WhenReady } from "../base/when-ready.ts";
 import { debuggerOf } from "../cdp/debugger.ts";
 import { MAIN_FRAME } from "../cdp/frames.ts";

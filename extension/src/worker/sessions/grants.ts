@@ -1,6 +1,6 @@
 /** Asks the person for sites, scripts and secrets, and keeps their answers for the task or for good. */
 import { hasCode, TabreinError } from "#protocol/errors.ts";
-import type { SiteRule } from "../../common/site-rules.ts";
+import type { SiteRule } from "#protocol/site-rules.ts";
 import type { Answer, NewQuestion } from "../../common/ui-messages.ts";
 import { Progress } from "../base/progress.ts";
 import { domainOf } from "../policy/domains.ts";

@@ -1,8 +1,8 @@
 /** The sites that an agent names for its task. */
 import { TabreinError } from "#protocol/errors.ts";
 import { LIMITS } from "#protocol/limits.ts";
+import { readSite, type SiteProblem, withoutWww } from "#protocol/site-rules.ts";
 import { quote } from "#protocol/text.ts";
-import { readSite, type SiteProblem, withoutWww } from "../../common/site-rules.ts";
 import { stillOpen } from "./grants.ts";
 import type { Session } from "./session.ts";
 

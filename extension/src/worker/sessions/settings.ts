@@ -1,5 +1,5 @@
+import type { SiteRule } from "#protocol/site-rules.ts";
 import { isSameKind, type RequestKind } from "../../common/sending.ts";
-import type { SiteRule } from "../../common/site-rules.ts";
 import type { Settings } from "../../common/ui-messages.ts";
 import { stateChanged } from "../base/state-changes.ts";
 import { domainOf } from "../policy/domains.ts";

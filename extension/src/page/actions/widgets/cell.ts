@@ -2,6 +2,7 @@
 
 import { TabreinError } from "#protocol/errors.ts";
 import { quote } from "#protocol/text.ts";
+import { compareValues } from "../../../common/same-value.ts";
 import { isControl, roleOf } from "../../aria/roles.ts";
 import { maskText } from "../../aria/secrets.ts";
 import { boxOf, Pass } from "../../dom/pass.ts";
@@ -14,7 +15,6 @@ import { click, passing, press, reaction, required, until } from "../moves.ts";
 import { roleAndName } from "../not-yet.ts";
 import { type Reading, readBack } from "../read-back.ts";
 import { type Moves, routine } from "../routine.ts";
-import { compareValues } from "../same-value.ts";
 import { Popups } from "./popups.ts";
 
 const isCell = (element: Element): boolean => /^(?:grid)?cell$/.test(roleOf(element));

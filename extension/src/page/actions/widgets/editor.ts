@@ -4,6 +4,7 @@ import { TabreinError } from "#protocol/errors.ts";
 import { TIMES } from "#protocol/times.ts";
 import type { LineBreak } from "../../../common/page-api.ts";
 import type { Filled } from "../../../common/routine.ts";
+import { compareValues } from "../../../common/same-value.ts";
 import { drawingOf } from "../../aria/drawn-text.ts";
 import { isMonospace } from "../../aria/face.ts";
 import { isEditingHost } from "../../aria/roles.ts";
@@ -17,7 +18,6 @@ import { insert, press, reaction, until } from "../moves.ts";
 import { roleAndName } from "../not-yet.ts";
 import { type Reading, readBack } from "../read-back.ts";
 import { type Moves, routine } from "../routine.ts";
-import { compareValues } from "../same-value.ts";
 
 const END_OF_TEXT = navigator.userAgent.includes("Macintosh") ? "Meta+ArrowDown" : "Control+End";
 

@@ -3,6 +3,7 @@ import type { TabreinError } from "#protocol/errors.ts";
 import { clip } from "#protocol/text.ts";
 import { TIMES } from "#protocol/times.ts";
 import type { Filled } from "../../../common/routine.ts";
+import { compareValues, isRegrouped } from "../../../common/same-value.ts";
 import { isUnderPointer, showsValue } from "../../aria/control-box.ts";
 import { isSecretField, maskText } from "../../aria/secrets.ts";
 import { isTextField, type TextField } from "../../aria/states.ts";
@@ -17,7 +18,6 @@ import { moveCaretToEnd, takeFocus } from "../focus.ts";
 import { awaited, byScript, click, insert, press, reaction, settled, until } from "../moves.ts";
 import { type Reading, readBack } from "../read-back.ts";
 import { type Moves, routine } from "../routine.ts";
-import { compareValues, isRegrouped } from "../same-value.ts";
 import { Popups } from "./popups.ts";
 
 const SUGGESTS = "[role=combobox],[aria-autocomplete=list],[aria-autocomplete=both],[role=combobox] > input";

@@ -2,6 +2,7 @@ import { boxOf, type Pass, perPass, queryAll } from "../../dom/pass.ts";
 import { shownText } from "../../dom/text.ts";
 import { contains, parentOf } from "../../dom/tree.ts";
 import { blockerOf, isVisibleToUser } from "../../dom/visibility.ts";
+import { listAt } from "./lists.ts";
 import {
   displayedChildren,
   isHeaderRow,
@@ -59,8 +60,15 @@ function isLayout(table: Table, pass: Pass): boolean {
   );
 }
 
-/** The table that an element is; or else those in it; or else the one that it is in. Without an element, all tables. */
+/** Where there is no table, a list of like rows stands for one. */
 export function tablesAt(element: Element | undefined, pass: Pass): Table[] {
+  const tables = markedTablesAt(element, pass);
+  const list = tables.length === 0 && listAt(element, pass);
+  return list ? [[list]] : tables;
+}
+
+/** The table that an element is; or else those in it; or else the one that it is in. Without an element, all tables. */
+function markedTablesAt(element: Element | undefined, pass: Pass): Table[] {
   const all = allTables(document, pass);
   if (!element) return all.filter((table) => !blockerOf(table[0], pass) && !isLayout(table, pass));
   const own = all.filter((table) => table.includes(element));

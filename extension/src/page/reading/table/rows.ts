@@ -5,6 +5,7 @@ import { CONTROL_SELECTOR } from "../../aria/roles.ts";
 import { boxOf, displayOf, type Pass, styleOf } from "../../dom/pass.ts";
 import { shownText } from "../../dom/text.ts";
 import { contains, parentOf } from "../../dom/tree.ts";
+import { listRowsOf, rowSelectorOf } from "./lists.ts";
 import { cellsOf, isHeaderRow, rowBox, rowsOf, sectionOf, type Table } from "./structure.ts";
 
 /** One row as a person sees it. With pinned columns, it is made of several elements. */
@@ -48,7 +49,7 @@ function isToolbar(row: Element, pass: Pass): boolean {
 }
 
 /** The rows in shown order, with the elements of one row put together. */
-function inShownOrder(elements: Element[], pass: Pass): ShownRow[] {
+function inShownOrder(elements: Element[], pass: Pass, mayHaveParts: boolean = true): ShownRow[] {
   const rows: ShownRow[] = [];
   for (const element of elements) {
     const index = numberIn(element, "aria-rowindex") ?? numberIn(element.firstElementChild, "aria-rowindex");
@@ -64,13 +65,15 @@ function inShownOrder(elements: Element[], pass: Pass): ShownRow[] {
     const last = joined.at(-1);
     const [element] = row.elements;
     const isPart = last && keyOf(last) === keyOf(row) && (byIndex || parentOf(last.elements[0]) !== parentOf(element));
-    if (isPart) last.elements.push(element);
+    if (isPart && mayHaveParts) last.elements.push(element);
     else joined.push({ ...row, index: byIndex ? row.index : undefined });
   }
   return joined;
 }
 
 export function shownRows(table: Table, pass: Pass): Record<"header" | "body" | "footer", ShownRow[]> {
+  if (rowSelectorOf(table[0]))
+    return { header: [], body: inShownOrder(listRowsOf(table[0], pass), pass, false), footer: [] };
   const all = rowsOf(table, pass).filter((row) => !isSpacer(row, pass) && !isToolbar(row, pass));
   const hasHead = all.some((row) => sectionOf(row) === "thead");
   // Header rows come first among their siblings. Later ones head a group of rows, and are kept as rows.

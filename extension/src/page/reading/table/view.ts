@@ -1,3 +1,5 @@
+import { columnsOf } from "./list-cells.ts";
+import { asList, rowSelectorOf, templateOf } from "./lists.ts";
 /** The page's side of `table`: it lists tables, scrolls them, and tells what they have drawn. */
 
 import { TabreinError } from "#protocol/errors.ts";
@@ -43,13 +45,16 @@ const keys = new WeakMap<Element, number>();
 let lastKey = 0;
 const listed = new Map<number, Listed>();
 
-export function listTables(element: Element | undefined, pass: Pass): PageValue<"listTables"> {
+export function listTables(element: Element | undefined, pass: Pass, rows?: string): PageValue<"listTables"> {
   for (const [key, { table }] of listed) if (!table[0].isConnected) listed.delete(key);
-  const found = tablesAt(element, pass);
+  const found: Table[] = element && rows ? [[asList(element, rows)]] : tablesAt(element, pass);
   const tables = found.map((table) => {
     const key = keys.get(table[0]) ?? ++lastKey;
     keys.set(table[0], key);
     listed.set(key, { table });
+    const selector = rowSelectorOf(table[0]);
+    if (selector)
+      return { key, headings: [], list: { css: `${templateOf(table[0], pass)}:has(${selector})`, rows: selector } };
     const cells = placeCells(shownRows(table, pass).header, pass).at(-1) ?? [];
     return { key, headings: cells.map((cell) => cellText(cell.element, { isHeader: true, peer: undefined }, pass)) };
   });
@@ -145,6 +150,20 @@ function viewOf(known: Listed, { fromView, maxRows }: Omit<TableViewOptions, "ke
       )
     : 0;
   const end = Math.min(body.length, start + maxRows);
+  const drawnList = (rows: ShownRow[]): Pick<TableView, "header" | "body"> => {
+    const { columns, textsOf } = columnsOf(elementsOf(rows), pass);
+    const cellsWith = (texts: string[]): DrawnRow["cells"] =>
+      columns.map(({ slot }, column) => ({ column, slot, span: 1, left: 0, text: texts[column] ?? "" }));
+    return {
+      header: [{ top: 0, height: 0, cells: cellsWith(columns.map(({ name }) => name)) }],
+      body: rows.map((row) => ({
+        index: row.index,
+        top: topOf(row),
+        height: heightOf(row),
+        cells: cellsWith(textsOf(row.elements[0])),
+      })),
+    };
+  };
   const declared = (attribute: string): number | undefined =>
     table.map((part) => numberIn(part, attribute)).findLast((count) => count !== undefined);
   const [sample] = elementsOf([...body.slice(0, 1), ...header]);
@@ -152,8 +171,9 @@ function viewOf(known: Listed, { fromView, maxRows }: Omit<TableViewOptions, "ke
     elements.reduce((sum, element) => sum + shownText(element, pass).replaceAll(" ", "").length, 0);
   const captions = table.flatMap((part) => [...part.querySelectorAll("caption,[role~=caption]")]);
   return {
-    header: drawn(header),
-    body: drawn(body, start, end),
+    ...(rowSelectorOf(table[0])
+      ? drawnList(body.slice(start, end))
+      : { header: drawn(header), body: drawn(body, start, end) }),
     footer: drawn(footer),
     unread: body.length - end,
     rowCount: declared("aria-rowcount"),

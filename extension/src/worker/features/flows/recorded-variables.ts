@@ -1,9 +1,10 @@
 /** Turns what was typed during a recording into variables. The typed values are never stored. */
+import { withVariables } from "#protocol/flow-variables.ts";
 import { isRecord } from "#protocol/messages.ts";
 import { escapeRegExp } from "#protocol/text.ts";
 
 /** Params that name things by their structure, and never quote what was typed. */
-export const NOT_TEXT = /^(?:role|css|within|key|state|test_id)$/;
+export const NOT_TEXT = /^(?:role|css|within|key|state|test_id|xpath|regexp|button|position|direction)$/;
 
 /** A shorter value is replaced only where it is the whole text. */
 const MIN_QUOTED_LENGTH = 4;
@@ -39,6 +40,16 @@ export class RecordedVariables {
     if (names.size === 0) return value;
     const quoted = [...names.keys()].sort((a, b) => b.length - a.length).map(asWords);
     return value.replace(new RegExp(quoted.join("|"), "gu"), (text) => `{{${names.get(text)}}}`);
+  }
+
+  /** The variables with their values, if those are long enough to be known again on a page. */
+  get distinct(): [name: string, value: string][] {
+    return [...this.#typed].filter(([, text]) => text.length >= MIN_QUOTED_LENGTH);
+  }
+
+  /** A target or params with the values in place of their variables. */
+  fillIn<Value>(value: Value): Value {
+    return withVariables(value, Object.fromEntries(this.#typed));
   }
 
   /** For an address whose query has what was typed, such as that of a search. */

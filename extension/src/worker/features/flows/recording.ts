@@ -1,13 +1,14 @@
+import { z } from "zod";
 import type { AnyCommand } from "#protocol/command.ts";
 import { STEP_COMMANDS } from "#protocol/flow.ts";
 import { hasPlaceholder } from "#protocol/flow-variables.ts";
 import { LIMITS } from "#protocol/limits.ts";
 import { isRecord, type Params } from "#protocol/messages.ts";
-import type { Target } from "#protocol/target.ts";
+import { firstRef, type Target } from "#protocol/target.ts";
 import { snakeCase } from "#protocol/tool-method.ts";
 import { MASK, type RecordedAction } from "../../../common/page-api.ts";
 import type { TabContext } from "../../actions/context.ts";
-import { takeStep } from "../../actions/locate.ts";
+import { tryStep } from "../../actions/locate.ts";
 import { needRoom, takeRoom } from "../../base/session-storage.ts";
 import { maskUrlCredentials } from "../../policy/credentials.ts";
 import { maskSecrets } from "../../policy/secret-patterns.ts";
@@ -15,6 +16,7 @@ import { canSee } from "../../policy/session-limits.ts";
 import type { Lease } from "../../sessions/lease.ts";
 import { storedState } from "../../sessions/stored-state.ts";
 import { type LeasedTab, tabFeature } from "../tab-feature.ts";
+import { outcomeChecks, targetOfMessage } from "./outcome.ts";
 import { NOT_TEXT, RecordedVariables, variableName } from "./recorded-variables.ts";
 
 interface RecordedStep {
@@ -42,13 +44,22 @@ export function isRecording(lease: Lease): boolean {
 class Recorder {
   readonly #leased: LeasedTab;
   #variables = new RecordedVariables();
+  #isInCommand = false;
+  /** What the page has announced last, since the last action. */
+  #message: Promise<Target | undefined> | undefined;
 
   constructor(leased: LeasedTab) {
     this.#leased = leased;
     const { session, tab } = leased;
     tab.events.on("frame", (frame) => frame.post({ type: "record", on: isRecording(leased.lease) }));
     tab.events.on("message", (message, frame) => {
-      if (message.type === "recorded" && canSee(session.limits, frame.site)) this.#addAction(message.step);
+      if (!this.#active || !canSee(session.limits, frame.site)) return;
+      if (message.type === "recorded" && !this.#isInCommand) this.#addAction(message.step);
+      if (message.type === "announcement" && message.announcement.text) {
+        // A toast may be gone when the recording ends.
+        const [earlier, found] = [this.#message, targetOfMessage(message.announcement.text, frame, this.#variables)];
+        this.#message = found.then((target) => target ?? earlier);
+      }
     });
     // A navigation that a click or a key in the page has led to needs no step of its own.
     tab.events.on("navigation", ({ url, transitionType, transitionQualifiers }) => {
@@ -74,38 +85,70 @@ class Recorder {
     this.#addNavigation(this.#leased.tab.url);
   }
 
+  /** What the steps have led to, as checks that hold right now. */
+  async checksOfOutcome(context: TabContext): Promise<Params[]> {
+    const { steps = [] } = this.#active ?? {};
+    if (steps.every(({ name }) => name === "navigate")) return [];
+    const last = steps.findLast(({ name }) => name !== "assert" && name !== "wait_for");
+    const clicked = last?.name === "click" ? (last.params.target as Target | undefined) : undefined;
+    const checks = await outcomeChecks({ message: this.#message, clicked, variables: this.#variables }, context);
+    return checks.filter((check) => !this.#hasSecret(check));
+  }
+
   stop(): Recording | undefined {
     const recording = recordingOf.get(this.#leased.lease);
     this.#set(undefined);
     return recording;
   }
 
-  /**
-   * For a command that declares `recordedParams`. It prepares the step while the command's refs are still good, and gives
-   * the function that adds it once the command has succeeded.
-   */
-  async prepareStep(
-    { name, recordedParams, params: own }: AnyCommand,
+  /** Runs an agent's command. One that declares `recordedParams` is one step, whatever events the page sees of it. */
+  async during<T>(command: AnyCommand, given: Params, context: TabContext, work: () => Promise<T>): Promise<T> {
+    const recording = this.#active;
+    if (!recording || !command.recordedParams) return work();
+    const params = await this.#paramsToKeep(command, given, context);
+    const isUsable = !Object.values(params).includes(null) && !this.#hasSecret(params);
+    const step = {
+      name: snakeCase(command.name),
+      params: this.#variables.replaceIn(params) as Params,
+      mayOpenDialog: "dialog" in given,
+    };
+    const messageBefore = this.#message;
+    if (isUsable) this.#add(step, "page_update" in given);
+    this.#isInCommand = true;
+    try {
+      const result = await work();
+      if (!isUsable) recording.missed++;
+      return result;
+    } catch (error) {
+      recording.steps = recording.steps.filter((each) => each !== step);
+      this.#message = messageBefore;
+      throw error;
+    } finally {
+      this.#isInCommand = false;
+      this.#leased.lease.save();
+    }
+  }
+
+  /** Targets become durable ones while the command's refs are still good. One that cannot is null. */
+  async #paramsToKeep(
+    { recordedParams, params: own, effect }: AnyCommand,
     given: Params,
     context: TabContext,
-  ): Promise<(() => void) | undefined> {
-    const recording = this.#active;
-    if (!recording || !recordedParams) return undefined;
-    const kept = recordedParams === "all" ? [...Object.keys(own), "timeout_ms"] : recordedParams;
-    const params = Object.fromEntries(Object.entries(given).filter(([key]) => kept.includes(key)));
+  ): Promise<Params> {
+    const kept = recordedParams === "all" ? [...Object.keys(own), "timeout_ms"] : (recordedParams ?? []);
+    const isDefault = (key: string, value: unknown): boolean =>
+      key in own && JSON.stringify(z.safeParse(own[key] as z.ZodType, undefined).data) === JSON.stringify(value);
+    const params = Object.fromEntries(
+      Object.entries(given).filter(([key, value]) => kept.includes(key) && !isDefault(key, value)),
+    );
     for (const [key, value] of Object.entries(params)) {
-      const target: Target | undefined = isRecord(value) ? value : undefined;
-      if (target?.ref || target?.within?.startsWith("@"))
-        params[key] = await takeStep(context, target, "locators", null).then(
-          ({ value: locators }) => locators[0] ?? null,
-          () => null,
-        );
+      const target: Target | undefined = isRecord(value) && !("x" in value) ? value : undefined;
+      // A check may be about several elements, or none.
+      if (!target || (effect === "observe" && !firstRef(target))) continue;
+      const found = await tryStep(context, target, "locators", null).catch(() => undefined);
+      params[key] = (Array.isArray(found?.value) && found.value[0]) || (firstRef(target) ? null : target);
     }
-    const isUsable = !Object.values(params).includes(null) && !this.#hasSecret(params);
-    return () =>
-      isUsable
-        ? this.#add({ name: snakeCase(name), params: this.#variables.replaceIn(params) as Params })
-        : void recording.missed++;
+    return params;
   }
 
   /** What the person does while they hold the tab is not recorded. */
@@ -120,9 +163,10 @@ class Recorder {
     for (const frame of tab.frames.connected) frame.post({ type: "record", on: recording !== undefined });
   }
 
-  #add(step: RecordedStep): void {
+  #add(step: RecordedStep, isAction: boolean = true): void {
     const recording = this.#active;
     if (!recording) return;
+    if (isAction) this.#message = undefined;
     if (recording.steps.length < LIMITS.flowSteps && takeRoom(step)) recording.steps.push(step);
     else recording.missed++;
     this.#leased.lease.save();

@@ -9,12 +9,12 @@ import { clip } from "#protocol/text.ts";
 import { Progress } from "../../base/progress.ts";
 import { type Outcome, RequestState } from "../../base/request-state.ts";
 
-/** Runs one step as a request of its own, which ends when `flow` does. Never rejects. */
+/** Runs one step as a request of its own, which ends when `parent` does. Without tags it is not logged. Never rejects. */
 export type RunStep = (
   command: AnyCommand,
   params: Params,
-  flow: Progress,
-  logTags: { flow: string; step_index: number },
+  parent: Progress,
+  logTags: { flow?: string; step_index?: number } | undefined,
 ) => Promise<Outcome>;
 
 const tenths = (ms: number): number => Math.round(ms * 10) / 10;
@@ -29,6 +29,7 @@ export async function runFlow(
   const startedAt = performance.now();
   const completed: CompletedStep[] = [];
   const clock = new Progress({ parent: progress, request: new RequestState(), timeoutMs });
+  Object.assign(clock.request, { pausesForPerson: true, onlySite: progress.request.onlySite });
   clock.request.timeoutError = (): TabreinError =>
     new TabreinError(
       "timeout",

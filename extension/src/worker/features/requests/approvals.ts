@@ -1,5 +1,6 @@
 import { hasCode, type TabreinError } from "#protocol/errors.ts";
 import type { Effect } from "#protocol/profiles.ts";
+import { siteOf } from "#protocol/site-rules.ts";
 import { clip } from "#protocol/text.ts";
 import { TIMES } from "#protocol/times.ts";
 import type { Verb } from "#protocol/verbs.ts";
@@ -12,7 +13,6 @@ import {
   isSameKind,
   type RequestKind,
 } from "../../../common/sending.ts";
-import { siteOf } from "../../../common/site-rules.ts";
 import type { Answer, NewQuestion } from "../../../common/ui-messages.ts";
 import type { Cause } from "../../../common/work.ts";
 import { Progress } from "../../base/progress.ts";

@@ -1,5 +1,5 @@
 import { TabreinError } from "#protocol/errors.ts";
-import { siteOf } from "../../../common/site-rules.ts";
+import { siteOf } from "#protocol/site-rules.ts";
 import type { Progress } from "../../base/progress.ts";
 import type { PausedRequest } from "../../cdp/paused-request.ts";
 import { siteRefused } from "../../policy/authorize.ts";

@@ -1,7 +1,8 @@
 /** What can be told from the rows of one view: which of them are new, and which the page has finished drawing. */
 import type { DrawnRow, TableView } from "../../../common/table-view.ts";
 
-export const textOfRow = ({ cells }: DrawnRow): string => JSON.stringify(cells.map(({ text }) => text));
+export const textOfRow = ({ cells }: DrawnRow): string =>
+  JSON.stringify(cells.filter(({ slot, text }) => !slot || text).map(({ text }) => text));
 
 /** How many columns the row fills. */
 export const widthOf = ({ cells }: DrawnRow): number => cells.reduce((sum, { span }) => sum + span, 0);

@@ -1,3 +1,4 @@
+import { isNotYet } from "../../../common/page-api.ts";
 /** Waits for a table's next page after the click that asked for it. */
 
 import { DEFAULT_TIMEOUT_MS } from "#protocol/command.ts";
@@ -5,7 +6,7 @@ import { hasCode } from "#protocol/errors.ts";
 import { TIMES } from "#protocol/times.ts";
 import type { TableView } from "../../../common/table-view.ts";
 import type { TabContext } from "../../actions/context.ts";
-import { untilChange } from "../../actions/locate.ts";
+import { tryStep, untilChange } from "../../actions/locate.ts";
 import { type TabCounts, workOf } from "../../actions/work.ts";
 import { FrameGone } from "../../cdp/frame.ts";
 import { isLoading, textOfRow } from "./drawn-rows.ts";
@@ -25,6 +26,13 @@ export async function rememberTable(
   table: OpenTable,
   context: TabContext,
 ): Promise<(context: TabContext) => Promise<OpenTable | undefined>> {
+  const { list } = table;
+  if (list)
+    return async (now) => {
+      const found = await tryStep(now, { css: list.css }, "listTables", { rows: list.rows });
+      const [again] = found && !isNotYet(found.value) ? found.value.tables : [];
+      return found && again && { ...again, frame: found.frame };
+    };
   const twins = (await tablesOf(undefined, context)).filter((other) => hasSameHeadings(other, table));
   const place = twins.findIndex((other) => isSameElement(other, table));
   return async (now) => {

@@ -43,7 +43,9 @@ async function withFrames(root: Frame, listed: PageValue<"listTables">, context:
     },
     context,
   );
-  return allFrames(tree).flatMap(({ frame, answer }) => answer.tables.map((table) => ({ ...table, frame })));
+  const all = allFrames(tree).flatMap(({ frame, answer }) => answer.tables.map((table) => ({ ...table, frame })));
+  // A list counts only where no frame has a table.
+  return all.some(({ list }) => !list) ? all.filter(({ list }) => !list) : all;
 }
 
 export async function tablesOf(target: Target | undefined, context: TabContext): Promise<OpenTable[]> {
@@ -75,8 +77,10 @@ export async function openTable(
     if (Date.now() > giveUpAt)
       throw new TabreinError(
         "not_found",
-        target ? `no table or grid is shown in or around ${describeTarget(target)}` : "the page shows no table or grid",
-        "`read` gives the text of what only looks like one; `wait-for` waits for one that is still loading",
+        target
+          ? `no table, grid or list is shown in or around ${describeTarget(target)}`
+          : "the page shows no table or grid",
+        "name a row of a list, or `read` its text; `wait-for` waits for one that is still loading",
       );
     await untilChange(context, attempts);
   }

@@ -38,7 +38,7 @@ export class Pager {
   async find(context: TabContext): Promise<Target | "gone" | "lost" | "disabled"> {
     const known = this.#description;
     const control = known ? await findAgain(known, context) : await findOne(this.#given, context);
-    if (!control && !known) checkRefs(this.#given, context);
+    if (!control && !known) await checkRefs(this.#given, context);
     if (!control || control === "lost") return control ?? "gone";
     if (this.#given.ref) this.#description ??= await describe(control.element, context);
     return control.isEnabled ? control.target : "disabled";

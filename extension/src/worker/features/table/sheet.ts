@@ -17,6 +17,7 @@ export class Sheet {
   isByPosition = false;
   readonly #maxRows: number;
   readonly #positions: number[] = [];
+  readonly #slots = new Map<string | undefined, number>();
   #characters = 0;
 
   constructor(maxRows: number) {
@@ -30,8 +31,9 @@ export class Sheet {
 
   /** Adds what is drawn of a row to what is known of it. */
   merge(row: DrawnRow, known: Cells = new Map()): Cells {
-    for (const { column, span, left, text } of row.cells) {
-      const key = this.isByPosition ? this.#columnAt(left) : column;
+    for (const { column, slot, span, left, text } of row.cells) {
+      if (slot !== undefined && !this.#slots.has(slot)) this.#slots.set(slot, this.#slots.size);
+      const key = this.#slots.get(slot) ?? (this.isByPosition ? this.#columnAt(left) : column);
       if (text !== "" || !known.has(key)) known.set(key, { text, span: this.isByPosition ? 1 : span });
     }
     return known;

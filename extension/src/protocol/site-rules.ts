@@ -47,7 +47,9 @@ export function isWithin(host: string, domain: string): boolean {
 }
 
 function webUrl(address: string): URL | undefined {
-  const url = URL.parse(address.replace(/^blob:/, ""));
+  const bare = address.replace(/^blob:/, "");
+  // Clients call this too, and Node 20 has no `URL.parse`.
+  const url = URL.canParse(bare) ? new URL(bare) : undefined;
   return url && /^(?:http|ws)s?:$/.test(url.protocol) ? url : undefined;
 }
 
@@ -73,4 +75,9 @@ export function ruleFor(rules: readonly SiteRule[], address: string): SiteRule |
   const rank = ({ site, level, isWide }: SiteRule): number =>
     level === "block" ? 2000 : (isWide ? 0 : 1000) + site.split(".").length * 2 + (splitSite(site).port ? 1 : 0);
   return rules.filter((rule) => covers(rule, address)).sort((a, b) => rank(b) - rank(a))[0];
+}
+
+/** Whether an address is on no other site than this one. Without a site, any is. */
+export function isOnSite(address: string, site: string | undefined): boolean {
+  return site === undefined || (siteOf(address) ?? site) === site;
 }

@@ -4,9 +4,23 @@ import { relative, resolve, sep } from "node:path";
 import type { OutputFile } from "#protocol/client-side.ts";
 import { TabreinError } from "#protocol/errors.ts";
 import { quote } from "#protocol/text.ts";
-import type { Confinement } from "../client/client-side.ts";
-import { isInside, realPath } from "../client/workspace.ts";
-import { writablePath } from "../client/writable.ts";
+import type { CallOptions } from "./connection.ts";
+import { isInside, realPath } from "./workspace.ts";
+import { writablePath } from "./writable.ts";
+
+/** Limits on the files and the environment that a command may use. Each method throws when it refuses. */
+export interface Confinement {
+  workspace(): string;
+  /** Gives the path to read. */
+  input(path: string): string;
+  /** Gives the path to write. */
+  output(path: string, file: OutputFile): string;
+  variable(name: string): void;
+}
+
+export interface PerformOptions extends CallOptions {
+  confinement?: Confinement;
+}
 
 const SECRET_PREFIX = "TABREIN_SECRET_";
 
@@ -19,7 +33,7 @@ export function mayReplace({ format }: OutputFile): boolean {
 }
 
 /**
- * An agent that has only the MCP tools must not get the access of a shell through them. Its files stay in the
+ * An agent that has only the MCP tools must not get the access of a shell through them, or through a recipe. Its files stay in the
  * workspace, it uploads no hidden file, and it can use only the environment variables that were set for it.
  */
 export function confineTo(given: string | undefined): Confinement {
@@ -70,8 +84,8 @@ export function confineTo(given: string | undefined): Confinement {
     if (!name.startsWith(SECRET_PREFIX))
       throw new TabreinError(
         "permission_denied",
-        `this server reads only environment variables whose names start with ${SECRET_PREFIX}`,
-        "ask the person to set one in the server's configuration, or to type the value: `request-help`",
+        `only environment variables whose names start with ${SECRET_PREFIX} can be read here`,
+        "ask the person to set one, for MCP in the server's configuration, or to type the value: `request-help`",
       );
   }
 

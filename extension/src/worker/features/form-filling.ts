@@ -1,0 +1,215 @@
+import type { AnyCommand, ParamsOf, ResultOf } from "#protocol/command.ts";
+import {
+  check,
+  type FieldVerdict,
+  type FormField,
+  fill,
+  type fillForm,
+  select,
+  uncheck,
+} from "#protocol/commands/forms.ts";
+import { type Control, get } from "#protocol/commands/get.ts";
+import { click } from "#protocol/commands/pointer.ts";
+import { snapshot } from "#protocol/commands/seeing.ts";
+import { asDelta } from "#protocol/delta.ts";
+import { hasCode, TabreinError } from "#protocol/errors.ts";
+import type { Params } from "#protocol/messages.ts";
+import type { ActionResult, TabEvents } from "#protocol/schemas.ts";
+import { addTabEvents } from "#protocol/tab-events.ts";
+import { describeTarget, type Target } from "#protocol/target.ts";
+import { plural, quote } from "#protocol/text.ts";
+import { compareValues } from "../../common/same-value.ts";
+import { isWords } from "../actions/not-found.ts";
+import type { Progress } from "../base/progress.ts";
+import type { RunStep } from "./flows/run.ts";
+
+type FormParams = ParamsOf<typeof fillForm>;
+
+/** A field that has been given its value. */
+interface SetField {
+  verdict: FieldVerdict;
+  /** Its ref, and then the target that it was named by. */
+  targets: Target[];
+  control: Control;
+  /** For a list: what was chosen. */
+  labels: string[] | undefined;
+}
+
+/** After these the form can go on. Any other error is about the request as a whole. */
+const isAboutField = (error: unknown): error is TabreinError =>
+  hasCode(error, "value_rejected", "not_found", "timeout", "invalid_params", "ambiguous_target", "stale_ref");
+
+const TICKS: Record<string, boolean> = { true: true, yes: true, on: true, false: false, no: false, off: false };
+
+/** One `fill-form`. Each field is a step of its own, so that rules, holds and the log apply as to single commands. */
+export class FormFilling {
+  readonly #params: FormParams;
+  readonly #runStep: RunStep;
+  readonly #progress: Progress;
+  readonly #events: TabEvents = {};
+  readonly #verdicts: FieldVerdict[];
+  readonly #actions: ActionResult[] = [];
+  #firstError: TabreinError | undefined;
+
+  constructor(params: FormParams, runStep: RunStep, progress: Progress) {
+    this.#params = {
+      ...params,
+      fields: params.fields.map((field) => ({ ...field, target: asNamed(field.target, "label") })),
+    };
+    this.#runStep = runStep;
+    this.#progress = progress;
+    this.#verdicts = this.#params.fields.map(({ target }) => ({ field: describeTarget(target), verified: "skipped" }));
+    // The request may be ended from outside at any moment.
+    progress.request.errorData = Object.assign(this.#events, { fields: this.#verdicts });
+  }
+
+  async run(): Promise<ResultOf<typeof fillForm>> {
+    const { submit, page_update, dialog, dialog_text } = this.#params;
+    const set = await this.#setAll();
+    for (const field of set) await this.#readBack(field);
+    if (this.#firstError) throw this.#failure(this.#firstError);
+    const sent = submit && (await this.#submit({ target: asNamed(submit, "text"), page_update, dialog, dialog_text }));
+    const isConfirmed = this.#verdicts.every(({ verified }) => verified === "confirmed");
+    const { tab_id, document_version, document_change_known } = sent ?? (this.#actions.at(-1) as ActionResult);
+    return {
+      ...{ tab_id, document_version, document_change_known, used_target: sent?.used_target ?? null },
+      document_changed: [...this.#actions, sent].some((action) => action?.document_changed),
+      navigated_to: [...this.#actions, sent].findLast((action) => action?.navigated_to)?.navigated_to,
+      snapshot_delta: sent || page_update !== "delta" ? sent?.snapshot_delta : await this.#news(),
+      verified: isConfirmed ? "confirmed" : "unverified",
+      ...this.#events,
+      fields: this.#verdicts,
+    };
+  }
+
+  /** A value that is refused does not end it, but a missing field does: the later ones may belong to another page. */
+  async #setAll(): Promise<SetField[]> {
+    const set = new Map<string, SetField>();
+    for (const [index, field] of this.#params.fields.entries()) {
+      const verdict = this.#verdicts[index] as FieldVerdict;
+      const before = await this.#controlAt(field.target).catch((error) => this.#reject(verdict, error));
+      if (!before) break;
+      const done = await this.#set(field, before, verdict).catch((error) => this.#reject(verdict, error));
+      // Of two values for one control, the later one is meant to stay.
+      if (done) set.set(before.ref, done);
+    }
+    return [...set.values()];
+  }
+
+  async #set(
+    { target, value, secret }: FormField,
+    { kind, ref }: Control,
+    verdict: FieldVerdict,
+  ): Promise<SetField | undefined> {
+    const text = [value].flat().join(", ");
+    const type = (): Promise<ResultOf<typeof fill>> => this.#step(fill, { target, value: text, secret }, true);
+    const choose = (): Promise<ResultOf<typeof select>> =>
+      this.#step(select, { target, values: [value].flat().map(String) }, true);
+    const tick = Object.hasOwn(TICKS, text.toLowerCase()) ? TICKS[text.toLowerCase()] : undefined;
+    if (kind === "file") throw new TabreinError("invalid_params", "it takes a file", "use `upload`");
+    if (kind === "tick" && tick === undefined)
+      throw new TabreinError(
+        "invalid_params",
+        `it is a box, and cannot be ${quote(text, 40)}`,
+        "give it true or false",
+      );
+    const ways = {
+      text: type,
+      list: choose,
+      // A field with suggestions may take any text. If it does not, it loses that, and the read-back says so.
+      "list or text": () =>
+        text && !secret
+          ? choose().catch((error) => (hasCode(error, "not_found") ? type() : Promise.reject(error)))
+          : type(),
+      tick: () => this.#step(tick ? check : uncheck, { target }, true),
+      radios: () => this.#step(check, { target: { role: "radio", name: text, within: ref } }, true),
+    };
+    const result: ActionResult & { value?: string; selected_labels?: string[] } = await ways[kind]();
+    this.#actions.push(result);
+    Object.assign(verdict, { verified: result.verified ?? "unverified", holds: result.value });
+    const targets = kind === "radios" && result.used_target ? [{ ref: result.used_target.ref }] : [{ ref }, target];
+    const control = await this.#findAgain(targets, verdict);
+    return control && { verdict, targets, control, labels: result.selected_labels };
+  }
+
+  /** Setting one field may have reset another, or drawn the form again without it. */
+  async #readBack({ verdict, targets, control: { holds: held, kind }, labels }: SetField): Promise<void> {
+    const now = (await this.#findAgain(targets, verdict))?.holds;
+    if (!now) return;
+    const isKept = labels
+      ? held.every((entry) => now.includes(entry) || !labels.some((label) => entry.includes(label)))
+      : compareValues(held[0] ?? "", now[0] ?? "", kind === "tick" ? "field" : "left") !== "different";
+    if (isKept) return;
+    const message = `it took its value, but now holds ${quote(now.join(", "), 200)}`;
+    this.#reject(
+      verdict,
+      new TabreinError("value_rejected", message, "a later field may have reset it, so give that one first"),
+    );
+  }
+
+  async #findAgain(targets: Target[], verdict: FieldVerdict): Promise<Control | undefined> {
+    for (const target of targets) {
+      const control = await this.#controlAt(target).catch((error) =>
+        isAboutField(error) ? undefined : Promise.reject(error),
+      );
+      if (control) return control;
+    }
+    Object.assign(verdict, { verified: "unverified", reason: "it has left the page" });
+    return undefined;
+  }
+
+  async #controlAt(target: Target): Promise<Control> {
+    return (await this.#step(get, { what: "control", target }, false)).value as Control;
+  }
+
+  #submit(params: Params): Promise<ActionResult> {
+    return this.#step(click, params, true).catch((error: TabreinError) => {
+      throw new TabreinError(
+        error.code,
+        `the fields are set, but --submit failed: ${error.message}`,
+        error.hint,
+        error.data,
+      );
+    });
+  }
+
+  async #news(): Promise<ActionResult["snapshot_delta"]> {
+    return asDelta(await this.#step(snapshot, { screen: true, incremental: true }, false));
+  }
+
+  #reject(verdict: FieldVerdict, error: unknown): undefined {
+    if (!isAboutField(error) || this.#progress.signal.aborted) throw error;
+    Object.assign(verdict, { verified: "rejected", reason: `${error.message}; ${error.hint}` });
+    this.#firstError ??= error;
+  }
+
+  #failure({ code, data }: TabreinError): TabreinError {
+    const { rejected = [], skipped = [] } = Object.groupBy(this.#verdicts, ({ verified }) => verified);
+    const problems = rejected.map(({ field, reason }) => `${field}: ${reason}`);
+    const state = [
+      `${plural(this.#verdicts.length - rejected.length - skipped.length, "other field")} set`,
+      skipped.length > 0 && `not tried: ${skipped.map(({ field }) => field).join(", ")}`,
+      this.#params.submit && "nothing was submitted",
+    ];
+    return new TabreinError(code, problems.join("\n"), state.filter(Boolean).join("; "), { evidence: {}, ...data });
+  }
+
+  async #step<C extends AnyCommand>(command: C, params: Params, isAction: boolean): Promise<ResultOf<C>> {
+    const { tab_id, dialog, dialog_text } = this.#params;
+    const given = { tab_id, ...(isAction && { dialog, dialog_text }), ...params };
+    const outcome = await this.#runStep(command, given, this.#progress, isAction ? {} : undefined);
+    const events = ("error" in outcome ? outcome.error.data : outcome.result) as TabEvents;
+    // The verdicts say what is lost.
+    addTabEvents(this.#events, {
+      ...events,
+      notes: events.notes?.filter((note) => !note.startsWith("an earlier value is lost")),
+    });
+    if ("error" in outcome) throw outcome.error;
+    return outcome.result as ResultOf<C>;
+  }
+}
+
+/** Words that are no selector, such as `Subject`, can only be what the page calls a control. */
+function asNamed({ css, ...target }: Target, kind: "label" | "text"): Target {
+  return css === undefined ? target : { ...target, [isWords(css) ? kind : "css"]: css };
+}

@@ -1,0 +1,115 @@
+/** Finds the method that a script has called. */
+import { hasCode } from "#protocol/errors.ts";
+import { STEP_COMMANDS } from "#protocol/flow.ts";
+import { isRecord, type Params } from "#protocol/messages.ts";
+import { didYouMean } from "#protocol/suggest.ts";
+import type { Target } from "#protocol/target.ts";
+import { quote } from "#protocol/text.ts";
+import { methodName } from "../library/method-name.ts";
+import type { Link } from "./guest.ts";
+import { type Call, EXPECT_METHODS, LOCATOR_METHODS, type Method } from "./locator-methods.ts";
+import {
+  BUILDER_NAMES,
+  chainOf,
+  misuse,
+  optionsOf,
+  replaceableRefs,
+  targetOfChain,
+  targetOfValue,
+} from "./locators.ts";
+import {
+  INSTEAD,
+  KEYBOARD_METHODS,
+  MOUSE_METHODS,
+  PAGE_EXPECT_METHODS,
+  PAGE_METHODS,
+  type PageCall,
+} from "./page-methods.ts";
+import type { Steps } from "./steps.ts";
+
+export type Work = (steps: Steps) => unknown;
+
+const COMMAND_METHODS: Record<string, Method<PageCall>> = Object.fromEntries(
+  [...STEP_COMMANDS.values()].map((command): [string, Method<PageCall>] => [
+    methodName(command.name),
+    ({ send, steps }, first, more) => {
+      // As in a flow, the first argument may stand alone.
+      const given =
+        isRecord(first) && !chainOf(first)
+          ? first
+          : { ...(first !== undefined && { [command.args?.[0] ?? "target"]: first }), ...optionsOf(more) };
+      return send(
+        command.name,
+        JSON.parse(JSON.stringify(given), (_, part) => (chainOf(part) ? targetOfValue(part, steps.staleRefs) : part)),
+      );
+    },
+  ]),
+);
+
+function methodIn<M>(methods: Record<string, M>, name: string, owner: string, others: string[] = []): M {
+  if (Object.hasOwn(methods, name)) return methods[name] as M;
+  const names = [...Object.keys(methods), ...others];
+  const instead = INSTEAD.find(([pattern]) => pattern.test(name))?.[1];
+  throw misuse(
+    `${owner} has no ${quote(name, 40)} here`,
+    instead ?? `${didYouMean(name, names)}it has ${names.join(", ")}`,
+  );
+}
+
+function sender(steps: Steps, target?: Target): Call["send"] {
+  return (command, params = {}, options = undefined) => {
+    const { timeout } = optionsOf(options);
+    return steps.send(command, {
+      target,
+      ...(timeout ? { timeout_ms: Math.ceil(Number(timeout)) } : {}),
+      ...params,
+    } as Params);
+  };
+}
+
+/** A match of `all()` whose ref has gone stale is looked for again by its text. Nothing was done with that ref. */
+async function onLocator(steps: Steps, chain: Link[], work: (call: Call) => unknown): Promise<unknown> {
+  const target = targetOfChain(chain, steps.staleRefs) as Target;
+  try {
+    return await work({ steps, chain, target, send: sender(steps, target) });
+  } catch (error) {
+    const ref = hasCode(error, "stale_ref") ? String(error.data.ref) : "";
+    if (!replaceableRefs(chain).includes(ref) || steps.staleRefs.has(ref)) throw error;
+    steps.staleRefs.add(ref);
+    return onLocator(steps, chain, work);
+  }
+}
+
+/** Throws at once for a name that is missing, so that the error is at its line whether or not the call is awaited. */
+export function workOf(given: Link[], name: string, args: unknown[]): Work {
+  const not = given.at(-1)?.name === "not";
+  const links = not ? given.slice(0, -1) : given;
+  const [chain, last] = [links.slice(0, -1), links.at(-1)?.name];
+  const onPage =
+    (method: Method<PageCall & { not: boolean }>): Work =>
+    (steps) =>
+      method({ steps, send: sender(steps), not }, ...args);
+  if (last === "tabrein") return onPage(methodIn(COMMAND_METHODS, name, "tabrein"));
+  if (last === "keyboard" || last === "mouse")
+    return onPage(methodIn(last === "mouse" ? MOUSE_METHODS : KEYBOARD_METHODS, name, last));
+  if (last === "expect" && chain[0]?.name === "value") methodIn({}, name, "expect of a plain value");
+  if (last === "expect" && chain.length === 0) return onPage(methodIn(PAGE_EXPECT_METHODS, name, "expect"));
+  if (last === "expect") {
+    const check = methodIn(EXPECT_METHODS, name, "expect");
+    return (steps) => onLocator(steps, chain, (call) => check({ ...call, not }, ...args));
+  }
+  if (last !== undefined) {
+    const method = methodIn(LOCATOR_METHODS, name, "a locator", BUILDER_NAMES);
+    return (steps) => onLocator(steps, links, (call) => method(call, ...args));
+  }
+  // `page.click(selector)` and its like.
+  const [selector, ...rest] = args;
+  const locator = [{ name: "locator", args: [selector] }];
+  if (name === "waitForSelector")
+    return async (steps) => {
+      await workOf(locator, "waitFor", rest)(steps);
+      return { $chain: [...locator, { name: "first" }] };
+    };
+  if (!Object.hasOwn(PAGE_METHODS, name) && Object.hasOwn(LOCATOR_METHODS, name)) return workOf(locator, name, rest);
+  return onPage(methodIn(PAGE_METHODS, name, "page", BUILDER_NAMES));
+}
