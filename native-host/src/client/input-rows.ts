@@ -33,8 +33,12 @@ export function readInput(path: string): unknown {
 function rowsOf(file: string, invalid: (problem: string, hint: string) => TabreinError): Record<string, string>[] {
   const text = file.replace(SEP_LINE, "").replace(/^[\s,;]*\n/, "");
   // The names of the columns tell the delimiter more surely than cells do, in which all of them may occur.
-  const heading = Papa.parse(text.split("\n", 1)[0] ?? "", { delimitersToGuess: [",", ";", "\t"] });
-  const delimiter = SEP_LINE.exec(file)?.[1] ?? heading.meta.delimiter;
+  const [heading = ""] = text.split("\n", 1);
+  if (heading.trim() === "") throw invalid("the file is empty", "begin it with a name for each column");
+  const mark = SEP_LINE.exec(file)?.[1] ?? Papa.parse(heading, { delimitersToGuess: [",", ";", "\t"] }).meta.delimiter;
+  const [, ...later] = heading.split(mark);
+  // People who type a file put a space after each.
+  const delimiter = later[0] && later.every((name) => name.startsWith(" ")) ? `${mark} ` : mark;
   const { data, errors } = Papa.parse<string[]>(text, { delimiter, newline: "\n", skipEmptyLines: "greedy" });
   const [names = [], ...rows] = data;
   if (errors[0])
