@@ -69,6 +69,7 @@ test("reads Playwright's locators and selectors as Playwright does", async ({ op
     'page.frameLocator("#f").locator("form").getByRole("button").innerText()': "Inner",
     "new URL(page.url()).origin": site.origin,
     "page.title()": "Test",
+    'page.getByRole("row").nth(1).innerText()': "Ann\tOverdue\t10\tRemind",
     'expect(page.locator("h2")).toHaveText(/term/i)': null,
     '(await tabrein.table(page.locator("table"))).row_count': 4,
   };
@@ -90,6 +91,27 @@ test("takes a whole function, a wait that is written before its click, and an an
     return page.url();
   }`;
   expect([await value(page, code), site.records]).toEqual([`${site.origin}/done`, [true]]);
+});
+
+test("waits for a response and for what it expects, and fails at the line of a check that does not hold", async ({
+  open,
+  run,
+  site,
+}) => {
+  site.add("/save", "saved");
+  const page = await open(
+    `<input value="a"><button onclick="fetch('/save', { method: 'POST' }); setTimeout(() => document.querySelector('input').value = '', 1200)">Save</button>`,
+  );
+  const code = `const [response] = await Promise.all([page.waitForResponse((each) => each.request().method() === "POST"), page.click("button")]);
+    await expect(page.locator("input")).toBeEmpty();
+    expect(response.status()).toBe(200);
+    console.log(response.url());
+    await expect(page.locator("button")).not.toHaveText(/save/i, { timeout: 300 });`;
+  const { message, data } = (await run(page, code)).json;
+  expect([data.logs, message]).toEqual([
+    [`${site.origin}/save`],
+    expect.stringMatching(/^line 5: .*not\.toHaveText.*but got .*Save/),
+  ]);
 });
 
 test("gives the line of a failure, what was done, and the screen", async ({ open, run, site }) => {

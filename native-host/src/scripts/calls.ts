@@ -7,7 +7,7 @@ import type { Target } from "#protocol/target.ts";
 import { quote } from "#protocol/text.ts";
 import { methodName } from "../library/method-name.ts";
 import type { Link } from "./guest.ts";
-import { type Call, EXPECT_METHODS, LOCATOR_METHODS, type Method } from "./locator-methods.ts";
+import { type Call, LOCATOR_METHODS, type Method } from "./locator-methods.ts";
 import {
   BUILDER_NAMES,
   chainOf,
@@ -17,14 +17,7 @@ import {
   targetOfChain,
   targetOfValue,
 } from "./locators.ts";
-import {
-  INSTEAD,
-  KEYBOARD_METHODS,
-  MOUSE_METHODS,
-  PAGE_EXPECT_METHODS,
-  PAGE_METHODS,
-  type PageCall,
-} from "./page-methods.ts";
+import { INSTEAD, KEYBOARD_METHODS, MOUSE_METHODS, PAGE_METHODS, type PageCall } from "./page-methods.ts";
 import type { Steps } from "./steps.ts";
 
 export type Work = (steps: Steps) => unknown;
@@ -81,23 +74,15 @@ async function onLocator(steps: Steps, chain: Link[], work: (call: Call) => unkn
 }
 
 /** Throws at once for a name that is missing, so that the error is at its line whether or not the call is awaited. */
-export function workOf(given: Link[], name: string, args: unknown[]): Work {
-  const not = given.at(-1)?.name === "not";
-  const links = not ? given.slice(0, -1) : given;
-  const [chain, last] = [links.slice(0, -1), links.at(-1)?.name];
+export function workOf(links: Link[], name: string, args: unknown[]): Work {
+  const last = links.at(-1)?.name;
   const onPage =
-    (method: Method<PageCall & { not: boolean }>): Work =>
+    (method: Method<PageCall>): Work =>
     (steps) =>
-      method({ steps, send: sender(steps), not }, ...args);
+      method({ steps, send: sender(steps) }, ...args);
   if (last === "tabrein") return onPage(methodIn(COMMAND_METHODS, name, "tabrein"));
   if (last === "keyboard" || last === "mouse")
     return onPage(methodIn(last === "mouse" ? MOUSE_METHODS : KEYBOARD_METHODS, name, last));
-  if (last === "expect" && chain[0]?.name === "value") methodIn({}, name, "expect of a plain value");
-  if (last === "expect" && chain.length === 0) return onPage(methodIn(PAGE_EXPECT_METHODS, name, "expect"));
-  if (last === "expect") {
-    const check = methodIn(EXPECT_METHODS, name, "expect");
-    return (steps) => onLocator(steps, chain, (call) => check({ ...call, not }, ...args));
-  }
   if (last !== undefined) {
     const method = methodIn(LOCATOR_METHODS, name, "a locator", BUILDER_NAMES);
     return (steps) => onLocator(steps, links, (call) => method(call, ...args));

@@ -71,9 +71,11 @@ export class Execution {
     );
   }
 
-  async #carryOut({ id, line, work }: Queued): Promise<StepOutcome> {
+  async #carryOut({ id, line: own, work }: Queued): Promise<StepOutcome> {
     const steps = this.#steps;
     const countBefore = steps.count;
+    // The later steps of an `expect` have no line of the script in their stack.
+    const line = own ?? steps.line;
     steps.line = line;
     try {
       steps.checkTime();

@@ -1,3 +1,5 @@
+import type { guestChecks, Handle } from "./guest-checks.ts";
+
 /** One call in a chain such as `page.getByRole("row").first()`. A namespace, such as `keyboard`, has no arguments. */
 export interface Link {
   name: string;
@@ -42,6 +44,7 @@ export interface StepOutcome {
 export function guest(
   toHost: (json: string) => string,
   setupJson: string,
+  makeChecks: typeof guestChecks,
   main: () => Promise<unknown>,
 ): (json: string) => void {
   const setup: GuestSetup = JSON.parse(setupJson);
@@ -76,31 +79,36 @@ export function guest(
     tell({ type: "threw", thrown: { name, message, stack, step } });
   }
 
-  /** A wait begins only once it is awaited, so that one which is written before its click does not hold that up. */
-  function step(chain: Link[], name: string, args: unknown[]): Promise<unknown> {
-    const [id, stack = ""] = [++lastId, new Error().stack];
+  function watched(begin: () => Promise<unknown>, isLazy: boolean): Promise<unknown> {
     let [started, isAwaited]: [Promise<unknown> | undefined, boolean] = [undefined, false];
     const start = (): Promise<unknown> => {
-      if (!started) tell({ type: "step", id, chain, name, args, stack });
-      started ??= new Promise((resolve, reject) =>
-        waiting.set(id, ({ value, error }) => {
-          if (!error) resolve(value);
-          else (isAwaited ? reject : fail)(Object.assign(new Error(), error, { step: id }));
-        }),
-      );
+      started ??= begin().catch((error) => (isAwaited ? Promise.reject(error) : fail(error)));
       return started;
     };
     const awaited = (): Promise<unknown> => {
       isAwaited = true;
       return start();
     };
-    if (!/^waitFor(?:URL|Navigation)$/.test(name)) void start();
+    if (!isLazy) void start();
     return {
       // biome-ignore lint/suspicious/noThenProperty: it stands for a promise, and notes whether anything waits for it
       then: (onValue, onError) => awaited().then(onValue, onError),
       catch: (onError) => awaited().catch(onError),
       finally: (onEnd) => awaited().finally(onEnd),
     } as Promise<unknown>;
+  }
+
+  function step(chain: Link[], name: string, args: unknown[]): Promise<unknown> {
+    const [id, stack = ""] = [++lastId, new Error().stack];
+    const send = (): Promise<unknown> => {
+      tell({ type: "step", id, chain, name, args, stack });
+      return new Promise((resolve, reject) =>
+        waiting.set(id, ({ value, error }) =>
+          error ? reject(Object.assign(new Error(), error, { step: id })) : resolve(value),
+        ),
+      );
+    };
+    return watched(send, name === "waitForNavigation");
   }
 
   /** The browser needs a dialog's answer before the action that opens it, so the handler is asked now. */
@@ -121,26 +129,31 @@ export function guest(
     return Promise.resolve(handler(dialog)).catch(fail);
   }
 
-  async function untilUrl(isWanted: (address: URL) => boolean): Promise<void> {
-    while (!isWanted(new URL(url))) await step([], "waitForTimeout", [100]).then(() => step([], "title", []));
-  }
-
-  function handle(chain: Link[]): Record<string, unknown> {
+  function handle(chain: Link[]): Handle {
     const get = (_: object, name: string | symbol): unknown => {
       if (typeof name === "symbol" || name === "then" || name === "toJSON") return undefined;
-      if (/^(?:keyboard|mouse|not)$/.test(name)) return handle([...chain, { name }]);
+      if (/^(?:keyboard|mouse)$/.test(name)) return handle([...chain, { name }]);
       const isOfPage = chain.length === 0;
       if (isOfPage && name === "page") return handle([]);
       return (...args: unknown[]): unknown => {
         if (isOfPage && name === "url") return url;
         if (isOfPage && (name === "on" || name === "once")) return listen(chain, name, args);
-        if (name === "waitForURL" && typeof args[0] === "function") return untilUrl(args[0] as () => boolean);
+        if (isOfPage && Object.hasOwn(waits, name)) return waits[name]?.(args[0], args[1] as object);
         return setup.builders.includes(name) ? handle([...chain, { name, args }]) : step(chain, name, args);
       };
     };
     const proxy = new Proxy({}, { get });
     chains.set(proxy, chain);
     return proxy;
+  }
+
+  function responseOf({ address, status }: { address: string; status: number }): object {
+    return {
+      url: () => address,
+      status: () => status,
+      ok: () => status < 300,
+      toJSON: () => ({ url: address, status }),
+    };
   }
 
   class URL {
@@ -166,10 +179,14 @@ export function guest(
         .map((value) => (typeof value === "object" && !(value instanceof Error) ? toJson(value) : String(value)))
         .join(" "),
     });
+  const [page, tabrein] = [handle([]), handle([{ name: "tabrein" }])];
+  const { expect, waits } = makeChecks({
+    ...{ page, tabrein, watched },
+    call: (subject, name, ...args) => step(chains.get(subject) ?? [], name, args),
+    isHandle: (value) => chains.has(value as object),
+  });
   Object.assign(globalThis, {
-    page: handle([]),
-    tabrein: handle([{ name: "tabrein" }]),
-    expect: (subject: object) => handle([...(chains.get(subject) ?? [{ name: "value" }]), { name: "expect" }]),
+    ...{ page, tabrein, expect },
     vars: setup.vars,
     input: setup.input,
     console: { log, info: log, warn: log, error: log, debug: log, table: log },
@@ -182,7 +199,9 @@ export function guest(
     .catch(fail);
 
   return (json) => {
-    const outcome: StepOutcome = JSON.parse(json, (_, part) => (part?.$chain ? handle(part.$chain) : part));
+    const outcome: StepOutcome = JSON.parse(json, (_, part) =>
+      part?.$chain ? handle(part.$chain) : part?.$response ? responseOf(part.$response) : part,
+    );
     url = outcome.url;
     waiting.get(outcome.id)?.(outcome);
     waiting.delete(outcome.id);

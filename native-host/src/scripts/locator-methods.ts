@@ -1,19 +1,9 @@
-/** Playwright's methods of a locator, and its `expect`, each as Tabrein's commands. */
+/** Playwright's methods of a locator, each as Tabrein's commands. */
 import { hasCode } from "#protocol/errors.ts";
 import { isRecord, type Params } from "#protocol/messages.ts";
 import type { ElementSummary, Target } from "#protocol/target.ts";
 import type { Link } from "./guest.ts";
-import {
-  type Identity,
-  matchLink,
-  misuse,
-  optionsOf,
-  replaceableRefs,
-  targetOfValue,
-  textOf,
-  wordsOf,
-} from "./locators.ts";
-import { narrowed } from "./selectors.ts";
+import { type Identity, matchLink, misuse, optionsOf, replaceableRefs, targetOfValue, textOf } from "./locators.ts";
 import type { Steps } from "./steps.ts";
 
 export interface Call {
@@ -150,41 +140,4 @@ export const LOCATOR_METHODS: Record<string, Method> = {
   screenshot: async ({ send }, options) => (await send("screenshot", screenshotParams(options))).path,
   evaluate: async ({ send }, code, argument) =>
     (await send("evaluate", { expression: sourceOf(code, ["element"], argument) })).value,
-};
-
-const state =
-  (name: string): Method<Call & { not: boolean }> =>
-  ({ send, not }, options) =>
-    send("assert", { [name]: !not }, options).then(nothing);
-
-/** A filter takes patterns and can be turned round, which the checks of `assert` cannot. */
-const withText =
-  (exact: boolean): Method<Call & { not: boolean }> =>
-  ({ send, target, not }, text, options) => {
-    const words = wordsOf(text, exact);
-    if (!not && words.regexp === undefined)
-      return send("assert", { [exact ? "text_equals" : "text_contains"]: words.text }, options).then(nothing);
-    return send("assert", { target: narrowed(target, { filters: [{ ...words, not }] }), visible: true }, options).then(
-      nothing,
-    );
-  };
-
-const plain =
-  (check: string): Method<Call & { not: boolean }> =>
-  ({ send, not }, expected, options) => {
-    if (not) throw misuse("`not` is missing for this check", "read the value, and throw an Error yourself");
-    return send("assert", { [check]: expected }, options).then(nothing);
-  };
-
-export const EXPECT_METHODS: Record<string, Method<Call & { not: boolean }>> = {
-  toBeVisible: state("visible"),
-  toBeHidden: state("hidden"),
-  toBeAttached: state("attached"),
-  toBeEnabled: state("enabled"),
-  toBeDisabled: state("disabled"),
-  toBeChecked: (call, options) => state(optionsOf(options).checked === false ? "unchecked" : "checked")(call, options),
-  toHaveText: withText(true),
-  toContainText: withText(false),
-  toHaveValue: plain("value_equals"),
-  toHaveCount: plain("count"),
 };

@@ -1,28 +1,19 @@
 /** Playwright's methods of the page, its keyboard and its mouse, each as Tabrein's commands. */
 import type { Params } from "#protocol/messages.ts";
-import { escapeRegExp } from "#protocol/text.ts";
 import { type Call, type Method, pointerParams, screenshotParams, sourceOf } from "./locator-methods.ts";
-import { misuse, optionsOf, textOf, wordsOf } from "./locators.ts";
+import { misuse, optionsOf, textOf } from "./locators.ts";
 
 export type PageCall = Pick<Call, "steps" | "send">;
 
 const nothing = (): undefined => undefined;
 
+const asResponse = ({ final_url: address, status }: Params): unknown =>
+  status ? { $response: { address, status } } : null;
+
 const load =
   (command: string): Method<PageCall> =>
   ({ send }, options) =>
-    send(command, {}, options).then(nothing);
-
-/** A regular expression, or a glob that has to match the whole address. One that begins with `/` leaves out the origin. */
-export function addressPattern(wanted: unknown): string {
-  const { text, regexp } = wordsOf(wanted);
-  if (regexp !== undefined) return regexp.includes("i") ? `(?i:${text})` : text;
-  const glob = text
-    .split("**")
-    .map((part) => part.split("*").map(escapeRegExp).join("[^/]*"))
-    .join(".*");
-  return `^${text.startsWith("/") ? "\\w+://[^/]+" : ""}${glob}/?$`;
-}
+    send(command, {}, options).then(asResponse);
 
 function answerDialogs(once: boolean): Method<PageCall> {
   return ({ steps }, event, accepts, text) => {
@@ -39,13 +30,12 @@ export const PAGE_METHODS: Record<string, Method<PageCall>> = {
       "navigate",
       { url: /^[/?#.]/.test(url) && URL.canParse(url, steps.url) ? new URL(url, steps.url).href : url },
       options,
-    ).then(nothing);
+    ).then(asResponse);
   },
   goBack: load("navigate-back"),
   goForward: load("navigate-forward"),
   reload: load("reload"),
   waitForNavigation: load("wait-for-navigation"),
-  waitForURL: ({ send }, url, options) => send("wait-for", { url: addressPattern(url) }, options).then(nothing),
   // Every step has waited for what it began.
   waitForLoadState: nothing,
   waitForTimeout: ({ steps }, ms) => steps.sleep(Number(ms) || 0),
@@ -55,6 +45,7 @@ export const PAGE_METHODS: Record<string, Method<PageCall>> = {
   evaluate: async ({ send }, code, argument) =>
     (await send("evaluate", { expression: sourceOf(code, [], argument) })).value,
   setViewportSize: ({ send }, size) => send("resize", optionsOf(size)).then(nothing),
+  setDefaultTimeout: ({ steps }, ms) => void Object.assign(steps, { defaultTimeoutMs: Number(ms) || undefined }),
   on: answerDialogs(false),
   once: answerDialogs(true),
   off: answerDialogs(false),
@@ -75,15 +66,25 @@ export const KEYBOARD_METHODS: Record<string, Method<PageCall>> = {
 export const MOUSE_METHODS: Record<string, Method<PageCall>> = {
   click: ({ send }, x, y, options) => send("click", { ...pointerParams(options), at: { x, y } }).then(nothing),
   dblclick: ({ send }, x, y) => send("click", { at: { x, y }, click_count: 2 }).then(nothing),
-  move: ({ send }, x, y) => send("hover", { at: { x, y } }).then(nothing),
+  // While the button is down nothing is sent, since a drag is one command.
+  move: ({ send, steps: { mouse } }, x, y) => {
+    mouse.at = { x, y };
+    return mouse.downAt ? undefined : send("hover", { at: mouse.at }).then(nothing);
+  },
+  down: ({ steps: { mouse } }) => {
+    if (!mouse.at)
+      throw misuse(
+        "mouse.down() needs a mouse.move() before it",
+        "use dragTo() on a locator, or boundingBox() for its place",
+      );
+    mouse.downAt = mouse.at;
+  },
+  up: ({ send, steps: { mouse } }) => {
+    const { downAt: at, at: to_at } = mouse;
+    mouse.downAt = undefined;
+    return (at === to_at ? send("click", { at }) : send("drag", { at, to_at })).then(nothing);
+  },
   wheel: ({ send }, dx, dy) => send("scroll", { dx, dy }).then(nothing),
-};
-
-export const PAGE_EXPECT_METHODS: Record<string, Method<PageCall & { not: boolean }>> = {
-  toHaveURL: ({ send, not }, url, options) =>
-    send("assert", { url_matches: not ? `^(?!.*(?:${addressPattern(url)}))` : addressPattern(url) }, options).then(
-      nothing,
-    ),
 };
 
 /** What to use in the place of Playwright's names that are missing. */
@@ -92,10 +93,7 @@ export const INSTEAD: [RegExp, string][] = [
     /^(?:\$\$?eval|evaluateAll|evaluateHandle|elementHandles?|\$\$?)$/,
     "use all() on a locator, and innerText() or getAttribute() on each match",
   ],
-  [
-    /^waitFor(?:Response|Request|Function)$/,
-    "leave it out, since each step waits for what it began, or use waitFor() on a locator",
-  ],
+  [/^waitForFunction$/, "leave it out, since each step waits for what it began, or use waitFor() on a locator"],
   [
     /^waitForEvent$/,
     "use tabrein.download({ target, out }) for a file, and tabrein.tabList() and tabrein.tabSelect() for a popup",
@@ -104,10 +102,8 @@ export const INSTEAD: [RegExp, string][] = [
     /^(?:context|frames?|mainFrame|close|bringToFront|newPage)$/,
     "locators reach into frames, and tabrein.tabCreate() and the like handle tabs",
   ],
-  [/^(?:down|up)$/, "use dragTo(), or press() with a chord such as Shift+ArrowDown, or click({ modifiers })"],
+  [/^(?:down|up)$/, "use press() with a chord such as Shift+ArrowDown, or click({ modifiers })"],
   [/^(?:dispatchEvent|tap)$/, "use click(), fill() or press()"],
   [/^blur$/, 'use press("Tab")'],
   [/^(?:route|unroute)$/, "use tabrein.routeAdd() and tabrein.routeClear()"],
-  [/^setDefault/, "give a step its own { timeout }"],
-  [/^to[A-Z]/, "read the value, and throw an Error yourself"],
 ];

@@ -12,6 +12,7 @@ import { TabreinError } from "#protocol/errors.ts";
 import { LIMITS } from "#protocol/limits.ts";
 import { quote } from "#protocol/text.ts";
 import { type FromGuest, type GuestSetup, guest, type StepOutcome, type Thrown } from "./guest.ts";
+import { guestChecks } from "./guest-checks.ts";
 
 /** Node's types leave it out. */
 declare const WebAssembly: { Memory: new (pages: { initial: number; maximum: number }) => never };
@@ -60,7 +61,7 @@ export function errorOf({ name, message, stack }: Thrown): TabreinError {
   };
   const hint = (Object.hasOwn(hints, name) && hints[name]) || "correct it, and run only what is left";
   return new TabreinError(
-    "script_error",
+    name === "TimeoutError" ? "timeout" : "script_error",
     `${quote(name || "thrown", 40).slice(1, -1)}: ${quote(message, 2000)}`,
     hint,
     data,
@@ -93,9 +94,17 @@ export class Sandbox {
     );
     this.#compute(() => {
       const main = this.#unwrap(context.evalCode(asFunction(code), FILE_NAME, { type: "global" }));
-      const run = this.#unwrap(context.evalCode(`"use strict"; (${guest})`, "tabrein", { type: "global" }));
+      const load = (own: object): QuickJSHandle =>
+        this.#unwrap(context.evalCode(`"use strict"; (${own})`, "tabrein", { type: "global" }));
       this.#settle = this.#unwrap(
-        context.callFunction(run, context.undefined, toHost, context.newString(JSON.stringify(setup)), main),
+        context.callFunction(
+          load(guest),
+          context.undefined,
+          toHost,
+          context.newString(JSON.stringify(setup)),
+          load(guestChecks),
+          main,
+        ),
       );
     });
   }

@@ -51,6 +51,9 @@ export class Steps {
   dialogAnswer: { once: boolean; text?: string } | undefined;
   /** From `focus()`, until the next action. */
   keyTarget: Target | undefined;
+  defaultTimeoutMs: number | undefined;
+  /** Where the script has moved the mouse since the last action of a locator, and pressed its button. */
+  readonly mouse: { at?: object; downAt?: object } = {};
   /** It has passed a limit, or the person has said no. It cannot catch that. */
   ending: TabreinError | undefined;
   readonly #settings: StepSettings;
@@ -68,6 +71,7 @@ export class Steps {
     this.#admit(command);
     const params = {
       ...(this.dialogAnswer && "dialog" in command.params && { dialog: "accept", dialog_text: this.dialogAnswer.text }),
+      ...(this.defaultTimeoutMs && { timeout_ms: Math.ceil(this.defaultTimeoutMs) }),
       ...JSON.parse(JSON.stringify(given)),
       session_id: sessionId,
       workspace: command.files?.reads && workspace(),
@@ -75,6 +79,7 @@ export class Steps {
     const wantedMs = Number(params.timeout_ms ?? command.defaultTimeoutMs ?? DEFAULT_TIMEOUT_MS);
     if (wantedMs > this.#remainingMs && !command.stopsFlowClock)
       params.timeout_ms = Math.max(1, Math.ceil(this.#remainingMs));
+    if (params.target && "page_update" in command.params) this.mouse.at = undefined;
     this.hasLooked ||= /^(?:snapshot|find)$/.test(name) || params.page_update === "delta" || params.view !== undefined;
     const onTiming = ({ person_us: us = 0 }: Timing): void => {
       this.#deadline += us / 1000;

@@ -19,6 +19,7 @@ import { enclosing, matches } from "../dom/tree.ts";
 import { toggleState } from "../structure/drawn-toggle.ts";
 import { refs } from "../targets/refs/ref-table.ts";
 import { cellText } from "./table/cell-text.ts";
+import { cellsOf, isRow, markedRowsOf } from "./table/structure.ts";
 
 /** The text of what nobody can see is not given. */
 export function getProperty(element: Element, query: PropertyQuery, pass: Pass): { value: unknown } | NotYet {
@@ -69,7 +70,12 @@ function textOf(element: Element, pass: Pass): string {
   if (element instanceof HTMLOptionElement) return maskText(element.label);
   if (matches(element, "input,select,textarea"))
     return shownValue(element, pass) ?? element.getAttribute("value") ?? "";
-  return cellText(element, { isHeader: true, peer: undefined }, pass);
+  const own = (box: Element): string => cellText(box, { isHeader: true, peer: undefined }, pass);
+  const line = (row: Element): string => cellsOf(row, pass).map(own).join("\t");
+  // As `innerText` has them.
+  if (isRow(element)) return line(element);
+  const rows = matches(element, "table,thead,tbody") ? markedRowsOf(element, pass) : [];
+  return rows[0] ? rows.map(line).join("\n") : own(element);
 }
 
 const RADIOS = "input[type=radio],[role=radio]";
