@@ -18,6 +18,7 @@ end
 IssuePriority.all.each do |priority|
   Issue.create!(project:, tracker: Tracker.first, author: User.current, priority:, subject: "A #{priority.name.downcase} leak")
 end
+(1..15).each { |number| Issue.create!(project:, tracker: Tracker.find_by_name("Support"), author: User.current, subject: "Berth #{number}") }
 `;
 
 /** Debian's Redmine on SQLite, with the project `marina`. */

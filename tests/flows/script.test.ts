@@ -45,6 +45,7 @@ test("reads Playwright's locators and selectors as Playwright does", async ({ op
   const frame = site.add("/frame", "<form><button>Inner</button></form>");
   const page = await open(`${INVOICES}<h2>Terms</h2><dl><dt>Due<dd>Monday<dt>Fee<dd>5</dl><p hidden>Secret</p>
     <select aria-label="Size"><option value="s">Small<option value="l" selected>Large</select>
+    <div class="line"><span>Style</span><button>Bold</button></div><div class="line"><span>Curve</span><button>Ease</button></div>
     <input type="checkbox" checked title="Agree"><iframe id="f" src="${frame}"></iframe>`);
   const expected = {
     'page.getByRole("row").nth(2).getByRole("cell").first().innerText()': "Bo",
@@ -68,6 +69,7 @@ test("reads Playwright's locators and selectors as Playwright does", async ({ op
     'page.getByRole("button").last().innerText()': "Inner",
     'page.frameLocator("#f").locator("form").getByRole("button").innerText()': "Inner",
     "new URL(page.url()).origin": site.origin,
+    'page.getByRole("row", { name: "Curve" }).getByRole("button").innerText()': "Ease",
     "page.title()": "Test",
     'page.getByRole("row").nth(1).innerText()': "Ann\tOverdue\t10\tRemind",
     'expect(page.locator("h2")).toHaveText(/term/i)': null,

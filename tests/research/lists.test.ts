@@ -33,3 +33,16 @@ test("keeps a list's columns apart across its pages, and says when more follow",
   const cells = (name) => rows.map((row) => row[columns.indexOf(name)]);
   expect([cells("price"), cells("badge"), complete]).toEqual([["$1", "$2", "$3", "$4"], ["", "", "", "New"], true]);
 });
+
+test("keeps an empty box's column, and joins what rows have different numbers of", async ({ open }) => {
+  const row = (name, phone, firm, tags) =>
+    `<div class="row" style="display:flex;gap:9px">${[name, phone, firm].map((text) => `<div class="cell">${text}</div>`).join("")}
+     <div class="tags">${tags.map((tag) => `<span class="tag">${tag}</span>`).join(" ")}</div></div>`;
+  const page = await open(
+    `<div id="people">${row("Ann", "555", "Acme", ["Work"])}${row("Bo", "", "Bolt", ["Work", "Gym"])}</div>`,
+  );
+  expect((await page.table("#people")).rows).toEqual([
+    ["Ann", "555", "Acme", "Work"],
+    ["Bo", "", "Bolt", "Work\nGym"],
+  ]);
+});

@@ -53,6 +53,7 @@ async function runJob(title, job, app, round = 0, asked = undefined) {
 
 async function runRedmineJobs() {
   const app = await startRedmine(servers);
+  for (const [name, job] of Object.entries(redmine.shortJobs)) await runJob(`redmine: ${name}`, job, app);
   let round = 0;
   for (const network of [undefined, "fast-3g"])
     for (const [name, job] of Object.entries(redmine.jobs))

@@ -4,7 +4,7 @@ import type { Target } from "#protocol/target.ts";
 import { holdsValue, isClickable } from "../aria/clickable.ts";
 import { titleOfIcon } from "../aria/icons.ts";
 import { labelsOf } from "../aria/name.ts";
-import { canonicalRole, isControl, roleOf } from "../aria/roles.ts";
+import { CONTROL_SELECTOR, canonicalRole, isControl, roleOf } from "../aria/roles.ts";
 import { placeholderOf } from "../aria/states.ts";
 import { type Pass, queryAll } from "../dom/pass.ts";
 import { fold, shownText } from "../dom/text.ts";
@@ -23,6 +23,12 @@ export const PRINTED_ROLES: Record<string, (element: Element, pass: Pass) => boo
   dialog: isDialogBox,
   row: (element, pass) => isRow(element, pass) && (roleOf(element) === "listitem" || isClickable(element, pass)),
 };
+
+function isMoreThanText(element: Element, pass: Pass): boolean {
+  return (
+    piecesOf(element, pass).length > 1 || element.querySelector(CONTROL_SELECTOR) !== null || isClickable(element, pass)
+  );
+}
 
 /** What a reply may call the element. */
 export function printedWordsOf(element: Element, pass: Pass): string[] {
@@ -54,6 +60,8 @@ export function byPrintedWords(
 ): Element[] {
   const printedRole = role !== undefined && Object.hasOwn(PRINTED_ROLES, role) ? PRINTED_ROLES[role] : undefined;
   const isOfKind = (element: Element): boolean => {
+    // Without a name, most things that have a sibling would be a row.
+    if (role === "row" && name) return isRow(element, pass) && !isControl(element) && isMoreThanText(element, pass);
     if (role !== undefined) return printedRole ? printedRole(element, pass) : roleOf(element) === canonicalRole(role);
     if (label !== undefined && element.localName === "fieldset") return element.querySelector("[type=radio]") !== null;
     return isControl(element) || isClickable(element, pass) || (text !== undefined && titleOfIcon(element) !== "");

@@ -28,7 +28,7 @@ type FormParams = ParamsOf<typeof fillForm>;
 /** A field that has been given its value. */
 interface SetField {
   verdict: FieldVerdict;
-  /** Its ref, and then the target that it was named by. */
+  /** The ways to find it again, the surest first. */
   targets: Target[];
   control: Control;
   /** For a list: what was chosen. */
@@ -127,7 +127,10 @@ export class FormFilling {
     const result: ActionResult & { value?: string; selected_labels?: string[] } = await ways[kind]();
     this.#actions.push(result);
     Object.assign(verdict, { verified: result.verified ?? "unverified", holds: result.value });
-    const targets = kind === "radios" && result.used_target ? [{ ref: result.used_target.ref }] : [{ ref }, target];
+    const { used_target: used } = result;
+    const own = kind === "radios" && used ? [{ ref: used.ref }] : [{ ref }, ...(target.ref ? [] : [target])];
+    // A page may draw the control again in a way that no ref outlives. It is only read, so its name will do if no other has it.
+    const targets = [...own, ...(used?.name ? [{ role: used.role, name: used.name, exact: true }] : [])];
     const control = await this.#findAgain(targets, verdict);
     return control && { verdict, targets, control, labels: result.selected_labels };
   }

@@ -35,7 +35,9 @@ export const partsOf = perPass((row: Element, pass): Part[] => {
         child.querySelector(SEPARATE) !== null);
     const boxes = children.filter(isSeparate).filter((child) => displayOf(child, pass) !== "none");
     const before = parts.length;
-    const add = (text: string): void => void (/[\p{L}\p{N}\p{S}]/u.test(text) && parts.push({ slot, name, text }));
+    // An empty box keeps the place of its column.
+    const add = (text: string): void =>
+      void parts.push({ slot, name, text: /[\p{L}\p{N}\p{S}]/u.test(text) ? text : "" });
     if (isSentence && boxes[0] && isVisibleToUser(element, pass) && !hasIllegibleText(element, pass)) {
       const own = children.map((child) =>
         child instanceof Text
@@ -47,7 +49,9 @@ export const partsOf = perPass((row: Element, pass): Part[] => {
       add(maskText(normalizeText(own.join(""))));
     }
     for (const box of boxes) visit(box, `${slot}>${box.localName}.${box.classList[0] ?? ""}`, name);
-    if (parts.length === before) add(cellText(element, { isHeader: false, peer: undefined }, pass));
+    if (parts.slice(before).some(({ text }) => text)) return;
+    parts.length = before;
+    add(cellText(element, { isHeader: false, peer: undefined }, pass));
   };
   visit(row, "", "text");
   const links = [row, ...row.querySelectorAll("a[href]")].filter((each) => each instanceof HTMLAnchorElement);
@@ -78,7 +82,13 @@ export interface ListColumns {
 
 /** Texts that share a slot get a column each if every row has as many. Otherwise nothing tells which is which. */
 export function columnsOf(rows: Element[], pass: Pass): ListColumns {
-  const slotsOf = (row: Element): Map<string, Part[]> => Map.groupBy(partsOf(row, pass), ({ slot }) => slot);
+  const slots = new Map(rows.map((row) => [row, Map.groupBy(partsOf(row, pass), ({ slot }) => slot)]));
+  const slotsOf = (row: Element): Map<string, Part[]> => slots.get(row) ?? new Map();
+  const textAt = (row: Element, slot: string, place: number | undefined): string =>
+    (slotsOf(row).get(slot) ?? [])
+      .filter(({ text }, at) => text && at === (place ?? at))
+      .map(({ text }) => text)
+      .join("\n");
   const order: string[] = [];
   const known = new Map<string, { name: string; counts: Set<number> }>();
   for (const row of rows) {
@@ -93,21 +103,15 @@ export function columnsOf(rows: Element[], pass: Pass): ListColumns {
     const { name = "", counts = [] } = known.get(slot) ?? {};
     const [count = 1, other] = counts;
     const places = other === undefined && count <= MAX_REPEATS ? [...Array(count).keys()] : [undefined];
-    return places.map((place) => ({ slot, name, place }));
+    return places
+      .filter((place) => rows.some((row) => textAt(row, slot, place)))
+      .map((place) => ({ slot, name, place }));
   });
   return {
     columns: all.map(({ slot, name, place = 0 }, index) => {
       const earlier = all.slice(0, index).filter((other) => other.name === name).length;
       return { slot: `${slot} ${place}`, name: earlier > 0 ? `${name} ${earlier + 1}` : name };
     }),
-    textsOf: (row) => {
-      const own = slotsOf(row);
-      return all.map(({ slot, place }) =>
-        (own.get(slot) ?? [])
-          .filter((_, at) => at === (place ?? at))
-          .map(({ text }) => text)
-          .join("\n"),
-      );
-    },
+    textsOf: (row) => all.map(({ slot, place }) => textAt(row, slot, place)),
   };
 }

@@ -41,7 +41,9 @@ export function templateOf(element: Element, pass: Pass): string {
 
 function measured(around: Element, selector: string, pass: Pass): List {
   const rows = listRowsOf(around, pass, selector);
-  const sample = rows.slice(0, SAMPLE_ROWS).map((row) => partsOf(row, pass).map(({ slot }) => slot));
+  const sample = rows
+    .slice(0, SAMPLE_ROWS)
+    .map((row) => partsOf(row, pass).flatMap(({ slot, text }) => (text ? slot : [])));
   const isUsual = (slot: string): boolean =>
     slot !== "url" && sample.filter((slots) => slots.includes(slot)).length > sample.length / 2;
   const width = Math.max(0, ...sample.map((slots) => slots.filter(isUsual).length));
