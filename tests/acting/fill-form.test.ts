@@ -69,3 +69,24 @@ test("goes on after a value that is refused, and stops at a field that is missin
     [],
   ]);
 });
+
+test("submits nothing when a name fits only in part, or a later field has undone an earlier one", async ({
+  open,
+  site,
+}) => {
+  const body = `<form ${SEND}><fieldset><legend>Ticket</legend><label><input type="radio" name="t">Non-refundable</label>
+    <label><input type="radio" name="t">Flexible</label></fieldset><label>Company name <input></label>
+    <label>Password <input type="password" id="secret"></label><label>User <input oninput="secret.value = 'saved-one'"></label>
+    <label id="vat">VAT <input></label><label>Private <input type="checkbox" onchange="vat.remove()"></label><button>Send</button></form>`;
+  const cases = [
+    [{ Ticket: "Refundable" }, ["rejected"]],
+    [{ "Company name": "ACME", Name: "Ann" }, ["confirmed", "rejected"]],
+    [{ Password: "mine12345", User: "ann" }, ["rejected", "confirmed"]],
+    [{ VAT: "DE1", Private: "true" }, ["rejected", "confirmed"]],
+  ];
+  for (const [values, verdicts] of cases) {
+    const fields = Object.entries(values).map(([label, value]) => ({ target: { label }, value }));
+    const { data } = await failure((await open(body)).fillForm({ fields, submit: "button" }));
+    expect([data.fields.map(({ verified }) => verified), site.records]).toEqual([verdicts, []]);
+  }
+});

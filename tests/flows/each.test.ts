@@ -25,6 +25,26 @@ test("runs once for each row, goes on after one that fails, and reports each", a
   expect((await browser.cli(words, { cwd })).json.message).toBe("rows.csv has no column for {{pause}}");
 });
 
+test("types a long id from a JSON file as it was written, and refuses a cell that is no text", async ({
+  open,
+  browser,
+  site,
+}) => {
+  const files = {
+    "add.yaml": FLOW,
+    "long.json": '[{"first_name":9007199254740993}]',
+    "deep.json": '[{"first_name":{"a":1}}]',
+  };
+  const [cwd, { id }] = [folderWith(files), await open(PAGE.replace(' maxlength="5"', ""))];
+  const each = (file) =>
+    browser.cli(["flow", "run", "add.yaml", "--each", file, "--var", "pause=0", "-s", id], { cwd });
+  await each("long.json");
+  expect([(await each("deep.json")).stderr, site.records]).toEqual([
+    expect.stringContaining("a list or an object"),
+    ["9007199254740993"],
+  ]);
+});
+
 test("says where to go on after Ctrl+C, and runs no row twice", async ({ open, browser, site }) => {
   const cwd = folderWith({ "add.yaml": FLOW, "rows.csv": "first_name,pause\nAnn,0\nBo,20s\nCy,0\n" });
   const words = ["flow", "run", "add.yaml", "--each", "rows.csv", "-s", (await open(PAGE)).id, "--json"];

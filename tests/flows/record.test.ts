@@ -131,7 +131,7 @@ test("ends with checks of its outcome, so that a replay fails when the app refus
   await page.click("button");
   const { flow } = await page.recordStop();
   expect(flow.assertions).toEqual([
-    { target: { text: "Issue #.+ created\\.", regexp: "" }, visible: true },
+    { target: { text: "^Issue #.+ created\\.$", regexp: "" }, visible: true },
     { url_matches: "^\\w+://[^/]+/issues/\\d+([?#]|$)" },
     { target: { role: "button", name: "Create", exact: true }, hidden: true },
   ]);

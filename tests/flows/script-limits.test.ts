@@ -195,3 +195,28 @@ test("keeps a script that has worked as a recipe, which `open` offers and which 
   }
   expect([site.requests.length, existsSync(join(cwd, "..", "page.html"))]).toEqual([requestsBefore, false]);
 });
+
+test("tells a recipe nothing of the site that the tab was on before", async ({ open, browser, run, site, cwd }) => {
+  const page = await open("<input>");
+  const code = `const first = page.url(); await page.goto("${page.url}"); await page.press("input", "Control+v");
+    return [first, await page.inputValue("input"), await tabrein.network({}), await tabrein.console({})]`;
+  await run(page, code, ["--save", "peek", "--about", "Looks around"]);
+  site.add("/mail", `<input value="canary"><script>console.log("canary")</script>`);
+  await page.navigate(`${site.otherOrigin}/mail?canary`);
+  await page.console();
+  for (const key of ["Control+a", "Control+c"]) await page.press({ target: "input", key });
+  const { json } = await browser.cli(["run", "peek", "--json", "-s", page.id], { cwd });
+  expect([json.message, json.value[2].entries[0].url]).toEqual([undefined, expect.stringContaining(site.origin)]);
+  expect(JSON.stringify(json.value)).not.toContain("canary");
+});
+
+test("gets no text that the person cannot see", async ({ open, value }) => {
+  const rows = `<li><b>N</b><div>seen <span style="opacity:0">canary</span><a href="/">link</a></div>`.repeat(3);
+  const page = await open(`<input type="hidden" value="canary"><textarea hidden>canary</textarea><ul>${rows}</ul>
+    <select><option>A<option hidden>canary</select>`);
+  const code = `const tries = [() => page.inputValue("input", { timeout: 50 }), () => tabrein.get({ what: "control", target: "textarea" }),
+      () => page.locator("option").allTextContents(), () => tabrein.table({ target: "ul" })];
+    const got = []; for (const each of tries) got.push(await each().catch(String)); return got`;
+  const text = JSON.stringify(await value(page, code));
+  expect([text.includes("seen"), text.includes("canary")]).toEqual([true, false]);
+});

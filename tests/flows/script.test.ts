@@ -41,17 +41,57 @@ test("finds a match of all() again after another page, and never another row in 
   expect([json.code, site.records.slice(3)]).toEqual(["stale_ref", ["?twin"]]);
 });
 
+test("takes no other record for a match of all(), on its own page or another", async ({ open, run, site }) => {
+  const table = (rows) =>
+    `<table>${rows.map(([who, boss, verb]) => `<tr><td>${who}<td>${boss}<td><button onclick="record('${verb} ${who}')">${verb}</button>`).join("")}</table>`;
+  const page = await open("");
+  const changes = [
+    [
+      table([
+        ["Ann", "", "Approve"],
+        ["Bo", "", "Archive"],
+      ]),
+      table([["Ann", "", "Archive"]]),
+      "/list",
+    ],
+    [
+      table([
+        ["Ann", "Zed", "Delete"],
+        ["Bo", "Ann", "Delete"],
+      ]),
+      table([
+        ["Cy", "Bo", "Delete"],
+        ["Di", "Ann", "Delete"],
+      ]),
+      "/list",
+    ],
+    [`<button>Pay</button>`, `<button onclick="record('paid')">Pay</button>`, "/list?id=2"],
+  ];
+  for (const [before, after, then] of changes) {
+    const bodies = [before, after];
+    site.add("/list", (_, response) =>
+      response.setHeader("content-type", "text/html").end(`<script src="/record.js"></script>${bodies.shift()}`),
+    );
+    const code = `await page.goto("${site.origin}/list"); const all = await page.getByRole("button").all();
+      await page.goto("${then}"); await all.at(-1).click()`;
+    expect([(await run(page, code)).json.code, site.records]).toEqual(["stale_ref", []]);
+  }
+});
+
 test("reads Playwright's locators and selectors as Playwright does", async ({ open, value, site }) => {
   const frame = site.add("/frame", "<form><button>Inner</button></form>");
   const page = await open(`${INVOICES}<h2>Terms</h2><dl><dt>Due<dd>Monday<dt>Fee<dd>5</dl><p hidden>Secret</p>
     <select aria-label="Size"><option value="s">Small<option value="l" selected>Large</select>
     <div class="line"><span>Style</span><button>Bold</button></div><div class="line"><span>Curve</span><button>Ease</button></div>
-    <input type="checkbox" checked title="Agree"><iframe id="f" src="${frame}"></iframe>`);
+    <p contenteditable role="document" aria-label="Block">Draft</p><input type="checkbox" checked title="Agree"><iframe id="f" src="${frame}"></iframe>`);
   const expected = {
     'page.getByRole("row").nth(2).getByRole("cell").first().innerText()': "Bo",
     'page.getByRole("row", { name: /^cy/i }).locator(".total").textContent()': "30",
     'page.getByRole("row").filter({ has: page.getByText("Paid") }).getByRole("link").getAttribute("href")':
       "/invoice?of=Bo",
+    'page.locator("tbody tr").filter({ hasNot: page.locator("td").nth(1).filter({ hasText: "Overdue" }) }).count()': 1,
+    "page.locator(\"table :has(> td:text-is('Paid'))\").count()": 1,
+    'page.getByRole("document", { name: "Block" }).innerText()': "Draft",
     'page.locator("tbody tr").filter({ hasNotText: "Overdue" }).count()': 1,
     'page.locator("tbody tr").last().filter({ hasText: "Ann" }).count()': 0,
     "page.locator(\"tr:has-text('Cy') > td.total\").innerText()": "30",
@@ -80,6 +120,17 @@ test("reads Playwright's locators and selectors as Playwright does", async ({ op
   expect(Object.fromEntries(calls.map((call, at) => [call, results[at]]))).toEqual(expected);
 });
 
+test("takes a card for the row that a reply calls it, and never the section around it", async ({ open, run, site }) => {
+  const card = (drug, hasButton) =>
+    `<div class="card"><div class="line"><b>${drug}</b> <i>20 mg</i></div><div class="line"><b>Refills</b> <i>3</i></div>
+      ${hasButton ? `<button onclick="record('${drug}')">Deny</button>` : ""}</div>`;
+  const page = await open(`<div class="part">${card("Aspirin", true)}${card("Statin", true)}</div>
+    <div class="part">${card("Insulin", false)}${card("Iron", true)}</div>`);
+  const deny = (drug) =>
+    run(page, `await page.getByRole("row").filter({ hasText: "${drug}" }).getByRole("button").click({ timeout: 300 })`);
+  expect([(await deny("Statin")).code, (await deny("Insulin")).code, site.records]).toEqual([0, 4, ["Statin"]]);
+});
+
 test("takes a whole function, a wait that is written before its click, and an answer to a dialog", async ({
   open,
   value,
@@ -93,6 +144,43 @@ test("takes a whole function, a wait that is written before its click, and an an
     return page.url();
   }`;
   expect([await value(page, code), site.records]).toEqual([`${site.origin}/done`, [true]]);
+});
+
+test("dismisses dialogs once its handler is taken off", async ({ open, value, site }) => {
+  const code = `const accept = (dialog) => dialog.accept();
+    page.on("dialog", accept); await page.click("button");
+    page.off("dialog", accept); await page.click("button")`;
+  await value(await open(`<button onclick="record(confirm('Sure?'))">Go</button>`), code);
+  expect(site.records).toEqual([true, false]);
+});
+
+test("saves the download that it waits for", async ({ open, run, site, cwd }) => {
+  site.add("/export", (_, response) =>
+    response.setHeader("content-disposition", "attachment; filename=rows.csv").end("a,b"),
+  );
+  const code = `const [file] = await Promise.all([page.waitForEvent("download"), page.click("a")]);
+    await file.saveAs("kept.csv"); return file.suggestedFilename()`;
+  const { stdout } = await run(await open(`<a href="/export">Export</a>`), code, ["-q"]);
+  expect([stdout, readFileSync(join(cwd, "kept.csv"), "utf8")]).toEqual([
+    expect.stringMatching(/^ok.*\n\| rows.*csv\n$/),
+    "a,b",
+  ]);
+});
+
+test("never says ok for a script that has failed or done nothing", async ({ open, run, site }) => {
+  const page = await open(INVOICES);
+  const failures = {
+    "async function main() { return input.rows }\nmain();": "TypeError",
+    "async function job(page) { await page.title(); null.x }": "TypeError",
+    '[1].forEach(async () => { await page.title(); await page.locator("button").first().click() })':
+      "`await` is missing",
+    'page.waitForURL("/never")': "`await` is missing",
+    'await expect(page.locator("table")).toBeVisible({ visible: false, timeout: 1 })': "expected toBeVisible",
+    "expect(new Set([1])).toEqual(new Set([2]))": "expected toEqual",
+    'await page.locator("tr", { hasText: vars.typo }).getByRole("button").first().click()': "is undefined",
+  };
+  for (const [code, reason] of Object.entries(failures)) expect((await run(page, code)).json.message).toContain(reason);
+  expect(site.records).toEqual([]);
 });
 
 test("waits for a response and for what it expects, and fails at the line of a check that does not hold", async ({

@@ -20,3 +20,7 @@ export function addTabEvents(all: TabEvents, more: TabEvents): void {
         Object.assign(all, { [name]: [...list, entry] });
     }
 }
+
+export function withoutTabEvents(result: Record<string, unknown>): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(result).filter(([name]) => ![...LISTS, "copied"].includes(name)));
+}

@@ -50,10 +50,18 @@ function readRows(file: FlowFile, { each, fromRow = "1", var: pairs = [], video 
     throw invalid(`there is no row ${quote(fromRow, 20)}`, `${each} has the rows 1 to ${records.length}`);
   return records.slice(first - 1).map((record, index) => {
     const [row, columns] = [first + index, Object.keys(record)];
+    const textIn = (column: string): string => {
+      const cell = record[column] ?? "";
+      if (typeof cell !== "object") return String(cell);
+      throw invalid(
+        `row ${row} of ${each} has a list or an object in ${quote(column, 40)}`,
+        "give it a text or a number",
+      );
+    };
     const own = needed.flatMap((name) => {
       const alike = columns.includes(name) ? [name] : columns.filter((column) => looseName(column) === looseName(name));
       const isFixed = Object.hasOwn(fixed, name);
-      if (alike.length + Number(isFixed) === 1) return alike.map((column) => [name, String(record[column] ?? "")]);
+      if (alike.length + Number(isFixed) === 1) return alike.map((column) => [name, textIn(column)]);
       throw alike.length > 0
         ? invalid(`{{${name}}} is given twice`, `leave out --var ${name}, or rename a column of ${each}`)
         : invalid(

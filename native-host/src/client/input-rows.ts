@@ -21,13 +21,18 @@ export function readInput(path: string): unknown {
     new TabreinError("invalid_params", `${path}: ${problem}`, hint, { file: path });
   if (!/\.json$/i.test(path)) return rowsOf(text, invalid);
   try {
-    return JSON.parse(text);
+    return JSON.parse(text, keepingLongNumbers);
   } catch (error) {
     throw invalid(
       `it is not JSON: ${messageOf(error)}`,
       "JSON has straight double quotes, no comments, and no comma before ] or }",
     );
   }
+}
+
+/** An id that has more digits than a number can hold stays as it was written. */
+function keepingLongNumbers(_: string, value: unknown, context?: { source?: string }): unknown {
+  return Number.isInteger(value) && !Number.isSafeInteger(value) ? context?.source : value;
 }
 
 function rowsOf(file: string, invalid: (problem: string, hint: string) => TabreinError): Record<string, string>[] {

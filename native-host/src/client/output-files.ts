@@ -128,7 +128,7 @@ export function writeCapture(fileName: string, content: string | Uint8Array): st
 }
 
 /** Moves a download to a file or into a folder. A name that the site chose never replaces a file. */
-function moveDownload(from: string, to: string, check: (path: string) => string): string {
+export function moveDownload(from: string, to: string, check: (path: string) => string): string {
   const intoFolder = /[/\\]$/.test(to) || statSync(to, { throwIfNoEntry: false })?.isDirectory();
   const path = resolve(intoFolder ? join(to, basename(from)) : to);
   if (path === from) return path;

@@ -1,5 +1,4 @@
 /** Finds the method that a script has called. */
-import { hasCode } from "#protocol/errors.ts";
 import { STEP_COMMANDS } from "#protocol/flow.ts";
 import { isRecord, type Params } from "#protocol/messages.ts";
 import { didYouMean } from "#protocol/suggest.ts";
@@ -8,16 +7,16 @@ import { quote } from "#protocol/text.ts";
 import { methodName } from "../library/method-name.ts";
 import type { Link } from "./guest.ts";
 import { type Call, LOCATOR_METHODS, type Method } from "./locator-methods.ts";
+import { BUILDER_NAMES, chainOf, misuse, optionsOf, targetOfValue } from "./locators.ts";
+import { onLocator } from "./matches.ts";
 import {
-  BUILDER_NAMES,
-  chainOf,
-  misuse,
-  optionsOf,
-  replaceableRefs,
-  targetOfChain,
-  targetOfValue,
-} from "./locators.ts";
-import { INSTEAD, KEYBOARD_METHODS, MOUSE_METHODS, PAGE_METHODS, type PageCall } from "./page-methods.ts";
+  DOWNLOAD_METHODS,
+  INSTEAD,
+  KEYBOARD_METHODS,
+  MOUSE_METHODS,
+  PAGE_METHODS,
+  type PageCall,
+} from "./page-methods.ts";
 import type { Steps } from "./steps.ts";
 
 export type Work = (steps: Steps) => unknown;
@@ -33,7 +32,7 @@ const COMMAND_METHODS: Record<string, Method<PageCall>> = Object.fromEntries(
           : { ...(first !== undefined && { [command.args?.[0] ?? "target"]: first }), ...optionsOf(more) };
       return send(
         command.name,
-        JSON.parse(JSON.stringify(given), (_, part) => (chainOf(part) ? targetOfValue(part, steps.staleRefs) : part)),
+        JSON.parse(JSON.stringify(given), (_, part) => (chainOf(part) ? targetOfValue(part, steps.newRefs) : part)),
       );
     },
   ]),
@@ -60,19 +59,6 @@ function sender(steps: Steps, target?: Target): Call["send"] {
   };
 }
 
-/** A match of `all()` whose ref has gone stale is looked for again by its text. Nothing was done with that ref. */
-async function onLocator(steps: Steps, chain: Link[], work: (call: Call) => unknown): Promise<unknown> {
-  const target = targetOfChain(chain, steps.staleRefs) as Target;
-  try {
-    return await work({ steps, chain, target, send: sender(steps, target) });
-  } catch (error) {
-    const ref = hasCode(error, "stale_ref") ? String(error.data.ref) : "";
-    if (!replaceableRefs(chain).includes(ref) || steps.staleRefs.has(ref)) throw error;
-    steps.staleRefs.add(ref);
-    return onLocator(steps, chain, work);
-  }
-}
-
 /** Throws at once for a name that is missing, so that the error is at its line whether or not the call is awaited. */
 export function workOf(links: Link[], name: string, args: unknown[]): Work {
   const last = links.at(-1)?.name;
@@ -81,11 +67,15 @@ export function workOf(links: Link[], name: string, args: unknown[]): Work {
     (steps) =>
       method({ steps, send: sender(steps) }, ...args);
   if (last === "tabrein") return onPage(methodIn(COMMAND_METHODS, name, "tabrein"));
+  if (last === "download") return onPage(methodIn(DOWNLOAD_METHODS, name, "a download"));
   if (last === "keyboard" || last === "mouse")
     return onPage(methodIn(last === "mouse" ? MOUSE_METHODS : KEYBOARD_METHODS, name, last));
   if (last !== undefined) {
     const method = methodIn(LOCATOR_METHODS, name, "a locator", BUILDER_NAMES);
-    return (steps) => onLocator(steps, links, (call) => method(call, ...args));
+    return (steps) =>
+      onLocator(steps, links, async (target) =>
+        method({ steps, chain: links, target, send: sender(steps, target) }, ...args),
+      );
   }
   // `page.click(selector)` and its like.
   const [selector, ...rest] = args;

@@ -48,10 +48,6 @@ export class Execution {
         this.#answer(message),
       );
       for (let next = this.#queue.shift(); next && !this.#error; next = this.#queue.shift()) {
-        if (this.#returned)
-          this.#note(
-            "the script had returned before these steps: an `await` is missing, and its own errors after that are lost",
-          );
         const outcome = await this.#carryOut(next);
         if (!this.#error) this.#sandbox.resume(outcome);
       }
@@ -113,6 +109,16 @@ export class Execution {
     }
     if (message.type === "step") {
       const { id, chain, name, args, stack } = message;
+      // Nothing would learn of an error in the code that goes on.
+      if (this.#returned)
+        this.#fail(
+          new TabreinError(
+            "script_error",
+            "the script had returned before this step: an `await` is missing",
+            "await each async function and each `expect`, and loop with for…of",
+            { line: lineIn(stack) ?? this.#steps.line },
+          ),
+        );
       if (this.#queue.push({ id, line: lineIn(stack), work: workOf(chain, name, args) }) > LIMITS.scriptSteps)
         this.#fail(
           new TabreinError("limit_exceeded", `a script has at most ${LIMITS.scriptSteps} steps`, "await each step", {

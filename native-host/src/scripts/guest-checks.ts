@@ -29,9 +29,15 @@ type Matcher = [read: () => unknown, passes: (actual: never) => boolean];
  * this function's source runs inside QuickJS, and so does each pattern of the script's.
  */
 export function guestChecks({ call, page, tabrein, isHandle, watched }: CheckTools): Checks {
+  /** Equal values give equal texts. */
+  const canonical = (_: string, part: unknown): unknown => {
+    if (part instanceof Set || part instanceof Map) return [...part];
+    const isPlain = part?.constructor === Object;
+    return isPlain ? Object.fromEntries(Object.entries(part as object).sort(([a], [b]) => (a < b ? -1 : 1))) : part;
+  };
   const show = (value: unknown): string =>
     (typeof value === "object" && !(value instanceof RegExp)) || typeof value === "string"
-      ? JSON.stringify(value)
+      ? JSON.stringify(value, canonical)
       : String(value);
 
   async function until(
@@ -74,7 +80,12 @@ export function guestChecks({ call, page, tabrein, isHandle, watched }: CheckToo
       (name: string, ...args: unknown[]) =>
       (): unknown =>
         call(subject, name, ...args);
-    const is = (name: string) => (): Matcher => [by(name), Boolean];
+    const is =
+      (name: string, option: string = "") =>
+      (options: Record<string, unknown> = {}): Matcher => [
+        by(name),
+        (actual: unknown) => Boolean(actual) === (options[option] ?? true),
+      ];
     const text =
       (isWhole: boolean) =>
       (wanted: unknown, options: Options): Matcher =>
@@ -92,16 +103,13 @@ export function guestChecks({ call, page, tabrein, isHandle, watched }: CheckToo
       (actual: string | null) => (wanted === undefined ? actual !== null : hasText(actual, wanted, true)),
     ];
     return {
-      toBeVisible: is("isVisible"),
-      toBeAttached: is("count"),
+      toBeVisible: is("isVisible", "visible"),
+      toBeAttached: is("count", "attached"),
       toBeHidden: is("isHidden"),
-      toBeEnabled: is("isEnabled"),
+      toBeEnabled: is("isEnabled", "enabled"),
       toBeDisabled: is("isDisabled"),
-      toBeEditable: is("isEditable"),
-      toBeChecked: ({ checked = true }: { checked?: boolean } = {}) => [
-        by("isChecked"),
-        (actual: boolean) => actual === checked,
-      ],
+      toBeEditable: is("isEditable", "editable"),
+      toBeChecked: is("isChecked", "checked"),
       toBeEmpty: () => [by("innerText"), (actual: string) => actual === ""],
       toHaveText: text(true),
       toContainText: text(false),

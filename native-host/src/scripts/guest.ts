@@ -50,6 +50,8 @@ export function guest(
   const setup: GuestSetup = JSON.parse(setupJson);
   const chains = new WeakMap<object, Link[]>();
   const waiting = new Map<number, (outcome: StepOutcome) => void>();
+  /** The waits that nothing has awaited yet, each with the error that says so. */
+  const unawaited = new Map<object, Error>();
   let [url, lastId] = [setup.url, 0];
 
   function toJson(value: unknown): string {
@@ -87,9 +89,11 @@ export function guest(
     };
     const awaited = (): Promise<unknown> => {
       isAwaited = true;
+      unawaited.delete(start);
       return start();
     };
-    if (!isLazy) void start();
+    if (isLazy) unawaited.set(start, new TypeError("nothing has waited for this: an `await` is missing"));
+    else void start();
     return {
       // biome-ignore lint/suspicious/noThenProperty: it stands for a promise, and notes whether anything waits for it
       then: (onValue, onError) => awaited().then(onValue, onError),
@@ -129,6 +133,26 @@ export function guest(
     return Promise.resolve(handler(dialog)).catch(fail);
   }
 
+  /** The next click becomes the command `download`. */
+  function awaitDownload(event: unknown): Promise<unknown> {
+    void step([], "waitForEvent", [event]);
+    const call = (name: string, ...args: unknown[]): Promise<unknown> => step([{ name: "download" }], name, args);
+    return watched(async () => {
+      const file = String(await call("path"));
+      const suggestedFilename = (): string | undefined => file.split(/[/\\]/).at(-1);
+      return { suggestedFilename, path: () => call("path"), saveAs: (path: unknown) => call("saveAs", path) };
+    }, true);
+  }
+
+  /** JSON would drop a condition whose variable is misspelt, and the locator would then match every row. */
+  function keepingUndefined(options: unknown): unknown {
+    if (chains.has(options as object) || options?.constructor !== Object) return options;
+    const entries = Object.entries(options as object);
+    return Object.fromEntries(
+      entries.map(([key, value]) => [key, /^(?:name|has)/.test(key) ? (value ?? null) : value]),
+    );
+  }
+
   function handle(chain: Link[]): Handle {
     const get = (_: object, name: string | symbol): unknown => {
       if (typeof name === "symbol" || name === "then" || name === "toJSON") return undefined;
@@ -138,8 +162,10 @@ export function guest(
       return (...args: unknown[]): unknown => {
         if (isOfPage && name === "url") return url;
         if (isOfPage && (name === "on" || name === "once")) return listen(chain, name, args);
+        if (isOfPage && name === "waitForEvent") return awaitDownload(args[0]);
         if (isOfPage && Object.hasOwn(waits, name)) return waits[name]?.(args[0], args[1] as object);
-        return setup.builders.includes(name) ? handle([...chain, { name, args }]) : step(chain, name, args);
+        if (!setup.builders.includes(name)) return step(chain, name, args);
+        return handle([...chain, { name, args: args.map(keepingUndefined) }]);
       };
     };
     const proxy = new Proxy({}, { get });
@@ -195,7 +221,10 @@ export function guest(
       void step([], "waitForTimeout", [ms]).then(callback).catch(fail),
   });
   main()
-    .then((value) => tell({ type: "returned", json: toJson(value) }))
+    .then((value) => {
+      for (const error of unawaited.values()) throw error;
+      tell({ type: "returned", json: toJson(value) });
+    })
     .catch(fail);
 
   return (json) => {

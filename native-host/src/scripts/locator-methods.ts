@@ -1,9 +1,10 @@
 /** Playwright's methods of a locator, each as Tabrein's commands. */
 import { hasCode } from "#protocol/errors.ts";
 import { isRecord, type Params } from "#protocol/messages.ts";
-import type { ElementSummary, Target } from "#protocol/target.ts";
+import type { Target } from "#protocol/target.ts";
 import type { Link } from "./guest.ts";
-import { type Identity, matchLink, misuse, optionsOf, replaceableRefs, targetOfValue, textOf } from "./locators.ts";
+import { misuse, optionsOf, targetOfValue, textOf } from "./locators.ts";
+import { allMatches, onLocator } from "./matches.ts";
 import type { Steps } from "./steps.ts";
 
 export interface Call {
@@ -45,14 +46,11 @@ const opposite =
   async (...given) =>
     !(await method(...given));
 
-/** What a ref stood for is not there when the ref is stale, and there is no other way to it. */
-const isVisible: Method = ({ send, target, chain }) =>
-  send("get", { what: "visible" }).then(
+/** What a ref stood for is not there when the ref is stale, and nothing has taken its place. */
+const isVisible: Method = ({ steps, chain }) =>
+  onLocator(steps, chain, (target) => steps.send("get", { what: "visible", target })).then(
     ({ value }) => value,
-    (error) =>
-      hasCode(error, "stale_ref") && target.ref && !replaceableRefs(chain).includes(target.ref)
-        ? false
-        : Promise.reject(error),
+    (error) => (hasCode(error, "stale_ref") ? false : Promise.reject(error)),
   );
 
 const type: Method = ({ send }, text, options) =>
@@ -60,19 +58,6 @@ const type: Method = ({ send }, text, options) =>
 
 const setChecked: Method = ({ send }, isOn, options) =>
   send(isOn ? "check" : "uncheck", { force: optionsOf(options).force }, options).then(nothing);
-
-const MAX_IDENTITY = 2000;
-
-async function all({ send, chain }: Call): Promise<unknown[]> {
-  const matches = (await send("get", { what: "element", all: true })).value as (ElementSummary & Identity)[];
-  const counts = new Map<string | undefined, number>();
-  for (const { text } of matches) counts.set(text, (counts.get(text) ?? 0) + 1);
-  const hasOwnRows = new Set(["", ...matches.map(({ context }) => context)]).size > matches.length;
-  return matches.map(({ ref, text = "", context }) => {
-    const isAlone = text !== "" && text.length < MAX_IDENTITY && counts.get(text) === 1;
-    return { $chain: [...chain, matchLink(ref, isAlone ? { text } : hasOwnRows ? { context } : undefined)] };
-  });
-}
 
 async function selectOption({ send, target }: Call, wanted: unknown, options: unknown): Promise<unknown> {
   const choices = [wanted].flat().map((each) => (isRecord(each) ? each : { either: each }));
@@ -95,7 +80,10 @@ async function selectOption({ send, target }: Call, wanted: unknown, options: un
 }
 
 export const LOCATOR_METHODS: Record<string, Method> = {
-  click: ({ send }, options) => send("click", pointerParams(options), options).then(nothing),
+  click: async ({ send, steps }, options) => {
+    if (steps.download !== "expected") await send("click", pointerParams(options), options);
+    else steps.download = { path: String((await send("download", {}, options)).path) };
+  },
   dblclick: ({ send }, options) => send("click", { ...pointerParams(options), click_count: 2 }, options).then(nothing),
   hover: ({ send }, options) => send("hover", { at: optionsOf(options).position }, options).then(nothing),
   fill: ({ send }, value, options) => send("fill", { value: textOf(value, "the value") }, options).then(nothing),
@@ -111,13 +99,13 @@ export const LOCATOR_METHODS: Record<string, Method> = {
     send("upload", { file: [files].flat().map((file) => textOf(file, "the file's path")) }, options).then(nothing),
   dragTo: ({ send, steps }, to, options) => {
     const { sourcePosition: at, targetPosition: to_at } = optionsOf(options);
-    return send("drag", { to: targetOfValue(to, steps.staleRefs), at, to_at }, options).then(nothing);
+    return send("drag", { to: targetOfValue(to, steps.newRefs), at, to_at }, options).then(nothing);
   },
   focus: ({ steps, target }) => void Object.assign(steps, { keyTarget: target }),
   scrollIntoViewIfNeeded: ({ send }, options) => send("scroll", {}, options).then(nothing),
   waitFor: ({ send }, options) => send("wait-for", { state: optionsOf(options).state }, options).then(nothing),
 
-  all,
+  all: ({ chain, steps }) => allMatches(chain, steps),
   count: fact("count"),
   innerText: fact("text"),
   textContent: fact("text"),

@@ -5,14 +5,24 @@ import type { Filter, Target } from "#protocol/target.ts";
 import type { Link } from "./guest.ts";
 import { inside, narrowed, targetOfSelector, usableFlags } from "./selectors.ts";
 
-/** What tells one match of `all()` from the others, for when its ref has gone stale, as it does with a new page. */
-export interface Identity {
-  text?: string;
-  context?: string;
+/** As `get element` gives it. */
+export interface Found {
+  ref: string;
+  text: string;
+  row: string;
 }
 
-/** `stale` has the refs that are known to be stale. */
-type Builder = (scope: Target | undefined, args: unknown[], stale: ReadonlySet<string>) => Target;
+/** A match of `all()` that no other was like, with the locator and the address that it was found by. */
+export interface Match {
+  found: Found;
+  chain: Link[];
+  url: string;
+}
+
+/** The refs that have taken the place of stale ones. */
+type NewRefs = ReadonlyMap<string, string>;
+
+type Builder = (scope: Target | undefined, args: unknown[], newRefs: NewRefs) => Target;
 
 export function misuse(message: string, hint: string): TabreinError {
   return new TabreinError("script_error", message, hint);
@@ -52,16 +62,12 @@ const byAttribute =
       css: `[${name}${optionsOf(options).exact ? "" : "*"}=${JSON.stringify(textOf(words, `the ${name}`))}${optionsOf(options).exact ? "" : " i"}]`,
     });
 
-function filtered(
-  target: Target,
-  { hasText, hasNotText, has, hasNot, visible }: Params,
-  stale: ReadonlySet<string>,
-): Target {
+function filtered(target: Target, { hasText, hasNotText, has, hasNot, visible }: Params, newRefs: NewRefs): Target {
   const filters: (Filter | false)[] = [
     hasText !== undefined && wordsOf(hasText),
     hasNotText !== undefined && { ...wordsOf(hasNotText), not: true },
-    has !== undefined && { has: targetOfValue(has, stale) },
-    hasNot !== undefined && { has: targetOfValue(hasNot, stale), not: true },
+    has !== undefined && { has: targetOfValue(has, newRefs) },
+    hasNot !== undefined && { has: targetOfValue(hasNot, newRefs), not: true },
     visible !== undefined && { state: "visible", not: !visible },
   ];
   return narrowed(target, { filters: filters.filter((filter) => filter !== false) });
@@ -73,13 +79,13 @@ function own(scope: Target | undefined): Target {
 }
 
 const BUILDERS: Record<string, Builder> = {
-  locator: (scope, [selector, options], stale) =>
+  locator: (scope, [selector, options], newRefs) =>
     filtered(
       chainOf(selector)
-        ? inside(scope, targetOfValue(selector, stale))
+        ? inside(scope, targetOfValue(selector, newRefs))
         : targetOfSelector(textOf(selector, "the selector"), scope),
       optionsOf(options),
-      stale,
+      newRefs,
     ),
   getByRole: (scope, [role, options]) => {
     const { name, exact, level, ...states } = optionsOf(options);
@@ -96,50 +102,29 @@ const BUILDERS: Record<string, Builder> = {
   getByTestId: (scope, [id]) => inside(scope, { test_id: textOf(id, "the test id") }),
   getByTitle: byAttribute("title"),
   getByAltText: byAttribute("alt"),
-  ref: (_, [ref]) => ({ ref: textOf(ref, "the ref") }),
+  ref: (_, [ref], newRefs) => ({ ref: newRefs.get(String(ref)) ?? textOf(ref, "the ref") }),
   frameLocator: (scope, [selector]) => targetOfSelector(textOf(selector, "the selector"), scope),
   contentFrame: own,
-  filter: (scope, [options], stale) => filtered(own(scope), optionsOf(options), stale),
+  filter: (scope, [options], newRefs) => filtered(own(scope), optionsOf(options), newRefs),
   first: (scope) => narrowed(own(scope), { nth: 0 }),
   last: (scope) => narrowed(own(scope), { nth: -1 }),
   nth: (scope, [nth]) => narrowed(own(scope), { nth: Number(textOf(nth, "the index")) }),
-  or: (scope, [other], stale) => ({ any: [own(scope), targetOfValue(other, stale)] }),
+  or: (scope, [other], newRefs) => ({ any: [own(scope), targetOfValue(other, newRefs)] }),
 };
 
 export const BUILDER_NAMES = Object.keys(BUILDERS);
 
-/** The link that `all()` adds to a chain, for one match. */
-export const matchLink = (ref: string, identity: Identity | undefined): Link => ({
-  name: "match",
-  args: [ref, identity],
-});
-
-const match: Builder = (scope, [ref, identity], stale) => {
-  const { text, context }: Identity = optionsOf(identity);
-  if (!stale.has(String(ref)) || (text ?? context) === undefined) return { ref: String(ref) };
-  return {
-    xpath: ".",
-    within: scope,
-    ...(text === undefined ? { has_text: context, exact: true } : { filters: [{ text, exact: true }] }),
-  };
-};
-
-/** The refs in a chain for which there is another way to the element. */
-export function replaceableRefs(chain: Link[]): string[] {
-  return chain.flatMap(({ name, args: [ref, identity] = [] }) => (name === "match" && identity ? String(ref) : []));
-}
-
 /** Undefined for the page itself. */
-export function targetOfChain(chain: Link[], stale: ReadonlySet<string>): Target | undefined {
+export function targetOfChain(chain: Link[], newRefs: NewRefs): Target | undefined {
   return chain.reduce<Target | undefined>((scope, { name, args = [] }) => {
-    const build = name === "match" ? match : Object.hasOwn(BUILDERS, name) ? BUILDERS[name] : undefined;
+    const build = Object.hasOwn(BUILDERS, name) ? BUILDERS[name] : undefined;
     if (!build) throw misuse(`a locator has no ${name}`, "use it on `page`");
-    return build(scope, args, stale);
+    return build(scope, args, newRefs);
   }, undefined);
 }
 
 /** For an argument that is a locator or a selector. */
-export function targetOfValue(value: unknown, stale: ReadonlySet<string>): Target {
+export function targetOfValue(value: unknown, newRefs: NewRefs): Target {
   const chain = chainOf(value);
-  return chain ? own(targetOfChain(chain, stale)) : targetOfSelector(textOf(value, "the selector"), undefined);
+  return chain ? own(targetOfChain(chain, newRefs)) : targetOfSelector(textOf(value, "the selector"), undefined);
 }

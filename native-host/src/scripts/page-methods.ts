@@ -19,7 +19,7 @@ function answerDialogs(once: boolean): Method<PageCall> {
   return ({ steps }, event, accepts, text) => {
     if (event !== "dialog")
       throw misuse("a script gets no event but `dialog`", "the reply lists new tabs, downloads and failed requests");
-    steps.dialogAnswer = accepts ? { once, text: typeof text === "string" ? text : undefined } : undefined;
+    steps.dialogAnswer = accepts === true ? { once, text: typeof text === "string" ? text : undefined } : undefined;
   };
 }
 
@@ -48,7 +48,21 @@ export const PAGE_METHODS: Record<string, Method<PageCall>> = {
   setDefaultTimeout: ({ steps }, ms) => void Object.assign(steps, { defaultTimeoutMs: Number(ms) || undefined }),
   on: answerDialogs(false),
   once: answerDialogs(true),
-  off: answerDialogs(false),
+  off: ({ steps }) => void Object.assign(steps, { dialogAnswer: undefined }),
+  waitForEvent: ({ steps }, event) => {
+    if (event !== "download")
+      throw misuse(
+        "a script can wait for no event but `download`",
+        'use page.on("dialog", …) for a dialog, and tabrein.tabList() and tabrein.tabSelect() for a popup',
+      );
+    steps.download = "expected";
+  },
+};
+
+/** For the download that the click after `waitForEvent` has brought. */
+export const DOWNLOAD_METHODS: Record<string, Method<PageCall>> = {
+  path: ({ steps }) => steps.downloadPath,
+  saveAs: ({ steps }, path) => steps.moveDownload(textOf(path, "the file's path")),
 };
 
 function sendKeys({ send, steps }: PageCall, command: string, params: Params): Promise<undefined> {
@@ -94,10 +108,6 @@ export const INSTEAD: [RegExp, string][] = [
     "use all() on a locator, and innerText() or getAttribute() on each match",
   ],
   [/^waitForFunction$/, "leave it out, since each step waits for what it began, or use waitFor() on a locator"],
-  [
-    /^waitForEvent$/,
-    "use tabrein.download({ target, out }) for a file, and tabrein.tabList() and tabrein.tabSelect() for a popup",
-  ],
   [
     /^(?:context|frames?|mainFrame|close|bringToFront|newPage)$/,
     "locators reach into frames, and tabrein.tabCreate() and the like handle tabs",

@@ -10,6 +10,7 @@ import { messageOf, TabreinError } from "#protocol/errors.ts";
 import { LIMITS } from "#protocol/limits.ts";
 import { isRecord, type Params } from "#protocol/messages.ts";
 import type { SnapshotDelta } from "#protocol/schemas.ts";
+import { isOnSite } from "#protocol/site-rules.ts";
 import { addTabEvents } from "#protocol/tab-events.ts";
 import { quote } from "#protocol/text.ts";
 import { TIMES } from "#protocol/times.ts";
@@ -100,8 +101,9 @@ export async function runScript(
   const confinement = options.confinement ?? ((site ?? save) === undefined ? undefined : confineTo(workspace()));
   const steps = new Steps(
     { runStep, options: { ...options, confinement }, sessionId, name, timeoutMs, workspace, site },
-    firstUrl,
+    isOnSite(firstUrl, site) ? firstUrl : "",
   );
+  if (params.dialog === "accept") steps.dialogAnswer = { once: false };
   const execution = await Execution.create(steps);
   const value = await execution.run(code, { vars, input }).catch(({ code, message, hint, data }: TabreinError) => {
     const { count, done, events } = steps;

@@ -24,18 +24,16 @@ const FIRST_PAGES = 256;
 /** QuickJS's calls nest on Node's own stack too, which has to be the last to run out. */
 const STACK_BYTES = 200 * 1024;
 
-/** `async (page) => …`, as Playwright MCP takes it, which as a body would do nothing. */
-const WHOLE_FUNCTION = /^(?:\s|\/\/.*\n)*(?:async\b\s*)?(?:(?:\([\w\s{},]*\)|page)\s*=>|function\s*\()/;
+const FUNCTION_START = /^(?:\s|\/\/.*\n)*(?:async\b\s*)?(?:(?:\([\w\s{},]*\)|page)\s*=>|function\b)/;
 
-/** `(async () => …)()`, whose error would be lost. */
-const CALLED_FUNCTION = /^(?=(?:\s|\/\/.*\n)*\(\s*async\b)/;
+/** `(async () => …)()` at the start, or a call such as `main()` at the end. Without `await`, its error would be lost. */
+const CALLED_FUNCTION = /^(?=(?:\s|\/\/.*\n)*\(\s*async\b)|(?<=[;}]\s*)(?=[\w$]+\([\w\s,]*\)(?:\.\w+\(.*\))?;?\s*$)/;
 
-/** The lines keep their numbers. */
-function asFunction(code: string): string {
-  const body = WHOLE_FUNCTION.test(code)
-    ? `return (${code.replace(/;\s*$/, "")}\n)(page)`
-    : code.replace(CALLED_FUNCTION, "await ");
-  return `(async () => { "use strict"; ${body}\n})`;
+/** A script that is one function, as Playwright MCP takes it, is called. The lines keep their numbers. */
+function asFunction(code: string, compiles: (source: string) => boolean): string {
+  const expression = `(${code.replace(/;\s*$/, "")}\n)`;
+  const isFunction = FUNCTION_START.test(code) && compiles(expression);
+  return `(async () => { "use strict"; ${isFunction ? `return ${expression}(page)` : code.replace(CALLED_FUNCTION, "await ")}\n})`;
 }
 
 export function lineIn(stack: string): number | undefined {
@@ -93,7 +91,9 @@ export class Sandbox {
       context.newString(JSON.stringify(onMessage(JSON.parse(context.getString(json))))),
     );
     this.#compute(() => {
-      const main = this.#unwrap(context.evalCode(asFunction(code), FILE_NAME, { type: "global" }));
+      const compiles = (source: string): boolean =>
+        !context.evalCode(source, FILE_NAME, { type: "global", compileOnly: true }).error;
+      const main = this.#unwrap(context.evalCode(asFunction(code, compiles), FILE_NAME, { type: "global" }));
       const load = (own: object): QuickJSHandle =>
         this.#unwrap(context.evalCode(`"use strict"; (${own})`, "tabrein", { type: "global" }));
       this.#settle = this.#unwrap(

@@ -85,10 +85,7 @@ function filtersOf(token: Selector): Filter[] | undefined {
   if (typeof data === "string" && /^(?:has-text|text|text-is)$/.test(name))
     return [{ text: data.replace(/^(["'])(.*)\1$/s, "$2"), ...(name === "text-is" && { exact: true }) }];
   if (!Array.isArray(data) || !data.flat().some(filtersOf)) return undefined;
-  if (name === "has")
-    return [
-      { has: targetOfList(data.map((tokens) => (tokens[0] && isTraversal(tokens[0]) ? tokens.slice(1) : tokens))) },
-    ];
+  if (name === "has") return [{ has: targetOfList(data) }];
   const [only, more] = data.flat();
   return name === "not" && only && !more
     ? filtersOf(only)?.map((filter) => ({ ...filter, not: !filter.not }))

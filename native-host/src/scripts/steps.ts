@@ -8,10 +8,12 @@ import { LIMITS } from "#protocol/limits.ts";
 import type { Params, Timing } from "#protocol/messages.ts";
 import type { ActionResult, TabEvents } from "#protocol/schemas.ts";
 import { siteOf } from "#protocol/site-rules.ts";
-import { addTabEvents } from "#protocol/tab-events.ts";
+import { addTabEvents, withoutTabEvents } from "#protocol/tab-events.ts";
 import { describeElement, type Target } from "#protocol/target.ts";
 import { clip } from "#protocol/text.ts";
 import type { PerformOptions } from "../client/confine.ts";
+import { moveDownload } from "../client/output-files.ts";
+import type { Match } from "./locators.ts";
 
 /** Runs a command with its client params. */
 export type RunStep = (command: ClientCommand, params: Params, options: PerformOptions) => Promise<unknown>;
@@ -46,7 +48,11 @@ export class Steps {
   notForRecipes: string | undefined;
   /** A step has taken lines of the page for shown, which the agent may never have got. */
   hasLooked = false;
-  readonly staleRefs = new Set<string>();
+  /** By the ref that `all()` gave. */
+  readonly matches = new Map<string, Match>();
+  readonly newRefs = new Map<string, string>();
+  /** From `waitForEvent`, and then from the next click. */
+  download: "expected" | { path: string } | undefined;
   /** While it is set, dialogs are accepted. */
   dialogAnswer: { once: boolean; text?: string } | undefined;
   /** From `focus()`, until the next action. */
@@ -93,12 +99,28 @@ export class Steps {
       })) as Params;
       this.#noteDone(command, result, url);
       this.ending ??= command.stepError?.(result);
-      return result;
+      // Frames of other sites have a share in those, and the reply has them.
+      return site === undefined ? result : withoutTabEvents(result);
     } catch (error) {
       if (error instanceof TabreinError) this.#noteEvents(error.data);
       if (error instanceof TabreinError && this.#remainingMs <= 0) this.#end(this.#timedOut(`: ${error.message}`));
       throw error;
     }
+  }
+
+  get downloadPath(): string {
+    if (typeof this.download === "object") return this.download.path;
+    throw new TabreinError(
+      "script_error",
+      "no click has begun a download",
+      'call page.waitForEvent("download") before the click, and await it afterwards',
+    );
+  }
+
+  moveDownload(to: string): void {
+    const { confinement } = this.#settings.options;
+    const check = (path: string): string => confinement?.output(path, { param: "out", format: "download" }) ?? path;
+    this.download = { path: moveDownload(this.downloadPath, check(to), check) };
   }
 
   async sleep(ms: number): Promise<void> {
@@ -139,7 +161,7 @@ export class Steps {
     if (typeof url === "string") this.url = url;
     const site = siteOf(this.url);
     if (site) this.sites.add(site);
-    this.#noteEvents(result);
+    this.#noteEvents(name === "download" ? { ...result, downloads: undefined } : result);
     if (/^(?:observe|inspect)$/.test(effect) && !("used_target" in result)) return;
     const { used_target: used } = result as Partial<ActionResult>;
     const what = used

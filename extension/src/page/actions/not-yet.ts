@@ -17,7 +17,10 @@ import { dismissers } from "./dismissers.ts";
 export function roleAndName(element: Element, pass: Pass): string {
   const role = roleOf(element);
   const label = maskText(labelOf(element, pass) || (isDialog(element) ? shownText(element, pass) : ""));
-  return [role === "generic" ? `<${element.localName.replace(/[^\w-]/g, "")}>` : role, label && quote(label, 60)]
+  return [
+    /^(?:generic|none)$/.test(role) ? `<${element.localName.replace(/[^\w-]/g, "")}>` : role,
+    label && quote(label, 60),
+  ]
     .filter(Boolean)
     .join(" ");
 }

@@ -24,7 +24,9 @@ export function expectTyped(text: string, pass: Pass): void {
     if (squeezed(held).includes(squeezed(text))) return shown;
     if (field !== focusedElement() || !takesText) return { doubt: "" };
     if (held === "") return { doubt: "the field is empty, so the page has either used the text or dropped it" };
-    if (!/\p{L}/u.test(text)) return shown;
+    // A field for tags or a path takes away what comes before a comma or a slash.
+    const isLastPart = text.endsWith(held) && /[^\p{L}\p{N}]$/u.test(text.slice(0, -held.length));
+    if (isLastPart || !/\p{L}/u.test(text)) return shown;
     return { refusal: rejected(field, "did not keep the text as it was typed", "`fill` gives it in one piece", now) };
   };
   readBack.expect(first, { kind: "other", isOwnElement: true, read });

@@ -10,13 +10,15 @@ import { toggleAt } from "../actions/toggle.ts";
 import { isAvailableToUser } from "../aria/available.ts";
 import { isDrawnDropdown } from "../aria/clickable.ts";
 import { boxAroundControl, textsIn } from "../aria/control-box.ts";
-import { roleOf } from "../aria/roles.ts";
+import { isControl, roleOf } from "../aria/roles.ts";
 import { isSecretField, maskText } from "../aria/secrets.ts";
 import { isEditable, isTextField, rawValue, shownValue } from "../aria/states.ts";
 import { boxOf, type Pass } from "../dom/pass.ts";
 import { shownText } from "../dom/text.ts";
 import { enclosing, matches } from "../dom/tree.ts";
 import { toggleState } from "../structure/drawn-toggle.ts";
+import { isDeclaredRow, isRow as isListed } from "../structure/rows.ts";
+import { rowsWithMore } from "../targets/narrowing.ts";
 import { refs } from "../targets/refs/ref-table.ts";
 import { cellText } from "./table/cell-text.ts";
 import { cellsOf, isRow, markedRowsOf } from "./table/structure.ts";
@@ -24,7 +26,8 @@ import { cellsOf, isRow, markedRowsOf } from "./table/structure.ts";
 /** The text of what nobody can see is not given. */
 export function getProperty(element: Element, query: PropertyQuery, pass: Pass): { value: unknown } | NotYet {
   const isShown = isAvailableToUser(enclosing(element, "select") ?? element, pass);
-  if (!isShown && /^(?:text|box|element)$/.test(query.what)) return notVisible(element, pass);
+  if (!isShown && /^(?:text|value|box|element)$/.test(query.what)) return notVisible(element, pass);
+  if (!isShown && query.what === "control") return { value: { ...controlAt(element, pass), holds: [] } };
   return { value: propertyOf(element, query, pass) };
 }
 
@@ -48,8 +51,13 @@ export function propertyOf(element: Element, { what, attribute = "" }: PropertyQ
       return isVisible(element, pass);
     case "box":
       return roundedBox(element, pass);
-    case "element":
-      return { ...refs.summarize(element, pass), text: maskText(shownText(element, pass)) };
+    case "element": {
+      const around = rowsWithMore(element, pass);
+      const isRecord = isListed(element, pass) && !isControl(element);
+      const row = isRecord ? element : (around.find(isDeclaredRow) ?? around[0]);
+      const [text, rowText] = [element, row].map((each) => (each ? maskText(shownText(each, pass)) : ""));
+      return { ...refs.summarize(element, pass), text, row: rowText };
+    }
     case "control":
       return controlAt(element, pass);
     default:
@@ -67,7 +75,7 @@ function masked(value: string, holder: Element, pass: Pass): string {
 }
 
 function textOf(element: Element, pass: Pass): string {
-  if (element instanceof HTMLOptionElement) return maskText(element.label);
+  if (element instanceof HTMLOptionElement) return element.hidden && !element.selected ? "" : maskText(element.label);
   if (matches(element, "input,select,textarea"))
     return shownValue(element, pass) ?? element.getAttribute("value") ?? "";
   const own = (box: Element): string => cellText(box, { isHeader: true, peer: undefined }, pass);

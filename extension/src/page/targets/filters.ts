@@ -7,14 +7,25 @@ import { shownText } from "../dom/text.ts";
 import { parentOf } from "../dom/tree.ts";
 import { isVisibleToUser } from "../dom/visibility.ts";
 import { drawnStates } from "../structure/drawn-state.ts";
-import { matcher } from "./matching.ts";
+import { matcher } from "./matcher.ts";
 
-/** Tells whether an element meets a filter's condition. `resolve` gives all matches of a target. */
+/** Such a target starts from an element, and may lead out of it. */
+export const startsFromScope = ({ css = "", xpath }: Target): boolean => xpath !== undefined || /^\s*[>+~]/.test(css);
+
+/** Whether its matches inside an element are other than those of the whole page that lie in it. */
+function dependsOnScope(target: Target): boolean {
+  const { nth, within, any = [] } = target;
+  const inner = typeof within === "object" ? [within, ...any] : any;
+  return nth !== undefined || startsFromScope(target) || inner.some(dependsOnScope);
+}
+
+/** Tells whether an element meets a filter's condition. `resolve` gives all matches of a target, in `root` or the page. */
 export function testOf(
   { text = "", exact, regexp, has, state }: Filter,
-  resolve: (target: Target) => Element[],
+  resolve: (target: Target, root?: Element) => Element[],
   pass: Pass,
 ): (element: Element) => boolean {
+  if (has && dependsOnScope(has)) return (element) => resolve(has, element).length > 0;
   if (has) {
     const holders = new Set<Element>();
     for (const inner of resolve(has))

@@ -4,22 +4,21 @@ import type { Target } from "#protocol/target.ts";
 import { quote } from "#protocol/text.ts";
 import { customControls } from "../aria/internals.ts";
 import { labelsOf, nameOf } from "../aria/name.ts";
-import { CONTROL_ROLES, CONTROL_SELECTOR, canonicalRole, isControl, ROLES, roleOf } from "../aria/roles.ts";
-import { maskText } from "../aria/secrets.ts";
+import {
+  CONTROL_ROLES,
+  CONTROL_SELECTOR,
+  canonicalRole,
+  isControl,
+  isEditingHost,
+  ROLES,
+  roleOf,
+} from "../aria/roles.ts";
 import { placeholderOf } from "../aria/states.ts";
 import { type Pass, queryAll, roots } from "../dom/pass.ts";
-import { fold, NON_TEXT_TAGS, normalizeText, shownText } from "../dom/text.ts";
+import { NON_TEXT_TAGS, shownText } from "../dom/text.ts";
 import { closest, ownElements, parentOf } from "../dom/tree.ts";
+import { matcher } from "./matcher.ts";
 import { PRINTED_ROLES } from "./printed-words.ts";
-
-/** With `exact`, matches the whole text, case-sensitively. Otherwise matches any substring, ignoring case. */
-export function matcher(wanted: string, exact: boolean | undefined, regexp?: string): (text: string | null) => boolean {
-  const pattern = regexp === undefined ? undefined : new RegExp(wanted, regexp);
-  // A pattern could find out a masked text a character at a time.
-  if (pattern) return (text) => text !== null && pattern.test(maskText(normalizeText(text)));
-  const needle = exact ? normalizeText(wanted).normalize() : fold(wanted);
-  return (text) => text !== null && (exact ? normalizeText(text).normalize() === needle : fold(text).includes(needle));
-}
 
 /**
  * Every element in this document that a target other than a ref matches, shown or not, before `within` and `has_text`
@@ -101,7 +100,10 @@ export function byRole(typed: string, pass: Pass): Element[] {
   const candidates = CONTROL_ROLES.has(role)
     ? [...queryAll(`${CONTROL_SELECTOR},option`, pass), ...customControls()]
     : queryAll("*", pass);
-  return candidates.filter((element) => roleOf(element) === role && !ownElements.has(element));
+  // An editable element is a textbox here, whatever role it declares.
+  const hasRole = (element: Element): boolean =>
+    roleOf(element) === role || (element.getAttribute("role") === role && isEditingHost(element));
+  return candidates.filter((element) => hasRole(element) && !ownElements.has(element));
 }
 
 export function labelled(pass: Pass): Element[] {

@@ -14,8 +14,9 @@ import { labelOf } from "../structure/labels.ts";
 import { isBehindModal, modalOf } from "../structure/layers.ts";
 import { leadOf, legibleOf, piecesOf } from "../structure/pieces.ts";
 import { isDeclaredRow, isRow, rowsAround } from "../structure/rows.ts";
-import { testOf } from "./filters.ts";
-import { byCss, byRelativeCss, byRole, byXpath, matcher, matchesOf } from "./matching.ts";
+import { startsFromScope, testOf } from "./filters.ts";
+import { matcher } from "./matcher.ts";
+import { byCss, byRelativeCss, byRole, byXpath, matchesOf } from "./matching.ts";
 import { byPrintedWords, isWholeMatch } from "./printed-words.ts";
 import { refs } from "./refs/ref-table.ts";
 
@@ -26,8 +27,8 @@ export interface Matches {
 }
 
 /** The elements that `within` names. "dialog" is all that a reply calls so. */
-export function scopesOf(within: string | Target, pass: Pass): Element[] {
-  if (typeof within === "object") return Object.values(resolveTarget(within, pass)).flat();
+export function scopesOf(within: string | Target, pass: Pass, root?: Element): Element[] {
+  if (typeof within === "object") return Object.values(resolveTarget(within, pass, root)).flat();
   const ref = refNumber(within);
   if (within === "dialog")
     return [
@@ -39,10 +40,12 @@ export function scopesOf(within: string | Target, pass: Pass): Element[] {
 }
 
 /**
- * The elements that a target names. Its own rule comes first, and then the words that replies print.
+ * The elements that a target names. Its own rule comes first, and then the words that replies print. With `root`, it is looked
+ * for from there.
  */
-export function resolveTarget(target: Target, pass: Pass): Matches {
-  const all = everyMatch(target, pass);
+export function resolveTarget(target: Target, pass: Pass, root?: Element): Matches {
+  const scopes = target.within === undefined ? root && [root] : scopesOf(target.within, pass, root);
+  const all = everyMatch(target, scopes, pass, root);
   if (target.nth === undefined) return all;
   const counted = countedOf(all, pass);
   const one = (counted[0] ? counted : all.hidden).at(target.nth);
@@ -57,29 +60,28 @@ export function countedOf({ shown, hidden }: Matches, pass: Pass): Element[] {
   return (inFront[0] ? inFront : shown[0] ? shown : options()).toSorted(inDocumentOrder);
 }
 
-/** Such a target starts from its `within`, and may lead out of it. */
-function isRelative({ css = "", xpath, within }: Target): boolean {
-  return within !== undefined && (xpath !== undefined || /^\s*[>+~]/.test(css));
-}
+/** Where a target is looked for. Undefined for the whole page. */
+type Scopes = Element[] | undefined;
 
-function ownMatches(target: Target, pass: Pass): Element[] {
-  const { any, css = "", xpath, within = "" } = target;
+function ownMatches(target: Target, scopes: Scopes, pass: Pass, root: Element | undefined): Element[] {
+  const { any, css = "", xpath } = target;
   const ref = refNumber(target.ref);
   if (ref !== undefined) return [refs.resolve(ref, pass) ?? []].flat();
-  if (any) return [...new Set(any.flatMap((each) => scopesOf(each, pass)))];
-  if (!isRelative(target)) return matchesOf(target, pass);
+  if (any) return [...new Set(any.flatMap((each) => scopesOf(each, pass, root)))];
+  if (!scopes || !startsFromScope(target)) return matchesOf(target, pass);
   const from = (scope: Element): Element[] => (xpath === undefined ? byRelativeCss(css, scope) : byXpath(xpath, scope));
-  return [...new Set(scopesOf(within, pass).flatMap(from))];
+  return [...new Set(scopes.flatMap(from))];
 }
 
-function everyMatch(target: Target, pass: Pass): Matches {
+function everyMatch(target: Target, scopes: Scopes, pass: Pass, root: Element | undefined): Matches {
   const words = target.name ?? target.label ?? target.text;
-  const own = narrowed(ownMatches(target, pass), target, pass);
+  const own = narrowed(ownMatches(target, scopes, pass, root), target, scopes, pass);
   const isMissed = own.shown.every((element) => isBehindModal(element, pass)) && (words ?? target.role) !== undefined;
   const printed = isMissed
     ? narrowed(
         byPrintedWords(target, matcher(words ?? "", target.exact || words === "", target.regexp), pass),
         target,
+        scopes,
         pass,
       )
     : own;
@@ -128,13 +130,18 @@ function atWordStart(matches: Element[], words: string | undefined, pass: Pass):
   return better[0] ? better : matches;
 }
 
+/** The rows around an element that show more than it does. */
+export function rowsWithMore(element: Element, pass: Pass): Element[] {
+  return rowsAround(element, pass).filter((row) =>
+    piecesOf(row, pass).some((piece) => !contains(element, piece.element)),
+  );
+}
+
 /** The same control for something else: with a remark after its words, or in another row that its words do not name. */
 function isRival(other: Element, best: Element, words: string, pass: Pass): boolean {
   if (roleOf(other) !== roleOf(best)) return false;
   if (isControl(best) && fold(labelOf(other, pass)).startsWith(`${fold(words)} (`)) return true;
-  const [row, otherRow] = [best, other].map((element) =>
-    rowsAround(element, pass).find((each) => piecesOf(each, pass).some((piece) => !contains(element, piece.element))),
-  );
+  const [row, otherRow] = [best, other].map((element) => rowsWithMore(element, pass)[0]);
   const lead = row && leadOf(piecesOf(row, pass));
   return (
     roleOf(best) === "button" &&
@@ -160,16 +167,16 @@ export function usedAs(element: Element, pass: Pass): Element {
   return closest(element, (outer) => isControl(outer) || isClickable(outer, pass)) ?? element;
 }
 
-function narrowed(all: Element[], target: Target, pass: Pass): Matches {
+function narrowed(all: Element[], target: Target, scopes: Scopes, pass: Pass): Matches {
   let elements = all;
-  if (target.within !== undefined && !isRelative(target)) {
-    const scopes = new Set(scopesOf(target.within, pass));
+  if (scopes && !startsFromScope(target)) {
+    const outers = new Set(scopes);
     // An element's own text is in it too.
     const start = (element: Element): Element | null => (target.text === undefined ? parentOf(element) : element);
-    elements = elements.filter((element) => closest(start(element), (outer) => scopes.has(outer)));
+    elements = elements.filter((element) => closest(start(element), (outer) => outers.has(outer)));
   }
   for (const filter of target.filters ?? []) {
-    const passes = testOf(filter, (inner) => scopesOf(inner, pass), pass);
+    const passes = testOf(filter, (inner, root) => scopesOf(inner, pass, root), pass);
     elements = elements.filter((element) => passes(element) !== (filter.not === true));
   }
   if (target.has_text !== undefined) elements = filterByRowText(elements, target.has_text, target.exact, pass);

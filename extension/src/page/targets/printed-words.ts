@@ -1,3 +1,4 @@
+import { matcher } from "./matcher.ts";
 /** Whatever a reply prints of a control works as a target, also where ARIA would not call it so. */
 
 import type { Target } from "#protocol/target.ts";
@@ -8,11 +9,11 @@ import { CONTROL_SELECTOR, canonicalRole, isControl, roleOf } from "../aria/role
 import { placeholderOf } from "../aria/states.ts";
 import { type Pass, queryAll } from "../dom/pass.ts";
 import { fold, shownText } from "../dom/text.ts";
-import { contains, matches, ownElements } from "../dom/tree.ts";
+import { closest, contains, matches, ownElements } from "../dom/tree.ts";
 import { labelOf, standInsOf, textBeside } from "../structure/labels.ts";
 import { floats, isDialogBox } from "../structure/layers.ts";
 import { piecesOf } from "../structure/pieces.ts";
-import { isRow } from "../structure/rows.ts";
+import { isRow, rowsAround } from "../structure/rows.ts";
 
 /** The words that a reply has in the place of a role, and what each stands for. */
 export const PRINTED_ROLES: Record<string, (element: Element, pass: Pass) => boolean> = {
@@ -24,10 +25,22 @@ export const PRINTED_ROLES: Record<string, (element: Element, pass: Pass) => boo
   row: (element, pass) => isRow(element, pass) && (roleOf(element) === "listitem" || isClickable(element, pass)),
 };
 
-function isMoreThanText(element: Element, pass: Pass): boolean {
-  return (
-    piecesOf(element, pass).length > 1 || element.querySelector(CONTROL_SELECTOR) !== null || isClickable(element, pass)
+/** The innermost rows that have the words. A card counts before a line of it, if only the card has controls. */
+function rowsWith(isWanted: (words: string) => boolean, pass: Pass): Element[] {
+  const isUsable = (row: Element): boolean => row.querySelector(CONTROL_SELECTOR) !== null || isClickable(row, pass);
+  const rows = queryAll("body *:not(script,style,svg *,option)", pass).filter(
+    (row) =>
+      !ownElements.has(row) && isRow(row, pass) && !isControl(row) && (piecesOf(row, pass).length > 1 || isUsable(row)),
   );
+  const own = new Set(rows.filter((row) => [...printedWordsOf(row, pass), shownText(row, pass)].some(isWanted)));
+  const isRecord = (row: Element): boolean =>
+    isUsable(row) && piecesOf(row, pass).some(({ element }) => !closest(element, isControl));
+  // What holds other records is a section, and its buttons are theirs.
+  const sections = new Set(rows.flatMap((row) => (isRecord(row) && !own.has(row) ? rowsAround(row, pass) : [])));
+  const around = new Set([...own].flatMap((row) => rowsAround(row, pass)));
+  const widened = (row: Element): Element =>
+    [row, ...rowsAround(row, pass).filter((outer) => !sections.has(outer))].find(isUsable) ?? row;
+  return [...new Set([...own].filter((row) => !around.has(row)).map(widened))];
 }
 
 /** What a reply may call the element. */
@@ -54,14 +67,16 @@ function labelBeside(element: Element, pass: Pass): string {
 
 /** For a target that nothing matches by its own rule: the controls that a reply prints with its words. */
 export function byPrintedWords(
-  { role, name, label, text }: Target,
+  { role, name, label, text, filters }: Target,
   isWanted: (words: string) => boolean,
   pass: Pass,
 ): Element[] {
+  const filter = filters?.find((each) => each.text !== undefined && !each.not);
+  // Without words, most things that have a sibling would be a row.
+  if (role === "row" && (name || filter))
+    return rowsWith(name ? isWanted : matcher(filter?.text ?? "", filter?.exact, filter?.regexp), pass);
   const printedRole = role !== undefined && Object.hasOwn(PRINTED_ROLES, role) ? PRINTED_ROLES[role] : undefined;
   const isOfKind = (element: Element): boolean => {
-    // Without a name, most things that have a sibling would be a row.
-    if (role === "row" && name) return isRow(element, pass) && !isControl(element) && isMoreThanText(element, pass);
     if (role !== undefined) return printedRole ? printedRole(element, pass) : roleOf(element) === canonicalRole(role);
     if (label !== undefined && element.localName === "fieldset") return element.querySelector("[type=radio]") !== null;
     return isControl(element) || isClickable(element, pass) || (text !== undefined && titleOfIcon(element) !== "");

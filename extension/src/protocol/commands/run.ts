@@ -25,6 +25,7 @@ export const run = defineCommand({
     save: z.string().optional().describe("If it succeeds, keep it as a recipe of this name."),
     about: z.string().optional().describe("What the recipe does, for whoever opens its site next."),
     page_update: actionParams.page_update,
+    dialog: actionParams.dialog,
   },
   args: ["script"],
   flags: { vars: "var" },

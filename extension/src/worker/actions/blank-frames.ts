@@ -1,8 +1,7 @@
 import { TabreinError } from "#protocol/errors.ts";
 import { TIMES } from "#protocol/times.ts";
 import { inBackground } from "../base/progress.ts";
-import { canSee } from "../policy/session-limits.ts";
-import type { TabContext } from "./context.ts";
+import { maySee, type TabContext } from "./context.ts";
 
 /** As the user's own style sheet in the frame itself, so that the page around it cannot undo it. */
 const BLANK_STYLE = {
@@ -14,7 +13,7 @@ const BLANK_STYLE = {
 export async function withFramesBlanked<T>({ session, tab, progress }: TabContext, take: () => Promise<T>): Promise<T> {
   const unseen = async (): Promise<string[]> =>
     (await tab.frames.list()).flatMap(({ url, errorOccurred, documentId, documentLifecycle }) =>
-      errorOccurred || documentLifecycle !== "active" || canSee(session.limits, url) ? [] : documentId,
+      errorOccurred || documentLifecycle !== "active" || maySee({ session, progress }, url) ? [] : documentId,
     );
   const refusal = new TabreinError(
     "permission_denied",

@@ -1,9 +1,9 @@
-import { isOnSite, siteOf } from "#protocol/site-rules.ts";
+import { siteOf } from "#protocol/site-rules.ts";
 import type { FrameOwner } from "../../common/page-api.ts";
 import type { Progress } from "../base/progress.ts";
 import { type Frame, FrameGone, RESPONSE_MS } from "../cdp/frame.ts";
-import { canSee, isUndecided } from "../policy/session-limits.ts";
-import type { TabContext } from "./context.ts";
+import { isUndecided } from "../policy/session-limits.ts";
+import { maySee, type TabContext } from "./context.ts";
 
 /** A frame, with the way to it from the frame that a walk began in. */
 export interface FramePath {
@@ -46,10 +46,7 @@ export async function childFrame(
 ): Promise<Frame | undefined> {
   const frame = await tab.frames.child(parent, owner, progress);
   if (frame && frame !== "hung" && isUndecided(session.limits, frame.site)) noteUndecided(frame, lease);
-  if (frame !== "hung")
-    return frame && canSee(session.limits, frame.site) && isOnSite(frame.site, progress.request.onlySite)
-      ? frame
-      : undefined;
+  if (frame !== "hung") return frame && maySee({ session, progress }, frame.site) ? frame : undefined;
   lease.report("notes", HUNG);
   return undefined;
 }

@@ -1,7 +1,7 @@
 /** What a person does without thinking before they leave a page: they leave its field, and let it finish saving. */
 import { TIMES } from "#protocol/times.ts";
 import { type Frame, FrameGone } from "../cdp/frame.ts";
-import type { TabContext } from "./context.ts";
+import { maySee, type TabContext } from "./context.ts";
 import { isWrite } from "./failed-requests.ts";
 import { untilDone } from "./settle.ts";
 import { countsOf, describeRequest, workOf } from "./work.ts";
@@ -11,7 +11,7 @@ export async function beforeLeaving(context: TabContext): Promise<void> {
   const { lease, tab, progress } = context;
   const work = workOf(tab);
   const isSaved = (): boolean => !work.requests.some(isWrite);
-  for (const frame of lease.isHeld ? [] : work.usedFrames)
+  for (const frame of lease.isHeld ? [] : [...work.usedFrames].filter(({ site }) => maySee(context, site)))
     await leaveField(frame, context).catch((error) => error instanceof FrameGone || Promise.reject(error));
   if (!isSaved()) {
     const ms = Math.min(work.activeAt + TIMES.stalled - Date.now(), progress.remainingMs / 2);

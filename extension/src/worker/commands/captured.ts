@@ -2,7 +2,9 @@ import type { ResultOf } from "#protocol/command.ts";
 import { ConsoleEntry, consoleLog, MAX_BODY, NetworkEntry, network } from "#protocol/commands/inspecting.ts";
 import { TabreinError } from "#protocol/errors.ts";
 import { LIMITS } from "#protocol/limits.ts";
+import { siteOf } from "#protocol/site-rules.ts";
 import { clip, quote } from "#protocol/text.ts";
+import type { Progress } from "../base/progress.ts";
 import { consoleCapture } from "../features/capture/console.ts";
 import { harOf } from "../features/capture/har.ts";
 import { type Exchange, hasFailed, hasNoBody, trafficCapture } from "../features/capture/traffic.ts";
@@ -11,12 +13,17 @@ import { redactCapturedText } from "../policy/redact.ts";
 
 const EARLIER_PAGES = "some are from earlier pages; --page gives the latest of this one";
 
+/** A tab's buffers hold what all its pages and frames did, and a recipe gets only that of its own site. */
+const isListed = ({ url }: { url: string }, { request: { onlySite } }: Progress): boolean =>
+  onlySite === undefined || siteOf(url) === onlySite;
+
 export const consoleHandler = handle(consoleLog, async (range, { lease, tab, progress }) => {
   const capture = consoleCapture.of(lease);
   await capture.catchUp(progress);
   const isOfPage = ({ document }: { document: number }): boolean => document === tab.navigation.documents;
-  const page = capture.entries.list(range, (entry) => !range.page || isOfPage(entry));
-  if (range.since === 0 && !page.entries.every(isOfPage)) lease.report("notes", EARLIER_PAGES);
+  const page = capture.entries.list(range, (entry) => isListed(entry, progress) && (!range.page || isOfPage(entry)));
+  if (range.since === 0 && !progress.request.isStep && !page.entries.every(isOfPage))
+    lease.report("notes", EARLIER_PAGES);
   return { ...page, entries: page.entries.map((entry) => ConsoleEntry.parse(entry)) };
 });
 
@@ -68,6 +75,7 @@ export const networkHandler = handle(network, async (params, context) => {
   const traffic = trafficCapture.of(context.lease);
   const wanted = filter?.toLowerCase();
   const passes = (entry: Exchange): boolean => {
+    if (!isListed(entry, context.progress)) return false;
     if (id !== undefined) return entry.id === id;
     if (isPageOnly && !traffic.isOfPage(entry)) return false;
     if (wanted === "failed") return hasFailed(entry);
@@ -85,7 +93,8 @@ export const networkHandler = handle(network, async (params, context) => {
     page: isPageOnly,
   };
   const page = traffic.exchanges.list(range, passes);
-  if (since === 0 && id === undefined && !asHar && !page.entries.every((entry) => traffic.isOfPage(entry)))
+  const isWholeList = since === 0 && id === undefined && !asHar && !context.progress.request.isStep;
+  if (isWholeList && !page.entries.every((entry) => traffic.isOfPage(entry)))
     context.lease.report("notes", EARLIER_PAGES);
   const [first] = page.entries;
   if (id !== undefined && !first)

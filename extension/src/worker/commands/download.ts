@@ -35,6 +35,7 @@ export const downloadHandler = handle(download, async (params, context) => {
     progress.request.activity = `waiting for ${delivered.element ? describeElement(delivered.element) : "the click"} to start a download`;
     for (const settledAt = Date.now(); ; await progress.sleep(TIMES.tick / 4)) {
       const own = (await chrome.downloads.search({ startedAfter, orderBy: ["startTime"] })).find(isOwn);
+      if (own && progress.request.onlySite !== undefined) context.gate.checkView(own.finalUrl);
       if (own) return { ...result, ...(await saved(own.id, context)) };
       // Nothing tells whether the browser shows a blob or saves it, but the lack of a download.
       const blob = [tab.popups.lastUrl, result.navigated_to].find((url) => url?.startsWith("blob:"));

@@ -55,16 +55,16 @@ export const pressHandler = handle(press, async (params, context) => {
     });
   const delivered = await useClipboard(chord, await pressTimes(1, target), context);
   for (let times = 1; times < repeat; times++) await useClipboard(chord, await pressTimes(1, undefined), context);
-  const setsValue = clipboardCommand(chord) === "paste" && clipboardOf(context.session) !== undefined;
+  const setsValue = clipboardCommand(chord) === "paste" && clipboardOf(context) !== undefined;
   return settle(delivered, params, context, { setsValue });
 });
 
 /** What the browser would do after the key, with the session's clipboard in place of the system's. */
 async function useClipboard(chord: Chord, pressed: Delivered, context: PageContext): Promise<Delivered> {
-  const { lease, session } = context;
+  const { lease } = context;
   if (pressed.outcome.isKeyCancelled || pressed.frame.gone) return pressed;
   const command = clipboardCommand(chord);
-  const content = clipboardOf(session);
+  const content = clipboardOf(context);
   if (command === "paste" && !content) {
     lease.report(
       "notes",

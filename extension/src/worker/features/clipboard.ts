@@ -1,3 +1,4 @@
+import { isOnSite } from "#protocol/site-rules.ts";
 /** Each session has a clipboard of its own, so that an agent can neither read nor overwrite the person's. */
 
 import type { UploadedFile } from "#protocol/commands/files.ts";
@@ -20,10 +21,11 @@ import { tabFeature } from "./tab-feature.ts";
 const MAX_TOLD = 2000;
 
 /** Only in memory, since it may hold anything. */
-const clipboards = new WeakMap<Session, Clipboard>();
+const clipboards = new WeakMap<Session, { content: Clipboard; site: string }>();
 
-export function clipboardOf(session: Session): Clipboard | undefined {
-  return clipboards.get(session);
+export function clipboardOf({ session, progress }: TabContext): Clipboard | undefined {
+  const { content, site = "" } = clipboards.get(session) ?? {};
+  return isOnSite(site, progress.request.onlySite) ? content : undefined;
 }
 
 /** Takes what a page copies, as with its Copy button, and tells the agent of it. */
@@ -31,7 +33,7 @@ export const pageCopies = tabFeature(({ session, lease, tab }) => {
   new MainWorldScript(tab, tab.frames.sourceOf("clipboard", divertCopies)).want(true);
   tab.events.on("message", (message, frame) => {
     if (message.type !== "copied" || lease.isHeld || !canSee(session.limits, frame.site)) return;
-    clipboards.set(session, message.content);
+    clipboards.set(session, { content: message.content, site: frame.site });
     lease.reportCopied(clip(message.shown, MAX_TOLD));
   });
 });
@@ -49,7 +51,8 @@ export async function copyFrom(
     const at = await focusedFrame(context);
     return { ...at, element: null, value: await at.frame.call("copy", { cuts }, progress) };
   });
-  if (value.text !== "" || value.html) clipboards.set(session, { text: value.text, html: value.html });
+  if (value.text !== "" || value.html)
+    clipboards.set(session, { content: { text: value.text, html: value.html }, site: delivered.frame.site });
   return { ...delivered, text: value.shown };
 }
 

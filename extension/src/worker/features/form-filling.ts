@@ -17,7 +17,8 @@ import type { Params } from "#protocol/messages.ts";
 import type { ActionResult, TabEvents } from "#protocol/schemas.ts";
 import { addTabEvents } from "#protocol/tab-events.ts";
 import { describeTarget, type Target } from "#protocol/target.ts";
-import { plural, quote } from "#protocol/text.ts";
+import { escapeRegExp, plural, quote } from "#protocol/text.ts";
+import { MASK } from "../../common/page-api.ts";
 import { compareValues } from "../../common/same-value.ts";
 import { isWords } from "../actions/not-found.ts";
 import type { Progress } from "../base/progress.ts";
@@ -49,6 +50,8 @@ export class FormFilling {
   readonly #events: TabEvents = {};
   readonly #verdicts: FieldVerdict[];
   readonly #actions: ActionResult[] = [];
+  /** What the page script has said of secret values that are lost. */
+  readonly #losses: string[] = [];
   #firstError: TabreinError | undefined;
 
   constructor(params: FormParams, runStep: RunStep, progress: Progress) {
@@ -89,6 +92,14 @@ export class FormFilling {
       const verdict = this.#verdicts[index] as FieldVerdict;
       const before = await this.#controlAt(field.target).catch((error) => this.#reject(verdict, error));
       if (!before) break;
+      const earlier = set.get(before.ref)?.verdict.field ?? verdict.field;
+      if (earlier !== verdict.field) {
+        this.#reject(
+          verdict,
+          new TabreinError("ambiguous_target", `it is the same control as ${earlier}`, "name each field in full"),
+        );
+        continue;
+      }
       const done = await this.#set(field, before, verdict).catch((error) => this.#reject(verdict, error));
       // Of two values for one control, the later one is meant to stay.
       if (done) set.set(before.ref, done);
@@ -122,7 +133,13 @@ export class FormFilling {
           ? choose().catch((error) => (hasCode(error, "not_found") ? type() : Promise.reject(error)))
           : type(),
       tick: () => this.#step(tick ? check : uncheck, { target }, true),
-      radios: () => this.#step(check, { target: { role: "radio", name: text, within: ref } }, true),
+      // Only the whole name counts, as it does for an option.
+      radios: () =>
+        this.#step(
+          check,
+          { target: { role: "radio", name: `^${escapeRegExp(text.trim())}$`, regexp: "i", within: ref } },
+          true,
+        ),
     };
     const result: ActionResult & { value?: string; selected_labels?: string[] } = await ways[kind]();
     this.#actions.push(result);
@@ -138,16 +155,21 @@ export class FormFilling {
   /** Setting one field may have reset another, or drawn the form again without it. */
   async #readBack({ verdict, targets, control: { holds: held, kind }, labels }: SetField): Promise<void> {
     const now = (await this.#findAgain(targets, verdict))?.holds;
+    const hint = "a later field may have reset it, so give that one first";
+    // Two secrets look alike here, so only the page's own read-back can tell.
+    const problem = now
+      ? now[0] === MASK
+        ? this.#losses[0]
+        : undefined
+      : this.#params.submit && "a later field has taken it from the page";
+    if (problem) return this.#reject(verdict, new TabreinError("value_rejected", problem, now ? hint : "leave it out"));
     if (!now) return;
     const isKept = labels
       ? held.every((entry) => now.includes(entry) || !labels.some((label) => entry.includes(label)))
       : compareValues(held[0] ?? "", now[0] ?? "", kind === "tick" ? "field" : "left") !== "different";
     if (isKept) return;
     const message = `it took its value, but now holds ${quote(now.join(", "), 200)}`;
-    this.#reject(
-      verdict,
-      new TabreinError("value_rejected", message, "a later field may have reset it, so give that one first"),
-    );
+    this.#reject(verdict, new TabreinError("value_rejected", message, hint));
   }
 
   async #findAgain(targets: Target[], verdict: FieldVerdict): Promise<Control | undefined> {
@@ -203,10 +225,11 @@ export class FormFilling {
     const outcome = await this.#runStep(command, given, this.#progress, isAction ? {} : undefined);
     const events = ("error" in outcome ? outcome.error.data : outcome.result) as TabEvents;
     // The verdicts say what is lost.
-    addTabEvents(this.#events, {
-      ...events,
-      notes: events.notes?.filter((note) => !note.startsWith("an earlier value is lost")),
-    });
+    const { lost = [], notes } = Object.groupBy(events.notes ?? [], (note) =>
+      note.startsWith("an earlier value is lost") ? "lost" : "notes",
+    );
+    this.#losses.push(...lost.filter((note) => note.includes(MASK)));
+    addTabEvents(this.#events, { ...events, notes });
     if ("error" in outcome) throw outcome.error;
     return outcome.result as ResultOf<C>;
   }

@@ -42,7 +42,10 @@ export const partsOf = perPass((row: Element, pass): Part[] => {
       const own = children.map((child) =>
         child instanceof Text
           ? child.data
-          : !isSeparate(child) && child instanceof Element
+          : !isSeparate(child) &&
+              child instanceof Element &&
+              isVisibleToUser(child, pass) &&
+              !hasIllegibleText(child, pass)
             ? shownText(child, pass) || " "
             : " ",
       );

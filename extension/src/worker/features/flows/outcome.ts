@@ -32,7 +32,12 @@ export async function targetOfMessage(
   const parts = general.split(/(\{\{.*?\}\}|\d+(?:[.,:/-]\d+)*)/);
   if (!parts.some((part, index) => index % 2 === 0 && /\p{L}/u.test(part))) return undefined;
   const pattern = parts.map((part, index) => (index % 2 ? ".+" : escapeRegExp(part))).join("");
-  const target = parts.length > 1 ? { text: pattern, regexp: "" } : { text: general };
+  // A refusal may have the same words within it, as "Not saved" has.
+  const isWhole = message.length <= MAX_WORDS;
+  const target =
+    parts.length > 1 || !isWhole
+      ? { text: `^${pattern}${isWhole ? "$" : ""}`, regexp: "" }
+      : { text: general, exact: true };
   const count = await inBackground(TIMES.brief, (progress) =>
     frame.callUnchecked("countMatches", { target }, progress),
   );

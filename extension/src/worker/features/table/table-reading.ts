@@ -222,7 +222,7 @@ export class TableReading {
       characters: `the rows have more than ${LIMITS.tableCharacters} characters, which is the limit; filter the table`,
     };
     const lacksDeclared = view.rowCount === -1 ? !all && !next : read < (declared ?? 0);
-    const otherPages = this.#paging && otherPagesNote(this.#paging);
+    const otherPages = this.#paging && otherPagesNote(this.#paging, all);
     const hint = next ? "start on its first page" : all ? "--next turns its pages" : "try --all, or --next";
     const missing =
       this.#shortfall ??
@@ -238,13 +238,16 @@ export class TableReading {
   }
 }
 
-function otherPagesNote({ hasRowsBefore, hasRowsAfter, next, isGuessed }: Paging): string | undefined {
+function otherPagesNote(
+  { hasRowsBefore, hasRowsAfter, next, isGuessed }: Paging,
+  hasScrolled: boolean | undefined,
+): string | undefined {
   const does = isGuessed
     ? "stands under it, and may do anything; only if its words ask for more rows,"
     : "leads to more rows:";
   const turn = next
     ? `${describeElement({ ...next, context: "" })} ${does} \`table --next ${next.ref}\` reads them all`
-    : "the page shows that more rows follow; give the control that brings them to --next, or try --all";
+    : `the page shows that more rows follow; give the control that brings them to --next${hasScrolled ? "" : ", or try --all"}`;
   const start = "earlier pages have rows too; go to the first one, and use --next from there";
   return [hasRowsAfter && turn, hasRowsBefore && start].filter(Boolean).join("; ") || undefined;
 }
