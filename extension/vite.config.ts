@@ -19,7 +19,7 @@ export default defineConfig({
     // Everything loads from disk.
     chunkSizeWarningLimit: 2000,
     rolldownOptions: {
-      input: ["agent-window", "ask", "video", "welcome"].map((page) =>
+      input: ["activity", "agent-window", "ask", "video", "welcome"].map((page) =>
         join(import.meta.dirname, "src", "ui", page, "index.html"),
       ),
     },
@@ -33,7 +33,11 @@ export default defineConfig({
         default_locale: "en",
         icons: ICONS,
         action: { default_popup: "src/ui/popup/index.html", default_icon: ICONS },
-        commands: { "take-over": { suggested_key: { default: "Alt+Shift+K" }, description: "__MSG_shortcut__" } },
+        commands: {
+          "take-over": { suggested_key: { default: "Alt+Shift+K" }, description: "__MSG_shortcut__" },
+          point: { suggested_key: { default: "Alt+Shift+J" }, description: "__MSG_point__" },
+        },
+        options_ui: { page: "src/ui/options/index.html", open_in_tab: true },
         version: VERSION,
         key: EXTENSION_KEY,
         // For `Uint8Array.fromBase64`, and for keeping page scripts out of `chrome.storage.local`.

@@ -127,8 +127,8 @@ test("takes a card for the row that a reply calls it, and never the section arou
   const page = await open(`<div class="part">${card("Aspirin", true)}${card("Statin", true)}</div>
     <div class="part">${card("Insulin", false)}${card("Iron", true)}</div>`);
   const deny = (drug) =>
-    run(page, `await page.getByRole("row").filter({ hasText: "${drug}" }).getByRole("button").click({ timeout: 300 })`);
-  expect([(await deny("Statin")).code, (await deny("Insulin")).code, site.records]).toEqual([0, 4, ["Statin"]]);
+    run(page, `await page.getByRole("row").filter({ hasText: "${drug}" }).getByRole("button").click()`);
+  expect([(await deny("Statin")).code, (await deny("Insulin")).code, site.records]).toEqual([0, 1, ["Statin"]]);
 });
 
 test("takes a whole function, a wait that is written before its click, and an answer to a dialog", async ({

@@ -57,7 +57,7 @@ test("Stop outlasts a restart of the browser, until Allow", async ({ site, onTes
   await before.call("tool.open", { url: site.add("/", SHOP) });
   const popup = await openPopup(first);
   await popup.press("Stop");
-  await expect.poll(popup.text).toContain("Stopped until you allow it again: test");
+  await expect.poll(popup.text).toContain("test is stopped until you allow it");
   await before.close();
   await first.close({ keep: true });
 

@@ -16,10 +16,11 @@ export async function personIn(browser, page) {
   return personAt(await browser.devtools.attach(tabs.find(({ active }) => active).target_id));
 }
 
-export function personAt(tab) {
+/** `host` is the element that the overlay is in, or that of the pins. */
+export function personAt(tab, host = "tabrein-overlay") {
   const overlay = async () =>
     flatten((await tab.send("DOM.getDocument", { depth: -1, pierce: true })).root).find(
-      ({ localName }) => localName === "tabrein-overlay",
+      ({ localName }) => localName === host,
     );
   const mouse = (type, { x, y }, clickCount = 1) =>
     tab.send("Input.dispatchMouseEvent", {
@@ -112,38 +113,52 @@ export function onOurPage(tab) {
   };
 }
 
-export async function openPopup(browser) {
-  const popup = onOurPage(
-    await browser.personOpens(`${EXTENSION_ORIGIN}/src/ui/popup/index.html`, { background: true }),
+/** One of the extension's pages, in a tab behind. */
+export async function openOurPage(browser, name) {
+  const page = onOurPage(
+    await browser.personOpens(`${EXTENSION_ORIGIN}/src/ui/${name}/index.html`, { background: true }),
   );
-  await popup.send("Emulation.setFocusEmulationEnabled", { enabled: true });
+  await page.send("Emulation.setFocusEmulationEnabled", { enabled: true });
+  return page;
+}
+
+/** The popup in a tab, with the settings that it leads to. */
+export async function openPopup(browser) {
+  let opening = null;
+  const settings = () => {
+    opening ??= openOurPage(browser, "options");
+    return opening;
+  };
   return {
-    ...popup,
+    ...(await openOurPage(browser, "popup")),
+    settings,
     /** Act comes with scripts, as in a browser that has just been started. */
     async setDefaultRule(level) {
+      const page = await settings();
       const isStored = (test) =>
         until(
-          () => browser.inWorker(`chrome.storage.local.get().then((all) => all.settings?.otherSites${test})`),
+          () => browser.inWorker(`chrome.storage.local.get("settings").then((all) => all.settings?.otherSites${test})`),
           "the rule",
         );
-      await popup.set("All other sites", level);
+      await page.set("All other sites", level);
       await isStored(`.level === "${level}" && !all.settings.otherSites.scripts`);
       if (level !== "act") return;
       await until(
-        () => popup.evaluate(`document.querySelector("[aria-label='Scripts on All other sites']")?.checked === false`),
+        () => page.evaluate(`document.querySelector("[aria-label='Scripts on All other sites']")?.checked === false`),
         "its box",
       );
-      await popup.press("Scripts on All other sites");
+      await page.press("Scripts on All other sites");
       await isStored(".scripts");
     },
     async setRule(site, rule) {
-      await popup.set("Site", site);
-      await popup.set("Rule", rule);
-      await popup.press("Add");
+      const page = await settings();
+      await page.set("Site", site);
+      await page.set("Level", rule);
+      await page.press("Add");
       await until(
         () =>
-          popup.evaluate(
-            `[...document.querySelectorAll("select")].some((choice) => choice.ariaLabel.startsWith("Rule for") && ${JSON.stringify(site)}.includes(choice.ariaLabel.slice(9)) && choice.value === "${rule}")`,
+          page.evaluate(
+            `[...document.querySelectorAll("select")].some((choice) => choice.ariaLabel.startsWith("Level of") && ${JSON.stringify(site)}.includes(choice.ariaLabel.slice(9)) && choice.value === "${rule}")`,
           ),
         "the rule",
       );

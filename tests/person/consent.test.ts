@@ -92,7 +92,7 @@ test("judges a frame that is already there by its own site's rule", async ({ bro
 
 test("obeys the master switch and the choice of profiles", async ({ open, browser, client }) => {
   const popup = await openPopup(browser);
-  await popup.press("full");
+  await (await popup.settings()).press("All that,");
   await expect.poll(() => client.call("session.start").catch((error) => error.data.reason)).toBe("profile_disabled");
   const page = await open(PAGE, { profile: "test-execute" });
   await popup.press("Let agents in");

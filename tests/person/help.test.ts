@@ -1,6 +1,6 @@
 import { startBrowser, until } from "../harness/browser.ts";
 import { answering, nextQuestion, openPopup, openQuestions, personIn } from "../harness/person.ts";
-import { drive, expect, failure, test, testWith } from "../harness/test.ts";
+import { drive, expect, failure, test, testAlone, testWith } from "../harness/test.ts";
 
 const PAGE = `<button id="pay">Pay</button>`;
 
@@ -110,6 +110,48 @@ test("lasts through navigations until the answer, and brings the note however it
   await person.evaluate("location.hash = 'done'");
   expect(await third.result).toMatchObject({ outcome: "continued", note: "Half a sent" });
   await popup.close();
+});
+
+testAlone(
+  "puts the keyboard in the note's box, and loses no note to a timeout or to Stop",
+  async ({ open, browser }) => {
+    const page = await open(PAGE);
+    const [person, popup] = [await personIn(browser, page), await openPopup(browser)];
+    const first = page.requestHelp({ prompt: "Log in", timeout_ms: 4000 });
+    const window = await writeNote(browser, person, "Half");
+    await expect.poll(() => window.evaluate("document.activeElement.localName")).toBe("textarea");
+    expect((await first).outcome).toBe("timed_out");
+    await window.set("A note for the agent (optional)", "Half, and the rest");
+    await window.press("Continue");
+    expect((await page.snapshot()).notes.join()).toContain("Half, and the rest");
+
+    const second = failure(page.requestHelp({ prompt: "Pay" }));
+    await writeNote(browser, person, "Wrong shop");
+    await until(async () => (await notesInWorker(popup)).includes("Wrong shop"), "the note");
+    await person.press("Stop");
+    expect(await second).toMatchObject({
+      code: "user_aborted",
+      data: { notes: [expect.stringContaining("Wrong shop")] },
+    });
+  },
+);
+
+test("keeps the panel off what it asks about, and where the person has put it", async ({ open, browser }) => {
+  const page = await open(`<input style="position:fixed;left:20px;bottom:40px">`);
+  const person = await personIn(browser, page);
+  const asking = page.requestHelp({ prompt: "Enter the code", targets: ["input"], until_continue: true });
+  await person.pointOf("Continue");
+  const grip = await person.pointOf("Move this panel");
+  expect(grip.y).toBeLessThan(100);
+  await person.mouse("mousePressed", grip);
+  await person.mouse("mouseMoved", { x: 400, y: 300 });
+  await person.mouse("mouseReleased", { x: 400, y: 300 });
+  const moved = await person.pointOf("Move this panel");
+  await person.evaluate("window.isOld = true; setTimeout(() => location.reload())");
+  await until(() => person.evaluate("!window.isOld").catch(() => false), "the reload");
+  expect([await person.pointOf("Move this panel"), moved.y > 200]).toEqual([moved, true]);
+  await person.press("Cancel");
+  await asking;
 });
 
 test("leaves the tab with the person after `navigated`, and passes on their later note", async ({

@@ -80,8 +80,9 @@ test("no server gets what the rules and answers of that moment do not allow", { 
       button,
     );
   async function forget(site) {
-    const button = `document.querySelector("[aria-label^='Remove the rule for ${sites[site].host.split(":")[0]}']")`;
-    await until(() => popup.evaluate(`(button => !button || (button.click(), false))(${button})`), "the rule to go");
+    const button = `document.querySelector("[aria-label^='Remove ${sites[site].host.split(":")[0]}']")`;
+    const settings = await popup.settings();
+    await until(() => settings.evaluate(`(button => !button || (button.click(), false))(${button})`), "the rule to go");
     rules[site] = undefined;
   }
   async function setRule(site, to) {

@@ -11,7 +11,7 @@ test("names the agent, shows its log live, and survives a navigation", async ({ 
   await person.press("AI operation log");
   await page.navigate(site.add("/next", "<button>Go</button>").replace("127.0.0.1", "localhost"));
   await page.click("button");
-  await expect.poll(person.overlayText).toMatch(/test clicked “Go” on localhost:\d+: done/);
+  await expect.poll(person.overlayText).toMatch(/localhost:\d+ [\d:]+ Clicked “Go”/);
 });
 
 test.for([

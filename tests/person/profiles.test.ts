@@ -27,6 +27,8 @@ const VALUES = {
   sub: "typescript",
   name: "a",
   color_scheme: "dark",
+  what: "text",
+  fields: [{ target: "input", value: "x" }],
 };
 
 const PAGE = `<table><tr><td><input></table><button>Send</button><script>

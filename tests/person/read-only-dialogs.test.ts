@@ -29,7 +29,7 @@ test("a session that may only read cannot discard the person's unsaved text", as
   expect(await failure(full.reload({ dialog: "accept" }))).toMatchObject(REFUSAL);
   expect(await person.evaluate("draft.value")).toBe("x");
 
-  await popup.press(`Remove the rule for ${host}`);
+  await (await popup.settings()).press(`Remove ${host}`);
   await expect
     .poll(() => full.navigate(other, { dialog: "accept" }).catch((error) => error))
     .toMatchObject({ url: other });

@@ -167,9 +167,10 @@ test("says why a text is no site", async ({ browser: { popup } }) => {
     ["3000", "A port needs its host"],
     ["a.test b.test", "Enter one site"],
   ]) {
-    await popup.set("Site", typed);
-    await popup.press("Add");
-    await expect.poll(popup.text).toContain(why);
+    const settings = await popup.settings();
+    await settings.set("Site", typed);
+    await settings.press("Add");
+    await expect.poll(settings.text).toContain(why);
   }
 });
 

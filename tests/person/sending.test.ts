@@ -45,9 +45,7 @@ test.for(["http", "https"])(
     ])
       expect(shown).toContain(part);
     expect([shown.includes("open-sesame"), shop.sent, await openQuestions(browser)]).toEqual([false, [], []]);
-    await expect
-      .poll(browser.popup.text)
-      .toContain(`test clicked “Place order” on ${new URL(shop.url).host}: waiting for you`);
+    await expect.poll(browser.popup.text).toContain("Clicked “Place order”: waiting for you");
     await untilSeen(question);
     await question.press("Allow");
     await clicking;
@@ -150,7 +148,7 @@ test("asks little: not for what a page loads with, a GraphQL query, or a kind th
   await answering(browser, page.click({ text: "Beat" }), "Always", "Allow");
   await page.click({ text: "Beat" });
   await answering(browser, page.click({ text: "Erase" }), "Allow");
-  await browser.popup.press(`Revoke POST ${new URL(shop.url).host}/sent/ajax (action=beat)`);
+  await (await browser.popup.settings()).press(`Revoke POST ${new URL(shop.url).host}/sent/ajax (action=beat)`);
   await expect.poll(browser.popup.text).toContain("You revoked Always");
   expect((await answering(browser, page.click({ text: "Beat" }), "Deny")).code).toBe("permission_denied");
   expect(shop.sent.slice(2).map(({ body }) => /buy|beat|erase/.exec(body)[0])).toEqual([

@@ -101,7 +101,7 @@ test("gives a tab back when the person stops sharing it", async ({ browser, clie
   const own = await browser.personOpens(mail.url);
   await browser.popup.send("Page.reload");
   await expect
-    .poll(() => browser.popup.evaluate("document.querySelector('[placeholder]')?.value").catch(() => ""))
+    .poll(() => browser.popup.evaluate("document.querySelector('.this-site h2')?.lastChild.data").catch(() => ""))
     .toBe(mail.host);
   await browser.popup.press("Share this tab");
   const page = await open(mail.add("/other"));

@@ -46,9 +46,10 @@ try {
   const popup = await (await its("harness/person.ts")).openPopup(browser);
   const rules = { "bank.example": "block", "news.example": "read", "localhost:3000": "confirm", "shop.example": "act" };
   for (const [name, rule] of Object.entries(rules)) await popup.setRule(name, rule);
-  await popup.set("All other sites", "undecided");
-  await popup.press("probe-readonly");
-  await popup.set("This browser's name", "Work");
+  await popup.setDefaultRule("undecided");
+  const settings = await popup.settings();
+  await settings.press("Look and inspect,");
+  await settings.set("This browser's name", "Work");
   await until(() => browser.record().name === "Work", "the new name");
 
   const stored = () => browser.inWorker("chrome.storage.local.get()");

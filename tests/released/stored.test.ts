@@ -33,10 +33,10 @@ describe.for(RELEASES)("what $name stored", ({ path, json }) => {
     const popup = await openPopup(browser);
     const shownRules = `Object.fromEntries([...document.querySelectorAll("select")].map((choice) => [choice.ariaLabel, choice.value]))`;
     await expect
-      .poll(() => popup.evaluate(shownRules))
+      .poll(async () => (await popup.settings()).evaluate(shownRules))
       .toMatchObject({
         "All other sites": levelOf(stored.settings.defaultRule),
-        ...Object.fromEntries(stored.settings.sites.map(({ site, rule }) => [`Rule for ${site}`, levelOf(rule)])),
+        ...Object.fromEntries(stored.settings.sites.map(({ site, rule }) => [`Level of ${site}`, levelOf(rule)])),
       });
     const client = browser.connect();
     onTestFinished(() => client.close());

@@ -350,6 +350,7 @@ export interface PageApi {
   surveyForms(args: null): FormSurvey;
   /** Hides the overlay for a screenshot. */
   hideOverlay(args: { hidden: boolean }): null;
+  refOfPin(args: { id: string }): string | null;
 
   /** A point of a child frame in this frame's coordinates. With `hit`, it has to be in view and uncovered. */
   throughFrame(args: { key: number; point: Point; hit: boolean }): (Point & { scale: number }) | NotYet;

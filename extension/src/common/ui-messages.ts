@@ -1,13 +1,13 @@
-import type { LogEntry } from "#protocol/commands/system.ts";
 import type { Profile } from "#protocol/profiles.ts";
 import type { Level, Permission, SiteRule } from "#protocol/site-rules.ts";
-import type { Verb } from "#protocol/verbs.ts";
+import type { LogRow } from "./log-rows.ts";
+import type { CommentView } from "./pointing.ts";
 import type { Deed, HeldRequest, RequestKind } from "./sending.ts";
 
 /** The name of the port that the extension's own pages open to the worker. */
 export const UI_PORT = "ui";
 
-export const WELCOME_PAGE = "/src/ui/welcome/index.html";
+export const pageOfOurs = (name: "welcome" | "activity" | "options"): string => `/src/ui/${name}/index.html`;
 
 /** What the person has decided. No request can change it. */
 export interface Settings {
@@ -23,6 +23,8 @@ export interface Settings {
   disabledProfiles: Profile[];
   /** The kinds of request that are sent without a question where the rule is to ask before sending. */
   alwaysSent: RequestKind[];
+  /** For how long the log keeps the names of controls and tasks. */
+  nameDays: number;
   /** Whether they have picked `otherSites`, and not only left it as it was. */
   hasChosen?: boolean;
 }
@@ -73,7 +75,16 @@ export type Question = { id: string; agent: string; sessionId?: string; task?: s
   | { kind: "secret"; site: string; secretId: string; deed: Deed }
   /** `picture` is a JPEG in base64. */
   | { kind: "send"; requests: HeldRequest[]; picture?: string }
-  | { kind: "help"; title?: string; prompt: string; tabId: number; note?: string }
+  /** With `isPick`, they answer by pointing. `wantsNote` is set once they have asked for the box. */
+  | {
+      kind: "help";
+      title?: string;
+      prompt: string;
+      tabId: number;
+      isPick?: boolean;
+      note?: string;
+      wantsNote?: boolean;
+    }
 );
 
 type WithoutId<Each> = Each extends Question ? Omit<Each, "id"> : never;
@@ -94,12 +105,6 @@ export interface Answer {
   seen?: number[];
   always?: number[];
   allowsEdits?: boolean;
-}
-
-/** A log entry as the person gets it. What is in `live` is never stored, exported or told to an agent. */
-export interface LogRow extends LogEntry {
-  verb?: Verb;
-  live?: { control?: string; detail?: string; isWaiting?: boolean; hasActed?: boolean };
 }
 
 export type HostState =
@@ -134,6 +139,11 @@ export interface UiState {
   sessions: SessionView[];
   questions: Question[];
   log: LogRow[];
+  canUndoClear: boolean;
+  /** The agent that was last heard from, and whether any has begun a task. */
+  lastAgent?: string;
+  hasHadTask: boolean;
+  comments: CommentView[];
 }
 
 export type UserControl = "take-over" | "hand-back" | "stop";
@@ -152,9 +162,17 @@ export type UiAction =
   | { do: "other-sites"; permission: Permission }
   | { do: "proxy"; isAllowed: boolean }
   | { do: "forget-secrets"; site?: string }
-  | { do: "ask-again"; kind: RequestKind }
+  | { do: "allow-secrets"; uses: Settings["secrets"] }
+  | { do: "always-send"; kind: RequestKind; isAlways: boolean }
   | { do: "allow-address"; sessionId: string; url: string }
-  | { do: "clear-log" | "reconnect" };
+  | { do: "resume"; agent?: string; site?: string }
+  | { do: "name-days"; days: number }
+  | { do: "point"; tabId: number }
+  | { do: "write-comment"; id: string; text: string }
+  | { do: "remove-comment"; id: string }
+  /** Without a session, they are for the next agent that asks. */
+  | { do: "send-comments"; tabId: number; to?: string }
+  | { do: "clear-log" | "undo-clear" | "reconnect" };
 
 /**
  * Where the usual promises do not hold in a page: it has a connection whose messages cannot be held, a script of the
@@ -173,7 +191,7 @@ export interface OverlayState {
   /** A question of the session's waits for the person. */
   isAsking: boolean;
   notices: Notice[];
-  help?: { title?: string; prompt: string };
+  help?: { id: string; title?: string; prompt: string };
   log: LogRow[];
   /** The panel's position, as fractions of the available space, and whether its log is open. */
   layout: OverlayLayout;
@@ -183,6 +201,8 @@ export interface OverlayLayout {
   x: number;
   y: number;
   open: boolean;
+  /** The request for help during which the person has moved it. */
+  movedDuring?: string;
 }
 
-export type OverlayButton = UserControl | "continue" | "cancel" | "note";
+export type OverlayButton = UserControl | "continue" | "cancel" | "note" | "resume" | "point";

@@ -48,6 +48,7 @@ import { isPdf, readPdf } from "./reading/pdf.ts";
 import { getProperty, propertyOf, roundedBox } from "./reading/property.ts";
 import { read } from "./reading/readable.ts";
 import { listTables, scrollTableBack, summarizeTable, tablePaging, viewTable } from "./reading/table/view.ts";
+import { pointing } from "./record/pointing/pointing.tsx";
 import { findByWords, rowsOf, stateOf } from "./screen/find.ts";
 import { beginFullPage, gapsInFullPage, scrollFullPage, untilAnimated } from "./screen/full-page.ts";
 import { outline, refBoxes } from "./screen/outline.ts";
@@ -310,7 +311,14 @@ export const API: Api = {
   nextFrame,
 
   surveyForms: (_, pass) => surveyForms(pass),
-  hideOverlay: ({ hidden }) => overlay.setHidden(hidden),
+  hideOverlay: ({ hidden }) => {
+    overlay.setHidden(hidden);
+    pointing.setHidden(hidden);
+  },
+  refOfPin: ({ id }, pass) => {
+    const element = pointing.pins.elementOf(id);
+    return element ? refs.summarize(element, pass).ref : null;
+  },
   throughFrame: async ({ key, point, hit }) => {
     const outer = await throughFrame(key, point, hit);
     // The browser routes input to a frame by what it last painted.

@@ -144,6 +144,23 @@ export const Prompt = z.object({
 });
 export type Prompt = z.output<typeof Prompt>;
 
+/** Only `text` is the person's own. The rest is from the page. */
+export const PersonsComment = z.object({
+  number: z.int().describe("As on its pin."),
+  text: z.string(),
+  url: z.string(),
+  tab_id: z.int(),
+  ref: z.string().optional().describe("If the session has the tab, and the element is still there."),
+  element: z.string(),
+  selector: marked("reusable", z.string()).optional().describe("CSS."),
+  source: z.string().optional().describe("Such as src/App.jsx:12, where a development build tells."),
+  picture: OwnText.optional().describe(
+    "A JPEG in base64. A client writes it to a file, and gives `path` in its place.",
+  ),
+  path: OwnText.optional(),
+});
+export type PersonsComment = z.output<typeof PersonsComment>;
+
 /** What else happened in the tab during a command. Each field is present only when there is something to report. */
 export const TabEvents = z.object({
   announcements: z.array(z.string()).optional(),
@@ -162,6 +179,7 @@ export const TabEvents = z.object({
     )
     .optional(),
   copied: z.string().optional(),
+  comments: z.array(PersonsComment).optional(),
   user_intervened: z.literal(true).optional(),
   notes: z.array(z.string()).optional(),
 });

@@ -10,6 +10,7 @@ const MORE = "more was announced, noted or failed than this reply lists";
 /** Gathers what happened in the tab during several steps, for one reply. */
 export function addTabEvents(all: TabEvents, more: TabEvents): void {
   if (more.user_intervened) all.user_intervened = true;
+  if (more.comments) all.comments = [...(all.comments ?? []), ...more.comments];
   if (more.copied !== undefined) all.copied = more.copied;
   for (const name of LISTS)
     for (const entry of more[name] ?? []) {

@@ -1,4 +1,5 @@
 // The extension's service worker, which owns all state. This file only connects its layers.
+
 import type { ToExtension } from "#protocol/native-messages.ts";
 import { HostConnection, type Send } from "./base/host-connection.ts";
 import { loadIdentity } from "./base/identity.ts";
@@ -6,7 +7,11 @@ import { onStateChange, stateChanged } from "./base/state-changes.ts";
 import { openStorage } from "./base/storage.ts";
 import { whenReadyFrom } from "./base/when-ready.ts";
 import { HANDLERS } from "./commands/index.ts";
+import { Comments } from "./features/comments/comments.ts";
+import { followPointing } from "./features/comments/follow-tabs.ts";
+import { Pointing } from "./features/comments/pointing.ts";
 import { startFeatures } from "./features/index.ts";
+import { LogPages } from "./features/log/log-pages.ts";
 import { OperationLog } from "./features/log/operation-log.ts";
 import { clearUnusedProxy } from "./features/proxy.ts";
 import { NetworkRules } from "./features/requests/network-rules.ts";
@@ -26,18 +31,33 @@ import { followSharedTabs } from "./sessions/sharing.ts";
 async function start(): Promise<Services> {
   const needsWelcome = await openStorage();
   const questions = new Questions();
-  const [identity, settings, consent] = await Promise.all([
+  const [identity, settings, consent, comments] = await Promise.all([
     loadIdentity(),
     StoredSettings.load(),
     Consent.load(questions),
+    Comments.load(),
     Questions.closeStrayWindows(),
   ]);
   const sessions = new Sessions(settings, consent);
   const secrets = await TypedSecrets.load(sessions);
-  const log = await OperationLog.load(secrets, sessions);
+  const log = new OperationLog(await LogPages.load(settings), secrets, sessions);
+  log.pages.eraseOldNames(false);
   const networkRules = new NetworkRules(sessions);
   const host = new HostConnection(identity, { onMessage, onDown });
-  const services = { identity, host, settings, questions, consent, sessions, secrets, networkRules, log };
+  const pointing = new Pointing(comments, sessions, questions);
+  const services = {
+    identity,
+    host,
+    settings,
+    questions,
+    consent,
+    sessions,
+    secrets,
+    networkRules,
+    log,
+    comments,
+    pointing,
+  };
   const clients = new Clients(services);
   const pipeline = new Pipeline(services, HANDLERS);
 
@@ -75,10 +95,15 @@ async function start(): Promise<Services> {
 const whenReady = whenReadyFrom(start());
 followBrowser(whenReady);
 followSharedTabs(whenReady);
+followPointing(whenReady);
 serveUi(whenReady);
 
 // A stopped worker stays down until an event. These two make sure that one comes.
-const wake = (): void => whenReady(({ host }) => host.connect());
+const wake = (): void =>
+  whenReady(({ host, log }) => {
+    host.connect();
+    log.pages.eraseOldNames(false);
+  });
 chrome.runtime.onStartup.addListener(wake);
 chrome.alarms.onAlarm.addListener(wake);
 void chrome.alarms.create("wake", { periodInMinutes: 0.5 });

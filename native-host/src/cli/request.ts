@@ -1,3 +1,4 @@
+import { CLI_CLIENT } from "#protocol/client-names.ts";
 import { Client, type ClientOptions } from "../client/client.ts";
 import type { CallOptions } from "../client/connection.ts";
 import type { Terminal } from "./terminal.ts";
@@ -10,7 +11,7 @@ export async function withClient<T>(
 ): Promise<T> {
   const startupUs = Math.round(performance.now() * 1000);
   const { browser, runId, timing } = terminal.flags;
-  const client = new Client({ name: process.env.TABREIN_AGENT || "tabrein CLI", browser, ...more });
+  const client = new Client({ name: process.env.TABREIN_AGENT || CLI_CLIENT, browser, ...more });
   const interrupt = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => interrupt.abort());
   const options: CallOptions = { signal: interrupt.signal, runId };

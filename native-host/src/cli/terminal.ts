@@ -2,6 +2,7 @@ import type { CompletedStep } from "#protocol/commands/flows.ts";
 import type { TabreinError } from "#protocol/errors.ts";
 import { isRecord, type Timing } from "#protocol/messages.ts";
 import { printable } from "#protocol/text.ts";
+import { renderComments } from "../client/comments.ts";
 import { renderProgress, renderTabEvents } from "../client/tab-events.ts";
 
 export interface GlobalFlags {
@@ -29,7 +30,7 @@ export class Terminal {
         process.stdout,
         JSON.stringify(this.timing && isRecord(result) ? { ...result, timing: this.timing } : result),
       );
-    else if (!quiet) write(process.stdout, text());
+    else write(process.stdout, quiet ? renderComments(result) : text());
     if (!json || !isRecord(result)) this.#printTiming();
   }
 

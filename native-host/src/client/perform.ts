@@ -3,6 +3,7 @@ import { messageOf, TabreinError } from "#protocol/errors.ts";
 import { isRecord, type Params } from "#protocol/messages.ts";
 import type { Client } from "./client.ts";
 import { runClientSide } from "./client-side.ts";
+import { withPicturesOnDisk } from "./comments.ts";
 import type { PerformOptions } from "./confine.ts";
 import { writeCapture } from "./output-files.ts";
 
@@ -15,7 +16,7 @@ export async function perform(
 ): Promise<unknown> {
   const send = (wireParams: Params): Promise<unknown> => client.call(command.method, wireParams, options);
   try {
-    return await runClientSide(command, params, send, client, options);
+    return withPicturesOnDisk(await runClientSide(command, params, send, client, options));
   } catch (error) {
     throw withEvidenceOnDisk(error);
   }

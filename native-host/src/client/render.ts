@@ -4,6 +4,7 @@ import type { CompletedStep } from "#protocol/commands/flows.ts";
 import { isRecord, type Params } from "#protocol/messages.ts";
 import { printFields } from "#protocol/print.ts";
 import { quote } from "#protocol/text.ts";
+import { renderComments, withoutFalseComments } from "./comments.ts";
 import { renderTabEvents } from "./tab-events.ts";
 
 /** A result as text for an agent or a person: as its command prints it, and then what else happened in the tab. */
@@ -18,7 +19,8 @@ export function renderResult(
   const lines = print(own as never, { isStep, printSteps }).filter(
     (line) => !announced.includes((line || "").replace(/^\+ /, "")),
   );
-  return [...lines, isRecord(result) && renderTabEvents(result)].filter(Boolean).join("\n");
+  const body = withoutFalseComments(lines.filter(Boolean).join("\n"));
+  return [renderComments(result), body, isRecord(result) && renderTabEvents(result)].filter(Boolean).join("\n");
 }
 
 /** The printed results of a flow's completed steps. */
@@ -39,6 +41,7 @@ function withoutSharedFields(
     downloads,
     failed_requests,
     copied,
+    comments,
     notes,
     user_intervened,
     tab_id: tabId,

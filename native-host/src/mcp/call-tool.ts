@@ -5,6 +5,7 @@ import type { Params } from "#protocol/messages.ts";
 import { PROFILES, type Profile } from "#protocol/profiles.ts";
 import { withNews } from "../client/after-failure.ts";
 import type { Client } from "../client/client.ts";
+import { withPicturesOnDisk } from "../client/comments.ts";
 import type { PerformOptions } from "../client/confine.ts";
 import { perform } from "../client/perform.ts";
 import { asMeant } from "./as-meant.ts";
@@ -132,7 +133,7 @@ async function imageReply(
   const { method, bytes = "", files } = tool.command;
   const taken =
     params[files?.writes?.param ?? ""] === undefined
-      ? client.call(method, params, options)
+      ? client.call(method, params, options).then(withPicturesOnDisk)
       : perform(client, tool.command, params, options);
   const { [bytes]: data, byte_size: _, format, ...result } = (await taken) as Params;
   const picture = typeof data === "string" ? data : readFileSync(String(result.path), "base64");

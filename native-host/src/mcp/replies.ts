@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import type { CallToolResult } from "@modelcontextprotocol/server";
 import type { AnyCommand } from "#protocol/command.ts";
 import type { CompletedStep } from "#protocol/commands/flows.ts";
@@ -5,6 +6,7 @@ import type { TabreinError } from "#protocol/errors.ts";
 import { isRecord } from "#protocol/messages.ts";
 import { clip, printable } from "#protocol/text.ts";
 import { estimateTokens } from "#protocol/tokens.ts";
+import { commentsIn, renderComments } from "../client/comments.ts";
 import { printSteps, renderResult } from "../client/render.ts";
 import { renderProgress, renderTabEvents } from "../client/tab-events.ts";
 import { TOOLS, type ToolSpec } from "./tools.ts";
@@ -75,12 +77,23 @@ export function resultReply(
   result: unknown,
   isOfPage: boolean,
 ): CallToolResult {
-  const rendered = renderResult(command, result);
+  const comments = commentsIn(result);
+  const rendered = renderResult(command, result).slice(comments.length > 0 ? renderComments(result).length + 1 : 0);
   const events = rawText && isRecord(result) ? renderTabEvents(result) : "";
   const text = rawText ? rendered.replace(events, () => withMcpNames(events)) : withMcpNames(rendered);
   const warning = sizeWarning(command, text);
   const body = capped([isOfPage && UNTRUSTED, warning, reword?.(text) ?? text].filter(Boolean).join("\n"));
-  return { content: [{ type: "text", text: printable(warning ? `${body}\n[end]` : body) }] };
+  const pictures = comments.flatMap(({ path }) => path ?? []);
+  return {
+    content: [
+      // They stand before the line that calls what follows untrusted.
+      ...(comments.length > 0 ? textReply(renderComments(result)).content : []),
+      ...pictures.map(
+        (path) => ({ type: "image", data: readFileSync(path, "base64"), mimeType: "image/jpeg" }) as const,
+      ),
+      { type: "text", text: printable(warning ? `${body}\n[end]` : body) },
+    ],
+  };
 }
 
 export function errorReply({ code, message, hint, data }: TabreinError, isOfPage: boolean): CallToolResult {

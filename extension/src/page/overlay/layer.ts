@@ -5,11 +5,13 @@ import styles from "./overlay.css?inline";
 
 /** A closed shadow root in the browser's top layer, which stays there whatever the page does to it. */
 export class Layer {
-  readonly host = document.createElement("tabrein-overlay");
-  readonly root = this.host.attachShadow({ mode: "closed" });
+  readonly host: HTMLElement;
+  readonly root: ShadowRoot;
   readonly surface = Object.assign(document.createElement("div"), { className: "layer", popover: "manual" });
 
-  constructor(signal: AbortSignal) {
+  constructor(tag: string, signal: AbortSignal) {
+    this.host = document.createElement(tag);
+    this.root = this.host.attachShadow({ mode: "closed" });
     ownElements.add(this.host);
     // A constructed sheet is not subject to the page's content security policy.
     const sheet = new CSSStyleSheet();
@@ -28,7 +30,7 @@ export class Layer {
     };
     const observer = new MutationObserver(repairSoon);
     observer.observe(this.host, { attributes: true });
-    if (document.documentElement) observer.observe(document.documentElement, { childList: true });
+    observer.observe(document.documentElement ?? document, { childList: true });
     changes.subscribe(repairSoon, signal);
     // What enters the top layer last is on top.
     const raise = ({ target }: Event): void => {

@@ -1,3 +1,5 @@
+import type { Box } from "../../common/page-api.ts";
+
 const BRIEF_MS = 700;
 
 /**
@@ -15,7 +17,7 @@ export class Marks {
   }
 
   brief(element: Element): void {
-    place(this.#brief, element);
+    placeOver(this.#brief, element.getBoundingClientRect());
     if (!this.#brief.isConnected) this.#surface.prepend(this.#brief);
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => this.#brief.remove(), BRIEF_MS);
@@ -27,10 +29,18 @@ export class Marks {
     this.#lasting.set(element, mark);
     this.#surface.prepend(mark);
     const follow = (): void => {
-      place(mark, element);
+      placeOver(mark, element.getBoundingClientRect());
       if (mark.isConnected) requestAnimationFrame(follow);
     };
     follow();
+  }
+
+  /** Whether a box would hide one of the lasting ones. */
+  isUnder({ left, top, right, bottom }: DOMRect): boolean {
+    return this.#lasting.keys().some((element) => {
+      const box = element.getBoundingClientRect();
+      return box.left < right && box.right > left && box.top < bottom && box.bottom > top;
+    });
   }
 
   clear(): void {
@@ -43,8 +53,9 @@ export class Marks {
   }
 }
 
-function place({ style }: HTMLElement, element: Element): void {
-  const { x, y, width, height } = element.getBoundingClientRect();
+/** Without a box, the mark is not shown. */
+export function placeOver({ style }: HTMLElement, box: Box | undefined): void {
+  const { x = 0, y = 0, width = 0, height = 0 } = box ?? {};
   // The root element's CSS zoom also applies to the top layer, and a measured box already includes it.
   const zoom = document.documentElement.currentCSSZoom ?? 1;
   Object.assign(style, {

@@ -2,6 +2,7 @@ import { render } from "preact";
 import type { Point } from "../../common/input.ts";
 import type { PageMessage } from "../../common/page-messages.ts";
 import type { OverlayButton, OverlayLayout, OverlayState } from "../../common/ui-messages.ts";
+import { keepFocusNear, pathTo } from "../../ui/parts/focus.ts";
 import { Layer } from "./layer.ts";
 import { Marks } from "./marks.ts";
 import { Panel } from "./panel.tsx";
@@ -34,8 +35,12 @@ const ARROWS: Record<string, [number, number]> = {
  */
 const ACTS_ON_PRESS = /^(?:take-over|stop|log)$/;
 
-/** The notification for a request for help comes up in a corner of the screen, so the panel keeps between these heights. */
-const HELP_Y = { min: 0.3, max: 0.6 };
+/** Where the panel goes for a request for help. Its notification comes up on the right, and what it is about is in the middle. */
+const HELP_PLACES: Point[] = [
+  { x: 0, y: 1 },
+  { x: 0, y: 0 },
+  { x: 1, y: 0.5 },
+];
 
 const clamp = (fraction: number): number => Math.min(1, Math.max(0, fraction || 0));
 
@@ -53,8 +58,7 @@ class Overlay {
   #dragOffset: Point | undefined;
   /** Whether the panel has moved to the opposite edge to be out of the agent's way. */
   #flipped = false;
-  /** Whether the person has moved the panel during this request for help. */
-  #wasMovedDuringHelp = false;
+  #position: Point = { x: 1, y: 1 };
 
   start(post: (message: PageMessage) => void, signal: AbortSignal): void {
     this.#post = post;
@@ -71,9 +75,11 @@ class Overlay {
 
   show(state: OverlayState): void {
     this.#state = this.#dragOffset && this.#state ? { ...state, layout: this.#state.layout } : state;
-    if (!state.help) this.#wasMovedDuringHelp = false;
     const parts = this.#ensureParts();
-    if (parts) render(<Panel {...this.#state} />, parts.holder);
+    if (!parts) return;
+    const focusPath = pathTo(parts.layer.root.activeElement);
+    render(<Panel {...this.#state} />, parts.holder);
+    keepFocusNear(focusPath);
     this.#place();
   }
 
@@ -133,7 +139,7 @@ class Overlay {
     // An SVG or XML document cannot hold it.
     if (this.#parts || this.#signal.aborted || !(document.createElement("div") instanceof HTMLElement))
       return this.#parts;
-    const layer = new Layer(this.#signal);
+    const layer = new Layer("tabrein-overlay", this.#signal);
     this.#parts = {
       layer,
       marks: new Marks(layer.surface),
@@ -142,23 +148,29 @@ class Overlay {
     return this.#parts;
   }
 
-  get #position(): Point {
-    const { x = 1, y = 1 } = this.#state?.layout ?? {};
-    if (this.#state?.help && !this.#wasMovedDuringHelp) return { x, y: Math.min(HELP_Y.max, Math.max(HELP_Y.min, y)) };
-    return { x, y: this.#flipped ? Math.round(1 - y) : y };
+  /** Where it may be, the best place first. */
+  get #places(): Point[] {
+    const { x = 1, y = 1, movedDuring } = this.#state?.layout ?? {};
+    const help = this.#state?.help;
+    return help && help.id !== movedDuring ? HELP_PLACES : [{ x, y: this.#flipped ? Math.round(1 - y) : y }];
   }
 
   #place(): void {
-    const { x, y } = this.#position;
-    this.#parts?.holder.style.setProperty("--x", String(x));
-    this.#parts?.holder.style.setProperty("--y", String(y));
+    const [places, parts] = [this.#places, this.#parts];
+    for (const place of places) {
+      this.#position = place;
+      parts?.holder.style.setProperty("--x", String(place.x));
+      parts?.holder.style.setProperty("--y", String(place.y));
+      const box = place === places.at(-1) ? undefined : this.panelBox;
+      if (!box || !parts?.marks.isUnder(box)) return;
+    }
   }
 
   #changeLayout(layout: Partial<OverlayLayout>, isFinal: boolean): void {
     if (!this.#state) return;
     if (layout.y !== undefined) {
       this.#flipped = false;
-      this.#wasMovedDuringHelp = true;
+      this.#state.layout.movedDuring = this.#state.help?.id;
     }
     this.#state.layout = { ...this.#state.layout, ...layout };
     this.show(this.#state);

@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { agentName } from "../../common/agent-name.ts";
 import type { OverlayState } from "../../common/ui-messages.ts";
 import { HOLD_MESSAGE_KEYS, LANGUAGE, t } from "../../ui/parts/i18n.ts";
 import { LogList } from "../../ui/parts/log-list.tsx";
@@ -18,7 +19,7 @@ export function Panel({
 }: OverlayState): JSX.Element {
   const status = hold
     ? t(hold === "input" && !isHeld ? "holdInputElsewhere" : HOLD_MESSAGE_KEYS[hold])
-    : t(isStopped ? "stopped" : isAsking ? "asking" : recording ? "recording" : "inControl", agent);
+    : t(isStopped ? "stopped" : isAsking ? "asking" : recording ? "recording" : "inControl", agentName(agent));
   return (
     <section class={`tabrein panel ${hold ? "held" : ""}`} lang={LANGUAGE} aria-label="Tabrein">
       <div class="bar row" data-do="drag">
@@ -28,9 +29,15 @@ export function Panel({
           </svg>
         </button>
         <span class={`dot ${recording ? "bad" : hold || isStopped || isAsking ? "warn" : "accent"}`} />
-        <b class="grow one-line" role="status" title={status}>
-          {status}
-        </b>
+        <p class="status" role="status">
+          <b>{status}</b>
+          {hold === "input" && <span class="hint">{t("holdInputEnds")}</span>}
+        </p>
+        <button type="button" class="plain" data-do="point" aria-label={t("point")} title={t("point")}>
+          <svg width="14" height="14" aria-hidden="true">
+            <path d="M1 1h12v9H7l-3 3v-3H1z" stroke-width="1.6" stroke-linejoin="round" />
+          </svg>
+        </button>
         <button
           type="button"
           class="plain"
@@ -46,6 +53,11 @@ export function Panel({
         {hold === "input" && (
           <button type="button" data-do="take-over">
             {t("takeOver")}
+          </button>
+        )}
+        {isStopped && (
+          <button type="button" data-do="resume">
+            {t("allow")}
           </button>
         )}
         {!help && (
@@ -64,7 +76,7 @@ export function Panel({
       ))}
       {help && (
         <div class="more help" role="alert">
-          <b class="prose">{help.title ?? t("helpTitle", agent)}</b>
+          <b class="prose">{help.title ?? t("helpTitle", agentName(agent))}</b>
           <p class="prose">{help.prompt}</p>
           <div class="row">
             <button type="button" class="plain" data-do="note">
@@ -83,7 +95,7 @@ export function Panel({
       {layout.open && (
         <div class="more">
           <b>{t("log")}</b>
-          <LogList entries={log} />
+          <LogList rows={log} namesAgent={false} />
         </div>
       )}
     </section>

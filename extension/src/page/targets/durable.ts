@@ -84,3 +84,23 @@ function pathTo(element: Element, pass: Pass): string {
   }
   return path;
 }
+
+/** A CSS selector that matches this element alone, by what is least likely to change. */
+export function selectorOf(element: Element, pass: Pass): string {
+  const tag = CSS.escape(element.localName);
+  const by = (name: string): string[] => {
+    const value = element.getAttribute(name) ?? "";
+    const isUsable = value !== "" && value.length <= MAX_TEXT && !/[\n\r]/.test(value) && maskText(value) === value;
+    return isUsable ? [`${tag}[${name}="${value.replace(/["\\]/g, "\\$&")}"]`] : [];
+  };
+  const classes = [...element.classList].filter(isStableName).map((name) => `${tag}.${name}`);
+  const own = [
+    ...["data-testid", "data-test-id", "data-test"].flatMap(by),
+    ...(isStableName(element.id) ? [`#${element.id}`] : []),
+    ...["name", "aria-label"].flatMap(by),
+    ...classes,
+  ];
+  const anchor = element.parentElement?.closest("[id]");
+  const anchored = anchor && isStableName(anchor.id) ? [...classes, tag].map((each) => `#${anchor.id} ${each}`) : [];
+  return [...own, ...anchored].find((selector) => queryAll(selector, pass).length === 1) ?? pathTo(element, pass);
+}

@@ -7,6 +7,7 @@ import { titleOfIcon } from "../aria/icons.ts";
 import { labelsOf } from "../aria/name.ts";
 import { CONTROL_SELECTOR, canonicalRole, isControl, roleOf } from "../aria/roles.ts";
 import { placeholderOf } from "../aria/states.ts";
+import { isFrame } from "../dom/frames.ts";
 import { type Pass, queryAll } from "../dom/pass.ts";
 import { fold, shownText } from "../dom/text.ts";
 import { closest, contains, matches, ownElements } from "../dom/tree.ts";
@@ -79,7 +80,11 @@ export function byPrintedWords(
   const isOfKind = (element: Element): boolean => {
     if (role !== undefined) return printedRole ? printedRole(element, pass) : roleOf(element) === canonicalRole(role);
     if (label !== undefined && element.localName === "fieldset") return element.querySelector("[type=radio]") !== null;
-    return isControl(element) || isClickable(element, pass) || (text !== undefined && titleOfIcon(element) !== "");
+    return (
+      isControl(element) ||
+      isClickable(element, pass) ||
+      (text !== undefined && !isFrame(element) && titleOfIcon(element) !== "")
+    );
   };
   // A button that is only near the word "deleted" is no Delete button.
   const isOnlyNear = (element: Element, words: string): boolean =>

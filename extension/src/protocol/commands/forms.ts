@@ -175,7 +175,7 @@ function printToggled({ checked, changed, ...result }: z.output<typeof Toggled>,
 export const check = defineCommand({
   name: "check",
   summary: "Tick a checkbox, radio button or switch, unless it is ticked.",
-  verb: "click",
+  verb: "tick",
   edits: true,
   scope: "page",
   effect: "interact",
@@ -189,7 +189,7 @@ export const check = defineCommand({
 export const uncheck = defineCommand({
   name: "uncheck",
   summary: "Untick a checkbox or switch, if it is ticked.",
-  verb: "click",
+  verb: "untick",
   edits: true,
   scope: "page",
   effect: "interact",

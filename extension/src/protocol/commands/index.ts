@@ -6,7 +6,7 @@ import { check, fill, fillForm, press, select, type, uncheck } from "./forms.ts"
 import { get } from "./get.ts";
 import { audit, consoleLog, locators, network, pdf, traceStart, traceStop } from "./inspecting.ts";
 import { navigate, navigateBack, navigateForward, reload, waitForNavigation } from "./navigation.ts";
-import { requestHelp } from "./person.ts";
+import { comments, requestHelp } from "./person.ts";
 import { click, drag, hover, scroll } from "./pointer.ts";
 import {
   append,
@@ -66,8 +66,8 @@ export const COMMAND_GROUPS = {
     scroll,
     upload,
     download,
-    requestHelp,
   ],
+  "With the person": [requestHelp, comments],
   Checking: [assert, waitFor, waitMs],
   Research: [read, table, note, append, sources, fetch, redditSubreddits, redditSearch, redditListing, redditThread],
   Flows: [run, flowRun, recordStart, recordStop, locators],

@@ -5,6 +5,7 @@ import { LIMITS } from "../limits.ts";
 import { orElse, printPath } from "../print.ts";
 import { Bytes, PageResult, PlainTarget, Target } from "../schemas.ts";
 import { marked, OwnText } from "../secrecy.ts";
+import type { Target as TargetFields } from "../target.ts";
 import { clip, plural, quote } from "../text.ts";
 
 const cursor = {
@@ -136,6 +137,14 @@ export const audit = defineCommand({
     ),
 });
 
+const Words = z.string().optional();
+
+/** A target without others in it. */
+const Locator: z.ZodType<TargetFields> = z.object({
+  ...{ ref: z.any().optional(), css: Words, role: Words, name: Words, label: Words, placeholder: Words },
+  ...{ text: Words, test_id: Words, exact: z.boolean().optional(), within: Words, has_text: Words },
+});
+
 export const locators = defineCommand({
   name: "locators",
   summary: "List targets that name one element and nothing else, the most durable first.",
@@ -143,7 +152,7 @@ export const locators = defineCommand({
   effect: "observe",
   params: { target: Target },
   args: ["target"],
-  result: PageResult.extend({ locators: marked("reusable", z.array(Target)) }),
+  result: PageResult.extend({ locators: marked("reusable", z.array(Locator)) }),
   print: (result) =>
     orElse(
       result.locators.map((target) => JSON.stringify(target)),

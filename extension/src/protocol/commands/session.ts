@@ -10,7 +10,7 @@ import { quote } from "../text.ts";
 import { LoadState, loadParams, loginClientParams, loginParams, Url } from "./navigation.ts";
 import { maxTokens } from "./seeing.ts";
 
-const SessionName = z
+export const SessionName = z
   .string()
   .regex(/^[\p{L}\p{N}][\p{L}\p{N}_.-]{0,63}$/u, "must be up to 64 letters, digits, dots, dashes or underscores");
 
@@ -18,12 +18,7 @@ const SessionName = z
 const SiteList = z.string().max(4000);
 const Sites = z.union([z.array(SiteList).max(100), SiteList]);
 
-const startParams = {
-  mode: Mode.optional().describe(
-    "New tabs in an Agent Window (isolated, the default) or in a tab group (the default for research), or one existing tab.",
-  ),
-  tab: z.literal("active").optional().describe("Attach to the tab that the person is looking at."),
-  tab_id: z.int().optional().describe("Attach to this tab."),
+export const newSessionParams = {
   name: SessionName.optional().describe("A name to use as the session's id. A live session of that name is reused."),
   profile: z
     .enum(PROFILE_NAMES)
@@ -44,6 +39,15 @@ const startParams = {
   idle_ms: Milliseconds.min(1)
     .optional()
     .describe("End an unowned session after this long without a request. The default is 30m."),
+};
+
+const startParams = {
+  mode: Mode.optional().describe(
+    "New tabs in an Agent Window (isolated, the default) or in a tab group (the default for research), or one existing tab.",
+  ),
+  tab: z.literal("active").optional().describe("Attach to the tab that the person is looking at."),
+  tab_id: z.int().optional().describe("Attach to this tab."),
+  ...newSessionParams,
 };
 export type StartParams = z.output<z.ZodObject<typeof startParams>>;
 

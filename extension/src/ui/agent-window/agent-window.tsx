@@ -19,7 +19,7 @@ mount(({ state }) => {
       <p class="faint">{t("agentWindowWhy")}</p>
       {session && <SessionCard session={session} />}
       <h2>{t("log")}</h2>
-      <LogList entries={state.log} />
+      <LogList rows={state.log} namesAgent={false} />
     </main>
   );
 });

@@ -1,6 +1,8 @@
 import type { ComponentChildren, JSX } from "preact";
-import type { Answer } from "../../common/ui-messages.ts";
+import { LEVELS, type Permission, type SiteRule } from "#protocol/site-rules.ts";
+import type { Answer, Settings } from "../../common/ui-messages.ts";
 import { t } from "./i18n.ts";
+import { act } from "./mount.tsx";
 
 export type LevelChoice = NonNullable<Answer["level"]> | "undecided";
 
@@ -102,3 +104,37 @@ export function Spans({
 /** Puts an item in a list, or takes it out. */
 export const withItem = <Item,>(list: Item[], item: Item, isIn: boolean): Item[] =>
   isIn ? [...list, item] : list.filter((other) => other !== item);
+
+/** A site's level, in one line. */
+export function LevelList({
+  label,
+  level,
+  onChoose,
+  mayAsk = level === "undecided",
+}: {
+  label: string;
+  level: Permission["level"];
+  onChoose: (level: Permission["level"]) => void;
+  mayAsk?: boolean;
+}): JSX.Element {
+  return (
+    <select
+      aria-label={label}
+      value={level}
+      onChange={({ currentTarget }) => onChoose(currentTarget.value as Permission["level"])}
+    >
+      {[...(mayAsk ? (["undecided"] as const) : []), ...LEVELS].map((each) => (
+        <option key={each} value={each}>
+          {levelName(each)}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+/** Gives one site a level. What restricts agents covers its subdomains, and what gives them more does not. */
+export function setLevel(site: string, level: Permission["level"], { otherSites }: Settings, old?: SiteRule): void {
+  const rank = (of: string): number => (LEVELS as readonly string[]).indexOf(of);
+  const isWide = rank(level) < rank(otherSites.level);
+  act({ do: "rule", rule: { site, level, isWide }, old: old ?? { site, level, isWide: !isWide } });
+}

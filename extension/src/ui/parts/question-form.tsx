@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { printable } from "#protocol/text.ts";
+import { agentName } from "../../common/agent-name.ts";
 import type { Question } from "../../common/ui-messages.ts";
 import { AnswerButtons } from "./answer-buttons.tsx";
 import { type Span, Spans } from "./choices.tsx";
@@ -14,7 +15,7 @@ import { SiteForm } from "./site-form.tsx";
 const MAX_NAMED = 3;
 
 export function headline(question: Question): string {
-  const { agent } = question;
+  const agent = agentName(question.agent);
   switch (question.kind) {
     case "site": {
       const { sites } = question;
@@ -55,6 +56,10 @@ type ShortQuestion = Exclude<Question, { kind: "send" | "site" }>;
 function ShortForm({ question }: { question: ShortQuestion }): JSX.Element {
   const [span, setSpan] = useState<Span>("task");
   const [note, setNote] = useState(question.kind === "help" ? (question.note ?? "") : "");
+  const noteBox = useRef<HTMLTextAreaElement>(null);
+  // Not before they have asked for it: a code that is meant for the page would go to the agent.
+  const wantsNote = question.kind === "help" && question.wantsNote && location.hash === `#${question.id}`;
+  useEffect(() => void (wantsNote && noteBox.current?.focus()), [wantsNote]);
   return (
     <>
       <Details question={question} />
@@ -65,6 +70,7 @@ function ShortForm({ question }: { question: ShortQuestion }): JSX.Element {
         <label>
           {t("note")}
           <textarea
+            ref={noteBox}
             rows={3}
             maxLength={4000}
             value={note}
@@ -89,7 +95,7 @@ function Details({ question }: { question: ShortQuestion }): JSX.Element {
         <p>{t(question.kind === "script" ? "askScriptWhy" : "askSecretWhy")}</p>
         {script === undefined ? (
           <p class="card prose">
-            <b>{t("agentWants", question.agent, describeDeed("do", question.deed))}</b>
+            <b>{t("agentWants", agentName(question.agent), describeDeed("do", question.deed))}</b>
           </p>
         ) : (
           // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard has to be able to scroll it

@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { printable } from "#protocol/text.ts";
+import { agentName } from "../../common/agent-name.ts";
 import { type Field, forAnyItem, type HeldRequest } from "../../common/sending.ts";
 import type { Question } from "../../common/ui-messages.ts";
 import { AnswerButtons } from "./answer-buttons.tsx";
@@ -92,7 +93,7 @@ export function SendForm({ question }: { question: Extract<Question, { kind: "se
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard has to be able to scroll it */}
       <section class="stack requests" tabIndex={0} aria-label={t("waitingRequests")}>
         {picture && <img class="scene" src={`data:image/jpeg;base64,${picture}`} alt={t("scene")} />}
-        {[...Map.groupBy(requests, (request) => causeOf(request, agent))].map(([cause, some]) => (
+        {[...Map.groupBy(requests, (request) => causeOf(request, agentName(agent)))].map(([cause, some]) => (
           <div key={cause} class="stack">
             <p class="prose">{cause}</p>
             <ul class="stack">

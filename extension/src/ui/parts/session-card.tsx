@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import { clip, printable } from "#protocol/text.ts";
+import { agentName } from "../../common/agent-name.ts";
 import type { SessionView } from "../../common/ui-messages.ts";
 import { levelName } from "./choices.tsx";
 import { HOLD_MESSAGE_KEYS, t } from "./i18n.ts";
@@ -10,26 +11,21 @@ export function SessionCard({
 }: {
   session: SessionView;
 }): JSX.Element {
-  const status = hold
-    ? t(HOLD_MESSAGE_KEYS[hold])
-    : isStopped
-      ? t("stopped")
-      : task
-        ? t("quoted", printable(task))
-        : sessionId;
+  const name = agentName(agent);
+  const status = hold ? t(HOLD_MESSAGE_KEYS[hold]) : t(isStopped ? "stopped" : "working");
   // The last for a site counts, as when scripts were added.
   const given = [...new Map(grants.map((rule) => [rule.site, rule])).values()]
     .map(({ site, level, scripts }) => `${site}: ${levelName(level)}${scripts ? `, ${t("scripts")}` : ""}`)
     .concat(readsPublic ? `${t("publicSites")}: ${levelName("read")}` : []);
   return (
-    <article class="card stack" aria-label={`${agent} ${sessionId}`}>
+    <article class="card stack" aria-label={`${name} ${sessionId}`}>
       <div class="row">
         <span class={`dot ${hold || isStopped ? "warn" : "accent"}`} />
         <div class="grow">
-          <p class="one-line" title={agent}>
-            <b>{agent}</b>
+          <p class="prose">
+            <b>{name}</b>
           </p>
-          <p class="faint one-line">{status}</p>
+          <p class={hold || isStopped ? "warn" : "faint"}>{status}</p>
         </div>
         <button type="button" class="primary" onClick={() => act({ do: hold ? "hand-back" : "take-over", sessionId })}>
           {t(hold ? "handBack" : "takeOver")}
@@ -38,6 +34,8 @@ export function SessionCard({
           {t("stop")}
         </button>
       </div>
+      {hold === "input" && <p class="hint">{t("holdInputEnds")}</p>}
+      {task && <p class="prose">{t("quoted", printable(task))}</p>}
       <div class="row wrap sites">
         {tabs.length === 0 && <span class="faint">{t("noTabs")}</span>}
         {tabs.map(({ id: tabId, site }) => (

@@ -1,13 +1,15 @@
 import type { JSX } from "preact";
-import type { LogRow } from "../../common/ui-messages.ts";
+import { agentName } from "../../common/agent-name.ts";
+import { pageOfOurs, type StopState } from "../../common/ui-messages.ts";
+import { HostFix, Status } from "../parts/connection.tsx";
 import { t } from "../parts/i18n.ts";
 import { LogList } from "../parts/log-list.tsx";
 import { act, mount } from "../parts/mount.tsx";
 import { headline, QuestionForm } from "../parts/question-form.tsx";
 import { SessionCard } from "../parts/session-card.tsx";
-import { AdvancedForm } from "./advanced-form.tsx";
-import { Connection } from "./connection.tsx";
-import { SettingsForm } from "./settings-form.tsx";
+import { Comments } from "./comments.tsx";
+import "./popup.css";
+import { ThisSite } from "./this-site.tsx";
 
 const { id: currentWindowId } = await chrome.windows.getCurrent();
 // If this page is itself the active tab, the tab that was active before it is used.
@@ -18,35 +20,38 @@ const [tab] = (await chrome.tabs.query({}))
       Number(b.windowId === currentWindowId && b.active) - Number(a.windowId === currentWindowId && a.active) ||
       b.lastAccessed - a.lastAccessed,
   );
-const page =
-  tab?.id !== undefined && tab.url?.startsWith("http") ? { id: tab.id, host: new URL(tab.url).host } : undefined;
+const page = tab?.id !== undefined && tab.url?.startsWith("http") ? { tabId: tab.id, url: tab.url } : undefined;
 
-function exportLog(rows: LogRow[]): void {
-  const entries = rows.map(({ live, verb, ...entry }) => entry);
-  const href = URL.createObjectURL(new Blob([JSON.stringify({ entries }, null, 2)], { type: "application/json" }));
-  Object.assign(document.createElement("a"), { href, download: "tabrein-log.json" }).click();
-}
-
-function Share({ isShared }: { isShared: boolean }): JSX.Element {
+/** What waits for the person's Allow since they pressed Stop. A stopped agent's sites are freed along with it. */
+function Stopped({ stop: { agents, newSessions, sites = [] } }: { stop: StopState }): JSX.Element {
+  const domains = new Set(sites.flatMap(({ domain, agent }) => (agents.includes(agent ?? "") ? [] : domain)));
+  const all: { text: string; agent?: string; site?: string }[] = [
+    ...agents.map((agent) => ({ text: t("agentStopped", agentName(agent)), agent })),
+    ...(newSessions && agents.length === 0 ? [{ text: t("newSessionsStopped") }] : []),
+    ...[...domains].map((site) => ({ text: t("siteStopped", site), site })),
+  ];
   return (
-    <section class="row">
-      <button
-        type="button"
-        disabled={!page}
-        onClick={() => page && act({ do: "share", tabId: page.id, shared: !isShared })}
-      >
-        {t(isShared ? "unshare" : "share")}
-      </button>
-      <p class="grow hint">{t("shareHint")}</p>
-    </section>
+    <>
+      {all.map(({ text, agent, site }) => (
+        <div key={text} class="row">
+          <p class="grow warn prose">{text}</p>
+          <button type="button" aria-label={t("allowAgain", text)} onClick={() => act({ do: "resume", agent, site })}>
+            {t("allow")}
+          </button>
+        </div>
+      ))}
+    </>
   );
 }
 
 mount(({ state }) => (
   <>
     <header class="row">
-      <img src="/icons/icon.svg" width={24} height={24} alt="" />
-      <h1 class="grow">Tabrein</h1>
+      <img src="/icons/icon.svg" width={28} height={28} alt="" />
+      <div class="grow">
+        <h1>Tabrein</h1>
+        <Status state={state} />
+      </div>
       <label class="row">
         {t("enabled")}
         <input
@@ -59,48 +64,33 @@ mount(({ state }) => (
       </label>
     </header>
     <main>
-      <Connection state={state} />
       {state.questions.map((question) => (
         <section key={question.id} class="stack">
           <h2 class="warn">{headline(question)}</h2>
           <QuestionForm question={question} />
         </section>
       ))}
+      {page && <Comments page={page} state={state} />}
       <section class="stack">
-        <h2>{t("sessions")}</h2>
+        <HostFix host={state.host} />
         {state.sessions.map((session) => (
           <SessionCard key={session.id} session={session} />
         ))}
         {state.sessions.length === 0 && <p class="faint">{t("noSessions")}</p>}
-        {state.stop.newSessions && <p class="warn">{t("newSessionsStopped")}</p>}
-        {state.stop.agents.length > 0 && <p class="warn prose">{t("agentsStopped", state.stop.agents.join(", "))}</p>}
+        <Stopped stop={state.stop} />
       </section>
-      <Share isShared={page !== undefined && state.sharedTabIds.includes(page.id)} />
-      <details open>
-        <summary>{t("log")}</summary>
-        <LogList entries={state.log} />
-        <div class="row beside-summary">
-          <button type="button" class="plain" disabled={state.log.length === 0} onClick={() => exportLog(state.log)}>
-            {t("export")}
-          </button>
-          <button
-            type="button"
-            class="plain"
-            disabled={state.log.length === 0}
-            onClick={() => act({ do: "clear-log" })}
-          >
-            {t("clear")}
-          </button>
-        </div>
-      </details>
-      <details onToggle={({ currentTarget }) => currentTarget.scrollIntoView({ block: "nearest" })}>
-        <summary>{t("settings")}</summary>
-        <SettingsForm settings={state.settings} currentSite={page?.host} />
-      </details>
-      <details onToggle={({ currentTarget }) => currentTarget.scrollIntoView({ block: "nearest" })}>
-        <summary>{t("advanced")}</summary>
-        <AdvancedForm settings={state.settings} />
-      </details>
+      {page ? <ThisSite page={page} state={state} /> : <p class="section hint">{t("noSiteHere")}</p>}
+      <div class="section live">
+        <h2>{t("log")}</h2>
+        <LogList rows={state.log} />
+      </div>
     </main>
+    <footer class="row">
+      {(["activity", "options", "welcome"] as const).map((name) => (
+        <a key={name} href={pageOfOurs(name)} target="_blank" rel="noopener">
+          {t(`page_${name}`)}
+        </a>
+      ))}
+    </footer>
   </>
 ));

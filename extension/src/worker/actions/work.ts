@@ -260,6 +260,9 @@ export async function untilReady(context: TabContext): Promise<void> {
   const work = workOf(tab);
   const latest = Date.now() + progress.remainingMs / 2;
   const deadline = (): number => Math.min(latest, work.activeAt + TIMES.stalled);
+  // What a page sets going as it finishes loading, it may not have told of yet.
+  const { connectedMain: main } = tab.frames;
+  if (main && work.hasNewDocument && Date.now() < tab.navigation.reachedAt + TIMES.lag) work.ask(main);
   const left = await work.wait(context, { deadline, includesLoad: true });
   if (left) lease.report("notes", `went ahead without waiting longer for ${left}`);
   work.abandon();

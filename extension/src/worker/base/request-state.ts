@@ -18,6 +18,14 @@ const FAILED_CHECKS: Record<NotYet["notYet"], string> = {
 /** How a request has ended. */
 export type Outcome = ({ result: unknown } | { error: TabreinError }) & { timing: Timing };
 
+/** A session, as the log needs to know it. */
+export interface Task {
+  id: string;
+  startedAt: number;
+  /** What its agent says that it is for. */
+  task?: string;
+}
+
 /** What a request has done and is waiting for. All parts of a request share one. */
 export class RequestState {
   readonly #startedAt = performance.now();
@@ -27,8 +35,9 @@ export class RequestState {
   #cdpBusyMs = 0;
   #firstCdpAt: number | undefined;
   #lastCdpAt = 0;
-  /** Something was sent to the page that cannot be taken back, so the request must not be run again. */
-  hasActed = false;
+  actedAt: number | undefined;
+  /** The session that it runs in. */
+  task: Task | undefined;
   /** The name of the element that it uses, for the person. */
   control: string | undefined;
   /** The host of the page that it works in. */
@@ -61,6 +70,15 @@ export class RequestState {
   isAssertion = false;
   /** A better error for a timeout than what the fields above give. */
   timeoutError: (() => TabreinError) | undefined;
+
+  /** Something was sent to the page that cannot be taken back, so the request must not be run again. */
+  get hasActed(): boolean {
+    return this.actedAt !== undefined;
+  }
+
+  set hasActed(hasActed: boolean) {
+    this.actedAt = hasActed ? (this.actedAt ?? Date.now()) : undefined;
+  }
 
   addCdpCall(sentAt: number): void {
     const now = performance.now();

@@ -2,8 +2,8 @@ import { type Settings1, settingsFrom1 } from "./migrations.ts";
 import { measureSessionStorage } from "./session-storage.ts";
 
 /**
- * The version of what is in `chrome.storage.local`: `browser`, `settings`, `stop`, `secretsKey` and the log's
- * pages `log:<n>`. A release that changes their form raises it, and migrates here before anything is read.
+ * The version of what is in `chrome.storage.local`: `browser`, `settings`, `stop`, `secretsKey`, the log's
+ * pages `log:<n>` and `logNamesFrom`. A release that changes their form raises it, and migrates here before anything is read.
  */
 const FORMAT = 2;
 

@@ -3,13 +3,13 @@ import { BLANK, bareUrl, isOfWebPage } from "#protocol/url.ts";
 import type { FrameOwner, PageArgs, PageMethod, PageValue } from "../../common/page-api.ts";
 import type { RefCounter } from "../../common/ref-numbers.ts";
 import { type Hooks, hooksFor, KEPT_GLOBALS } from "../../page/main-world/hooks.ts";
-import pageScript from "../../page/page.ts?iife";
 import { randomHex } from "../base/ids.ts";
 import { inBackground, type Progress } from "../base/progress.ts";
 import type { TabDebugger } from "./debugger.ts";
 import { failureOf } from "./errors.ts";
 import { Frame, FrameGone, RESPONSE_MS } from "./frame.ts";
 import type { Navigation } from "./navigation.ts";
+import { injectPageScript, targetOf } from "./page-script.ts";
 import type { TabEmitter, TabState } from "./tab-events.ts";
 
 export const MAIN_FRAME = 0;
@@ -261,9 +261,7 @@ export class Frames {
     return this.#unlistedInjection;
   }
 
-  async #inject(frameId: number | "all"): Promise<void> {
-    const { tabId } = this.#tab.state;
-    const target = frameId === "all" ? { tabId, allFrames: true } : { tabId, frameIds: [frameId] };
-    await chrome.scripting.executeScript({ target, injectImmediately: true, files: [pageScript] });
+  #inject(frameId: number | "all"): Promise<void> {
+    return injectPageScript(targetOf(this.#tab.state.tabId, frameId));
   }
 }

@@ -1,6 +1,7 @@
 import type { Handler } from "../pipeline/handler.ts";
 import * as captured from "./captured.ts";
 import * as clipboard from "./clipboard.ts";
+import * as comments from "./comments.ts";
 import * as download from "./download.ts";
 import * as drag from "./drag.ts";
 import * as files from "./files.ts";
@@ -30,6 +31,7 @@ import * as waiting from "./waiting.ts";
 export const HANDLERS: Handler[] = [
   captured,
   clipboard,
+  comments,
   drag,
   keys,
   download,

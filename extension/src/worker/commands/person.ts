@@ -26,7 +26,7 @@ function hasArrived({ until_url: pattern }: Params, { tab }: PageContext): boole
 async function outcomeOf(request: HelpRequest, params: Params, context: PageContext): Promise<Result["outcome"]> {
   const { lease, tab, progress } = context;
   const { arrivals } = tab.navigation;
-  const endsAtNavigation = params.until_url === undefined && !params.until_continue;
+  const endsAtNavigation = params.until_url === undefined && !params.until_continue && !params.pick;
   const hasMoved = (): boolean => (endsAtNavigation ? tab.navigation.arrivals > arrivals : hasArrived(params, context));
   // Just ahead of the deadline, since running out of time is an outcome here and no error.
   await progress.withTimeout(progress.remainingMs - 30, async (limited) => {
@@ -41,7 +41,7 @@ async function ask(params: Params, context: PageContext): Promise<Pick<Result, "
   const { session, lease, progress, gate } = context;
   gate.checkUse();
   progress.request.hasActed = true;
-  const request = help.of(lease).ask(params.prompt, params.title);
+  const request = help.of(lease).ask(params);
   const outcome = await outcomeOf(request, params, context).catch((error) => {
     const hasAgentGone = hasCode(progress.signal.reason, "connection_lost");
     if (hasAgentGone && request.hasPersonCome) request.keepOpen();
@@ -52,7 +52,7 @@ async function ask(params: Params, context: PageContext): Promise<Pick<Result, "
   // After Take over, only the person's own answer hands the session back.
   if (outcome === "continued" && session.hold.kind === "help") session.hold.end();
   // A page that has moved with nobody there must not keep a program waiting.
-  if (outcome === "navigated" && request.hasPersonCome) {
+  if ((outcome === "navigated" && request.hasPersonCome) || (outcome === "timed_out" && request.isWriting)) {
     request.keepOpen();
     session.hold.addNote("the person is still at work, and has the session until they press Continue");
   } else request.withdraw();
@@ -76,7 +76,7 @@ export const requestHelpHandler = handle(requestHelp, async (params, context) =>
     if (latest?.prompt === params.prompt && latest.answer && Date.now() - latest.answer.at < progress.request.elapsedMs)
       return { outcome: latest.answer.outcome, note: latest.note, resolved_targets: resolved };
     if (hasArrived(params, context)) return { outcome: "continued" as const, note: null, resolved_targets: resolved };
-    return { ...(await ask(params, context)), resolved_targets: resolved };
+    return { ...(await ask(params, context)), resolved_targets: resolved, ...(params.pick && { comments: [] }) };
   } finally {
     for (const frame of context.tab.frames.connected) frame.post({ type: "unmark" });
   }

@@ -112,9 +112,11 @@ async function stop(sessions: Session[], services: Services): Promise<Stopped> {
   return result;
 }
 
-export const sessionStopHandler = handle(sessionStop, ({ session_id: id }, { services }) =>
-  stop([services.sessions.get(id)], services),
-);
+export const sessionStopHandler = handle(sessionStop, ({ session_id: id }, { services, progress }) => {
+  const session = services.sessions.get(id);
+  progress.request.task = session.record;
+  return stop([session], services);
+});
 
 export const sessionStopAllHandler = handle(sessionStopAll, (_, { services }) => stop(services.sessions.all, services));
 

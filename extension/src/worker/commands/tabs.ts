@@ -20,7 +20,6 @@ import { onTab } from "../pipeline/on-tab.ts";
 import type { Intent } from "../policy/authorize.ts";
 import { groupBorrowed, ungroupBorrowed } from "../sessions/borrowed-group.ts";
 import { describeLeasedTab } from "../sessions/describe.ts";
-import { coverUnwatchedTabs } from "../sessions/front-tab.ts";
 import { type Lease, targetIds } from "../sessions/lease.ts";
 import type { Session } from "../sessions/session.ts";
 import { editTabs } from "../sessions/tab-edits.ts";
@@ -121,11 +120,10 @@ export const tabCloseHandler = handle(tabClose, async ({ tab_id: id }, { session
 });
 
 export const tabBorrowHandler = handle(tabBorrow, async ({ tab_id: id }, context) => {
-  const { session, services, progress } = context;
+  const { session, progress } = context;
   checkHasTabs(session);
   const lease = await leaseUserTab(id === "active" ? undefined : id, context);
   try {
-    await coverUnwatchedTabs(services.sessions.all);
     await progress.race(lease.tab.cdp.attach());
   } catch (error) {
     await returnTab(session, lease);

@@ -4,6 +4,8 @@ import type { Consent } from "../sessions/consent.ts";
 import type { Questions } from "../sessions/questions.ts";
 import type { Sessions } from "../sessions/sessions.ts";
 import type { StoredSettings } from "../sessions/settings.ts";
+import type { Comments } from "./comments/comments.ts";
+import type { Pointing } from "./comments/pointing.ts";
 import type { OperationLog } from "./log/operation-log.ts";
 import type { NetworkRules } from "./requests/network-rules.ts";
 import type { TypedSecrets } from "./typed-secrets.ts";
@@ -19,4 +21,6 @@ export interface Services {
   secrets: TypedSecrets;
   networkRules: NetworkRules;
   log: OperationLog;
+  comments: Comments;
+  pointing: Pointing;
 }

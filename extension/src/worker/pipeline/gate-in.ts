@@ -65,6 +65,11 @@ export class RequestGate implements Gate {
     return new RequestGate(this.#services, this.#agent, { ...this.#scope, ...scope }, this.#grants);
   }
 
+  /** For a tab that the person has given this request in another way than by an answer. */
+  grantTab(grant: TabGrant): void {
+    this.#grants.push(grant);
+  }
+
   decide(subject: Subject, intent: Intent = this.#intent): Decision {
     const { settings, consent, sessions } = this.#services;
     const { session, profile = "full" } = this.#scope;

@@ -1,5 +1,5 @@
 import type { Lease } from "../sessions/lease.ts";
-import { findUserTab } from "../sessions/user-tabs.ts";
+import { findUserTab, isOffered } from "../sessions/user-tabs.ts";
 import type { SessionContext } from "./handler.ts";
 
 /** Leases one of the person's tabs where it is, by default the active one, once the gate lets the session have it. */
@@ -13,7 +13,7 @@ export async function leaseUserTab(
   const found = await gate.run(progress, async (attempt) => {
     const now = await attempt.race(findUserTab(id, sessions, consent));
     id = now.tab.id;
-    gate.check({ kind: "user-tab", tab: now.tab });
+    gate.check({ kind: "user-tab", tab: { ...now.tab, isShared: now.tab.isShared || isOffered(session, now.tab) } });
     return now;
   });
   progress.signal.throwIfAborted();

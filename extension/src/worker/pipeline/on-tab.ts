@@ -21,6 +21,7 @@ import { approvalsOf } from "../features/requests/approvals.ts";
 import { requestWatch } from "../features/requests/watch.ts";
 import type { Intent } from "../policy/authorize.ts";
 import { canSee, hostOf } from "../policy/session-limits.ts";
+import { coverBorrowedTab } from "../sessions/front-tab.ts";
 import type { Lease } from "../sessions/lease.ts";
 import { ERROR_MARKS, marksOf, maskPageSecrets } from "./gate-out.ts";
 import type { PageContext, SessionContext } from "./handler.ts";
@@ -66,6 +67,7 @@ export async function onTab<Result>(
       if (canSee(session.limits, tab.url)) progress.request.site = hostOf(tab.url);
       if (command.effect === "interact" || command.effect === "browser") {
         await untilPopupIsSafe(tab.id, attempt);
+        if (session.record.window) await coverBorrowedTab(services.sessions.all, lease);
         lease.lastActionAt = Date.now();
       }
       if (intent.verb === "script") watch.use.noteScript();

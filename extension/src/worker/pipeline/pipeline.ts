@@ -3,10 +3,12 @@ import { TabreinError } from "#protocol/errors.ts";
 import { isRecord, type Params, type RequestMessage, type ScriptStep } from "#protocol/messages.ts";
 import { isOnSite } from "#protocol/site-rules.ts";
 import { didYouMean } from "#protocol/suggest.ts";
+import { addTabEvents } from "#protocol/tab-events.ts";
 import { quote } from "#protocol/text.ts";
 import { validate } from "#protocol/validate.ts";
 import { Progress } from "../base/progress.ts";
 import { type Outcome, RequestState } from "../base/request-state.ts";
+import { commentsFor } from "../features/comments/sending.ts";
 import type { RunStep } from "../features/flows/run.ts";
 import type { LogTags } from "../features/log/operation-log.ts";
 import type { Services } from "../features/services.ts";
@@ -14,7 +16,7 @@ import { canSee } from "../policy/session-limits.ts";
 import type { Session } from "../sessions/session.ts";
 import type { Client, SendToClient } from "./clients.ts";
 import { RequestGate } from "./gate-in.ts";
-import { GateOut } from "./gate-out.ts";
+import { GateOut, marksOf } from "./gate-out.ts";
 import type { Context, Handler } from "./handler.ts";
 import { intentOf, onTab } from "./on-tab.ts";
 
@@ -101,6 +103,8 @@ export class Pipeline {
       const { command } = handler;
       const params: ScopeParams = validate(command, given);
       entry?.describe(command, params);
+      // A request for the log names a session without running in it.
+      if (command.scope !== "browser") request.task = services.sessions.live(params.session_id ?? "")?.record;
       request.isStep = (step ?? parent) !== undefined;
       request.onlySite = step?.site ?? parent?.request.onlySite;
       request.pausesForPerson = parent?.request.pausesForPerson ?? (step !== undefined || command.runsSteps === true);
@@ -111,7 +115,8 @@ export class Pipeline {
         intent: intentOf(command, params),
         onlySite: request.onlySite,
       });
-      const result = await work({ handler, params, tags, context: { services, client, progress, gate } });
+      const own = await work({ handler, params, tags, context: { services, client, progress, gate } });
+      const result = services.comments.all.length > 0 ? await this.#withComments(own, command, request) : own;
       const where = step && isRecord(result) && this.#whereIs(params, request);
       outcome = { result: gateOut.result(command, where ? { ...result, ...where } : result), timing: request.timing };
     } catch (thrown) {
@@ -121,6 +126,16 @@ export class Pipeline {
     progress?.finish();
     entry?.end(outcome);
     return outcome;
+  }
+
+  /** What the person has sent a session goes with its next reply that an agent reads, and that has a field for it. */
+  async #withComments(result: unknown, command: AnyCommand, { task, isStep }: RequestState): Promise<unknown> {
+    const session = this.#services.sessions.live(task?.id ?? "");
+    if (!session || isStep || !isRecord(result) || !marksOf(command).fields?.has("comments")) return result;
+    const { comments, notes } = await commentsFor(session, this.#services);
+    const all = { ...result, ...(comments && { comments }) };
+    addTabEvents(all, { notes });
+    return all;
   }
 
   /** A script's `page.url()` does not wait, so each step brings the address along, if the script may know it. */

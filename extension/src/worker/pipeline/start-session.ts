@@ -28,6 +28,7 @@ export function inStartedSession<T>(
   if (params.name !== undefined && sessions.live(params.name)) {
     const session = sessions.getFor(client, params.name);
     client.sessionIds.add(session.id);
+    progress.request.task = session.record;
     return session.enqueue(progress, () => {
       checkSame(session, mode, sites, params);
       nameSites(session, named, params.task);
@@ -42,6 +43,7 @@ export function inStartedSession<T>(
   const session = sessions.create(params, mode ?? (profile === "research" ? "group" : "isolated"), client, sites);
   client.sessionIds.add(session.id);
   nameSites(session, named, params.task);
+  progress.request.task = session.record;
   progress.request.canBeRepeated = params.name !== undefined && mode !== "attach";
   const inSession = { ...context, session, gate: starting.with({ session }) };
   const started = session.enqueue(progress, async () => {

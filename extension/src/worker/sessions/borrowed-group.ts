@@ -1,4 +1,4 @@
-/** The tab group that an agent may put around a borrowed tab. It neither moves the tab nor outlasts the lease. */
+/** The tab group that marks a borrowed tab in the tab strip. It neither moves the tab nor outlasts the lease. */
 import { TabreinError } from "#protocol/errors.ts";
 import type { Lease } from "./lease.ts";
 import { storedState } from "./stored-state.ts";
@@ -25,15 +25,22 @@ export async function groupBorrowed(lease: Lease): Promise<number> {
   return created;
 }
 
+/** A tab that the person has pinned or grouped stays as it is, and only its overlay tells. */
+export async function markBorrowed(lease: Lease): Promise<void> {
+  await groupBorrowed(lease)
+    .then((groupId) => editTabs(() => chrome.tabGroups.update(groupId, { title: "Tabrein", color: "purple" })))
+    .catch(() => {});
+}
+
 export async function ungroupBorrowed(lease: Lease): Promise<void> {
   await checkNotArranged(lease);
   await leaveAgentGroup(lease);
 }
 
-/** `tabId` differs from the lease's when the browser has unloaded the tab. */
-export async function leaveAgentGroup(lease: Lease, tabId: number = lease.tab.id): Promise<void> {
+/** The tabs that the person has opened from it have joined the group, and leave it too. */
+export async function leaveAgentGroup(lease: Lease): Promise<void> {
   const groupId = agentGroup.get(lease);
-  if (groupId === undefined) return;
-  const tab = await chrome.tabs.get(tabId).catch(() => undefined);
-  if (tab?.groupId === groupId) await editTabs(() => chrome.tabs.ungroup(tabId)).catch(() => {});
+  const [first, ...rest] =
+    groupId === undefined ? [] : (await chrome.tabs.query({ groupId })).flatMap(({ id }) => id ?? []);
+  if (first !== undefined) await editTabs(() => chrome.tabs.ungroup([first, ...rest])).catch(() => {});
 }

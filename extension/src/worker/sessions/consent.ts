@@ -63,7 +63,8 @@ export class Consent {
   /** The browser was launched without a window, so there is nobody to ask. */
   unattended = false;
   readonly events = createNanoEvents<{
-    decided(question: NewQuestion, outcome: "allow" | "deny" | "no_answer"): void;
+    /** Without an answer, the question has run out. */
+    decided(question: NewQuestion, answer: Answer | undefined): void;
   }>();
   readonly #questions: Questions;
   readonly #refusals: Refusals;
@@ -146,14 +147,13 @@ export class Consent {
     const timer = setTimeout(expiry.resolve, ANSWER_MS);
     try {
       const answer = await progress.waitForAnswer(Promise.race([open.show().then(() => open.answer), expiry.promise]));
+      this.events.emit("decided", question, answer);
       if (!answer) {
         refusals.note();
-        this.events.emit("decided", question, "no_answer");
         throw refusal("no_answer");
       }
-      this.events.emit("decided", question, answer.allow ? "allow" : "deny");
       if (answer.allow) {
-        if (question.kind === "resume") this.#resume(question, answer);
+        if (question.kind === "resume") this.resume(question);
         return answer;
       }
       if (answer === ENDED_WITH_ANOTHER) throw refusal("denied_recently");
@@ -167,17 +167,14 @@ export class Consent {
     }
   }
 
-  /** Another agent that was stopped still needs an Allow of its own. */
-  #resume({ agent, site }: { agent: string; site?: string }, answer: Answer): void {
-    const sites = this.#stop.sites?.filter((each) => (site ? each.domain !== site : each.agent !== agent));
-    if (site) {
-      this.#setStop({ ...this.#stop, sites });
-      return;
-    }
+  /** The person's Allow after Stop, for an agent or a site. Another agent that was stopped still needs one of its own. */
+  resume({ agent, site }: { agent?: string; site?: string }): void {
+    const sites = this.#stop.sites?.filter((each) => (site ? each.domain !== site : !agent || each.agent !== agent));
     const agents = this.#stop.agents.filter((name) => name !== agent);
-    this.#setStop({ agents, newSessions: false, sites });
+    this.#setStop(site ? { ...this.#stop, sites } : { agents, newSessions: false, sites });
     for (const { question, settle } of this.#questions.all)
-      if (question.kind === "resume" && !question.site && !agents.includes(question.agent)) settle(answer);
+      if (question.kind === "resume" && question.site === site && (site || !agents.includes(question.agent)))
+        settle({ allow: true });
   }
 
   #setStop(stop: StopState): void {

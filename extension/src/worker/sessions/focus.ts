@@ -105,7 +105,7 @@ export class Focus {
         ? chrome.windows.update(windowId, away)
         : chrome.windows.update(hadFocus, { focused: true })
       ).catch(() => {});
-      await coverAgentTab([session], windowId);
+      await coverAgentTab([session], windowId, true);
     };
     this.#undo.set(windowId, undo);
     setTimeout(() => this.#undo.get(windowId) === undo && this.#undo.delete(windowId), POPUP_MS);

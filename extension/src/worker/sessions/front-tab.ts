@@ -26,8 +26,11 @@ export async function windowInUse(): Promise<{ windowId: number; hasPopup: boole
   return { windowId: (window?.focused || hasPopup ? window?.id : undefined) ?? NO_WINDOW, hasPopup };
 }
 
-/** If an agent's tab is in front in this window, puts our own page there, or else the tab that the person used last. */
-export async function coverAgentTab(sessions: Session[], windowId: number): Promise<void> {
+/**
+ * If an agent's tab is in front in this window, puts our own page there, or else the tab that the person used last. A
+ * window of the person's also seems to be left while one of the browser's menus is open, so it changes only for input.
+ */
+export async function coverAgentTab(sessions: Session[], windowId: number, isForInput: boolean = false): Promise<void> {
   const tabs = await chrome.tabs.query({ windowId });
   const holderOf = ({ id = -1 }: chrome.tabs.Tab): Session | undefined => sessions.find(({ leases }) => leases.has(id));
   const front = tabs.find(({ active }) => active);
@@ -35,12 +38,20 @@ export async function coverAgentTab(sessions: Session[], windowId: number): Prom
   const lease = session?.leases.get(front?.id ?? -1);
   // During a hold the person may be looking something up elsewhere, and expects to find the tab as they left it.
   if (!lease || !session?.record.window || session.hold.kind) return;
-  const { pageTabId } = session.record.window;
+  const { id: agentWindowId, pageTabId } = session.record.window;
+  if (windowId !== agentWindowId && !isForInput) return;
   const free = tabs.filter((tab) => !holderOf(tab)).sort((a, b) => b.lastAccessed - a.lastAccessed);
   const id = (free.find((tab) => tab.id === pageTabId) ?? free[0])?.id;
   if (id === undefined) return;
   if (id !== pageTabId) cover.set(lease, id);
   await activate(id);
+}
+
+/** The same for one of the person's tabs that is about to get input. */
+export async function coverBorrowedTab(sessions: Session[], { tab, record }: Lease): Promise<void> {
+  if (record.owner !== "person") return;
+  const [{ windowId: inUse }, { active, windowId }] = await Promise.all([windowInUse(), chrome.tabs.get(tab.id)]);
+  if (active && windowId !== inUse) await coverAgentTab(sessions, windowId, true);
 }
 
 /** The same for each window that the person is not in. */

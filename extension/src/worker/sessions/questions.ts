@@ -10,6 +10,7 @@ const LARGE = { width: 520, height: 760 };
 export interface OpenQuestion {
   question: Question;
   answer: Promise<Answer>;
+  windowId?: number;
   /** Opens its window, or brings that forward. */
   show(): Promise<void>;
   /** The first answer counts, and closes the window. */
@@ -18,7 +19,7 @@ export interface OpenQuestion {
 
 /** What agents are waiting to hear from the person. Each question has a window of ours, which no session can lease. */
 export class Questions {
-  readonly #open = new Map<string, OpenQuestion & { windowId?: number }>();
+  readonly #open = new Map<string, OpenQuestion>();
 
   get all(): OpenQuestion[] {
     return [...this.#open.values()];
@@ -35,7 +36,7 @@ export class Questions {
     const { promise: answer, resolve } = Promise.withResolvers<Answer>();
     const closeWindow = (): void =>
       void (open.windowId !== undefined && chrome.windows.remove(open.windowId).catch(() => {}));
-    const open: OpenQuestion & { windowId?: number } = {
+    const open: OpenQuestion = {
       question,
       answer,
       show: async () => {

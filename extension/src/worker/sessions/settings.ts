@@ -1,4 +1,5 @@
 import type { SiteRule } from "#protocol/site-rules.ts";
+import { NAME_DAYS } from "../../common/log-rows.ts";
 import { isSameKind, type RequestKind } from "../../common/sending.ts";
 import type { Settings } from "../../common/ui-messages.ts";
 import { stateChanged } from "../base/state-changes.ts";
@@ -12,6 +13,7 @@ const DEFAULTS: Settings = {
   secrets: [],
   disabledProfiles: [],
   alwaysSent: [],
+  nameDays: NAME_DAYS[0],
 };
 
 /** Block is meant for all that belongs to a site, wherever in it the person happens to be. */

@@ -156,7 +156,7 @@ export async function dropDiscarded(session: Session, lease: Lease, standInId: n
   const { record, isHeld } = lease;
   record.discarded = true;
   await session.remove(lease);
-  if (record.owner === "person" || isHeld) return leaveAgentGroup(lease, standInId);
+  if (record.owner === "person" || isHeld) return leaveAgentGroup(lease);
   await editTabs(() => chrome.tabs.ungroup(standInId)).catch(() => {});
   await editTabs(() => chrome.tabs.remove(standInId)).catch(() => {});
 }

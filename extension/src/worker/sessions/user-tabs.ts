@@ -1,10 +1,13 @@
 import { TabreinError } from "#protocol/errors.ts";
 import type { UserTab } from "../policy/authorize.ts";
+import { originOf } from "../policy/session-limits.ts";
+import { markBorrowed } from "./borrowed-group.ts";
 import type { Consent } from "./consent.ts";
 import { coveredBy } from "./front-tab.ts";
 import { type Lease, newLeaseRecord, targetIds } from "./lease.ts";
 import type { Session } from "./session.ts";
 import type { Sessions } from "./sessions.ts";
+import { storedState } from "./stored-state.ts";
 import { userWindows } from "./tab-placement.ts";
 
 /** The tab that the person left in front, in the window that they used last. */
@@ -28,6 +31,17 @@ export function describeUserTab(tab: chrome.tabs.Tab, active: chrome.tabs.Tab | 
     wasHeld: consent.wasHeld(id),
   };
 }
+
+/** By tab id, with the origin that it had. */
+const offered = storedState<Record<number, string>>("offeredTabs");
+
+/** Shares a tab with one session alone, as the person does by sending it comments. */
+export function offerTab(session: Session, tabId: number, origin: string): void {
+  offered.set(session, { ...offered.get(session), [tabId]: origin });
+}
+
+export const isOffered = (session: Session, { id, url }: UserTab): boolean =>
+  offered.get(session)?.[id] === originOf(url);
 
 export interface FoundUserTab {
   tab: UserTab;
@@ -72,6 +86,7 @@ export async function findUserTab(
     if (found.discarded || found.width === 0)
       record.fallbackSize = { width: active?.width || 1280, height: active?.height || 720 };
     const leased = session.add(record);
+    await markBorrowed(leased);
     if (found.discarded) await chrome.tabs.reload(id);
     return leased;
   };

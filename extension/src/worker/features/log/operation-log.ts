@@ -1,33 +1,25 @@
 import type { AnyCommand } from "#protocol/command.ts";
-import { COMMANDS } from "#protocol/commands/index.ts";
 import { LogEntry } from "#protocol/commands/system.ts";
 import { isRecord, type Params } from "#protocol/messages.ts";
 import { secrecyOf } from "#protocol/secrecy.ts";
-import { verbOf } from "#protocol/verbs.ts";
-import type { LogRow } from "../../../common/ui-messages.ts";
-import type { Outcome, RequestState } from "../../base/request-state.ts";
+import { clip } from "#protocol/text.ts";
+import { inOrderOfEvents, type LogRow, type PersonsFields, type StoredEntry } from "../../../common/log-rows.ts";
+import { VERBS } from "../../../common/method-verbs.ts";
+import type { Outcome, RequestState, Task } from "../../base/request-state.ts";
 import { stateChanged } from "../../base/state-changes.ts";
 import { redact } from "../../policy/redact.ts";
 import { maskSecrets } from "../../policy/secret-patterns.ts";
-import type { Session } from "../../sessions/session.ts";
 import type { Sessions } from "../../sessions/sessions.ts";
 import type { TypedSecrets } from "../typed-secrets.ts";
+import { endingOf } from "./endings.ts";
+import type { LogPages } from "./log-pages.ts";
 import { targetInParams, targetInResult } from "./safe-target.ts";
-import { TypedTexts } from "./typed-texts.ts";
-
-/** Entries are stored a page at a time, so that a write does not grow with the log. */
-const PAGE_SIZE = 100;
-const PAGES_KEPT = 20;
-const PAGE_PREFIX = "log:";
-const WRITE_DELAY_MS = 300;
-
-const pageOf = (entry: LogEntry): number => Math.floor(entry.id / PAGE_SIZE);
-
-type Live = Pick<LogRow, "live" | "site">;
+import { type TypedTexts, typedTextsOf } from "./typed-texts.ts";
 
 const MARKS = secrecyOf(LogEntry);
 
-const VERBS = new Map(COMMANDS.map((command) => [command.method, verbOf(command)]));
+/** For how long Clear can be undone. */
+const UNDO_MS = 60_000;
 
 export type Decision =
   | "allow"
@@ -37,6 +29,10 @@ export type Decision =
   | "pause"
   | "hand_back"
   | "stop"
+  | "close_window"
+  | "resume"
+  | "comments"
+  | "remove_rule"
   | "continue"
   | "cancel"
   | "rule"
@@ -56,77 +52,87 @@ export interface OpenEntry {
   end(outcome: Outcome): void;
 }
 
+/** What a decision is about. `detail` is for what agents may not learn from the log, such as a site that is blocked. */
+export interface About extends Pick<StoredEntry, "target" | "site" | "level"> {
+  client?: string;
+  task?: Task & { clientName: string };
+  detail?: string;
+}
+
 /** What agents have done and the person has decided, across sessions and browser restarts. It never holds what they typed or read. */
 export class OperationLog {
+  readonly pages: LogPages;
+  /** For a while after Clear. */
+  undoClear: (() => Promise<void>) | undefined;
   readonly #secrets: TypedSecrets;
-  #entries: LogEntry[];
-  #nextId: number;
-  readonly #dirtyPages = new Set<number>();
   readonly #sessions: Sessions;
-  readonly #typed = new WeakMap<Session, TypedTexts>();
-  /** What only the person is shown, and only until the worker stops. */
-  readonly #live = new WeakMap<LogEntry, Live | (() => Live)>();
+  readonly #running = new WeakMap<StoredEntry, () => Partial<LogRow>>();
+  /** The words that each task was last named by. */
+  readonly #named = new WeakMap<Task, string | undefined>();
 
-  constructor(entries: LogEntry[], secrets: TypedSecrets, sessions: Sessions) {
-    this.#sessions = sessions;
+  constructor(pages: LogPages, secrets: TypedSecrets, sessions: Sessions) {
+    this.pages = pages;
     this.#secrets = secrets;
-    this.#entries = entries;
-    this.#nextId = (entries.at(-1)?.id ?? 0) + 1;
-    for (const entry of entries.filter(({ status }) => status === "running"))
+    this.#sessions = sessions;
+    for (const entry of pages.recent.filter(({ status }) => status === "running"))
       this.#update(entry, { status: "failure", error_code: "connection_lost" });
   }
 
-  static async load(secrets: TypedSecrets, sessions: Sessions): Promise<OperationLog> {
-    const stored = await chrome.storage.local.get<Record<string, LogEntry[]>>(null);
-    const entries = Object.entries(stored).flatMap(([key, page]) => (key.startsWith(PAGE_PREFIX) ? page : []));
-    return new OperationLog(
-      entries.sort((a, b) => a.id - b.id),
-      secrets,
-      sessions,
-    );
-  }
-
-  get entries(): readonly LogEntry[] {
-    return this.#entries;
+  /** The newest entries, as an agent may get them. */
+  get entries(): LogEntry[] {
+    return this.pages.recent.map(({ taskId, happenedAt, hasActed, ending, level, names, ...entry }) => entry);
   }
 
   /** The latest entries, of all sessions or of one, for the person. */
-  rows(count: number, sessionId?: string): LogRow[] {
-    const entries =
-      sessionId === undefined ? this.#entries : this.#entries.filter((entry) => entry.session_id === sessionId);
-    return entries.slice(-count).map((entry) => {
-      const live = this.#live.get(entry);
-      return { ...entry, verb: VERBS.get(entry.method), ...(typeof live === "function" ? live() : live) };
-    });
+  rows(count: number, task?: Task): LogRow[] {
+    const taskId = task && idOf(task);
+    const own = (entry: StoredEntry): boolean =>
+      task === undefined || (entry.taskId ?? this.#running.get(entry)?.().taskId) === taskId;
+    return this.pages.recent
+      .filter(own)
+      .slice(-count)
+      .map(
+        (entry): LogRow => ({
+          ...entry,
+          timing: undefined,
+          verb: VERBS.get(entry.method),
+          ...this.#running.get(entry)?.(),
+        }),
+      )
+      .sort(inOrderOfEvents);
   }
 
-  /** `detail` is for what agents may not learn from the log, such as a site that the person has blocked. */
-  addDecision(decision: Decision, fields: Partial<LogEntry> = {}, detail?: string): void {
-    const entry = this.#add(`person.${decision}`, { ...fields, status: "success" });
-    this.#live.set(entry, { live: { detail } });
+  addDecision(decision: Decision, { task, detail, client = task?.clientName ?? "", ...about }: About = {}): void {
+    const entry = this.#add(`person.${decision}`, { ...about, client, session_id: task?.id, status: "success" });
+    Object.assign(entry, { happenedAt: Date.now(), ...this.#naming(task, { detail }) });
   }
 
   begin(method: string, tags: LogTags, request: RequestState): OpenEntry {
     const startedAt = performance.now();
     const entry = this.#add(method, tags);
     let typed: TypedTexts | undefined;
-    const live = (): Live => {
-      const { control, site, hasActed, waitsForPerson } = request;
-      const name = control && typed?.mask(maskSecrets(control, this.#secrets.patterns));
-      return { site, live: { control: name, hasActed, isWaiting: waitsForPerson > 0 } };
-    };
-    this.#live.set(entry, live);
+    const control = (): string | undefined =>
+      request.control && (typed?.mask(maskSecrets(request.control, this.#secrets.patterns)) ?? "");
+    this.#running.set(entry, () => ({
+      ...{ site: request.site, hasActed: request.hasActed, happenedAt: request.actedAt },
+      ...{ taskId: request.task && idOf(request.task), names: { control: control() } },
+      isWaiting: request.waitsForPerson > 0,
+    }));
     return {
       describe: ({ typedParam }, params) => {
         const ids = sessionAndTabOf(params);
-        typed = this.#typedBy(ids.session_id);
+        const session = this.#sessions.live(ids.session_id ?? "");
+        typed = session && typedTextsOf(session);
         if (typedParam && params[typedParam]) typed?.add(String(params[typedParam]));
         this.#update(entry, { ...ids, target: targetInParams(params, typed?.hasAny === true) });
       },
       end: (outcome) => {
-        this.#live.set(entry, live());
-        entry.site = request.site;
-        entry.timing = { ...outcome.timing };
+        this.#running.delete(entry);
+        Object.assign(entry, {
+          ...{ site: request.site, timing: { ...outcome.timing }, ending: endingOf(outcome) },
+          ...{ hasActed: request.hasActed || undefined, happenedAt: request.actedAt ?? Date.now() },
+          ...this.#naming(request.task, { control: control() }),
+        });
         const duration_ms = Math.round((performance.now() - startedAt) * 10) / 10;
         if ("error" in outcome) this.#update(entry, { status: "failure", error_code: outcome.error.code, duration_ms });
         else
@@ -140,44 +146,45 @@ export class OperationLog {
     };
   }
 
-  clear(): void {
-    void chrome.storage.local.remove([...new Set(this.#entries.map(pageOf))].map((page) => PAGE_PREFIX + page));
-    this.#entries = [];
+  async clear(): Promise<void> {
+    const putBack = await this.pages.clear();
+    const forget = (): void => {
+      if (this.undoClear === undo) this.undoClear = undefined;
+      stateChanged();
+    };
+    const undo = (): Promise<void> => {
+      forget();
+      return putBack().then(stateChanged);
+    };
+    this.undoClear = undo;
+    for (const { record } of this.#sessions.all) this.#named.delete(record);
+    setTimeout(forget, UNDO_MS);
     stateChanged();
   }
 
-  #typedBy(sessionId: string = ""): TypedTexts | undefined {
-    const session = this.#sessions.live(sessionId);
-    if (session && !this.#typed.has(session)) this.#typed.set(session, new TypedTexts());
-    return session && this.#typed.get(session);
+  #naming(task: Task | undefined, { control, detail }: NonNullable<PersonsFields["names"]>): PersonsFields {
+    const words = task && this.#named.get(task) !== task.task ? task.task : undefined;
+    if (task) this.#named.set(task, task.task);
+    const masked = (text: string | undefined): string | undefined =>
+      text ? clip(maskSecrets(text, this.#secrets.patterns), 400) : undefined;
+    const names = { control: control || undefined, detail: masked(detail), task: masked(words) };
+    return { taskId: task && idOf(task), names: Object.values(names).some(Boolean) ? names : undefined };
   }
 
-  #add(method: string, fields: Partial<LogEntry>): LogEntry {
-    const entry: LogEntry = { id: this.#nextId++, at: new Date().toISOString(), method, status: "running", client: "" };
-    this.#entries.push(entry);
+  #add(method: string, fields: Partial<StoredEntry>): StoredEntry {
+    const entry = this.pages.add({ at: new Date().toISOString(), method, status: "running", client: "" });
     this.#update(entry, fields);
     return entry;
   }
 
-  #update(entry: LogEntry, fields: Partial<LogEntry>): void {
+  #update(entry: StoredEntry, fields: Partial<StoredEntry>): void {
     Object.assign(entry, redact(fields, MARKS, this.#secrets.patterns));
-    if (this.#dirtyPages.size === 0) setTimeout(() => this.#write(), WRITE_DELAY_MS);
-    this.#dirtyPages.add(pageOf(entry));
+    this.pages.noteChanged(entry);
     stateChanged();
   }
-
-  #write(): void {
-    const oldest = Math.floor(this.#nextId / PAGE_SIZE) - PAGES_KEPT;
-    const pages = Map.groupBy(this.#entries, pageOf);
-    const dropped = [...pages.keys()].filter((page) => page < oldest);
-    const written = [...this.#dirtyPages].filter((page) => page >= oldest && pages.has(page));
-    this.#dirtyPages.clear();
-    void chrome.storage.local.set(Object.fromEntries(written.map((page) => [PAGE_PREFIX + page, pages.get(page)])));
-    if (dropped.length === 0) return;
-    this.#entries = this.#entries.filter((entry) => pageOf(entry) >= oldest);
-    void chrome.storage.local.remove(dropped.map((page) => PAGE_PREFIX + page));
-  }
 }
+
+const idOf = ({ id, startedAt }: Task): string => `${startedAt} ${id}`;
 
 function sessionAndTabOf(source: unknown): Pick<LogEntry, "session_id" | "tab_id"> {
   const { session_id: session, tab_id: tab } = isRecord(source) ? source : {};

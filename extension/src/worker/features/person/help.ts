@@ -1,5 +1,8 @@
 import { quote } from "#protocol/text.ts";
+import { agentName } from "../../../common/agent-name.ts";
+import { stateChanged } from "../../base/state-changes.ts";
 import type { OpenQuestion } from "../../sessions/questions.ts";
+import { sendComments } from "../comments/sending.ts";
 import { type LeasedTab, tabFeature } from "../tab-feature.ts";
 import { showsOverlay } from "./error-page-overlay.ts";
 import { bringForward } from "./in-front.ts";
@@ -7,6 +10,12 @@ import { showNotification } from "./notifications.ts";
 
 /** A request that has outlasted its command is withdrawn when the person has done nothing for this long. */
 const ABANDONED_MS = 5 * 60_000;
+
+interface Asked {
+  prompt: string;
+  title?: string;
+  pick: boolean;
+}
 
 /** One request for help, and the hold that goes with it. It can stay open after the agent's command has returned. */
 export class HelpRequest {
@@ -22,23 +31,29 @@ export class HelpRequest {
   /** The note as the agent has it. */
   #toldNote: string | null = null;
 
-  constructor(leased: LeasedTab, prompt: string, title: string | undefined) {
+  constructor(leased: LeasedTab, { prompt, title, pick: isPick }: Asked) {
     const { services, session, lease, tab } = leased;
     const agent = session.record.clientName;
     this.prompt = prompt;
     this.#leased = leased;
     session.hold.begin("help", tab.id);
-    this.#open = services.questions.open({ kind: "help", agent, title, prompt, tabId: tab.id });
-    showNotification(this.#open.question.id, title ?? chrome.i18n.getMessage("helpTitle", agent), prompt);
+    this.#open = services.questions.open({ kind: "help", agent, title, prompt, tabId: tab.id, isPick });
+    const startedAt = Date.now();
+    if (isPick) void services.pointing.start(tab.id);
+    showNotification(this.#open.question.id, title ?? chrome.i18n.getMessage("helpTitle", agentName(agent)), prompt);
     // The keyboard has to stay in the page: a code that is typed into the note would go to the agent.
     void bringForward(tab.id)
       .then(() => (showsOverlay(lease) ? undefined : this.#open.show()))
       .catch(() => {});
     this.closed = this.#open.answer.then(({ allow, note }) => {
+      if (isPick) services.pointing.stop(tab.id);
       if (this.#isWithdrawn) return;
+      if (isPick && allow) sendComments(tab.id, session.id, services, startedAt);
+      else if (isPick)
+        services.comments.remove(({ tabId, at, isSent }) => tabId === tab.id && at >= startedAt && !isSent);
       this.#sentNote = note;
       this.answer = { outcome: allow ? "continued" : "cancelled", at: Date.now() };
-      services.log.addDecision(allow ? "continue" : "cancel", { client: agent, session_id: session.id });
+      services.log.addDecision(allow ? "continue" : "cancel", { task: session.record });
       session.hold.end();
     });
   }
@@ -55,9 +70,16 @@ export class HelpRequest {
     return this.#hasOpenedNote || this.note !== null || leases.keys().some((tabId) => hold.hasUsed(tabId));
   }
 
+  /** The window for a note is open, so ending the request would cut that short. */
+  get isWriting(): boolean {
+    return this.#hasOpenedNote && this.#open.windowId !== undefined && !this.answer;
+  }
+
   askForNote(): void {
     if (this.answer || this.#isWithdrawn) return;
     this.#hasOpenedNote = true;
+    Object.assign(this.#open.question, { wantsNote: true });
+    stateChanged();
     void this.#open.show();
   }
 
@@ -113,8 +135,8 @@ class Help {
     this.#leased = leased;
   }
 
-  ask(prompt: string, title: string | undefined): HelpRequest {
-    this.latest = new HelpRequest(this.#leased, prompt, title);
+  ask(asked: Asked): HelpRequest {
+    this.latest = new HelpRequest(this.#leased, asked);
     return this.latest;
   }
 }

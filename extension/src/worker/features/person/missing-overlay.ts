@@ -1,4 +1,5 @@
 import { BLANK } from "#protocol/url.ts";
+import { agentName } from "../../../common/agent-name.ts";
 import { tabFeature } from "../tab-feature.ts";
 import { showsOverlay } from "./error-page-overlay.ts";
 import { isInFront } from "./in-front.ts";
@@ -28,7 +29,7 @@ export const missingOverlay = tabFeature(({ session, lease, tab }) => {
     toldOfDocument = navigation.documents;
     notify(
       "noOverlayHere",
-      session.hold.kind ? undefined : chrome.i18n.getMessage("inControl", session.record.clientName),
+      session.hold.kind ? undefined : chrome.i18n.getMessage("inControl", agentName(session.record.clientName)),
     );
   }
 

@@ -25,6 +25,12 @@ export async function takeBack(tabId: number, { sessions, consent }: Services): 
   else await returnTab(leased.session, leased.lease);
 }
 
+/** Allow, pressed where Tabrein says that an agent or a site is stopped. */
+export function resume({ agent, site }: { agent?: string; site?: string }, { log, consent }: Services): void {
+  log.addDecision("resume");
+  consent.resume({ agent, site });
+}
+
 /** Each applies to the whole session, whichever of its tabs it was given in, and none waits in the session's queue. */
 export function applyUserControl(
   control: UserControl,

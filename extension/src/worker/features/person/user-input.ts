@@ -5,7 +5,7 @@ import { isRecording } from "../flows/recording.ts";
 import { tabFeature } from "../tab-feature.ts";
 import { errorPageOverlay } from "./error-page-overlay.ts";
 import { help } from "./help.ts";
-import { applyUserControl } from "./user-control.ts";
+import { applyUserControl, resume } from "./user-control.ts";
 
 /** Acts on the presses and the overlay buttons that a page reports, if they were the person's. */
 export const userInput = tabFeature(({ session, lease, tab, services }) => {
@@ -14,6 +14,8 @@ export const userInput = tabFeature(({ session, lease, tab, services }) => {
 
   function onButton(button: OverlayButton): void {
     if (button === "note") help.of(lease).latest?.askForNote();
+    else if (button === "point") services.pointing.toggle(tab.id);
+    else if (button === "resume") resume({ agent: session.record.clientName }, services);
     else if (button === "continue" || button === "cancel")
       services.questions.helpIn(tab.id)?.settle({ allow: button === "continue" });
     else applyUserControl(button, session, tab.id, services);

@@ -268,7 +268,7 @@ class Approvals {
       if (allowsEdits && shown.isEdit) this.#session.grant(({ edits }) => ({ edits: [...new Set([...edits, site])] }));
       if (!always?.includes(shown.id)) continue;
       settings.setAlwaysSent(forAnyItem(shown.kind), true);
-      log.addDecision("always", { session_id: this.#session.id }, describeKind(forAnyItem(shown.kind)));
+      log.addDecision("always", { task: this.#session.record, detail: describeKind(forAnyItem(shown.kind)) });
     }
     for (const held of open) {
       const { id, kind, isEdit } = held.shown;

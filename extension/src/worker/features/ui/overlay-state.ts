@@ -7,7 +7,7 @@ import { requestWatch } from "../requests/watch.ts";
 import type { LeasedTab } from "../tab-feature.ts";
 import { isTakingVideo } from "../video/videos.ts";
 
-const LOG_ENTRIES = 8;
+const LOG_ENTRIES = 20;
 
 const NOTICES: Notice[] = ["socket", "script", "mocks", "recording", "video"];
 
@@ -32,8 +32,8 @@ export function overlayState({ session, lease, tab, services: { questions, conse
     recording: isRecording(lease),
     isAsking: questions.all.some(({ question }) => question.sessionId === session.id),
     notices: NOTICES.filter((notice) => applies[notice]),
-    help: help?.kind === "help" ? { title: help.title, prompt: help.prompt } : undefined,
-    log: layout.open ? log.rows(LOG_ENTRIES, session.id) : [],
+    help: help?.kind === "help" ? { id: help.id, title: help.title, prompt: help.prompt } : undefined,
+    log: layout.open ? log.rows(LOG_ENTRIES, session.record) : [],
     layout,
   };
 }

@@ -25,10 +25,7 @@ export class Viewer {
   show(whole: UiState, services: Services): void {
     const own = this.#sessionId === undefined ? whole : windowState(this.#sessionId, whole, services);
     const state = this.#hasLog ? own : { ...own, log: [] };
-    const [log, rest] = [
-      state.log.map(({ id, status, live }) => id + status + JSON.stringify(live)).join(),
-      JSON.stringify({ ...state, log: [] }),
-    ];
+    const [log, rest] = [JSON.stringify(state.log), JSON.stringify({ ...state, log: [] })];
     const waitMs = this.#shown.at + WINDOW_LOG_MS - Date.now();
     clearTimeout(this.#reminder);
     if (rest === this.#shown.rest) {

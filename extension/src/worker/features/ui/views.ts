@@ -1,4 +1,6 @@
 /** What the extension's own pages and its toolbar badge show. */
+import { SETUP_CLIENT } from "#protocol/client-names.ts";
+import { isDecision } from "../../../common/log-rows.ts";
 import type { SessionView, StopState, UiState } from "../../../common/ui-messages.ts";
 import type { Session } from "../../sessions/session.ts";
 import { proxyOf } from "../proxy.ts";
@@ -7,7 +9,9 @@ import type { Services } from "../services.ts";
 const POPUP_LOG = 100;
 const WINDOW_LOG = 20;
 
-export function uiState({ host, identity, settings, consent, sessions, questions, log }: Services): UiState {
+export function uiState(services: Services): UiState {
+  const { host, identity, settings, consent, sessions, questions, log, comments } = services;
+  const { recent } = log.pages;
   return {
     host: host.state,
     browserName: identity.name,
@@ -18,6 +22,13 @@ export function uiState({ host, identity, settings, consent, sessions, questions
     sessions: sessions.started.map((session) => sessionView(session, consent.stop)),
     questions: questions.all.map(({ question }) => question),
     log: log.rows(POPUP_LOG),
+    canUndoClear: log.undoClear !== undefined,
+    lastAgent: recent.findLast((entry) => !isDecision(entry) && entry.client !== SETUP_CLIENT)?.client,
+    hasHadTask: recent.some(({ site, status, client }) => site && status === "success" && client !== SETUP_CLIENT),
+    comments: comments.all.map(({ id, tabId, number, text, name, region, isSent, pictured }) => ({
+      ...{ id, tabId, number, text, name, isSent },
+      ...{ isRegion: region !== undefined, isCurrent: id === comments.currentId, hasPicture: pictured !== undefined },
+    })),
   };
 }
 
@@ -34,9 +45,10 @@ function sessionView(session: Session, stop: StopState): SessionView {
 }
 
 /** What the Agent Window of one session shows. */
-export function windowState(sessionId: string, state: UiState, { log }: Services): UiState {
+export function windowState(sessionId: string, state: UiState, services: Services): UiState {
   const sessions = state.sessions.filter(({ id }) => id === sessionId);
-  return { ...state, sessions, questions: [], log: log.rows(WINDOW_LOG, sessionId) };
+  const task = services.sessions.live(sessionId)?.record;
+  return { ...state, sessions, questions: [], comments: [], log: task ? services.log.rows(WINDOW_LOG, task) : [] };
 }
 
 const BADGES = {
