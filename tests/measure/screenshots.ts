@@ -1,24 +1,28 @@
 // Retakes the pictures in docs/images: node tests/measure/screenshots.ts
 // It needs Debian's imagemagick and fonts-inter, and chromium-l10n for Chinese.
-// With a folder, it puts every state there instead, light and dark: node tests/measure/screenshots.ts FOLDER [zh_CN]
+// With a folder, it puts every state there instead, light and dark: node tests/measure/screenshots.ts FOLDER [zh_CN [WIDTH]]
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { drive, failure } from "../harness/agent.ts";
 import { LOOPBACK_ONLY, startBrowser, until } from "../harness/browser.ts";
-import { nextQuestion, openPopup, personIn } from "../harness/person.ts";
+import { nextQuestion, openOurPage, openPopup, personIn } from "../harness/person.ts";
 import { ROOT, startSite } from "../harness/site.ts";
+import { closePopup, pointerIn } from "../person/pointing.ts";
 
-const [everyStateIn, language = "en_US"] = process.argv.slice(2);
+const [everyStateIn, language = "en_US", width = "860"] = process.argv.slice(2);
 const IN_THE_DOCS = {
   "overlay-log-light": "overlay",
   "overlay-help-light": "help",
   "popup-sessions-light": "popup",
   "consent-site-light": "consent",
   "sending-light": "sending",
+  "activity-light": "activity",
+  "pins-light": "pins",
+  "popup-comments-light": "comments",
 };
-const [PAGE, POPUP] = [{ width: 860, height: 520 }, { width: 400 }];
+const [PAGE, POPUP] = [{ width: Number(width), height: 520 }, { width: 400 }];
 const [QUESTION, LARGE_QUESTION] = [
   { width: 440, height: 400 },
   { width: 520, height: 680 },
@@ -79,7 +83,7 @@ const browser = await startBrowser({
 });
 const client = browser.connect({ name: "Shopping agent" });
 try {
-  const words = (key) => browser.inWorker(`chrome.i18n.getMessage("${key}")`);
+  const words = (key, blank = "") => browser.inWorker(`chrome.i18n.getMessage("${key}", "${blank}")`);
   await browser.personOpens(url);
   await browser.personOpens(`${url}?again`);
   const popup = await openPopup(browser);
@@ -88,7 +92,8 @@ try {
     const find = async () => (await browser.devtools.targets()).find((target) => target.url.includes(name));
     return browser.devtools.attach((await until(find, name)).targetId);
   };
-  await shoot("welcome", await pageOf("/ui/welcome/"), { width: 860, height: 720 });
+  const welcome = await pageOf("/ui/welcome/");
+  await shoot("welcome", welcome, { width: PAGE.width });
 
   const opened = await client.call("tool.open", { url, name: "order", task: "Order the fern guide" });
   const page = drive(client, opened.session_id);
@@ -127,12 +132,11 @@ try {
   await person.press(await words("addNote"));
   await ask("help", helping, "continue");
 
-  await popup.press(await words("log"));
-  await popup.press(await words("settings"));
+  const settings = await popup.settings();
   const setRule = async (name, rule) => {
-    await popup.set(await words("site"), name);
-    await popup.set(await words("rule"), rule);
-    await popup.press(await words("addRule"));
+    await settings.set(await words("site"), name);
+    await settings.set(await words("rule"), rule);
+    await settings.press(await words("addRule"));
   };
   await setRule("bank.example", "block");
   await setRule("books.example", "confirm");
@@ -162,10 +166,11 @@ try {
   await failure(page.navigate("http://books.example/account/close"));
   await shoot("popup-refused-address", popup, POPUP);
   await setRule("books.example", "act");
-  await popup.set(await words("otherSites"), "undecided");
-  await shoot("popup-settings", popup, POPUP, () => popup.evaluate("document.querySelector('main').scrollTop = 1000"));
-  await popup.press(await words("settings"));
-  await popup.press(await words("log"));
+  await settings.set(await words("otherSites"), "undecided");
+  await setRule("a-rather-long-name.intranet.example:8443", "read");
+  await setRule("old.example", "act");
+  await settings.press(await words("removeRule", "old.example"));
+  await shoot("settings", settings, { width: PAGE.width });
   await shoot("popup-log", popup, POPUP);
   await ask("consent-site", page.askSites("post.example,pay.example"), "allow");
   await ask("consent-long-script", page.evaluate("console.log('one of many lines');\n".repeat(400)), "allow");
@@ -192,10 +197,49 @@ try {
   await inOtherTab.press(await words("stop"));
   await ask("consent-resume", client.call("session.start"), "deny");
 
+  await popup.press(await words("allowAgain", await words("agentStopped", "Shopping agent")));
+
+  // An earlier day cannot be waited for, so what has been done so far is dated back.
+  await sleep(500);
+  await browser.inWorker(`chrome.storage.local.get("log:0").then(({ "log:0": entries }) => chrome.storage.local.set({
+    "log:-1": entries.slice(0, entries.findIndex(({ target }) => target === "send") + 1).filter(({ taskId }) => taskId).map((entry) => ({
+      ...entry, taskId: "earlier", happenedAt: entry.happenedAt - 86_400_000, id: entry.id - 100 })) }))`);
+  const activity = await openOurPage(browser, "activity");
+  await shoot("activity-all", activity, { width: PAGE.width });
+  await activity.evaluate(`document.querySelector("details").open = true`);
+  await activity.set(await words("search"), "place order");
+  await shoot("activity-search", activity, { width: PAGE.width });
+  await browser.inWorker(`chrome.storage.local.remove(["log:0", "log:1"])`);
+  await activity.set(await words("search"), "");
+  await activity.evaluate(`document.querySelector("details").open = false`);
+  await shoot("activity", activity, { width: PAGE.width });
+
+  await popup.close();
+  const own = await browser.personOpens(url);
+  await own.send("Emulation.setEmulatedMedia", { features: [{ name: "prefers-color-scheme", value: "light" }] });
+  await own.send("Emulation.setDeviceMetricsOverride", { ...PAGE, deviceScaleFactor: 1, mobile: false });
+  const pointer = pointerIn(browser, own);
+  await (await pointer.popup()).press(await words("point"));
+  await pointer.pointOf(await words("pointDone"));
+  const comments = { button: "Say “Pay €27.50” here", "#code": "Only show this after the bank has asked for it" };
+  for (const [index, [selector, text]] of Object.entries(comments).entries()) {
+    await closePopup(browser);
+    await pointer.pick(await pointer.middleOf(selector));
+    await (await pointer.openedPopup()).set(await words("commentNumber", String(index + 1)), text);
+  }
+  await closePopup(browser);
+  await pointer.moveTo(await pointer.middleOf("h2"));
+  await shoot("pins", own, PAGE);
+  const withComments = await openOurPage(browser, "popup");
+  await shoot("popup-comments", withComments, POPUP);
+  await withComments.press(await words("sendComments"));
+  await shoot("popup-comments-sent", withComments, POPUP);
+
   rmSync(join(browser.folder, "profile", "NativeMessagingHosts"), { recursive: true });
   process.kill(browser.record().pid);
-  await until(async () => (await popup.text()).includes("tabrein install"), "the fix");
-  await shoot("popup-down", popup, POPUP);
+  await until(async () => (await withComments.text()).includes("tabrein install"), "the fix");
+  await shoot("popup-down", withComments, POPUP);
+  await shoot("welcome-down", welcome, { width: PAGE.width });
 } finally {
   await client.close();
   await browser.close();

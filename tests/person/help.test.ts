@@ -137,7 +137,7 @@ testAlone(
 );
 
 test("keeps the panel off what it asks about, and where the person has put it", async ({ open, browser }) => {
-  const page = await open(`<input style="position:fixed;left:20px;bottom:40px">`);
+  const page = await open(`<input style="position:fixed;left:20px;width:95%;top:50%;height:45%">`);
   const person = await personIn(browser, page);
   const asking = page.requestHelp({ prompt: "Enter the code", targets: ["input"], until_continue: true });
   await person.pointOf("Continue");

@@ -7,13 +7,17 @@ async function toolbarPopup(browser) {
   return onOurPage(await browser.devtools.attach((await until(() => popupOf(browser), "the popup")).targetId));
 }
 
-export async function closePopup(browser) {
-  const open = await popupOf(browser);
-  if (open) await browser.devtools.send("Target.closeTarget", { targetId: open.targetId }).catch(() => {});
+async function untilPopupCloses(browser) {
   await until(
     async () => (await browser.inWorker(`chrome.runtime.getContexts({ contextTypes: ["POPUP"] })`)).length === 0,
     "the popup to close",
   );
+}
+
+export async function closePopup(browser) {
+  const open = await popupOf(browser);
+  if (open) await browser.devtools.send("Target.closeTarget", { targetId: open.targetId }).catch(() => {});
+  await untilPopupCloses(browser);
 }
 
 /** The person pointing in a tab that is in front, and writing in the toolbar's own popup. */
@@ -33,6 +37,8 @@ export function pointerIn(browser, tab) {
     ...person,
     moveTo,
     popup,
+    openedPopup: () => toolbarPopup(browser),
+    untilPopupCloses: () => untilPopupCloses(browser),
     middleOf: (selector) =>
       tab.evaluate(
         `(({ x, y, width, height }) => ({ x: x + width / 2, y: y + height / 2 }))(document.querySelector("${selector}").getBoundingClientRect())`,

@@ -210,6 +210,7 @@ testAlone("gives axe nothing to find on our pages and the overlay, light or dark
     expect(await violations(ours)).toEqual([]);
   }
 
+  await popup.close();
   const pointer = pointerIn(browser, await browser.personOpens(page.url));
   await pointer.begin();
   await pointer.pick(await pointer.middleOf("input"));

@@ -27,7 +27,8 @@ const VALUES = {
   sub: "typescript",
   name: "a",
   color_scheme: "dark",
-  what: "text",
+  what: "attribute",
+  attribute: "id",
   fields: [{ target: "input", value: "x" }],
 };
 
@@ -44,7 +45,8 @@ test.for(Object.entries(DENIED))(
     const denied = COMMANDS.filter(({ effect, scope }) => scope !== "client" && effects.includes(effect));
     for (const { method, params, schema } of denied) {
       const wanted = Object.keys(params).filter(
-        (name) => ["target", "value", "next"].includes(name) || !schema.shape[name].safeParse(undefined).success,
+        (name) =>
+          ["target", "value", "next", "attribute"].includes(name) || !schema.shape[name].safeParse(undefined).success,
       );
       const given = { session_id: page.id, ...Object.fromEntries(wanted.map((name) => [name, values[name]])) };
       expect([method, (await failure(client.call(method, given))).code]).toEqual([method, "permission_denied"]);

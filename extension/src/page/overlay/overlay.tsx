@@ -35,11 +35,11 @@ const ARROWS: Record<string, [number, number]> = {
  */
 const ACTS_ON_PRESS = /^(?:take-over|stop|log)$/;
 
-/** Where the panel goes for a request for help. Its notification comes up on the right, and what it is about is in the middle. */
+/** Where the panel goes for a request for help, whose notification comes up in a corner on the right. */
 const HELP_PLACES: Point[] = [
+  { x: 1, y: 0.6 },
   { x: 0, y: 1 },
   { x: 0, y: 0 },
-  { x: 1, y: 0.5 },
 ];
 
 const clamp = (fraction: number): number => Math.min(1, Math.max(0, fraction || 0));

@@ -33,41 +33,43 @@ export function Panel({
           <b>{status}</b>
           {hold === "input" && <span class="hint">{t("holdInputEnds")}</span>}
         </p>
-        <button type="button" class="plain" data-do="point" aria-label={t("point")} title={t("point")}>
-          <svg width="14" height="14" aria-hidden="true">
-            <path d="M1 1h12v9H7l-3 3v-3H1z" stroke-width="1.6" stroke-linejoin="round" />
-          </svg>
-        </button>
-        <button
-          type="button"
-          class="plain"
-          data-do="log"
-          aria-expanded={layout.open}
-          aria-label={t("log")}
-          title={t("log")}
-        >
-          <svg width="14" height="14" aria-hidden="true">
-            <path d="M1 2h12M1 7h12M1 12h8" />
-          </svg>
-        </button>
-        {hold === "input" && (
-          <button type="button" data-do="take-over">
-            {t("takeOver")}
+        <span class="row">
+          <button type="button" class="plain" data-do="point" aria-label={t("point")} title={t("point")}>
+            <svg width="14" height="14" aria-hidden="true">
+              <path d="M1 1h12v9H7l-3 3v-3H1z" stroke-width="1.6" stroke-linejoin="round" />
+            </svg>
           </button>
-        )}
-        {isStopped && (
-          <button type="button" data-do="resume">
-            {t("allow")}
+          <button
+            type="button"
+            class="plain"
+            data-do="log"
+            aria-expanded={layout.open}
+            aria-label={t("log")}
+            title={t("log")}
+          >
+            <svg width="14" height="14" aria-hidden="true">
+              <path d="M1 2h12M1 7h12M1 12h8" />
+            </svg>
           </button>
-        )}
-        {!help && (
-          <button type="button" class="primary" data-do={hold ? "hand-back" : "take-over"}>
-            {t(hold ? "handBack" : "takeOver")}
+          {hold === "input" && (
+            <button type="button" data-do="take-over">
+              {t("takeOver")}
+            </button>
+          )}
+          {isStopped && (
+            <button type="button" data-do="resume">
+              {t("allow")}
+            </button>
+          )}
+          {!help && (
+            <button type="button" class="primary" data-do={hold ? "hand-back" : "take-over"}>
+              {t(hold ? "handBack" : "takeOver")}
+            </button>
+          )}
+          <button type="button" class="danger" data-do="stop">
+            {t("stop")}
           </button>
-        )}
-        <button type="button" class="danger" data-do="stop">
-          {t("stop")}
-        </button>
+        </span>
       </div>
       {notices.map((notice) => (
         <p key={notice} class="more warn prose">

@@ -7,7 +7,7 @@ import { Steps, shownTimeOf } from "../parts/log-list.tsx";
 import { siteOfRow } from "../parts/sentences.ts";
 import { isNotable, type Task } from "./tasks.ts";
 
-const FIRST_STEPS = 12;
+const FIRST_STEPS = 20;
 const MORE_STEPS = 500;
 const MAX_SITES = 8;
 
@@ -38,10 +38,13 @@ export function Days({
 export function TaskView({
   task,
   rows,
+  isCut,
   children,
 }: {
   task: Task;
   rows: LogRow[];
+  /** Earlier steps are left out. */
+  isCut?: boolean;
   children?: ComponentChildren;
 }): JSX.Element {
   const { agent, words, sites } = task;
@@ -61,6 +64,7 @@ export function TaskView({
         {count("deny") > 0 && <span class="tag bad">{t("countDenied", String(count("deny")))}</span>}
       </div>
       <p class="faint prose">{facts.filter(Boolean).join(" · ")}</p>
+      {isCut && <p class="faint">{t("latestSteps")}</p>}
       <div>
         <Steps rows={rows} headingOf={(row) => (sites.length > 1 && !isDecision(row) ? siteOfRow(row) : undefined)} />
       </div>
@@ -73,8 +77,8 @@ export function TaskView({
 export function TaskCard({ task, isFound }: { task: Task; isFound: boolean }): JSX.Element {
   const [limit, setLimit] = useState(0);
   const { length } = task.rows;
-  const rows =
-    limit > 0 ? task.rows.slice(0, limit) : (isFound ? task.rows : task.rows.filter(isNotable)).slice(-FIRST_STEPS);
+  const main = isFound ? task.rows : task.rows.filter(isNotable);
+  const rows = limit > 0 ? task.rows.slice(0, limit) : main.slice(-FIRST_STEPS);
   const hasMore = rows.length < length;
   const label = !hasMore
     ? t("showLess")
@@ -82,7 +86,7 @@ export function TaskCard({ task, isFound }: { task: Task; isFound: boolean }): J
       ? t("showMore")
       : t("showAllSteps", length.toLocaleString(LANGUAGE));
   return (
-    <TaskView task={task} rows={rows}>
+    <TaskView task={task} rows={rows} isCut={limit === 0 && rows.length < main.length}>
       {(hasMore || limit > 0) && (
         <button type="button" class="plain" onClick={() => setLimit(hasMore ? limit + MORE_STEPS : 0)}>
           {label}

@@ -49,8 +49,11 @@ export function tasksOf(rows: LogRow[]): Task[] {
 
 const LOOKING = /^(?:look|read|inspect|screenshot|wait|scroll|hover|status|tabs|start|end|flow|ask)$/;
 
-/** It may have changed something, or is the person's own doing. */
-export const isNotable = (row: LogRow): boolean => isDecision(row) || !LOOKING.test(row.verb ?? "status");
+const PAUSING = /^person\.(?:pause|take_over|hand_back)$/;
+
+/** It may have changed something, or is what the person has decided. */
+export const isNotable = (row: LogRow): boolean =>
+  isDecision(row) ? !PAUSING.test(row.method) : !LOOKING.test(row.verb ?? "status");
 
 /** Most rows read like some other, so a sentence is made once for all of those. */
 const sentences = new Map<string, string>();

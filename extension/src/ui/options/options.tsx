@@ -102,7 +102,7 @@ function Advanced({ settings }: { settings: Settings }): JSX.Element {
         ))}
       </fieldset>
       <Tick isOn={settings.allowsProxy} onChange={(isAllowed) => act({ do: "proxy", isAllowed })}>
-        <b>{t("allowProxy")}</b> <span class="faint">{t("allowProxyWhy")}</span>
+        <b>{t("withOutcome", t("allowProxy"))}</b> <span class="faint">{t("allowProxyWhy")}</span>
       </Tick>
     </section>
   );

@@ -54,6 +54,8 @@ async function goTo(tabId: number, context: SessionContext): Promise<void> {
 export const commentsHandler = handle(comments, async ({ wait, session_id: id, ...start }, context) => {
   const { services, progress } = context;
   const name = start.name ?? id;
+  if (name !== undefined && services.sessions.live(name))
+    context.gate.with({ session: services.sessions.getFor(context.client, name) }).check({ kind: "browser" });
   if (wait && sentTo(name, context).length === 0) await untilSent(name, context);
   const sent = sentTo(name, context);
   if (!sent[0]) return { comments: [] };
