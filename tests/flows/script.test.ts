@@ -167,6 +167,22 @@ test("saves the download that it waits for", async ({ open, run, site, cwd }) =>
   ]);
 });
 
+test("sets the files of a chooser, and says when a count leaves out hidden matches", async ({
+  open,
+  run,
+  site,
+  cwd,
+}) => {
+  writeFileSync(join(cwd, "notes.txt"), "tide");
+  const page = await open(
+    `<button onclick="file.click()">Add</button><input id="file" type="file" hidden onchange="record(files[0].name)"><p hidden>Old</p>`,
+  );
+  const code = `const chosen = page.waitForEvent("filechooser"); await page.click("button");
+    await (await chosen).setFiles("notes.txt"); return page.locator("p").count()`;
+  const { json } = await run(page, code);
+  expect([site.records, json.value, json.notes]).toEqual([["notes.txt"], 0, [expect.stringContaining("hidden")]]);
+});
+
 test("never says ok for a script that has failed or done nothing", async ({ open, run, site }) => {
   const page = await open(INVOICES);
   const failures = {

@@ -97,6 +97,8 @@ testAlone("erases names after the days that the person allows, and keeps to its 
   await expect.poll(names).toEqual(["2 days old", "8 days old"]);
   const activity = await openOurPage(browser, "activity");
   await activity.set("Keep the names of buttons, fields and tasks", "7");
+  expect(await names()).toEqual(["2 days old", "8 days old"]);
+  await activity.press("Erase older names");
   await expect.poll(names, { timeout: 30_000 }).toEqual(["2 days old"]);
   await expect.poll(activity.text, { timeout: 30_000 }).toMatch(/Clicked “2 days old”.*Clicked an element/);
 

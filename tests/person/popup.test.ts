@@ -123,8 +123,10 @@ test("keeps no password, script, key, selector or query in any log or storage, a
   await page.evaluate("'CANARY-script'");
   await page.click({ text: "CANARY-text" });
   site.add("/search/CANARY-search", "<h1>Found</h1>");
-  await page.fill("[type=search]", { value: "CANARY-search" });
-  await page.hover("button");
+  for (const value of ["CAN", `CANARY-search ${"and more ".repeat(40)}`, "CANARY-search"]) {
+    await page.fill("[type=search]", { value });
+    await page.hover("button");
+  }
   await page.press("Enter");
   await page.waitFor("h1");
   await page.navigate((await page.reload()).url);

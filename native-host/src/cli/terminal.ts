@@ -46,6 +46,7 @@ export class Terminal {
       write(process.stdout, JSON.stringify({ code, message, hint, exit_code: exitCode, data, timing: this.timing }));
       return;
     }
+    write(process.stderr, renderComments(data));
     write(process.stderr, `error: ${message}\nhint: ${hint}`);
     if (isRecord(data.evidence) && data.evidence.screenshot)
       write(process.stderr, `screenshot: ${data.evidence.screenshot}`);

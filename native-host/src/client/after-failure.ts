@@ -2,6 +2,7 @@ import type { Snapshot } from "#protocol/commands/seeing.ts";
 import { endsAllSteps, TabreinError } from "#protocol/errors.ts";
 import type { Params } from "#protocol/messages.ts";
 import type { Client } from "./client.ts";
+import { withPicturesOnDisk } from "./comments.ts";
 import type { CallOptions } from "./connection.ts";
 
 const LOOK_TIMEOUT_MS = 3000;
@@ -30,5 +31,6 @@ export async function withNews(
     ...((thrown.data.announcements as string[] | undefined) ?? []),
     ...(look?.announcements ?? []),
   ];
-  throw look?.text ? thrown.withData({ news: look.text, announcements }) : thrown;
+  const { comments } = withPicturesOnDisk(look) ?? {};
+  throw thrown.withData({ ...(look?.text && { news: look.text, announcements }), ...(comments && { comments }) });
 }

@@ -23,19 +23,32 @@ export function withPicturesOnDisk<Result>(result: Result): Result {
   return result;
 }
 
-export function renderComments(result: unknown): string {
-  const lines = commentsIn(result).flatMap(
-    ({ number, text, url, tab_id, ref, element, selector, source, path }, at, all) => [
-      `${MARK}, pin ${number}: ${text.trim() ? quote(text) : "(they pointed, and wrote nothing)"}`,
+export const wordsOf = ({ number, text }: PersonsComment): string =>
+  `${MARK}, pin ${number}: ${text.trim() ? quote(text) : "(they pointed, and wrote nothing)"}`;
+
+/** Each comment's heading, and below it what the page says of its element. */
+export function renderComments(result: unknown, heading: (comment: PersonsComment) => string = wordsOf): string {
+  const lines = commentsIn(result).flatMap((comment, at, all) => {
+    const { url, tab_id, ref, element, selector, source, path } = comment;
+    return [
+      heading(comment),
       ` on ${[ref, element].filter(Boolean).join(" ")}${selector ? `, selector ${quote(selector)}` : ""}${source ? `, source ${quote(source)}` : ""}`,
       path && ` picture: ${path}`,
       (all[at + 1]?.url !== url || all[at + 1]?.tab_id !== tab_id) && ` at ${url}${ref ? "" : `, in tab ${tab_id}`}`,
-    ],
-  );
+    ];
+  });
   return lines.filter(Boolean).join("\n");
 }
 
+/** Any letter may be one of another script that looks the same, with invisible characters between them. */
+const lookalike = (words: string): string =>
+  words.replace(
+    /./g,
+    (char) =>
+      `${char === " " ? "[^\\p{L}\\n]{1,9}" : `[${char}\\u0080-\\u2dff\\uff00-\\uffef\\u{1d400}-\\u{1d7ff}]`}\\p{Cf}{0,9}`,
+  );
+
+const FALSE_COMMENT = new RegExp(`^(?=[^\\p{L}\\d\\n"]{0,40}${lookalike(`${MARK} pin`)}[^\\p{L}\\n]{0,9}\\d)`, "gimu");
+
 /** For text that is printed as the page has it, such as that of `read`. */
-export function withoutFalseComments(text: string): string {
-  return text.replace(new RegExp(`^(?=[^\\w\\n"]*${MARK}\\W+pin)`, "gim"), "(the page says) ");
-}
+export const withoutFalseComments = (text: string): string => text.replace(FALSE_COMMENT, "(the page says) ");

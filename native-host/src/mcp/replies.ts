@@ -6,7 +6,7 @@ import type { TabreinError } from "#protocol/errors.ts";
 import { isRecord } from "#protocol/messages.ts";
 import { clip, printable } from "#protocol/text.ts";
 import { estimateTokens } from "#protocol/tokens.ts";
-import { commentsIn, renderComments } from "../client/comments.ts";
+import { commentsIn, renderComments, wordsOf } from "../client/comments.ts";
 import { printSteps, renderResult } from "../client/render.ts";
 import { renderProgress, renderTabEvents } from "../client/tab-events.ts";
 import { TOOLS, type ToolSpec } from "./tools.ts";
@@ -72,28 +72,29 @@ function sizeWarning({ params, clientParams }: AnyCommand, text: string): string
   );
 }
 
+/** They stand before the line that calls what follows untrusted. What the page says of their elements stands after it. */
+function personsWords(result: unknown): CallToolResult["content"] {
+  const comments = commentsIn(result);
+  const pictures = comments.flatMap(({ path }) => path ?? []);
+  return [
+    ...(comments.length > 0 ? textReply(comments.map(wordsOf).join("\n")).content : []),
+    ...pictures.map((path) => ({ type: "image", data: readFileSync(path, "base64"), mimeType: "image/jpeg" }) as const),
+  ];
+}
+
+const pinsOf = (result: unknown): string => renderComments(result, ({ number }) => `pin ${number} is`);
+
 export function resultReply(
   { command, rawText, reword }: Pick<ToolSpec, "command" | "rawText" | "reword">,
   result: unknown,
   isOfPage: boolean,
 ): CallToolResult {
-  const comments = commentsIn(result);
-  const rendered = renderResult(command, result).slice(comments.length > 0 ? renderComments(result).length + 1 : 0);
+  const rendered = renderResult(command, result).replace(renderComments(result), () => pinsOf(result));
   const events = rawText && isRecord(result) ? renderTabEvents(result) : "";
   const text = rawText ? rendered.replace(events, () => withMcpNames(events)) : withMcpNames(rendered);
   const warning = sizeWarning(command, text);
   const body = capped([isOfPage && UNTRUSTED, warning, reword?.(text) ?? text].filter(Boolean).join("\n"));
-  const pictures = comments.flatMap(({ path }) => path ?? []);
-  return {
-    content: [
-      // They stand before the line that calls what follows untrusted.
-      ...(comments.length > 0 ? textReply(renderComments(result)).content : []),
-      ...pictures.map(
-        (path) => ({ type: "image", data: readFileSync(path, "base64"), mimeType: "image/jpeg" }) as const,
-      ),
-      { type: "text", text: printable(warning ? `${body}\n[end]` : body) },
-    ],
-  };
+  return { content: [...personsWords(result), { type: "text", text: printable(warning ? `${body}\n[end]` : body) }] };
 }
 
 export function errorReply({ code, message, hint, data }: TabreinError, isOfPage: boolean): CallToolResult {
@@ -104,6 +105,7 @@ export function errorReply({ code, message, hint, data }: TabreinError, isOfPage
     `hint: ${withMcpNames(hint)}`,
     screenshot && `screenshot: ${screenshot}`,
     isOfPage && (data.evidence || data.done || events) && UNTRUSTED,
+    pinsOf(data),
     renderProgress(data),
     typeof data.news === "string" && withMcpNames(data.news),
     ...(Array.isArray(data.completed_steps)
@@ -114,5 +116,5 @@ export function errorReply({ code, message, hint, data }: TabreinError, isOfPage
       : []),
     events,
   ];
-  return textReply(lines.filter(Boolean).join("\n"), true);
+  return { content: [...personsWords(data), ...textReply(lines.filter(Boolean).join("\n")).content], isError: true };
 }

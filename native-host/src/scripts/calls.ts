@@ -10,7 +10,7 @@ import { type Call, LOCATOR_METHODS, type Method } from "./locator-methods.ts";
 import { BUILDER_NAMES, chainOf, misuse, optionsOf, targetOfValue } from "./locators.ts";
 import { onLocator } from "./matches.ts";
 import {
-  DOWNLOAD_METHODS,
+  EVENT_METHODS,
   INSTEAD,
   KEYBOARD_METHODS,
   MOUSE_METHODS,
@@ -67,7 +67,7 @@ export function workOf(links: Link[], name: string, args: unknown[]): Work {
     (steps) =>
       method({ steps, send: sender(steps) }, ...args);
   if (last === "tabrein") return onPage(methodIn(COMMAND_METHODS, name, "tabrein"));
-  if (last === "download") return onPage(methodIn(DOWNLOAD_METHODS, name, "a download"));
+  if (last === "event") return onPage(methodIn(EVENT_METHODS, name, "an event"));
   if (last === "keyboard" || last === "mouse")
     return onPage(methodIn(last === "mouse" ? MOUSE_METHODS : KEYBOARD_METHODS, name, last));
   if (last !== undefined) {

@@ -133,11 +133,12 @@ export function guest(
     return Promise.resolve(handler(dialog)).catch(fail);
   }
 
-  /** The next click becomes the command `download`. */
-  function awaitDownload(event: unknown): Promise<unknown> {
+  /** The next click becomes the command `download`, or a part of `upload`. */
+  function awaitEvent(event: unknown): Promise<unknown> {
     void step([], "waitForEvent", [event]);
-    const call = (name: string, ...args: unknown[]): Promise<unknown> => step([{ name: "download" }], name, args);
+    const call = (name: string, ...args: unknown[]): Promise<unknown> => step([{ name: "event" }], name, args);
     return watched(async () => {
+      if (event === "filechooser") return { setFiles: (files: unknown) => call("setFiles", files) };
       const file = String(await call("path"));
       const suggestedFilename = (): string | undefined => file.split(/[/\\]/).at(-1);
       return { suggestedFilename, path: () => call("path"), saveAs: (path: unknown) => call("saveAs", path) };
@@ -162,7 +163,7 @@ export function guest(
       return (...args: unknown[]): unknown => {
         if (isOfPage && name === "url") return url;
         if (isOfPage && (name === "on" || name === "once")) return listen(chain, name, args);
-        if (isOfPage && name === "waitForEvent") return awaitDownload(args[0]);
+        if (isOfPage && name === "waitForEvent") return awaitEvent(args[0]);
         if (isOfPage && Object.hasOwn(waits, name)) return waits[name]?.(args[0], args[1] as object);
         if (!setup.builders.includes(name)) return step(chain, name, args);
         return handle([...chain, { name, args: args.map(keepingUndefined) }]);

@@ -80,8 +80,9 @@ async function selectOption({ send, target }: Call, wanted: unknown, options: un
 }
 
 export const LOCATOR_METHODS: Record<string, Method> = {
-  click: async ({ send, steps }, options) => {
-    if (steps.download !== "expected") await send("click", pointerParams(options), options);
+  click: async ({ send, steps, target }, options) => {
+    if (steps.chooser === "expected") steps.chooser = { target };
+    else if (steps.download !== "expected") await send("click", pointerParams(options), options);
     else steps.download = { path: String((await send("download", {}, options)).path) };
   },
   dblclick: ({ send }, options) => send("click", { ...pointerParams(options), click_count: 2 }, options).then(nothing),

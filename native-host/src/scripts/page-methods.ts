@@ -50,17 +50,25 @@ export const PAGE_METHODS: Record<string, Method<PageCall>> = {
   once: answerDialogs(true),
   off: ({ steps }) => void Object.assign(steps, { dialogAnswer: undefined }),
   waitForEvent: ({ steps }, event) => {
-    if (event !== "download")
+    if (event === "download") steps.download = "expected";
+    else if (event === "filechooser") steps.chooser = "expected";
+    else
       throw misuse(
-        "a script can wait for no event but `download`",
+        "a script can wait for no event but `download` and `filechooser`",
         'use page.on("dialog", …) for a dialog, and tabrein.tabList() and tabrein.tabSelect() for a popup',
       );
-    steps.download = "expected";
   },
 };
 
-/** For the download that the click after `waitForEvent` has brought. */
-export const DOWNLOAD_METHODS: Record<string, Method<PageCall>> = {
+/** For the download or the file chooser of the click after `waitForEvent`. */
+export const EVENT_METHODS: Record<string, Method<PageCall>> = {
+  setFiles: ({ send, steps: { chooser } }, files) => {
+    if (typeof chooser !== "object")
+      throw misuse("no click has opened a file chooser", 'call page.waitForEvent("filechooser") before the click');
+    return send("upload", { ...chooser, file: [files].flat().map((file) => textOf(file, "the file's path")) }).then(
+      nothing,
+    );
+  },
   path: ({ steps }) => steps.downloadPath,
   saveAs: ({ steps }, path) => steps.moveDownload(textOf(path, "the file's path")),
 };

@@ -53,6 +53,8 @@ export class Steps {
   readonly newRefs = new Map<string, string>();
   /** From `waitForEvent`, and then from the next click. */
   download: "expected" | { path: string } | undefined;
+  /** The same. That click is made when the files are set. */
+  chooser: "expected" | { target: unknown } | undefined;
   /** While it is set, dialogs are accepted. */
   dialogAnswer: { once: boolean; text?: string } | undefined;
   /** From `focus()`, until the next action. */

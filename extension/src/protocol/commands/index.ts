@@ -67,7 +67,7 @@ export const COMMAND_GROUPS = {
     upload,
     download,
   ],
-  "With the person": [requestHelp, comments],
+  "Person and agent": [requestHelp, comments],
   Checking: [assert, waitFor, waitMs],
   Research: [read, table, note, append, sources, fetch, redditSubreddits, redditSearch, redditListing, redditThread],
   Flows: [run, flowRun, recordStart, recordStop, locators],

@@ -17,6 +17,12 @@ mount(({ state: { settings, canUndoClear } }) => {
   const rows = useStoredLog();
   const [query, setQuery] = useState("");
   const [limit, setLimit] = useState(TASKS_AT_ONCE);
+  // Fewer days erase names for good, so that takes a second press.
+  const [fewerDays, setFewerDays] = useState<number>();
+  const keepFor = (days: number): void => {
+    act({ do: "name-days", days });
+    setFewerDays(undefined);
+  };
   const all = useMemo(() => tasksOf(rows ?? []), [rows]);
   const isSearch = query.trim() !== "";
   const tasks = useMemo(() => (isSearch ? search(all, query) : all), [all, query]);
@@ -48,8 +54,10 @@ mount(({ state: { settings, canUndoClear } }) => {
               {t("keepNames")}
               <select
                 aria-label={t("keepNames")}
-                value={settings.nameDays}
-                onChange={({ currentTarget }) => act({ do: "name-days", days: Number(currentTarget.value) })}
+                value={fewerDays ?? settings.nameDays}
+                onChange={({ currentTarget: { value } }) =>
+                  (Number(value) < settings.nameDays ? setFewerDays : keepFor)(Number(value))
+                }
               >
                 {NAME_DAYS.map((days) => (
                   <option key={days} value={days}>
@@ -58,6 +66,11 @@ mount(({ state: { settings, canUndoClear } }) => {
                 ))}
               </select>
             </label>
+            {fewerDays !== undefined && (
+              <button type="button" class="danger" onClick={() => keepFor(fewerDays)}>
+                {t("eraseNames")}
+              </button>
+            )}
             <button type="button" class="danger" disabled={isEmpty} onClick={() => act({ do: "clear-log" })}>
               {t("clear")}
             </button>

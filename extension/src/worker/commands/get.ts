@@ -28,8 +28,11 @@ export const getHandler = handle(get, async ({ what, target, attribute, all }, c
     const found = await takeStep(context, target, "get", { what, attribute });
     return { value: await placed(found.value.value, found) };
   }
-  const holders = (await countInFrames(target, context)).filter(({ count }) => count.counted > 0);
+  const frames = await countInFrames(target, context);
+  const holders = frames.filter(({ count }) => count.counted > 0);
   if (holders.length === 0) await checkRefs(target, context);
+  if (what === "count" && holders.length === 0 && frames.some(({ count }) => count.hidden > 0))
+    return { value: 0, notes: ["it has matches that are hidden, and those are not counted"] };
   if (what === "count") return { value: holders.reduce((sum, { count }) => sum + count.counted, 0) };
   if (!all) return { value: holders.some(({ count }) => count.visible > 0) };
   const values: unknown[] = [];

@@ -40,8 +40,19 @@ export function offerTab(session: Session, tabId: number, origin: string): void 
   offered.set(session, { ...offered.get(session), [tabId]: origin });
 }
 
+export function withdrawTab(sessions: Sessions, tabId: number): void {
+  for (const session of sessions.all) if (offered.get(session)?.[tabId]) offerTab(session, tabId, "");
+}
+
+/** The person's tabs that a session has, or has been offered. */
+export const lentTabIds = (sessions: Sessions): number[] =>
+  sessions.all.flatMap((session) => [
+    ...Object.entries(offered.get(session) ?? {}).flatMap(([id, origin]) => (origin ? Number(id) : [])),
+    ...[...session.leases].flatMap(([id, { record }]) => (record.owner === "person" ? id : [])),
+  ]);
+
 export const isOffered = (session: Session, { id, url }: UserTab): boolean =>
-  offered.get(session)?.[id] === originOf(url);
+  (offered.get(session)?.[id] || undefined) === originOf(url);
 
 export interface FoundUserTab {
   tab: UserTab;

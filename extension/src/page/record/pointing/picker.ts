@@ -11,6 +11,7 @@ import { overlay } from "../../overlay/overlay.tsx";
 const KEPT_FROM_PAGE = [
   ...["pointerdown", "pointerup", "pointercancel", "mousedown", "mouseup", "touchstart", "touchend"],
   ...["click", "dblclick", "auxclick", "contextmenu", "dragstart", "keydown", "keyup", "keypress"],
+  ...["beforeinput", "cut", "paste"],
 ];
 
 /** Their default is what moves the focus, scrolls, or belongs to the browser. */
@@ -63,9 +64,9 @@ export class Picker {
       if (event.type === "keydown" && !(event.repeat && event.key === "Enter")) this.#onKey(event.key);
     } else if (event instanceof PointerEvent && event.type.startsWith("pointer")) {
       if (!isOwn) this.#onPointer(event);
-    } else if (event instanceof MouseEvent) {
+    } else if (!event.type.startsWith("touch")) {
       event.preventDefault();
-      if (isOwn && event.type === "click") this.#onOwnClick(event);
+      if (isOwn && event.type === "click") this.#onOwnClick(event as MouseEvent);
     }
   }
 

@@ -5,6 +5,7 @@ import { takeRoom } from "../../base/session-storage.ts";
 import { injectPageScript, targetOf } from "../../cdp/page-script.ts";
 import { originOf } from "../../policy/session-limits.ts";
 import type { Questions } from "../../sessions/questions.ts";
+import type { Session } from "../../sessions/session.ts";
 import type { Sessions } from "../../sessions/sessions.ts";
 import type { Comment, Comments } from "./comments.ts";
 import { pictureOf } from "./picture.ts";
@@ -22,8 +23,9 @@ export class Pointing {
   readonly #questions: Questions;
   /** Each document that is connected, with what it was last told. */
   readonly #ports = new Map<chrome.runtime.Port, string>();
-  /** The tabs that the person is picking in. `hasTakenOver`: that is why its session is held. */
-  readonly #picking = new Map<number, { hasTakenOver?: boolean; isHidden?: boolean }>();
+  /** The tabs that the person is picking in. `held`: the session that waits for that. */
+  readonly #picking = new Map<number, { held?: Session; isHidden?: boolean }>();
+  readonly #held = new WeakSet<Session>();
 
   constructor(comments: Comments, sessions: Sessions, questions: Questions) {
     this.#comments = comments;
@@ -35,7 +37,10 @@ export class Pointing {
       if (hold.kind !== "taken" && hold.kind !== "help") for (const tabId of leases.keys()) this.stop(tabId);
     });
     sessions.events.on("lease", ({ tab }) => queueMicrotask(() => this.#holdAgent(tab.id)));
-    sessions.events.on("ended", ({ id }) => comments.change(({ to }) => to === id, { to: undefined }));
+    // What was meant for an agent that the person has stopped goes to no other unless they send it again.
+    sessions.events.on("ended", ({ id }, reason) =>
+      comments.change(({ to }) => to === id, { to: undefined, isSent: reason !== "user_aborted" }),
+    );
   }
 
   /** For the shortcut and the overlay's button. An agent's own keys must not do it. */
@@ -58,11 +63,16 @@ export class Pointing {
   }
 
   stop(tabId: number): void {
-    const { hasTakenOver } = this.#picking.get(tabId) ?? {};
+    const { held } = this.#picking.get(tabId) ?? {};
     if (!this.#picking.delete(tabId)) return;
-    const hold = this.#sessions.leaseOf(tabId)?.session.hold;
-    if (hasTakenOver && hold?.kind === "taken") hold.end();
+    if (held?.hold.kind === "taken") held.hold.end();
+    if (held) this.#held.delete(held);
     this.#update();
+  }
+
+  /** Whether a session is held because the person is picking, and not by Take over. */
+  holds(session: Session): boolean {
+    return this.#held.has(session);
   }
 
   /** Puts the page script into a new document, if its tab has anything to show. Tells whether that worked. */
@@ -98,7 +108,7 @@ export class Pointing {
 
   /** What was sent waits for its agent, also without the tab. */
   forgetTab(tabId: number): void {
-    this.#picking.delete(tabId);
+    this.stop(tabId);
     this.#comments.remove((comment) => comment.tabId === tabId && !comment.isSent);
   }
 
@@ -117,10 +127,11 @@ export class Pointing {
   }
 
   #holdAgent(tabId: number): void {
-    const [picking, hold] = [this.#picking.get(tabId), this.#sessions.leaseOf(tabId)?.session.hold];
-    if (!picking || !hold || hold.kind === "taken" || hold.kind === "help") return;
-    picking.hasTakenOver = true;
-    hold.begin("taken", tabId);
+    const [picking, session] = [this.#picking.get(tabId), this.#sessions.leaseOf(tabId)?.session];
+    if (!picking || !session || session.hold.kind === "taken" || session.hold.kind === "help") return;
+    picking.held = session;
+    this.#held.add(session);
+    session.hold.begin("taken", tabId);
   }
 
   async #onPicked({ spot, placed }: Picked, tabId: number, frameId: number, origin: string): Promise<void> {

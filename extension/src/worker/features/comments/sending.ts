@@ -15,10 +15,9 @@ import type { Comment } from "./comments.ts";
 
 /** A tab that a session holds is of use to no other, so its comments are for that one. */
 export function sendComments(tabId: number, wanted: string | undefined, services: Services, since: number = 0): void {
-  const { comments, sessions, pointing, questions, log } = services;
+  const { comments, sessions, pointing, questions } = services;
   const session = sessions.leaseOf(tabId)?.session ?? sessions.live(wanted ?? "");
   const drafts = comments.inTab(tabId).filter(({ isSent, at }) => !isSent && at >= since);
-  if (drafts.length > 0) log.addDecision("comments", { task: session?.record });
   comments.change((comment) => drafts.includes(comment), { isSent: true, to: session?.id });
   const help = questions.helpIn(tabId);
   if (help?.question.kind === "help" && help.question.isPick) help.settle({ allow: true });
@@ -27,12 +26,16 @@ export function sendComments(tabId: number, wanted: string | undefined, services
 
 const NEEDS_SITE = "the person has sent you comments on a site that you have not been given; `comments` asks for it";
 
+/** Those that a reply is being made of, so that no other has them too. */
+const onTheirWay = new WeakSet<Comment>();
+
 /** Takes the comments that are for a session, as fields of its reply. */
 export async function commentsFor(
   session: Session,
-  { comments }: Services,
+  { comments, log }: Services,
 ): Promise<{ comments?: PersonsComment[]; notes?: string[] }> {
-  const own = (): Comment[] => comments.all.filter(({ isSent, to }) => isSent && to === session.id);
+  const own = (): Comment[] =>
+    comments.all.filter((each) => each.isSent && each.to === session.id && !onTheirWay.has(each));
   if (own().length === 0) return {};
   await inBackground(TIMES.stalled, (limited) => limited.race(comments.completed));
   const { limits } = session;
@@ -43,7 +46,13 @@ export async function commentsFor(
   );
   // Refs are handed out one call at a time.
   const [described, connectedBy]: [PersonsComment[], number] = [[], Date.now() + TIMES.brief];
-  for (const comment of ready) described.push(await describe(comment, session, connectedBy));
+  for (const comment of ready) onTheirWay.add(comment);
+  try {
+    for (const comment of ready) described.push(await describe(comment, session, connectedBy));
+  } finally {
+    for (const comment of ready) onTheirWay.delete(comment);
+  }
+  if (ready.length > 0) log.addDecision("comments", { task: session.record });
   for (const { tabId, url } of ready) offerTab(session, tabId, originOf(url));
   comments.remove((comment) => ready.includes(comment));
   return { ...(ready.length > 0 && { comments: described }), ...(waiting.length > 0 && { notes: [NEEDS_SITE] }) };

@@ -8,6 +8,8 @@ import { originOf } from "../../policy/session-limits.ts";
 const SOURCE_MS = 3000;
 const MAX_PATH = 300;
 
+const SOURCE_FILE = /\.(?:[cm]?[jt]sx?|vue|svelte|astro|mdx?|html)$/;
+
 const isLibrary = (file: string): boolean => file.includes("node_modules");
 
 /** Such as `src/App.jsx:12`. The app's own code counts, and not that of a library whose component it has used. */
@@ -22,7 +24,7 @@ export async function sourceOf(
   const signal = AbortSignal.timeout(SOURCE_MS);
   for (const fact of answer?.result ?? []) {
     const { file, line } = fact.file || !fact.stack ? fact : await mapped(fact.stack, origin, signal);
-    if (typeof file === "string" && !isLibrary(file))
+    if (typeof file === "string" && SOURCE_FILE.test(file) && !isLibrary(file))
       return clip(file, MAX_PATH) + (Number.isInteger(line) ? `:${line}` : "");
   }
   return undefined;

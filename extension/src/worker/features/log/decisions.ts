@@ -6,7 +6,7 @@ import type { About } from "./operation-log.ts";
 
 const HOLDS = { taken: "take_over", input: "pause" } as const;
 
-export function logDecisions({ log, consent, sessions }: Services): void {
+export function logDecisions({ log, consent, sessions, pointing }: Services): void {
   consent.events.on("decided", (question, answer) => {
     const about = {
       client: question.agent,
@@ -21,10 +21,11 @@ export function logDecisions({ log, consent, sessions }: Services): void {
       log.addDecision(outcome, { ...about, level, detail: alike.map(({ name }) => name).join(", ") });
     }
   });
-  sessions.events.on("hold", ({ hold: { kind }, record: task }, before) => {
+  sessions.events.on("hold", (session, before) => {
+    const [{ kind }, task, isPointing] = [session.hold, session.record, pointing.holds(session)];
     if (kind === before?.kind || kind === "help") return;
-    if (kind && (kind === "taken" || !before)) log.addDecision(HOLDS[kind], { task });
-    else if (!kind && before?.kind === "taken") log.addDecision("hand_back", { task });
+    if (kind && (kind === "taken" || !before)) log.addDecision(isPointing ? "pause" : HOLDS[kind], { task });
+    else if (!kind && before?.kind === "taken" && !isPointing) log.addDecision("hand_back", { task });
   });
   sessions.events.on("ended", ({ record: task }, reason) => {
     if (reason === "user_aborted") log.addDecision("stop", { task });

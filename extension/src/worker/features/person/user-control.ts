@@ -4,6 +4,7 @@ import type { OpenQuestion } from "../../sessions/questions.ts";
 import type { Session } from "../../sessions/session.ts";
 import { storedState } from "../../sessions/stored-state.ts";
 import { returnTab } from "../../sessions/tab-placement.ts";
+import { withdrawTab } from "../../sessions/user-tabs.ts";
 import type { Services } from "../services.ts";
 import { showsOverlay } from "./error-page-overlay.ts";
 import { clearStatus, notify } from "./notifications.ts";
@@ -18,6 +19,7 @@ export function holdsEveryAgent(session: Session): boolean {
 
 /** The person has stopped sharing a tab. No agent gets it again without their Allow, though it is the active one. */
 export async function takeBack(tabId: number, { sessions, consent }: Services): Promise<void> {
+  withdrawTab(sessions, tabId);
   const leased = sessions.leaseOf(tabId);
   if (leased?.lease.record.owner !== "person") return;
   consent.markHeld(tabId, true);

@@ -3,6 +3,7 @@ import { SETUP_CLIENT } from "#protocol/client-names.ts";
 import { isDecision } from "../../../common/log-rows.ts";
 import type { SessionView, StopState, UiState } from "../../../common/ui-messages.ts";
 import type { Session } from "../../sessions/session.ts";
+import { lentTabIds } from "../../sessions/user-tabs.ts";
 import { proxyOf } from "../proxy.ts";
 import type { Services } from "../services.ts";
 
@@ -18,7 +19,7 @@ export function uiState(services: Services): UiState {
     refusedName: host.refusedName,
     settings: settings.current,
     stop: consent.stop,
-    sharedTabIds: consent.sharedTabIds,
+    sharedTabIds: [...consent.sharedTabIds, ...lentTabIds(sessions)],
     sessions: sessions.started.map((session) => sessionView(session, consent.stop)),
     questions: questions.all.map(({ question }) => question),
     log: log.rows(POPUP_LOG),
