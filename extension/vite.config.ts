@@ -1,9 +1,11 @@
 import { join } from "node:path";
 import { crx } from "@crxjs/vite-plugin";
 import { defineConfig } from "vite";
+import { injectedScripts } from "../installers/build/injected-scripts.ts";
 import { EXTENSION_KEY } from "../manifests/extension-identity.ts";
 import { VERSION } from "./src/protocol/version.ts";
 
+const TARGET = "chrome140";
 const ICONS = Object.fromEntries([16, 32, 48, 128].map((size) => [size, `icons/${size}.png`]));
 
 export default defineConfig({
@@ -14,7 +16,7 @@ export default defineConfig({
   build: {
     outDir: join(import.meta.dirname, "..", "dist", "extension"),
     emptyOutDir: true,
-    target: "chrome140",
+    target: TARGET,
     modulePreload: false,
     // Everything loads from disk.
     chunkSizeWarningLimit: 2000,
@@ -25,6 +27,7 @@ export default defineConfig({
     },
   },
   plugins: [
+    injectedScripts(import.meta.dirname, TARGET),
     crx({
       manifest: {
         manifest_version: 3,

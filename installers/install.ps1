@@ -88,6 +88,7 @@ try {
   & $program install @flags
   if ($LASTEXITCODE -ne 0) { Stop-Install 'tabrein install failed' 'its own message above names the cause' }
   if (-not $NoPath -and $env:OS -eq 'Windows_NT') { Add-UserPath $bin }
+  if (-not [Console]::IsOutputRedirected) { & $program setup }
 } catch {
   [Console]::Error.WriteLine("error: $($_.Exception.Message)")
   # Run as a file, this sets the exit code. Pasted into a prompt, `exit` would close the person's window.

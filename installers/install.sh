@@ -7,7 +7,8 @@ usage() {
 Usage: sh install.sh [RELEASE] [FLAGS]
 
 RELEASE (or --from RELEASE) is the folder or the base URL of a release: the place that has SHA256SUMS.
-By default it is the folder of this script. FLAGS go to `tabrein install`: --user-data-dir DIR, --extension-id ID.
+By default it is the folder of this script. It runs `tabrein setup`, or without a terminal `tabrein install`.
+FLAGS go to that: --user-data-dir DIR, --extension-id ID.
 USAGE
 }
 
@@ -99,7 +100,8 @@ main() {
 
   chmod 700 "$scratch/$binary"
   "$scratch/$binary" --version >/dev/null || fail "$binary does not run on this machine" "$(why_it_may_not_run)"
-  "$scratch/$binary" install "$@"
+  # A person at a terminal gets the whole set-up. Their keys do not come on stdin when this script does.
+  if [ -t 1 ]; then "$scratch/$binary" setup "$@" </dev/tty; else "$scratch/$binary" install "$@"; fi
 }
 
 # Nothing runs before this line, so a download that was cut short does nothing.

@@ -2,6 +2,8 @@ export interface KnownBrowser {
   name: string;
   /** Executables to look for on the PATH. */
   commands: string[];
+  /** It reads host manifests from its usual folder, whatever --user-data-dir says. */
+  hasFixedHosts?: boolean;
   linux?: {
     /** The user data folder, below `~/.config`. */
     data: string;
@@ -108,6 +110,7 @@ export const BROWSERS: KnownBrowser[] = [
   {
     name: "Brave",
     commands: ["brave-browser", "brave"],
+    hasFixedHosts: true,
     linux: {
       data: "BraveSoftware/Brave-Browser",
       policies: "/etc/brave/policies/managed",

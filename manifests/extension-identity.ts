@@ -4,3 +4,6 @@ export const EXTENSION_KEY =
 
 /** What Chromium derives from the key: the first 128 bits of its SHA-256, written with the letters a to p. */
 export const EXTENSION_ID = "gffgddkekgjjmmnpjcmmgchinbfmkehd";
+
+/** The ids that stores have given the extension. Each store gives its own, when the extension is first uploaded. */
+export const STORE_IDS: string[] = [];

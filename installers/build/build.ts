@@ -10,15 +10,10 @@ import { takeNotices } from "./notices.ts";
 const root = join(import.meta.dirname, "..", "..");
 const dist = join(root, "dist");
 const treeshake = { moduleSideEffects: hasSideEffects };
-const license = { fileName: "bundled-packages.json" };
+const license = { fileName: "bundled.packages.json" };
 
 async function buildExtension(): Promise<void> {
   await build({ configFile: join(root, "extension", "vite.config.ts"), build: { license } });
-  // The plugin exposes injected scripts to every site. `chrome.scripting` does not need that, and it would let any
-  // page see that Tabrein is installed.
-  const path = join(dist, "extension", "manifest.json");
-  const { web_accessible_resources: _, ...manifest } = JSON.parse(readFileSync(path, "utf8"));
-  writeFileSync(path, `${JSON.stringify(manifest, null, 2)}\n`);
   for (const name of ["page.js", join("libraries", "markdown.js")]) {
     const script = join(dist, "extension", "src", "page", name);
     writeFileSync(script, withSafeMembers(readFileSync(script, "utf8")));
@@ -106,11 +101,13 @@ for (const name of ["extension", "lib", "library"]) rmSync(join(dist, name), { r
 await buildExtension();
 await buildProgram();
 await buildLibrary();
-copyFileSync(join(root, "installers", SKILL_FILE), join(dist, SKILL_FILE));
+copyFileSync(join(root, "skills", "tabrein", SKILL_FILE), join(dist, SKILL_FILE));
 writeFileSync(
   join(dist, NOTICES_FILE),
   takeNotices(
     root,
-    ["extension", ".", "library"].map((folder) => join(dist, folder, license.fileName)),
+    readdirSync(dist, { recursive: true, encoding: "utf8" }).flatMap((name) =>
+      name.endsWith(".packages.json") ? join(dist, name) : [],
+    ),
   ),
 );

@@ -41,16 +41,16 @@ async function task(url: string): Promise<void> {
   await tabrein(
     hasDisplay() ? ["session", "start", "--name", "demo", "--tab", "active"] : ["session", "start", "--name", "demo"],
   );
-  const snapshot = await tabrein(["open", url]);
-  const removeFirst = /(@e\d+) button "Remove"/.exec(snapshot)?.[1] ?? "";
-  await tabrein(["fill", "--label", "Name", "--value", "Guest C"]);
-  await tabrein(["press", "Enter", "--page-update", "delta"]);
-  await tabrein(["check", "--role", "checkbox", "--has-text", "Guest C", "--page-update", "delta"]);
+  const screen = await tabrein(["open", url, "--task", "Bring the guest list up to date"]);
+  const removeFirst = /@(e\d+) button "Remove"/.exec(screen)?.[1] ?? "";
+  console.log("\nEach reply shows what is new, and nothing else:");
+  await tabrein(["fill-form", "Name", "Guest C", "--submit", "Invite"]);
   await tabrein(["click", removeFirst]);
   console.log("\nThe page has put Guest B into the row that was Guest A's. The same ref must not remove them too:");
   await tabrein(["click", removeFirst], 1);
-  await tabrein(["assert", "--role", "status", "--text-equals", "1 of 2 coming"]);
-  await tabrein(["snapshot"]);
+  console.log("\nA loop is one call, with Playwright's names, and each of its steps keeps to the person's rules:");
+  await tabrein(["run", "--code", "for (const box of await page.getByRole('checkbox').all()) await box.check()"]);
+  await tabrein(["assert", "--role", "status", "--text-equals", "2 of 2 coming"]);
   await tabrein(["session", "stop"]);
 }
 
@@ -71,7 +71,7 @@ try {
   const { message, hint } = JSON.parse(String(await once(browser.stdout, "data")));
   if (message) throw new Error(`${message}\nhint: ${hint}`);
   await task(`http://127.0.0.1:${(server.address() as AddressInfo).port}/`);
-  console.log("\nDone. To use Tabrein in your own browser, run `dist/tabrein install`.");
+  console.log("\nDone. To use Tabrein in your own browser, run `npm run setup`.");
 } catch (error) {
   console.error(`error: ${messageOf(error)}`);
   process.exitCode = 1;

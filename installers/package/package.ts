@@ -2,6 +2,7 @@
 import {
   chmodSync,
   copyFileSync,
+  cpSync,
   existsSync,
   mkdirSync,
   mkdtempSync,
@@ -11,7 +12,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { createRequire } from "node:module";
-import { join, resolve } from "node:path";
+import { basename, extname, join, resolve } from "node:path";
 import { Argument, Command } from "commander";
 import { build } from "vite";
 import { TabreinError } from "#protocol/errors.ts";
@@ -20,6 +21,7 @@ import { hashOfFile } from "../../native-host/src/setup/atomic-write.ts";
 import { ASSET_INDEX, builtFiles, NOTICES_FILE } from "../../native-host/src/setup/bundled-files.ts";
 import { notice } from "../build/notices.ts";
 import { codeCaches } from "./code-cache.ts";
+import { mcpBundle } from "./mcp-bundle.ts";
 import { NODE_VERSION, provideRuntime } from "./node-runtimes.ts";
 import { signAdHoc } from "./sign.ts";
 import { storeZip } from "./store-zip.ts";
@@ -28,6 +30,8 @@ const root = join(import.meta.dirname, "..", "..");
 const dist = join(root, "dist");
 const cache = join(root, "node_modules", ".cache", "tabrein-package");
 const STORE_ZIP = "tabrein-extension.zip";
+const MCP_BUNDLE = "tabrein.mcpb";
+const FOR_LISTING = ["manifests/store", "docs/privacy.md", "extension/src/ui/public/icons/128.png"];
 const COPIED = {
   "install.sh": "installers/install.sh",
   "install.ps1": "installers/install.ps1",
@@ -56,6 +60,9 @@ async function makeRelease(targets: readonly Target[], out: string): Promise<voi
     readFileSync(join(dist, NOTICES_FILE), "utf8") + notice(`Node.js ${NODE_VERSION}`, readFileSync(licence, "utf8")),
   );
   writeFileSync(join(out, STORE_ZIP), storeZip(dist));
+  writeFileSync(join(out, MCP_BUNDLE), mcpBundle(dist));
+  for (const source of FOR_LISTING)
+    cpSync(join(root, source), join(out, "store", extname(source) && basename(source)), { recursive: true });
   for (const [name, source] of Object.entries(COPIED)) copyFileSync(join(root, source), join(out, name));
   await makeBinaries(targets, out);
   const unsigned = targets
@@ -64,11 +71,11 @@ async function makeRelease(targets: readonly Target[], out: string): Promise<voi
       const reason = signAdHoc(join(out, binaryName(target)));
       return reason ? [`WARNING: ${binaryName(target)} IS NOT SIGNED: ${reason}`] : [];
     });
-  const names = [...targets.map(binaryName), STORE_ZIP, NOTICES_FILE, ...Object.keys(COPIED)];
+  const names = [...targets.map(binaryName), STORE_ZIP, MCP_BUNDLE, NOTICES_FILE, ...Object.keys(COPIED)];
   writeFileSync(join(out, CHECKSUMS_FILE), names.map((name) => `${hashOfFile(join(out, name))}  ${name}\n`).join(""));
   for (const name of [...names, CHECKSUMS_FILE])
     console.log(`${(statSync(join(out, name)).size / 1e6).toFixed(1).padStart(6)} MB  ${join(out, name)}`);
-  const advice = "Apple Silicon does not run an unsigned binary. docs/install.md tells how to get a signer.";
+  const advice = "Apple Silicon does not run an unsigned binary. docs/publishing.md tells how to get a signer.";
   if (unsigned.length > 0) console.error(["", "!".repeat(100), ...unsigned, advice, "!".repeat(100)].join("\n"));
 }
 

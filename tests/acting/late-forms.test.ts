@@ -1,6 +1,6 @@
 import { json } from "node:stream/consumers";
-import { seeded } from "../endurance/seeded.ts";
 import { expect, testInPage as test } from "../harness/test.ts";
+import { seeded } from "../sessions/seeded.ts";
 
 const SEED = Number(process.env.SEED ?? 24);
 const FORMS = Number(process.env.FORMS ?? 20);

@@ -128,7 +128,7 @@ test("takes a card for the row that a reply calls it, and never the section arou
     <div class="part">${card("Insulin", false)}${card("Iron", true)}</div>`);
   const deny = (drug) =>
     run(page, `await page.getByRole("row").filter({ hasText: "${drug}" }).getByRole("button").click()`);
-  expect([(await deny("Statin")).code, (await deny("Insulin")).code, site.records]).toEqual([0, 1, ["Statin"]]);
+  expect([(await deny("Statin")).code, (await deny("Insulin")).code, site.records]).toEqual([0, 4, ["Statin"]]);
 });
 
 test("takes a whole function, a wait that is written before its click, and an answer to a dialog", async ({

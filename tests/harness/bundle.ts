@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { build } from "vite";
 import { ROOT } from "./site.ts";
 
-/** A handler that serves a script of tests/pages with the npm packages that it imports. */
+/** A handler that serves a script of tests/harness/pages with the npm packages that it imports. */
 export async function bundled(file) {
   const [{ output }] = await build({
     configFile: false,
@@ -11,7 +11,7 @@ export async function bundled(file) {
     build: {
       write: false,
       minify: false,
-      lib: { entry: join(ROOT, "tests", "pages", file), formats: ["iife"], name: "bundle" },
+      lib: { entry: join(ROOT, "tests", "harness", "pages", file), formats: ["iife"], name: "bundle" },
     },
   });
   return (_, response) => response.setHeader("content-type", "text/javascript; charset=utf-8").end(output[0].code);

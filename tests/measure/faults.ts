@@ -1,7 +1,8 @@
 // Breaks things at random while agents work: node tests/measure/faults.ts [FAULTS] [SEED]
-import { runFaults } from "../endurance/fault-run.ts";
+
 import { startBrowser } from "../harness/browser.ts";
 import { startSite } from "../harness/site.ts";
+import { runFaults } from "../sessions/fault-run.ts";
 
 const [count = 200, seed = 1] = process.argv.slice(2).map(Number);
 const [browser, site] = [await startBrowser(), await startSite()];

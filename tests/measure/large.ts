@@ -1,11 +1,11 @@
 // How long large transfers take, and how long they keep another agent waiting: node tests/measure/large.ts
 import { setTimeout as sleep } from "node:timers/promises";
-import { clicksDuring, RECEIVER, TRANSFERS } from "../endurance/large.ts";
-import { hostMemory } from "../endurance/memory.ts";
 import { drive } from "../harness/agent.ts";
 import { startBrowser, until } from "../harness/browser.ts";
 import { startSite } from "../harness/site.ts";
 import { admittedSocket } from "../harness/socket.ts";
+import { clicksDuring, RECEIVER, TRANSFERS } from "../sessions/large.ts";
+import { hostMemory } from "../sessions/memory.ts";
 
 const [browser, site] = [await startBrowser(), await startSite()];
 const client = browser.connect();

@@ -1,8 +1,9 @@
 // Watches the memory of host, worker and page script over a long run: node tests/measure/memory.ts [OPERATIONS]
-import { heapOf, hostMemory } from "../endurance/memory.ts";
+
 import { drive, failure } from "../harness/agent.ts";
 import { EXTENSION_ORIGIN, startBrowser } from "../harness/browser.ts";
 import { startSite } from "../harness/site.ts";
+import { heapOf, hostMemory } from "../sessions/memory.ts";
 
 const total = Number(process.argv[2] ?? 20_000);
 

@@ -53,7 +53,7 @@ async function shoot(state, tab, size, prepare = async () => {}) {
 }
 
 const site = await startSite();
-const checkout = readFileSync(join(ROOT, "tests/pages/checkout.html"), "utf8");
+const checkout = readFileSync(join(ROOT, "tests/harness/pages/checkout.html"), "utf8");
 const serve = (path, script = "") =>
   site.add(path, (_, response) => response.end(`${checkout}<script>${script}</script>`));
 serve("/checkout");
@@ -237,7 +237,7 @@ try {
 
   rmSync(join(browser.folder, "profile", "NativeMessagingHosts"), { recursive: true });
   process.kill(browser.record().pid);
-  await until(async () => (await withComments.text()).includes("tabrein install"), "the fix");
+  await until(async () => (await withComments.text()).includes("tabrein setup"), "the fix");
   await shoot("popup-down", withComments, POPUP);
   await shoot("welcome-down", welcome, { width: PAGE.width });
 } finally {

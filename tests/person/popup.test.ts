@@ -114,14 +114,14 @@ test("keeps no password, script, key, selector or query in any log or storage, a
   const page = await open(
     `${site.add(
       "/login",
-      `<label>CANARY-label <input id="CANARY-id" type="password"></label><a href="/login?next=CANARY-link">CANARY-text</a>
+      `<label>CANARY-label <input id="CANARY-id" type="password"></label><a href="/login?next=CANARY-link">CANARY-words</a>
     <input type="search" oninput="this.nextSibling.textContent = 'Find ' + value" onchange="location = '/search/' + value"><button>Find</button>`,
     )}?token=CANARY-query#CANARY-hash`,
   );
   await page.fill("#CANARY-id", { value: "CANARY-password" });
   await page.type("CANARY-typed", { label: "CANARY-label" });
   await page.evaluate("'CANARY-script'");
-  await page.click({ text: "CANARY-text" });
+  await page.click({ text: "CANARY-words" });
   site.add("/search/CANARY-search", "<h1>Found</h1>");
   for (const value of ["CAN", `CANARY-search ${"and more ".repeat(40)}`, "CANARY-search"]) {
     await page.fill("[type=search]", { value });
@@ -142,7 +142,7 @@ test("keeps no password, script, key, selector or query in any log or storage, a
   const forAgents = JSON.stringify([await client.call("tool.log"), hostLog()]);
   const stored = await browser.inWorker("Promise.all([chrome.storage.local.get(), chrome.storage.session.get()])");
   expect([forAgents.includes("/login"), forAgents.match(/CANARY-\w+/g)]).toEqual([true, null]);
-  expect(new Set(JSON.stringify(stored).match(/CANARY-\w+/g))).toEqual(new Set(["CANARY-label", "CANARY-text"]));
+  expect(new Set(JSON.stringify(stored).match(/CANARY-\w+/g))).toEqual(new Set(["CANARY-label", "CANARY-words"]));
 });
 
 /** axe cannot see into a closed shadow root by itself. */

@@ -31,3 +31,9 @@ test("costs one question for research on 30 public sites, and gives no more than
   );
   expect([web.records, site.requests]).toEqual([[], []]);
 });
+
+test("lets the profile research read through a proxy on a private address", async ({ browser, open }) => {
+  browser.web.add("/news", "<p>Tides</p>");
+  const page = await answering(browser, open("http://www.tides.com/news", { profile: "research" }), "Allow");
+  expect((await page.read()).text).toBe("Tides");
+});

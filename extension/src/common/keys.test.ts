@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { TabreinError } from "#protocol/errors.ts";
-import { parseChord } from "./keys.ts";
+import { clickModifier, parseChord } from "./keys.ts";
 
 const SEEDED = { seed: 1, numRuns: 500 };
 
@@ -48,4 +48,12 @@ describe("keys", () => {
       ["Control"],
     ]);
   });
+});
+
+test("a click with Ctrl is one with Meta on macOS", () => {
+  expect([clickModifier("Ctrl", true), clickModifier("Ctrl", false), clickModifier("Shift", true)]).toEqual([
+    "Meta",
+    "Control",
+    "Shift",
+  ]);
 });

@@ -125,6 +125,12 @@ export function parseModifier(typed: string, mac: boolean): Modifier {
   );
 }
 
+/** On macOS a click with Ctrl opens the context menu, and Meta does what Ctrl does elsewhere. */
+export function clickModifier(typed: string, mac: boolean): Modifier {
+  const modifier = parseModifier(typed, mac);
+  return mac && modifier === "Control" ? "Meta" : modifier;
+}
+
 /** Ctrl with one of these is an editing shortcut. macOS uses Meta for them, so there Ctrl is read as Meta. */
 const EDITING_LETTERS = /^Key[ACVXZ]$/;
 

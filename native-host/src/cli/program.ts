@@ -27,6 +27,9 @@ const FAMILIES: Record<string, string> = {
   metrics: "Sum up or export the timings of past requests.",
 };
 
+/** The help leads with these. */
+const MOST_USED = "setup open run click fill-form find snapshot read table screenshot request-help comments".split(" ");
+
 export async function runCli(typed: string[]): Promise<void> {
   const argv = withCommandFirst(typed, rows);
   // Known from the start, so that an error in the command line itself comes as JSON too.
@@ -49,7 +52,10 @@ export async function runCli(typed: string[]): Promise<void> {
   // Only the help and a mistyped name need the commands that the line does not begin with.
   const named = all.filter(({ name }) => name.split(" ")[0] === argv[0]);
   for (const row of named.length > 0 ? named : all) addCommand(program, row, argv, terminal);
-  if (named.length === 0) addLocalCommands(program, terminal);
+  if (named.length === 0) {
+    addLocalCommands(program, terminal);
+    leadWithMostUsed(program);
+  }
   addGlobalFlags(program, argv, terminal.flags);
   try {
     await program.parseAsync(argv, { from: "user" });
@@ -58,6 +64,12 @@ export async function runCli(typed: string[]): Promise<void> {
     else if (error.code === "commander.help" || error.exitCode === 0) process.exitCode = error.exitCode;
     else terminal.failure(usageError(error, program, argv));
   }
+}
+
+function leadWithMostUsed(program: Command): void {
+  const first = MOST_USED.flatMap((name) => program.commands.filter((command) => command.name() === name));
+  for (const command of first) command.helpGroup("Most used:");
+  Object.assign(program, { commands: [...new Set([...first, ...program.commands])] });
 }
 
 function addCommand(program: Command, row: CommandRow, argv: string[], terminal: Terminal): void {
@@ -80,6 +92,9 @@ function addCommand(program: Command, row: CommandRow, argv: string[], terminal:
       );
     }
     const showsNews = !terminal.flags.json && (given.page_update ?? agentDefaults(row).page_update) === "delta";
+    // An agent's sandbox may not let it write there.
+    if (row.name === "open")
+      await import("../setup/agents/skill.ts").then((skill) => skill.renewStaleSkills()).catch(() => {});
     terminal.verbose(`request: ${row.method}`);
     const result = await withClient(terminal, (client, options) =>
       perform(client, row, params, options).catch((error) =>

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import type { ChoiceFlags } from "../setup/agents/choose.ts";
 import type { InstallOptions } from "../setup/install.ts";
+import type { SetupFlags } from "../setup/setup.ts";
 import type { Terminal } from "./terminal.ts";
 
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
@@ -22,6 +23,20 @@ export function addSetupCommands(program: Command, terminal: Terminal): void {
     });
 
   program.commandsGroup("Setting up:");
+  const mayAsk = (): boolean => process.stdin.isTTY && process.stdout.isTTY && !terminal.flags.json;
+  program
+    .command("setup")
+    .description("Install Tabrein, connect your agents, and wait for the extension. Run it again to repair.")
+    .option("--harness <id>", "An agent from `install-skill --list`. Repeatable, or separated by commas.", collect)
+    .option("-y, --yes", "Ask nothing, and take every agent that is found.")
+    .option("--timeout <time>", "How long to wait for the extension.", "10m")
+    .option("--user-data-dir <dir>", "As for `install`.")
+    .option("--extension-id <id>", "As for `install`.", collect)
+    .action(async (flags: SetupFlags) => {
+      const { setup, describeSetUp } = await import("../setup/setup.ts");
+      const done = await setup(flags, mayAsk(), (text) => terminal.notice(text));
+      terminal.result(done, () => describeSetUp(done));
+    });
   program
     .command("install")
     .description("Write the extension to $TABREIN_HOME and register the host with your browsers.")
@@ -49,7 +64,7 @@ export function addSetupCommands(program: Command, terminal: Terminal): void {
     });
   program
     .command("uninstall")
-    .description("Remove what install, update and install-skill wrote, and Tabrein's logs and captures.")
+    .description("Remove all that was set up, and Tabrein's logs and captures.")
     .action(async () => {
       const { uninstall, describeUninstall } = await import("../setup/uninstall.ts");
       const removal = uninstall();
@@ -80,9 +95,10 @@ export function addSetupCommands(program: Command, terminal: Terminal): void {
         const states = skills.listHarnesses();
         return terminal.result(states, () => skills.describeHarnesses(states));
       }
-      const mayAsk = process.stdin.isTTY && process.stdout.isTTY && !terminal.flags.json;
-      const outcomes = await skills.installSkill(flags, mayAsk);
-      terminal.result(outcomes, () => skills.describeSkills(outcomes));
+      const { choose } = await import("../setup/agents/choose.ts");
+      const outcomes = skills.installSkill(await choose(flags, mayAsk()));
+      const next = "Start a new conversation with the agent, so that it sees the change.";
+      terminal.result(outcomes, () => [...skills.describeSkills(outcomes), "", next].join("\n"));
     });
   program
     .command("launch")

@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { TabreinError } from "#protocol/errors.ts";
-import { LIMITS } from "#protocol/limits.ts";
 import {
   CANCEL,
   HANDSHAKE,
@@ -12,7 +11,8 @@ import {
 } from "#protocol/messages.ts";
 import { printable } from "#protocol/text.ts";
 import { Client } from "../client/client.ts";
-import { JsonLines, MessageTooLarge } from "../client/framing.ts";
+import { JsonLines } from "../client/framing.ts";
+import { inputLines } from "../client/input-lines.ts";
 import { asRequest, idOf, MESSAGE_HINT } from "../relay/request-shape.ts";
 import type { GlobalFlags } from "./terminal.ts";
 
@@ -87,22 +87,9 @@ export async function runStdioClient(name: string | undefined, flags: GlobalFlag
     return { cancelled: inFlight.has(cancelled) };
   }
 
-  try {
-    for await (const chunk of process.stdin)
-      for (const line of framing.cut(chunk, () => LIMITS.messageBytes)) receive(line);
-    for (const line of framing.cut(Buffer.from("\n"), () => LIMITS.messageBytes)) receive(line);
-  } catch (error) {
-    if (!(error instanceof MessageTooLarge)) throw error;
-    write({
-      id: null,
-      error: new TabreinError(
-        "limit_exceeded",
-        `a line has more than ${LIMITS.messageBytes} bytes`,
-        "send less at a time",
-      ).toWire(),
-    });
-    process.exitCode = 1;
-  }
+  for await (const line of inputLines(process.stdin))
+    if (Buffer.isBuffer(line)) receive(line);
+    else write({ id: line.id, error: line.error.toWire() });
   while (inFlight.size > 0) {
     const answers = [...inFlight.values()].map(({ answered }) => answered);
     const stalled = await Promise.race([...answers, sleep(DRAIN_MS, true, { ref: false })]);

@@ -143,7 +143,7 @@ export class Client {
     throw new TabreinError(
       "no_browser_connected",
       "no browser with Tabrein is running",
-      `open your browser (after \`tabrein install\`, once), or start a separate one with \`tabrein launch\`${remoteHint()}`,
+      `open your browser (after \`tabrein setup\`, once), or start a separate one with \`tabrein launch\`${remoteHint()}`,
     );
   }
 

@@ -6,7 +6,7 @@ import { plural, quote } from "#protocol/text.ts";
 import { readTextFile } from "./text-file.ts";
 
 /** Excel's way to name the delimiter. */
-const SEP_LINE = /^"?sep=(.)"?[,;\t]*\n/i;
+export const SEP_LINE = /^"?sep=(.)"?[,;\t]*\n/i;
 
 /** The value of a .json file, or one object for each row of a .csv file. */
 export function readInput(path: string): unknown {

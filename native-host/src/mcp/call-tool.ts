@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import type { CallToolResult } from "@modelcontextprotocol/server";
 import { TabreinError } from "#protocol/errors.ts";
+import { LIMITS } from "#protocol/limits.ts";
 import type { Params } from "#protocol/messages.ts";
 import { PROFILES, type Profile } from "#protocol/profiles.ts";
 import { withNews } from "../client/after-failure.ts";
@@ -8,6 +9,7 @@ import type { Client } from "../client/client.ts";
 import { withPicturesOnDisk } from "../client/comments.ts";
 import type { PerformOptions } from "../client/confine.ts";
 import { perform } from "../client/perform.ts";
+import { renderTabEvents } from "../client/tab-events.ts";
 import { asMeant } from "./as-meant.ts";
 import { DEFAULT_RESULT_TOKENS, errorReply, MAX_RESULT_TOKENS, resultReply } from "./replies.ts";
 import type { SessionSlot, SessionSlots } from "./session-slots.ts";
@@ -131,12 +133,21 @@ async function imageReply(
   options: PerformOptions,
 ): Promise<CallToolResult> {
   const { method, bytes = "", files } = tool.command;
-  const taken =
-    params[files?.writes?.param ?? ""] === undefined
-      ? client.call(method, params, options).then(withPicturesOnDisk)
-      : perform(client, tool.command, params, options);
-  const { [bytes]: data, byte_size: _, format, ...result } = (await taken) as Params;
-  const picture = typeof data === "string" ? data : readFileSync(String(result.path), "base64");
+  const isSaved = params[files?.writes?.param ?? ""] !== undefined;
+  const taken = isSaved
+    ? perform(client, tool.command, params, options)
+    : client.call(method, params, options).then(withPicturesOnDisk);
+  const { [bytes]: data, byte_size: size, format, ...result } = (await taken) as Params;
   const { content } = resultReply(tool, result, true);
-  return { content: [...content, { type: "image", data: picture, mimeType: `image/${format}` }] };
+  if (Number(size) <= LIMITS.mcpPictureBytes) {
+    const picture = typeof data === "string" ? data : readFileSync(String(result.path), "base64");
+    return { content: [...content, { type: "image", data: picture, mimeType: `image/${format}` }] };
+  }
+  if (isSaved) return { content: [...content, { type: "text", text: "note: it is too large to be shown here" }] };
+  const side = Math.max(Number(result.width), Number(result.height));
+  const smaller = { format: "jpeg", max_side: Math.floor(format === "jpeg" ? side * 0.7 : side) };
+  const again = await imageReply(tool, { ...params, ...smaller }, client, options);
+  // What happened in the tab is told only once.
+  const told = renderTabEvents(result) || result.comments;
+  return told ? { content: [...content, ...again.content] } : again;
 }

@@ -85,6 +85,8 @@ export class SessionSlot {
   }
 }
 
+const newKey = (): string => randomUUID().slice(0, 6);
+
 /** Gives each `session` key a slot in the browser that was chosen for it. */
 export class SessionSlots {
   readonly #options: ClientOptions;
@@ -94,6 +96,8 @@ export class SessionSlots {
   readonly #slots = new Map<string, SessionSlot>();
   readonly #browserOf = new Map<string, Promise<string>>();
   #selected: string | undefined;
+  /** For calls that name no session. Once a call has named it, it is one conversation's own. */
+  #latest = { key: newKey(), isClaimed: false };
 
   constructor(options: ClientOptions) {
     this.#options = { ...options, ownerId: randomUUID() };
@@ -105,11 +109,18 @@ export class SessionSlots {
     return this.#discoveryClient;
   }
 
+  /** A call that `begins` a task, and names no session, does not get one that a conversation has claimed. */
+  keyFor(named: string, begins: boolean): string {
+    if (named === this.#latest.key) this.#latest.isClaimed = true;
+    if (begins && this.#latest.isClaimed) this.#latest = { key: newKey(), isClaimed: false };
+    return named || this.#latest.key;
+  }
+
   async browsers(): Promise<ResultOf<typeof browsers>> {
     return (await this.#discoveryClient.callEach("browser.list")).flat() as ResultOf<typeof browsers>;
   }
 
-  async select(wanted: string, key: string): Promise<string> {
+  async select(wanted: string, key: string, isDefault: boolean): Promise<string> {
     const connected = await this.browsers();
     const found = connected.find(
       ({ browser_instance_id: id, name }) => id === wanted || name.toLowerCase() === wanted.toLowerCase(),
@@ -121,7 +132,7 @@ export class SessionSlots {
         `connected: ${connected.map(({ name }) => quote(name)).join(", ") || "none"}`,
       );
     this.#browserOf.set(key, Promise.resolve(found.browser_instance_id));
-    if (key === "") this.#selected = found.browser_instance_id;
+    if (isDefault) this.#selected = found.browser_instance_id;
     return found.name;
   }
 

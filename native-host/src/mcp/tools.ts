@@ -1,9 +1,11 @@
 import type { Tool } from "@modelcontextprotocol/server";
+import { type ParseError, parse } from "jsonc-parser";
 import { z } from "zod";
 import type { AnyCommand } from "#protocol/command.ts";
 import { COMMAND_GROUPS } from "#protocol/commands/index.ts";
 import { TabreinError } from "#protocol/errors.ts";
 import type { McpTool } from "#protocol/mcp-tool.ts";
+import { isRecord, type Params } from "#protocol/messages.ts";
 import { type Profile, profileAllows } from "#protocol/profiles.ts";
 import { didYouMean } from "#protocol/suggest.ts";
 import { quote } from "#protocol/text.ts";
@@ -117,7 +119,19 @@ function annotationsOf({ command, effect, readOnly, harmless }: ToolSpec): Tool[
   const onlyReads = readOnly ?? ["observe", "inspect"].includes(effect ?? command.effect);
   const file = command.files?.writes;
   if (onlyReads && !file) return { readOnlyHint: true };
-  return { readOnlyHint: false, destructiveHint: !(onlyReads || harmless) || (file !== undefined && mayReplace(file)) };
+  // Unless it is told otherwise, a client takes a tool to write.
+  return { destructiveHint: !(onlyReads || harmless) || (file !== undefined && mayReplace(file)) };
+}
+
+/** Some clients let a model pass only the arguments that a schema lists. */
+export const CALL_TOOL = "browser_call";
+
+export function innerCall({ tool, arguments: given, ...others }: Params): [name: string, args: Params] {
+  const errors: ParseError[] = [];
+  const args: unknown = typeof given === "string" ? parse(given, errors) : given;
+  if (errors.length > 0 || !isRecord(args))
+    throw new TabreinError("invalid_params", "arguments is not a JSON object", 'write it like {"target": "e1"}');
+  return [String(tool).replace(/^(?!browser_|\w+_browsers?$)/, "browser_"), { ...others, ...args }];
 }
 
 export const BROWSER_TOOLS: Tool[] = [
@@ -135,6 +149,16 @@ export const BROWSER_TOOLS: Tool[] = [
       properties: { browser: { type: "string" }, session: { type: "string" } },
       required: ["browser"],
     },
-    annotations: { readOnlyHint: false, destructiveHint: false },
+    annotations: { destructiveHint: false },
+  },
+  {
+    name: CALL_TOOL,
+    description: "Call a tool with arguments that its schema leaves out, as JSON.",
+    inputSchema: {
+      type: "object",
+      properties: { tool: { type: "string" }, arguments: { type: "string" } },
+      required: ["tool", "arguments"],
+    },
+    annotations: { destructiveHint: true },
   },
 ];

@@ -1,5 +1,6 @@
-import { parse } from "csv-parse/sync";
+import Papa from "papaparse";
 import { TabreinError } from "#protocol/errors.ts";
+import { SEP_LINE } from "../client/input-rows.ts";
 
 /** One way to split a table's file. */
 export interface Layout {
@@ -10,53 +11,35 @@ export interface Layout {
   hasTrailingDelimiter: boolean;
 }
 
-const QUOTED_CELL = /(?<=^|[,;\t] ?)"[^"]*(?:""[^"]*)*"/gm;
-
-/** Excel's way to name the delimiter. */
-const SEP_LINE = /^"?sep=(.)"?\n/i;
-
 /** Empty lines, comments, and a title with an empty row below it. */
 const ABOVE_THE_TABLE = /^(?:[ \t]*\n|# .*\n|[^,;\s][^,;\t\n]*[,;\t]*\n[,;\t ]*\n)+(?=.*\S)/;
 
-function firstRow(table: string, delimiter: string): string[] {
-  try {
-    return parse(table, { delimiter, to: 1, relax_quotes: true })[0] ?? [];
-  } catch {
-    throw new TabreinError(
-      "invalid_params",
-      "the file's first row has a quote that is not closed",
-      "close it there, or name a new file",
-    );
-  }
-}
+/** A few rows suffice, and the last one of a long head is cut off. */
+const SAMPLE = { preview: 10, newline: "\n", skipEmptyLines: true } as const;
 
-function rowsOf(table: string): string[] {
-  return table
-    .replace(QUOTED_CELL, '""')
-    .split("\n")
-    .filter((row) => row.trim() !== "");
-}
-
-/** Those of the delimiters that divide a table's first row and most of its rows, or else the first of them. */
+/** Those of the delimiters that the parser would guess if it knew no other, or else the first of them. */
 export function delimitersOf(table: string, delimiters: string[]): string[] {
-  const rows = rowsOf(table);
-  const dividing = delimiters.filter(
-    (delimiter) =>
-      rows[0]?.includes(delimiter) && rows.filter((row) => row.includes(delimiter)).length > rows.length / 2,
-  );
-  return dividing.length > 0 ? dividing : delimiters.slice(0, 1);
+  const fitting = delimiters.filter((delimiter) => {
+    const { errors, data } = Papa.parse<string[]>(table, { ...SAMPLE, delimitersToGuess: [delimiter] });
+    return !errors.some(({ type, row }) => type === "Delimiter" || row === 0) && Number(data[0]?.length) > 1;
+  });
+  return fitting.length > 0 ? fitting : delimiters.slice(0, 1);
 }
 
 /** The ways in which the start of a file can be split, given the delimiters that its kind may have. */
 export function layoutsOf(head: string, delimiters: string[]): Layout[] {
   const text = head.replace(/\r\n?/g, "\n");
   const named = SEP_LINE.exec(text)?.[1];
-  const table = text.replace(SEP_LINE, "").replace(ABOVE_THE_TABLE, "");
-  // A few rows suffice, and the last one of a long head is cut off.
-  const rows = rowsOf(table).slice(0, 10);
-  return (named ? [named] : delimitersOf(table, delimiters)).map((delimiter) => ({
-    delimiter,
-    columns: rows.length > 0 ? firstRow(table, delimiter) : [],
-    hasTrailingDelimiter: rows.length > 1 && rows.every((row) => row.endsWith(delimiter)),
-  }));
+  const table = text.replace(SEP_LINE, "").replace(ABOVE_THE_TABLE, "").replace(/^\s+$/, "");
+  return (named ? [named] : delimitersOf(table, delimiters)).map((delimiter) => {
+    const { data: rows, errors } = Papa.parse<string[]>(table, { ...SAMPLE, delimiter });
+    if (errors.some(({ code, row }) => code === "MissingQuotes" && row === 0))
+      throw new TabreinError(
+        "invalid_params",
+        "the file's first row has a quote that is not closed",
+        "close it there, or name a new file",
+      );
+    const hasTrailingDelimiter = rows.length > 1 && rows.every((row) => row.at(-1) === "");
+    return { delimiter, columns: rows[0] ?? [], hasTrailingDelimiter };
+  });
 }

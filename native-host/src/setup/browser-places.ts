@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { HOST_NAME } from "#protocol/native-messages.ts";
 import { BROWSERS, type KnownBrowser } from "../../../manifests/browsers.ts";
 import { HOST_MANIFEST_FILE } from "../../../manifests/host-manifest.ts";
@@ -44,6 +44,13 @@ export function profilePlaces(userDataDir: string): BrowserPlace[] {
       registration: { ...place.registration, user_data_dir: data },
     }));
   return [{ data, registration: { browser: "the given profile", manifest: manifestIn(data), user_data_dir: data } }];
+}
+
+/** The manifest that a browser reads in place of the one in its profile folder. */
+export function fixedManifest(executable: string): string | undefined {
+  const isIt = ({ known }: BrowserPlace): boolean =>
+    known?.hasFixedHosts === true && basename(executable).toLowerCase().startsWith(known.name.toLowerCase());
+  return process.platform === "win32" ? undefined : browserPlaces().find(isIt)?.registration.manifest;
 }
 
 export function isInstalled({ known }: BrowserPlace): boolean {

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
 import { getAsset, isSea } from "node:sea";
+import which from "which";
 
 export const SKILL_FILE = "SKILL.md";
 export const NOTICES_FILE = "THIRD-PARTY-NOTICES.txt";
@@ -20,6 +21,11 @@ export function builtFiles(dist: string): string[] {
 /** The file that is running: the packaged binary, or the script that Node was given. */
 export function runningProgram(): string {
   return isSea() ? process.execPath : realpathSync(process.argv[1] ?? "");
+}
+
+/** What `tabrein` is in the person's shell. What `npx` or `npm run` puts on the PATH lasts only for that run. */
+export function installedCommand(): string | undefined {
+  return which.sync("tabrein", { nothrow: true, all: true })?.find((path) => !/node_modules[/\\]\.bin/.test(path));
 }
 
 /** The files that come with the running program: embedded in it when it is packaged, otherwise next to it. */

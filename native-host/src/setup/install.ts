@@ -1,16 +1,15 @@
 import { existsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
-import { isSea } from "node:sea";
 import { messageOf, TabreinError } from "#protocol/errors.ts";
 import { quote } from "#protocol/text.ts";
 import { VERSION } from "#protocol/version.ts";
-import { EXTENSION_ID } from "../../../manifests/extension-identity.ts";
+import { EXTENSION_ID, STORE_IDS } from "../../../manifests/extension-identity.ts";
 import { hostManifest } from "../../../manifests/host-manifest.ts";
 import { homeFolder } from "../client/home.ts";
 import { renewSkills } from "./agents/skill.ts";
 import { writeAtomically } from "./atomic-write.ts";
 import { placesToRegister, profilePlaces } from "./browser-places.ts";
-import { findProgram } from "./find-browser.ts";
+import { installedCommand } from "./bundled-files.ts";
 import { folderToPick } from "./folder-picker.ts";
 import { linkProgram, writeProgramFiles } from "./program-files.ts";
 import { makeFolder, type Receipt, type Registration, readReceipt, withReceipt } from "./receipt.ts";
@@ -109,7 +108,7 @@ function sameRegistration(a: Registration, b: Registration): boolean {
 function register(registration: Registration, host: string, receipt: Receipt): void {
   const { manifest, registry_key: key } = registration;
   makeFolder(dirname(manifest), receipt);
-  writeAtomically(manifest, hostManifest(host, [EXTENSION_ID, ...receipt.extension_ids]));
+  writeAtomically(manifest, hostManifest(host, [EXTENSION_ID, ...STORE_IDS, ...receipt.extension_ids]));
   if (key) setDefaultValue(key, manifest);
   // Recorded only after it has worked, because a location that cannot be written would fail every later update.
   if (!receipt.registrations.some((other) => sameRegistration(registration, other)))
@@ -130,24 +129,31 @@ export function forgetRemovedProfiles(): void {
 }
 
 export function describeInstall(installed: Installed): string {
-  const { registered, warnings, extension_path: path, other_extension_ids: ids } = installed;
+  const { registered, warnings, other_extension_ids: ids } = installed;
   return [
     ...registered.map(({ browser, manifest, registry_key: key }) => `Registered with ${browser}: ${key ?? manifest}`),
     ...ids.map((id) => `Also allowed: the extension ${id}`),
     ...warnings.map((warning) => `warning: ${warning}`),
     ...pathAdvice(),
     "",
-    `One step is left, and only you can do it${ids.length > 0 ? ". Add the extension from its store, or" : ""}:`,
-    '  Open chrome://extensions, switch on "Developer mode", choose "Load unpacked" and pick',
-    `  ${folderToPick(path)}`,
-    ...(process.platform === "darwin" ? ["", MAC_FOCUS_NOTE] : []),
+    ...loadingAdvice(installed),
     "",
-    "`tabrein doctor` then checks it all, and `tabrein install-skill` sets up your agents.",
+    "`tabrein setup` then connects your agents, and checks it all.",
   ].join("\n");
 }
 
-function pathAdvice(): string[] {
-  if (!isSea() || findProgram("tabrein")) return [];
+export function loadingAdvice({ extension_path: path, other_extension_ids: ids }: Installed): string[] {
+  const isInStore = ids.length + STORE_IDS.length > 0;
+  return [
+    `One step is left, and only you can do it${isInStore ? ". Add the extension from its store, or" : ""}:`,
+    '  Open chrome://extensions, switch on "Developer mode", choose "Load unpacked" and pick',
+    `  ${folderToPick(path)}`,
+    ...(process.platform === "darwin" ? ["", MAC_FOCUS_NOTE] : []),
+  ];
+}
+
+export function pathAdvice(): string[] {
+  if (installedCommand()) return [];
   const bin = homeFolder("bin");
   return process.platform === "win32"
     ? [

@@ -8,7 +8,7 @@ import { hostManifest } from "../../../manifests/host-manifest.ts";
 import { homeFolder } from "../client/home.ts";
 import { isInside } from "../client/workspace.ts";
 import { writeAtomically } from "./atomic-write.ts";
-import { manifestIn } from "./browser-places.ts";
+import { fixedManifest, manifestIn } from "./browser-places.ts";
 import { bundledFiles, readBundledFile, runningProgram } from "./bundled-files.ts";
 import { forgetRemovedProfiles, install, registerInstalledHost } from "./install.ts";
 import { shellLauncher } from "./program-files.ts";
@@ -25,14 +25,15 @@ export interface LaunchFiles {
  * Gives a profile the extension and the host of the running program. A program that is not the installed one, such as a
  * checkout's, puts them into the profile's own folder, so that the install stays as it is.
  */
-export function writeLaunchFiles(profile: string): LaunchFiles {
+export function writeLaunchFiles(profile: string, executable: string): LaunchFiles {
   if (existsSync(profile) && !statSync(profile).isDirectory())
     throw new TabreinError("invalid_params", `${quote(profile, 300)} is not a folder`, "give --user-data-dir a folder");
   const bin = homeFolder("bin");
   const isInstalled = existsSync(bin) && isInside(realpathSync(bin), realpathSync(runningProgram()));
   // Windows registers one host for all of a browser's profiles, so there the host is always the installed one.
   const isWindows = process.platform === "win32";
-  if (isInstalled || (isWindows && readReceipt().host === undefined))
+  const fixed = fixedManifest(executable);
+  if ((isInstalled && !fixed) || (isWindows && readReceipt().host === undefined))
     return { extension: install({ userDataDir: profile }).extension_path, cleanUp: forgetRemovedProfiles };
 
   // With a receipt, `uninstall` removes the logs and captures that this browser leaves in the home.
@@ -46,7 +47,10 @@ export function writeLaunchFiles(profile: string): LaunchFiles {
     return { extension, cleanUp: forgetRemovedProfiles };
   }
 
-  const [host, manifest] = [join(folder, "tabrein-host"), manifestIn(profile)];
+  const [host, manifest] = [join(folder, "tabrein-host"), fixed ?? manifestIn(profile)];
+  // The person's own browser reads that one too, so the host that is installed there stays.
+  if (fixed && readReceipt().registrations.some((each) => each.manifest === fixed) && existsSync(fixed))
+    return { extension, cleanUp: () => {} };
   const earlierManifest = existsSync(manifest) ? readFileSync(manifest) : undefined;
   writeAtomically(host, shellLauncher([...(isSea() ? [] : [process.execPath]), runningProgram()]), 0o755);
   writeAtomically(manifest, hostManifest(host, [EXTENSION_ID]));

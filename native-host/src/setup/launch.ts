@@ -37,7 +37,7 @@ export async function launch(
   const profile = resolve(userDataDir ?? join(homeFolder("profiles"), launchId));
   // A profile that a browser has used before may have a person's logins.
   const isOwnProfile = !existsSync(join(profile, "Local State"));
-  const { extension, cleanUp } = writeLaunchFiles(profile);
+  const { extension, cleanUp } = writeLaunchFiles(profile, executable);
   // Branded Chrome ignores --load-extension. Loading it over the debugging pipe marks the browser as automated, so it
   // is not the default.
   const overPipe = /google.chrome/i.test(executable);

@@ -5,7 +5,7 @@ import { isSea } from "node:sea";
 import { VERSION } from "#protocol/version.ts";
 import { homeFolder, tabreinHome } from "../client/home.ts";
 import { REPLACED_SUFFIX, sha256, writeAtomically } from "./atomic-write.ts";
-import { bundledFiles, NOTICES_FILE, readBundledFile } from "./bundled-files.ts";
+import { bundledFiles, installedCommand, NOTICES_FILE, readBundledFile } from "./bundled-files.ts";
 import { makeFolder, type Receipt } from "./receipt.ts";
 import { shellWord } from "./shell-word.ts";
 
@@ -101,9 +101,9 @@ export function removeIfEmpty(folder: string): boolean {
   }
 }
 
-/** Puts a packaged binary where most shells look, unless something else has the name. npm makes its own link. */
+/** Puts the program where most shells look, unless something else has the name. */
 export function linkProgram(program: string, receipt: Receipt): void {
-  if (WINDOWS || !isSea()) return;
+  if (WINDOWS || !(isSea() || (receipt.link ?? !installedCommand()))) return;
   const link = join(homedir(), ".local", "bin", "tabrein");
   try {
     if (!lstatSync(link, { throwIfNoEntry: false })) {

@@ -53,7 +53,6 @@ export interface Receipt {
   /** The SHA-256 of each skill, by its path. */
   skills: Record<string, string>;
   mcp: McpEntry[];
-  /** Apart from `mcp`, whose files an older version would read as JSON after a rollback. */
   mcp_lines: McpLines[];
   /** Folders outside the home that had to be made. */
   folders: string[];

@@ -1,5 +1,5 @@
-import { closeFirstRunPage, installPeers, stopDaemon } from "../../bench/peers.ts";
 import { startBrowser } from "../../harness/browser.ts";
+import { closeFirstRunPage, installPeers, stopDaemon } from "../../measure/bench/peers.ts";
 import { logIn, startApps } from "../apps.ts";
 import { serverGroup } from "../servers.ts";
 import { Agent } from "./agent.ts";

@@ -5,10 +5,10 @@ import { createServer } from "node:net";
 import { userInfo } from "node:os";
 import { join } from "node:path";
 import { commandLine } from "../../../native-host/src/setup/shell-word.ts";
+import { serving } from "../../clients/serving.ts";
 import { PROGRAM } from "../../harness/cli.ts";
 import { test as base, describe, expect } from "../../harness/test.ts";
 import { person } from "../person.ts";
-import { serving } from "../serving.ts";
 import { CHECKOUT } from "../shop.ts";
 import { program } from "./needs.ts";
 

@@ -1,6 +1,6 @@
+import { runSkillExamples } from "../../clients/skill-examples.ts";
 import { test as base } from "../../harness/test.ts";
 import { person } from "../person.ts";
-import { runSkillExamples } from "../skill-examples.ts";
 import { program } from "./needs.ts";
 
 const test = base.extend({ person });

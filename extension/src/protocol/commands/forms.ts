@@ -16,7 +16,7 @@ export const fill = defineCommand({
   effect: "interact",
   params: {
     target: Target,
-    value: z.string().optional().describe("The text."),
+    value: z.string().max(LIMITS.filledCharacters).optional().describe("The text."),
     clear_before: z.boolean().optional().describe("Alone, empty the field. Switched off, append to it."),
     secret: z.boolean().default(false).describe("Mask this field from now on."),
     submit: z.boolean().default(false).describe("Then press Enter in it."),

@@ -123,7 +123,7 @@ export const open = defineCommand({
     everyday: ["url", "task", "ask_sites"],
     session: "opens",
     harmless: true,
-    descriptions: { session: "In every tool: a name that keeps a sub-agent's tabs apart." },
+    descriptions: { session: "In every tool: the one that this returned, or a sub-agent's own." },
     // An agent that saw the session's id would take it for its `session` key.
     reword: (text) => text.replace(/^session \S+ /, ""),
   },

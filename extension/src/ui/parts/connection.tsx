@@ -6,11 +6,11 @@ import { act } from "./mount.tsx";
 
 function fixFor(host: HostState): [text: string, command?: string] | undefined {
   if (host.state === "up")
-    return host.hostVersion === VERSION ? undefined : [t("fixVersions", host.hostVersion, VERSION), "tabrein install"];
+    return host.hostVersion === VERSION ? undefined : [t("fixVersions", host.hostVersion, VERSION), "tabrein setup"];
   if (host.reason === "starting") return undefined;
   if (host.reason === "duplicate_name") return [t("fixName")];
   return host.reason === "no_host"
-    ? [t("fixInstall"), "tabrein install"]
+    ? [t("fixInstall"), "tabrein setup"]
     : [`${host.detail} ${t("fixDoctor")}`, "tabrein doctor"];
 }
 

@@ -2,7 +2,7 @@ import { click, hover, scroll } from "#protocol/commands/pointer.ts";
 import { TabreinError } from "#protocol/errors.ts";
 import type { ElementSummary, Target } from "#protocol/target.ts";
 import type { Point } from "../../common/input.ts";
-import { parseModifier } from "../../common/keys.ts";
+import { clickModifier, parseModifier } from "../../common/keys.ts";
 import { isNotYet, type PageValue, type StepArgs } from "../../common/page-api.ts";
 import { aimAtPoint, aimAtTarget, into } from "../actions/aim.ts";
 import { sendClick } from "../actions/click.ts";
@@ -39,7 +39,7 @@ function point(
 
 export const clickHandler = handle(click, async (params, context) => {
   const { target, at, button, click_count: count, hold_ms: holdMs, force } = params;
-  const modifiers = params.modifiers.map((name) => parseModifier(name, IS_MAC));
+  const modifiers = params.modifiers.map((name) => clickModifier(name, IS_MAC));
   const isPlain = !at && button === "left" && count === 1 && holdMs === 0 && modifiers.length === 0;
   const followed = target && isPlain ? await followIfReadOnly(target, params, context) : undefined;
   if (followed) return followed;

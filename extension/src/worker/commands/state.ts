@@ -32,7 +32,7 @@ export const cookiesHandler = handle(cookies, async (params, { lease, tab, gate,
   const { hostname, origin } = new URL(site);
   // The browser gives the whole profile's.
   const ofPage = async (): Promise<Protocol.Network.Cookie[]> =>
-    (await cdp.send("Network.getAllCookies", undefined, progress)).cookies.filter(
+    (await cdp.send("Storage.getCookies", {}, progress)).cookies.filter(
       ({ domain, partitionKey }) =>
         (domain === hostname || (domain.startsWith(".") && `.${hostname}`.endsWith(domain))) &&
         (!partitionKey || `.${hostname}`.endsWith(`.${new URL(partitionKey.topLevelSite).hostname}`)),
@@ -54,6 +54,8 @@ export const cookiesHandler = handle(cookies, async (params, { lease, tab, gate,
       httpOnly: old.httpOnly,
       secure: old.secure,
       sameSite: old.sameSite,
+      partitionKey: old.partitionKey,
+      ...(!old.session && { expires: old.expires }),
       ...(old.domain.startsWith(".") && { domain: old.domain }),
     };
     await cdp

@@ -29,6 +29,8 @@ export function applyEmulation(lease: Lease, child: string | undefined): Promise
     resized ??
     (preset && { width: preset.width, height: preset.height, deviceScaleFactor: preset.ratio, mobile }) ??
     (fallbackSize && { ...fallbackSize, deviceScaleFactor: 0, mobile: false });
+  const conditions = { offline: network === "offline", ...NETWORKS[network] };
+  const rules = network === "online" ? [] : [{ urlPattern: "", ...conditions }];
   return Promise.all([
     !child &&
       (viewport
@@ -37,12 +39,49 @@ export function applyEmulation(lease: Lease, child: string | undefined): Promise
     !child && cdp.post("Emulation.setTouchEmulationEnabled", { enabled: mobile }),
     cdp.post(
       "Emulation.setUserAgentOverride",
-      { userAgent: preset?.userAgent ?? (locale ? navigator.userAgent : ""), acceptLanguage: locale },
+      {
+        userAgent: preset?.userAgent ?? (locale ? navigator.userAgent : ""),
+        acceptLanguage: locale,
+        userAgentMetadata: mobile || locale ? clientHints(preset?.userAgent) : undefined,
+      },
       child,
     ),
     cdp.post("Emulation.setEmulatedMedia", { features: [{ name: "prefers-color-scheme", value: scheme }] }, child),
-    cdp.post("Network.emulateNetworkConditions", { offline: network === "offline", ...NETWORKS[network] }, child),
+    cdp.post("Network.overrideNetworkState", conditions, child),
+    cdp.post(
+      "Network.emulateNetworkConditionsByRule",
+      { offline: conditions.offline, matchedNetworkConditions: rules },
+      child,
+    ),
     cdp.post("Emulation.setLocaleOverride", { locale }, child),
     cdp.post("Emulation.setTimezoneOverride", { timezoneId: timezone }, child),
   ]);
+}
+
+type Hints = Protocol.Emulation.UserAgentMetadata;
+
+const { userAgentData } = navigator as unknown as {
+  userAgentData: { getHighEntropyValues(names: string[]): Promise<Hints> };
+};
+let ownHints: Hints | undefined;
+void userAgentData
+  .getHighEntropyValues(["architecture", "bitness", "fullVersionList", "model", "platformVersion"])
+  .then((hints) => {
+    ownHints = hints;
+  });
+
+/** With a user agent, the browser sends only the client hints that it is given. Safari has none. */
+function clientHints(userAgent: string | undefined): Hints | undefined {
+  if (userAgent === undefined) return ownHints;
+  const [, platformVersion, model = "", version = ""] = /Android (\d+); (.*?)\).*Chrome\/(\d+)/.exec(userAgent) ?? [];
+  if (!platformVersion) return undefined;
+  const brands = ["Chromium", "Google Chrome"].map((brand) => ({ brand, version }));
+  return {
+    brands,
+    platform: "Android",
+    platformVersion,
+    architecture: "",
+    model,
+    mobile: userAgent.includes("Mobile"),
+  };
 }

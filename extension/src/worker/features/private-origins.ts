@@ -1,4 +1,4 @@
-import { isPrivateAddress } from "../policy/private-hosts.ts";
+import { isPrivatePeer } from "../policy/private-hosts.ts";
 import { originOf } from "../policy/session-limits.ts";
 import { tabFeature } from "./tab-feature.ts";
 
@@ -7,10 +7,9 @@ export const privateOrigins = tabFeature(({ session, tab }) => {
   tab.cdp.on("Network.responseReceived", ({ type, response: { url, remoteIPAddress = "", remotePort } }) => {
     const { record } = session;
     if (record.profile !== "research" && !record.grants.readsPublic) return;
-    if (type !== "Document" || !isPrivateAddress(remoteIPAddress)) return;
-    // On another port, the address is that of the person's proxy. The profile research keeps out even then.
-    const isDirect = remotePort === Number(new URL(url).port || (url.startsWith("https") ? 443 : 80));
-    if (!isDirect && record.profile !== "research") return;
+    if (type !== "Document" || !isPrivatePeer(remoteIPAddress)) return;
+    // On another port, the address is that of the person's proxy.
+    if (remotePort !== Number(new URL(url).port || (url.startsWith("https") ? 443 : 80))) return;
     record.privateOrigins = [...new Set([...(record.privateOrigins ?? []), originOf(url)])];
     session.save();
   });

@@ -104,7 +104,8 @@ export class Pipeline {
       const params: ScopeParams = validate(command, given);
       entry?.describe(command, params);
       // A request for the log names a session without running in it.
-      if (command.scope !== "browser") request.task = services.sessions.live(params.session_id ?? "")?.record;
+      if (command.scope !== "browser" || command.verb === "end")
+        request.task = services.sessions.live(params.session_id ?? "")?.record;
       request.isStep = (step ?? parent) !== undefined;
       request.onlySite = step?.site ?? parent?.request.onlySite;
       request.pausesForPerson = parent?.request.pausesForPerson ?? (step !== undefined || command.runsSteps === true);

@@ -70,35 +70,35 @@ function conditionsFor({ site, isWide }: Pick<SiteRule, "site" | "isWide">): Con
   }
   if (!port) return [{ requestDomains: [host] }];
   const schemes = { 80: "(http|ws)", 443: "(https|wss)" }[port];
-  const patterns = [`^[a-z]+://[^/]+:${port}/`, ...(schemes ? [`^${schemes}://([^/]*@)?([^/:]+|[^/]*\\])/`] : [])];
-  return patterns.map((regexFilter) => ({ requestDomains: [host], regexFilter }));
+  const withoutPort = { requestDomains: [host], regexFilter: `^${schemes}://([^/]*@)?([^/:]+|[^/]*\\])/` };
+  return [{ urlFilter: `||${host}:${port}/` }, ...(schemes ? [withoutPort] : [])];
 }
 
 /** Block on all other sites yields to those that are named, and a site's own Block to nothing. */
-function blockRules({ settings, grants }: SessionLimits, from: Condition): Rule[] {
+function blockRules({ settings, grants }: SessionLimits): Rule[] {
   const blocksOthers = settings.otherSites.level === "block";
   return [
-    ...(blocksOthers ? [rule("block", 1, from, WEB)] : []),
+    ...(blocksOthers ? [rule("block", 1, WEB)] : []),
     ...[...settings.sites, ...grants.sites].flatMap((each) => {
-      if (each.level === "block") return conditionsFor(each).map((to) => block(from, to));
-      return blocksOthers ? conditionsFor(each).map((to) => rule("allow", 2, from, to)) : [];
+      if (each.level === "block") return conditionsFor(each).map((to) => block(to));
+      return blocksOthers ? conditionsFor(each).map((to) => rule("allow", 2, to)) : [];
     }),
   ];
 }
 
-function sessionRules({ profile, allowPrivate, sites }: SessionLimits, from: Condition): Rule[] {
+function sessionRules({ profile, allowPrivate, sites }: SessionLimits): Rule[] {
   const isResearch = profile === "research";
   return [
-    ...(isResearch ? [block(from, CHANGING)] : []),
-    ...(isResearch && !allowPrivate ? PRIVATE_PATTERNS.map((regexFilter) => block(from, { regexFilter })) : []),
-    ...(sites ? [block(from, WEB, { excludedRequestDomains: unique(sites.map((site) => splitSite(site).host)) })] : []),
+    ...(isResearch ? [block(CHANGING)] : []),
+    ...(isResearch && !allowPrivate ? PRIVATE_PATTERNS.map((regexFilter) => block({ regexFilter })) : []),
+    ...(sites ? [block(WEB, { excludedRequestDomains: unique(sites.map((site) => splitSite(site).host)) })] : []),
   ];
 }
 
 /** `judgeRequest` checks the port of all other requests, but sees no WebSocket. */
-function socketRules({ sites, settings }: SessionLimits, from: Condition): Rule[] {
+function socketRules({ sites, settings }: SessionLimits): Rule[] {
   if (!sites?.some((site) => splitSite(site).port)) return [];
-  const sockets: Condition = { ...from, resourceTypes: ["websocket"] };
+  const sockets: Condition = { resourceTypes: ["websocket"] };
   // An allow at this priority would lift a Block on all other sites.
   const allowed = sites.filter(
     (site) => settings.otherSites.level !== "block" || ruleFor(settings.sites, `http://${site}`),
@@ -122,10 +122,10 @@ function reachOf(level: Permission["level"], limits: SessionLimits, urls: string
 }
 
 /** A page of what may be an undecided site is blocked. A new tab is then loaded again, and judged. */
-function hopRules({ limits, urls, destination }: LimitedTab, from: Condition): Rule[] {
+function hopRules({ limits, urls, destination }: LimitedTab): Rule[] {
   const undecided = reachOf("undecided", limits, []);
   if (!undecided) return [];
-  const pages: Condition = { ...from, resourceTypes: ["main_frame"] };
+  const pages: Condition = { resourceTypes: ["main_frame"] };
   const ownOrigins = unique(
     [...urls, destination].filter((url) => url.startsWith("http") && canSee(limits, url)).map(originOf),
   );
@@ -137,16 +137,16 @@ function hopRules({ limits, urls, destination }: LimitedTab, from: Condition): R
 }
 
 /** What could have needed a judgement is blocked. */
-function unwatchedRules({ limits, urls }: LimitedTab, from: Condition): Rule[] {
+function unwatchedRules({ limits, urls }: LimitedTab): Rule[] {
   const reading = limits.profile === "research" ? {} : reachOf("read", limits, urls);
   const confirming = limits.hasRoutes ? {} : reachOf("confirm", limits, urls);
   return [
-    ...(confirming ? [block(from, confirming, UNSAFE)] : []),
+    ...(confirming ? [block(confirming, UNSAFE)] : []),
     ...(reading
       ? [
-          block(from, reading, CHANGING),
-          block(from, reading, UNSAFE, { resourceTypes: ["main_frame", "sub_frame"] }),
-          ...URL_VERBS.map((verb) => block(from, reading, { regexFilter: `/(${verb})(\\.(php|aspx?))?([/?#;]|$)` })),
+          block(reading, CHANGING),
+          block(reading, UNSAFE, { resourceTypes: ["main_frame", "sub_frame"] }),
+          ...URL_VERBS.map((verb) => block(reading, { regexFilter: `/(${verb})(\\.(php|aspx?))?([/?#;]|$)` })),
         ]
       : []),
   ];
@@ -195,21 +195,21 @@ export function networkRules(tabs: LimitedTab[], others: ReadonlyMap<number, str
     return some.some(({ hasOpaqueOrigin }) => hasOpaqueOrigin) ? [...named, unnamed] : named;
   };
   const inside = (some: LimitedTab[]): Condition[] => (some.length > 0 ? [{ tabIds: some.map(({ id }) => id) }] : []);
-  /** Tabs with the same rules share them, since the browser takes only so many. */
-  const shared = (
-    rulesOf: (tab: LimitedTab, from: Condition) => Rule[],
-    sources: (some: LimitedTab[]) => Condition[],
-  ): Rule[] =>
-    [...Map.groupBy(tabs, (tab) => JSON.stringify(rulesOf(tab, {}))).values()].flatMap((some) =>
-      sources(some).flatMap((from) => rulesOf(some[0] as LimitedTab, from)),
-    );
+  /** The tabs that have a rule share it, since the browser takes only 1,000 with a regular expression. */
+  const shared = (rulesOf: (tab: LimitedTab) => Rule[], sources: (some: LimitedTab[]) => Condition[]): Rule[] => {
+    const all = tabs.flatMap((tab) => rulesOf(tab).map((each) => ({ tab, each })));
+    return [...Map.groupBy(all, ({ each }) => JSON.stringify(each))].flatMap(([json, alike]) => {
+      const each: Rule = JSON.parse(json);
+      return sources(unique(alike.map(({ tab }) => tab))).map((from) => ({
+        ...each,
+        condition: { ...from, ...each.condition },
+      }));
+    });
+  };
   const everywhere = (some: LimitedTab[]): Condition[] => [...inside(some), ...outside(some)];
 
   return [
-    ...shared(
-      ({ limits }, from) => [blockRules, sessionRules, socketRules].flatMap((of) => of(limits, from)),
-      everywhere,
-    ),
+    ...shared(({ limits }) => [blockRules, sessionRules, socketRules].flatMap((of) => of(limits)), everywhere),
     ...tabs.flatMap((tab) => everywhere([tab]).flatMap((from) => scriptRules(tab, from))),
     ...shared(hopRules, (some) => [
       ...inside(some.filter((tab) => !tab.isWatched || tab.isOnFirstLoad)),

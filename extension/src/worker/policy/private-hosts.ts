@@ -7,6 +7,17 @@ export function isPrivateAddress(text: string): boolean {
   return ipaddr.isValid(bare) && ipaddr.process(bare).range() !== "unicast";
 }
 
+/** Some VPNs answer every name with an address from here. */
+const STAND_INS = ipaddr.parseCIDR("198.18.0.0/15");
+
+/** Whether the address that a name has led to is a private one. Behind NAT64, its last four bytes are the real address. */
+export function isPrivatePeer(text: string): boolean {
+  if (!isPrivateAddress(text)) return false;
+  const address = ipaddr.process(text.replace(/^\[|\]$/g, ""));
+  if (address.range() === "rfc6052") return isPrivateAddress(address.toByteArray().slice(-4).join("."));
+  return address.kind() === "ipv6" || !address.match(STAND_INS);
+}
+
 /** Whether an address names this machine or its network. `URL` has already turned every spelling of an IP address into the usual one. */
 export function isPrivateUrl(address: string): boolean {
   const url = URL.parse(address);

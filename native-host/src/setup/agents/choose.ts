@@ -23,7 +23,7 @@ const SPELLINGS = new Map([
 /** Which harnesses to set up: those that the flags name, or else those that the person picks. */
 export async function choose({ harness = [], all, mcp = false, yes }: ChoiceFlags, mayAsk: boolean): Promise<Choice> {
   const known = harnesses();
-  const hint = `name them with --harness (${known.map(({ id }) => id).join(", ")}), or use --all`;
+  const hint = `name them with --harness (${known.map(({ id }) => id).join(", ")})`;
   const letters = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
   const named = harness
     .flatMap((list) => list.split(","))
@@ -45,8 +45,13 @@ async function ask(known: Harness[], mcp: boolean): Promise<Choice> {
   const { confirm, isCancel, multiselect } = await import("@clack/prompts");
   const cancelled = new TabreinError("cancelled", "the set-up was cancelled", "nothing was changed");
   const chosen = await multiselect({
-    message: "Which agents should learn to use Tabrein?",
-    options: known.map((harness) => ({ value: harness, label: harness.name, hint: harness.skills })),
+    message: "Which agents should use Tabrein?",
+    options: known.map((harness) => ({
+      value: harness,
+      label: harness.name,
+      hint: harness.detected ? "found" : undefined,
+    })),
+    required: false,
     initialValues: known.filter(({ detected }) => detected),
   });
   if (isCancel(chosen)) throw cancelled;

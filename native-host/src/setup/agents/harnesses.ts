@@ -9,6 +9,8 @@ export interface McpConfiguration {
   at: string[];
   /** Fields that this harness wants in every entry. */
   extra?: Record<string, string | string[]>;
+  /** It has the arguments in `command`, and calls `env` `environment`. */
+  isOneCommand?: boolean;
   /** What `tabrein mcp` needs in this harness. */
   flags?: string[];
 }
@@ -18,7 +20,8 @@ export interface Harness {
   name: string;
   /** One of its folders is there. */
   detected: boolean;
-  skills: string;
+  /** Without one, it takes skills only through its own screens. */
+  skills?: string;
   mcp: McpConfiguration;
 }
 
@@ -34,6 +37,13 @@ export function harnesses(): Harness[] {
     mcp,
   });
   const { CLAUDE_CONFIG_DIR, CODEX_HOME, COPILOT_HOME, HERMES_HOME, LOCALAPPDATA, PI_CODING_AGENT_DIR } = process.env;
+  const config = resolve(process.env.XDG_CONFIG_HOME || home(".config"));
+  const appData = { darwin: home("Library", "Application Support"), win32: process.env.APPDATA }[
+    String(process.platform)
+  ];
+  const desktop = join(appData ?? config, "Claude");
+  const opencode = join(config, "opencode");
+  const opencodeFile = ["opencode.jsonc", "opencode.json"].map((name) => join(opencode, name)).find(existsSync);
   const claude = resolve(CLAUDE_CONFIG_DIR || home(".claude"));
   const codex = resolve(CODEX_HOME || home(".codex"));
   const copilot = resolve(COPILOT_HOME || home(".copilot"));
@@ -47,6 +57,10 @@ export function harnesses(): Harness[] {
   const codebuddy = [".mcp.json", "mcp.json"].map((name) => home(".codebuddy", name)).find(existsSync);
   return [
     harness("claude-code", "Claude Code", claude, json(join(CLAUDE_CONFIG_DIR ? claude : home(), ".claude.json"))),
+    {
+      ...harness("claude-desktop", "Claude Desktop", desktop, json(join(desktop, "claude_desktop_config.json"))),
+      skills: undefined,
+    },
     harness("cursor", "Cursor", home(".cursor"), {
       ...json(home(".cursor", "mcp.json")),
       // Cursor starts these servers in the home folder, and not in the project.
@@ -60,6 +74,11 @@ export function harnesses(): Harness[] {
       { file: join(codex, "config.toml"), format: "toml", at: ["mcp_servers"] },
       home(".agents", "skills"),
     ),
+    harness("opencode", "opencode", opencode, {
+      ...json(opencodeFile ?? join(opencode, "opencode.json"), ["mcp"]),
+      extra: { type: "local" },
+      isOneCommand: true,
+    }),
     harness("openclaw", "OpenClaw", home(".openclaw"), json(home(".openclaw", "openclaw.json"), ["mcp", "servers"])),
     harness("codebuddy", "CodeBuddy", home(".codebuddy"), json(codebuddy ?? home(".codebuddy", ".mcp.json"))),
     harness("workbuddy", "WorkBuddy", home(".workbuddy"), json(home(".workbuddy", "mcp.json"))),

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { isSea } from "node:sea";
 import { messageOf, TabreinError } from "#protocol/errors.ts";
 import { runningProgram, SKILL_FILE } from "../bundled-files.ts";
-import { withReceipt } from "../receipt.ts";
-import { type ChoiceFlags, choose } from "./choose.ts";
+import { readReceipt, withReceipt } from "../receipt.ts";
+import type { Choice } from "./choose.ts";
 import { type Harness, harnesses } from "./harnesses.ts";
 import { addMcpEntry, type McpOutcome } from "./mcp-entry.ts";
 import { type SkillOutcome, writeSkill } from "./skill.ts";
@@ -14,25 +14,25 @@ export interface HarnessState {
   name: string;
   detected: boolean;
   installed: boolean;
-  skill: string;
+  skill?: string;
   mcp_file: string;
 }
 
 export interface HarnessOutcome {
   id: string;
   name: string;
-  skill: SkillOutcome;
+  skill?: SkillOutcome;
   mcp?: McpOutcome;
 }
 
-const skillFile = ({ skills }: Harness): string => join(skills, "tabrein", SKILL_FILE);
+const skillFile = ({ skills }: Harness): string | undefined => skills && join(skills, "tabrein", SKILL_FILE);
 
 export function listHarnesses(): HarnessState[] {
   return harnesses().map((harness) => ({
     id: harness.id,
     name: harness.name,
     detected: harness.detected,
-    installed: existsSync(skillFile(harness)),
+    installed: existsSync(skillFile(harness) ?? "") || readReceipt().mcp.some(({ file }) => file === harness.mcp.file),
     skill: skillFile(harness),
     mcp_file: harness.mcp.file,
   }));
@@ -41,19 +41,22 @@ export function listHarnesses(): HarnessState[] {
 export function describeHarnesses(states: HarnessState[]): string {
   const state = ({ installed, detected }: HarnessState): string => (installed ? "installed" : detected ? "found" : "-");
   return states
-    .map((row) => `${row.id.padEnd(13)}${row.name.padEnd(17)}${state(row).padEnd(11)}${row.skill}`)
+    .map((row) => `${row.id.padEnd(16)}${row.name.padEnd(17)}${state(row).padEnd(11)}${row.skill ?? row.mcp_file}`)
     .join("\n");
 }
 
-export async function installSkill(flags: ChoiceFlags, mayAsk: boolean): Promise<HarnessOutcome[]> {
-  const { chosen, mcp } = await choose(flags, mayAsk);
+export function installSkill({ chosen, mcp }: Choice): HarnessOutcome[] {
   try {
     return withReceipt((receipt) => {
       // An agent that was started from the desktop has no shell PATH. The installed copy outlives a checkout.
       const program = receipt.command ?? [...(isSea() ? [] : [process.execPath]), runningProgram()];
       return chosen.map((harness): HarnessOutcome => {
-        const outcome = { id: harness.id, name: harness.name, skill: writeSkill(skillFile(harness), program, receipt) };
-        return mcp ? { ...outcome, mcp: addMcpEntry(harness.mcp, program, receipt) } : outcome;
+        const file = skillFile(harness);
+        return {
+          ...{ id: harness.id, name: harness.name },
+          ...(file && { skill: writeSkill(file, program, receipt) }),
+          ...((mcp || !file) && { mcp: addMcpEntry(harness.mcp, program, receipt) }),
+        };
       });
     });
   } catch (error) {
@@ -65,13 +68,14 @@ export async function installSkill(flags: ChoiceFlags, mayAsk: boolean): Promise
   }
 }
 
-export function describeSkills(outcomes: HarnessOutcome[]): string {
-  const lines = outcomes.flatMap(({ name, skill, mcp }) => [
-    `${name}: the skill ${skill.status === "written" ? "was written to" : "is up to date in"} ${skill.file}`,
-    ...(skill.backup ? [`${name}: the file that was there is now ${skill.backup}`] : []),
-    ...(mcp ? [`${name}: ${describeMcp(mcp)}`] : []),
-  ]);
-  return [...lines, "", "Start a new conversation with the agent, so that it sees the change."].join("\n");
+export function describeSkills(outcomes: HarnessOutcome[]): string[] {
+  return outcomes.flatMap(({ name, skill, mcp }) =>
+    [
+      skill && `the skill ${skill.status === "written" ? "was written to" : "is up to date in"} ${skill.file}`,
+      skill?.backup && `the file that was there is now ${skill.backup}`,
+      mcp && describeMcp(mcp),
+    ].flatMap((line) => (line ? `${name}: ${line}` : [])),
+  );
 }
 
 function describeMcp(mcp: McpOutcome): string {

@@ -15,21 +15,24 @@ export type McpOutcome =
   | { status: "added" | "unchanged"; file: string }
   | { status: "kept" | "manual"; file: string; reason: string; snippet: string };
 
-interface Server {
-  command: string;
-  args: string[];
-  env?: Record<string, string>;
-}
-
 type Change = "added" | "unchanged" | "kept";
 type Removal = "removed" | "gone" | "changed";
 
+/** What starts the server. Its paths are absolute, since an agent that was started from the desktop has no shell PATH. */
+export function serverEntry(
+  program: string[],
+  { extra, flags = [], isOneCommand }: Partial<McpConfiguration> = {},
+): object {
+  const words = [...program, "mcp", ...flags];
+  const env = process.env.TABREIN_HOME ? { TABREIN_HOME: tabreinHome() } : undefined;
+  if (isOneCommand) return { ...extra, command: words, ...(env && { environment: env }) };
+  return { ...extra, command: words[0], args: words.slice(1), ...(env && { env }) };
+}
+
 /** Adds `tabrein mcp` to a harness's servers. What cannot be edited safely is left alone, with a snippet to paste. */
 export function addMcpEntry(configuration: McpConfiguration, program: string[], receipt: Receipt): McpOutcome {
-  const { file, format, extra, flags = [] } = configuration;
-  const [command = "", ...args] = [...program, "mcp", ...flags];
-  const env = process.env.TABREIN_HOME ? { env: { TABREIN_HOME: tabreinHome() } } : {};
-  const value: Server = { ...extra, command, args, ...env };
+  const { file, format } = configuration;
+  const value = serverEntry(program, configuration);
   const at = [...configuration.at, SERVER_NAME];
   const path: ServerPath = [configuration.at.join("."), SERVER_NAME];
   const snippet =
@@ -52,7 +55,7 @@ export function addMcpEntry(configuration: McpConfiguration, program: string[], 
   }
 }
 
-function addToJson(file: string, at: string[], value: Server, receipt: Receipt): Change {
+function addToJson(file: string, at: string[], value: object, receipt: Receipt): Change {
   const settings = new JsonSettings(file);
   if (hasEntry(settings, { at, value })) return "unchanged";
   const earlier = receipt.mcp.find((entry) => entry.file === file);
@@ -66,12 +69,12 @@ function addToJson(file: string, at: string[], value: Server, receipt: Receipt):
   return "added";
 }
 
-function addLines(place: Pick<McpLines, "file" | "format" | "at">, value: Server, receipt: Receipt): Change {
+function addLines(place: Pick<McpLines, "file" | "format" | "at">, value: object, receipt: Receipt): Change {
   const { file, format, at } = place;
   const present = readSettings(file);
   const earlier = receipt.mcp_lines.find((entry) => entry.file === file);
   if (earlier && present.includes(earlier.added) && isDeepStrictEqual(earlier.value, value)) return "unchanged";
-  const rest = (earlier && withoutServer(format, present, at, earlier.added)) ?? present;
+  const rest = (earlier && withoutServer(format, present, at, earlier)) ?? present;
   if (hasServer(format, rest, at)) return "kept";
   const { text, added } = withServer(format, rest, at, value);
   const entry = { ...place, created: earlier?.created ?? !existsSync(file), value, added };
@@ -86,10 +89,10 @@ export function removeMcpEntry(entry: McpEntry | McpLines): Removal {
   return "added" in entry ? removeLines(entry) : removeFromJson(entry);
 }
 
-function removeLines({ file, format, at, added, created }: McpLines): Removal {
+function removeLines({ file, format, at, created, ...written }: McpLines): Removal {
   const text = readSettings(file);
   if (!hasServer(format, text, at)) return "gone";
-  const rest = withoutServer(format, text, at, added);
+  const rest = withoutServer(format, text, at, written);
   if (rest === undefined) return "changed";
   if (created && rest === "") rmSync(file);
   else writeAtomically(file, rest);

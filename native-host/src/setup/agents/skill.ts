@@ -1,9 +1,8 @@
-import { copyFileSync, existsSync } from "node:fs";
+import { copyFileSync, existsSync, readFileSync, realpathSync } from "node:fs";
 import { dirname } from "node:path";
 import { hashOfFile, sha256, writeAtomically } from "../atomic-write.ts";
-import { readBundledFile, SKILL_FILE } from "../bundled-files.ts";
-import { findProgram } from "../find-browser.ts";
-import { makeFolder, type Receipt } from "../receipt.ts";
+import { installedCommand, readBundledFile, runningProgram, SKILL_FILE } from "../bundled-files.ts";
+import { makeFolder, type Receipt, readReceipt, withReceipt } from "../receipt.ts";
 import { commandLine, shellWord } from "../shell-word.ts";
 
 export interface SkillOutcome {
@@ -21,7 +20,7 @@ function inAnyShell(program: string[]): string {
 }
 
 export function writeSkill(file: string, program: string[], receipt: Receipt): SkillOutcome {
-  const elsewhere = findProgram("tabrein") ? "" : `\nIf \`tabrein\` is not found, run it as: ${inAnyShell(program)}\n`;
+  const elsewhere = installedCommand() ? "" : `\nIf \`tabrein\` is not found, run it as: ${inAnyShell(program)}\n`;
   const text = readBundledFile(SKILL_FILE).toString() + elsewhere;
   const [present, wanted] = [hashOfFile(file), sha256(text)];
   const backup = present && present !== wanted && present !== receipt.skills[file] ? backUp(file) : undefined;
@@ -35,6 +34,17 @@ export function writeSkill(file: string, program: string[], receipt: Receipt): S
 export function renewSkills(program: string[], receipt: Receipt): void {
   for (const [file, hash] of Object.entries(receipt.skills))
     if (hashOfFile(file) === hash) writeSkill(file, program, receipt);
+}
+
+/** A package manager updates the `tabrein` that agents run, and knows nothing of the skills that describe it. */
+export function renewStaleSkills(): void {
+  const { skills, command = [process.execPath, runningProgram()] } = readReceipt();
+  const text = readBundledFile(SKILL_FILE).toString();
+  const isStale = ([file, hash]: [string, string]): boolean =>
+    hashOfFile(file) === hash && !readFileSync(file, "utf8").startsWith(text);
+  if (!Object.entries(skills).some(isStale)) return;
+  const used = installedCommand();
+  if (used && realpathSync(used) === runningProgram()) withReceipt((receipt) => renewSkills(command, receipt));
 }
 
 function backUp(file: string): string {

@@ -16,7 +16,7 @@ test.for([
   const { text, added } = withServer("yaml", before, AT, SERVER);
   const { mcp_servers: servers, ...rest } = parse(before) ?? {};
   expect(parse(text)).toEqual({ ...rest, mcp_servers: { ...servers, tabrein: SERVER } });
-  expect(withoutServer("yaml", text, AT, added)).toBe(before);
+  expect(withoutServer("yaml", text, AT, { added, value: SERVER })).toBe(before);
 });
 
 test.for([
@@ -26,12 +26,12 @@ test.for([
   ["yaml", "  other:\n    command: x\n"],
 ])("takes no lines out of %s on which the person's %j depends", ([format, theirs]) => {
   const { text, added } = withServer(format, "", AT, SERVER);
-  expect(withoutServer(format, text + theirs, AT, added)).toBeUndefined();
+  expect(withoutServer(format, text + theirs, AT, { added, value: SERVER })).toBeUndefined();
 });
 
 test("keeps a table that came later on a line of its own", () => {
   const { text, added } = withServer("toml", 'model = "x"', AT, SERVER);
-  expect(withoutServer("toml", `${text}[tui]\n`, AT, added)).toBe('model = "x"\n[tui]\n');
+  expect(withoutServer("toml", `${text}[tui]\n`, AT, { added, value: SERVER })).toBe('model = "x"\n[tui]\n');
 });
 
 test.for([

@@ -1,7 +1,9 @@
 /** Adding a server to a TOML or YAML file as whole lines, so that the rest of its text stays as it is. */
 import { existsSync, readFileSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
+import { parse as parseToml, stringify as toToml } from "smol-toml";
 import { isMap, isScalar, parse, parseDocument } from "yaml";
+import { isRecord } from "#protocol/messages.ts";
 
 export type TextFormat = "toml" | "yaml";
 
@@ -19,54 +21,77 @@ export function readSettings(path: string): string {
   return existsSync(path) ? new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(readFileSync(path)) : "";
 }
 
-export function hasServer(format: TextFormat, text: string, [table, name]: ServerPath): boolean {
-  if (format === "yaml") return parseDocument(text).hasIn([table, name]);
-  return new RegExp(`^\\s*(\\[\\s*)?(["']?${table}["']?\\s*\\.\\s*)?["']?${name}["']?\\s*[\\].=]`, "m").test(text);
+/** What a file holds. Throws, with the line, when it is not in its format. */
+function valuesOf(format: TextFormat, text: string): Record<string, unknown> {
+  try {
+    const values: unknown = structuredClone(format === "yaml" ? parse(text) : parseToml(text.replace(/^\ufeff/, "")));
+    return isRecord(values) ? values : {};
+  } catch (error) {
+    const { line, linePos } = error as { line?: number; linePos?: { line: number }[] };
+    throw new Error(`line ${line ?? linePos?.[0]?.line} is not ${format.toUpperCase()}`);
+  }
 }
 
-/** JSON's strings and arrays are also TOML's and YAML's. */
+export function hasServer(format: TextFormat, text: string, [table, name]: ServerPath): boolean {
+  const servers = valuesOf(format, text)[table];
+  return isRecord(servers) && name in servers;
+}
+
+/** Whether two texts hold the same, but for the server that the second has. */
+function differByServer(
+  format: TextFormat,
+  without: string,
+  withIt: string,
+  [table, name]: ServerPath,
+  server: unknown,
+): boolean {
+  try {
+    const before = valuesOf(format, without);
+    return isDeepStrictEqual(valuesOf(format, withIt), {
+      ...before,
+      [table]: { ...(before[table] as object), [name]: server },
+    });
+  } catch {
+    return false;
+  }
+}
+
 export function serverLines(
   format: TextFormat,
   [table, name]: ServerPath,
   server: object,
   indent: string = "  ",
 ): string[] {
-  const fields = Object.entries(server);
-  const json = JSON.stringify;
-  if (format === "yaml")
-    return [`${table}:`, `${indent}${name}:`, ...fields.map(([key, value]) => `${indent}  ${key}: ${json(value)}`)];
-  return [
-    `[${table}.${name}]`,
-    ...fields.flatMap(([key, value]) =>
-      key === "env"
-        ? Object.entries(value).map(([variable, text]) => `env.${variable} = ${json(text)}`)
-        : `${key} = ${json(value)}`,
-    ),
-  ];
+  if (format === "toml")
+    return toToml({ [table]: { [name]: server } })
+      .trimEnd()
+      .split("\n");
+  // JSON's strings and arrays are YAML's too.
+  const fields = Object.entries(server).map(([key, value]) => `${indent}  ${key}: ${JSON.stringify(value)}`);
+  return [`${table}:`, `${indent}${name}:`, ...fields];
 }
 
 /** Throws when the server cannot be added without rewriting some of the file. */
 export function withServer(format: TextFormat, text: string, at: ServerPath, server: object): Insertion {
-  if (format === "yaml") return withYamlServer(text, at, server);
-  if (new RegExp(`^\\s*["']?${at[0]}["']?\\s*=`, "m").test(text)) throw new Error(`its ${at[0]} is an inline table`);
-  return insert(text, text.length, [...(text === "" ? [] : [""]), ...serverLines(format, at, server)]);
+  const insertion =
+    format === "yaml"
+      ? withYamlServer(text, at, server)
+      : insert(text, text.length, [...(text === "" ? [] : [""]), ...serverLines(format, at, server)]);
+  if (differByServer(format, text, insertion.text, at, server)) return insertion;
+  throw new Error(
+    `its ${at[0]} is ${format === "yaml" ? "not a mapping with one key on each line" : "an inline table"}`,
+  );
 }
 
 function withYamlServer(text: string, at: ServerPath, server: object): Insertion {
-  const [table, name] = at;
-  const { contents, errors } = parseDocument(text);
-  if (errors[0]) throw new Error(`line ${errors[0].linePos?.[0].line} is not YAML`);
+  const [table] = at;
+  const { contents } = parseDocument(text);
   const pair = isMap(contents) ? contents.items.find(({ key }) => isScalar(key) && key.value === table) : undefined;
   const firstServer = isMap(pair?.value) ? pair.value.range[0] : 0;
   const indent = /\n( +)$/.exec(text.slice(0, firstServer))?.[1];
   const lines = serverLines("yaml", at, server, indent);
   const nextLine = pair ? text.indexOf("\n", pair.key.range[1]) + 1 : 0;
-  const insertion = insert(text, nextLine || text.length, pair ? lines.slice(1) : lines);
-  const [before, after] = [parse(text), parseDocument(insertion.text)];
-  const wanted = { ...before, [table]: { ...before?.[table], [name]: server } };
-  if (after.errors.length > 0 || !isDeepStrictEqual(after.toJS(), wanted))
-    throw new Error(`its ${table} is not a mapping with one key on each line`);
-  return insertion;
+  return insert(text, nextLine || text.length, pair ? lines.slice(1) : lines);
 }
 
 function insert(text: string, offset: number, lines: string[]): Insertion {
@@ -77,15 +102,17 @@ function insert(text: string, offset: number, lines: string[]): Insertion {
 }
 
 /** The file without the added lines. Nothing if the person has changed them, or has put settings below them. */
-export function withoutServer(format: TextFormat, text: string, at: ServerPath, added: string): string | undefined {
+export function withoutServer(
+  format: TextFormat,
+  text: string,
+  at: ServerPath,
+  { added, value }: { added: string; value: object },
+): string | undefined {
   const offset = text.indexOf(added);
   if (offset < 0) return undefined;
   const [before, after] = [text.slice(0, offset), text.slice(offset + added.length)];
   // The added lines may have begun with the line end that the file's last line lacked.
   const joint = before === "" || after === "" || before.endsWith("\n") ? "" : (/\r?\n/.exec(added)?.[0] ?? "");
-  const nextLine = /^[ \t]*[^\s#].*/m.exec(after)?.[0];
-  const depthOf = (lines: string): number => /^( *)\S/m.exec(lines)?.[1]?.length ?? 0;
-  const goesOn = nextLine && (format === "toml" ? !/^\s*\[/.test(nextLine) : depthOf(nextLine) > depthOf(added));
   const rest = before + joint + after;
-  return goesOn || hasServer(format, rest, at) ? undefined : rest;
+  return differByServer(format, rest, text, at, value) ? rest : undefined;
 }

@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { SETUP_CLIENT } from "#protocol/client-names.ts";
 import { parseDuration } from "#protocol/duration.ts";
 import { hasCode, messageOf, TabreinError } from "#protocol/errors.ts";
 import type { HandshakeResult } from "#protocol/messages.ts";
@@ -79,7 +80,7 @@ export async function checkRoundTrip(
   const connection = new Connection(socket);
   let handshakeResult: HandshakeResult;
   try {
-    handshakeResult = await connection.handshake({ token, client: "tabrein doctor" }, timeoutMs);
+    handshakeResult = await connection.handshake({ token, client: SETUP_CLIENT }, timeoutMs);
   } catch (error) {
     return [unreachable(label, socket, error)];
   }

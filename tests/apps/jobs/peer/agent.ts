@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { AGENT_BROWSER, envFor } from "../../../bench/peers.ts";
 import { outcomeOf } from "../../../harness/cli.ts";
+import { AGENT_BROWSER, envFor } from "../../../measure/bench/peers.ts";
 import { Caller } from "../caller.ts";
 
 /**
