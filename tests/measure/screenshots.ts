@@ -1,4 +1,4 @@
-// Retakes the pictures in docs/images: node tests/measure/screenshots.ts
+// Retakes the pictures in docs/images and manifests/store: node tests/measure/screenshots.ts
 // It needs Debian's imagemagick and fonts-inter, and chromium-l10n for Chinese.
 // With a folder, it puts every state there instead, light and dark: node tests/measure/screenshots.ts FOLDER [zh_CN [WIDTH]]
 import { execFileSync } from "node:child_process";
@@ -50,6 +50,27 @@ async function shoot(state, tab, size, prepare = async () => {}) {
     execFileSync("convert", ["-", "+dither", "-colors", "255", "-strip", `PNG8:${join(folder, name)}.png`], { input });
   }
   await tab.send("Page.stopScreencast");
+}
+
+/** A store takes pictures of exactly these sizes. */
+async function shootForStore(tab, prepare) {
+  const store = join(ROOT, "manifests", "store");
+  await tab.send("Page.startScreencast", { maxWidth: 16, maxHeight: 16 });
+  await tab.send("Emulation.setEmulatedMedia", { features: [{ name: "prefers-color-scheme", value: "light" }] });
+  await tab.send("Emulation.setDeviceMetricsOverride", {
+    width: 853,
+    height: 533,
+    deviceScaleFactor: 2,
+    mobile: false,
+  });
+  await prepare();
+  await sleep(200);
+  const input = Buffer.from((await tab.send("Page.captureScreenshot")).data, "base64");
+  await tab.send("Page.stopScreencast");
+  execFileSync("convert", ["-", "-resize", "1280x800!", "-strip", `PNG24:${store}/screenshot-1280x800.png`], { input });
+  const icon = join(ROOT, "extension/src/ui/public/icons/128.png");
+  const onWhite = ["-background", "white", "-gravity", "center", "-extent", "440x280", "-strip"];
+  execFileSync("convert", [icon, ...onWhite, `PNG24:${store}/tile-440x280.png`]);
 }
 
 const site = await startSite();
@@ -105,6 +126,7 @@ try {
   await page.snapshot();
   await person.press(await words("log"));
   await shoot("overlay-log", person, PAGE, fill);
+  if (!everyStateIn) await shootForStore(person, fill);
   await person.press(await words("log"));
   await person.press(await words("takeOver"));
   await shoot("overlay-held", person, PAGE);
@@ -217,7 +239,6 @@ try {
   await popup.close();
   const own = await browser.personOpens(url);
   await own.send("Emulation.setEmulatedMedia", { features: [{ name: "prefers-color-scheme", value: "light" }] });
-  await own.send("Emulation.setDeviceMetricsOverride", { ...PAGE, deviceScaleFactor: 1, mobile: false });
   const pointer = pointerIn(browser, own);
   await (await pointer.popup()).press(await words("point"));
   await pointer.pointOf(await words("pointDone"));

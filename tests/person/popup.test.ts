@@ -94,8 +94,8 @@ testAlone(
     });
     rmSync(join(browser.folder, "profile", "NativeMessagingHosts"), { recursive: true });
     process.kill(browser.record().pid);
-    await expect.poll(popup.text).toMatch(/Not connected.*tabrein install/);
-    await expect.poll(welcome.text).toMatch(/Finish setting up.*is not connected.*tabrein install/);
+    await expect.poll(popup.text).toMatch(/Not connected.*tabrein setup/);
+    await expect.poll(welcome.text).toMatch(/Finish setting up.*is not connected.*tabrein setup/);
     await browser.cli(["install", "--user-data-dir", join(browser.folder, "profile")]);
     await popup.press("Try again");
     await expect.poll(popup.text).toContain("Connected");

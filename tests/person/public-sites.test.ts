@@ -10,6 +10,12 @@ const test = testWith(async () => {
   return { ...browser, web, close: () => browser.close().finally(web.close) };
 });
 
+test("lets the profile research read through a proxy on a private address", async ({ browser, open }) => {
+  browser.web.add("/news", "<p>Tides</p>");
+  const page = await answering(browser, open("http://www.tides.com/news", { profile: "research" }), "Allow");
+  expect((await page.read()).text).toBe("Tides");
+});
+
 test("costs one question for research on 30 public sites, and gives no more than reading there", async ({
   browser,
   open,
@@ -30,10 +36,4 @@ test("costs one question for research on 30 public sites, and gives no more than
     "denied",
   );
   expect([web.records, site.requests]).toEqual([[], []]);
-});
-
-test("lets the profile research read through a proxy on a private address", async ({ browser, open }) => {
-  browser.web.add("/news", "<p>Tides</p>");
-  const page = await answering(browser, open("http://www.tides.com/news", { profile: "research" }), "Allow");
-  expect((await page.read()).text).toBe("Tides");
 });

@@ -19,10 +19,14 @@ const SAMPLE = { preview: 10, newline: "\n", skipEmptyLines: true } as const;
 
 /** Those of the delimiters that the parser would guess if it knew no other, or else the first of them. */
 export function delimitersOf(table: string, delimiters: string[]): string[] {
-  const fitting = delimiters.filter((delimiter) => {
+  const readings = delimiters.flatMap((delimiter) => {
     const { errors, data } = Papa.parse<string[]>(table, { ...SAMPLE, delimitersToGuess: [delimiter] });
-    return !errors.some(({ type, row }) => type === "Delimiter" || row === 0) && Number(data[0]?.length) > 1;
+    const [cells = []] = data;
+    const fits = cells.length > 1 && !errors.some(({ type, row }) => type === "Delimiter" || row === 0);
+    return fits ? { delimiter, splitsQuotes: cells.some((cell) => cell.includes('"')) } : [];
   });
+  const whole = readings.filter(({ splitsQuotes }) => !splitsQuotes);
+  const fitting = (whole.length > 0 ? whole : readings).map(({ delimiter }) => delimiter);
   return fitting.length > 0 ? fitting : delimiters.slice(0, 1);
 }
 

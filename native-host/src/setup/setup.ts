@@ -5,7 +5,7 @@ import { TabreinError } from "#protocol/errors.ts";
 import { VERSION } from "#protocol/version.ts";
 import { type Choice, choose } from "./agents/choose.ts";
 import { harnesses } from "./agents/harnesses.ts";
-import { describeSkills, type HarnessOutcome, installSkill, listHarnesses } from "./agents/install-skill.ts";
+import { describeSkills, earlierHarnesses, type HarnessOutcome, installSkill } from "./agents/install-skill.ts";
 import { serverEntry } from "./agents/mcp-entry.ts";
 import { checkConnections } from "./doctor/connection.ts";
 import { doctor } from "./doctor/doctor.ts";
@@ -60,11 +60,9 @@ export async function setup(flags: SetupFlags, mayAsk: boolean, say: Say): Promi
 
 /** Without a choice, those that were set up before are repaired, and no others are added. */
 async function chooseHarnesses({ harness, yes }: SetupFlags, mayAsk: boolean): Promise<Choice> {
-  const states = listHarnesses();
-  const earlier = states.filter(({ installed }) => installed).map(({ id }) => id);
-  if (!harness && !yes && earlier.length > 0) return choose({ harness: earlier, mcp: true }, false);
-  if (!harness && !mayAsk && !states.some(({ detected }) => detected)) return { chosen: [], mcp: true };
-  if (!harness && yes) return { chosen: harnesses().filter(({ detected }) => detected), mcp: true };
+  const [earlier, found] = [earlierHarnesses(), harnesses().filter(({ detected }) => detected)];
+  if (!harness && !yes && earlier.length > 0) return { chosen: earlier, mcp: "as before" };
+  if (!harness && (yes || (!mayAsk && found.length === 0))) return { chosen: found, mcp: true };
   return choose({ harness, mcp: true }, mayAsk);
 }
 

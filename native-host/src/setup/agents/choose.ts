@@ -11,7 +11,7 @@ export interface ChoiceFlags {
 
 export interface Choice {
   chosen: Harness[];
-  mcp: boolean;
+  mcp: boolean | "as before";
 }
 
 const SPELLINGS = new Map([

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { isSea } from "node:sea";
 import { messageOf, TabreinError } from "#protocol/errors.ts";
 import { runningProgram, SKILL_FILE } from "../bundled-files.ts";
-import { readReceipt, withReceipt } from "../receipt.ts";
+import { type Receipt, readReceipt, withReceipt } from "../receipt.ts";
 import type { Choice } from "./choose.ts";
 import { type Harness, harnesses } from "./harnesses.ts";
 import { addMcpEntry, type McpOutcome } from "./mcp-entry.ts";
@@ -27,12 +27,21 @@ export interface HarnessOutcome {
 
 const skillFile = ({ skills }: Harness): string | undefined => skills && join(skills, "tabrein", SKILL_FILE);
 
+const hadEntry = ({ mcp }: Harness, receipt: Receipt): boolean =>
+  [...receipt.mcp, ...receipt.mcp_lines].some(({ file }) => file === mcp.file);
+
+/** Those that Tabrein has written something for, whether or not that is still there. */
+export function earlierHarnesses(): Harness[] {
+  const receipt = readReceipt();
+  return harnesses().filter((harness) => (skillFile(harness) ?? "") in receipt.skills || hadEntry(harness, receipt));
+}
+
 export function listHarnesses(): HarnessState[] {
   return harnesses().map((harness) => ({
     id: harness.id,
     name: harness.name,
     detected: harness.detected,
-    installed: existsSync(skillFile(harness) ?? "") || readReceipt().mcp.some(({ file }) => file === harness.mcp.file),
+    installed: harness.skills ? existsSync(skillFile(harness) ?? "") : hadEntry(harness, readReceipt()),
     skill: skillFile(harness),
     mcp_file: harness.mcp.file,
   }));
@@ -52,10 +61,11 @@ export function installSkill({ chosen, mcp }: Choice): HarnessOutcome[] {
       const program = receipt.command ?? [...(isSea() ? [] : [process.execPath]), runningProgram()];
       return chosen.map((harness): HarnessOutcome => {
         const file = skillFile(harness);
+        const needsEntry = !file || (mcp === "as before" ? hadEntry(harness, receipt) : mcp);
         return {
           ...{ id: harness.id, name: harness.name },
           ...(file && { skill: writeSkill(file, program, receipt) }),
-          ...((mcp || !file) && { mcp: addMcpEntry(harness.mcp, program, receipt) }),
+          ...(needsEntry && { mcp: addMcpEntry(harness.mcp, program, receipt) }),
         };
       });
     });
