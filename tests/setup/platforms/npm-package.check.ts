@@ -2,6 +2,7 @@ import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { test as base, expect } from "vitest";
+import { until } from "../../harness/browser.ts";
 import { ROOT, startSite } from "../../harness/site.ts";
 import { loadUnpacked, openOwnBrowser } from "../own-browser.ts";
 import { person, run } from "../person.ts";
@@ -19,31 +20,24 @@ const inherited = Object.entries(process.env).filter(
 const env = { ...Object.fromEntries(inherited), PATH, HOME: homedir() };
 
 const SOURCES = {
-  "a git URL, as of the last commit": async () => [`git+${pathToFileURL(ROOT)}`, "--install-links"],
+  "a git URL, as of the last commit": async () => `git+${pathToFileURL(ROOT)}`,
   "npm pack": async (folder) => {
     await run(["npm", "pack", "--pack-destination", folder], { cwd: ROOT, env });
-    return [(await run(["sh", "-c", 'ls "$0"/*.tgz', folder])).stdout.trim()];
+    return `file:${(await run(["sh", "-c", 'ls "$0"/*.tgz', folder])).stdout.trim()}`;
   },
 };
 
-test.for(Object.keys(SOURCES))("installed from %s, it does a task", async (source, { person }) => {
-  const words = [
-    "npm",
-    "install",
-    "--global",
-    "--prefix",
-    person.path("npm"),
-    ...(await SOURCES[source](person.folder)),
-  ];
-  const installed = await run(words, { cwd: person.home, env });
-  expect(installed.code, installed.stderr).toBe(0);
+test.for(Object.keys(SOURCES))("set up from %s, it does a task", async (source, { person }) => {
+  const atHome = { ...env, HOME: person.home, npm_config_userconfig: join(homedir(), ".npmrc") };
+  const words = ["npx", "--yes", await SOURCES[source](person.folder), "setup", "--harness", "claude-code"];
+  const setUp = run(words, { cwd: person.home, env: atHome });
+  await Promise.race([setUp, until(() => person.has(".claude.json"), "the set-up", 600_000)]);
   const tabrein = (...more) =>
-    person.run([join(person.path("npm"), "bin", "tabrein"), ...more], { env: { PATH, TABREIN_SESSION: "npm" } });
-  expect((await tabrein("install")).code).toBe(0);
+    person.run([person.path(".local/bin/tabrein"), ...more], { env: { PATH, TABREIN_SESSION: "npm" } });
   loadUnpacked(person);
   const [browser, site] = await Promise.all([openOwnBrowser(person, { PATH: "/usr/bin:/bin" }), startSite()]);
   try {
-    await browser.connected();
+    expect(await setUp).toMatchObject({ code: 0, stdout: expect.stringContaining("Connected") });
     await tabrein("open", site.add("/", CHECKOUT));
     await tabrein("fill", "#email", "--value", "npm@example.com");
     await tabrein("click", "--text", "Continue");
