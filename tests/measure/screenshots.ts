@@ -22,7 +22,7 @@ const IN_THE_DOCS = {
   "pins-light": "pins",
   "popup-comments-light": "comments",
 };
-const [PAGE, POPUP] = [{ width: Number(width), height: 520 }, { width: 400 }];
+const [PAGE, POPUP] = [{ width: Number(width), height: 520 }, { width: 360 }];
 const [QUESTION, LARGE_QUESTION] = [
   { width: 440, height: 400 },
   { width: 520, height: 680 },
