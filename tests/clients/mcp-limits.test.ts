@@ -43,6 +43,21 @@ test.for([
   expect(site.records).toEqual(["/first", "/second"]);
 });
 
+test("opens a slow page once when the call is repeated, also without a handshake", async ({ browser, site }) => {
+  const { promise: released, resolve: release } = Promise.withResolvers();
+  const url = site.add("/slow", (_, response) =>
+    released.then(() => response.setHeader("content-type", "text/html").end("<img src=/seen><p>Here</p>")),
+  );
+  const mcp = await startMcp(browser.home, ["--max-wait", "1s"], {
+    versionNegotiation: { mode: { pin: "2026-07-28" } },
+  });
+  expect((await mcp.call("open", { url })).text).toContain("not done yet");
+  release();
+  await expect.poll(() => site.requests).toContain("GET /seen");
+  await expect.poll(async () => (await mcp.call("open", { url })).text).toMatch(/^session: /m);
+  expect(site.requests.filter((request) => request === "GET /slow")).toHaveLength(1);
+});
+
 test("makes a screenshot smaller until it fits into a reply", async ({ browser, site }) => {
   const noise = `<canvas width="1200" height="700"></canvas><script>const pen = document.querySelector("canvas").getContext("2d");
     const image = pen.createImageData(1200, 700);

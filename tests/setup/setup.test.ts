@@ -1,5 +1,14 @@
 import { spawn } from "node:child_process";
-import { appendFileSync, chmodSync, cpSync, mkdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import {
+  appendFileSync,
+  chmodSync,
+  cpSync,
+  mkdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { unzipSync } from "fflate";
 import { parse as parseToml } from "smol-toml";
@@ -70,6 +79,18 @@ test.runIf(process.platform === "linux")(
       expect(settings().filter(([name]) => !name.endsWith("install.json"))).toEqual(
         before.filter(([name]) => !name.endsWith("install.json")),
       );
+
+      const skill = person.path(".config/opencode/skills/tabrein/SKILL.md");
+      const [edited, toml] = [`${readFileSync(skill)}My rule.`, person.read(".codex/config.toml")];
+      writeFileSync(skill, edited);
+      person.write(".codex/config.toml", "model = ");
+      expect(await person.tabrein(["setup"])).toMatchObject({
+        code: 1,
+        stdout: expect.stringMatching(/NOT set up.*\n.*Codex.*line 1 is not TOML/),
+      });
+      expect(readFileSync(skill, "utf8")).toBe(edited);
+      rmSync(skill);
+      person.write(".codex/config.toml", toml.replaceAll("\n", "\r\n"));
     } finally {
       await browser.close();
     }

@@ -36,6 +36,7 @@ export function addSetupCommands(program: Command, terminal: Terminal): void {
       const { setup, describeSetUp } = await import("../setup/setup.ts");
       const done = await setup(flags, mayAsk(), (text) => terminal.notice(text));
       terminal.result(done, () => describeSetUp(done));
+      if (done.unfinished.length > 0) process.exitCode = 1;
     });
   program
     .command("install")

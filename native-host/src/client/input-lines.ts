@@ -39,7 +39,7 @@ export async function* inputLines(input: AsyncIterable<Buffer>): AsyncGenerator<
 }
 
 function oversized(head: string, tail: string): Oversized {
-  const last = /[,{]\s*"id"\s*:\s*(\d+|"[^"\\]*")\s*(?:,[^{}]*)?\}\s*$/.exec(tail)?.[1];
+  const last = /[,{]\s*"id"\s*:\s*(-?\d+|"[^"\\]*")\s*(?:,[^{}]*)?\}\s*$/.exec(tail)?.[1];
   const message = `a request has at most ${LIMITS.messageBytes / 2 ** 20} MiB`;
   return {
     id: parse(head)?.id ?? JSON.parse(last ?? "null"),

@@ -68,7 +68,7 @@ export function renderProgress({ done, logs }: ErrorData): string {
   const heading = done.length > shown.length ? `the last of ${done.length} actions that were done` : "done before that";
   return [
     written.length > MAX_LOGGED ? `| …${written.slice(-MAX_LOGGED)}` : written,
-    done.length > 0 ? `${heading}, and not to be repeated:` : "no action was done",
+    done.length > 0 ? `${heading}, and not to be repeated:` : "no action was done before that",
     ...shown.map((line) => ` ${line}`),
   ]
     .filter(Boolean)

@@ -1,4 +1,5 @@
 import { statSync } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
 import { type CallToolResult, CLIENT_INFO_META_KEY, Server, type ServerContext } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { browsers } from "#protocol/commands/system.ts";
@@ -137,7 +138,7 @@ export function serveMcp(flags: McpFlags): void {
     });
     const named = String(session ?? "");
     const begins = named === "" && (name === "browser_open" || name === "browser_attach");
-    const key = slots.keyFor(named, begins);
+    const key = slots.keyFor(named, begins || name === "select_browser");
     if (name === "list_browsers") return resultReply({ command: browsers }, await slots.browsers(), false);
     if (name === "select_browser")
       return textReply(
@@ -173,18 +174,20 @@ export function serveMcp(flags: McpFlags): void {
     // MCP requires progress to increase, and it should stay below the number of the next step.
     const heartbeat = setInterval(() => reportProgress(progress + 0.01, "waiting"), HEARTBEAT_MS);
     listeners.add(onEvent);
+    const handle = { type: "text", text: `session: ${key}` } as const;
     const context = { slots, key, config, onSession: (id: string) => (sessionId = id) };
     try {
       const work = async (signal: AbortSignal): Promise<CallToolResult> => {
         const reply = await callTool(tool, args, { ...context, options: { signal, confinement } });
-        if (!begins || reply.isError) return reply;
-        // Without a handshake, one process serves any number of conversations.
-        if (nameIn(request) !== undefined) slots?.keyFor(key, false);
-        return { ...reply, content: [...reply.content, { type: "text", text: `session: ${key}` }] };
+        return begins && !reply.isError ? { ...reply, content: [...reply.content, handle] } : reply;
       };
-      return await (tool.command.scope === "client"
+      const reply = await (tool.command.scope === "client"
         ? work(mcpReq.signal)
         : longCalls.run(key, name, args, mcpReq.signal, work));
+      // A call that is not done yet has to find the same key when it is repeated.
+      if (reply.content.some((part) => isDeepStrictEqual(part, handle)))
+        slots.noteHandedOut(key, nameIn(request) !== undefined);
+      return reply;
     } finally {
       clearInterval(heartbeat);
       listeners.delete(onEvent);

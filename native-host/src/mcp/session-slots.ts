@@ -96,8 +96,12 @@ export class SessionSlots {
   readonly #slots = new Map<string, SessionSlot>();
   readonly #browserOf = new Map<string, Promise<string>>();
   #selected: string | undefined;
-  /** For calls that name no session. Once a call has named it, it is one conversation's own. */
-  #latest = { key: newKey(), isClaimed: false };
+  /** For calls that name no session. */
+  #latest = newKey();
+  /** What `browser_open` gives when it names none. It is the latest until the client has shown that it passes keys on. */
+  #next = this.#latest;
+  #passesKeys = false;
+  #isHandedOut = false;
 
   constructor(options: ClientOptions) {
     this.#options = { ...options, ownerId: randomUUID() };
@@ -109,11 +113,16 @@ export class SessionSlots {
     return this.#discoveryClient;
   }
 
-  /** A call that `begins` a task, and names no session, does not get one that a conversation has claimed. */
   keyFor(named: string, begins: boolean): string {
-    if (named === this.#latest.key) this.#latest.isClaimed = true;
-    if (begins && this.#latest.isClaimed) this.#latest = { key: newKey(), isClaimed: false };
-    return named || this.#latest.key;
+    this.#passesKeys ||= named === this.#latest;
+    if (this.#passesKeys && this.#isHandedOut) [this.#next, this.#isHandedOut] = [newKey(), false];
+    return named || (begins ? this.#next : this.#latest);
+  }
+
+  /** Without a handshake, one process serves any number of conversations, and each has to pass its key. */
+  noteHandedOut(key: string, isStateless: boolean): void {
+    [this.#latest, this.#isHandedOut] = [key, true];
+    this.#passesKeys ||= isStateless;
   }
 
   async browsers(): Promise<ResultOf<typeof browsers>> {

@@ -126,9 +126,9 @@ function annotationsOf({ command, effect, readOnly, harmless }: ToolSpec): Tool[
 /** Some clients let a model pass only the arguments that a schema lists. */
 export const CALL_TOOL = "browser_call";
 
-export function innerCall({ tool, arguments: given, ...others }: Params): [name: string, args: Params] {
+export function innerCall({ tool = "", arguments: given, ...others }: Params): [name: string, args: Params] {
   const errors: ParseError[] = [];
-  const args: unknown = typeof given === "string" ? parse(given, errors) : given;
+  const args: unknown = given && typeof given === "string" ? parse(given, errors) : given || {};
   if (errors.length > 0 || !isRecord(args))
     throw new TabreinError("invalid_params", "arguments is not a JSON object", 'write it like {"target": "e1"}');
   return [String(tool).replace(/^(?!browser_|\w+_browsers?$)/, "browser_"), { ...others, ...args }];
@@ -156,8 +156,8 @@ export const BROWSER_TOOLS: Tool[] = [
     description: "Call a tool with arguments that its schema leaves out, as JSON.",
     inputSchema: {
       type: "object",
-      properties: { tool: { type: "string" }, arguments: { type: "string" } },
-      required: ["tool", "arguments"],
+      properties: { tool: { type: "string" }, arguments: { type: "string" }, session: { type: "string" } },
+      required: ["tool"],
     },
     annotations: { destructiveHint: true },
   },

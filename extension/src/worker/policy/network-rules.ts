@@ -71,7 +71,7 @@ function conditionsFor({ site, isWide }: Pick<SiteRule, "site" | "isWide">): Con
   if (!port) return [{ requestDomains: [host] }];
   const schemes = { 80: "(http|ws)", 443: "(https|wss)" }[port];
   const withoutPort = { requestDomains: [host], regexFilter: `^${schemes}://([^/]*@)?([^/:]+|[^/]*\\])/` };
-  return [{ urlFilter: `||${host}:${port}/` }, ...(schemes ? [withoutPort] : [])];
+  return [...["", "."].map((dot) => ({ urlFilter: `||${host}${dot}:${port}/` })), ...(schemes ? [withoutPort] : [])];
 }
 
 /** Block on all other sites yields to those that are named, and a site's own Block to nothing. */

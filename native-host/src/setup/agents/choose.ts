@@ -11,7 +11,9 @@ export interface ChoiceFlags {
 
 export interface Choice {
   chosen: Harness[];
-  mcp: boolean | "as before";
+  mcp: boolean;
+  /** A skill that the person has edited stays. */
+  keepsEdits?: boolean;
 }
 
 const SPELLINGS = new Map([
@@ -44,6 +46,8 @@ export async function choose({ harness = [], all, mcp = false, yes }: ChoiceFlag
 async function ask(known: Harness[], mcp: boolean): Promise<Choice> {
   const { confirm, isCancel, multiselect } = await import("@clack/prompts");
   const cancelled = new TabreinError("cancelled", "the set-up was cancelled", "nothing was changed");
+  // When stdin ends, no answer comes, and the process just exits.
+  process.exitCode = 1;
   const chosen = await multiselect({
     message: "Which agents should use Tabrein?",
     options: known.map((harness) => ({
@@ -57,5 +61,6 @@ async function ask(known: Harness[], mcp: boolean): Promise<Choice> {
   if (isCancel(chosen)) throw cancelled;
   const withMcp = mcp || (await confirm({ message: "Also add Tabrein as an MCP server?", initialValue: false }));
   if (isCancel(withMcp)) throw cancelled;
+  process.exitCode = 0;
   return { chosen, mcp: withMcp };
 }

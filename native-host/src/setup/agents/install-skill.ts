@@ -54,18 +54,17 @@ export function describeHarnesses(states: HarnessState[]): string {
     .join("\n");
 }
 
-export function installSkill({ chosen, mcp }: Choice): HarnessOutcome[] {
+export function installSkill({ chosen, mcp, keepsEdits }: Choice): HarnessOutcome[] {
   try {
     return withReceipt((receipt) => {
       // An agent that was started from the desktop has no shell PATH. The installed copy outlives a checkout.
       const program = receipt.command ?? [...(isSea() ? [] : [process.execPath]), runningProgram()];
       return chosen.map((harness): HarnessOutcome => {
         const file = skillFile(harness);
-        const needsEntry = !file || (mcp === "as before" ? hadEntry(harness, receipt) : mcp);
         return {
           ...{ id: harness.id, name: harness.name },
-          ...(file && { skill: writeSkill(file, program, receipt) }),
-          ...(needsEntry && { mcp: addMcpEntry(harness.mcp, program, receipt) }),
+          ...(file && { skill: writeSkill(file, program, receipt, keepsEdits) }),
+          ...((mcp || !file) && { mcp: addMcpEntry(harness.mcp, program, receipt) }),
         };
       });
     });
@@ -78,10 +77,16 @@ export function installSkill({ chosen, mcp }: Choice): HarnessOutcome[] {
   }
 }
 
+const SKILL_WORDS = {
+  written: "was written to",
+  unchanged: "is up to date in",
+  kept: "stays as you have edited it in",
+};
+
 export function describeSkills(outcomes: HarnessOutcome[]): string[] {
   return outcomes.flatMap(({ name, skill, mcp }) =>
     [
-      skill && `the skill ${skill.status === "written" ? "was written to" : "is up to date in"} ${skill.file}`,
+      skill && `the skill ${SKILL_WORDS[skill.status]} ${skill.file}`,
       skill?.backup && `the file that was there is now ${skill.backup}`,
       mcp && describeMcp(mcp),
     ].flatMap((line) => (line ? `${name}: ${line}` : [])),

@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from "node:fs";
+import { accessSync, constants, existsSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { messageOf } from "#protocol/errors.ts";
@@ -55,13 +55,23 @@ export function addMcpEntry(configuration: McpConfiguration, program: string[], 
   }
 }
 
+/** Replacing a file would work even when the person has made it read-only. */
+function checkWritable(file: string): void {
+  if (existsSync(file)) accessSync(file, constants.W_OK);
+}
+
 function addToJson(file: string, at: string[], value: object, receipt: Receipt): Change {
   const settings = new JsonSettings(file);
-  if (hasEntry(settings, { at, value })) return "unchanged";
   const earlier = receipt.mcp.find((entry) => entry.file === file);
+  if (hasEntry(settings, { at, value })) {
+    // The receipt may have been lost.
+    if (!earlier) receipt.mcp.push({ file, created: false, depth: at.length - 1, at, value });
+    return "unchanged";
+  }
   const depth = at.findIndex((_, index) => settings.get(at.slice(0, index + 1)) === undefined);
   if (depth < 0 && !(earlier && hasEntry(settings, earlier))) return "kept";
   const entry = { file, created: !existsSync(file), depth, ...earlier, at, value };
+  checkWritable(file);
   settings.add(at, value);
   makeFolder(dirname(file), receipt);
   settings.save();
@@ -73,11 +83,17 @@ function addLines(place: Pick<McpLines, "file" | "format" | "at">, value: object
   const { file, format, at } = place;
   const present = readSettings(file);
   const earlier = receipt.mcp_lines.find((entry) => entry.file === file);
-  if (earlier && present.includes(earlier.added) && isDeepStrictEqual(earlier.value, value)) return "unchanged";
+  if (
+    earlier &&
+    present.replaceAll("\r", "").includes(earlier.added.replaceAll("\r", "")) &&
+    isDeepStrictEqual(earlier.value, value)
+  )
+    return "unchanged";
   const rest = (earlier && withoutServer(format, present, at, earlier)) ?? present;
   if (hasServer(format, rest, at)) return "kept";
   const { text, added } = withServer(format, rest, at, value);
   const entry = { ...place, created: earlier?.created ?? !existsSync(file), value, added };
+  checkWritable(file);
   makeFolder(dirname(file), receipt);
   writeAtomically(file, text);
   receipt.mcp_lines = [...receipt.mcp_lines.filter((other) => other !== earlier), entry];

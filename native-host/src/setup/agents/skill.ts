@@ -6,7 +6,7 @@ import { makeFolder, type Receipt, readReceipt, withReceipt } from "../receipt.t
 import { commandLine, shellWord } from "../shell-word.ts";
 
 export interface SkillOutcome {
-  status: "written" | "unchanged";
+  status: "written" | "unchanged" | "kept";
   file: string;
   /** Where a file that somebody else wrote or changed was copied first. */
   backup?: string;
@@ -19,11 +19,18 @@ function inAnyShell(program: string[]): string {
   return `\`${inBash}\` in bash, or \`${commandLine(program)}\` in PowerShell`;
 }
 
-export function writeSkill(file: string, program: string[], receipt: Receipt): SkillOutcome {
+export function writeSkill(
+  file: string,
+  program: string[],
+  receipt: Receipt,
+  keepsEdits: boolean = false,
+): SkillOutcome {
   const elsewhere = installedCommand() ? "" : `\nIf \`tabrein\` is not found, run it as: ${inAnyShell(program)}\n`;
   const text = readBundledFile(SKILL_FILE).toString() + elsewhere;
   const [present, wanted] = [hashOfFile(file), sha256(text)];
-  const backup = present && present !== wanted && present !== receipt.skills[file] ? backUp(file) : undefined;
+  const isEdited = present && present !== wanted && present !== receipt.skills[file];
+  if (isEdited && keepsEdits && file in receipt.skills) return { status: "kept", file };
+  const backup = isEdited ? backUp(file) : undefined;
   makeFolder(dirname(file), receipt);
   writeAtomically(file, text);
   receipt.skills[file] = wanted;

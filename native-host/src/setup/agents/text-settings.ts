@@ -106,8 +106,10 @@ export function withoutServer(
   format: TextFormat,
   text: string,
   at: ServerPath,
-  { added, value }: { added: string; value: object },
+  { added: written, value }: { added: string; value: object },
 ): string | undefined {
+  // An editor may have changed the line ends.
+  const added = written.replace(/\r?\n/g, text.includes("\r\n") ? "\r\n" : "\n");
   const offset = text.indexOf(added);
   if (offset < 0) return undefined;
   const [before, after] = [text.slice(0, offset), text.slice(offset + added.length)];
