@@ -270,6 +270,7 @@ test("prefers words at their start to the same letters inside another word", asy
   );
   await page.click("text=Merge");
   await page.click("text=gency");
+  await expect(page.click("text=Gen", { timeout_ms: 300 })).rejects.toMatchObject({ code: "timeout" });
   expect(site.records).toEqual(["Merge and fix", "Emergency"]);
 });
 

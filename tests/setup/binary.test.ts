@@ -68,6 +68,11 @@ test("without Node: install.sh, a task, an update with the browser open, a rollb
     const { pid, id } = await browser.connected();
     expect(readlinkSync(`/proc/${pid}/exe`)).toBe(person.path(".tabrein/bin/tabrein"));
     await task("first@example.com");
+    await tabrein("open", site.add("/title", "<h1>Tides</h1>"), "-s", "script");
+    expect(await tabrein("run", "--code", 'return page.locator("h1").innerText()', "-s", "script")).toMatchObject({
+      value: "Tides",
+    });
+    await tabrein("session", "stop", "script");
     expect(await tabrein("doctor")).toMatchObject({ ok: true });
     expect(await tabrein("install-skill", "--harness", "cursor", "--mcp")).toMatchObject([
       { mcp: { status: "added" } },

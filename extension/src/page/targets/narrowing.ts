@@ -91,10 +91,10 @@ function everyMatch(target: Target, scopes: Scopes, pass: Pass, root: Element | 
 
 /** For a command that needs one element. What is behind a dialog counts last, and a whole match wins over partial ones. */
 export function bestOf(matches: Element[], target: Target, pass: Pass): Element[] {
-  if (matches.length < 2) return matches;
-  const inFront = matches.filter((element) => !isBehindModal(element, pass));
   const words =
     target.regexp === undefined ? (target.name ?? target.label ?? target.text ?? target.placeholder) : undefined;
+  if (matches.length < 2) return atWordStart(matches, words, pass);
+  const inFront = matches.filter((element) => !isBehindModal(element, pass));
   const usable = atWordStart(inNearestRow(inFront[0] ? inFront : matches, target.has_text, pass), words, pass);
   const whole =
     words === undefined || usable.length > MAX_COMPARED
@@ -112,12 +112,13 @@ export function bestOf(matches: Element[], target: Target, pass: Pass): Element[
 
 const MAX_COMPARED = 200;
 
-/** "Merge" does not mean "Emergency" while another match has it at the start of a word. */
+/** "Merge" does not mean "Emergency" while another match has it at the start of a word, and inside a word its case has to fit. */
 function atWordStart(matches: Element[], words: string | undefined, pass: Pass): Element[] {
   if (words === undefined || matches.length > MAX_COMPARED) return matches;
   const [start, segmenter] = [fold(words), new Intl.Segmenter(undefined, { granularity: "word" })];
+  const textOf = (element: Element): string => `${labelOf(element, pass)} ${shownText(element, pass)}`;
   const isOnlyInside = (element: Element): boolean => {
-    const text = fold(`${labelOf(element, pass)} ${shownText(element, pass)}`);
+    const text = fold(textOf(element));
     return (
       text.includes(start) &&
       !segmenter
@@ -127,7 +128,9 @@ function atWordStart(matches: Element[], words: string | undefined, pass: Pass):
     );
   };
   const better = matches.filter((element) => !isOnlyInside(element));
-  return better[0] ? better : matches;
+  // The first word is the one that begins inside another.
+  const [first = ""] = words.trim().split(/\s/);
+  return better[0] ? better : matches.filter((element) => textOf(element).includes(first));
 }
 
 /** The rows around an element that show more than it does. */
