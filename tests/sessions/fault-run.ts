@@ -40,6 +40,7 @@ export async function runFaults({ browser, site, seed, count }) {
   const popup = await openPopup(browser);
   await popup.setRule(new URL(sendingUrl).host, "confirm");
   await popup.detach();
+  await (await popup.settings()).detach();
   const before = await tabsOf(browser);
   const person = startDeciding(browser, seeded(seed + 1));
   const replies = watchReplies();

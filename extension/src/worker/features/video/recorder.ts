@@ -43,6 +43,7 @@ export class VideoRecorder {
   #timeMs = 0;
   #stopBy: number | undefined;
   #failure: unknown;
+  #stopped: Promise<ResultOf<typeof videoStop>> | undefined;
 
   constructor(id: string, session: Session, services: Services) {
     this.#id = id;
@@ -69,7 +70,13 @@ export class VideoRecorder {
     return this.#failure !== undefined;
   }
 
-  async stop(): Promise<ResultOf<typeof videoStop>> {
+  /** A request that was cancelled leaves this running, and the next one gets the same video. */
+  stop(): Promise<ResultOf<typeof videoStop>> {
+    this.#stopped ??= this.#finish();
+    return this.#stopped;
+  }
+
+  async #finish(): Promise<ResultOf<typeof videoStop>> {
     this.#session.ended.removeEventListener("abort", this.#discard);
     this.#stopBy = performance.now() + PICTURE_MS;
     await this.#ended;
