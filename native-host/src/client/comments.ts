@@ -48,7 +48,12 @@ const lookalike = (words: string): string =>
       `${char === " " ? "[^\\p{L}\\n]{1,9}" : `[${char}\\u0080-\\u2dff\\uff00-\\uffef\\u{1d400}-\\u{1d7ff}]`}\\p{Cf}{0,9}`,
   );
 
-const FALSE_COMMENT = new RegExp(`^(?=[^\\p{L}\\d\\n"]{0,40}${lookalike(`${MARK} pin`)}[^\\p{L}\\n]{0,9}\\d)`, "gimu");
+const FALSE_COMMENT = `^(?=[^\\p{L}\\d\\n"]{0,40}${lookalike(`${MARK} pin`)}[^\\p{L}\\n]{0,9}\\d)`;
 
-/** For text that is printed as the page has it, such as that of `read`. */
-export const withoutFalseComments = (text: string): string => text.replace(FALSE_COMMENT, "(the page says) ");
+/** All that the first word of one can be made of. Case folding lets S and K into the ranges of `lookalike`. */
+const FIRST_WORD = /[fromsk\u0080-\uffff]{4}/i;
+
+/** For text that is printed as the page has it, such as that of `read`. The whole pattern takes milliseconds to compile. */
+export function withoutFalseComments(text: string): string {
+  return FIRST_WORD.test(text) ? text.replace(new RegExp(FALSE_COMMENT, "gimu"), "(the page says) ") : text;
+}

@@ -36,6 +36,10 @@ export function screenshotParams(options: unknown): Params {
   return { out: path, full_page: fullPage };
 }
 
+export function uploadParams(files: unknown): Params {
+  return { file: [files].flat().map((file) => textOf(file, "the file's path")) };
+}
+
 const fact =
   (what: string, more: Params = {}): Method =>
   async ({ send }, options) =>
@@ -96,8 +100,7 @@ export const LOCATOR_METHODS: Record<string, Method> = {
   uncheck: (call, options) => setChecked(call, false, options),
   setChecked,
   selectOption,
-  setInputFiles: ({ send }, files, options) =>
-    send("upload", { file: [files].flat().map((file) => textOf(file, "the file's path")) }, options).then(nothing),
+  setInputFiles: ({ send }, files, options) => send("upload", uploadParams(files), options).then(nothing),
   dragTo: ({ send, steps }, to, options) => {
     const { sourcePosition: at, targetPosition: to_at } = optionsOf(options);
     return send("drag", { to: targetOfValue(to, steps.newRefs), at, to_at }, options).then(nothing);

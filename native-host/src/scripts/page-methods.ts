@@ -1,6 +1,6 @@
 /** Playwright's methods of the page, its keyboard and its mouse, each as Tabrein's commands. */
 import type { Params } from "#protocol/messages.ts";
-import { type Call, type Method, pointerParams, screenshotParams, sourceOf } from "./locator-methods.ts";
+import { type Call, type Method, pointerParams, screenshotParams, sourceOf, uploadParams } from "./locator-methods.ts";
 import { misuse, optionsOf, textOf } from "./locators.ts";
 
 export type PageCall = Pick<Call, "steps" | "send">;
@@ -65,9 +65,7 @@ export const EVENT_METHODS: Record<string, Method<PageCall>> = {
   setFiles: ({ send, steps: { chooser } }, files) => {
     if (typeof chooser !== "object")
       throw misuse("no click has opened a file chooser", 'call page.waitForEvent("filechooser") before the click');
-    return send("upload", { ...chooser, file: [files].flat().map((file) => textOf(file, "the file's path")) }).then(
-      nothing,
-    );
+    return send("upload", { ...chooser, ...uploadParams(files) }).then(nothing);
   },
   path: ({ steps }) => steps.downloadPath,
   saveAs: ({ steps }, path) => steps.moveDownload(textOf(path, "the file's path")),

@@ -7,6 +7,7 @@ import { HOST_MANIFEST_FILE } from "../../../manifests/host-manifest.ts";
 import { homeFolder } from "../client/home.ts";
 import { executablesOf, findProgram } from "./find-browser.ts";
 import type { Registration } from "./receipt.ts";
+import { settingsFolder } from "./settings-folder.ts";
 
 /** Where one of this user's browsers keeps its profiles, and where it looks for our host. */
 export interface BrowserPlace {
@@ -24,10 +25,8 @@ export function browserPlaces(platform: NodeJS.Platform = process.platform): Bro
       const manifest = join(homeFolder("bin"), HOST_MANIFEST_FILE);
       return [{ known, data: join(local, known.windows.data), registration: { browser, manifest, registry_key: key } }];
     }
-    const [base, folders]: [string, { data: string; hosts?: string } | undefined] =
-      platform === "darwin"
-        ? [join(homedir(), "Library", "Application Support"), known.mac]
-        : [resolve(process.env.XDG_CONFIG_HOME || join(homedir(), ".config")), known.linux];
+    const base = settingsFolder(platform);
+    const folders: { data: string; hosts?: string } | undefined = platform === "darwin" ? known.mac : known.linux;
     if (!folders) return [];
     const manifest = manifestIn(join(base, folders.hosts ?? folders.data));
     return [{ known, data: join(base, folders.data), registration: { browser, manifest } }];

@@ -12,7 +12,7 @@ import { placesToRegister, profilePlaces } from "./browser-places.ts";
 import { installedCommand } from "./bundled-files.ts";
 import { folderToPick } from "./folder-picker.ts";
 import { linkProgram, writeProgramFiles } from "./program-files.ts";
-import { makeFolder, type Receipt, type Registration, readReceipt, withReceipt } from "./receipt.ts";
+import { makeFolder, type Receipt, type Registration, readReceipt, storeIdsOf, withReceipt } from "./receipt.ts";
 import { sandboxedBrowsers } from "./sandboxed-browsers.ts";
 import { powerShellWord, shellWord } from "./shell-word.ts";
 import { setDefaultValue } from "./windows-registry.ts";
@@ -108,7 +108,7 @@ function sameRegistration(a: Registration, b: Registration): boolean {
 function register(registration: Registration, host: string, receipt: Receipt): void {
   const { manifest, registry_key: key } = registration;
   makeFolder(dirname(manifest), receipt);
-  writeAtomically(manifest, hostManifest(host, [EXTENSION_ID, ...STORE_IDS, ...receipt.extension_ids]));
+  writeAtomically(manifest, hostManifest(host, [EXTENSION_ID, ...storeIdsOf(receipt)]));
   if (key) setDefaultValue(key, manifest);
   // Recorded only after it has worked, because a location that cannot be written would fail every later update.
   if (!receipt.registrations.some((other) => sameRegistration(registration, other)))

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { isRecord } from "#protocol/messages.ts";
+import { STORE_IDS } from "../../../manifests/extension-identity.ts";
 import { RECEIPT_FILE, tabreinHome } from "../client/home.ts";
 import { writeAtomically } from "./atomic-write.ts";
 
@@ -57,6 +58,9 @@ export interface Receipt {
   /** Folders outside the home that had to be made. */
   folders: string[];
 }
+
+/** The extensions that the host lets in besides the unpacked one. */
+export const storeIdsOf = (receipt: Receipt): string[] => [...STORE_IDS, ...receipt.extension_ids];
 
 export function receiptPath(): string {
   return join(tabreinHome(), RECEIPT_FILE);

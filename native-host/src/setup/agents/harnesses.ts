@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { settingsFolder } from "../settings-folder.ts";
 
 export interface McpConfiguration {
   file: string;
@@ -37,12 +38,10 @@ export function harnesses(): Harness[] {
     mcp,
   });
   const { CLAUDE_CONFIG_DIR, CODEX_HOME, COPILOT_HOME, HERMES_HOME, LOCALAPPDATA, PI_CODING_AGENT_DIR } = process.env;
-  const config = resolve(process.env.XDG_CONFIG_HOME || home(".config"));
-  const appData = { darwin: home("Library", "Application Support"), win32: process.env.APPDATA }[
-    String(process.platform)
-  ];
-  const desktop = join(appData ?? config, "Claude");
-  const opencode = join(config, "opencode");
+  const appData = process.platform === "win32" ? process.env.APPDATA : undefined;
+  const desktop = join(appData ?? settingsFolder(process.platform), "Claude");
+  // It keeps to the XDG convention everywhere.
+  const opencode = join(settingsFolder("linux"), "opencode");
   const opencodeFile = ["opencode.jsonc", "opencode.json"].map((name) => join(opencode, name)).find(existsSync);
   const claude = resolve(CLAUDE_CONFIG_DIR || home(".claude"));
   const codex = resolve(CODEX_HOME || home(".codex"));

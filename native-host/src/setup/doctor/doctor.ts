@@ -3,10 +3,10 @@ import { join, resolve } from "node:path";
 import { plural } from "#protocol/text.ts";
 import { VERSION } from "#protocol/version.ts";
 import { BROWSERS } from "../../../../manifests/browsers.ts";
-import { EXTENSION_ID, STORE_IDS } from "../../../../manifests/extension-identity.ts";
+import { EXTENSION_ID } from "../../../../manifests/extension-identity.ts";
 import { remoteHint } from "../../client/remote-hint.ts";
 import { type BrowserPlace, browserPlaces, isInstalled, profilePlaces } from "../browser-places.ts";
-import { type Receipt, readReceipt } from "../receipt.ts";
+import { type Receipt, readReceipt, storeIdsOf } from "../receipt.ts";
 import { sandboxedBrowsers } from "../sandboxed-browsers.ts";
 import { asWarning, type Check, failedCheck } from "./check.ts";
 import { checkConnections, checkRoundTrip } from "./connection.ts";
@@ -35,7 +35,7 @@ async function checkThisMachine(userDataDir: string | undefined): Promise<Check[
   const connected = connections.some(({ link, status }) => link === "round trip" && status === "ok");
   // While one browser works, a failure in another is only a warning.
   const warnIfConnected = (check: Check): Check => (connected ? asWarning(check) : check);
-  const ids = [EXTENSION_ID, ...STORE_IDS, ...receipt.extension_ids];
+  const ids = [EXTENSION_ID, ...storeIdsOf(receipt)];
   const places = placesToCheck(receipt, userDataDir);
   const manifests = places.flatMap(({ registration }) => {
     if (!receipt.host) return [];
@@ -58,7 +58,7 @@ async function checkThisMachine(userDataDir: string | undefined): Promise<Check[
         .flatMap((place) => place.known ?? []),
   );
   const policies = BROWSERS.filter((known) => browsers.includes(known)).flatMap((known) =>
-    checkPolicies(known, ids.slice(1)),
+    checkPolicies(known, storeIdsOf(receipt)),
   );
   const sandboxed = sandboxedBrowsers().map(({ kind, message, fix }) =>
     failedCheck("browser", `${kind}_browser`, message, fix),

@@ -2,6 +2,7 @@ import { clip } from "#protocol/text.ts";
 import { MASK } from "../../../common/page-api.ts";
 import type { Session } from "../../sessions/session.ts";
 import { storedState } from "../../sessions/stored-state.ts";
+import { perSession } from "../per-session.ts";
 
 const TEXTS_KEPT = 1000;
 const KEPT_OF_TEXT = 2000;
@@ -19,13 +20,7 @@ const folded = (text: string): string => text.replaceAll("İ", "i").toLowerCase(
 /** It outlasts the worker, which the texts do not. */
 const hasTyped = storedState<true>("hasTyped");
 
-const bySession = new WeakMap<Session, TypedTexts>();
-
-export function typedTextsOf(session: Session): TypedTexts {
-  const texts = bySession.get(session) ?? new TypedTexts(session);
-  bySession.set(session, texts);
-  return texts;
-}
+export const typedTextsOf = perSession((session) => new TypedTexts(session));
 
 /** What a session has lately typed, in memory only. A page may repeat it in a control's name, as a suggestion does. */
 export class TypedTexts {
