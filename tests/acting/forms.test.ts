@@ -168,3 +168,23 @@ test("presses Enter after filling when asked to submit, and not when the value w
   expect(await failure(page.fill("#q", { value: "too long", submit: true }))).toMatchObject({ code: "value_rejected" });
   expect(site.records).toEqual(["tides"]);
 });
+
+test("a list that only writes a tick beside the choice has taken it", async ({ open }) => {
+  const item = (label) => `<div class="item" style="cursor: pointer"><span></span> <span>${label}</span></div>`;
+  const body = (onChoice) => `<div id="reason" class="dropdown" style="cursor: pointer">Reason ▾</div>
+    <div id="menu" hidden style="position: absolute; background: white">${item("Moved")}${item("Other")}</div>
+    <script>reason.onclick = () => (menu.hidden = !menu.hidden);
+      menu.onclick = ({ target }) => { menu.hidden = true; ${onChoice} }</script>`;
+  const ticking = await open(body(`target.closest(".item").firstChild.textContent = "✓"`));
+  expect((await ticking.select("#reason", { values: ["Other"] })).verified).toBe("confirmed");
+  const wrong = await open(body(`menu.firstChild.firstChild.textContent = "✓"`));
+  expect((await wrong.select("#reason", { values: ["Other"] }).catch(() => ({}))).verified).not.toBe("confirmed");
+});
+
+test("an app's own bar that is drawn anew on typing is no list of suggestions", async ({ open }) => {
+  const page = await open(`<div id="top"></div><input id="q" style="margin-top: 60px" oninput="draw()">
+    <script>const draw = () => (document.getElementById("top").innerHTML =
+      '<div style="position: fixed; inset: 0 0 auto; height: 50px; cursor: pointer"><span>Menu</span> <span>Help</span></div>');
+    draw()</script>`);
+  expect(await page.fill("#q", { value: "Ann" })).toMatchObject({ verified: "confirmed" });
+});

@@ -29,6 +29,7 @@ const SAMPLES = {
   query: "go",
   what: "text",
   fields: [{ target: "#field", value: "x" }],
+  steps: ["#field=x", "#go"],
   sub: "typescript",
   width: 900,
   height: 700,

@@ -21,7 +21,7 @@ import { fill } from "./actions/fill.ts";
 import { aimAtFocus, focus, leaveField, readyForKey } from "./actions/focus.ts";
 import { InputBlocker } from "./actions/guard.ts";
 import { notVisible } from "./actions/not-yet.ts";
-import { withoutParts } from "./actions/parts.ts";
+import { fieldsBeforeIcons, withoutParts } from "./actions/parts.ts";
 import { copy, paste } from "./actions/paste.ts";
 import { readBack } from "./actions/read-back.ts";
 import { routine } from "./actions/routine.ts";
@@ -54,9 +54,10 @@ import { beginFullPage, gapsInFullPage, scrollFullPage, untilAnimated } from "./
 import { outline, refBoxes } from "./screen/outline.ts";
 import { surveyForms } from "./structure/form-survey.ts";
 import { modalOf } from "./structure/layers.ts";
+import { bestOf, usedAs } from "./targets/best-match.ts";
 import { locatorsOf } from "./targets/durable.ts";
 import { shownFrames } from "./targets/frames.ts";
-import { bestOf, countedOf, resolveTarget, usedAs } from "./targets/narrowing.ts";
+import { countedOf, resolveTarget } from "./targets/narrowing.ts";
 import { nearestTo } from "./targets/nearest.ts";
 import { refs } from "./targets/refs/ref-table.ts";
 
@@ -154,8 +155,8 @@ async function step({ target, framesSearched, step: name, args }: StepCall, pass
   const isHere = ref !== undefined && refs.knows(ref);
   if (!framesSearched && !isHere && shownFrames(undefined, pass).length > 0) return { found: "frames" };
   const { shown, hidden } = resolveTarget(target, pass);
-  const candidates =
-    shown.length > 0 ? bestOf(isOfControl(name, args) ? withoutParts(shown, pass) : shown, target, pass) : hidden;
+  const usable = isOfControl(name, args) ? withoutParts(fieldsBeforeIcons(shown, target, pass), pass) : shown;
+  const candidates = shown.length > 0 ? bestOf({ shown: usable, hidden }, target, name === "aim", pass) : hidden;
   const [element] = candidates;
   if (!element) {
     recheckShadowRoots();

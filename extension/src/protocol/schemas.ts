@@ -2,7 +2,8 @@ import { z } from "zod";
 import { LIMITS } from "./limits.ts";
 import { isRecord } from "./messages.ts";
 import { marked, OwnText } from "./secrecy.ts";
-import { formatRef, refNumber, TARGET_KINDS, type Target as TargetFields, targetFromString } from "./target.ts";
+import { formatRef, refNumber, TARGET_KINDS, type Target as TargetFields } from "./target.ts";
+import { targetFromString } from "./target-string.ts";
 import { isRegExp } from "./text.ts";
 
 /** `kind` tells the CLI how to read a param that JSON Schema's type does not explain. */
@@ -21,14 +22,15 @@ const Ref = z
   .refine((text) => refNumber(text) !== undefined, "must look like @e3")
   .transform((text) => formatRef(refNumber(text) ?? 0));
 
-const TARGET_SPELLINGS: Record<string, string> = { selector: "css", testId: "test_id", hasText: "has_text" };
+export const TARGET_SPELLINGS: Record<string, string> = { selector: "css", testId: "test_id", hasText: "has_text" };
 
-function normalizeTarget(value: unknown): unknown {
-  if (typeof value === "string") return targetFromString(value);
+function normalizeTarget(given: unknown, wordsKind: "text" | "label"): unknown {
+  const value = typeof given === "string" ? targetFromString(given) : given;
   if (!isRecord(value)) return value;
+  const spellings: Record<string, string> = { ...TARGET_SPELLINGS, words: wordsKind };
   // Where both spellings are given, the unusual one stays and is refused as unknown.
   const spelling = (key: string): string => {
-    const usual = Object.hasOwn(TARGET_SPELLINGS, key) ? TARGET_SPELLINGS[key] : undefined;
+    const usual = Object.hasOwn(spellings, key) ? spellings[key] : undefined;
     return usual && !(usual in value) ? usual : key;
   };
   return Object.fromEntries(Object.entries(value).map(([key, field]) => [spelling(key), field]));
@@ -64,40 +66,51 @@ const Filter = z
   )
   .refine(hasValidPattern, BAD_PATTERN);
 
-export const Target: z.ZodType<TargetFields, TargetFields | string> = z
-  .preprocess<unknown, z.ZodType<TargetFields>, TargetFields | string>(
-    normalizeTarget,
-    z
-      .strictObject({
-        ref: Ref.optional(),
-        css: NonBlankText.optional(),
-        role: z
-          .string()
-          .regex(/^[a-z-]+$/i, "must be an ARIA role, such as button")
-          .toLowerCase()
-          .optional(),
-        name: z.string().max(10_000).optional(),
-        label: NonBlankText.optional(),
-        placeholder: NonBlankText.optional(),
-        text: NonBlankText.optional(),
-        test_id: NonBlankText.optional(),
-        xpath: NonBlankText.optional(),
-        any: z.array(InnerTarget).min(1).max(20).optional(),
-        exact: z.boolean().optional(),
-        regexp: RegExpFlags.optional(),
-        within: z.union([NonBlankText, InnerTarget]).optional(),
-        has_text: NonBlankText.optional(),
-        filters: z.array(Filter).max(20).optional(),
-        nth: z.int().optional(),
-      })
-      .refine(
-        (target) => TARGET_KINDS.filter((kind) => target[kind] !== undefined).length === 1,
-        `needs exactly one of ${TARGET_KINDS.join(", ")}`,
-      )
-      .refine((target) => target.name === undefined || target.role !== undefined, "has a name but no role")
-      .refine(hasValidPattern, BAD_PATTERN),
+const TargetObject: z.ZodType<TargetFields> = z
+  .strictObject({
+    ref: Ref.optional(),
+    css: NonBlankText.optional(),
+    role: z
+      .string()
+      .regex(/^[a-z-]+$/i, "must be an ARIA role, such as button")
+      .toLowerCase()
+      .optional(),
+    name: z.string().max(10_000).optional(),
+    label: NonBlankText.optional(),
+    placeholder: NonBlankText.optional(),
+    text: NonBlankText.optional(),
+    test_id: NonBlankText.optional(),
+    xpath: NonBlankText.optional(),
+    any: z.array(InnerTarget).min(1).max(20).optional(),
+    exact: z.boolean().optional(),
+    regexp: RegExpFlags.optional(),
+    within: z.union([NonBlankText, InnerTarget]).optional(),
+    has_text: NonBlankText.optional(),
+    filters: z.array(Filter).max(20).optional(),
+    nth: z.int().optional(),
+  })
+  .refine(
+    (target) => TARGET_KINDS.filter((kind) => target[kind] !== undefined).length === 1,
+    `needs exactly one of ${TARGET_KINDS.join(", ")}`,
   )
-  .meta({ kind: "target" });
+  .refine((target) => target.name === undefined || target.role !== undefined, "has a name but no role")
+  .refine(hasValidPattern, BAD_PATTERN);
+
+type TargetSchema = z.ZodType<TargetFields, TargetFields | string>;
+
+const targetWith = (wordsKind: "text" | "label"): TargetSchema =>
+  z
+    .preprocess<unknown, z.ZodType<TargetFields>, TargetFields | string>(
+      (value) => normalizeTarget(value, wordsKind),
+      TargetObject,
+    )
+    .meta({ kind: "target" });
+
+/** Plain words are the element's text. */
+export const Target: TargetSchema = targetWith("text");
+
+/** For a command that works on a field: plain words are its label. */
+export const FieldTarget: TargetSchema = targetWith("label");
 
 /** A second target of a command, which the CLI takes as one ref or selector. */
 export const PlainTarget = Target.meta({ kind: "string" });

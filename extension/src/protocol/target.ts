@@ -1,5 +1,5 @@
 import { TabreinError } from "./errors.ts";
-import { quote } from "./text.ts";
+import { clip, quote } from "./text.ts";
 
 /** How an agent names an element. Exactly one of `TARGET_KINDS` is set. */
 export interface Target {
@@ -68,25 +68,6 @@ export function formatRef(number: number): string {
   return `@e${number}`;
 }
 
-const NAMED_KIND = /^(ref|css|role|label|placeholder|text|test_?id|xpath)=(?:"(.*)"|'(.*)'|(.+))$/is;
-
-/** `role=button[name="Save"]`, as Playwright has it. */
-const ROLE_WITH_NAME = /^role=([a-z]+)\[name=(?:"(.*)"|'(.*)'|([^\]/][^\]]*))\]$/s;
-
-/** `button "Save"`, as a snapshot has it. */
-const ROLE_AND_NAME = /^([a-z]+) "(.+)"$/s;
-
-/** A plain string is a ref, a CSS selector, or one of two forms that no selector has: `text=Save` and `button "Save"`. */
-export function targetFromString(text: string): Target {
-  if (text.startsWith("@") || refNumber(text) !== undefined) return { ref: text };
-  const [, namedRole, ...names] = ROLE_WITH_NAME.exec(text) ?? [];
-  if (namedRole) return { role: namedRole, name: names.join("") };
-  const [, kind, ...values] = NAMED_KIND.exec(text) ?? [];
-  if (kind) return { [kind.toLowerCase().replace("testid", "test_id")]: values.join("") };
-  const [, role, name] = ROLE_AND_NAME.exec(text) ?? [];
-  return role ? { role, name } : { css: text };
-}
-
 export function describeTarget(target: Target): string {
   const { any, name, regexp, within, has_text: rowText, filters = [], nth } = target;
   const kind = TARGET_KINDS.find((candidate) => target[candidate] !== undefined) ?? "css";
@@ -137,12 +118,20 @@ export function describeElement({ ref, role, name, context }: ElementSummary): s
 
 export const MAX_LISTED_MATCHES = 10;
 
+/** The hint has fewer than the data, since the screen follows it. */
+const MAX_NAMED_MATCHES = 5;
+
 export function ambiguous(target: Target, matches: ElementSummary[], total: number): TabreinError {
-  const more = total > matches.length ? `, and ${total - matches.length} more` : "";
+  const named = matches
+    .slice(0, MAX_NAMED_MATCHES)
+    .map(({ ref, role, name, context }) =>
+      describeElement({ ref, role: role === "generic" ? "" : role, name: clip(name, 60), context: clip(context, 60) }),
+    );
+  const more = total > named.length ? `, and ${total - named.length} more` : "";
   return new TabreinError(
     "ambiguous_target",
     `${describeTarget(target)} matches ${total} elements`,
-    `use a ref, or narrow it with --has-text, --within, --exact or --nth: ${matches.map(describeElement).join(", ")}${more}`,
+    `use a ref, or add " @ WORDS" of its row, or --nth: ${named.join(", ")}${more}`,
     { match_count: total, matches },
   );
 }

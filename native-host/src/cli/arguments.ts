@@ -1,6 +1,7 @@
 /** Which param each positional word is. A line that is right as it stands is always read as it stands. */
 import { TabreinError } from "#protocol/errors.ts";
-import { refNumber, targetFromString } from "#protocol/target.ts";
+import { refNumber } from "#protocol/target.ts";
+import { targetFromString } from "#protocol/target-string.ts";
 import { quote } from "#protocol/text.ts";
 import type { CommandRow, Field } from "./command-table.ts";
 
@@ -16,8 +17,10 @@ const isRef = (word: string): boolean => refNumber(word) !== undefined;
 
 /** `@ann` and `said "hi"` are more likely text. */
 function isTarget(word: string): boolean {
-  const { css, ref, name } = targetFromString(word);
-  return isRef(word) || SELECTOR.test(word) || [css, ref, name].every((kind) => kind === undefined);
+  const { css, ref, name, words, role } = targetFromString(word);
+  return (
+    isRef(word) || SELECTOR.test(word) || ([css, ref, name, words].every((kind) => kind === undefined) && role !== word)
+  );
 }
 
 /** Whether a word can only be meant for this param, wherever it stands. */

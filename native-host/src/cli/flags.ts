@@ -2,7 +2,8 @@ import { type Command, Option } from "commander";
 import { parseDuration } from "#protocol/duration.ts";
 import { TabreinError } from "#protocol/errors.ts";
 import type { Params } from "#protocol/messages.ts";
-import { TARGET_FIELDS, TARGET_KINDS, targetFromString } from "#protocol/target.ts";
+import { TARGET_FIELDS, TARGET_KINDS } from "#protocol/target.ts";
+import { targetFromString } from "#protocol/target-string.ts";
 import { quote } from "#protocol/text.ts";
 import { assignWords, usageOf } from "./arguments.ts";
 import type { CommandRow, Field } from "./command-table.ts";
@@ -33,6 +34,7 @@ export function takesTarget(row: CommandRow): boolean {
 
 export function argUsage({ flag, kind, required }: Field): string {
   if (kind === "fields") return "<target> <value>...";
+  if (kind === "repeated" && required) return `<${flag}...>`;
   return required && kind !== "target" ? `<${flag}>` : `[${flag}]`;
 }
 
@@ -73,7 +75,7 @@ export function declareFields(command: Command, row: CommandRow): () => Params {
   for (const field of row.args)
     command.argument(
       `[${field.flag}]`,
-      field.kind === "target" ? "A ref such as e3, or a CSS selector." : describeField(field),
+      field.kind === "target" ? "A ref such as e3, words of the page, or a CSS selector." : describeField(field),
     );
   for (const field of row.flags.filter(({ kind }) => kind !== "target"))
     declareFlag(command, field, params, "Options:");

@@ -28,7 +28,9 @@ const FAMILIES: Record<string, string> = {
 };
 
 /** The help leads with these. */
-const MOST_USED = "setup open run click fill-form find snapshot read table screenshot request-help comments".split(" ");
+const MOST_USED = "setup open do run click fill-form find snapshot read table screenshot request-help comments".split(
+  " ",
+);
 
 export async function runCli(typed: string[]): Promise<void> {
   const argv = withCommandFirst(typed, rows);

@@ -60,9 +60,10 @@ function counted(lines: string[]): string[] {
   });
 }
 
-/** How far a script that failed had come. */
+/** How far a script or a `do` that failed had come. */
 export function renderProgress({ done, logs }: ErrorData): string {
-  if (!Array.isArray(done) || !Array.isArray(logs)) return "";
+  if (!Array.isArray(done)) return "";
+  if (!Array.isArray(logs)) return done.length > 0 ? `done before that: ${done.join(", ")}` : "";
   const written = printWritten(logs).join("\n");
   const shown = done.slice(-MAX_DONE_LINES);
   const heading = done.length > shown.length ? `the last of ${done.length} actions that were done` : "done before that";

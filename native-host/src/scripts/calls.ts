@@ -1,9 +1,13 @@
 /** Finds the method that a script has called. */
+
+import { z } from "zod";
+import type { AnyCommand } from "#protocol/command.ts";
 import { STEP_COMMANDS } from "#protocol/flow.ts";
 import { isRecord, type Params } from "#protocol/messages.ts";
 import { didYouMean } from "#protocol/suggest.ts";
 import type { Target } from "#protocol/target.ts";
 import { quote } from "#protocol/text.ts";
+import { asMeant } from "../client/as-meant.ts";
 import { methodName } from "../library/method-name.ts";
 import type { Link } from "./guest.ts";
 import { type Call, LOCATOR_METHODS, type Method } from "./locator-methods.ts";
@@ -21,19 +25,27 @@ import type { Steps } from "./steps.ts";
 
 export type Work = (steps: Steps) => unknown;
 
+/** As on the command line, a command's first params may stand alone, before an object with the others. */
+function paramsOf(command: AnyCommand, args: unknown[]): Params {
+  const named = isRecord(args.at(-1)) && !chainOf(args.at(-1)) ? optionsOf(args.pop()) : {};
+  const names = [...(command.args ?? ["target"]), ...(command.moreArgs ?? [])];
+  const takesRest = command.schema.shape[names.at(-1) ?? ""] instanceof z.ZodArray;
+  if (args.length > names.length && !takesRest)
+    throw misuse(`tabrein.${methodName(command.name)} got too many arguments`, "give its params as one object");
+  const given = names
+    .slice(0, args.length)
+    .map((name, at) => [name, takesRest && at === names.length - 1 ? args.slice(at).flat() : args[at]]);
+  return { ...Object.fromEntries(given), ...named };
+}
+
 const COMMAND_METHODS: Record<string, Method<PageCall>> = Object.fromEntries(
   [...STEP_COMMANDS.values()].map((command): [string, Method<PageCall>] => [
     methodName(command.name),
-    ({ send, steps }, first, more) => {
-      // As in a flow, the first argument may stand alone.
-      const given =
-        isRecord(first) && !chainOf(first)
-          ? first
-          : { ...(first !== undefined && { [command.args?.[0] ?? "target"]: first }), ...optionsOf(more) };
-      return send(
-        command.name,
-        JSON.parse(JSON.stringify(given), (_, part) => (chainOf(part) ? targetOfValue(part, steps.newRefs) : part)),
+    ({ send, steps }, ...args) => {
+      const params = JSON.parse(JSON.stringify(paramsOf(command, args)), (_, part) =>
+        chainOf(part) ? targetOfValue(part, steps.newRefs) : part,
       );
+      return send(command.name, asMeant(command, params));
     },
   ]),
 );

@@ -1,6 +1,7 @@
 /** Reads Playwright's selectors, such as `tr:has-text("Ann") >> text=Edit`, as targets. */
 import { isTraversal, parse, type Selector, SelectorType, stringify } from "css-what";
-import { type Filter, type Target, targetFromString } from "#protocol/target.ts";
+import type { Filter, Target } from "#protocol/target.ts";
+import { targetFromString } from "#protocol/target-string.ts";
 
 /** The same matches under a further condition. Conditions come before `nth`, so one after that needs a level of its own. */
 export function narrowed(target: Target, { filters = [], ...more }: Pick<Target, "filters" | "nth">): Target {
@@ -39,7 +40,9 @@ function targetOfPart(part: string): Target {
   if (source) return { text: source, regexp: usableFlags(flags) };
   const [, , whole] = /^(?:text=)?(["'])(.+)\1$/s.exec(part) ?? [];
   if (whole) return { text: whole, exact: true };
-  const target = targetFromString(part);
+  const { words, ...typed } = targetFromString(part);
+  // To Playwright, plain words are a selector too.
+  const target = words === undefined ? typed : { css: part };
   return target.css !== undefined && /:(?:has-text|text|text-is|visible|scope)\b/.test(target.css)
     ? targetOfList(parse(target.css))
     : target;

@@ -31,7 +31,7 @@ export interface StepSettings {
 }
 
 /** The commands without a tab that a recipe may use. The others could tell it of other sites. */
-const OF_SESSION = ["fill-form", "wait-ms"];
+const OF_SESSION = ["do", "fill-form", "wait-ms"];
 
 /** Sends a script's steps as ordinary commands, within its limits, and keeps what the reply has to say of them. */
 export class Steps {
@@ -105,6 +105,9 @@ export class Steps {
       return site === undefined ? result : withoutTabEvents(result);
     } catch (error) {
       if (error instanceof TabreinError) this.#noteEvents(error.data);
+      // A `do` may have got halfway.
+      if (error instanceof TabreinError && Array.isArray(error.data.done) && error.data.done.length > 0)
+        this.done.push(`${this.#place} ${name} ${error.data.done.join(", ")}`.trim());
       if (error instanceof TabreinError && this.#remainingMs <= 0) this.#end(this.#timedOut(`: ${error.message}`));
       throw error;
     }
@@ -166,9 +169,11 @@ export class Steps {
     this.#noteEvents(name === "download" ? { ...result, downloads: undefined } : result);
     if (/^(?:observe|inspect)$/.test(effect) && !("used_target" in result)) return;
     const { used_target: used } = result as Partial<ActionResult>;
-    const what = used
-      ? describeElement({ ...used, ref: "", name: clip(used.name, 40) })
-      : effect === "navigate" && clip(this.url, 200);
+    const what = Array.isArray(result.done)
+      ? result.done.join(", ")
+      : used
+        ? describeElement({ ...used, ref: "", name: clip(used.name, 40) })
+        : effect === "navigate" && clip(this.url, 200);
     if (name !== "table" && name !== "read") this.done.push([this.#place, name, what].filter(Boolean).join(" "));
     this.keyTarget = undefined;
   }

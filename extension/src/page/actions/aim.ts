@@ -17,6 +17,8 @@ import { shownText } from "../dom/text.ts";
 import { closest, contains, elementAt, enclosing, matches, parentOf } from "../dom/tree.ts";
 import { blockerOf, isRendered } from "../dom/visibility.ts";
 import { toggleState } from "../structure/drawn-toggle.ts";
+import { leadOf, piecesOf } from "../structure/pieces.ts";
+import { isRow } from "../structure/rows.ts";
 import { refs } from "../targets/refs/ref-table.ts";
 import { action } from "./action.ts";
 import { HoverGuard, type IntendedTarget, PointerGuard } from "./guard.ts";
@@ -109,7 +111,7 @@ export async function aim(
     const { accepts } = intended;
     intended.accepts = (hit) => accepts(hit) || (hit !== null && contains(hit, element)) || isBeingDragged(hit);
   }
-  const found = findPoint(surfaces, intended, at);
+  const found = findPoint(purpose === "click" && !at ? withTitleFirst(surfaces, firstPass) : surfaces, intended, at);
   const pass = new Pass();
   if (!("x" in found)) {
     const notYet = found.cover
@@ -124,6 +126,14 @@ export async function aim(
   action.begin(element);
   action.arm(purpose === "hover" ? new HoverGuard(intended) : new PointerGuard(intended, clicks, purpose === "grab"));
   return found;
+}
+
+/** A row may only look clickable, and open by its title. That has no ref of its own if it is an anchor without an address. */
+function withTitleFirst(surfaces: Element[], pass: Pass): Element[] {
+  const [row] = surfaces;
+  const lead = row && !isControl(row) && isRow(row, pass) ? leadOf(piecesOf(row, pass)) : undefined;
+  const title = lead && enclosing(lead.element, "a:not([href])");
+  return title && contains(row as Element, title) && !isControl(title) ? [title, ...surfaces] : surfaces;
 }
 
 /** What follows the pointer during a drag may lie over the place where it is to go. */
@@ -160,7 +170,8 @@ function intendedTargetOf(
       (contains(host ?? element, hit) ||
         onLabel(hit) ||
         hit === ownControl ||
-        (isSeeThrough && !host && isDrawnOn(element, hit))),
+        (isSeeThrough && !host && isDrawnOn(element, hit)) ||
+        isOwnPane(element, hit)),
     hasMovedFrom: ({ x, y }) => {
       const boxes = [element, ...labels].flatMap((surface) => [...surface.getClientRects()]);
       return (
@@ -168,6 +179,22 @@ function intendedTargetOf(
       );
     },
   };
+}
+
+/** A drawing's object or a card may lie under a clear pane of its own, which takes the clicks on its text. */
+function isOwnPane(text: Element, hit: Element): boolean {
+  const pass = new Pass();
+  const isUsable = (element: Element): boolean => isControl(element) || isClickable(element, pass);
+  const owner = closest(text, isUsable);
+  return (
+    owner !== undefined &&
+    owner !== text &&
+    hit !== owner &&
+    !contains(hit, text) &&
+    closest(hit, isUsable) === owner &&
+    shownText(hit, pass) === "" &&
+    !hasBackground(hit, pass)
+  );
 }
 
 /** Whether a label that takes no pointer events belongs to what is under it: one group has both, and little else. */

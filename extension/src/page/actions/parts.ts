@@ -1,6 +1,10 @@
+import type { Target } from "#protocol/target.ts";
 import { roleOf } from "../aria/roles.ts";
 import type { Pass } from "../dom/pass.ts";
-import { closest, contains, parentOf, referencedBy } from "../dom/tree.ts";
+import { shownText } from "../dom/text.ts";
+import { closest, contains, matches, parentOf, referencedBy } from "../dom/tree.ts";
+import { hasWords, withoutIcons } from "../structure/labels.ts";
+import { resolveTarget } from "../targets/narrowing.ts";
 import { fieldAt } from "./field.ts";
 
 /**
@@ -27,4 +31,15 @@ export function withoutParts(found: Element[], pass: Pass): Element[] {
   };
   const rest = found.filter((part) => !found.some((other) => other !== part && isPartOf(part, other)));
   return rest.length === 1 ? rest : found;
+}
+
+/** The magnifier beside a search field has the label "Search" too, and takes no value. */
+export function fieldsBeforeIcons(found: Element[], target: Target, pass: Pass): Element[] {
+  const isIcon = (element: Element): boolean =>
+    roleOf(element) === "button" &&
+    !matches(element, "[aria-haspopup],[aria-expanded],[aria-pressed]") &&
+    !hasWords(withoutIcons(shownText(element, pass), element, pass));
+  if (target.label === undefined || target.nth !== undefined || !found.some(isIcon)) return found;
+  const { shown } = resolveTarget({ ...target, filters: [...(target.filters ?? []), { state: "field" }] }, pass);
+  return shown[0] ? [...new Set([...shown, ...found.filter((element) => !isIcon(element))])] : found;
 }

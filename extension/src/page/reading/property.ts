@@ -18,7 +18,7 @@ import { shownText } from "../dom/text.ts";
 import { enclosing, matches } from "../dom/tree.ts";
 import { toggleState } from "../structure/drawn-toggle.ts";
 import { isDeclaredRow, isRow as isListed } from "../structure/rows.ts";
-import { rowsWithMore } from "../targets/narrowing.ts";
+import { rowsWithMore } from "../targets/best-match.ts";
 import { refs } from "../targets/refs/ref-table.ts";
 import { cellText } from "./table/cell-text.ts";
 import { cellsOf, isRow, markedRowsOf } from "./table/structure.ts";

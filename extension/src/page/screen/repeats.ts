@@ -93,7 +93,7 @@ export function printedLines(
     const legend = {
       text:
         detail === "look"
-          ? `(each row also has ${named.join(", ")}${isAlways ? "" : ", or what it shows instead"}: use --within ROW)`
+          ? `(each row also has ${named.join(", ")}${isAlways ? "" : ", or what it shows instead"}: use NAME @ ROW)`
           : `(the refs that end each row are its ${named.join(", ")})`,
     };
     for (const line of rows) {

@@ -1,4 +1,5 @@
 import type { Filter, Target } from "#protocol/target.ts";
+import { holdsValue } from "../aria/clickable.ts";
 import { nameOf } from "../aria/name.ts";
 import { isControl } from "../aria/roles.ts";
 import { stateWords } from "../aria/states.ts";
@@ -43,6 +44,7 @@ function statesOf(element: Element, pass: Pass): string[] {
     ...stateWords(element),
     ...drawnStates(element, pass),
     ...(isVisibleToUser(element, pass) ? ["visible"] : []),
+    ...(holdsValue(element, pass) ? ["field"] : []),
     ...(level ? [`level ${level}`] : []),
   ];
 }

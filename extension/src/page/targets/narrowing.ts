@@ -5,19 +5,18 @@ import { nameOf } from "../aria/name.ts";
 import { isControl, roleOf } from "../aria/roles.ts";
 import { isTextField, shownValue } from "../aria/states.ts";
 import type { Pass } from "../dom/pass.ts";
-import { fold, shownText } from "../dom/text.ts";
+import { shownText } from "../dom/text.ts";
 import { closest, contains, inDocumentOrder, matches, parentOf } from "../dom/tree.ts";
 import { isRendered, isVisibleToUser } from "../dom/visibility.ts";
 import { contextOf } from "../structure/context.ts";
 import { flatRowOf } from "../structure/flat-rows.ts";
-import { labelOf } from "../structure/labels.ts";
 import { isBehindModal, modalOf } from "../structure/layers.ts";
-import { leadOf, legibleOf, piecesOf } from "../structure/pieces.ts";
+import { legibleOf, piecesOf } from "../structure/pieces.ts";
 import { isDeclaredRow, isRow, rowsAround } from "../structure/rows.ts";
 import { startsFromScope, testOf } from "./filters.ts";
 import { matcher } from "./matcher.ts";
 import { byCss, byRelativeCss, byRole, byXpath, matchesOf } from "./matching.ts";
-import { byPrintedWords, isWholeMatch } from "./printed-words.ts";
+import { byPrintedWords } from "./printed-words.ts";
 import { refs } from "./refs/ref-table.ts";
 
 export interface Matches {
@@ -87,87 +86,6 @@ function everyMatch(target: Target, scopes: Scopes, pass: Pass, root: Element | 
     : own;
   const isBetter = printed.shown.some((element) => !own.shown[0] || !isBehindModal(element, pass));
   return isBetter ? printed : own;
-}
-
-/** For a command that needs one element. What is behind a dialog counts last, and a whole match wins over partial ones. */
-export function bestOf(matches: Element[], target: Target, pass: Pass): Element[] {
-  const words =
-    target.regexp === undefined ? (target.name ?? target.label ?? target.text ?? target.placeholder) : undefined;
-  if (matches.length < 2) return atWordStart(matches, words, pass);
-  const inFront = matches.filter((element) => !isBehindModal(element, pass));
-  const usable = atWordStart(inNearestRow(inFront[0] ? inFront : matches, target.has_text, pass), words, pass);
-  const whole =
-    words === undefined || usable.length > MAX_COMPARED
-      ? []
-      : usable.filter((element) => isWholeMatch(element, words, pass));
-  // A heading may have the same words as the button below it.
-  const controls = whole.filter((element) => closest(element, (outer) => isControl(outer) || isClickable(outer, pass)));
-  const [best, another] = whole.length === 1 ? whole : controls;
-  if (best && !another && !usable.some((other) => other !== best && isRival(other, best, words ?? "", pass)))
-    return [best];
-  // A row's title and its preview may both have the words.
-  const owners = new Set(usable.slice(0, MAX_COMPARED).map((element) => usedAs(element, pass)));
-  return target.text !== undefined && owners.size === 1 ? usable.slice(0, 1) : usable;
-}
-
-const MAX_COMPARED = 200;
-
-/** "Merge" does not mean "Emergency" while another match has it at the start of a word, and inside a word its case has to fit. */
-function atWordStart(matches: Element[], words: string | undefined, pass: Pass): Element[] {
-  if (words === undefined || matches.length > MAX_COMPARED) return matches;
-  const [start, segmenter] = [fold(words), new Intl.Segmenter(undefined, { granularity: "word" })];
-  const textOf = (element: Element): string => `${labelOf(element, pass)} ${shownText(element, pass)}`;
-  const isOnlyInside = (element: Element): boolean => {
-    const text = fold(textOf(element));
-    return (
-      text.includes(start) &&
-      !segmenter
-        .segment(text)
-        [Symbol.iterator]()
-        .some(({ index }) => text.startsWith(start, index))
-    );
-  };
-  const better = matches.filter((element) => !isOnlyInside(element));
-  // The first word is the one that begins inside another.
-  const [first = ""] = words.trim().split(/\s/);
-  return better[0] ? better : matches.filter((element) => textOf(element).includes(first));
-}
-
-/** The rows around an element that show more than it does. */
-export function rowsWithMore(element: Element, pass: Pass): Element[] {
-  return rowsAround(element, pass).filter((row) =>
-    piecesOf(row, pass).some((piece) => !contains(element, piece.element)),
-  );
-}
-
-/** The same control for something else: with a remark after its words, or in another row that its words do not name. */
-function isRival(other: Element, best: Element, words: string, pass: Pass): boolean {
-  if (roleOf(other) !== roleOf(best)) return false;
-  if (isControl(best) && fold(labelOf(other, pass)).startsWith(`${fold(words)} (`)) return true;
-  const [row, otherRow] = [best, other].map((element) => rowsWithMore(element, pass)[0]);
-  const lead = row && leadOf(piecesOf(row, pass));
-  return (
-    roleOf(best) === "button" &&
-    row !== otherRow &&
-    lead !== undefined &&
-    !contains(best, lead.element) &&
-    row?.parentNode === otherRow?.parentNode
-  );
-}
-
-/** A section's own button is beside the text of all its rows, and a row's button only beside its own. */
-function inNearestRow(matches: Element[], text: string | undefined, pass: Pass): Element[] {
-  if (text === undefined || matches.length > MAX_COMPARED) return matches;
-  const hasText = matcher(text, false);
-  const rows = matches.map((element) => rowsAround(element, pass).find((row) => hasText(shownText(row, pass))));
-  return matches.filter(
-    (_, at) => !rows.some((other) => other && rows[at] && other !== rows[at] && contains(rows[at], other)),
-  );
-}
-
-/** What a click on the element is meant for: the control or the clickable row that its text is part of. */
-export function usedAs(element: Element, pass: Pass): Element {
-  return closest(element, (outer) => isControl(outer) || isClickable(outer, pass)) ?? element;
 }
 
 function narrowed(all: Element[], target: Target, scopes: Scopes, pass: Pass): Matches {
@@ -247,6 +165,9 @@ function filterByRowText(elements: Element[], text: string, exact: boolean | und
       )
         return false;
     }
+    // A list that a search has left one row of is no list any more.
+    const card = closest(parentOf(element), (outer) => isClickable(outer, pass));
+    if (card && !containsAnotherMatch(card, element) && hasText(card)) return true;
     return whole(contextOf(element, pass)) || (rows.length === 0 && ownContainerHasText(element, elements, hasText));
   });
 }

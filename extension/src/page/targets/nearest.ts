@@ -12,6 +12,8 @@ import { scopesOf } from "./narrowing.ts";
 
 const MAX_CANDIDATES = 3000;
 
+const MAX_DISTANCE = 0.6;
+
 /** The elements that an agent whose target matches nothing most likely meant. */
 export function nearestTo(target: Target, pass: Pass): Element[] {
   const present = (elements: Element[]): Element[] =>
@@ -29,26 +31,38 @@ export function nearestTo(target: Target, pass: Pass): Element[] {
   }
   if (target.placeholder !== undefined)
     return ranked(present(withPlaceholder(pass)), target.placeholder, placeholderOf);
-  if (target.label !== undefined)
-    return ranked(present(labelled(pass)), target.label, (element) => labelOf(element, pass));
+  const named = (element: Element): string => labelOf(element, pass);
+  if (target.label !== undefined) return similar(present(labelled(pass)), target.label, named);
   const controls = present(queryAll(`${CONTROL_SELECTOR},h1,h2,h3,label`, pass));
   const wanted = target.name ?? target.text;
-  if (wanted !== undefined) return ranked(controls, wanted, (element) => labelOf(element, pass), target.role);
+  if (wanted !== undefined) return similar(controls, wanted, named, target.role);
   const byAttributes = (element: Element): string =>
     element.getAttribute("data-testid") || element.id || element.getAttribute("class") || labelOf(element, pass);
   return ranked(controls, (target.test_id ?? target.css ?? target.role ?? "").replace(/^.*[#. ]/, ""), byAttributes);
 }
 
-function ranked(elements: Element[], typed: string, textOf: (element: Element) => string, role?: string): Element[] {
-  const wanted = fold(typed).slice(0, 100);
-  const score = (element: Element): number => {
-    const text = fold(textOf(element)).slice(0, 100);
-    const textDistance =
-      text !== "" && (text.includes(wanted) || wanted.includes(text))
-        ? 0
-        : distance(wanted, text) / Math.max(wanted.length, text.length, 1);
-    return textDistance + (role === undefined || roleOf(element) === role ? 0 : 0.3);
-  };
+type TextOf = (element: Element) => string;
+
+/** From 0 for a text that has the words, to 1 for one that has nothing of them. */
+function distanceOf(typed: string, shown: string): number {
+  const [wanted, text] = [fold(typed).slice(0, 100), fold(shown).slice(0, 100)];
+  return text !== "" && (text.includes(wanted) || (text.length > 2 && wanted.includes(text)))
+    ? 0
+    : distance(wanted, text) / Math.max(wanted.length, text.length, 1);
+}
+
+/** Each name once, and only those that the words could be a slip for. The screen has the others. */
+function similar(elements: Element[], typed: string, textOf: TextOf, role?: string): Element[] {
+  const near = elements.filter((element) => distanceOf(typed, textOf(element)) <= MAX_DISTANCE);
+  const firsts = [...Map.groupBy(near, textOf).values()].flatMap(
+    (alike) => ranked(alike, typed, textOf, role)[0] ?? [],
+  );
+  return ranked(firsts, typed, textOf, role);
+}
+
+function ranked(elements: Element[], typed: string, textOf: TextOf, role?: string): Element[] {
+  const score = (element: Element): number =>
+    distanceOf(typed, textOf(element)) + (role === undefined || roleOf(element) === role ? 0 : 0.3);
   return elements
     .map((element) => ({ element, score: score(element) }))
     .sort((a, b) => a.score - b.score)

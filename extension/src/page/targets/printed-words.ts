@@ -111,9 +111,11 @@ export function byPrintedWords(
   return best.filter((element) => !best.slice(0, 50).some((other) => other !== element && contains(element, other)));
 }
 
+/** A name without the symbols around it, and without a count after it. */
+export const bare = (text: string): string => fold(text).replace(/^[^\p{L}\p{N}]+|[^\p{L}\p{N})]+$| \(\d+\)$/gu, "");
+
 /** Whether the target's words are all that the element is called, and not only a part of it. */
 export function isWholeMatch(element: Element, words: string, pass: Pass): boolean {
-  const bare = (text: string): string => fold(text).replace(/^[^\p{L}\p{N}]+|[^\p{L}\p{N})]+$/gu, "");
   const texts = [
     ...printedWordsOf(element, pass),
     shownText(element, pass),

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { defineCommand } from "../command.ts";
 import { LIMITS } from "../limits.ts";
 import { printAction } from "../print.ts";
-import { ActionResult, actionParams, Target } from "../schemas.ts";
+import { ActionResult, actionParams, FieldTarget, Target } from "../schemas.ts";
 import { inputFileParams, UploadedFiles } from "./files.ts";
 
 const Content = z.string().max(LIMITS.pastedCharacters);
@@ -23,7 +23,7 @@ export const paste = defineCommand({
   effect: "interact",
   params: {
     text: Content.optional().describe("The text."),
-    target: Target.optional(),
+    target: FieldTarget.optional(),
     html: Html.optional().meta({ kind: "markup" }).describe("HTML to paste. Without a value, the text is HTML."),
     files: UploadedFiles.optional(),
     ...actionParams,

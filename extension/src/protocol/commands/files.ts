@@ -2,7 +2,7 @@ import { z } from "zod";
 import { defineCommand } from "../command.ts";
 import { LIMITS } from "../limits.ts";
 import { printAction } from "../print.ts";
-import { ActionResult, actionParams, Bytes, Target } from "../schemas.ts";
+import { ActionResult, actionParams, Bytes, FieldTarget, Target } from "../schemas.ts";
 import { marked } from "../secrecy.ts";
 
 const UploadedFile = z.strictObject({
@@ -31,7 +31,7 @@ export const upload = defineCommand({
   scope: "page",
   effect: "interact",
   params: {
-    target: Target,
+    target: FieldTarget,
     files: UploadedFiles,
     ...actionParams,
   },

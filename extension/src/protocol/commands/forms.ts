@@ -2,7 +2,15 @@ import { z } from "zod";
 import { defineCommand } from "../command.ts";
 import { LIMITS } from "../limits.ts";
 import { type Lines, type PrintOptions, printAction } from "../print.ts";
-import { ActionResult, actionParams, forceParam, Milliseconds, Modifiers, PlainTarget, Target } from "../schemas.ts";
+import {
+  ActionResult,
+  actionParams,
+  FieldTarget,
+  forceParam,
+  Milliseconds,
+  Modifiers,
+  PlainTarget,
+} from "../schemas.ts";
 import { OwnText } from "../secrecy.ts";
 import { escapeText, plural, quote } from "../text.ts";
 
@@ -15,7 +23,7 @@ export const fill = defineCommand({
   scope: "page",
   effect: "interact",
   params: {
-    target: Target,
+    target: FieldTarget,
     value: z.string().max(LIMITS.filledCharacters).optional().describe("The text."),
     clear_before: z.boolean().optional().describe("Alone, empty the field. Switched off, append to it."),
     secret: z.boolean().default(false).describe("Mask this field from now on."),
@@ -45,7 +53,7 @@ export const fill = defineCommand({
 });
 
 const FormField = z.strictObject({
-  target: Target,
+  target: FieldTarget,
   value: z.union([z.string(), z.number(), z.boolean(), z.array(z.string()).max(1000)]),
   secret: z.boolean().optional(),
 });
@@ -71,7 +79,7 @@ export const fillForm = defineCommand({
       .min(1)
       .max(LIMITS.formFields)
       .meta({ kind: "fields" })
-      .describe("Pairs of a target and its value. Bare words are a label. A box takes true or false."),
+      .describe("Pairs of a target and its value. Plain words are a label. A box takes true or false."),
     submit: PlainTarget.optional().describe("Then click this, unless a field has lost or refused its value."),
     tab_id: z.int().optional().describe("Another of the session's tabs than its current one."),
     ...actionParams,
@@ -92,7 +100,6 @@ export const fillForm = defineCommand({
       ...rest,
     ];
   },
-  mcp: { everyday: ["fields", "submit"], descriptions: { fields: "", submit: "" } },
 });
 
 export const type = defineCommand({
@@ -105,7 +112,7 @@ export const type = defineCommand({
   effect: "interact",
   params: {
     text: z.string().min(1).max(LIMITS.typedCharacters).describe("The text."),
-    target: Target.optional(),
+    target: FieldTarget.optional(),
     ...actionParams,
   },
   args: ["text", "target"],
@@ -122,7 +129,7 @@ export const press = defineCommand({
   effect: "interact",
   params: {
     key: z.string().min(1).max(100).describe("Such as Enter, ArrowDown or Ctrl+A."),
-    target: Target.optional(),
+    target: FieldTarget.optional(),
     modifiers: Modifiers,
     hold_ms: Milliseconds.default(0).describe("How long to keep it down."),
     repeat: z.int().min(1).max(LIMITS.keyRepeats).default(1).describe("How many times."),
@@ -144,7 +151,7 @@ export const select = defineCommand({
   scope: "page",
   effect: "interact",
   params: {
-    target: Target,
+    target: FieldTarget,
     values: z.array(z.string()).max(10_000).describe("An option's value or label."),
     by: z.enum(["label", "value"]).optional().describe("For when one option's value is another's label."),
     ...actionParams,
@@ -179,7 +186,7 @@ export const check = defineCommand({
   edits: true,
   scope: "page",
   effect: "interact",
-  params: { target: Target, force: forceParam, ...actionParams },
+  params: { target: FieldTarget, force: forceParam, ...actionParams },
   args: ["target"],
   result: Toggled,
   print: printToggled,
@@ -193,7 +200,7 @@ export const uncheck = defineCommand({
   edits: true,
   scope: "page",
   effect: "interact",
-  params: { target: Target, force: forceParam, ...actionParams },
+  params: { target: FieldTarget, force: forceParam, ...actionParams },
   args: ["target"],
   result: Toggled,
   print: printToggled,

@@ -1,5 +1,6 @@
 import type { AnyCommand } from "../command.ts";
 import { copy, paste } from "./clipboard.ts";
+import { doSteps } from "./do.ts";
 import { download, upload } from "./files.ts";
 import { flowRun, recordStart, recordStop } from "./flows.ts";
 import { check, fill, fillForm, press, select, type, uncheck } from "./forms.ts";
@@ -51,6 +52,7 @@ export const COMMAND_GROUPS = {
   Navigating: [navigate, navigateBack, navigateForward, reload, waitForNavigation],
   Seeing: [snapshot, find, get, screenshot, getHtml, evaluate, resize],
   Acting: [
+    doSteps,
     click,
     hover,
     fill,

@@ -43,7 +43,7 @@ export const click = defineCommand({
     everyday: ["target", "dialog"],
     descriptions: {
       target:
-        'In every tool: a ref (e3), CSS, text=Save, label=Email, or JSON such as {"role":"button","name":"Edit","has_text":"text in its row"}.',
+        'In every tool: a ref (e3), words (Save), "Edit @ text in its row", CSS, or JSON such as {"role":"button","name":"Edit"}.',
       dialog: "A confirm() is dismissed unless this is accept.",
     },
   },

@@ -6,8 +6,7 @@ import { quote } from "#protocol/text.ts";
 import { type Expectation, isNotYet } from "../../common/page-api.ts";
 import { FrameGone } from "../cdp/frame.ts";
 import type { TabContext } from "./context.ts";
-import { checkRefs, countInFrames, tryStep, untilChange, watchForRest } from "./locate.ts";
-import { notFound } from "./not-found.ts";
+import { checkRefs, countInFrames, notFound, tryStep, untilChange, watchForRest } from "./locate.ts";
 
 export interface Observation {
   passed: boolean;

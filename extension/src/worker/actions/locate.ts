@@ -1,6 +1,7 @@
 import { hasCode, TabreinError } from "#protocol/errors.ts";
 import {
   ambiguous,
+  describeTarget,
   type ElementSummary,
   firstRef,
   formatRef,
@@ -26,7 +27,6 @@ import { BlankPage } from "../cdp/frames.ts";
 import { isReadOnly } from "../policy/session-limits.ts";
 import type { TabContext } from "./context.ts";
 import { allFrames, type FramePath, walkFrames } from "./frame-walk.ts";
-import { notFound } from "./not-found.ts";
 
 export interface Found<Value> extends FramePath {
   element: ElementSummary;
@@ -232,6 +232,15 @@ export async function untilChange({ tab, progress }: TabContext, attempts: numbe
   if (attempts > 3) await progress.sleep(Math.min(attempts, 25));
   tab.painter.wake();
   await (await tab.frames.main(progress)).read("nextChange", { ms: attempts === 1 ? 20 : TIMES.tick }, progress);
+}
+
+export function notFound(target: Target): NotYet {
+  return {
+    notYet: "locator_not_found",
+    matchesNothing: true,
+    message: `nothing matches ${describeTarget(target)}`,
+    hint: "look for it with `find`",
+  };
 }
 
 /** One try, in which a target that matches nothing is one more reason to wait. */

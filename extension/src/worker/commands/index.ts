@@ -2,6 +2,7 @@ import type { Handler } from "../pipeline/handler.ts";
 import * as captured from "./captured.ts";
 import * as clipboard from "./clipboard.ts";
 import * as comments from "./comments.ts";
+import * as doSteps from "./do.ts";
 import * as download from "./download.ts";
 import * as drag from "./drag.ts";
 import * as files from "./files.ts";
@@ -34,6 +35,7 @@ export const HANDLERS: Handler[] = [
   comments,
   drag,
   keys,
+  doSteps,
   download,
   files,
   flows,

@@ -63,8 +63,6 @@ export async function withEvidence(error: TabreinError, context: TabContext, gat
     },
     collection_errors: problems,
   };
-  const named = nearest?.length ? `the nearest are ${nearest.map(describeElement).join(", ")}` : undefined;
-  const isMistaken = error.hint.includes("text=");
-  const hint = named && isMistaken ? `${error.hint}; ${named}` : (named ?? error.hint);
+  const hint = nearest?.length ? `the nearest are ${nearest.map(describeElement).join(", ")}` : error.hint;
   return new TabreinError(error.code, error.message, hint, { ...error.data, nearest, evidence });
 }

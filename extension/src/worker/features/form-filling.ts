@@ -20,7 +20,6 @@ import { describeTarget, type Target } from "#protocol/target.ts";
 import { escapeRegExp, plural, quote } from "#protocol/text.ts";
 import { MASK } from "../../common/page-api.ts";
 import { compareValues } from "../../common/same-value.ts";
-import { isWords } from "../actions/not-found.ts";
 import type { Progress } from "../base/progress.ts";
 import type { RunStep } from "./flows/run.ts";
 
@@ -55,10 +54,7 @@ export class FormFilling {
   #firstError: TabreinError | undefined;
 
   constructor(params: FormParams, runStep: RunStep, progress: Progress) {
-    this.#params = {
-      ...params,
-      fields: params.fields.map((field) => ({ ...field, target: asNamed(field.target, "label") })),
-    };
+    this.#params = params;
     this.#runStep = runStep;
     this.#progress = progress;
     this.#verdicts = this.#params.fields.map(({ target }) => ({ field: describeTarget(target), verified: "skipped" }));
@@ -71,7 +67,7 @@ export class FormFilling {
     const set = await this.#setAll();
     for (const field of set) await this.#readBack(field);
     if (this.#firstError) throw this.#failure(this.#firstError);
-    const sent = submit && (await this.#submit({ target: asNamed(submit, "text"), page_update, dialog, dialog_text }));
+    const sent = submit && (await this.#submit({ target: submit, page_update, dialog, dialog_text }));
     const isConfirmed = this.#verdicts.every(({ verified }) => verified === "confirmed");
     const { tab_id, document_version, document_change_known } = sent ?? (this.#actions.at(-1) as ActionResult);
     return {
@@ -210,7 +206,9 @@ export class FormFilling {
 
   #failure({ code, data }: TabreinError): TabreinError {
     const { rejected = [], skipped = [] } = Object.groupBy(this.#verdicts, ({ verified }) => verified);
-    const problems = rejected.map(({ field, reason }) => `${field}: ${reason}`);
+    const problems = rejected.map(({ field, reason = "" }) =>
+      reason.includes(field) ? reason : `${field}: ${reason}`,
+    );
     const state = [
       `${plural(this.#verdicts.length - rejected.length - skipped.length, "other field")} set`,
       skipped.length > 0 && `not tried: ${skipped.map(({ field }) => field).join(", ")}`,
@@ -233,9 +231,4 @@ export class FormFilling {
     if ("error" in outcome) throw outcome.error;
     return outcome.result as ResultOf<C>;
   }
-}
-
-/** Words that are no selector, such as `Subject`, can only be what the page calls a control. */
-function asNamed({ css, ...target }: Target, kind: "label" | "text"): Target {
-  return css === undefined ? target : { ...target, [isWords(css) ? kind : "css"]: css };
 }

@@ -19,7 +19,7 @@ import { type Moves, routine } from "../routine.ts";
 import { Display } from "./display.ts";
 import { optionsMeant } from "./native-select.ts";
 import { OpenList } from "./open-list.ts";
-import { fullLabelFor, isDisabledOption, isMarked, listLabels, valueOfOption } from "./options.ts";
+import { fullLabelFor, hasOnlyTick, isDisabledOption, isMarked, listLabels, valueOfOption } from "./options.ts";
 import type { Option } from "./popups.ts";
 import { enterText } from "./text-field.ts";
 
@@ -283,7 +283,8 @@ class Dropdown {
     let areMarked = true;
     for (const { wanted } of choices) {
       const option = yield* this.list.find(wanted);
-      areMarked &&= option !== undefined && isMarked(option);
+      areMarked &&=
+        option !== undefined && (isMarked(option) || hasOnlyTick(option, this.list.popups.options(new Pass())));
     }
     yield* this.list.close();
     return areMarked;

@@ -1,4 +1,5 @@
 /** Which of a list's options a value means. */
+
 import { TabreinError } from "#protocol/errors.ts";
 import { quote } from "#protocol/text.ts";
 import { textsIn } from "../../aria/control-box.ts";
@@ -7,6 +8,7 @@ import { maskText } from "../../aria/secrets.ts";
 import { checkedState, isDisabled } from "../../aria/states.ts";
 import { type Pass, styleOf } from "../../dom/pass.ts";
 import { fold, normalizeText } from "../../dom/text.ts";
+import { closest, contains } from "../../dom/tree.ts";
 import { listed } from "../not-yet.ts";
 import type { Option } from "./popups.ts";
 
@@ -25,6 +27,14 @@ export function isDisabledOption({ element }: Option, pass: Pass): boolean {
 export function isMarked({ element }: Option): boolean {
   const box = element.querySelector("input[type=checkbox]");
   return element.getAttribute("aria-selected") === "true" || checkedState(box ?? element) === true;
+}
+
+/** A list without ARIA may write a tick beside the option that is chosen. */
+export function hasOnlyTick({ element }: Option, options: Option[]): boolean {
+  const [tick, another] = options.filter(({ label }) => /[✓✔]/.test(label));
+  const entry = closest(tick?.element ?? null, (outer) => contains(outer, element));
+  const isOwn = (other: Option): boolean => other === tick || other.element === element;
+  return entry !== undefined && !another && options.every((other) => isOwn(other) || !contains(entry, other.element));
 }
 
 /** Never by a part of its text, since "Niger" is not "Nigeria". An option may have a description beside its label. */

@@ -1,8 +1,10 @@
-/** Reads a tool's arguments as a model meant them, where they could mean nothing else. What is valid stays as it is. */
+/** Reads the arguments of a tool or a script's step as a model meant them, where they could mean nothing else. What is valid stays as it is. */
+
 import { z } from "zod";
 import type { AnyCommand } from "#protocol/command.ts";
 import { stepCommand } from "#protocol/flow.ts";
 import { isRecord, type Params } from "#protocol/messages.ts";
+import { TARGET_SPELLINGS } from "#protocol/schemas.ts";
 import { TARGET_FIELDS } from "#protocol/target.ts";
 
 /** What other tools, or our other commands, call a param. One counts only where the command has none of that name. */
@@ -49,7 +51,10 @@ function valueAsMeant(name: string, field: z.core.$ZodType | undefined, value: u
   return (field && readings.find((reading) => reading !== null && z.safeParse(field, reading).success)) ?? value;
 }
 
-export function asMeant({ schema, clientParams, wireOnly = [] }: AnyCommand, given: Params): Params {
+export function asMeant(
+  { schema, clientParams, wireOnly = [], args: positional = [] }: AnyCommand,
+  given: Params,
+): Params {
   const fields: z.ZodRawShape = { ...schema.shape, ...clientParams };
   const has = (name: string): boolean => Object.hasOwn(fields, name) && !wireOnly.includes(name);
   const args = withoutNulls(given);
@@ -60,12 +65,16 @@ export function asMeant({ schema, clientParams, wireOnly = [] }: AnyCommand, giv
     const name = nameOf(typed);
     return [
       name,
-      name === "steps" ? stepsAsMeant(value) : valueAsMeant(name, has(name) ? fields[name] : undefined, value),
+      name === "steps" && !positional.includes(name)
+        ? stepsAsMeant(value)
+        : valueAsMeant(name, has(name) ? fields[name] : undefined, value),
     ];
   });
   // A target's fields may stand beside the other arguments, as its flags do on the command line.
   const lacksTarget = has("target") && !named.some(([name]) => name === "target");
-  const loose = named.filter(([name]) => lacksTarget && !has(name) && Object.hasOwn(TARGET_FIELDS, name));
+  const loose = named.filter(
+    ([name]) => lacksTarget && !has(name) && Object.hasOwn({ ...TARGET_FIELDS, ...TARGET_SPELLINGS }, name),
+  );
   const rest = Object.fromEntries(named.filter((entry) => !loose.includes(entry)));
   return loose.length > 0 ? { ...rest, target: Object.fromEntries(loose) } : rest;
 }

@@ -1,0 +1,156 @@
+/** Which of several matches a command that needs one element means. */
+import type { Target } from "#protocol/target.ts";
+import { isClickable } from "../aria/clickable.ts";
+import { isControl, roleOf } from "../aria/roles.ts";
+import type { Pass } from "../dom/pass.ts";
+import { appearsOnHover } from "../dom/style-rules.ts";
+import { fold, shownText } from "../dom/text.ts";
+import { closest, contains } from "../dom/tree.ts";
+import { isRendered } from "../dom/visibility.ts";
+import { labelOf } from "../structure/labels.ts";
+import { isBehindModal, modalOf } from "../structure/layers.ts";
+import { leadOf, piecesOf } from "../structure/pieces.ts";
+import { rowsAround } from "../structure/rows.ts";
+import { matcher } from "./matcher.ts";
+import type { Matches } from "./narrowing.ts";
+import { bare, isWholeMatch } from "./printed-words.ts";
+
+const wordsOf = (target: Target): string | undefined =>
+  target.regexp === undefined ? (target.name ?? target.label ?? target.text ?? target.placeholder) : undefined;
+
+/** What is behind a dialog counts last, and a whole match wins over partial ones. */
+export function bestOf({ shown, hidden }: Matches, target: Target, isClick: boolean, pass: Pass): Element[] {
+  const words = wordsOf(target);
+  const matches = withRecordBehind({ shown, hidden }, words, pass);
+  if (matches.length < 2) return atWordStart(matches, words, pass);
+  const inFront = matches.filter((element) => !isBehindModal(element, pass));
+  const near = atWordStart(inNearestRow(inFront[0] ? inFront : matches, target.has_text, pass), words, pass);
+  const usable = isClick && words !== undefined && target.text !== undefined ? forClick(near, words, pass) : near;
+  const whole =
+    words === undefined || usable.length > MAX_COMPARED
+      ? []
+      : usable.filter((element) => isWholeMatch(element, words, pass));
+  // A heading may have the same words as the button below it.
+  const controls = whole.filter((element) => isUsable(usedAs(element, pass), pass));
+  const [best, another] = whole.length === 1 ? whole : controls;
+  const own = another && besideRowTools(controls, pass);
+  if (own) return [own];
+  if (best && !another && !usable.some((other) => other !== best && isRival(other, best, words ?? "", pass)))
+    return [best];
+  // A row's title and its preview may both have the words.
+  const owners = new Set(usable.slice(0, MAX_COMPARED).map((element) => usedAs(element, pass)));
+  return target.text !== undefined && owners.size === 1 ? usable.slice(0, 1) : usable;
+}
+
+const MAX_COMPARED = 200;
+
+const isUsable = (element: Element, pass: Pass): boolean => isControl(element) || isClickable(element, pass);
+
+/**
+ * A click means what is called so, and not what only has the words in it: the tab "Draft (3)" and not a row's status, the
+ * button "Create key" and not the heading above it.
+ */
+function forClick(matches: Element[], words: string, pass: Pass): Element[] {
+  if (matches.length > MAX_COMPARED) return matches;
+  const titleOf = (element: Element): string => {
+    const owner = usedAs(element, pass);
+    if (!isUsable(owner, pass)) return "";
+    return (!isControl(owner) && leadOf(piecesOf(owner, pass))?.text) || labelOf(owner, pass);
+  };
+  const isCalledSo = (element: Element): boolean => bare(titleOf(element)) === bare(words);
+  const isDetail = (element: Element): boolean =>
+    !isUsable(element, pass) && !fold(titleOf(element)).includes(fold(words));
+  if (bare(words) === "") return matches;
+  if (matches.some(isCalledSo)) return matches.filter((element) => isCalledSo(element) || !isDetail(element));
+  // Plain text that is all of the words may have a listener that nothing shows.
+  const isProse = (element: Element): boolean =>
+    titleOf(element) === "" &&
+    (closest(element, (outer) => roleOf(outer) === "heading") !== undefined || !isWholeMatch(element, words, pass));
+  const beginsSo = (element: Element): boolean =>
+    isControl(element) && bare(titleOf(element)).startsWith(`${bare(words)} `);
+  return matches.some(beginsSo) ? matches.filter((element) => !isProse(element)) : matches;
+}
+
+/** A toolbar's button, if the others are those that a list's rows show only under the pointer. A person sees just that one. */
+function besideRowTools(controls: Element[], pass: Pass): Element | undefined {
+  const listOf = (control: Element): Node | null | undefined => {
+    const tools = closest(control, (outer) => appearsOnHover(outer, pass));
+    return tools && rowsWithMore(tools, pass)[0]?.parentNode;
+  };
+  const lists = controls.map(listOf);
+  const [own, another] = controls.filter((_, at) => !lists[at]);
+  return own && !another && !lists.some((list) => list?.contains(own)) ? own : undefined;
+}
+
+/** In a dialog, `Block "Ann"` is not what "Ann" means while that is the name of a record behind it. */
+function withRecordBehind({ shown, hidden }: Matches, words: string | undefined, pass: Pass): Element[] {
+  const all = [...shown, ...hidden];
+  if (words === undefined || all.length < 2 || all.length > MAX_COMPARED || !modalOf(document, pass)) return shown;
+  const { behind = [], inFront = [] } = Object.groupBy(all, (each) =>
+    isBehindModal(each, pass) ? "behind" : "inFront",
+  );
+  const record = behind.find(
+    (each) => !isUsable(each, pass) && isRendered(each, pass) && isWholeMatch(each, words, pass),
+  );
+  const onlyMentions = (each: Element): boolean =>
+    isUsable(each, pass) && !fold(labelOf(each, pass)).startsWith(fold(words)) && !isWholeMatch(each, words, pass);
+  return record && inFront.every((each) => !shown.includes(each) || onlyMentions(each)) ? [record] : shown;
+}
+
+/** "Merge" does not mean "Emergency" while another match has it at the start of a word, and inside a word its case has to fit. */
+function atWordStart(matches: Element[], words: string | undefined, pass: Pass): Element[] {
+  if (words === undefined || matches.length > MAX_COMPARED) return matches;
+  const [start, segmenter] = [fold(words), new Intl.Segmenter(undefined, { granularity: "word" })];
+  const textOf = (element: Element): string => `${labelOf(element, pass)} ${shownText(element, pass)}`;
+  const isOnlyInside = (element: Element): boolean => {
+    const text = fold(textOf(element));
+    return (
+      text.includes(start) &&
+      !segmenter
+        .segment(text)
+        [Symbol.iterator]()
+        .some(({ index }) => text.startsWith(start, index))
+    );
+  };
+  const better = matches.filter((element) => !isOnlyInside(element));
+  // The first word is the one that begins inside another.
+  const [first = ""] = words.trim().split(/\s/);
+  return better[0] ? better : matches.filter((element) => textOf(element).includes(first));
+}
+
+/** The rows around an element that show more than it does. */
+export function rowsWithMore(element: Element, pass: Pass): Element[] {
+  return rowsAround(element, pass).filter((row) =>
+    piecesOf(row, pass).some((piece) => !contains(element, piece.element)),
+  );
+}
+
+/** The same control for something else: with a remark after its words, or in another row that its words do not name. */
+function isRival(other: Element, best: Element, words: string, pass: Pass): boolean {
+  if (roleOf(other) !== roleOf(best)) return false;
+  if (isControl(best) && fold(labelOf(other, pass)).startsWith(`${fold(words)} (`)) return true;
+  const [row, otherRow] = [best, other].map((element) => rowsWithMore(element, pass)[0]);
+  const lead = row && leadOf(piecesOf(row, pass));
+  return (
+    roleOf(best) === "button" &&
+    row !== otherRow &&
+    lead !== undefined &&
+    !contains(best, lead.element) &&
+    row?.parentNode === otherRow?.parentNode
+  );
+}
+
+/** A section's own button is beside the text of all its rows, and a row's button only beside its own. */
+function inNearestRow(matches: Element[], text: string | undefined, pass: Pass): Element[] {
+  if (text === undefined || matches.length > MAX_COMPARED) return matches;
+  const hasText = matcher(text, false);
+  const rows = matches.map((element) => rowsAround(element, pass).find((row) => hasText(shownText(row, pass))));
+  return matches.filter(
+    (_, at) => !rows.some((other) => other && rows[at] && other !== rows[at] && contains(rows[at], other)),
+  );
+}
+
+/** What a click on the element is meant for: the control or the clickable row that its text is part of. */
+export function usedAs(element: Element, pass: Pass): Element {
+  return closest(element, (outer) => isUsable(outer, pass)) ?? element;
+}

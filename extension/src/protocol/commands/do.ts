@@ -1,0 +1,42 @@
+import { z } from "zod";
+import { defineCommand } from "../command.ts";
+import { LIMITS } from "../limits.ts";
+import { actionParams, SnapshotDelta, TabEvents } from "../schemas.ts";
+import { plural } from "../text.ts";
+
+export const doSteps = defineCommand({
+  name: "do",
+  summary: "Click and fill in by words, step by step. It stops at the first step that fails.",
+  verb: "use",
+  scope: "session",
+  effect: "interact",
+  leastEffect: "follow",
+  params: {
+    steps: z
+      .array(z.string().min(1).max(LIMITS.filledCharacters))
+      .min(1)
+      .max(LIMITS.doSteps)
+      .describe("A target to click, `LABEL=VALUE` to set a control as `fill-form` does, or `press KEY`."),
+    tab_id: z.int().optional().describe("Another of the session's tabs than its current one."),
+    ...actionParams,
+  },
+  args: ["steps"],
+  defaultTimeoutMs: 300_000,
+  result: TabEvents.extend({
+    steps: z.int(),
+    done: z.array(z.string()).describe("What each click, key or run of fields has met."),
+    remarks: z.array(z.string()).describe("Those of them that differ from what the step has said."),
+    navigated_to: z.string().optional(),
+    snapshot_delta: SnapshotDelta.optional(),
+  }),
+  print: ({ steps, remarks, navigated_to: url, snapshot_delta: delta }) => [
+    `ok, ${plural(steps, "step")}${remarks[0] ? `, with ${remarks.join(", ")}` : ""}${url ? ` (navigated to ${url})` : ""}`,
+    ...(delta?.text.split("\n") ?? []),
+  ],
+  mcp: {
+    summary:
+      'Click and fill in by words, also on screens not yet seen: ["Users", "Edit @ Ann", "City=Oslo", "Save"]. Stops where one fails.',
+    everyday: ["steps"],
+    descriptions: { steps: "" },
+  },
+});

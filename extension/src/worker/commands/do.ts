@@ -1,0 +1,5 @@
+import { doSteps } from "#protocol/commands/do.ts";
+import { runSteps } from "../features/do/run.ts";
+import { handle } from "../pipeline/handler.ts";
+
+export const doHandler = handle(doSteps, (params, { runStep, progress }) => runSteps(params, runStep, progress));

@@ -1,0 +1,128 @@
+import { expect, failure, testInPage as test } from "../harness/test.ts";
+
+/** Each screen is drawn only when it is reached, and the form a moment late. */
+const APP = `<nav><button onclick="list()">Our customers</button></nav><main></main><dialog></dialog><p role="status"></p>
+<script>
+  const [main, dialog, status] = ["main", "dialog", "p"].map((tag) => document.querySelector(tag));
+  function list() {
+    main.innerHTML = "<table>" + ["Ann", "Bob", "Cy"].map((name) =>
+      \`<tr><td>\${name}<td><button onclick="setTimeout(edit, 200, '\${name}')">Edit</button>
+       <button onclick="confirm('Sure?') && record('deleted \${name}')">Delete</button>\`).join("") + "</table>";
+  }
+  function edit(name) {
+    dialog.innerHTML = \`<form method="dialog"><label>Home city <input name="city"></label>
+      <label>Role <select name="role"><option>Editor<option>Viewer</select></label>
+      <label><input type="checkbox" name="news"> Newsletter</label><button>Save changes</button></form>\`;
+    dialog.firstChild.onsubmit = ({ target }) => {
+      record({ name, ...Object.fromEntries(new FormData(target)) });
+      status.textContent = "Saved " + name;
+    };
+    dialog.showModal();
+  }
+</script>`;
+
+const editing = (name, ...fields) => ["Customers", `Edit @ ${name}`, ...fields, "Save"];
+
+test("goes through screens that the agent has not seen, and says what a part of a name has met", async ({
+  open,
+  browser,
+  site,
+}) => {
+  const page = await open(APP);
+  const steps = editing("Bob", "City=a=b @ c", "Role=Viewer", "Newsletter=on");
+  const { stdout } = await browser.cli(["do", ...steps, "-s", page.id]);
+  expect(site.records).toEqual([{ name: "Bob", city: "a=b @ c", role: "Viewer", news: "on" }]);
+  expect(stdout).toMatch(/^ok, 6 steps, with "Our customers", "Save changes"\n/);
+  expect(stdout).toContain('announced: "Saved Bob"');
+});
+
+test("stops at a wrong guess, and prints what was done and the screen", async ({ open, browser, site }) => {
+  const page = await open(APP);
+  const steps = editing("Ann", "City=Oslo", "Rank=Viewer");
+  const { stderr, code } = await browser.cli(["do", ...steps, "-q", "-s", page.id]);
+  expect([code === 0, site.records]).toEqual([false, []]);
+  expect(stderr).toMatch(/^error: step 4: nothing matches label "Rank"/);
+  expect(stderr).toContain('done before that: "Our customers", "Edit" in "Ann"\n');
+  expect(stderr).toMatch(/textbox "Home city" ="Oslo"[\s\S]*combobox "Role"/);
+  await page.do({ steps: ["Role=Viewer", "Save"] });
+  expect(site.records).toEqual([{ name: "Ann", city: "Oslo", role: "Viewer" }]);
+});
+
+test("does nothing for words that fit several rows, or when a later step cannot be read", async ({ open }) => {
+  const page = await open(APP);
+  const unread = await failure(page.do({ steps: ["Customers", "=Oslo"] }));
+  expect([unread.code, unread.message]).toEqual(["invalid_params", expect.stringMatching(/^step 2: /)]);
+  expect(await page.text()).not.toContain("Ann");
+  const error = await failure(page.do({ steps: ["Customers", "Edit", "Save"] }));
+  expect([error.code, error.data.done]).toEqual(["ambiguous_target", ['"Our customers"']]);
+});
+
+test("does not go on after a question that was dismissed", async ({ open, site }) => {
+  const page = await open(APP);
+  const error = await failure(page.do({ steps: ["Customers", "Delete @ Ann", ...editing("Bob")] }));
+  expect([error.message, error.data.dialogs[0].message, site.records]).toEqual([
+    "step 2: the page asked a question, which was dismissed",
+    "Sure?",
+    [],
+  ]);
+  await page.do({ steps: ["Delete @ Ann", "Delete @ Cy"], dialog: "accept" });
+  await expect.poll(() => site.records).toEqual(["deleted Ann", "deleted Cy"]);
+});
+
+test("works in a script, whose error has the steps that were done", async ({ open, browser, site }) => {
+  const page = await open(APP);
+  const code = `await tabrein.do("Customers", "Edit @ Cy", "Save");\nawait tabrein.do(["Edit @ Ann", "Send"]);`;
+  const { stderr } = await browser.cli(["run", "--code", code, "-s", page.id]);
+  expect(site.records).toEqual([{ name: "Cy", city: "", role: "Editor" }]);
+  expect(stderr).toMatch(/^error: line 2: step 2: nothing matches text "Send"/);
+  expect(stderr).toContain('line 2: do "Edit" in "Ann"');
+});
+
+test("a search field takes the value beside its magnifier, and the one row that is left is a row", async ({
+  open,
+  site,
+}) => {
+  const page = await open(`<form onsubmit="event.preventDefault(); rows.innerHTML = found.innerHTML">
+      <button type="button" aria-label="Search">🔍</button><input placeholder="Search people"></form>
+    <button>Edit labels</button><div id="rows"></div>
+    <template id="found"><div style="cursor: pointer; display: flex; gap: 1em"><div>Ann</div><div>Harbour Trust</div>
+      <div><div><div><div><button onclick="record('edit')">Edit</button></div></div></div></div></div></template>`);
+  await page.do({ steps: ["Search=Ann", "press Enter", "Edit @ Harbour"] });
+  await expect.poll(() => site.records).toEqual(["edit"]);
+});
+
+test("plain words are a text for a click, and a label for a value", async ({ open, browser, site }) => {
+  const page = await open(`<h2>City</h2><label>City <input oninput="record(value)"></label>
+    <button onclick="record('details')">Details</button><details><summary>More</summary></details>`);
+  await browser.cli(["fill", "City", "x", "--exact", "-s", page.id]);
+  await page.click("Details");
+  await expect.poll(() => site.records).toEqual(["x", "details"]);
+});
+
+test("a record's name does not stand for a dialog's command about that record", async ({ open, site }) => {
+  const page = await open(`<ul><li>Crypto Gains<li>Ann Lee</ul><button>Delete</button>
+    <dialog><button onclick="record('blocked')">Block "Crypto Gains"</button>
+    <button onclick="record('deleted')">Yes, delete</button></dialog><script>document.querySelector("dialog").showModal()</script>`);
+  expect((await failure(page.click("Crypto Gains"))).message).toContain("is covered by");
+  await page.click("Delete");
+  await expect.poll(() => site.records).toEqual(["deleted"]);
+});
+
+test("words without a row mean the toolbar's button, if the rows show theirs only on hover", async ({ open, site }) => {
+  const body = (style) => `<style>${style}</style><button onclick="record('bar')">Archive</button>
+    <ul>${["Ann", "Bob"].map((name) => `<li>${name} <button onclick="record('${name}')">Archive</button>`).join("")}</ul>`;
+  const page = await open(body("li button { visibility: hidden } li:hover button { visibility: visible }"));
+  await page.do({ steps: ["Archive @ Bob", "Archive"] });
+  await expect.poll(() => site.records).toEqual(["Bob", "bar"]);
+  expect((await failure((await open(body(""))).click("Archive"))).code).toBe("ambiguous_target");
+});
+
+test("a click means what is called so, and not a row's detail or a heading", async ({ open, site }) => {
+  const row = (name) => `<tr style="cursor: pointer" onclick="record('${name}')"><td>${name}<td>Draft`;
+  const page = await open(`<button onclick="record('tab')">Draft (1)</button><table>${row("INV-1")}</table>
+    <h2>Create a key</h2><p>Create one for each app.</p><button onclick="record('key')">Create key</button>
+    <p>Ann Lee</p><button onclick="record('blocked')">Block Ann Lee</button>`);
+  await page.do({ steps: ["Draft", "INV-1", "Create"] });
+  expect((await failure(page.click("Ann"))).code).toBe("ambiguous_target");
+  await expect.poll(() => site.records).toEqual(["tab", "INV-1", "key"]);
+});
