@@ -126,3 +126,46 @@ test("a click means what is called so, and not a row's detail or a heading", asy
   expect((await failure(page.click("Ann"))).code).toBe("ambiguous_target");
   await expect.poll(() => site.records).toEqual(["tab", "INV-1", "key"]);
 });
+
+test("a line's refs outlive a choice that fills in its other fields", async ({ open, site }) => {
+  const page = await open(`<table><tr id="line"></table><script>
+    function draw(item, price) {
+      line.innerHTML = \`<td><select onchange="draw(value, 14)"><option>Choose<option \${item && "selected"}>Day</select>
+        <td><input aria-label="Amount" value="1" oninput="record(value)"><td><input aria-label="Price" value="\${price}">\`;
+    }
+    draw("", 0)</script>`);
+  const [item, amount] = [await page.ref("combobox"), await page.ref("Amount")];
+  await page.do({ steps: [`${item}=Day`, `${amount}=5`] });
+  await expect.poll(() => site.records).toEqual(["5"]);
+});
+
+test("a plain field takes the suggestion that is all of the value, and no other", async ({ open, site }) => {
+  const page = await open(`<label>To <input id="to" oninput="offers.hidden = !value"></label>
+    <div id="offers" hidden style="position: absolute; background: white; cursor: pointer"
+      onclick="record(to.value = event.target.textContent); hidden = true"><div>Ann Lee</div><div>Ann Leeds</div></div>`);
+  expect((await page.do({ steps: ["To=Ann"] })).remarks).toEqual(['1 field set (label "To" is unverified)']);
+  const { remarks, notes } = await page.do({ steps: ["To=Ann Lee"] });
+  expect([remarks, notes, site.records]).toEqual([[], undefined, ["Ann Lee"]]);
+});
+
+test("an icon that is called so comes before a heading that has the words", async ({ open, site }) => {
+  const page = await open(`<h1>Settings</h1><button aria-label="Settings" onclick="record('icon')">⚙</button>`);
+  await page.click("Settings");
+  await expect.poll(() => site.records).toEqual(["icon"]);
+});
+
+test("after a save on a screen that the agent has not seen, it prints only what has changed", async ({ open }) => {
+  const rows = Array.from({ length: 12 }, (_, at) => `<tr><td>Boat ${at}<td>free<td><button>Book</button>`).join("");
+  const body = `<button onclick="view.innerHTML = boats.innerHTML">Boats</button>
+    <main id="view">${[..."ABCDEFGH"].map((pier) => `<p>News of pier ${pier}`).join("")}</main>
+    <template id="boats"><table>${rows}</table></template>
+    <script>view.onclick = ({ target }) => { row = target.closest("tr"); ask.showModal() }</script>
+    <dialog id="ask">Sure? <button onclick="row.cells[1].textContent = 'taken'; ask.close()">Yes</button></dialog>`;
+  const news = async (page, ...steps) => (await page.do({ steps, page_update: "delta" })).snapshot_delta.text;
+  const page = await open(body);
+  expect(await news(page, "Boats", "Book @ Boat 7")).toMatch(/dialog[\s\S]*Sure/);
+  const outcome = await news(page, "Yes");
+  expect(outcome).toMatch(/^~ row "Boat 7 \| taken" button "Book"\n\(only the changes; /);
+  expect((await page.snapshot({ screen: true, incremental: true })).text).toContain("Boat 3");
+  expect(await news(await open(body), "Boats")).toContain("Boat 3");
+});

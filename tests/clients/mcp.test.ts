@@ -79,7 +79,7 @@ test("speaks of tools and params in its hints, caps a result, and reports a batc
     url: site.add("/", "<button onclick='record(1)'>Save --exact</button><button>Save too</button><input>"),
   });
   expect(await mcp.fails("click", { target: { text: "Save" } })).toMatch(
-    /ambiguous_target[\s\S]* has_text, within, exact or nth: .*"Save --exact"/,
+    /ambiguous_target[\s\S]* of its row, or nth: .*"Save --exact"/,
   );
   const long = await mcp.ok("evaluate", {
     expression: "Array.from({ length: 90000 }, (_, n) => (n * 7919).toString(36)).join(' ')",
@@ -129,10 +129,7 @@ test("a wait for the person outlasts the call, and is resumed without asking twi
   expect(entries[1].status).toBe("success");
 });
 
-test("takes what models really send, fails at once on words as a selector, and keeps replies to 20 KB", async ({
-  browser,
-  site,
-}) => {
+test("takes what models really send, such as plain words, and keeps replies to 20 KB", async ({ browser, site }) => {
   const mcp = await startMcp(browser.home, [], { versionNegotiation: { mode: { pin: "2026-07-28" } } });
   const prose = "<p>Notwithstanding extraordinary circumstances, shipping continues.</p>".repeat(600);
   const opened = await mcp.ok("open", {
@@ -144,9 +141,7 @@ test("takes what models really send, fails at once on words as a selector, and k
   expect((await browser.cli(["session", "list", "--json"])).json).toMatchObject([{ client: "test agent" }]);
   await mcp.ok("tab_select", { tab_id: /(\d+) agent/.exec(await mcp.ok("tab_list"))[1] });
   await mcp.ok("fill", { target: { role: "textbox", name: "Copies", ref: null }, value: 2 });
-  const hint = await mcp.fails("click", { target: "Sign in" });
-  expect(await mcp.fails("wait_for", { target: "Sign in" })).toMatch(/waited \S+\)\nhint: a bare target/);
-  await mcp.ok("click", { target: JSON.parse(/write (".*?")/.exec(hint)[1]) });
+  await mcp.ok("do", { steps: '["Sign in"]' });
   await expect.poll(() => site.records).toEqual(["2"]);
   expect(await mcp.ok("snapshot", { max_tokens: "9000" })).toMatch(/^.*\n\[\d+ KB.*max_tokens.*\n\[end\]$/s);
 });

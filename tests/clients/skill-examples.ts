@@ -6,7 +6,10 @@ import { CHECKOUT, examples } from "../setup/shop.ts";
 const ORDERS = `<h1>Orders</h1><table><tr><th>Order<th>Total<tr><td>7<td>42</table>
 <script>fetch("/api/orders").then(({ status }) => record({ api: status }))</script>`;
 
-const CUSTOMERS = `<ul>${["Ann Lee", "Bo Chen"]
+const CUSTOMERS = `<button onclick="people.hidden = false">Our customers</button><ul id=people hidden>${[
+  "Ann Lee",
+  "Bo Chen",
+]
   .map(
     (
       name,
@@ -14,13 +17,15 @@ const CUSTOMERS = `<ul>${["Ann Lee", "Bo Chen"]
     <button onclick="who = '${name}'; question.showModal()">Delete</button>`,
   )
   .join("")}</ul>
-<dialog id=editor><span>City</span> <input id=city> <button onclick="record({ [who]: city.value }); editor.close()">Save changes</button></dialog>
+<dialog id=editor><span>City</span> <input id=city> <label>Plan <select id=plan><option>Free<option>Pro</select></label>
+<label><input type=checkbox id=news> Newsletter</label>
+<button onclick="record({ [who]: [city.value, plan.value, news.checked] }); editor.close()">Save changes</button></dialog>
 <dialog id=question>Delete this customer? <button onclick="record({ deleted: who }); question.close()">Yes, delete</button></dialog>`;
 
 /** Runs each line of the skill's examples as it is written, in a new process of a shell, as a harness does. */
 export async function runSkillExamples(shell, { browser, site, person }) {
   site.add("/checkout", CHECKOUT);
-  site.add("/customers", CUSTOMERS);
+  site.add("/", CUSTOMERS);
   site.add("/orders", ORDERS);
   site.add("/api/orders", "[]");
   mkdirSync(person.path("bin"));
@@ -41,10 +46,10 @@ export async function runSkillExamples(shell, { browser, site, person }) {
     printed += stdout;
   }
   expect(site.records.slice(0, 7)).toEqual([
-    { "Ann Lee": "Oslo" },
+    { "Ann Lee": ["Oslo", "Pro", true] },
     { deleted: "Bo Chen" },
+    { "Ann Lee": ["Oslo", "Free", true] },
     { email: "ann@example.com" },
-    { coupon: "SPRING" },
     { country: "Singapore", wrap: true, password: "s3cret", receipt: "receipt.pdf" },
     { api: 200 },
     { api: 500 },

@@ -108,7 +108,7 @@ test.for([120, 3000])(
     const page = await open("<p>");
     const { snapshot_text: text } = await page.navigate(site.add("/inbox", mailbox(count)), { view: "screen" });
     const shown = text.match(/^@e\d+ row "Sender \d+ \| Subject \d+ of the harbour news"$/gm).length;
-    expect(text).toContain('\n(each row also has checkbox, button "Archive", button "Delete": use --within ROW)\n');
+    expect(text).toContain('\n(each row also has checkbox, button "Archive", button "Delete": use NAME @ ROW)\n');
     expect(text).toMatch(new RegExp(`… ${count - shown} more rows`));
     expect(text).toMatch(/"Storage"[\s\S]*`snapshot --rest`/);
     expect(countTokens(text)).toBeLessThan(1500);

@@ -88,6 +88,8 @@ export interface OutlineOptions {
   readOnly: boolean;
   /** The `siteMenus` of earlier pages, which need not be printed again. */
   earlierMenus?: string[];
+  /** It is the reply of a `do`. */
+  endsPassage?: boolean;
 }
 
 /** One document's part of a snapshot. */
@@ -266,6 +268,7 @@ export interface PageApi {
   scrollFullPage(args: { top: number | "back" }): { top: number; covered: { above: number; below: number } };
   untilAnimated(args: null): null;
   gapsInFullPage(args: null): { scrollers: ElementSummary[]; hasUndrawn: boolean };
+  notePassage(args: null): void;
   /** Where the refs of the last outline are, and the frames. */
   refBoxes(args: null): { refs: { ref: string; box: Box }[]; frames: { owner: FrameOwner; box: Box }[] };
 

@@ -52,6 +52,7 @@ import { pointing } from "./record/pointing/pointing.tsx";
 import { findByWords, rowsOf, stateOf } from "./screen/find.ts";
 import { beginFullPage, gapsInFullPage, scrollFullPage, untilAnimated } from "./screen/full-page.ts";
 import { outline, refBoxes } from "./screen/outline.ts";
+import { notePassage } from "./screen/passage.ts";
 import { surveyForms } from "./structure/form-survey.ts";
 import { modalOf } from "./structure/layers.ts";
 import { bestOf, usedAs } from "./targets/best-match.ts";
@@ -232,6 +233,7 @@ export const API: Api = {
   getAll: ({ target, ...query }, pass) =>
     countedOf(resolveTarget(target, pass), pass).map((element) => propertyOf(element, query, pass)),
   nearest: ({ target }, pass) => nearestTo(target, pass).map((element) => refs.summarize(element, pass)),
+  notePassage: (_, pass) => notePassage(pass),
   outline: (options, pass) => outlineForAgent(undefined, options, pass),
   html: ({ maxBytes }, pass) => htmlOf(undefined, maxBytes, pass),
   scroll: (options, pass) => scroll(undefined, options, pass),

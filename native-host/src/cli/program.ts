@@ -103,9 +103,10 @@ function addCommand(program: Command, row: CommandRow, argv: string[], terminal:
         showsNews ? withNews(error, params, client, options) : Promise.reject(error),
       ),
     );
-    // A script's value is what it was run for, so --quiet leaves out only the screen.
-    terminal.result(result, () => renderResult(row, result), terminal.flags.quiet && !row.runsScript);
-    if (!row.runsScript) terminal.tabEvents(result);
+    // Of several steps, --quiet leaves out only the screen: a script's value and what words have met are the proof.
+    const hasSteps = row.runsScript === true || row.name === "do";
+    terminal.result(result, () => renderResult(row, result), terminal.flags.quiet && !hasSteps);
+    if (!hasSteps) terminal.tabEvents(result);
   });
 }
 

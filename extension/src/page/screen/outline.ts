@@ -14,6 +14,7 @@ import { compare } from "./compare.ts";
 import { controlsOnly } from "./interactive.ts";
 import type { News } from "./news.ts";
 import { noteOn } from "./node.ts";
+import { forgetPassage, outcomeOfPassage } from "./passage.ts";
 import { isLargePage, Reach } from "./reach.ts";
 import { type Line, linesOf, refsIn } from "./reading.ts";
 import { changesOf, type Reply, type ReplyOptions, screenOf } from "./reply.ts";
@@ -39,6 +40,10 @@ export function outline(root: Element | undefined, options: OutlineOptions, pass
     detail: options.readOnly ? undefined : "look",
     earlierMenus: options.earlierMenus,
   };
+  const isScreen = comparison?.isAnotherScreen ?? true;
+  const outcome = options.endsPassage && isScreen ? outcomeOfPassage(reply, pass) : undefined;
+  if (outcome) return { ...answerOf(outcome, []), isChanges: true };
+  if (options.remember && !isModal) forgetPassage();
   const news = view === "news" || view === "changes" ? comparison?.news : undefined;
   for (const line of options.hasScrolled ? read : [])
     if (line.isOnScreen && !line.isShown && !news?.changed.has(line)) news?.arrived.add(line);

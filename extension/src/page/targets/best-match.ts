@@ -7,12 +7,12 @@ import { appearsOnHover } from "../dom/style-rules.ts";
 import { fold, shownText } from "../dom/text.ts";
 import { closest, contains } from "../dom/tree.ts";
 import { isRendered } from "../dom/visibility.ts";
-import { labelOf } from "../structure/labels.ts";
+import { labelOf, titleOf } from "../structure/labels.ts";
 import { isBehindModal, modalOf } from "../structure/layers.ts";
 import { leadOf, piecesOf } from "../structure/pieces.ts";
 import { rowsAround } from "../structure/rows.ts";
 import { matcher } from "./matcher.ts";
-import type { Matches } from "./narrowing.ts";
+import { type Matches, printedMatches } from "./narrowing.ts";
 import { bare, isWholeMatch } from "./printed-words.ts";
 
 const wordsOf = (target: Target): string | undefined =>
@@ -21,11 +21,13 @@ const wordsOf = (target: Target): string | undefined =>
 /** What is behind a dialog counts last, and a whole match wins over partial ones. */
 export function bestOf({ shown, hidden }: Matches, target: Target, isClick: boolean, pass: Pass): Element[] {
   const words = wordsOf(target);
-  const matches = withRecordBehind({ shown, hidden }, words, pass);
+  const isByText = isClick && words !== undefined && target.text !== undefined;
+  const own = withRecordBehind({ shown, hidden }, words, pass);
+  const matches = isByText && target.nth === undefined ? withIcons(own, target, words, pass) : own;
   if (matches.length < 2) return atWordStart(matches, words, pass);
   const inFront = matches.filter((element) => !isBehindModal(element, pass));
   const near = atWordStart(inNearestRow(inFront[0] ? inFront : matches, target.has_text, pass), words, pass);
-  const usable = isClick && words !== undefined && target.text !== undefined ? forClick(near, words, pass) : near;
+  const usable = isByText ? forClick(near, words, pass) : near;
   const whole =
     words === undefined || usable.length > MAX_COMPARED
       ? []
@@ -33,8 +35,8 @@ export function bestOf({ shown, hidden }: Matches, target: Target, isClick: bool
   // A heading may have the same words as the button below it.
   const controls = whole.filter((element) => isUsable(usedAs(element, pass), pass));
   const [best, another] = whole.length === 1 ? whole : controls;
-  const own = another && besideRowTools(controls, pass);
-  if (own) return [own];
+  const inToolbar = another && besideRowTools(controls, pass);
+  if (inToolbar) return [inToolbar];
   if (best && !another && !usable.some((other) => other !== best && isRival(other, best, words ?? "", pass)))
     return [best];
   // A row's title and its preview may both have the words.
@@ -46,28 +48,41 @@ const MAX_COMPARED = 200;
 
 const isUsable = (element: Element, pass: Pass): boolean => isControl(element) || isClickable(element, pass);
 
+const isInHeading = (element: Element): boolean =>
+  closest(element, (outer) => roleOf(outer) === "heading") !== undefined;
+
+/** An icon that is called "Settings" has no such text. It counts, unless something that could be clicked has just that. */
+function withIcons(matches: Element[], target: Target, words: string, pass: Pass): Element[] {
+  const isMeant = (element: Element): boolean =>
+    isWholeMatch(element, words, pass) && (!isInHeading(element) || isUsable(usedAs(element, pass), pass));
+  if (matches.length > MAX_COMPARED || matches.some(isMeant)) return matches;
+  const icons = printedMatches(target, pass).shown.filter(
+    (element) => isUsable(element, pass) && bare(titleOf(element, pass)) === bare(words),
+  );
+  return [...new Set([...matches, ...icons])];
+}
+
 /**
  * A click means what is called so, and not what only has the words in it: the tab "Draft (3)" and not a row's status, the
  * button "Create key" and not the heading above it.
  */
 function forClick(matches: Element[], words: string, pass: Pass): Element[] {
   if (matches.length > MAX_COMPARED) return matches;
-  const titleOf = (element: Element): string => {
+  const ownerTitle = (element: Element): string => {
     const owner = usedAs(element, pass);
     if (!isUsable(owner, pass)) return "";
-    return (!isControl(owner) && leadOf(piecesOf(owner, pass))?.text) || labelOf(owner, pass);
+    return (!isControl(owner) && leadOf(piecesOf(owner, pass))?.text) || titleOf(owner, pass);
   };
-  const isCalledSo = (element: Element): boolean => bare(titleOf(element)) === bare(words);
+  const isCalledSo = (element: Element): boolean => bare(ownerTitle(element)) === bare(words);
   const isDetail = (element: Element): boolean =>
-    !isUsable(element, pass) && !fold(titleOf(element)).includes(fold(words));
+    !isUsable(element, pass) && !fold(ownerTitle(element)).includes(fold(words));
   if (bare(words) === "") return matches;
   if (matches.some(isCalledSo)) return matches.filter((element) => isCalledSo(element) || !isDetail(element));
   // Plain text that is all of the words may have a listener that nothing shows.
   const isProse = (element: Element): boolean =>
-    titleOf(element) === "" &&
-    (closest(element, (outer) => roleOf(outer) === "heading") !== undefined || !isWholeMatch(element, words, pass));
+    ownerTitle(element) === "" && (isInHeading(element) || !isWholeMatch(element, words, pass));
   const beginsSo = (element: Element): boolean =>
-    isControl(element) && bare(titleOf(element)).startsWith(`${bare(words)} `);
+    isControl(element) && bare(ownerTitle(element)).startsWith(`${bare(words)} `);
   return matches.some(beginsSo) ? matches.filter((element) => !isProse(element)) : matches;
 }
 

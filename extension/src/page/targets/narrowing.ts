@@ -72,18 +72,22 @@ function ownMatches(target: Target, scopes: Scopes, pass: Pass, root: Element | 
   return [...new Set(scopes.flatMap(from))];
 }
 
+/** The controls that a reply prints with the target's words. */
+export function printedMatches(
+  target: Target,
+  pass: Pass,
+  scopes: Scopes = target.within === undefined ? undefined : scopesOf(target.within, pass),
+): Matches {
+  const words = target.name ?? target.label ?? target.text;
+  const isWanted = matcher(words ?? "", target.exact || words === "", target.regexp);
+  return narrowed(byPrintedWords(target, isWanted, pass), target, scopes, pass);
+}
+
 function everyMatch(target: Target, scopes: Scopes, pass: Pass, root: Element | undefined): Matches {
   const words = target.name ?? target.label ?? target.text;
   const own = narrowed(ownMatches(target, scopes, pass, root), target, scopes, pass);
   const isMissed = own.shown.every((element) => isBehindModal(element, pass)) && (words ?? target.role) !== undefined;
-  const printed = isMissed
-    ? narrowed(
-        byPrintedWords(target, matcher(words ?? "", target.exact || words === "", target.regexp), pass),
-        target,
-        scopes,
-        pass,
-      )
-    : own;
+  const printed = isMissed ? printedMatches(target, pass, scopes) : own;
   const isBetter = printed.shown.some((element) => !own.shown[0] || !isBehindModal(element, pass));
   return isBetter ? printed : own;
 }

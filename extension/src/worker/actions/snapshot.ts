@@ -140,7 +140,11 @@ async function firstOutline(
       frame,
       outline: await frame.read(
         "outline",
-        { ...optionsFor(frame, options, context), earlierMenus: isNextPage ? earlierMenus(tab, frame) : [] },
+        {
+          ...optionsFor(frame, options, context),
+          earlierMenus: isNextPage ? earlierMenus(tab, frame) : [],
+          endsPassage: progress.request.isPassage && options.view === "news",
+        },
         progress,
       ),
     }));

@@ -112,6 +112,9 @@ export class FormFilling {
     const type = (): Promise<ResultOf<typeof fill>> => this.#step(fill, { target, value: text, secret }, true);
     const choose = (): Promise<ResultOf<typeof select>> =>
       this.#step(select, { target, values: [value].flat().map(String) }, true);
+    // A field with suggestions may take any text. If it does not, it loses that, and the read-back says so.
+    const chooseOrType = (): Promise<ActionResult> =>
+      choose().catch((error) => (hasCode(error, "not_found") ? type() : Promise.reject(error)));
     const tick = Object.hasOwn(TICKS, text.toLowerCase()) ? TICKS[text.toLowerCase()] : undefined;
     if (kind === "file") throw new TabreinError("invalid_params", "it takes a file", "use `upload`");
     if (kind === "tick" && tick === undefined)
@@ -121,13 +124,17 @@ export class FormFilling {
         "give it true or false",
       );
     const ways = {
-      text: type,
+      // Only typing shows that a plain field has suggestions.
+      text: async () => {
+        const { notes } = this.#events;
+        const typed = await type();
+        if (secret || !text || !typed.suggestions?.some(({ name }) => name.toLowerCase().includes(text.toLowerCase())))
+          return typed;
+        this.#events.notes = notes;
+        return chooseOrType();
+      },
       list: choose,
-      // A field with suggestions may take any text. If it does not, it loses that, and the read-back says so.
-      "list or text": () =>
-        text && !secret
-          ? choose().catch((error) => (hasCode(error, "not_found") ? type() : Promise.reject(error)))
-          : type(),
+      "list or text": text && !secret ? chooseOrType : type,
       tick: () => this.#step(tick ? check : uncheck, { target }, true),
       // Only the whole name counts, as it does for an option.
       radios: () =>

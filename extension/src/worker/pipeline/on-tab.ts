@@ -76,6 +76,7 @@ export async function onTab<Result>(
       if (isAction) {
         await untilReady(onPage);
         await reportEarlierValues(onPage, "before action");
+        if (progress.request.isPassage && !command.edits) await tab.frames.readMain("notePassage", null, attempt);
       }
       const answering = (): Promise<Result> =>
         dialogs.of(lease).during(params, command.effect === "navigate", attempt, () => attempt.race(work(onPage)));

@@ -113,7 +113,9 @@ function isSameRecord(
     oldRow !== undefined &&
     actedElement !== undefined &&
     (contains(oldRow, actedElement) || oldRow === acted?.row?.deref());
-  const isOwn = acted === was || (isInRow && !oldRow.isConnected);
+  // A row of fields has no name but what they hold.
+  const isEdited = pairs.every(([before, after]) => (after ?? before)?.kind === "value" || isAmount(after?.text ?? ""));
+  const isOwn = acted === was || (isInRow && (!oldRow.isConnected || (isEdited && now.row === oldRow)));
   const own = isOwn
     ? { element, isOnIt: acted === was, isTyping: pairs.some(([before, after]) => (after ?? before)?.kind === "value") }
     : undefined;
@@ -121,8 +123,6 @@ function isSameRecord(
   if (was.isListed !== now.isListed && pairs.length > 0) return false;
   if (changeOf({ ...was, titles: [], list: pairs.length > 0 ? was.list : undefined }, now, pass, own)) return false;
   // Other words in a new element are another record's, unless its key or the agent's own action says otherwise.
-  // A row of fields has no name but what they hold.
-  const isEdited = pairs.every(([before, after]) => (after ?? before)?.kind === "value" || isAmount(after?.text ?? ""));
   return (
     (isOwn && isEdited) ||
     ((isOwn || was.key !== "") && hasSameLead(was, now)) ||

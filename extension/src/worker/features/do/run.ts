@@ -25,6 +25,7 @@ export async function runSteps(
   let last: Partial<ActionResult> = {};
   // The request may be ended from outside at any moment.
   progress.request.errorData = soFar as ErrorData;
+  progress.request.isPassage = true;
   for (const step of steps) {
     const params = { ...step.params, tab_id, dialog, dialog_text, ...(step === steps.at(-1) && { page_update }) };
     const outcome = await runStep(step.command, params, progress, {});

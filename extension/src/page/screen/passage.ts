@@ -1,0 +1,58 @@
+/**
+ * The screens that a `do` passes through, which the agent does not see. When it ends by saving something on such a screen,
+ * what it has changed there says more than all of that screen would.
+ */
+import { changes } from "../dom/changes.ts";
+import type { Pass } from "../dom/pass.ts";
+import { modalOf } from "../structure/layers.ts";
+import { type Baseline, shown } from "./baseline.ts";
+import { compare } from "./compare.ts";
+import type { News } from "./news.ts";
+import { isLargePage } from "./reach.ts";
+import { type Line, linesOf } from "./reading.ts";
+import { changesOf, type Reply, type ReplyOptions } from "./reply.ts";
+import { outlineTree } from "./walk.ts";
+
+/** The present screen as it was on arrival, unless a reply has told of it since. */
+let arrival: Baseline | undefined;
+/** The agent has that screen, so the usual reply has only the changes, and their refs too. */
+let isSeen = false;
+let hadDialog = false;
+
+/** Without refs, so that none is handed out or checked for a screen that nobody sees. */
+const read = (pass: Pass): Line[] => linesOf(outlineTree({ bind: false }, pass), pass);
+
+function newsOn(screen: Baseline | undefined, lines: Line[]): News | undefined {
+  const comparison = screen && compare(screen, { lines, isModal: false, reach: undefined });
+  return comparison?.isAnotherScreen ? undefined : comparison?.news;
+}
+
+/** Before each click or key of a `do`. */
+export function notePassage(pass: Pass): void {
+  hadDialog = modalOf(document, pass) !== undefined;
+  if (isLargePage()) forgetPassage();
+  else if (!hadDialog) {
+    const lines = read(pass);
+    if (newsOn(arrival, lines)) return;
+    for (const line of lines) line.isShown = true;
+    isSeen = shown.baseline?.changeCount === changes.count && !shown.baseline.behind;
+    arrival = { lines, behind: undefined, others: [], changeCount: changes.count, scrollCount: shown.scrollCount };
+  }
+}
+
+export function forgetPassage(): void {
+  arrival = undefined;
+}
+
+/** What has changed since the arrival, if the last step has closed a dialog or brought a toast, and has stayed on the screen. */
+export function outcomeOfPassage(options: ReplyOptions, pass: Pass): Reply | undefined {
+  if (!arrival || isSeen || modalOf(document, pass) || isLargePage()) return undefined;
+  const lines = read(pass);
+  const news = newsOn(arrival, lines);
+  if (!news || !(hadDialog || news.changed.keys().some(({ isPassing }) => isPassing))) return undefined;
+  const reply = changesOf(lines, news, options, pass);
+  if (reply.texts.length === 0) return undefined;
+  forgetPassage();
+  reply.texts.push("(only the changes; `snapshot --screen` shows the screen)");
+  return reply;
+}
