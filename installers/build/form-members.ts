@@ -8,17 +8,17 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { type ESTree, parseSync, Visitor } from "vite";
 
-declare const HTMLFormElement: new () => object;
+declare const FORM: object;
 
-/** Runs in the page, from its source text. */
+/** Runs in the page, from its source text. `instanceof` here took a fifth of the time of a look. */
 function pastFields(value: unknown): unknown {
-  if (!(value instanceof HTMLFormElement)) return value;
+  if (typeof value !== "object" || value === null || Object.getPrototypeOf(value) !== FORM) return value;
   return new Proxy(value, {
     get(form, key): unknown {
-      const member = Reflect.get(HTMLFormElement.prototype, key, form);
+      const member = Reflect.get(FORM, key, form);
       return typeof member === "function" ? member.bind(form) : member;
     },
-    set: (form, key, given): boolean => Reflect.set(HTMLFormElement.prototype, key, given, form),
+    set: (form, key, given): boolean => Reflect.set(FORM, key, given, form),
   });
 }
 
@@ -67,5 +67,5 @@ export function withSafeMembers(script: string): string {
     rewritten += script.slice(from, at) + text;
     from = at;
   }
-  return `(() => {\n${pastFields}\n${rewritten}${script.slice(from)}\n})();\n`;
+  return `(() => {\nconst FORM = HTMLFormElement.prototype;\n${pastFields}\n${rewritten}${script.slice(from)}\n})();\n`;
 }

@@ -148,8 +148,10 @@ test("a plain field takes the suggestion that is all of the value, and no other"
   expect([remarks, notes, site.records]).toEqual([[], undefined, ["Ann Lee"]]);
 });
 
-test("an icon that is called so comes before a heading that has the words", async ({ open, site }) => {
-  const page = await open(`<h1>Settings</h1><button aria-label="Settings" onclick="record('icon')">⚙</button>`);
+test("an icon that is called so comes before plain text that has the words", async ({ open, site }) => {
+  const page = await open(
+    `<h1>Settings</h1><p>Settings</p><button aria-label="Settings" onclick="record('icon')">⚙</button>`,
+  );
   await page.click("Settings");
   await expect.poll(() => site.records).toEqual(["icon"]);
 });
@@ -168,4 +170,16 @@ test("after a save on a screen that the agent has not seen, it prints only what 
   expect(outcome).toMatch(/^~ row "Boat 7 \| taken" button "Book"\n\(only the changes; /);
   expect((await page.snapshot({ screen: true, incremental: true })).text).toContain("Boat 3");
   expect(await news(await open(body), "Boats")).toContain("Boat 3");
+});
+
+test("a drawn dropdown opens by its label, and takes a value by what it shows", async ({ open, site }) => {
+  const dropdown = (name) => `<div class="dropdown" style="cursor: pointer; display: inline-block"
+    onclick="chosen = this; who = '${name}'; menu.hidden = false; this.after(menu)">Can edit ▾</div>`;
+  const page = await open(`<div><div>Default role</div>${dropdown("all")}</div>
+    <ul>${["Ann", "Bob"].map((name) => `<li><b>${name}</b> ${dropdown(name)} <button>×</button>`).join("")}</ul>
+    <div id="menu" hidden style="position: absolute; background: white; cursor: pointer"
+      onclick="hidden = true; chosen.textContent = event.target.textContent + ' ▾'; record(who + ' ' + chosen.textContent)">
+      <div>Can edit</div><div>Can view</div></div>`);
+  await page.do({ steps: ["Default role", "view", "Can edit @ Bob=Can view"] });
+  await expect.poll(() => site.records).toEqual(["all Can view ▾", "Bob Can view ▾"]);
 });

@@ -298,3 +298,11 @@ test("is not complete when the page adds rows on a long timer after its end has 
     new IntersectionObserver(([{ isIntersecting }]) => isIntersecting && setTimeout(() => { t.insertRow().innerHTML = "<td>Late<td>1 m" }, 2200)).observe(end)</script>`);
   expect((await page.table()).complete).toBe(false);
 });
+
+test("names a pager's arrow that an icon font draws from a word", async ({ open }) => {
+  const arrow = (side, state = "") =>
+    `<button ${state}><span style="font-family: 'Harbour Icons'">chevron_${side}</span></button>`;
+  const page = await open(`<table><tr><th>Boat<th>Berth<tr><td>Alva<td>1<tr><td>Bris<td>2</table>
+    <div>1-2 of 4 ${arrow("left", "disabled")}${arrow("right")}</div>`);
+  expect((await page.table()).notes.join()).toMatch(/button "chevron_right" leads to more rows/);
+});

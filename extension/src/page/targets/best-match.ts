@@ -1,13 +1,13 @@
 /** Which of several matches a command that needs one element means. */
 import type { Target } from "#protocol/target.ts";
-import { isClickable } from "../aria/clickable.ts";
+import { isClickable, isDrawnDropdown } from "../aria/clickable.ts";
 import { isControl, roleOf } from "../aria/roles.ts";
 import type { Pass } from "../dom/pass.ts";
 import { appearsOnHover } from "../dom/style-rules.ts";
 import { fold, shownText } from "../dom/text.ts";
-import { closest, contains } from "../dom/tree.ts";
+import { closest, contains, enclosing } from "../dom/tree.ts";
 import { isRendered } from "../dom/visibility.ts";
-import { labelOf, titleOf } from "../structure/labels.ts";
+import { labelOf, titleOf, withoutIcons } from "../structure/labels.ts";
 import { isBehindModal, modalOf } from "../structure/layers.ts";
 import { leadOf, piecesOf } from "../structure/pieces.ts";
 import { rowsAround } from "../structure/rows.ts";
@@ -23,7 +23,7 @@ export function bestOf({ shown, hidden }: Matches, target: Target, isClick: bool
   const words = wordsOf(target);
   const isByText = isClick && words !== undefined && target.text !== undefined;
   const own = withRecordBehind({ shown, hidden }, words, pass);
-  const matches = isByText && target.nth === undefined ? withIcons(own, target, words, pass) : own;
+  const matches = isByText && target.nth === undefined ? withUnwritten(own, target, words, pass) : own;
   if (matches.length < 2) return atWordStart(matches, words, pass);
   const inFront = matches.filter((element) => !isBehindModal(element, pass));
   const near = atWordStart(inNearestRow(inFront[0] ? inFront : matches, target.has_text, pass), words, pass);
@@ -51,16 +51,25 @@ const isUsable = (element: Element, pass: Pass): boolean => isControl(element) |
 const isInHeading = (element: Element): boolean =>
   closest(element, (outer) => roleOf(outer) === "heading") !== undefined;
 
-/** An icon that is called "Settings" has no such text. It counts, unless something that could be clicked has just that. */
-function withIcons(matches: Element[], target: Target, words: string, pass: Pass): Element[] {
+/**
+ * An icon that is called "Settings" has no such text, nor has the dropdown beside the label "Country". They take the place
+ * of texts that only have those words, unless one of them is in something that can be clicked.
+ */
+function withUnwritten(matches: Element[], target: Target, words: string, pass: Pass): Element[] {
   const isMeant = (element: Element): boolean =>
-    isWholeMatch(element, words, pass) && (!isInHeading(element) || isUsable(usedAs(element, pass), pass));
+    isWholeMatch(element, words, pass) && (isUsable(usedAs(element, pass), pass) || isOwnLabel(element));
   if (matches.length > MAX_COMPARED || matches.some(isMeant)) return matches;
+  const named = printedMatches({ ...target, text: undefined, label: words }, pass).shown.filter(
+    (element) => isDrawnDropdown(element, pass) && isWholeMatch(element, words, pass),
+  );
   const icons = printedMatches(target, pass).shown.filter(
     (element) => isUsable(element, pass) && bare(titleOf(element, pass)) === bare(words),
   );
-  return [...new Set([...matches, ...icons])];
+  const unwritten = [...new Set([...icons, ...named])].filter((element) => !isBehindModal(element, pass));
+  return unwritten[0] ? unwritten : matches;
 }
+
+const isOwnLabel = (element: Element): boolean => Boolean(enclosing(element, "label")?.control);
 
 /**
  * A click means what is called so, and not what only has the words in it: the tab "Draft (3)" and not a row's status, the
@@ -74,8 +83,10 @@ function forClick(matches: Element[], words: string, pass: Pass): Element[] {
     return (!isControl(owner) && leadOf(piecesOf(owner, pass))?.text) || titleOf(owner, pass);
   };
   const isCalledSo = (element: Element): boolean => bare(ownerTitle(element)) === bare(words);
+  const ownText = (element: Element): string =>
+    isUsable(element, pass) ? withoutIcons(shownText(element, pass), element, pass) : "";
   const isDetail = (element: Element): boolean =>
-    !isUsable(element, pass) && !fold(ownerTitle(element)).includes(fold(words));
+    !fold(`${ownerTitle(element)} ${ownText(element)}`).includes(fold(words));
   if (bare(words) === "") return matches;
   if (matches.some(isCalledSo)) return matches.filter((element) => isCalledSo(element) || !isDetail(element));
   // Plain text that is all of the words may have a listener that nothing shows.

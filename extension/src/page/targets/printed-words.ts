@@ -2,7 +2,7 @@ import { matcher } from "./matcher.ts";
 /** Whatever a reply prints of a control works as a target, also where ARIA would not call it so. */
 
 import type { Target } from "#protocol/target.ts";
-import { holdsValue, isClickable } from "../aria/clickable.ts";
+import { holdsValue, isClickable, isDrawnDropdown } from "../aria/clickable.ts";
 import { titleOfIcon } from "../aria/icons.ts";
 import { labelsOf } from "../aria/name.ts";
 import { CONTROL_SELECTOR, canonicalRole, isControl, roleOf } from "../aria/roles.ts";
@@ -107,6 +107,9 @@ export function byPrintedWords(
     label === undefined
       ? []
       : found.filter((element) => !matches(element, "a[href]") && !isWanted(labelOf(element, pass)));
+  // A dropdown without a label is known by what it shows.
+  if (fields[0] && !fields.some((field) => holdsValue(field, pass)))
+    fields.push(...found.filter((element) => isDrawnDropdown(element, pass)));
   const best = fields[0] ? fields : label !== undefined ? found.filter((element) => roleOf(element) !== "link") : found;
   return best.filter((element) => !best.slice(0, 50).some((other) => other !== element && contains(element, other)));
 }

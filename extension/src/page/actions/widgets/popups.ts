@@ -181,12 +181,12 @@ function floatingIn(element: Element, control: Element, depth: number, pass: Pas
     : [...children].flatMap((child) => floatingIn(child, control, depth - 1, pass));
 }
 
-/** Above or below the control. A floating label lies on it, and an app's own bar is as wide as the window. */
+/** Above or below the control. A floating label lies on it, and an app's own bar lies along the window's top. */
 function isBeside(popup: Element, control: Element, pass: Pass): boolean {
   const [own, near] = [boxOf(popup, pass), boxOf(control, pass)];
   const gap = Math.max(own.top - near.bottom, near.top - own.bottom);
   const isAligned = own.left < near.right + MAX_GAP && own.right > near.left - MAX_GAP;
-  const isBar = own.width > innerWidth * 0.9 && own.bottom <= near.top && own.height < near.height * 3;
+  const isBar = own.width > innerWidth * 0.9 && own.top <= 0 && near.width < own.width * 0.8;
   return (
     own.height > 10 &&
     isAligned &&

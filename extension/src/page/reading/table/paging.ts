@@ -2,12 +2,12 @@
 import { asksForMoreText, isActionLabel } from "../../../common/action-label.ts";
 import type { Paging } from "../../../common/table-view.ts";
 import { isClickable } from "../../aria/clickable.ts";
-import { nameOf } from "../../aria/name.ts";
 import { roleOf } from "../../aria/roles.ts";
 import { boxOf, type Pass } from "../../dom/pass.ts";
-import { normalizeText, shownText } from "../../dom/text.ts";
+import { shownText } from "../../dom/text.ts";
 import { closest, contains, matches, parentOf } from "../../dom/tree.ts";
 import { isVisibleToUser } from "../../dom/visibility.ts";
+import { shownNameOf, withoutIcons } from "../../structure/labels.ts";
 import { refs } from "../../targets/refs/ref-table.ts";
 import { canTurnPage, leadsBack, leadsOn } from "../next-page.ts";
 import { shownRows } from "./rows.ts";
@@ -56,7 +56,7 @@ function isPressable(element: Element, pass: Pass): boolean {
 }
 
 const labelOf = (control: Element, pass: Pass): string =>
-  shownText(control, pass) || normalizeText(nameOf(control, pass));
+  withoutIcons(shownText(control, pass), control, pass) || shownNameOf(control, pass);
 
 /** By its label, or in any language by standing alone under the middle of the table. */
 function loadsMore(control: Element, table: Table, pass: Pass): boolean {

@@ -4,12 +4,12 @@ import { fillForm, press } from "#protocol/commands/forms.ts";
 import { click } from "#protocol/commands/pointer.ts";
 import { TabreinError } from "#protocol/errors.ts";
 import type { Params } from "#protocol/messages.ts";
-import { indexOutsideQuotes } from "#protocol/target-string.ts";
+import { indexOutsideQuotes, type TypedTarget, targetFromString } from "#protocol/target-string.ts";
 import { validate } from "#protocol/validate.ts";
 
 export interface DoStep {
   command: AnyCommand;
-  params: Params;
+  params: Params & { target?: TypedTarget };
   /** The number of its first step, from 1. */
   number: number;
 }
@@ -18,13 +18,22 @@ export interface DoStep {
 const CLICKED_KIND = /^(?:text|ref|role|xpath)=/;
 const FIELD_KIND = /^(?:label|placeholder|css|test_?id)=/;
 
+/** Steps are words first: `view` is an SVG tag too, and an icon's `add-row` could be a custom element. */
+function targetOf(text: string): TypedTarget {
+  const { css, ...rest } = targetFromString(text);
+  if (css === undefined) return rest;
+  const isWords =
+    /^[\w -]+$/.test(css) && !/^(?:a|button|input|select|textarea)$/.test(css) && !text.startsWith("css=");
+  return { ...rest, [isWords ? "words" : "css"]: css };
+}
+
 function stepOf(text: string): Omit<DoStep, "number"> {
   const [, key] = /^press (\S+)$/.exec(text) ?? [];
   if (key) return { command: press, params: { key } };
   const from = FIELD_KIND.exec(text)?.[0].length ?? 0;
   const at = CLICKED_KIND.test(text) ? -1 : indexOutsideQuotes(text.slice(from), "=");
-  if (at < 0) return { command: click, params: { target: text } };
-  const field = { target: text.slice(0, from + at).trim(), value: text.slice(from + at + 1) };
+  if (at < 0) return { command: click, params: { target: targetOf(text) } };
+  const field = { target: targetOf(text.slice(0, from + at).trim()), value: text.slice(from + at + 1) };
   return { command: fillForm, params: { fields: [field] } };
 }
 

@@ -5,7 +5,6 @@ import { type ErrorData, TabreinError } from "#protocol/errors.ts";
 import type { ActionResult, TabEvents } from "#protocol/schemas.ts";
 import { addTabEvents } from "#protocol/tab-events.ts";
 import { describeElement } from "#protocol/target.ts";
-import { targetFromString } from "#protocol/target-string.ts";
 import { clip, plural, quote } from "#protocol/text.ts";
 import type { Progress } from "../../base/progress.ts";
 import type { RunStep } from "../flows/run.ts";
@@ -62,7 +61,7 @@ function isAsSaid({ params }: DoStep, result: StepResult): boolean {
   const { fields, used_target: used } = result;
   if (fields) return fields.every(({ verified, holds }) => verified === "confirmed" && holds === undefined);
   if (isWithoutEffect(result)) return false;
-  const { words, text = words, name = text } = targetFromString(String(params.target ?? ""));
+  const { words, text = words, name = text } = params.target ?? {};
   if (!used || !name) return true;
   return used.role === "row"
     ? lettersOf(used.name).startsWith(lettersOf(name))
@@ -77,7 +76,7 @@ function describeDone({ params }: DoStep, result: StepResult): string {
     );
     return `${plural(fields.length, "field")} ${remarks[0] ? `set (${remarks.join("; ")})` : "confirmed"}`;
   }
-  const isPlaced = String(params.target).includes(" @ ");
+  const isPlaced = (params.target?.has_text ?? params.target?.within) !== undefined;
   const what =
     used && params.key === undefined
       ? describeElement({
