@@ -196,6 +196,7 @@ class Action {
       this.#foreignPressAt = performance.now();
     if (!guard || !event.isTrusted || (event.type === "pointermove") !== guard instanceof HoverGuard) return;
     const before = guard.delivery.verdict;
+    if (event.type === "click") work.noteEvent();
     if (event.type === "keydown") this.#lastKey = event as KeyboardEvent;
     if (event.type === "beforeinput") this.editedField = focusedElement();
     // A Tab key from the agent must not move the focus into the overlay.

@@ -62,7 +62,8 @@ export function expectTick(toggle: Element, wanted: boolean): void {
       if (state === undefined) return { doubt: `${roleAndName(now, pass)} no longer shows whether it is ticked` };
       if (state === wanted) return {};
       const message = `${roleAndName(now, pass)} was clicked, but is ${wanted ? "not" : "still"} ticked`;
-      const hint = "the page refused it; a snapshot may show why";
+      const hint =
+        "the page refused it, as it would a person's click, so other ways are of no use; the screen may show why";
       return {
         refusal: new TabreinError("value_rejected", message, hint, {
           actual: !wanted,

@@ -27,12 +27,15 @@ class Work {
   #isOpen = false;
   /** The worker knows that there is something to wait for here. */
   #isTold = false;
+  /** The first frame after the last event of the input, with the count of changes then. Not if anything was pending since. */
+  #firstFrame: { count: Promise<number>; askedAt: number } | undefined;
   readonly #waiting = new Set<() => void>();
 
   listen(post: (message: PageMessage) => void, signal: AbortSignal): void {
     [this.#isOpen, this.#shortest] = [false, Number.POSITIVE_INFINITY];
     mainWorld.on("work-pending", signal, (_, delay) => {
       this.#shortest = typeof delay === "number" && delay >= 0 ? delay : Number.POSITIVE_INFINITY;
+      if (this.has(TIMES.debounce)) this.#firstFrame = undefined;
       for (const check of this.#waiting) check();
       if (this.#isOpen || this.#isTold || !this.has(TIMES.brief)) return;
       this.#isTold = true;
@@ -53,7 +56,13 @@ class Work {
       [this.#isOpen, this.#startedAt, this.#shortest] = [true, performance.now(), Number.POSITIVE_INFINITY];
       mainWorld.send("work-begin");
     }
+    this.#firstFrame = undefined;
     mainWorld.send("work-input");
+  }
+
+  /** The worker asks for `settled` two messages later, and so may just miss the frame that draws the input. */
+  noteEvent(): void {
+    this.#firstFrame = { count: nextFrame().then(() => changes.count), askedAt: performance.now() };
   }
 
   /** For an input that only completes the last action, whose work therefore still counts. */
@@ -101,10 +110,7 @@ class Work {
     const deadline = performance.now() + ms;
     const leftMs = (): number => deadline - performance.now();
     for (let rounds = 0, quietRoundsLeft = 1; rounds < MAX_ROUNDS && quietRoundsLeft > 0; rounds++) {
-      const seen = changes.count;
-      await this.drained(delayMs, leftMs());
-      // After input, the browser delays the page's other tasks until it has painted.
-      await nextFrame();
+      const seen = await this.#untilDrawn(delayMs, leftMs());
       await new Promise((resolve) => setTimeout(resolve));
       const finishes = this.animations().map(({ finished }) => finished);
       if (finishes.length > 0)
@@ -115,6 +121,16 @@ class Work {
     }
     this.#isTold = this.has(delayMs);
     return !this.#isTold;
+  }
+
+  /** Gives the count of the changes that were there to be drawn. After input, the browser delays other tasks until it has painted. */
+  async #untilDrawn(delayMs: number, ms: number): Promise<number> {
+    const [first, seen] = [this.#firstFrame, changes.count];
+    this.#firstFrame = undefined;
+    if (first && !this.has(delayMs) && performance.now() < first.askedAt + TIMES.tick) return first.count;
+    await this.drained(delayMs, ms);
+    await nextFrame();
+    return seen;
   }
 
   /** The running animations that began with the action, and that may show or hide something when they end. */

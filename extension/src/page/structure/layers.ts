@@ -124,9 +124,15 @@ export const modalOf = perPass((_: Document, pass): Modal | undefined => {
   return { dialog, layers: [...new Set(inUse)].sort(follows) };
 });
 
+const isLifted = perPass((element: Element, pass): boolean => {
+  const parent = parentOf(element);
+  return /^(?:absolute|fixed)$/.test(positionOf(element, pass)) || (parent !== null && isLifted(parent, pass));
+});
+
 /** A dialog by its role, or the box that lies on a backdrop. */
 export function isDialogBox(element: Element, pass: Pass): boolean {
-  return isDialog(element) || modalOf(document, pass)?.dialog === element;
+  // Finding the dialog takes hit tests, and what lies in the page's flow is none.
+  return isDialog(element) || (isLifted(element, pass) && modalOf(document, pass)?.dialog === element);
 }
 
 export function isBehindModal(element: Element, pass: Pass): boolean {

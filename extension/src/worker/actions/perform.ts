@@ -89,12 +89,10 @@ export async function perform<Value>(
 async function senderOf(input: Input, at: FramePath, context: TabContext): Promise<Prepared["send"] | NotYet> {
   const { tab, progress } = context;
   const { mouse, keyboard, painter } = tab;
-  if (input.kind === "insert") {
-    if (!input.keyUp) painter.wake();
-    return () => keyboard.insert(input.text, progress, input);
-  }
   if (input.kind === "none" || input.kind === "idle") return undefined;
+  // After a key, the browser holds the page's other tasks back until it has painted.
   painter.wake();
+  if (input.kind === "insert") return () => keyboard.insert(input.text, progress, input);
   if (input.kind === "keys")
     return async () => {
       for (const key of input.keys) await keyboard.press(parseChord(key, [], IS_MAC), progress);
