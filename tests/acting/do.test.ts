@@ -1,4 +1,4 @@
-import { expect, failure, testInPage as test } from "../harness/test.ts";
+import { expect, failure, NEW_SESSION, testInPage as test } from "../harness/test.ts";
 
 /** Each screen is drawn only when it is reached, and the form a moment late. */
 const APP = `<nav><button onclick="list()">Our customers</button></nav><main></main><dialog></dialog><p role="status"></p>
@@ -32,7 +32,7 @@ test("goes through screens that the agent has not seen, and says what a part of 
   const steps = editing("Bob", "City=a=b @ c", "Role=Viewer", "Newsletter=on");
   const { stdout } = await browser.cli(["do", ...steps, "-s", page.id]);
   expect(site.records).toEqual([{ name: "Bob", city: "a=b @ c", role: "Viewer", news: "on" }]);
-  expect(stdout).toMatch(/^ok, 6 steps, with "Our customers", "Save changes"\n/);
+  expect(stdout).toMatch(/^ok, 6 steps, with "Our customers", label "City" is "Home city", "Save changes"\n/);
   expect(stdout).toContain('announced: "Saved Bob"');
 });
 
@@ -42,7 +42,7 @@ test("stops at a wrong guess, and prints what was done and the screen", async ({
   const { stderr, code } = await browser.cli(["do", ...steps, "-q", "-s", page.id]);
   expect([code === 0, site.records]).toEqual([false, []]);
   expect(stderr).toMatch(/^error: step 4: nothing matches label "Rank"/);
-  expect(stderr).toContain('done before that: "Our customers", "Edit" in "Ann"\n');
+  expect(stderr).toContain('done before that: "Our customers", "Edit" in "Ann", 1 field set\n');
   expect(stderr).toMatch(/textbox "Home city" ="Oslo"[\s\S]*combobox "Role"/);
   await page.do({ steps: ["Role=Viewer", "Save"] });
   expect(site.records).toEqual([{ name: "Ann", city: "Oslo", role: "Viewer" }]);
@@ -50,6 +50,7 @@ test("stops at a wrong guess, and prints what was done and the screen", async ({
 
 test("does nothing for words that fit several rows, or when a later step cannot be read", async ({ open }) => {
   const page = await open(APP);
+  expect((await failure(page.do({ steps: ["Customers", "press Entr"] }))).message).toMatch(/^step 2: /);
   const unread = await failure(page.do({ steps: ["Customers", "=Oslo"] }));
   expect([unread.code, unread.message]).toEqual(["invalid_params", expect.stringMatching(/^step 2: /)]);
   expect(await page.text()).not.toContain("Ann");
@@ -71,7 +72,7 @@ test("does not go on after a question that was dismissed", async ({ open, site }
 
 test("works in a script, whose error has the steps that were done", async ({ open, browser, site }) => {
   const page = await open(APP);
-  const code = `await tabrein.do("Customers", "Edit @ Cy", "Save");\nawait tabrein.do(["Edit @ Ann", "Send"]);`;
+  const code = `await tabrein.do("Customers", "Edit @ Cy", "Save"); await expect(page.locator("nav")).toHaveCSS("display", "block");\nawait tabrein.do(["Edit @ Ann", "Send"]);`;
   const { stderr } = await browser.cli(["run", "--code", code, "-s", page.id]);
   expect(site.records).toEqual([{ name: "Cy", city: "", role: "Editor" }]);
   expect(stderr).toMatch(/^error: line 2: step 2: nothing matches text "Send"/);
@@ -108,13 +109,44 @@ test("a record's name does not stand for a dialog's command about that record", 
   await expect.poll(() => site.records).toEqual(["deleted"]);
 });
 
-test("words without a row mean the toolbar's button, if the rows show theirs only on hover", async ({ open, site }) => {
-  const body = (style) => `<style>${style}</style><button onclick="record('bar')">Archive</button>
-    <ul>${["Ann", "Bob"].map((name) => `<li>${name} <button onclick="record('${name}')">Archive</button>`).join("")}</ul>`;
-  const page = await open(body("li button { visibility: hidden } li:hover button { visibility: visible }"));
-  await page.do({ steps: ["Archive @ Bob", "Archive"] });
+test("words without a row mean the toolbar's button while rows are selected", async ({ open, site }) => {
+  const row = (name) => `<li><input type="checkbox"> ${name} <button onclick="record('${name}')">Archive</button>`;
+  const page = await open(`<style>li button { visibility: hidden } li:hover button { visibility: visible }</style>
+    <button onclick="record('bar')">Archive</button><ul>${row("Ann")}${row("Bob")}</ul>`);
+  expect((await failure(page.click("Archive"))).code).toBe("ambiguous_target");
+  await page.do({ steps: ["Archive @ Bob", "checkbox @ Ann", "Archive"] });
   await expect.poll(() => site.records).toEqual(["Bob", "bar"]);
-  expect((await failure((await open(body(""))).click("Archive"))).code).toBe("ambiguous_target");
+});
+
+test("a guess at a confirmation does not take the Delete of the row that is left", async ({ open, site }) => {
+  const row = (name) => `<li>${name} <button onclick="record('${name}'); parentNode.remove()">Delete</button>`;
+  const page = await open(`<ul>${row("Joanna")}${row("Bo")}</ul>`);
+  const { message, data } = await failure(page.do({ steps: ["Delete @ Bo", "Delete"] }));
+  expect([message, data.done]).toEqual([expect.stringContaining("repeats the step before"), ['"Delete" in "Bo"']]);
+  expect((await failure(page.click("Delete @ Ann", { timeout_ms: 500 }))).data.reason).toBe("locator_not_found");
+  expect(site.records).toEqual(["Bo"]);
+});
+
+test("does not go on in the old tab after a step has opened another", async ({ open, site }) => {
+  const link = `<a href="${site.add("/ann", "Ann")}" target="_blank">Edit Ann</a>`;
+  const page = await open(`${link}<button onclick="record('saved')">Save</button>`, NEW_SESSION);
+  const { message, data } = await failure(page.do({ steps: ["Edit Ann", "Save"] }));
+  expect([message, data.opened_tabs.length, site.records]).toEqual([expect.stringContaining("another tab"), 1, []]);
+});
+
+test("the words of a card's other row do not name a button", async ({ open }) => {
+  const page = await open(`<div style="cursor: pointer"><h2>Team</h2><div><div><b>Ann Lee</b> <i>owner</i></div>
+    <div><b>Bo Chen</b> <i>member</i> <button>Remove</button></div><div><b>Cy Dahl</b> <i>owner</i></div></div></div>`);
+  expect((await failure(page.click("Remove @ Ann", { timeout_ms: 500 }))).data.reason).toBe("locator_not_found");
+});
+
+test("a row's refs do not pass to the record that a button has put in its place", async ({ open, site }) => {
+  const page = await open(`<table><tr id="line"></table><script>
+    const draw = (name, amount) => (line.innerHTML = \`<td><input aria-label="Name" value="\${name}">
+      <td><input aria-label="Amount" value="\${amount}" oninput="record(value)"><td><button onclick="draw('Di', 4)">Approve</button>\`);
+    draw("Ann", 1)</script>`);
+  const [approve, amount] = [await page.ref("Approve"), await page.ref("Amount")];
+  expect([(await failure(page.do({ steps: [approve, `${amount}=9`] }))).code, site.records]).toEqual(["stale_ref", []]);
 });
 
 test("a click means what is called so, and not a row's detail or a heading", async ({ open, site }) => {
@@ -143,7 +175,7 @@ test("a plain field takes the suggestion that is all of the value, and no other"
   const page = await open(`<label>To <input id="to" oninput="offers.hidden = !value"></label>
     <div id="offers" hidden style="position: absolute; background: white; cursor: pointer"
       onclick="record(to.value = event.target.textContent); hidden = true"><div>Ann Lee</div><div>Ann Leeds</div></div>`);
-  expect((await page.do({ steps: ["To=Ann"] })).remarks).toEqual(['1 field set (label "To" is unverified)']);
+  expect((await page.do({ steps: ["To=Ann"] })).remarks).toEqual(['label "To" is unverified']);
   const { remarks, notes } = await page.do({ steps: ["To=Ann Lee"] });
   expect([remarks, notes, site.records]).toEqual([[], undefined, ["Ann Lee"]]);
 });

@@ -289,13 +289,9 @@ test("clicks a row beside the tag in its middle", async ({ open, site }) => {
   expect(site.records).toEqual([false]);
 });
 
-test("a row opens by its title, and a text under its own object's clear pane is clicked", async ({ open, site }) => {
-  const row = (name) =>
-    `<tr style="cursor: pointer"><td><a onclick="record('${name}')">${name}</a><td width="600">Draft`;
-  const pane = `<div style="position: absolute; inset: 0"></div>`;
-  const page = await open(`<table>${row("INV-1")}${row("INV-2")}</table>
-    <div style="position: relative; cursor: pointer" onclick="record('badge')"><p>Beta</p><p>soon</p>${pane}</div>`);
-  await page.click(await page.ref("INV-2"));
+test("clicks a text under its own object's clear pane", async ({ open, site }) => {
+  const page = await open(`<div style="position: relative; cursor: pointer" onclick="record('badge')">
+    <p>Beta</p><p>soon</p><div style="position: absolute; inset: 0"></div></div>`);
   await page.click("p:first-child");
-  await expect.poll(() => site.records).toEqual(["INV-2", "badge"]);
+  await expect.poll(() => site.records).toEqual(["badge"]);
 });

@@ -24,6 +24,7 @@ const VALUES = {
   files: [{ name: "a", data: "" }],
   tab_id: 1,
   query: "a",
+  steps: ["Send"],
   sub: "typescript",
   name: "a",
   color_scheme: "dark",

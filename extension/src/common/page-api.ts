@@ -268,7 +268,7 @@ export interface PageApi {
   scrollFullPage(args: { top: number | "back" }): { top: number; covered: { above: number; below: number } };
   untilAnimated(args: null): null;
   gapsInFullPage(args: null): { scrollers: ElementSummary[]; hasUndrawn: boolean };
-  notePassage(args: null): void;
+  notePassage(args: null): boolean;
   /** Where the refs of the last outline are, and the frames. */
   refBoxes(args: null): { refs: { ref: string; box: Box }[]; frames: { owner: FrameOwner; box: Box }[] };
 

@@ -18,6 +18,9 @@ test.each([
   "svg clipPath",
   "todo#first",
   "todo[done]",
+  "todo.done",
+  "todo button.x",
+  "Button.x",
   "main .card",
   "* > p",
   ":focus",
@@ -39,7 +42,6 @@ test.each([
   "Q1 (draft)",
   "H&P",
   "Note:",
-  "example.com",
   "ann@example.com",
   "a table for two",
   "star_border",
@@ -58,3 +60,7 @@ test.each([
   ["text=10 @ $5", { text: "10 @ $5" }],
   ["css=todo", { css: "todo" }],
 ])("%s", (text, target) => expect(targetFromString(text)).toEqual(target));
+
+test.each(["view", "add-row", "report.pdf"])("%s is CSS, but not as a step", (text) =>
+  expect([targetFromString(text), targetFromString(text, true)]).toEqual([{ css: text }, { words: text }]),
+);

@@ -116,6 +116,10 @@ export function guestChecks({ call, page, tabrein, isHandle, watched }: CheckToo
       toHaveValue: (wanted: unknown) => [by("inputValue"), (actual: string) => hasText(actual, wanted, true)],
       toHaveCount: (wanted: number) => [by("count"), (actual: number) => actual === wanted],
       toHaveAttribute: attribute,
+      toHaveCSS: (name: string, wanted: unknown) => [
+        async () => ((await call(tabrein, "get", "style", subject, name)) as { value: string }).value,
+        (actual: string) => hasText(actual, wanted, true),
+      ],
       toHaveClass: (wanted: unknown) => attribute("class", wanted),
       toHaveTitle: (wanted: unknown) => [by("title"), (actual: string) => hasText(actual, wanted, true)],
       toHaveURL: (wanted: unknown) => [address, (actual: string) => isAt(actual, wanted, new URL(actual))],

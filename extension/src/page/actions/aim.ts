@@ -17,8 +17,6 @@ import { shownText } from "../dom/text.ts";
 import { closest, contains, elementAt, enclosing, matches, parentOf } from "../dom/tree.ts";
 import { blockerOf, isRendered } from "../dom/visibility.ts";
 import { toggleState } from "../structure/drawn-toggle.ts";
-import { leadOf, piecesOf } from "../structure/pieces.ts";
-import { isRow } from "../structure/rows.ts";
 import { refs } from "../targets/refs/ref-table.ts";
 import { action } from "./action.ts";
 import { HoverGuard, type IntendedTarget, PointerGuard } from "./guard.ts";
@@ -111,7 +109,7 @@ export async function aim(
     const { accepts } = intended;
     intended.accepts = (hit) => accepts(hit) || (hit !== null && contains(hit, element)) || isBeingDragged(hit);
   }
-  const found = findPoint(purpose === "click" && !at ? withTitleFirst(surfaces, firstPass) : surfaces, intended, at);
+  const found = findPoint(surfaces, intended, at);
   const pass = new Pass();
   if (!("x" in found)) {
     const notYet = found.cover
@@ -126,14 +124,6 @@ export async function aim(
   action.begin(element);
   action.arm(purpose === "hover" ? new HoverGuard(intended) : new PointerGuard(intended, clicks, purpose === "grab"));
   return found;
-}
-
-/** A row may only look clickable, and open by its title. That has no ref of its own if it is an anchor without an address. */
-function withTitleFirst(surfaces: Element[], pass: Pass): Element[] {
-  const [row] = surfaces;
-  const lead = row && !isControl(row) && isRow(row, pass) ? leadOf(piecesOf(row, pass)) : undefined;
-  const title = lead && enclosing(lead.element, "a:not([href])");
-  return title && contains(row as Element, title) && !isControl(title) ? [title, ...surfaces] : surfaces;
 }
 
 /** What follows the pointer during a drag may lie over the place where it is to go. */

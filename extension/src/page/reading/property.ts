@@ -13,12 +13,13 @@ import { boxAroundControl, textsIn } from "../aria/control-box.ts";
 import { isControl, roleOf } from "../aria/roles.ts";
 import { isSecretField, maskText } from "../aria/secrets.ts";
 import { isEditable, isTextField, rawValue, shownValue } from "../aria/states.ts";
-import { boxOf, type Pass } from "../dom/pass.ts";
+import { boxOf, type Pass, styleOf } from "../dom/pass.ts";
 import { shownText } from "../dom/text.ts";
 import { enclosing, matches } from "../dom/tree.ts";
 import { toggleState } from "../structure/drawn-toggle.ts";
 import { isDeclaredRow, isRow as isListed } from "../structure/rows.ts";
 import { rowsWithMore } from "../targets/best-match.ts";
+import { labelBeside, printedWordsOf } from "../targets/printed-words.ts";
 import { refs } from "../targets/refs/ref-table.ts";
 import { cellText } from "./table/cell-text.ts";
 import { cellsOf, isRow, markedRowsOf } from "./table/structure.ts";
@@ -43,6 +44,8 @@ export function propertyOf(element: Element, { what, attribute = "" }: PropertyQ
       const value = element.getAttribute(attribute);
       return value && (/^value$/i.test(attribute) ? masked(value, element, pass) : maskText(value));
     }
+    case "style":
+      return maskText(styleOf(element, pass).getPropertyValue(attribute));
     case "checked": {
       const state = toggleState(toggleAt(element, pass) ?? element, pass);
       return state === undefined ? null : state === true;
@@ -86,9 +89,16 @@ function textOf(element: Element, pass: Pass): string {
   return rows[0] ? rows.map(line).join("\n") : own(element);
 }
 
+const MAX_LABELS = 4;
+
 const RADIOS = "input[type=radio],[role=radio]";
 
 function controlAt(element: Element, pass: Pass): Control {
+  const labels = [labelBeside(element, pass), ...printedWordsOf(element, pass)].filter(Boolean).slice(0, MAX_LABELS);
+  return { ...valueAt(element, pass), labels: labels.map((label) => maskText(label)) };
+}
+
+function valueAt(element: Element, pass: Pass): Omit<Control, "labels"> {
   const { ref } = refs.summarize(element, pass);
   const own = enclosing(element, "label")?.control ?? element;
   if (matches(own, "input[type=file]")) return { ref, kind: "file", holds: [] };

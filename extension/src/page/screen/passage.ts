@@ -27,17 +27,18 @@ function newsOn(screen: Baseline | undefined, lines: Line[]): News | undefined {
   return comparison?.isAnotherScreen ? undefined : comparison?.news;
 }
 
-/** Before each click or key of a `do`. */
-export function notePassage(pass: Pass): void {
+/** Before each click or key of a `do`. Tells whether a dialog is open. */
+export function notePassage(pass: Pass): boolean {
   hadDialog = modalOf(document, pass) !== undefined;
   if (isLargePage()) forgetPassage();
   else if (!hadDialog) {
     const lines = read(pass);
-    if (newsOn(arrival, lines)) return;
+    if (newsOn(arrival, lines)) return false;
     for (const line of lines) line.isShown = true;
     isSeen = shown.baseline?.changeCount === changes.count && !shown.baseline.behind;
     arrival = { lines, behind: undefined, others: [], changeCount: changes.count, scrollCount: shown.scrollCount };
   }
+  return hadDialog;
 }
 
 export function forgetPassage(): void {

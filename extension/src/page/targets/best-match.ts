@@ -24,9 +24,10 @@ export function bestOf({ shown, hidden }: Matches, target: Target, isClick: bool
   const isByText = isClick && words !== undefined && target.text !== undefined;
   const own = withRecordBehind({ shown, hidden }, words, pass);
   const matches = isByText && target.nth === undefined ? withUnwritten(own, target, words, pass) : own;
-  if (matches.length < 2) return atWordStart(matches, words, pass);
-  const inFront = matches.filter((element) => !isBehindModal(element, pass));
-  const near = atWordStart(inNearestRow(inFront[0] ? inFront : matches, target.has_text, pass), words, pass);
+  const inFront = matches.length < 2 ? [] : matches.filter((element) => !isBehindModal(element, pass));
+  const inRow = inNearestRow(inFront[0] ? inFront : matches, target.has_text, pass);
+  const near = atWordStart(inRow, words, (element) => `${labelOf(element, pass)} ${shownText(element, pass)}`);
+  if (near.length < 2) return near;
   const usable = isByText ? forClick(near, words, pass) : near;
   const whole =
     words === undefined || usable.length > MAX_COMPARED
@@ -53,12 +54,14 @@ const isInHeading = (element: Element): boolean =>
 
 /**
  * An icon that is called "Settings" has no such text, nor has the dropdown beside the label "Country". They take the place
- * of texts that only have those words, unless one of them is in something that can be clicked.
+ * of the matches, unless one that can be clicked has just those words, or is the only such.
  */
 function withUnwritten(matches: Element[], target: Target, words: string, pass: Pass): Element[] {
-  const isMeant = (element: Element): boolean =>
-    isWholeMatch(element, words, pass) && (isUsable(usedAs(element, pass), pass) || isOwnLabel(element));
-  if (matches.length > MAX_COMPARED || matches.some(isMeant)) return matches;
+  if (matches.length > MAX_COMPARED) return matches;
+  const usable = matches.filter(
+    (element) => (isUsable(usedAs(element, pass), pass) || isOwnLabel(element)) && !isBehindModal(element, pass),
+  );
+  if (usable.length === 1 || usable.some((element) => isWholeMatch(element, words, pass))) return matches;
   const named = printedMatches({ ...target, text: undefined, label: words }, pass).shown.filter(
     (element) => isDrawnDropdown(element, pass) && isWholeMatch(element, words, pass),
   );
@@ -82,7 +85,10 @@ function forClick(matches: Element[], words: string, pass: Pass): Element[] {
     if (!isUsable(owner, pass)) return "";
     return (!isControl(owner) && leadOf(piecesOf(owner, pass))?.text) || titleOf(owner, pass);
   };
-  const isCalledSo = (element: Element): boolean => bare(ownerTitle(element)) === bare(words);
+  const isCalledSo = (element: Element): boolean => {
+    const title = bare(ownerTitle(element));
+    return (/^(?:button|tab)$/.test(roleOf(element)) ? title.replace(/ \(\d+\)$/, "") : title) === bare(words);
+  };
   const ownText = (element: Element): string =>
     isUsable(element, pass) ? withoutIcons(shownText(element, pass), element, pass) : "";
   const isDetail = (element: Element): boolean =>
@@ -97,15 +103,18 @@ function forClick(matches: Element[], words: string, pass: Pass): Element[] {
   return matches.some(beginsSo) ? matches.filter((element) => !isProse(element)) : matches;
 }
 
-/** A toolbar's button, if the others are those that a list's rows show only under the pointer. A person sees just that one. */
+/** While rows are selected, the toolbar's button comes before those that each row shows under the pointer. */
 function besideRowTools(controls: Element[], pass: Pass): Element | undefined {
-  const listOf = (control: Element): Node | null | undefined => {
+  const listOf = (control: Element): ParentNode | null | undefined => {
     const tools = closest(control, (outer) => appearsOnHover(outer, pass));
     return tools && rowsWithMore(tools, pass)[0]?.parentNode;
   };
   const lists = controls.map(listOf);
   const [own, another] = controls.filter((_, at) => !lists[at]);
-  return own && !another && !lists.some((list) => list?.contains(own)) ? own : undefined;
+  const hasSelection = lists.some((list) =>
+    list?.querySelector("input:checked,[aria-checked=true],[aria-selected=true]"),
+  );
+  return own && !another && hasSelection && !lists.some((list) => list?.contains(own)) ? own : undefined;
 }
 
 /** In a dialog, `Block "Ann"` is not what "Ann" means while that is the name of a record behind it. */
@@ -124,10 +133,9 @@ function withRecordBehind({ shown, hidden }: Matches, words: string | undefined,
 }
 
 /** "Merge" does not mean "Emergency" while another match has it at the start of a word, and inside a word its case has to fit. */
-function atWordStart(matches: Element[], words: string | undefined, pass: Pass): Element[] {
+function atWordStart(matches: Element[], words: string | undefined, textOf: (element: Element) => string): Element[] {
   if (words === undefined || matches.length > MAX_COMPARED) return matches;
   const [start, segmenter] = [fold(words), new Intl.Segmenter(undefined, { granularity: "word" })];
-  const textOf = (element: Element): string => `${labelOf(element, pass)} ${shownText(element, pass)}`;
   const isOnlyInside = (element: Element): boolean => {
     const text = fold(textOf(element));
     return (
@@ -170,9 +178,19 @@ function isRival(other: Element, best: Element, words: string, pass: Pass): bool
 function inNearestRow(matches: Element[], text: string | undefined, pass: Pass): Element[] {
   if (text === undefined || matches.length > MAX_COMPARED) return matches;
   const hasText = matcher(text, false);
-  const rows = matches.map((element) => rowsAround(element, pass).find((row) => hasText(shownText(row, pass))));
-  return matches.filter(
-    (_, at) => !rows.some((other) => other && rows[at] && other !== rows[at] && contains(rows[at], other)),
+  const rows = new Map(
+    matches.map((element) => [element, rowsAround(element, pass).find((row) => hasText(shownText(row, pass)))]),
+  );
+  const isAroundAnother = (row: Element | undefined): boolean =>
+    rows.values().some((other) => other && row && other !== row && contains(row, other));
+  const textOfRow = (element: Element): string => {
+    const row = rows.get(element);
+    return row ? shownText(row, pass) : text;
+  };
+  return atWordStart(
+    matches.filter((element) => !isAroundAnother(rows.get(element))),
+    text,
+    textOfRow,
   );
 }
 

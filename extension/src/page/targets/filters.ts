@@ -5,9 +5,10 @@ import { isControl } from "../aria/roles.ts";
 import { stateWords } from "../aria/states.ts";
 import type { Pass } from "../dom/pass.ts";
 import { shownText } from "../dom/text.ts";
-import { parentOf } from "../dom/tree.ts";
+import { closest, parentOf } from "../dom/tree.ts";
 import { isVisibleToUser } from "../dom/visibility.ts";
 import { drawnStates } from "../structure/drawn-state.ts";
+import { isLayer } from "../structure/layers.ts";
 import { matcher } from "./matcher.ts";
 
 /** Such a target starts from an element, and may lead out of it. */
@@ -45,6 +46,7 @@ function statesOf(element: Element, pass: Pass): string[] {
     ...drawnStates(element, pass),
     ...(isVisibleToUser(element, pass) ? ["visible"] : []),
     ...(holdsValue(element, pass) ? ["field"] : []),
+    ...(closest(element, (outer) => isLayer(outer, pass)) ? ["in a dialog"] : []),
     ...(level ? [`level ${level}`] : []),
   ];
 }

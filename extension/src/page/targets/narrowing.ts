@@ -4,7 +4,7 @@ import { isClickable } from "../aria/clickable.ts";
 import { nameOf } from "../aria/name.ts";
 import { isControl, roleOf } from "../aria/roles.ts";
 import { isTextField, shownValue } from "../aria/states.ts";
-import type { Pass } from "../dom/pass.ts";
+import { boxOf, type Pass } from "../dom/pass.ts";
 import { shownText } from "../dom/text.ts";
 import { closest, contains, inDocumentOrder, matches, parentOf } from "../dom/tree.ts";
 import { isRendered, isVisibleToUser } from "../dom/visibility.ts";
@@ -18,6 +18,9 @@ import { matcher } from "./matcher.ts";
 import { byCss, byRelativeCss, byRole, byXpath, matchesOf } from "./matching.ts";
 import { byPrintedWords } from "./printed-words.ts";
 import { refs } from "./refs/ref-table.ts";
+
+/** In pixels: how far a text may stand out above or below a control on its line. */
+const LINE_SLACK = 10;
 
 export interface Matches {
   /** Matches that count for strictness: more than one makes the target ambiguous. */
@@ -169,17 +172,37 @@ function filterByRowText(elements: Element[], text: string, exact: boolean | und
       )
         return false;
     }
-    // A list that a search has left one row of is no list any more.
-    const card = closest(parentOf(element), (outer) => isClickable(outer, pass));
-    if (card && !containsAnotherMatch(card, element) && hasText(card)) return true;
+    if (isOnLineOfCard(element, whole, pass)) return true;
     return whole(contextOf(element, pass)) || (rows.length === 0 && ownContainerHasText(element, elements, hasText));
   });
 }
 
+/** A list that a search has left one row of is no list any more. That row still is one line, which can be clicked. */
+function isOnLineOfCard(element: Element, hasText: (text: string) => boolean, pass: Pass): boolean {
+  const card = closest(parentOf(element), (outer) => isClickable(outer, pass));
+  const { top, bottom } = boxOf(closest(element, (outer) => boxOf(outer, pass).height > 0) ?? element, pass);
+  const isOnLine = (text: Element): boolean =>
+    boxOf(text, pass).top >= top - LINE_SLACK && boxOf(text, pass).bottom <= bottom + LINE_SLACK;
+  const pieces = card ? piecesOf(card, pass) : [];
+  return (
+    pieces.every((piece) => isOnLine(piece.element) || !isRendered(piece.element, pass)) &&
+    legibleOf(pieces, pass).some(({ text }) => hasText(text))
+  );
+}
+
 /** Whether the largest container that holds no other match has the text. */
 function ownContainerHasText(element: Element, matches: Element[], hasText: (box: Element) => boolean): boolean {
+  // The only entry of a list that has a button differs from the others in that, and so is no row by its shape.
+  const isEntry = (own: Element): boolean =>
+    own !== element &&
+    own.firstElementChild?.contains(element) === false &&
+    [own.previousElementSibling, own.nextElementSibling].some(
+      (other) =>
+        other?.localName === own.localName && other.firstElementChild?.localName === own.firstElementChild?.localName,
+    ) &&
+    !isControl(own.firstElementChild);
   let box = element;
-  for (let depth = 0, outer = parentOf(box); outer && depth < 3; depth++, outer = parentOf(box)) {
+  for (let depth = 0, outer = parentOf(box); outer && depth < 3 && !isEntry(box); depth++, outer = parentOf(box)) {
     const candidate = outer;
     if (
       /^(?:body|main|html)$/.test(outer.localName) ||

@@ -57,7 +57,7 @@ export function printedWordsOf(element: Element, pass: Pass): string[] {
 }
 
 /** A dropdown shows its value and a field its placeholder, so the text before either is printed as its label. */
-function labelBeside(element: Element, pass: Pass): string {
+export function labelBeside(element: Element, pass: Pass): string {
   const opensList =
     element.hasAttribute("aria-haspopup") ||
     (element.localName === "button" && /dropdown|select/i.test(element.className));
@@ -114,8 +114,8 @@ export function byPrintedWords(
   return best.filter((element) => !best.slice(0, 50).some((other) => other !== element && contains(element, other)));
 }
 
-/** A name without the symbols around it, and without a count after it. */
-export const bare = (text: string): string => fold(text).replace(/^[^\p{L}\p{N}]+|[^\p{L}\p{N})]+$| \(\d+\)$/gu, "");
+/** A name without the symbols around it. */
+export const bare = (text: string): string => fold(text).replace(/^[^\p{L}\p{N}]+|[^\p{L}\p{N})]+$/gu, "");
 
 /** Whether the target's words are all that the element is called, and not only a part of it. */
 export function isWholeMatch(element: Element, words: string, pass: Pass): boolean {

@@ -63,6 +63,7 @@ const FieldVerdict = z.object({
   field: z.string(),
   verified: z.enum(["confirmed", "unverified", "rejected", "skipped"]),
   reason: z.string().optional(),
+  label: z.string().optional().describe("Its whole label, if the target had a part of that."),
   holds: z.string().optional().describe("What it holds, if the app has rewritten the value."),
 });
 export type FieldVerdict = z.output<typeof FieldVerdict>;
@@ -92,6 +93,7 @@ export const fillForm = defineCommand({
     const [first = "", ...rest] = printAction(result as ActionResult, options);
     return [
       first && `${first}; ${confirmed} of ${plural(fields.length, "field")} confirmed`,
+      ...fields.map(({ field, label }) => label && `${field} is ${quote(label, 60)}`),
       ...fields.map(({ field, verified, reason, holds }) =>
         verified === "confirmed"
           ? holds && `${field} holds ${quote(holds, 200)}`

@@ -6,6 +6,7 @@ const OF_ELEMENT = [
   "text",
   "value",
   "attribute",
+  "style",
   "checked",
   "visible",
   "enabled",
@@ -21,6 +22,7 @@ export interface Control {
   ref: string;
   kind: "text" | "list" | "list or text" | "tick" | "radios" | "file";
   holds: string[];
+  labels: string[];
 }
 
 export const get = defineCommand({
@@ -38,7 +40,7 @@ export const get = defineCommand({
       .min(1)
       .max(200)
       .optional()
-      .describe("Its name. Only `href` is given where agents may only read."),
+      .describe("Its name, or that of a CSS property. Only `href` is given where agents may only read."),
     all: z.boolean().default(false).describe("A list, for all matches that are shown."),
   },
   args: ["what", "target"],

@@ -143,7 +143,7 @@ async function firstOutline(
         {
           ...optionsFor(frame, options, context),
           earlierMenus: isNextPage ? earlierMenus(tab, frame) : [],
-          endsPassage: progress.request.isPassage && options.view === "news",
+          endsPassage: progress.request.passage !== undefined && options.view === "news",
         },
         progress,
       ),

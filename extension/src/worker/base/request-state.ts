@@ -50,8 +50,8 @@ export class RequestState {
   personMs = 0;
   /** It is one of several, and its agent reads no reply before the next. */
   isStep = false;
-  /** It is a `do` or a step of one, and so passes through screens that its agent does not see. */
-  isPassage = false;
+  /** For a `do` and its steps, which pass through screens unseen: whether the last click or key met an open dialog. */
+  passage: { wasInDialog: boolean } | undefined;
   /** For a step of a recipe: the only site that it may use. */
   onlySite: string | undefined;
   /** In a flow or a script, the time that the person takes does not count towards any timeout. */

@@ -12,7 +12,7 @@ export const getHandler = handle(get, async ({ what, target, attribute, all }, c
     gate.checkView(tab.url);
     return { value: what === "url" ? tab.url : ((await chrome.tabs.get(tab.id)).title ?? "") };
   }
-  if (!target || (what === "attribute") !== (attribute !== undefined))
+  if (!target || /^(?:attribute|style)$/.test(what) !== (attribute !== undefined))
     throw new TabreinError(
       "invalid_params",
       `get ${what} ${target ? (attribute ? "takes no attribute" : "needs the attribute's name") : "needs a target"}`,

@@ -1,5 +1,6 @@
 import { hasCode, messageOf, TabreinError } from "#protocol/errors.ts";
 import { describeElement, type ElementSummary } from "#protocol/target.ts";
+import { quote } from "#protocol/text.ts";
 import type { TabContext } from "../actions/context.ts";
 import { capture } from "../actions/screenshot.ts";
 import { takeSnapshot } from "../actions/snapshot.ts";
@@ -63,6 +64,14 @@ export async function withEvidence(error: TabreinError, context: TabContext, gat
     },
     collection_errors: problems,
   };
-  const hint = nearest?.length ? `the nearest are ${nearest.map(describeElement).join(", ")}` : error.hint;
+  const css = nearest && search?.target.css;
+  const hint = [
+    nearest?.length ? `the nearest are ${nearest.map(describeElement).join(", ")}` : error.hint,
+    css &&
+      nearest.some(({ name }) => name.includes(css)) &&
+      `for words of the page, write ${quote(`text=${css}`, 130)}`,
+  ]
+    .filter(Boolean)
+    .join("; ");
   return new TabreinError(error.code, error.message, hint, { ...error.data, nearest, evidence });
 }

@@ -105,7 +105,7 @@ export class FormFilling {
 
   async #set(
     { target, value, secret }: FormField,
-    { kind, ref }: Control,
+    { kind, ref, labels }: Control,
     verdict: FieldVerdict,
   ): Promise<SetField | undefined> {
     const text = [value].flat().join(", ");
@@ -128,8 +128,7 @@ export class FormFilling {
       text: async () => {
         const { notes } = this.#events;
         const typed = await type();
-        if (secret || !text || !typed.suggestions?.some(({ name }) => name.toLowerCase().includes(text.toLowerCase())))
-          return typed;
+        if (secret || !typed.suggestions?.some(({ name }) => name.toLowerCase() === text.toLowerCase())) return typed;
         this.#events.notes = notes;
         return chooseOrType();
       },
@@ -146,7 +145,12 @@ export class FormFilling {
     };
     const result: ActionResult & { value?: string; selected_labels?: string[] } = await ways[kind]();
     this.#actions.push(result);
-    Object.assign(verdict, { verified: result.verified ?? "unverified", holds: result.value });
+    const chosen = result.selected_labels?.join(", ");
+    Object.assign(verdict, {
+      verified: result.verified ?? "unverified",
+      label: fullLabel(target, labels),
+      holds: result.value ?? (chosen && lettersOf(chosen) !== lettersOf(text) ? chosen : undefined),
+    });
     const { used_target: used } = result;
     const own = kind === "radios" && used ? [{ ref: used.ref }] : [{ ref }, ...(target.ref ? [] : [target])];
     // A page may draw the control again in a way that no ref outlives. It is only read, so its name will do if no other has it.
@@ -238,4 +242,13 @@ export class FormFilling {
     if ("error" in outcome) throw outcome.error;
     return outcome.result as ResultOf<C>;
   }
+}
+
+export const lettersOf = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+
+/** The control's label, if the target has only a part of it. */
+function fullLabel({ label, regexp }: Target, labels: string[]): string | undefined {
+  if (label === undefined || regexp !== undefined) return undefined;
+  const around = labels.filter((each) => lettersOf(each).includes(lettersOf(label)));
+  return around.some((each) => lettersOf(each) === lettersOf(label)) ? undefined : around[0];
 }

@@ -76,7 +76,8 @@ export async function onTab<Result>(
       if (isAction) {
         await untilReady(onPage);
         await reportEarlierValues(onPage, "before action");
-        if (progress.request.isPassage && !command.edits) await tab.frames.readMain("notePassage", null, attempt);
+        const { passage } = progress.request;
+        if (passage && !command.edits) passage.wasInDialog = await tab.frames.readMain("notePassage", null, attempt);
       }
       const answering = (): Promise<Result> =>
         dialogs.of(lease).during(params, command.effect === "navigate", attempt, () => attempt.race(work(onPage)));

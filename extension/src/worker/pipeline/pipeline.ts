@@ -108,7 +108,7 @@ export class Pipeline {
         request.task = services.sessions.live(params.session_id ?? "")?.record;
       request.isStep = (step ?? parent) !== undefined;
       request.onlySite = step?.site ?? parent?.request.onlySite;
-      request.isPassage = parent?.request.isPassage ?? false;
+      request.passage = parent?.request.passage;
       request.pausesForPerson = parent?.request.pausesForPerson ?? (step !== undefined || command.runsSteps === true);
       request.mayGiveUpEarly = (parent?.request.mayGiveUpEarly ?? true) && params.timeout_ms === undefined;
       progress = new Progress({ parent, request, timeoutMs: timeoutOf(command, params) });

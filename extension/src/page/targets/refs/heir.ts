@@ -93,6 +93,9 @@ export function heirOf(binding: Binding, recent: RecentInput, pass: Pass): Eleme
   return second || only.hasTwin ? "doubt" : only.element;
 }
 
+const isOfDropdown = (binding: Binding | undefined): boolean =>
+  binding?.role === "combobox" || Boolean(binding?.likeness?.choice);
+
 const hasSameLead = (was: Memory, now: Surroundings): boolean =>
   was.pieces.find(({ isLead }) => isLead)?.text === leadOf(now.pieces)?.text;
 
@@ -100,7 +103,7 @@ function isSameRecord(
   was: Memory,
   now: Surroundings,
   element: Element,
-  { actedOn }: RecentInput,
+  { actedOn, actedOnBefore }: RecentInput,
   mayRecount: boolean,
   seconds: number,
   pass: Pass,
@@ -115,7 +118,10 @@ function isSameRecord(
     (contains(oldRow, actedElement) || oldRow === acted?.row?.deref());
   // A row of fields has no name but what they hold.
   const isEdited = pairs.every(([before, after]) => (after ?? before)?.kind === "value" || isAmount(after?.text ?? ""));
-  const isOwn = acted === was || (isInRow && (!oldRow.isConnected || (isEdited && now.row === oldRow)));
+  // A choice may fill in the rest of its line. After any other action, a row that stays may show the next record.
+  const dropdown = actedOn?.likeness?.opener === undefined ? actedOn : actedOnBefore;
+  const isFilledIn = isEdited && now.row === oldRow && [actedOn, dropdown].some(isOfDropdown);
+  const isOwn = acted === was || (isInRow && (!oldRow.isConnected || isFilledIn));
   const own = isOwn
     ? { element, isOnIt: acted === was, isTyping: pairs.some(([before, after]) => (after ?? before)?.kind === "value") }
     : undefined;

@@ -1,4 +1,5 @@
 /** Reads the steps of `do` as the commands that they stand for. */
+
 import type { AnyCommand } from "#protocol/command.ts";
 import { fillForm, press } from "#protocol/commands/forms.ts";
 import { click } from "#protocol/commands/pointer.ts";
@@ -6,6 +7,7 @@ import { TabreinError } from "#protocol/errors.ts";
 import type { Params } from "#protocol/messages.ts";
 import { indexOutsideQuotes, type TypedTarget, targetFromString } from "#protocol/target-string.ts";
 import { validate } from "#protocol/validate.ts";
+import { parseChord } from "../../../common/keys.ts";
 
 export interface DoStep {
   command: AnyCommand;
@@ -18,14 +20,7 @@ export interface DoStep {
 const CLICKED_KIND = /^(?:text|ref|role|xpath)=/;
 const FIELD_KIND = /^(?:label|placeholder|css|test_?id)=/;
 
-/** Steps are words first: `view` is an SVG tag too, and an icon's `add-row` could be a custom element. */
-function targetOf(text: string): TypedTarget {
-  const { css, ...rest } = targetFromString(text);
-  if (css === undefined) return rest;
-  const isWords =
-    /^[\w -]+$/.test(css) && !/^(?:a|button|input|select|textarea)$/.test(css) && !text.startsWith("css=");
-  return { ...rest, [isWords ? "words" : "css"]: css };
-}
+const targetOf = (text: string): TypedTarget => targetFromString(text, true);
 
 function stepOf(text: string): Omit<DoStep, "number"> {
   const [, key] = /^press (\S+)$/.exec(text) ?? [];
@@ -33,7 +28,8 @@ function stepOf(text: string): Omit<DoStep, "number"> {
   const from = FIELD_KIND.exec(text)?.[0].length ?? 0;
   const at = CLICKED_KIND.test(text) ? -1 : indexOutsideQuotes(text.slice(from), "=");
   if (at < 0) return { command: click, params: { target: targetOf(text) } };
-  const field = { target: targetOf(text.slice(0, from + at).trim()), value: text.slice(from + at + 1) };
+  const [label, value] = [text.slice(0, from + at), text.slice(from + at + 1)];
+  const field = { target: targetOf(label.trim()), value: label.endsWith(" ") ? value.replace(/^ /, "") : value };
   return { command: fillForm, params: { fields: [field] } };
 }
 
@@ -44,6 +40,7 @@ export function readSteps(texts: string[]): DoStep[] {
     const [step, last] = [{ ...stepOf(text), number: index + 1 }, steps.at(-1)];
     try {
       validate(step.command, { ...step.params, session_id: "any" });
+      if (step.command === press) parseChord(String(step.params.key), [], false);
     } catch (error) {
       throw new TabreinError(
         "invalid_params",

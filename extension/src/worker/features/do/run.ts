@@ -4,13 +4,12 @@ import type { FieldVerdict } from "#protocol/commands/forms.ts";
 import { type ErrorData, TabreinError } from "#protocol/errors.ts";
 import type { ActionResult, TabEvents } from "#protocol/schemas.ts";
 import { addTabEvents } from "#protocol/tab-events.ts";
-import { describeElement } from "#protocol/target.ts";
-import { clip, plural, quote } from "#protocol/text.ts";
+import { plural, quote } from "#protocol/text.ts";
 import type { Progress } from "../../base/progress.ts";
 import type { RunStep } from "../flows/run.ts";
+import { lettersOf } from "../form-filling.ts";
+import { describeDone, remarksOnStep, type StepResult } from "./describe.ts";
 import { type DoStep, readSteps } from "./read-steps.ts";
-
-type StepResult = ActionResult & { fields?: FieldVerdict[] };
 
 /** One `do`. Each step is a request of its own, so that rules, holds and the log apply as to single commands. */
 export async function runSteps(
@@ -20,71 +19,71 @@ export async function runSteps(
 ): Promise<ResultOf<typeof doSteps>> {
   const steps = readSteps(texts);
   const soFar: TabEvents & { done: string[] } = { done: [] };
-  const remarks = new Set<string>();
-  let last: Partial<ActionResult> = {};
+  const [remarks, passage] = [new Set<string>(), { wasInDialog: false }];
+  let reply: Partial<ActionResult> = {};
+  let clickedOnPage = "";
   // The request may be ended from outside at any moment.
-  progress.request.errorData = soFar as ErrorData;
-  progress.request.isPassage = true;
+  Object.assign(progress.request, { errorData: soFar as ErrorData, passage });
   for (const step of steps) {
-    const params = { ...step.params, tab_id, dialog, dialog_text, ...(step === steps.at(-1) && { page_update }) };
+    const isLast = step === steps.at(-1);
+    const confirms = repeats(step, clickedOnPage);
+    const own = confirms ? { target: { ...step.params.target, filters: [{ state: "in a dialog" }] } } : step.params;
+    const params = { ...own, tab_id, dialog, dialog_text, ...(isLast && { page_update }) };
     const outcome = await runStep(step.command, params, progress, {});
     addTabEvents(soFar, ("error" in outcome ? outcome.error.data : outcome.result) as TabEvents);
-    if ("error" in outcome) throw failureAt(step, outcome.error);
+    if ("error" in outcome) {
+      const set = fieldsOf(outcome.error).filter(({ verified }) => /^(?:confirmed|unverified)$/.test(verified));
+      if (set[0]) soFar.done.push(`${plural(set.length, "field")} set`);
+      throw failureAt(step, confirms, outcome.error);
+    }
     const result = outcome.result as StepResult;
-    const done = describeDone(step, result);
-    soFar.done.push(done);
-    if (!isAsSaid(step, result)) remarks.add(done);
-    last = { navigated_to: result.navigated_to ?? last.navigated_to, snapshot_delta: result.snapshot_delta };
-    // The steps that follow were written for a page on which this had gone ahead.
-    if (result.dialogs?.some(({ accepted, type }) => !accepted && type !== "alert") && step !== steps.at(-1))
-      throw new TabreinError(
-        "value_rejected",
-        `step ${step.number}: the page asked a question, which was dismissed`,
-        "to answer yes, repeat that step and the rest with --dialog accept",
-      );
+    soFar.done.push(describeDone(step, result));
+    for (const remark of remarksOnStep(step, result)) remarks.add(remark);
+    reply = { navigated_to: result.navigated_to ?? reply.navigated_to, snapshot_delta: result.snapshot_delta };
+    clickedOnPage = step.params.target && !passage.wasInDialog ? (result.used_target?.name ?? "") : "";
+    checkMayGoOn(step, result, isLast);
   }
-  return { ...soFar, ...last, steps: texts.length, remarks: [...remarks] };
+  return { ...soFar, ...reply, steps: texts.length, remarks: [...remarks] };
 }
 
-function failureAt({ number }: DoStep, { code, message, hint, data }: TabreinError): TabreinError {
-  const inForm = (data.fields as FieldVerdict[] | undefined)?.findIndex(({ verified }) => verified === "rejected");
-  return new TabreinError(code, `step ${number + Math.max(0, inForm ?? 0)}: ${message}`, hint, data);
+/**
+ * In `'Delete @ Bo' Delete`, the second step is a guess at a confirmation. If none has come, it must not take the Delete
+ * of whatever is left.
+ */
+function repeats({ params: { target } }: DoStep, clicked: string): boolean {
+  const { words, name = words, has_text: place = target?.within } = target ?? {};
+  const said = lettersOf(name ?? "");
+  return place === undefined && said !== "" && lettersOf(clicked).startsWith(said);
 }
 
-const isWithoutEffect = (result: StepResult): boolean =>
-  result.document_change_known && !result.document_changed && !result.navigated_to;
-
-const lettersOf = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
-
-/** Words may match a part of a name, and the reply then has to say which. A row's name goes on with its other texts. */
-function isAsSaid({ params }: DoStep, result: StepResult): boolean {
-  const { fields, used_target: used } = result;
-  if (fields) return fields.every(({ verified, holds }) => verified === "confirmed" && holds === undefined);
-  if (isWithoutEffect(result)) return false;
-  const { words, text = words, name = text } = params.target ?? {};
-  if (!used || !name) return true;
-  return used.role === "row"
-    ? lettersOf(used.name).startsWith(lettersOf(name))
-    : lettersOf(used.name) === lettersOf(name);
-}
-
-function describeDone({ params }: DoStep, result: StepResult): string {
-  const { fields, used_target: used } = result;
-  if (fields) {
-    const remarks = fields.flatMap(({ field, verified, holds }) =>
-      verified === "confirmed" ? (holds ? `${field} holds ${quote(holds, 200)}` : []) : `${field} is unverified`,
+/** The steps that follow were written for a page on which this one had gone ahead. */
+function checkMayGoOn({ number }: DoStep, { dialogs = [], opened_tabs: tabs }: StepResult, isLast: boolean): void {
+  if (dialogs.some(({ accepted, type }) => !accepted && type !== "alert"))
+    throw new TabreinError(
+      "value_rejected",
+      `step ${number}: the page asked a question, which was dismissed`,
+      "to answer yes, repeat that step and the rest with --dialog accept",
     );
-    return `${plural(fields.length, "field")} ${remarks[0] ? `set (${remarks.join("; ")})` : "confirmed"}`;
-  }
-  const isPlaced = (params.target?.has_text ?? params.target?.within) !== undefined;
-  const what =
-    used && params.key === undefined
-      ? describeElement({
-          ref: "",
-          role: used.name ? "" : used.role,
-          name: clip(used.name, 40),
-          context: isPlaced ? clip(used.context, 40) : "",
-        })
-      : `pressed ${quote(String(params.key), 40)}`;
-  return isWithoutEffect(result) ? `${what} (no change)` : what;
+  if (tabs && !isLast)
+    throw new TabreinError(
+      "not_found",
+      `step ${number} has opened another tab, so the steps after it were not done`,
+      "select the tab that they are meant for, and go on there",
+    );
+}
+
+const fieldsOf = ({ data }: TabreinError): FieldVerdict[] => (data.fields as FieldVerdict[] | undefined) ?? [];
+
+function failureAt({ number, params }: DoStep, confirms: boolean, error: TabreinError): TabreinError {
+  const { code, message, hint, data } = error;
+  const words = params.target?.words ?? params.target?.name ?? "";
+  if (confirms && data.reason === "locator_not_found")
+    return new TabreinError(
+      code,
+      `step ${number}: ${quote(words, 60)} repeats the step before, which has opened no dialog or menu with it`,
+      `if that needed no confirmation, go on with the next step; ${quote(`text=${words}`, 70)} clicks such words again`,
+      data,
+    );
+  const inForm = fieldsOf(error).findIndex(({ verified }) => verified === "rejected");
+  return new TabreinError(code, `step ${number + Math.max(0, inForm)}: ${message}`, hint, data);
 }
