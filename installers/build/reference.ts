@@ -142,7 +142,7 @@ export function reference(): string {
       .join(", ")}.`,
     list(clickFlags(PAGE_PARAMS)),
     "## Targets",
-    'A target is a positional ref or CSS selector, or one of the first eight kinds below. On the wire it is an object with these fields, or a string. A string may also be `text=Save`, likewise with `label`, `placeholder`, `role` or `test_id`, or a role and a name, as in `button "Save"` or `role=button[name="Save"]`. A ref needs no `@`.',
+    'A target is a positional ref, CSS selector or [words](driving.md#targets), or one of the first eight kinds below. On the wire it is an object with these fields, or a string. A string may also be `text=Save`, likewise with `label`, `placeholder`, `role` or `test_id`, or a role and a name, as in `button "Save"` or `role=button[name="Save"]`. A ref needs no `@`.',
     list([
       ...Object.entries(TARGET_FIELDS).map(([field, meaning]) => `${code(`--${field.replace("_", "-")}`)}: ${meaning}`),
       ...Object.entries(WIRE_TARGET_FIELDS).map(([field, meaning]) => `${code(field)}, on the wire only: ${meaning}`),

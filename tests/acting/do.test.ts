@@ -32,7 +32,7 @@ test("goes through screens that the agent has not seen, and says what a part of 
   const steps = editing("Bob", "City=a=b @ c", "Role=Viewer", "Newsletter=on");
   const { stdout } = await browser.cli(["do", ...steps, "-s", page.id]);
   expect(site.records).toEqual([{ name: "Bob", city: "a=b @ c", role: "Viewer", news: "on" }]);
-  expect(stdout).toMatch(/^ok, 6 steps, with "Our customers", label "City" is "Home city", "Save changes"\n/);
+  expect(stdout).toMatch(/^ok, with "Our customers", label "City" is "Home city", "Save changes"\n/);
   expect(stdout).toContain('announced: "Saved Bob"');
 });
 
@@ -44,7 +44,7 @@ test("stops at a wrong guess, and prints what was done and the screen", async ({
   expect(stderr).toMatch(/^error: step 4: nothing matches label "Rank"/);
   expect(stderr).toContain('done before that: "Our customers", "Edit" in "Ann", 1 field set\n');
   expect(stderr).toMatch(/textbox "Home city" ="Oslo"[\s\S]*combobox "Role"/);
-  await page.do({ steps: ["Role=Viewer", "Save"] });
+  expect((await page.do({ steps: ["Role=Viewer", "Save"] })).verified).toBe("confirmed");
   expect(site.records).toEqual([{ name: "Ann", city: "Oslo", role: "Viewer" }]);
 });
 
@@ -173,11 +173,14 @@ test("a line's refs outlive a choice that fills in its other fields", async ({ o
 
 test("a plain field takes the suggestion that is all of the value, and no other", async ({ open, site }) => {
   const page = await open(`<label>To <input id="to" oninput="offers.hidden = !value"></label>
-    <div id="offers" hidden style="position: absolute; background: white; cursor: pointer"
-      onclick="record(to.value = event.target.textContent); hidden = true"><div>Ann Lee</div><div>Ann Leeds</div></div>`);
+    <div id="offers" hidden style="position: absolute; background: white"><p>Ann Lee<p>Ann Leeds</div>
+    <style>p { cursor: pointer }</style>
+    <script>offers.addEventListener("click", ({ target }) => { record(to.value = target.textContent); offers.hidden = true })</script>`);
   expect((await page.do({ steps: ["To=Ann"] })).remarks).toEqual(['label "To" is unverified']);
   const { remarks, notes } = await page.do({ steps: ["To=Ann Lee"] });
   expect([remarks, notes, site.records]).toEqual([[], undefined, ["Ann Lee"]]);
+  const clicked = await page.do({ steps: ["To=Ann", "Leeds"] });
+  expect([clicked.remarks, clicked.notes, site.records[1]]).toEqual([['"Ann Leeds"'], undefined, "Ann Leeds"]);
 });
 
 test("an icon that is called so comes before plain text that has the words", async ({ open, site }) => {
@@ -214,4 +217,27 @@ test("a drawn dropdown opens by its label, and takes a value by what it shows", 
       <div>Can edit</div><div>Can view</div></div>`);
   await page.do({ steps: ["Default role", "view", "Can edit @ Bob=Can view"] });
   await expect.poll(() => site.records).toEqual(["all Can view ▾", "Bob Can view ▾"]);
+});
+
+test("a label means the field that is printed with it, and words of a row the row that is called so", async ({
+  open,
+  site,
+}) => {
+  const row = (name, kind) => `<tr><td>${name}<td>${kind}<td><button onclick="record('${name}')">Edit</button>`;
+  const page = await open(`<div><div>Pharmacy</div><input oninput="record('pharmacy')"></div>
+    <label>Note to pharmacy <input oninput="record('note')"></label>
+    <input placeholder="Enter reason" oninput="record('reason')"><button>Deny and add reason</button>
+    <table>${row("Telehealth", "Follow-Up")}${row("Follow-Up", "Office")}</table>`);
+  await page.do({ steps: ["Pharmacy=a", "Reason=b", "Edit @ Follow-Up"] });
+  await expect.poll(() => site.records).toEqual(["pharmacy", "reason", "Follow-Up"]);
+});
+
+test("says when it has come to another site", async ({ open, browser, site }) => {
+  const there = site
+    .add("/there", "There")
+    .replace(/127\.0\.0\.1|localhost/, (host) => (host === "localhost" ? "127.0.0.1" : "localhost"));
+  const page = await open(`<a href="#top">Top</a> <a href="${there}">Away</a>`);
+  const firstLine = async (step) => (await browser.cli(["do", step, "-q", "-s", page.id])).stdout.split("\n")[0];
+  expect(await firstLine("Top")).toMatch(/^ok \(at \/\w+#top\)$/);
+  expect(await firstLine("Away")).toBe(`ok, with a page of ${new URL(there).origin} (at /there)`);
 });

@@ -111,3 +111,8 @@ test("gives a container as an element's context, and never a sibling's name", as
   expect(await contextsOf({ label: "Bo" })).toEqual(["Watchers"]);
   expect(await contextsOf({ text: "Edit" })).toEqual(["First post", "Second post"]);
 });
+
+test("names a palette's boxes by their colours", async ({ open }) => {
+  const box = (colour) => `<div style="width: 20px; height: 20px; cursor: pointer; background: ${colour}"></div>`;
+  expect(await (await open(box("#f24e1e") + box("navy"))).text()).toMatch(/"colour #f24e1e".*\n.*"colour #000080"/);
+});

@@ -21,7 +21,7 @@ import { fill } from "./actions/fill.ts";
 import { aimAtFocus, focus, leaveField, readyForKey } from "./actions/focus.ts";
 import { InputBlocker } from "./actions/guard.ts";
 import { notVisible } from "./actions/not-yet.ts";
-import { fieldsBeforeIcons, withoutParts } from "./actions/parts.ts";
+import { fieldsFirst, withoutParts } from "./actions/parts.ts";
 import { copy, paste } from "./actions/paste.ts";
 import { readBack } from "./actions/read-back.ts";
 import { routine } from "./actions/routine.ts";
@@ -156,7 +156,7 @@ async function step({ target, framesSearched, step: name, args }: StepCall, pass
   const isHere = ref !== undefined && refs.knows(ref);
   if (!framesSearched && !isHere && shownFrames(undefined, pass).length > 0) return { found: "frames" };
   const { shown, hidden } = resolveTarget(target, pass);
-  const usable = isOfControl(name, args) ? withoutParts(fieldsBeforeIcons(shown, target, pass), pass) : shown;
+  const usable = isOfControl(name, args) ? withoutParts(fieldsFirst(shown, target, pass), pass) : shown;
   const candidates = shown.length > 0 ? bestOf({ shown: usable, hidden }, target, name === "aim", pass) : hidden;
   const [element] = candidates;
   if (!element) {

@@ -48,7 +48,8 @@ export class Terminal {
     }
     write(process.stderr, renderComments(data));
     write(process.stderr, `error: ${message}\nhint: ${hint}`);
-    if (isRecord(data.evidence) && data.evidence.screenshot)
+    // After several steps, the screen itself follows.
+    if (isRecord(data.evidence) && data.evidence.screenshot && !(data.done && data.news))
       write(process.stderr, `screenshot: ${data.evidence.screenshot}`);
     write(process.stderr, renderProgress(data));
     if (typeof data.news === "string") write(process.stderr, data.news);

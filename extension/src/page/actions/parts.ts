@@ -1,10 +1,12 @@
 import type { Target } from "#protocol/target.ts";
+import { holdsValue } from "../aria/clickable.ts";
 import { roleOf } from "../aria/roles.ts";
 import type { Pass } from "../dom/pass.ts";
 import { shownText } from "../dom/text.ts";
 import { closest, contains, matches, parentOf, referencedBy } from "../dom/tree.ts";
 import { hasWords, withoutIcons } from "../structure/labels.ts";
-import { resolveTarget } from "../targets/narrowing.ts";
+import { printedMatches } from "../targets/narrowing.ts";
+import { isWholeMatch } from "../targets/printed-words.ts";
 import { fieldAt } from "./field.ts";
 
 /**
@@ -33,13 +35,22 @@ export function withoutParts(found: Element[], pass: Pass): Element[] {
   return rest.length === 1 ? rest : found;
 }
 
-/** The magnifier beside a search field has the label "Search" too, and takes no value. */
-export function fieldsBeforeIcons(found: Element[], target: Target, pass: Pass): Element[] {
-  const isIcon = (element: Element): boolean =>
+/**
+ * What a label means where a value is set. The field that is printed as "Pharmacy" comes before one whose own label only has
+ * that word, and any field before a magnifier that is called "Search" or a button that says "Add reason".
+ */
+export function fieldsFirst(found: Element[], target: Target, pass: Pass): Element[] {
+  const { label } = target;
+  if (label === undefined || target.nth !== undefined || target.regexp !== undefined || !found[0]) return found;
+  const isWhole = (element: Element): boolean => isWholeMatch(element, label, pass);
+  const isPlainButton = (element: Element): boolean =>
     roleOf(element) === "button" &&
+    !holdsValue(element, pass) &&
     !matches(element, "[aria-haspopup],[aria-expanded],[aria-pressed]") &&
-    !hasWords(withoutIcons(shownText(element, pass), element, pass));
-  if (target.label === undefined || target.nth !== undefined || !found.some(isIcon)) return found;
-  const { shown } = resolveTarget({ ...target, filters: [...(target.filters ?? []), { state: "field" }] }, pass);
-  return shown[0] ? [...new Set([...shown, ...found.filter((element) => !isIcon(element))])] : found;
+    // One that says just that may open a list.
+    !(isWhole(element) && hasWords(withoutIcons(shownText(element, pass), element, pass)));
+  const own = found.filter((element) => !isPlainButton(element));
+  if (own.some(isWhole)) return own;
+  const printed = printedMatches(target, pass).shown.filter((element) => holdsValue(element, pass));
+  return [printed.filter(isWhole), own, printed].find(([first]) => first) ?? found;
 }

@@ -38,6 +38,7 @@ export function iconName(control: Element, pass: Pass): string | undefined {
       normalizeText(part.getAttribute("title") ?? part.getAttribute("data-tooltip") ?? "").slice(0, 80),
     ) ??
     first((part) => ligatureOf(part, pass)) ??
+    colourOfSwatch(control, pass) ??
     first((part) => {
       const marks = `${part.getAttribute("class")} icon-${part.getAttribute("data-icon") ?? "0"} ${part.getAttribute("href")}`;
       const [, prefixed, suffixed] = ICON_CLASS.exec(marks) ?? [];
@@ -47,6 +48,13 @@ export function iconName(control: Element, pass: Pass): string | undefined {
       ? undefined
       : PURPOSE.exec(control.getAttribute("data-action") ?? control.getAttribute("data-testid") ?? "")?.[0])
   );
+}
+
+/** An empty box that the page has given a colour of its own, as in a palette. */
+function colourOfSwatch(control: Element, pass: Pass): string | undefined {
+  if (control.hasChildNodes() || !/background(?:-color)?:/.test(control.getAttribute("style") ?? "")) return undefined;
+  const [, ...channels] = /^rgb\((\d+), (\d+), (\d+)\)$/.exec(styleOf(control, pass).backgroundColor) ?? [];
+  return channels[0] && `colour #${Uint8Array.from(channels, Number).toHex()}`;
 }
 
 /** The tooltip of an icon that is no control, such as the dot on unread mail. */

@@ -45,10 +45,11 @@ class Shown {
   remember(lines: Line[], { behind, others }: Pick<Baseline, "behind" | "others">): void {
     this.baseline = { lines, behind, others, changeCount: changes.count, scrollCount: this.scrollCount };
     if (this.#facts.size > MAX_FACTS) this.#forgetLines();
+    const isKept = (line: Line): boolean => line.isShown && (line.isNear || lines.length <= MAX_LINES);
     for (const line of lines)
-      if (line.isShown && line.isNear && line.node.row) this.#noteRow(startOf(line), textsOf(line.node.row.parts));
+      if (isKept(line) && line.node.row) this.#noteRow(startOf(line), textsOf(line.node.row.parts));
     const facts = lines.flatMap((line, at) => {
-      if (!line.isShown || (lines.length > MAX_LINES && !line.isNear)) return [];
+      if (!isKept(line)) return [];
       return lines[at + 1]?.isShown ? [textOf(line), pairOf(line, lines[at + 1])] : textOf(line);
     });
     this.#lastFacts = facts.filter((fact) => !this.#facts.has(fact));

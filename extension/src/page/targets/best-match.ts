@@ -187,11 +187,12 @@ function inNearestRow(matches: Element[], text: string | undefined, pass: Pass):
     const row = rows.get(element);
     return row ? shownText(row, pass) : text;
   };
-  return atWordStart(
-    matches.filter((element) => !isAroundAnother(rows.get(element))),
-    text,
-    textOfRow,
-  );
+  const inner = matches.filter((element) => !isAroundAnother(rows.get(element)));
+  // The row that is called "Follow-Up" comes before one that has it as its category.
+  const isCalledSo = (row: Element | undefined): boolean =>
+    !!row && fold(leadOf(piecesOf(row, pass))?.text ?? "") === fold(text);
+  const named = inner.filter((element) => isCalledSo(rows.get(element)));
+  return named[0] ? named : atWordStart(inner, text, textOfRow);
 }
 
 /** What a click on the element is meant for: the control or the clickable row that its text is part of. */

@@ -1,5 +1,4 @@
 import type { Filter, Target } from "#protocol/target.ts";
-import { holdsValue } from "../aria/clickable.ts";
 import { nameOf } from "../aria/name.ts";
 import { isControl } from "../aria/roles.ts";
 import { stateWords } from "../aria/states.ts";
@@ -45,7 +44,6 @@ function statesOf(element: Element, pass: Pass): string[] {
     ...stateWords(element),
     ...drawnStates(element, pass),
     ...(isVisibleToUser(element, pass) ? ["visible"] : []),
-    ...(holdsValue(element, pass) ? ["field"] : []),
     ...(closest(element, (outer) => isLayer(outer, pass)) ? ["in a dialog"] : []),
     ...(level ? [`level ${level}`] : []),
   ];

@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { defineCommand } from "../command.ts";
 import { LIMITS } from "../limits.ts";
-import { actionParams, SnapshotDelta, TabEvents } from "../schemas.ts";
-import { plural } from "../text.ts";
+import { ActionResult, actionParams, PageResult, SnapshotDelta } from "../schemas.ts";
 
 export const doSteps = defineCommand({
   name: "do",
@@ -22,15 +21,17 @@ export const doSteps = defineCommand({
   },
   args: ["steps"],
   defaultTimeoutMs: 300_000,
-  result: TabEvents.extend({
+  result: PageResult.extend({
     steps: z.int(),
     done: z.array(z.string()).describe("What each click, key or run of fields has met."),
     remarks: z.array(z.string()).describe("Those of them that differ from what the step has said."),
+    verified: ActionResult.shape.verified,
     navigated_to: z.string().optional(),
     snapshot_delta: SnapshotDelta.optional(),
   }),
-  print: ({ steps, remarks, navigated_to: url, snapshot_delta: delta }) => [
-    `ok, ${plural(steps, "step")}${remarks[0] ? `, with ${remarks.join(", ")}` : ""}${url ? ` (navigated to ${url})` : ""}`,
+  // The address is on the same site, unless a remark says otherwise.
+  print: ({ remarks, navigated_to: url, snapshot_delta: delta }) => [
+    `ok${remarks[0] ? `, with ${remarks.join(", ")}` : ""}${url ? ` (at ${url.replace(/^\w+:\/\/[^/]+/, "")})` : ""}`,
     ...(delta?.text.split("\n") ?? []),
   ],
   mcp: {

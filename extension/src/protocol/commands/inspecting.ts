@@ -115,7 +115,7 @@ export const audit = defineCommand({
   summary: "Check the page's accessibility with axe-core.",
   scope: "page",
   effect: "inspect",
-  params: { within: PlainTarget.optional().describe("Only this ref or CSS selector.") },
+  params: { within: PlainTarget.optional().describe("Only this target.") },
   defaultTimeoutMs: 60_000,
   result: PageResult.extend({
     violations: z.array(

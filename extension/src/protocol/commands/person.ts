@@ -20,7 +20,7 @@ export const requestHelp = defineCommand({
   params: {
     prompt: z.string().max(2000).regex(/\S/, "must not be empty").describe("What they are to do."),
     title: z.string().max(100).optional().describe("A heading for it."),
-    targets: z.array(PlainTarget).max(20).default([]).describe("A ref or CSS selector to highlight."),
+    targets: z.array(PlainTarget).max(20).default([]).describe("A target to highlight."),
     until_url: Pattern.optional().describe(
       "Go on by itself at an address that matches this, whatever pages come before.",
     ),

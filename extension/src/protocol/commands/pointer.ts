@@ -72,7 +72,7 @@ export const drag = defineCommand({
   params: {
     target: aimParams.target,
     at: aimParams.at,
-    to: PlainTarget.optional().describe("The ref or CSS selector to drop it on."),
+    to: PlainTarget.optional().describe("The target to drop it on."),
     position: z.enum(["before", "after"]).optional().describe("Where in a list it goes, beside `to`."),
     to_at: Point.optional().describe("Where to drop it: in the viewport, or from the top left corner of `to`."),
     by: Point.optional().describe("How far to drag it, in CSS pixels."),

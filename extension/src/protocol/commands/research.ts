@@ -18,7 +18,7 @@ export const read = defineCommand({
       .enum(["auto", "article", "page"])
       .default("auto")
       .describe("The article alone, or the whole page. auto takes the article when that loses little."),
-    within: PlainTarget.optional().describe("Only this ref or CSS selector. Give it for each chunk."),
+    within: PlainTarget.optional().describe("Only this target. Give it for each chunk."),
     new: z.boolean().default(false).describe("Only what was not read yet on this page."),
   },
   result: PageResult.extend({

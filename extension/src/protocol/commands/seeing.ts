@@ -38,7 +38,7 @@ export const snapshot = defineCommand({
   effect: "observe",
   params: {
     interactive: z.boolean().default(false).describe("Only what can be used, and the headings."),
-    within: PlainTarget.optional().describe("Only this ref or CSS selector."),
+    within: PlainTarget.optional().describe("Only this target."),
     incremental: z.boolean().default(false).describe("Only what has changed since it was last shown."),
     rest: z.boolean().default(false).describe("Only what has not been shown, such as the end of a long list."),
     screen: z.boolean().default(false).describe("Only what is on the screen, with a map of the rest."),

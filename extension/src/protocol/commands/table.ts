@@ -28,7 +28,7 @@ export const table = defineCommand({
   params: {
     target: Target.optional(),
     all: z.boolean().default(false).describe("Scroll through a table that draws or loads its rows as it is scrolled."),
-    next: PlainTarget.optional().describe("The ref or CSS selector of the control to click for each further page."),
+    next: PlainTarget.optional().describe("The target to click for each further page."),
     max_rows: z
       .int()
       .min(1)

@@ -2,25 +2,28 @@ import type { ParamsOf, ResultOf } from "#protocol/command.ts";
 import type { doSteps } from "#protocol/commands/do.ts";
 import type { FieldVerdict } from "#protocol/commands/forms.ts";
 import { type ErrorData, TabreinError } from "#protocol/errors.ts";
-import type { ActionResult, TabEvents } from "#protocol/schemas.ts";
+import type { TabEvents } from "#protocol/schemas.ts";
 import { addTabEvents } from "#protocol/tab-events.ts";
 import { plural, quote } from "#protocol/text.ts";
 import type { Progress } from "../../base/progress.ts";
+import { originOf } from "../../policy/session-limits.ts";
 import type { RunStep } from "../flows/run.ts";
 import { lettersOf } from "../form-filling.ts";
 import { describeDone, remarksOnStep, type StepResult } from "./describe.ts";
 import { type DoStep, readSteps } from "./read-steps.ts";
+import { forgetTypedText, hasChosen } from "./suggestion.ts";
 
 /** One `do`. Each step is a request of its own, so that rules, holds and the log apply as to single commands. */
 export async function runSteps(
   { steps: texts, page_update, tab_id, dialog, dialog_text }: ParamsOf<typeof doSteps>,
+  firstUrl: string,
   runStep: RunStep,
   progress: Progress,
 ): Promise<ResultOf<typeof doSteps>> {
   const steps = readSteps(texts);
   const soFar: TabEvents & { done: string[] } = { done: [] };
-  const [remarks, passage] = [new Set<string>(), { wasInDialog: false }];
-  let reply: Partial<ActionResult> = {};
+  const passage = { wasInDialog: false };
+  const results: StepResult[] = [];
   let clickedOnPage = "";
   // The request may be ended from outside at any moment.
   Object.assign(progress.request, { errorData: soFar as ErrorData, passage });
@@ -37,13 +40,24 @@ export async function runSteps(
       throw failureAt(step, confirms, outcome.error);
     }
     const result = outcome.result as StepResult;
+    if (hasChosen(steps[results.length - 1], results.at(-1), result))
+      forgetTypedText(results.at(-1) as StepResult, soFar);
     soFar.done.push(describeDone(step, result));
-    for (const remark of remarksOnStep(step, result)) remarks.add(remark);
-    reply = { navigated_to: result.navigated_to ?? reply.navigated_to, snapshot_delta: result.snapshot_delta };
+    results.push(result);
     clickedOnPage = step.params.target && !passage.wasInDialog ? (result.used_target?.name ?? "") : "";
     checkMayGoOn(step, result, isLast);
   }
-  return { ...soFar, ...reply, steps: texts.length, remarks: [...remarks] };
+  const last = results.at(-1) as StepResult;
+  const verdicts = results.flatMap(({ verified }) => verified ?? []);
+  const url = results.findLast((each) => each.navigated_to)?.navigated_to;
+  const remarks = new Set(steps.flatMap((step, at) => remarksOnStep(step, results[at] as StepResult)));
+  if (url && originOf(url) !== originOf(firstUrl)) remarks.add(`a page of ${originOf(url)}`);
+  return {
+    ...{ tab_id: last.tab_id, ...soFar, steps: texts.length, remarks: [...remarks] },
+    verified: verdicts.includes("unverified") ? "unverified" : verdicts[0],
+    navigated_to: url,
+    snapshot_delta: last.snapshot_delta,
+  };
 }
 
 /**
