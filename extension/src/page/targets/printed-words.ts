@@ -1,4 +1,3 @@
-import { matcher } from "./matcher.ts";
 /** Whatever a reply prints of a control works as a target, also where ARIA would not call it so. */
 
 import type { Target } from "#protocol/target.ts";
@@ -15,6 +14,7 @@ import { labelOf, standInsOf, textBeside } from "../structure/labels.ts";
 import { floats, isDialogBox } from "../structure/layers.ts";
 import { piecesOf } from "../structure/pieces.ts";
 import { isRow, rowsAround } from "../structure/rows.ts";
+import { matcher } from "./matcher.ts";
 
 /** The words that a reply has in the place of a role, and what each stands for. */
 export const PRINTED_ROLES: Record<string, (element: Element, pass: Pass) => boolean> = {
