@@ -20,6 +20,9 @@ export type LazyScript = "markdown" | "pdf" | "axe" | "sanitize";
 
 export const MASK = "•••";
 
+/** How the doubt begins of a field whose suggestions are still open. */
+export const NOT_CHOSEN = "nothing is chosen yet";
+
 export interface Box extends Point {
   width: number;
   height: number;

@@ -2,7 +2,7 @@ import { TabreinError } from "#protocol/errors.ts";
 import type { Point } from "../../common/input.ts";
 import type { NotYet, PageArgs, PageValue, StepArgs, StepValue } from "../../common/page-api.ts";
 import { isAvailableToUser } from "../aria/available.ts";
-import { isClickable } from "../aria/clickable.ts";
+import { isClickable, isUsable } from "../aria/clickable.ts";
 import { boxAroundControl } from "../aria/control-box.ts";
 import { faceOf } from "../aria/face.ts";
 import { labelsOf } from "../aria/name.ts";
@@ -17,6 +17,7 @@ import { shownText } from "../dom/text.ts";
 import { closest, contains, elementAt, enclosing, matches, parentOf } from "../dom/tree.ts";
 import { blockerOf, isRendered } from "../dom/visibility.ts";
 import { toggleState } from "../structure/drawn-toggle.ts";
+import { usedAs } from "../targets/best-match.ts";
 import { refs } from "../targets/refs/ref-table.ts";
 import { action } from "./action.ts";
 import { HoverGuard, type IntendedTarget, PointerGuard } from "./guard.ts";
@@ -174,14 +175,12 @@ function intendedTargetOf(
 /** A drawing's object or a card may lie under a clear pane of its own, which takes the clicks on its text. */
 function isOwnPane(text: Element, hit: Element): boolean {
   const pass = new Pass();
-  const isUsable = (element: Element): boolean => isControl(element) || isClickable(element, pass);
-  const owner = closest(text, isUsable);
+  const owner = usedAs(text, pass);
   return (
-    owner !== undefined &&
     owner !== text &&
     hit !== owner &&
     !contains(hit, text) &&
-    closest(hit, isUsable) === owner &&
+    usedAs(hit, pass) === owner &&
     shownText(hit, pass) === "" &&
     !hasBackground(hit, pass)
   );
@@ -273,7 +272,7 @@ function findPoint(
  */
 function isSeparatelyClickable(inner: Element, surface: Element): boolean {
   const pass = new Pass();
-  if (isControl(inner) || (isClickable(inner, pass) && (isControl(surface) || isClickable(surface, pass)))) return true;
+  if (isControl(inner) || (isClickable(inner, pass) && isUsable(surface, pass))) return true;
   // Nothing but its look tells a tag with a listener of its own, so a person clicks beside it.
   return hasBackground(inner, pass) && !["", shownText(surface, pass)].includes(shownText(inner, pass));
 }

@@ -6,6 +6,8 @@ import { isControl, roleOf } from "./roles.ts";
 
 const cursorOf = perPass((element: Element, pass): string => styleOf(element, pass).cursor);
 
+export const isUsable = (element: Element, pass: Pass): boolean => isControl(element) || isClickable(element, pass);
+
 /** A script cannot see the page's event listeners, so this uses the cues that a person would, such as the cursor. */
 export function isClickable(element: Element, pass: Pass): boolean {
   const tag = element.localName;

@@ -1,8 +1,8 @@
-import { isClickable, isDrawnDropdown } from "../aria/clickable.ts";
+import { isClickable, isDrawnDropdown, isUsable } from "../aria/clickable.ts";
 import { boxAroundControl } from "../aria/control-box.ts";
 import { faceOf } from "../aria/face.ts";
 import { nameOf } from "../aria/name.ts";
-import { CONTROL_SELECTOR, isControl, isDialog, roleOf } from "../aria/roles.ts";
+import { CONTROL_SELECTOR, isDialog, roleOf } from "../aria/roles.ts";
 import { maskText } from "../aria/secrets.ts";
 import { boxOf, type Pass, perPass } from "../dom/pass.ts";
 import { normalizeText, shownText } from "../dom/text.ts";
@@ -151,7 +151,7 @@ function namesSibling(piece: Piece, element: Element, row: Element, pass: Pass):
   const isOfOther = (inner: Element): boolean =>
     inner instanceof HTMLLabelElement
       ? inner.control !== element && (inner.control !== null || labelOf(element, pass) !== "")
-      : isControl(inner) || isClickable(inner, pass);
+      : isUsable(inner, pass);
   const other = closest(piece.element, (inner) => contains(inner, element) || isOfOther(inner));
   if (!other || contains(other, element) || piece.kind === "heading") return false;
   const ownPart = closest(element, (outer) => outer === row || matches(outer, "td,th,li,[role$=cell]"));

@@ -1,9 +1,9 @@
 /** What a control is called. Replies print these words, and targets match them. */
 
-import { isClickable } from "../aria/clickable.ts";
+import { isClickable, isUsable } from "../aria/clickable.ts";
 import { iconName, ligatureOf } from "../aria/icons.ts";
 import { nameOf } from "../aria/name.ts";
-import { CONTROL_SELECTOR, isControl, roleOf } from "../aria/roles.ts";
+import { CONTROL_SELECTOR, roleOf } from "../aria/roles.ts";
 import { maskText } from "../aria/secrets.ts";
 import { isTextField } from "../aria/states.ts";
 import { type Pass, perPass } from "../dom/pass.ts";
@@ -50,8 +50,7 @@ export const labelOf = perPass((element: Element, pass): string => {
 
 /** The name, or else the icon's. */
 export function titleOf(element: Element, pass: Pass): string {
-  const isDrawn =
-    !isTextField(element) && element.localName !== "input" && (isControl(element) || isClickable(element, pass));
+  const isDrawn = !isTextField(element) && element.localName !== "input" && isUsable(element, pass);
   return labelOf(element, pass) || (isDrawn && iconName(element, pass)) || "";
 }
 

@@ -1,6 +1,6 @@
 /** Which of several matches a command that needs one element means. */
 import type { Target } from "#protocol/target.ts";
-import { isClickable, isDrawnDropdown } from "../aria/clickable.ts";
+import { isDrawnDropdown, isUsable } from "../aria/clickable.ts";
 import { isControl, roleOf } from "../aria/roles.ts";
 import type { Pass } from "../dom/pass.ts";
 import { appearsOnHover } from "../dom/style-rules.ts";
@@ -46,8 +46,6 @@ export function bestOf({ shown, hidden }: Matches, target: Target, isClick: bool
 }
 
 const MAX_COMPARED = 200;
-
-const isUsable = (element: Element, pass: Pass): boolean => isControl(element) || isClickable(element, pass);
 
 const isInHeading = (element: Element): boolean =>
   closest(element, (outer) => roleOf(outer) === "heading") !== undefined;

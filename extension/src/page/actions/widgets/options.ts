@@ -9,6 +9,7 @@ import { checkedState, isDisabled } from "../../aria/states.ts";
 import { type Pass, styleOf } from "../../dom/pass.ts";
 import { fold, normalizeText } from "../../dom/text.ts";
 import { closest, contains } from "../../dom/tree.ts";
+import { bare } from "../../targets/printed-words.ts";
 import { listed } from "../not-yet.ts";
 import type { Option } from "./popups.ts";
 
@@ -40,12 +41,11 @@ export function hasOnlyTick({ element }: Option, options: Option[]): boolean {
 /** Never by a part of its text, since "Niger" is not "Nigeria". An option may have a description beside its label. */
 export function optionFor(wanted: string, options: Option[], pass: Pass): Option | undefined {
   const folded = fold(wanted);
-  const withoutSymbols = (text: string): string => fold(text).replace(/^[^\p{L}\p{N}]+|[^\p{L}\p{N})]+$/gu, "");
   const tests: ((option: Option) => boolean)[] = [
     ({ label }) => label === normalizeText(wanted),
     ({ element, label, isPlain }) => fold(label) === folded || (!isPlain && fold(nameOf(element, pass)) === folded),
     (option) => valueOfOption(option) === wanted,
-    ({ label }) => withoutSymbols(label) === folded,
+    ({ label }) => bare(label) === folded,
     ({ element, isPlain }) =>
       !isPlain &&
       !element.querySelector("[role=treeitem]") &&

@@ -2,6 +2,7 @@
 import type { TabreinError } from "#protocol/errors.ts";
 import { clip } from "#protocol/text.ts";
 import { TIMES } from "#protocol/times.ts";
+import { NOT_CHOSEN } from "../../../common/page-api.ts";
 import type { Filled } from "../../../common/routine.ts";
 import { compareValues, isRegrouped } from "../../../common/same-value.ts";
 import { isUnderPointer, showsValue } from "../../aria/control-box.ts";
@@ -76,7 +77,7 @@ export async function* fillTextField(field: TextField, { value, append, isInCell
   readBack.update({ popups: popups.shown(pass) });
   if (options.length === 0) return result;
   const more = options.length > MAX_SUGGESTIONS ? ` (there are ${options.length})` : "";
-  state.doubt = `nothing is chosen yet: click a suggestion${more}. For an option that exists, \`select\` types and chooses`;
+  state.doubt = `${NOT_CHOSEN}: click a suggestion${more}. For an option that exists, \`select\` types and chooses`;
   const suggestions = options.slice(0, MAX_SUGGESTIONS).map(({ element, label }) => ({
     ref: refs.summarize(element, pass).ref,
     name: maskText(label).slice(0, 100),

@@ -53,7 +53,10 @@ export async function runSteps(
   const remarks = new Set(steps.flatMap((step, at) => remarksOnStep(step, results[at] as StepResult)));
   if (url && originOf(url) !== originOf(firstUrl)) remarks.add(`a page of ${originOf(url)}`);
   return {
-    ...{ tab_id: last.tab_id, ...soFar, steps: texts.length, remarks: [...remarks] },
+    tab_id: last.tab_id,
+    ...soFar,
+    steps: texts.length,
+    remarks: [...remarks],
     verified: verdicts.includes("unverified") ? "unverified" : verdicts[0],
     navigated_to: url,
     snapshot_delta: last.snapshot_delta,
