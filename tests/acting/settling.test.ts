@@ -23,6 +23,7 @@ test.for([
   ["an async script", `<script async src="/slow.js" onload="bind()"></script>`],
   ["a request", `<script>fetch("/slow.js").then(bind)</script>`],
   ["a timer", `<script>onload = () => setTimeout(bind, 600)</script>`],
+  ["a timer after a late load", `<img src="/slow.js" alt=""><script>onload = () => setTimeout(bind, 200)</script>`],
 ])("acts in a new page only when %s has bound its handlers", async ([, loader], { open, site }) => {
   site.add("/slow.js", after(700));
   const form = `<button id="b">Apply</button><script>const bind = () => { b.onclick = () => record("applied") }</script>`;

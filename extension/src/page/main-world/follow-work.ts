@@ -72,7 +72,10 @@ export function followWork({ signal, send, on, wrap: wrapAlways }: Hooks, times:
 
   const isLoading = (): boolean => {
     const [entry] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
-    return document.readyState !== "complete" || now() < (entry?.loadEventEnd || 0) + times.lag;
+    // Each of these is 0 until it has happened, so the end is 0 in a handler of `load`.
+    const { domComplete = 0, loadEventStart = 0, loadEventEnd = 0 } = entry ?? {};
+    if (document.readyState !== "complete" || loadEventStart > loadEventEnd) return true;
+    return now() < Math.max(domComplete, loadEventEnd) + times.lag;
   };
 
   const chainNow = (): Known => {

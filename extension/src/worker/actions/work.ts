@@ -81,6 +81,8 @@ export class Work {
   #expected = new Map<string, number>();
   /** All that the page had been asked about. */
   #seen = "";
+  /** The step of a document's loading about which it was last asked. */
+  #askedAbout = 0;
 
   constructor(tab: Tab) {
     works.set(tab, this);
@@ -178,11 +180,21 @@ export class Work {
       // What has come back, the page has yet to draw.
       if (this.#seen !== this.#signs()) for (const frame of this.#acted) this.#working.add(frame);
       this.#seen = this.#signs();
+      if (options.includesLoad) this.#askIfJustLoaded();
       const frame = this.#nextToAsk(options);
       if (!frame) return undefined;
       const inPage = await this.#waitIn(frame, options, leftMs(), progress);
       if (inPage) return this.#left(options) ?? inPage;
     }
+  }
+
+  /** What a page sets going as it finishes loading, it may not have told of yet. */
+  #askIfJustLoaded(): void {
+    const { frames, navigation } = this.#tab;
+    const { reachedAt } = navigation;
+    if (!frames.connectedMain || !this.hasNewDocument || this.#askedAbout === reachedAt) return;
+    this.#askedAbout = reachedAt;
+    if (Date.now() < reachedAt + TIMES.lag) this.ask(frames.connectedMain);
   }
 
   #nextToAsk({ includesLoad }: WaitOptions): Frame | undefined {
@@ -234,6 +246,9 @@ export class Work {
       const request = requests.ownScript(url) ?? (includesLoad ? requests.awaited.find(isFirst) : undefined);
       if (request) return describeRequest(request);
       if (navigation.reached === "commit") return "the rest of the page, or a script of it";
+      // Handlers are also bound on `load`, but a picture that hangs must not hold every action up.
+      if (includesLoad && navigation.reached !== "load" && Date.now() < navigation.reachedAt + TIMES.brief)
+        return "the page's pictures and frames";
     }
     const [request] = this.requests;
     return request && describeRequest(request);
@@ -260,9 +275,6 @@ export async function untilReady(context: TabContext): Promise<void> {
   const work = workOf(tab);
   const latest = Date.now() + progress.remainingMs / 2;
   const deadline = (): number => Math.min(latest, work.activeAt + TIMES.stalled);
-  // What a page sets going as it finishes loading, it may not have told of yet.
-  const { connectedMain: main } = tab.frames;
-  if (main && work.hasNewDocument && Date.now() < tab.navigation.reachedAt + TIMES.lag) work.ask(main);
   const left = await work.wait(context, { deadline, includesLoad: true });
   if (left) lease.report("notes", `went ahead without waiting longer for ${left}`);
   work.abandon();
