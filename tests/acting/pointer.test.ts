@@ -295,3 +295,17 @@ test("clicks a text under its own object's clear pane", async ({ open, site }) =
   await page.click("p:first-child");
   await expect.poll(() => site.records).toEqual(["badge"]);
 });
+
+test("gives the second click of a double click to its item drawn anew, and to no other", async ({ open, site }) => {
+  const page = await open(`<ul id="list"></ul><script>
+    let names = ["Oars", "Sails"];
+    const draw = () => { list.innerHTML = names.map((name) => "<li style='cursor: pointer'>" + name).join("") };
+    list.onclick = ({ target }) => { names = names.filter((name) => name !== "Oars" || name !== target.textContent); draw() };
+    list.onmousedown = ({ target, detail }) => detail === 2 && record(target.textContent);
+    draw()</script>`);
+  expect((await page.click("text=Sails", { click_count: 2 })).notes).toBeUndefined();
+  expect((await page.click("text=Oars", { click_count: 2 })).notes).toEqual([
+    expect.stringContaining("the first click"),
+  ]);
+  expect(site.records).toEqual(["Sails"]);
+});

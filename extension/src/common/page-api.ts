@@ -1,4 +1,4 @@
-import type { ElementProperty } from "#protocol/commands/get.ts";
+import type { ElementProperty, OpenDialog, SubmitButtons } from "#protocol/commands/get.ts";
 import type { ElementState } from "#protocol/element-states.ts";
 import type { ElementSummary, Target } from "#protocol/target.ts";
 import type { Delivery, InputOutcome, Point } from "./input.ts";
@@ -272,6 +272,8 @@ export interface PageApi {
   untilAnimated(args: null): null;
   gapsInFullPage(args: null): { scrollers: ElementSummary[]; hasUndrawn: boolean };
   notePassage(args: null): boolean;
+  getSubmit(args: null): SubmitButtons | null;
+  getDialogs(args: null): OpenDialog[];
   /** Where the refs of the last outline are, and the frames. */
   refBoxes(args: null): { refs: { ref: string; box: Box }[]; frames: { owner: FrameOwner; box: Box }[] };
 

@@ -39,6 +39,7 @@ import { isVisibleToUser } from "./dom/visibility.ts";
 import { work } from "./dom/work.ts";
 import { hasLazyScript } from "./libraries/registry.ts";
 import { overlay } from "./overlay/overlay.tsx";
+import { getDialogs, getSubmit } from "./reading/buttons.ts";
 import { fetchText } from "./reading/fetch.ts";
 import { followAction, isFollowable, withFollowableRefs } from "./reading/followable.ts";
 import { htmlOf } from "./reading/html.ts";
@@ -233,6 +234,8 @@ export const API: Api = {
   getAll: ({ target, ...query }, pass) =>
     countedOf(resolveTarget(target, pass), pass).map((element) => propertyOf(element, query, pass)),
   nearest: ({ target }, pass) => nearestTo(target, pass).map((element) => refs.summarize(element, pass)),
+  getSubmit: (_, pass) => getSubmit(pass),
+  getDialogs: (_, pass) => getDialogs(pass),
   notePassage: (_, pass) => notePassage(pass),
   outline: (options, pass) => outlineForAgent(undefined, options, pass),
   html: ({ maxBytes }, pass) => htmlOf(undefined, maxBytes, pass),

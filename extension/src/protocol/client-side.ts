@@ -20,6 +20,8 @@ export interface ClientSide<Result = unknown> {
   runsSteps?: boolean;
   /** The client runs it, and sends its steps one by one. It is no wire method. */
   runsScript?: boolean;
+  /** `--quiet` leaves out only the screen, since the rest of its result is the proof of what its steps did. */
+  hasProof?: boolean;
   /** The client adds the recipes of the site that its result's `url` is on. */
   listsRecipes?: boolean;
 }
@@ -34,6 +36,7 @@ export const CLIENT_SIDE_KEYS = Object.keys({
   takesDefaultSession: true,
   runsSteps: true,
   runsScript: true,
+  hasProof: true,
   listsRecipes: true,
 } satisfies Record<keyof ClientSide, true>);
 

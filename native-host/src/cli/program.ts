@@ -103,10 +103,8 @@ function addCommand(program: Command, row: CommandRow, argv: string[], terminal:
         showsNews ? withNews(error, params, client, options) : Promise.reject(error),
       ),
     );
-    // Of several steps, --quiet leaves out only the screen: a script's value and what words have met are the proof.
-    const hasSteps = row.runsScript === true || row.name === "do";
-    terminal.result(result, () => renderResult(row, result), terminal.flags.quiet && !hasSteps);
-    if (!hasSteps) terminal.tabEvents(result);
+    terminal.result(result, () => renderResult(row, result), terminal.flags.quiet && !row.hasProof);
+    if (!row.hasProof) terminal.tabEvents(result);
   });
 }
 

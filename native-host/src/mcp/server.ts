@@ -35,7 +35,7 @@ export interface McpFlags {
 
 const INSTRUCTIONS = `You work in the person's own browser, with their logins. They see it all and can take over.
 Start with browser_open: name your task and all its sites there, since the person gives you each. Pass the session that it returns to every later call. Every reply shows what is new (+ added, ~ changed, - gone, or the next screen), so do not look again after an action. Refs stay valid when the page redraws.
-Each call costs a turn, so do not look at a page, form or confirmation before you use it. Give browser_do the whole way, in the words that the app probably has: WORDS clicks, LABEL=VALUE sets any control, "WORDS @ OTHER" is the one in that row or ref. A step that matches nothing or several does nothing and shows the screen, so a wrong guess costs no more than a look.
+Each call costs a turn, so do not look at a page, form or confirmation before you use it. Give browser_do the whole way, in the words that the app probably has: WORDS clicks, LABEL=VALUE sets any control, "WORDS @ OTHER" is the one in that row or ref, "submit" presses a form's main button, "confirm" says yes if the step before asks. A step that matches nothing or several does nothing and shows the screen, so a wrong guess costs no more than a look.
 browser_run does loops, with Playwright's API; open lists the recipes that it has saved.
 Lines with "announced:" are toasts and form errors: read them before you report success. For a login or a code, use browser_request_help.
 Every tool also takes timeout_ms, and actions take page_update: "none"; if your client refuses such an argument, use browser_call.

@@ -1,4 +1,5 @@
 import { TabreinError } from "#protocol/errors.ts";
+import { refNumber } from "#protocol/target.ts";
 import type { Point } from "../../common/input.ts";
 import type { NotYet, PageArgs, PageValue, StepArgs, StepValue } from "../../common/page-api.ts";
 import { isAvailableToUser } from "../aria/available.ts";
@@ -105,6 +106,7 @@ export async function aim(
     };
 
   const intended = intendedTargetOf(element, labels, isUnchanged);
+  if (clicks > 1) followRedraws(intended, element, firstPass);
   // The inside of a shape without a fill takes no pointer events, and is still the place to drop on.
   if (purpose === "drop") {
     const { accepts } = intended;
@@ -125,6 +127,19 @@ export async function aim(
   action.begin(element);
   action.arm(purpose === "hover" ? new HoverGuard(intended) : new PointerGuard(intended, clicks, purpose === "grab"));
   return found;
+}
+
+/** A list may draw itself anew to mark the item that the first click has selected. */
+function followRedraws(intended: IntendedTarget, element: Element, pass: Pass): void {
+  const ref = refNumber(refs.bind(element, pass)) ?? 0;
+  intended.redrawn = (): IntendedTarget | undefined => {
+    const now = new Pass();
+    const heir = element.isConnected ? undefined : refs.peek(ref, now);
+    if (!heir) return undefined;
+    const next = intendedTargetOf(heir, [], refs.pin(heir, now));
+    followRedraws(next, heir, now);
+    return next;
+  };
 }
 
 /** What follows the pointer during a drag may lie over the place where it is to go. */

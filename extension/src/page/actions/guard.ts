@@ -32,6 +32,8 @@ export interface IntendedTarget {
   isUnchanged(renamed: boolean): boolean;
   /** Whether it is still in the page, but no longer at the point. */
   hasMovedFrom(point: Point): boolean;
+  /** The same control, if the page has drawn it anew. */
+  redrawn?(): IntendedTarget | undefined;
 }
 
 /** For a frame other than the action's: input that arrives here has missed its target, and is blocked. */
@@ -62,7 +64,7 @@ export class HoverGuard implements Guard {
 
 export class PointerGuard implements Guard {
   readonly delivery: Delivery = { verdict: "unseen" };
-  readonly #intended: IntendedTarget;
+  #intended: IntendedTarget;
   /** Only the press is checked, because a drag is meant to end on another element. */
   readonly #pressOnly: boolean;
   #releasesLeft: number;
@@ -124,6 +126,7 @@ export class PointerGuard implements Guard {
   #checkPress(event: MouseEvent): void {
     if (this.#releasesLeft <= 0) return;
     const isFirst = ++this.#presses === 1;
+    if (!isFirst) this.#intended = this.#intended.redrawn?.() ?? this.#intended;
     const isOnTarget = this.#intended.accepts(eventTargetOf(event)) && this.#intended.isUnchanged(!isFirst);
     if (!isFirst && !this.#intended.accepts(eventTargetOf(event)) && changes.count > this.#changesAtPress) {
       [this.#isCutShort, this.#releasesLeft, this.delivery.unfinished] = [true, 0, false];

@@ -8,10 +8,10 @@ import { type Pass, styleOf } from "../dom/pass.ts";
 import { shownText } from "../dom/text.ts";
 import { closest, contains, matches, parentOf } from "../dom/tree.ts";
 import { isVisibleToUser } from "../dom/visibility.ts";
+import { dismissers } from "../structure/dismissers.ts";
 import { labelOf } from "../structure/labels.ts";
 import { isBehindModal } from "../structure/layers.ts";
 import { refs } from "../targets/refs/ref-table.ts";
-import { dismissers } from "./dismissers.ts";
 
 /** A short description of an element for an error message, such as `button "Save"`. */
 export function roleAndName(element: Element, pass: Pass): string {

@@ -8,6 +8,7 @@ import { refNumber } from "#protocol/target.ts";
 import { TIMES } from "#protocol/times.ts";
 import type { PageArgs, PageValue } from "../../common/page-api.ts";
 import type { Verdict } from "../../common/work.ts";
+import { isAvailableToUser } from "../aria/available.ts";
 import { internals } from "../aria/internals.ts";
 import { isTextField } from "../aria/states.ts";
 import { changes } from "../dom/changes.ts";
@@ -79,7 +80,7 @@ class Subject {
   }
 
   /** A page may add a message to the label, which no ref outlives. The control then has to be in the same place. */
-  #find(pass: Pass): Element | undefined {
+  find(pass: Pass): Element | undefined {
     if (this.expectation.isOwnElement && this.control.isConnected) return this.control;
     const known = refs.peek(this.#ref, pass);
     if (known) return known;
@@ -91,7 +92,7 @@ class Subject {
   }
 
   read(pass: Pass): Reading {
-    const control = this.#find(pass);
+    const control = this.find(pass);
     if (!control) return GONE;
     this.control = control;
     const reading = this.expectation.read(control, pass);
@@ -122,6 +123,7 @@ class Subject {
 class ReadBack {
   /** That of the action which is under way. */
   #current: Subject | undefined;
+  #last: Subject | undefined;
   #watched: Subject[] = [];
   #untold: string[] = [];
   /** Whether the input that arrives is one of the several moves of an action. */
@@ -148,6 +150,13 @@ class ReadBack {
   expect(control: Element, expectation: Expectation): void {
     this.forget(control);
     this.#current = new Subject(control, expectation, new Pass());
+    this.#last = this.#current;
+  }
+
+  /** The one that was last given a value, while it is shown. */
+  lastControl(pass: Pass): Element | undefined {
+    const control = this.#last?.find(pass);
+    return control && isAvailableToUser(control, pass) ? control : undefined;
   }
 
   /** The action has ended without a verdict. */
@@ -156,7 +165,7 @@ class ReadBack {
   }
 
   clear(): void {
-    [this.#current, this.#watched, this.#untold] = [undefined, [], []];
+    [this.#current, this.#last, this.#watched, this.#untold] = [undefined, undefined, [], []];
   }
 
   forget(control: Element): void {

@@ -56,13 +56,17 @@ function channels(colour: string): Colour {
 /** Whether its own text is drawn in the colour of an error, or on it. */
 export function isRed(element: Element, pass: Pass): boolean {
   if (![...element.childNodes].some((child) => child instanceof Text && /\S/.test(child.data))) return false;
+  return paintsRed(element, pass) && element.checkVisibility();
+}
+
+export function paintsRed(element: Element, pass: Pass): boolean {
   const box = closest(element, (outer) => hasBackground(outer, pass));
   const isOfError = (colour: string): boolean => {
     const [red, green, blue] = channels(colour);
     return red > 110 && red > 1.6 * Math.max(green, blue) && Math.abs(green - blue) < 60;
   };
   const used = [styleOf(element, pass).color, ...(box ? [styleOf(box, pass).backgroundColor] : [])];
-  return used.some(isOfError) && element.checkVisibility();
+  return used.some(isOfError);
 }
 
 /**

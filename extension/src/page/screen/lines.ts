@@ -12,6 +12,7 @@ import { boxOf, styleOf } from "../dom/pass.ts";
 import { normalizeText, shownText } from "../dom/text.ts";
 import { closest, focusedElement, matches, referencedBy } from "../dom/tree.ts";
 import { isVisibleToUser } from "../dom/visibility.ts";
+import { optionsToChooseFrom } from "../structure/closed-list.ts";
 import { drawnStates, isStruck } from "../structure/drawn-state.ts";
 import { withoutIcons } from "../structure/labels.ts";
 import { nodeOf, type OutlineNode } from "./node.ts";
@@ -137,10 +138,26 @@ export function listedOptions(
 
 function options(select: HTMLSelectElement, isOfIt: boolean): string {
   const { listed, rest } = listedOptions(select, isOfIt);
-  return ["options", ...listed.map(({ label }) => quoted(label, 80)), ...(rest ? [rest, `(${SHOWS_ALL})`] : [])].join(
-    " ",
+  return optionWords(
+    listed.map(({ label }) => label),
+    rest,
   );
 }
+
+function optionWords(labels: string[], rest: string | undefined): string {
+  return ["options", ...labels.map((label) => quoted(label, 80)), ...(rest ? [rest, `(${SHOWS_ALL})`] : [])].join(" ");
+}
+
+/** What ends the line of a drawn dropdown in which nothing is chosen yet. */
+export function drawnOptions(control: Element, isOfIt: boolean, pass: Pass): string {
+  const all = optionsToChooseFrom(control, pass);
+  const listed = isOfIt ? all : all.slice(0, MAX_OPTIONS);
+  const rest = all.length > listed.length ? `+${all.length - listed.length} more` : undefined;
+  return all[0] ? ` ${optionWords(listed, rest)}` : "";
+}
+
+/** The options of a dropdown, which end its line. Page text cannot pass for them, since its quotes are escaped. */
+export const OPTIONS = /^((?:[^"]|"(?:[^"\\]|\\.)*")*?)( options ".*)$/;
 
 /** What follows a control's declared states: those that are only drawn. */
 export function looksOf(control: Element, pass: Pass): string {

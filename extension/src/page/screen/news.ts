@@ -1,7 +1,7 @@
 /** What is new in a reading, compared with the last one. */
 import { diffArrays } from "diff";
 import { plural } from "#protocol/text.ts";
-import { quoted } from "./lines.ts";
+import { OPTIONS, quoted } from "./lines.ts";
 import { ancestorOf, identityOf, type Line, SHORT_LENGTH, textOf } from "./reading.ts";
 import { isControlPart, rowLine, textsOf } from "./row-line.ts";
 
@@ -116,9 +116,6 @@ export function shortForm({ node }: Line): string {
     (node.kind === "control" && /^@e\d+ \w+(?: (?:icon |near )?"(?:[^"\\]|\\.)*")?/.exec(node.line)?.[0]) || node.line
   );
 }
-
-/** The options of a `select`, which end its line. Page text cannot pass for them, since its quotes are escaped. */
-const OPTIONS = /^((?:[^"]|"(?:[^"\\]|\\.)*")*?)( options ".*)$/;
 
 /** A `select` that has changed its value, without the options that it had before too. */
 export function withoutKnownOptions({ node }: Pick<Line, "node">, ...earlier: Pick<Line, "node">[]): string {

@@ -3,6 +3,7 @@
 import { boxOf, type Pass } from "../dom/pass.ts";
 import { MAX_ROW_HEIGHT } from "../structure/regions.ts";
 import { isDeclaredRow } from "../structure/rows.ts";
+import { OPTIONS } from "./lines.ts";
 import { nodeOf, type OutlineNode, type Part } from "./node.ts";
 
 const MAX_PARTS = 40;
@@ -82,7 +83,10 @@ export function rowLine(
 }
 
 export function fitsOnLine(parts: OutlineNode[]): boolean {
-  return parts.length <= MAX_PARTS && parts.reduce((sum, { line }) => sum + line.length, 0) <= MAX_LENGTH;
+  // A row keeps its form when a choice takes the options away.
+  const lengthOf = ({ kind, line }: OutlineNode): number =>
+    (kind === "control" ? line.replace(OPTIONS, "$1") : line).length;
+  return parts.length <= MAX_PARTS && parts.reduce((sum, part) => sum + lengthOf(part), 0) <= MAX_LENGTH;
 }
 
 /** The lines of a row or a card as one, with what has opened in it below. `undefined` for anything larger. */

@@ -24,6 +24,7 @@ import { refs } from "../targets/refs/ref-table.ts";
 import { blockNodes, STRUCTURE, withNumbersJoined, withoutRepeatedText } from "./blocks.ts";
 import {
   controlDetails,
+  drawnOptions,
   isCutShort,
   linkNode,
   listedOptions,
@@ -297,7 +298,9 @@ class Walk {
     const pass = this.#pass;
     const name = shownNameOf(element, pass);
     const ref = this.#ref(element);
-    const details = controlDetails(element, role, name, element === this.#root, pass) + looksOf(element, pass);
+    const isRoot = element === this.#root;
+    const details =
+      controlDetails(element, role, name, isRoot, pass) + looksOf(element, pass) + drawnOptions(element, isRoot, pass);
     const isLeaf = /^(?:input|select|textarea|canvas)$/.test(element.localName) || isEditingHost(element);
     const holdsControls =
       !isLeaf &&
@@ -429,7 +432,12 @@ class Walk {
     const icon = isWordless ? iconName(element, pass) : undefined;
     const near = isWordless && !icon ? textBeside(element, pass) : "";
     const control = (): OutlineNode =>
-      this.#control(element, [ref, kind, name && quoted(name)], { icon, near, details }, hasAllText ? [] : inner);
+      this.#control(
+        element,
+        [ref, kind, name && quoted(name)],
+        { icon, near, details: details + drawnOptions(element, element === this.#root, pass) },
+        hasAllText ? [] : inner,
+      );
     this.#add(row || { ...control(), words: name || icon });
   }
 

@@ -15,11 +15,14 @@ export const doSteps = defineCommand({
       .array(z.string().min(1).max(LIMITS.filledCharacters))
       .min(1)
       .max(LIMITS.doSteps)
-      .describe("A target to click, `LABEL=VALUE` to set a control as `fill-form` does, or `press KEY`."),
+      .describe(
+        "A target to click, `LABEL=VALUE` to set a control as `fill-form` does, `press KEY`, `submit` for the main button of the form or dialog, or `confirm` for a yes if the step before asks for one.",
+      ),
     tab_id: z.int().optional().describe("Another of the session's tabs than its current one."),
     ...actionParams,
   },
   args: ["steps"],
+  hasProof: true,
   defaultTimeoutMs: 300_000,
   result: PageResult.extend({
     steps: z.int(),
@@ -36,7 +39,7 @@ export const doSteps = defineCommand({
   ],
   mcp: {
     summary:
-      'Click and fill in by words, also on screens not yet seen: ["Users", "Edit @ Ann", "City=Oslo", "Save"]. Stops where one fails.',
+      'Click and fill in by words, also on screens not yet seen: ["Users", "Edit @ Ann", "City=Oslo", "submit"]. Stops where one fails.',
     everyday: ["steps"],
     descriptions: { steps: "" },
   },

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { defineCommand } from "../command.ts";
 import { PageResult, Target } from "../schemas.ts";
+import type { ElementSummary } from "../target.ts";
 
 const OF_ELEMENT = [
   "text",
@@ -25,6 +26,23 @@ export interface Control {
   labels: string[];
 }
 
+/** What `get submit` gives, of the open dialog or of the form whose field was set last. */
+export interface SubmitButtons {
+  /** Missing if the page does not show which it is. */
+  main?: ElementSummary;
+  buttons: ElementSummary[];
+}
+
+/** An entry of what `get dialogs` gives. */
+export interface OpenDialog {
+  title: string;
+  text: string;
+  /** Without those that only close it. */
+  buttons: ElementSummary[];
+  /** It offers a choice, and has no field left to fill. */
+  is_question: boolean;
+}
+
 export const get = defineCommand({
   name: "get",
   summary:
@@ -33,7 +51,9 @@ export const get = defineCommand({
   effect: "inspect",
   leastEffect: "observe",
   params: {
-    what: z.enum([...OF_ELEMENT, "count", "url", "title"]).describe("The fact."),
+    what: z
+      .enum([...OF_ELEMENT, "count", "url", "title", "submit", "dialogs"])
+      .describe("The fact. The last four are of the page, and take no target."),
     target: Target.optional(),
     attribute: z
       .string()

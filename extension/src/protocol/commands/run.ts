@@ -46,6 +46,7 @@ export const run = defineCommand({
     recipe: z.string().optional().describe("The file that it was saved as."),
   }),
   runsScript: true,
+  hasProof: true,
   files: {
     writes: {
       param: "out",

@@ -12,6 +12,10 @@ export const getHandler = handle(get, async ({ what, target, attribute, all }, c
     gate.checkView(tab.url);
     return { value: what === "url" ? tab.url : ((await chrome.tabs.get(tab.id)).title ?? "") };
   }
+  if (what === "submit" || what === "dialogs") {
+    await untilShown(context);
+    return { value: await tab.frames.readMain(what === "submit" ? "getSubmit" : "getDialogs", null, progress) };
+  }
   if (!target || /^(?:attribute|style)$/.test(what) !== (attribute !== undefined))
     throw new TabreinError(
       "invalid_params",

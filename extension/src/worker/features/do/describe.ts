@@ -8,7 +8,7 @@ import type { DoStep } from "./read-steps.ts";
 
 export type StepResult = ActionResult & { fields?: FieldVerdict[] };
 
-const isWithoutEffect = (result: StepResult): boolean =>
+export const isWithoutEffect = (result: StepResult): boolean =>
   result.document_change_known && !result.document_changed && !result.navigated_to && !result.opened_tabs;
 
 const remarksOn = (fields: FieldVerdict[]): string[] =>
@@ -39,6 +39,7 @@ export function describeDone({ params: { target, key } }: DoStep, result: StepRe
 export function remarksOnStep(step: DoStep, result: StepResult): string[] {
   const { fields, used_target: used } = result;
   if (fields) return remarksOn(fields);
+  if (step.keyword === "submit") return [describeDone(step, result)];
   const { words, text = words, name = text, has_text: place } = step.params.target ?? {};
   const [met, said] = [lettersOf(used?.name ?? ""), lettersOf(name ?? "")];
   const isAsNamed = name === undefined || met === said || (used?.role === "row" && met.startsWith(said));

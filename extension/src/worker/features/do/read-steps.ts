@@ -14,6 +14,8 @@ export interface DoStep {
   params: Params & { target?: TypedTarget };
   /** The number of its first step, from 1. */
   number: number;
+  /** A click on a button that the page has to name. */
+  keyword?: "submit" | "confirm";
 }
 
 /** In lower case only, since `Role=Viewer` sets a field. */
@@ -22,7 +24,10 @@ const FIELD_KIND = /^(?:label|placeholder|css|test_?id)=/;
 
 const targetOf = (text: string): TypedTarget => targetFromString(text, true);
 
-function stepOf(text: string): Omit<DoStep, "number"> {
+function stepOf(text: string, isFirst: boolean): Omit<DoStep, "number"> {
+  // With no step before it, there is nothing to confirm but what a button of that name does.
+  if (text === "submit" || (text === "confirm" && !isFirst))
+    return { command: click, params: { target: { role: "button" } }, keyword: text };
   const [, key] = /^press (\S+)$/.exec(text) ?? [];
   if (key) return { command: press, params: { key } };
   const from = FIELD_KIND.exec(text)?.[0].length ?? 0;
@@ -37,7 +42,7 @@ function stepOf(text: string): Omit<DoStep, "number"> {
 export function readSteps(texts: string[]): DoStep[] {
   const steps: DoStep[] = [];
   for (const [index, text] of texts.entries()) {
-    const [step, last] = [{ ...stepOf(text), number: index + 1 }, steps.at(-1)];
+    const [step, last] = [{ ...stepOf(text, index === 0), number: index + 1 }, steps.at(-1)];
     try {
       validate(step.command, { ...step.params, session_id: "any" });
       if (step.command === press) parseChord(String(step.params.key), [], false);
@@ -45,7 +50,7 @@ export function readSteps(texts: string[]): DoStep[] {
       throw new TabreinError(
         "invalid_params",
         `step ${step.number}: ${(error as TabreinError).message}`,
-        "a step is a target to click, LABEL=VALUE or `press KEY`; nothing was done",
+        "a step is a target to click, LABEL=VALUE, `press KEY`, `submit` or `confirm`; nothing was done",
       );
     }
     if (step.command === fillForm && last?.command === fillForm)

@@ -3,7 +3,7 @@ import { roleOf } from "../aria/roles.ts";
 import { boxOf, type Pass } from "../dom/pass.ts";
 import { shownText } from "../dom/text.ts";
 import { enclosing, matches } from "../dom/tree.ts";
-import { labelOf } from "../structure/labels.ts";
+import { labelOf } from "./labels.ts";
 
 const DECLARES_CLOSING = "[command$=close],[command=hide-popover],[popovertargetaction=hide]";
 
