@@ -13,6 +13,10 @@ test.for([
     `<header>${button("Compose", "main")}</header><div>${FIELD}<p>${button("Add line", "main")}<p>${button("Keep it", "main")}${button("Cancel")}</div>`,
   ],
   [
+    "a dialog whose only other choice is Cancel",
+    inDialog(`${FIELD}<p>${button("Cancel")}${button("Keep it", "danger")}`),
+  ],
+  [
     "one of two forms",
     `<form onsubmit="record('found'); return false"><input aria-label="Search"><button class="main">Find</button></form>
      <form onsubmit="record('Keep it'); return false">${FIELD}${button("Preview")}<button>Keep it</button></form>`,
@@ -29,7 +33,7 @@ test.for([
     inDialog(`${FIELD}<p>${button("Save draft", "main")}${button("Send", "main")}`),
     /"Save draft", .*"Send"/,
   ],
-  ["only a red one", inDialog(`${FIELD}<p>${button("Delete", "danger")}${button("Cancel")}`), /"Delete"/],
+  ["only a red one", inDialog(`${FIELD}<p>${button("Delete", "danger")}${button("Close")}`), /"Delete"/],
   ["only a plain one", inDialog(`${FIELD}<p>${button("Archive")}${button("Close")}`), /"Archive"/],
   [
     "no form",
@@ -69,10 +73,15 @@ test.for([
     ['"Delete member" to "Sure? This removes Ann"'],
   ],
   ["a popover", `pop.innerHTML = "<p>Really?</p>" + choice("OK", name); pop.hidden = false`, ['"OK" to "Really?"']],
+  [
+    "a red button in other words",
+    `show("<h2>Sure?</h2>" + choice("Expel", name).replace(/.*<button/, "$& class='danger'"))`,
+    ['"Expel" to "Sure?"'],
+  ],
   ["the browser's dialog", `confirm("Sure?") && remove(name)`, []],
   ["nothing", `remove(name)`, ["no dialog to confirm"]],
 ])("confirm goes on where a page asks with %s", async ([, ask, remarks], { open, site }) => {
-  const page = await open(listWith(ask));
+  const page = await open(STYLE + listWith(ask));
   await page.snapshot();
   const result = await page.do({ steps: BOTH, page_update: "delta" });
   expect([site.records, result.remarks]).toEqual([["Ann", "Bob"], remarks]);
@@ -122,4 +131,17 @@ test("a row that takes no click opens by the link with its first words, and by n
   expect((await page.do({ steps: ["Coastal Living"] })).remarks).toEqual([expect.stringMatching(/\(no change\)$/)]);
   await page.do({ steps: ["Pacific Freight"] });
   expect(site.records).toEqual(["CN-11"]);
+});
+
+test("submit goes on where a click has brought no form", async ({ open, site }) => {
+  const page = await open(listWith("remove(name)"));
+  expect((await page.do({ steps: ["Delete @ Ann", "submit", "Delete @ Bob"] })).remarks).toEqual(["no form to submit"]);
+  expect(site.records).toEqual(["Ann", "Bob"]);
+});
+
+test("submit takes the Save of the field's own section", async ({ open, site }) => {
+  const section = (name) => `<section><label>${name} <input></label><p>${button(`Save ${name}`, "main")}</section>`;
+  const page = await open(`${STYLE}<main>${section("Port")}${section("Boat")}</main>`);
+  await page.do({ steps: ["Boat=Ida", "submit", "Port=Kiel", "submit"] });
+  expect(site.records).toEqual(["Save Boat", "Save Port"]);
 });

@@ -171,6 +171,18 @@ test("a line's refs outlive a choice that fills in its other fields", async ({ o
   await expect.poll(() => site.records).toEqual(["5"]);
 });
 
+test("they also outlive such a choice that is made by two clicks", async ({ open, site }) => {
+  const page = await open(`<table><tr><td style="position: relative">
+    <div id="item" class="dropdown" style="cursor: pointer" onclick="menu.hidden = false">Choose ▾</div>
+    <div id="menu" hidden style="position: absolute; background: white; box-shadow: 0 0 4px; width: 90px"><p>Day<p>Week</div>
+    <td><input aria-label="Amount" value="1" oninput="record(value)"><td><input id="price" aria-label="Price" value="0"><td>$0.00
+    <tr><td>Total<td>Sum<td>Net<td>$0.00</table>
+    <script>menu.onclick = ({ target }) => { item.textContent = target.textContent + " ▾"; price.value = 14; menu.hidden = true }</script>`);
+  const [item, amount] = [await page.ref("Choose"), await page.ref("Amount")];
+  await page.do({ steps: [item, "Week", `${amount}=5`] });
+  await expect.poll(() => site.records).toEqual(["5"]);
+});
+
 test("a plain field takes the suggestion that is all of the value, and no other", async ({ open, site }) => {
   const page = await open(`<label>To <input id="to" oninput="offers.hidden = !value"></label>
     <div id="offers" hidden style="position: absolute; background: white"><p>Ann Lee<p>Ann Leeds</div>

@@ -309,3 +309,12 @@ test("gives the second click of a double click to its item drawn anew, and to no
   ]);
   expect(site.records).toEqual(["Sails"]);
 });
+
+test("clicks again when the page has drawn the button anew between press and release", async ({ open, site }) => {
+  const page = await open(`<div id="box"></div><script>
+    const draw = () => { box.innerHTML = "<button onclick='record(1)'>Add</button>" };
+    draw();
+    box.addEventListener("focusin", () => queueMicrotask(draw), { once: true })</script>`);
+  expect((await page.click("text=Add")).notes).toBeUndefined();
+  expect(site.records).toEqual([1]);
+});

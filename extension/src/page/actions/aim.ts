@@ -3,7 +3,7 @@ import { refNumber } from "#protocol/target.ts";
 import type { Point } from "../../common/input.ts";
 import type { NotYet, PageArgs, PageValue, StepArgs, StepValue } from "../../common/page-api.ts";
 import { isAvailableToUser } from "../aria/available.ts";
-import { isClickable, isUsable } from "../aria/clickable.ts";
+import { holdsValue, isClickable, isUsable } from "../aria/clickable.ts";
 import { boxAroundControl } from "../aria/control-box.ts";
 import { faceOf } from "../aria/face.ts";
 import { labelsOf } from "../aria/name.ts";
@@ -106,7 +106,8 @@ export async function aim(
     };
 
   const intended = intendedTargetOf(element, labels, isUnchanged);
-  if (clicks > 1) followRedraws(intended, element, firstPass);
+  if (clicks > 1 || (purpose === "click" && !holdsValue(element, firstPass)))
+    followRedraws(intended, element, firstPass);
   // The inside of a shape without a fill takes no pointer events, and is still the place to drop on.
   if (purpose === "drop") {
     const { accepts } = intended;
@@ -129,7 +130,7 @@ export async function aim(
   return found;
 }
 
-/** A list may draw itself anew to mark the item that the first click has selected. */
+/** A page may draw the control anew during the input, as a list does to mark what the first of two clicks has selected. */
 function followRedraws(intended: IntendedTarget, element: Element, pass: Pass): void {
   const ref = refNumber(refs.bind(element, pass)) ?? 0;
   intended.redrawn = (): IntendedTarget | undefined => {

@@ -144,7 +144,8 @@ export class PointerGuard implements Guard {
     if (this.#releasesLeft-- <= 0) return;
     this.delivery.unfinished = this.#releasesLeft > 0;
     this.onPressDispatched();
-    this.#reactedToPress ||= changes.count > this.#changesAtFocus;
+    // A page that draws the same control anew in between, as when a toast goes, has not used it.
+    this.#reactedToPress ||= changes.count > this.#changesAtFocus && !this.#intended.redrawn?.();
     const missed = this.#presses === 1 ? "missed" : "cut";
     const hit = elementAt(event.clientX, event.clientY);
     if (this.#intended.accepts(hit)) {

@@ -21,6 +21,7 @@ import { labelOf } from "../structure/labels.ts";
 import { refs } from "../targets/refs/ref-table.ts";
 import { complaintAbout, warningsAt } from "./complaints.ts";
 import { roleAndName } from "./not-yet.ts";
+import { unreadValues } from "./unread-values.ts";
 
 /** With `isReset`, the control is empty again, as one would be that has handed its value on. */
 export type Reading = Verdict | { refusal: TabreinError; isReset?: boolean };
@@ -133,7 +134,15 @@ class ReadBack {
   listen(isOwnInput: () => boolean, signal: AbortSignal): void {
     this.#isOwnInput = isOwnInput;
     for (const type of ["pointerup", "keydown"]) addEventListener(type, this.#onInput, { capture: true, signal });
+    addEventListener("beforeinput", this.#beforeText, { capture: true, signal });
+    unreadValues.listen(signal);
   }
+
+  readonly #beforeText = (): void => {
+    const { control, name = "", expectation } = this.#current ?? {};
+    if (control && control === focusedElement() && expectation?.text !== undefined)
+      unreadValues.watch(control, name, expectation.text);
+  };
 
   readonly #onInput = (event: Event): void => {
     if (!event.isTrusted || this.#current || this.#isOwnInput()) return;
@@ -166,6 +175,7 @@ class ReadBack {
 
   clear(): void {
     [this.#current, this.#last, this.#watched, this.#untold] = [undefined, undefined, [], []];
+    unreadValues.clear();
   }
 
   forget(control: Element): void {
@@ -244,7 +254,8 @@ class ReadBack {
       Object.assign(subject, { isAwaited: false, isLossTold: loss !== undefined });
       return !(loss && isLook);
     });
-    return { notes, isWatching: this.#watched.length > 0 };
+    notes.push(...unreadValues.takeNotes(pass));
+    return { notes, isWatching: this.#watched.length > 0 || unreadValues.isWatching };
   }
 
   /** Fails, once for each, if a value is lost: the click might send the form without it. */

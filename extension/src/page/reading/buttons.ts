@@ -5,6 +5,7 @@ import type { ElementSummary } from "#protocol/target.ts";
 import { clip } from "#protocol/text.ts";
 import { readBack } from "../actions/read-back.ts";
 import { maskText } from "../aria/secrets.ts";
+import { paintsRed } from "../dom/colour.ts";
 import { isFrame } from "../dom/frames.ts";
 import type { Pass } from "../dom/pass.ts";
 import { closest, focusedElement } from "../dom/tree.ts";
@@ -32,10 +33,12 @@ export function getDialogs(pass: Pass): OpenDialog[] {
     const pieces = legibleOf(piecesOf(dialog, pass), pass).filter(
       ({ element, kind }) => kind !== "button" && kind !== "value" && !closest(element, (outer) => all.includes(outer)),
     );
+    const buttons = withoutDismissers(dialog, all, pass);
     return {
       title: maskText(leadOf(pieces)?.text ?? ""),
       text: clip(maskText(pieces.map(({ text }) => text).join(" ")), MAX_TEXT),
-      buttons: summaries(withoutDismissers(dialog, all, pass), pass),
+      buttons: summaries(buttons, pass),
+      is_warning: buttons.length === 1 && buttons.every((button) => paintsRed(button, pass)),
       is_question: all.length > 1 && !hasEmptyField(dialog, pass),
     };
   });

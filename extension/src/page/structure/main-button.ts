@@ -6,7 +6,7 @@ import { isFilled, isTinted, paintsRed } from "../dom/colour.ts";
 import { boxOf, type Pass, queryAll } from "../dom/pass.ts";
 import { closest, contains, enclosing, matches } from "../dom/tree.ts";
 import { isVisibleToUser } from "../dom/visibility.ts";
-import { dismissers } from "./dismissers.ts";
+import { dismissers, isCancel } from "./dismissers.ts";
 import { hasWords, labelOf } from "./labels.ts";
 import { isBehindModal, isLayer, modalOf } from "./layers.ts";
 
@@ -14,8 +14,7 @@ const BUTTONS = "button,input:is([type=submit],[type=button]),[role=button]";
 const SUBMITS = "button:not([type=button],[type=reset]),input[type=submit]";
 const LANDMARK = /^(?:main|banner|navigation|complementary|search|contentinfo)$/;
 
-const isCancel = (button: Element): boolean =>
-  /^\s*(?:cancel|no)\s*$/i.test(button instanceof HTMLInputElement ? button.value : button.textContent);
+const isSave = (button: Element): boolean => button.localName === "button" && /^\s*save\b/i.test(button.textContent);
 
 /** Those with words, and not those that hold a value or a state. */
 export function buttonsIn(scope: Element, pass: Pass): Element[] {
@@ -34,20 +33,22 @@ export function withoutDismissers(scope: Element, buttons: Element[], pass: Pass
   return buttons.filter((button) => !closing.includes(button) && !isCancel(button));
 }
 
-/** Without a `form`, only a Cancel below the field shows that there is one. A page of settings may save each at once. */
+/** Without a `form`, only a Save or a Cancel below the field shows that there is one. A page of settings may save each at once. */
 function formAround(field: Element, pass: Pass): Element | undefined {
-  const cancels = queryAll(`${BUTTONS},a`, pass).filter(
+  const ends = queryAll(`${BUTTONS},a`, pass).filter(
     (button) =>
-      isCancel(button) && isVisibleToUser(button, pass) && boxOf(button, pass).bottom > boxOf(field, pass).top,
+      (isCancel(button) || isSave(button)) &&
+      isVisibleToUser(button, pass) &&
+      boxOf(button, pass).bottom > boxOf(field, pass).top,
   );
-  const hasCancel = (outer: Element): boolean => cancels.some((cancel) => contains(outer, cancel));
-  const outer = closest(field, (each) => hasCancel(each) || LANDMARK.test(roleOf(each)));
-  return enclosing(field, "form") ?? (outer && hasCancel(outer) ? outer : undefined);
+  const hasEnd = (outer: Element): boolean => ends.some((end) => contains(outer, end));
+  const outer = closest(field, (each) => hasEnd(each) || LANDMARK.test(roleOf(each)));
+  return enclosing(field, "form") ?? (outer && hasEnd(outer) ? outer : undefined);
 }
 
 /**
  * What ends the open dialog, or the field's form. It is `main` if the page paints it so, or has no other that submits.
- * One that is red may delete what was edited, and is never that.
+ * One that is red may delete what was edited, and is that only if Cancel is the sole other choice.
  */
 export function submitButtons(
   field: Element | undefined,
@@ -61,16 +62,20 @@ export function submitButtons(
   const all = buttonsIn(scope, pass);
   const buttons = withoutDismissers(scope, all, pass);
   const submits = (button: Element): boolean => matches(button, SUBMITS) && enclosing(button, "form") !== null;
-  const isBesideCancel = (button: Element): boolean =>
-    all.some((other) => isCancel(other) && Math.abs(boxOf(other, pass).top - boxOf(button, pass).top) < 10);
+  const isBeside =
+    (isEnd: (other: Element) => boolean) =>
+    (button: Element): boolean =>
+      all.some((other) => isEnd(other) && Math.abs(boxOf(other, pass).top - boxOf(button, pass).top) < 10);
   const tests = [
-    isBesideCancel,
+    isBeside(isCancel),
+    isBeside(isSave),
     (button: Element) => isFilled(button, pass),
     (button: Element) => isTinted(button, pass),
     submits,
   ];
   const best = tests.reduce((left, test) => (left.some(test) ? left.filter(test) : left), buttons);
-  const [main, another] = best.filter((button) => !paintsRed(button, pass));
+  const isSoleChoice = buttons.length === 1 && buttons.every(isBeside(isCancel));
+  const [main, another] = best.filter((button) => isSoleChoice || !paintsRed(button, pass));
   const isClear = main && !another && (submits(main) || isFilled(main, pass));
   return { main: isClear ? main : undefined, buttons };
 }

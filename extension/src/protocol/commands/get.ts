@@ -39,6 +39,8 @@ export interface OpenDialog {
   text: string;
   /** Without those that only close it. */
   buttons: ElementSummary[];
+  /** It has one such button, and that is painted as a warning. */
+  is_warning: boolean;
   /** It offers a choice, and has no field left to fill. */
   is_question: boolean;
 }

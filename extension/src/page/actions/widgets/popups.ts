@@ -4,6 +4,7 @@ import { isClickable } from "../../aria/clickable.ts";
 import { textsIn } from "../../aria/control-box.ts";
 import { nameOf } from "../../aria/name.ts";
 import { boxOf, type Pass, styleOf } from "../../dom/pass.ts";
+import { isOutOfReach } from "../../dom/reach.ts";
 import { normalizeText, shownText } from "../../dom/text.ts";
 import {
   closest,
@@ -86,6 +87,14 @@ export class Popups {
       label: lines.map(({ label }) => label).join(" "),
       isPlain: lines.every(({ isPlain }) => isPlain),
     }));
+  }
+
+  /** A list right after the control, which the page has opened where no scrolling leads. */
+  hasListOutOfReach(pass: Pass): boolean {
+    this.#note(this.#observer.takeRecords());
+    const list = this.#control.nextElementSibling;
+    if (!list?.firstElementChild || !this.#touched.has(list) || !isOutOfFlow(list, pass)) return false;
+    return list.checkVisibility() && boxOf(list, pass).height > 10 && isOutOfReach(list, pass);
   }
 
   /** Also one that is still on its way into view. */

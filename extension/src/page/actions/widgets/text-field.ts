@@ -75,6 +75,8 @@ export async function* fillTextField(field: TextField, { value, append, isInCell
     else state.doubt = "the app may take the value only on Enter, or when the field loses the focus";
   }
   readBack.update({ popups: popups.shown(pass) });
+  if (options.length === 0 && popups.hasListOutOfReach(pass))
+    state.doubt = "the page has put its suggestions outside the window, so a person could not choose one either";
   if (options.length === 0) return result;
   const more = options.length > MAX_SUGGESTIONS ? ` (there are ${options.length})` : "";
   state.doubt = `${NOT_CHOSEN}: click a suggestion${more}. For an option that exists, \`select\` types and chooses`;

@@ -93,7 +93,7 @@ export function heirOf(binding: Binding, recent: RecentInput, pass: Pass): Eleme
   return second || only.hasTwin ? "doubt" : only.element;
 }
 
-const isOfDropdown = (binding: Binding | undefined): boolean =>
+export const isOfDropdown = (binding: Binding | undefined): boolean =>
   binding?.role === "combobox" || Boolean(binding?.likeness?.choice);
 
 const hasSameLead = (was: Memory, now: Surroundings): boolean =>

@@ -6,12 +6,14 @@ import { CONTROL_SELECTOR, roleOf } from "../../aria/roles.ts";
 import { maskText } from "../../aria/secrets.ts";
 import { changes } from "../../dom/changes.ts";
 import { Pass, perPass, queryAll } from "../../dom/pass.ts";
+import { closest, contains } from "../../dom/tree.ts";
 import { isRendered } from "../../dom/visibility.ts";
 import { contextOf } from "../../structure/context.ts";
 import { titleOf } from "../../structure/labels.ts";
+import { isDialogBox, isLayer } from "../../structure/layers.ts";
 import { leadOf } from "../../structure/pieces.ts";
 import { addName, type Binding, changeIn, isUntouched, keepsName } from "./binding.ts";
-import { heirOf, kindOf, type RecentInput } from "./heir.ts";
+import { heirOf, isOfDropdown, kindOf, type RecentInput } from "./heir.ts";
 import { likenessOf } from "./likeness.ts";
 import { followAction } from "./own-action.ts";
 import { surroundingsOf } from "./record.ts";
@@ -228,7 +230,14 @@ class RefTable {
     const [recent, actedOn] = [this.#recent, this.#byElement.get(element)];
     const opener = actedOn?.likeness?.opener === undefined ? (actedOn?.number ?? 0) : recent.opener;
     if (actedOn !== recent.actedOn) this.#recent = { actedOn, actedOnBefore: recent.actedOn, opener };
-    followAction(element, setsValue, { byElement: this.#byElement, byNumber: this.#byNumber }, this.#action.signal);
+    const bindings = { byElement: this.#byElement, byNumber: this.#byNumber };
+    followAction(element, setsValue, bindings, this.#action.signal);
+    // A click in the list that a dropdown has opened gives that its value.
+    const dropdown = isOfDropdown(recent.actedOn) ? recent.actedOn?.element.deref() : undefined;
+    const pass = new Pass();
+    const list = dropdown && closest(element, (outer) => isLayer(outer, pass));
+    if (list && !contains(list, dropdown) && !isDialogBox(list, pass))
+      followAction(dropdown, true, bindings, this.#action.signal);
   }
 
   clear(): void {

@@ -1,7 +1,7 @@
 import type { AnyCommand, ParamsOf, ResultOf } from "#protocol/command.ts";
 import type { doSteps } from "#protocol/commands/do.ts";
 import type { FieldVerdict } from "#protocol/commands/forms.ts";
-import { get, type OpenDialog } from "#protocol/commands/get.ts";
+import { get, type OpenDialog, type SubmitButtons } from "#protocol/commands/get.ts";
 import { click } from "#protocol/commands/pointer.ts";
 import { snapshot } from "#protocol/commands/seeing.ts";
 import { asDelta } from "#protocol/delta.ts";
@@ -30,7 +30,7 @@ export class Doing {
   readonly #progress: Progress;
   readonly #soFar: TabEvents & { done: string[] } = { done: [] };
   readonly #passage = { wasInDialog: false };
-  readonly #taken: { step: DoStep; result: StepResult; remarks(): string[] }[] = [];
+  readonly #taken: { step: DoStep; result: StepResult; more: string[] }[] = [];
   readonly #questions = new Questions();
   #dialogsBefore: OpenDialog[] = [];
   #clickedOnPage = "";
@@ -64,7 +64,7 @@ export class Doing {
     const results = this.#taken.map(({ result }) => result);
     const verdicts = results.flatMap(({ verified }) => verified ?? []);
     const url = results.findLast((each) => each.navigated_to)?.navigated_to;
-    const remarks = new Set(this.#taken.flatMap((each) => each.remarks()));
+    const remarks = new Set(this.#taken.flatMap(({ step, result, more }) => [...remarksOnStep(step, result), ...more]));
     if (url && originOf(url) !== originOf(firstUrl)) remarks.add(`a page of ${originOf(url)}`);
     return {
       tab_id: (results.at(-1) as StepResult).tab_id,
@@ -77,16 +77,20 @@ export class Doing {
     };
   }
 
-  /** Gives nothing for a `confirm` that had nothing to answer. */
+  /** Gives nothing for a `confirm` or a `submit` that had nothing to press. */
   async #take(step: DoStep, next: DoStep | undefined, repeated: boolean): Promise<StepResult | undefined> {
     const before = this.#taken.at(-1);
     const answer =
       step.keyword === "confirm"
         ? answerTo(await this.#get({ what: "dialogs" }), this.#dialogsBefore, before?.result.used_target?.name ?? "")
         : undefined;
-    if (step.keyword === "confirm" && !answer) return this.#skip(next);
+    if (step.keyword === "confirm" && !answer)
+      return this.#skip(before?.result.dialogs ? [] : ["no dialog to confirm"], next);
+    const form = step.keyword === "submit" ? await this.#get<SubmitButtons | null>({ what: "submit" }) : undefined;
+    // As in `Send submit`, where a form might have come. Values that were set must not pass for saved.
+    if (form === null && before && !this.#hasUnsent) return this.#skip(["no form to submit"], next);
     if (next?.keyword === "confirm") this.#dialogsBefore = await this.#get({ what: "dialogs" });
-    const button = step.keyword === "submit" ? submitButton(await this.#get({ what: "submit" })) : answer?.button;
+    const button = form === undefined ? answer?.button : submitButton(form);
     const filters = [{ state: "in a dialog" }];
     const own = button
       ? { target: { ref: button.ref } }
@@ -98,15 +102,21 @@ export class Doing {
     const result = link ? await this.#act(click, { target: { ref: link.ref } }, next) : first;
     if (hasChosen(before?.step, before?.result, result)) forgetTypedText(before?.result as StepResult, this.#soFar);
     const asked = answer && this.#questions.remarkOn(answer);
-    this.#taken.push({ step, result, remarks: () => [...(asked ? [asked] : []), ...remarksOnStep(step, result)] });
+    this.#taken.push({ step, result, more: asked ? [asked] : [] });
     this.#soFar.done.push(asked ?? describeDone(step, result));
     this.#clickedOnPage = step.params.target && !this.#passage.wasInDialog ? (result.used_target?.name ?? "") : "";
     return result;
   }
 
-  async #skip(next: DoStep | undefined): Promise<undefined> {
-    const before = this.#taken.at(-1);
-    if (before && !before.result.dialogs) this.#taken.push({ ...before, remarks: () => ["no dialog to confirm"] });
+  get #hasUnsent(): boolean {
+    return (
+      this.#taken.findLast(({ step, result }) => step.keyword === "submit" || result.fields)?.result.fields !==
+      undefined
+    );
+  }
+
+  async #skip(remarks: string[], next: DoStep | undefined): Promise<undefined> {
+    this.#taken.at(-1)?.more.push(...remarks);
     if (!next && this.#params.page_update === "delta")
       this.#delta = asDelta(await this.#send(snapshot, { screen: true, incremental: true }, false));
   }

@@ -32,15 +32,15 @@ export interface Answer {
 }
 
 /**
- * The yes to a dialog that a step has opened: a plain one, or one that begins with a word of what was clicked. So an offer
- * or a warning that has come in the place of the question is not accepted.
+ * The yes to a dialog that a step has opened: a plain one, a red one, or one that begins with a word of what was clicked.
+ * So an offer that has come in the place of the question is not accepted.
  */
 export function answerTo(now: OpenDialog[], before: OpenDialog[], clicked: string): Answer | undefined {
   const dialog = now.findLast(({ title }) => before.every((earlier) => earlier.title !== title));
   if (!dialog) return undefined;
-  const { buttons, text, is_question: isQuestion } = dialog;
+  const { buttons, text, is_question: isQuestion, is_warning: isWarning } = dialog;
   const saysYes = ({ name }: ElementSummary): boolean =>
-    YES.test(name) || wordsOf(clicked).includes(wordsOf(name)[0] ?? "");
+    isWarning || YES.test(name) || wordsOf(clicked).includes(wordsOf(name)[0] ?? "");
   const [button, another] = buttons.filter(saysYes);
   if (isQuestion && button && !another) return { button, question: text };
   throw undecided(`the dialog ${quote(dialog.title, 60)} wants more than a yes, so it was left open`, buttons);
