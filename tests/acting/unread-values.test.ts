@@ -1,4 +1,3 @@
-import { answering } from "../harness/person.ts";
 import { expect, testInPage as test, testAlone } from "../harness/test.ts";
 
 /** A panel that is drawn anew by each button. `save` is how the page takes the value, if at all. */
@@ -43,7 +42,7 @@ testAlone("leaves no property on a field of a tab that is given back", async ({ 
   );
   const { tab_id: id } = (await client.call("tool.tab_list")).tabs.find(({ url }) => url.endsWith("/mine"));
   const page = await open("<p>Agent's</p>");
-  await answering(browser, page.tabBorrow(id), "Allow");
+  await page.tabBorrow(id);
   await page.fill("#boat", { value: "Ida" });
   await expect.poll(() => site.records).toEqual([true]);
   await page.tabReturn(id);

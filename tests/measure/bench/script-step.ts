@@ -3,6 +3,9 @@ import { inPage, median, timed } from "./measures.ts";
 
 const CLICKS = 200;
 
+/** The machine's speed drifts by more than the difference that is sought, so that is taken within each of many pairs. */
+const PAIRS_PER_ROUND = 5;
+
 /** Milliseconds for a click in a script, and on the socket. The script takes its own time, so its start is no part of it. */
 export async function scriptStep(entry, url, rounds) {
   const { tool, browser } = entry;
@@ -19,11 +22,12 @@ export async function scriptStep(entry, url, rounds) {
     },
   };
   const times = { script: [], socket: [] };
-  for (let round = 0; round < rounds; round++)
-    for (const way in ways) {
+  for (let pair = 0; pair < rounds * PAIRS_PER_ROUND; pair++)
+    for (const way of pair % 2 ? ["script", "socket"] : ["socket", "script"]) {
       await tool.open(url);
       times[way].push(await ways[way]());
       assert.equal(await inPage(entry, url, "document.querySelector('output').textContent"), String(CLICKS));
     }
-  return [median(times.script), median(times.socket)];
+  const socket = median(times.socket);
+  return [socket + median(times.script.map((ms, pair) => ms - times.socket[pair])), socket];
 }
