@@ -97,6 +97,7 @@ function addCommand(program: Command, row: CommandRow, argv: string[], terminal:
     // An agent's sandbox may not let it write there.
     if (row.name === "open")
       await import("../setup/agents/skill.ts").then((skill) => skill.renewStaleSkills()).catch(() => {});
+    if (row.runsScript) (await import("../scripts/plain-wasm.ts")).leaveWasmUnoptimised();
     terminal.verbose(`request: ${row.method}`);
     const result = await withClient(terminal, (client, options) =>
       perform(client, row, params, options).catch((error) =>

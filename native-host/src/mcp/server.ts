@@ -12,6 +12,7 @@ import { quote } from "#protocol/text.ts";
 import { VERSION } from "#protocol/version.ts";
 import { confineTo } from "../client/confine.ts";
 import { allowsPrivateByDefault, defaultProfile } from "../client/environment.ts";
+import { leaveWasmUnoptimised } from "../scripts/plain-wasm.ts";
 import { callTool, type ServerConfig } from "./call-tool.ts";
 import { LongCalls } from "./long-calls.ts";
 import { errorReply, resultReply, textReply } from "./replies.ts";
@@ -113,6 +114,7 @@ function nameIn({ mcpReq }: ServerContext): string | undefined {
 export function serveMcp(flags: McpFlags): void {
   // A client without an open project leaves its placeholder as it is.
   if (flags.cwd && isFolder(flags.cwd)) process.chdir(flags.cwd);
+  leaveWasmUnoptimised();
   const config = configOf(flags);
   const requestedTools = flags.tools?.split(/[\s,]+/).filter(Boolean) ?? [];
   const tools = chooseTools(requestedTools, config.profile);
