@@ -249,3 +249,11 @@ test("a recording of these jobs replays, also with other values", async ({ form,
   await list.drag(await list.ref("Aberdeen"), { to: await list.ref("Dover"), position: "before" });
   expect((await replay(list, [])).stops).toEqual(["Bergen", "Cádiz", "Aberdeen", "Dover"]);
 });
+
+test("submit and confirm know the dialogs of Ant Design and MUI", async ({ form }) => {
+  const page = await form("dialogs");
+  await page.do({
+    steps: ["Rename", "Title=Oars", "submit", "Move", "Port=Kiel", "submit", "Delete @ Bob", "confirm"],
+  });
+  expect((await page.state()).pressed).toEqual(["renamed", "moved", "Bob"]);
+});

@@ -11,7 +11,7 @@ test("tells of a value that the page has dropped without reading it", async ({ o
   const page = await open(panel(""));
   expect((await page.fill("label=Length", { value: "600" })).verified).toBe("confirmed");
   expect((await page.click("text=Next")).notes).toEqual([
-    expect.stringMatching(/^the page has dropped spinbutton "Length" without ever reading it/),
+    expect.stringMatching(/^spinbutton "Length" is back at its earlier value, and the page never read yours/),
   ]);
   expect((await page.click("text=Next")).notes).toBeUndefined();
 });
@@ -26,6 +26,11 @@ test.for([
   expect(site.records).toEqual(["600"]);
 });
 
+test("says nothing of an empty field that is there again", async ({ open }) => {
+  const page = await open(panel("").replace(' value="400"', ""));
+  expect((await page.do({ steps: ["Length=600", "Next"] })).notes).toBeUndefined();
+});
+
 test("says nothing of a value that was cancelled", async ({ open }) => {
   const page = await open(panel(""));
   expect((await page.do({ steps: ["Length=600", "Cancel"] })).notes).toBeUndefined();
@@ -35,7 +40,7 @@ testAlone("leaves no property on a field of a tab that is given back", async ({ 
   await browser.personOpens(
     site.add(
       "/mine",
-      `<input id="boat"><script>
+      `<input id="boat" value="Eva"><script>
     let had = false;
     setInterval(() => { if (Object.hasOwn(boat, "value") !== had) record((had = !had)) }, 20)</script>`,
     ),

@@ -331,7 +331,7 @@ test("lists the options of a drawn dropdown until one is chosen", async ({ open 
   const page = await open(`<div style="position: relative; width: 200px">
     <div id="shown" class="dropdown-trigger" style="cursor: pointer" onclick="list.hidden = false">Pick a port ▾</div>
     <div id="list" hidden style="position: absolute; cursor: pointer" onclick="shown.textContent = event.target.textContent + ' ▾'; list.hidden = true">
-      <div data-value="">Pick a port</div><div><b>Kiel</b> <i>Germany</i></div><div hidden>Secret</div><div>Riga</div></div></div>`);
+      <div data-value="">Pick a port</div><div><b>Kiel</b> <i>Germany</i></div><div hidden>Secret</div><div style="font-size: 0">Tiny</div><div>Riga</div></div></div>`);
   expect(withoutRefs(await page.text())).toBe('@ clickable "Pick a port ▾" options "Kiel" "Riga"');
   await page.do({ steps: ["Pick a port=Riga"] });
   expect(withoutRefs(await page.text())).toBe('@ clickable "Riga ▾"');

@@ -14,8 +14,9 @@ import { isTextField } from "../aria/states.ts";
 import { changes } from "../dom/changes.ts";
 import { Pass } from "../dom/pass.ts";
 import { fold } from "../dom/text.ts";
-import { closest, focusedElement, matches } from "../dom/tree.ts";
+import { closest, enclosing, focusedElement, matches } from "../dom/tree.ts";
 import { work } from "../dom/work.ts";
+import { BUTTONS } from "../structure/buttons.ts";
 import { contextOf } from "../structure/context.ts";
 import { labelOf } from "../structure/labels.ts";
 import { refs } from "../targets/refs/ref-table.ts";
@@ -124,7 +125,8 @@ class Subject {
 class ReadBack {
   /** That of the action which is under way. */
   #current: Subject | undefined;
-  #last: Subject | undefined;
+  /** Those that have been set since a button, a link or Enter was last used. */
+  #unsent: Subject[] = [];
   #watched: Subject[] = [];
   #untold: string[] = [];
   /** Whether the input that arrives is one of the several moves of an action. */
@@ -140,14 +142,16 @@ class ReadBack {
 
   readonly #beforeText = (): void => {
     const { control, name = "", expectation } = this.#current ?? {};
-    if (control && control === focusedElement() && expectation?.text !== undefined)
-      unreadValues.watch(control, name, expectation.text);
+    if (control && control === focusedElement() && expectation?.kind === "text" && isTextField(control))
+      unreadValues.watch(control, name);
   };
 
   readonly #onInput = (event: Event): void => {
     if (!event.isTrusted || this.#current || this.#isOwnInput()) return;
     const key = event instanceof KeyboardEvent ? event.key : "";
     const focused = focusedElement();
+    const [target] = key ? [] : event.composedPath();
+    if (key === "Enter" || (target instanceof Element && enclosing(target, `${BUTTONS},a[href]`))) this.#unsent = [];
     if (key.length === 1 && focused && isTextField(focused)) this.forget(focused);
     else if (!/^(?:Tab|Shift)$/.test(key)) {
       this.#untold = this.review({ isSettled: false, hasFailed: false, isLook: false }).notes;
@@ -159,13 +163,12 @@ class ReadBack {
   expect(control: Element, expectation: Expectation): void {
     this.forget(control);
     this.#current = new Subject(control, expectation, new Pass());
-    this.#last = this.#current;
+    this.#unsent = [...this.#unsent.slice(1 - MAX_WATCHED), this.#current];
   }
 
-  /** The one that was last given a value, while it is shown. */
-  lastControl(pass: Pass): Element | undefined {
-    const control = this.#last?.find(pass);
-    return control && isAvailableToUser(control, pass) ? control : undefined;
+  unsentControls(pass: Pass): Element[] {
+    const controls = this.#unsent.flatMap((subject) => (subject.isSubmitted ? [] : (subject.find(pass) ?? [])));
+    return controls.filter((control) => isAvailableToUser(control, pass));
   }
 
   /** The action has ended without a verdict. */
@@ -174,7 +177,7 @@ class ReadBack {
   }
 
   clear(): void {
-    [this.#current, this.#last, this.#watched, this.#untold] = [undefined, undefined, [], []];
+    [this.#current, this.#unsent, this.#watched, this.#untold] = [undefined, [], [], []];
     unreadValues.clear();
   }
 

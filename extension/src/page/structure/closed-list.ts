@@ -3,15 +3,28 @@
 import { isDrawnDropdown } from "../aria/clickable.ts";
 import { ligatureOf } from "../aria/icons.ts";
 import { roleOf } from "../aria/roles.ts";
-import { displayOf, type Pass, positionOf } from "../dom/pass.ts";
+import { textMatchesBackground } from "../dom/colour.ts";
+import { displayOf, type Pass, positionOf, styleOf } from "../dom/pass.ts";
 import { fold, NON_TEXT_TAGS, normalizeText, shownText } from "../dom/text.ts";
 import { referencedBy } from "../dom/tree.ts";
 import { hasWords } from "./labels.ts";
 
+/** Whether it would show if its list did. */
+function showsWithParent(element: Element, pass: Pass): boolean {
+  const { fontSize, opacity, visibility } = styleOf(element, pass);
+  return (
+    displayOf(element, pass) !== "none" &&
+    visibility === styleOf(element.parentElement ?? element, pass).visibility &&
+    Number.parseFloat(fontSize) >= 3 &&
+    Number(opacity) > 0.05 &&
+    positionOf(element, pass) !== "absolute" &&
+    !textMatchesBackground(element, pass)
+  );
+}
+
 /** An option's label is its first text. A description may follow. */
 function labelIn(element: Element, pass: Pass): string {
-  if (displayOf(element, pass) === "none" || NON_TEXT_TAGS.has(element.localName) || ligatureOf(element, pass))
-    return "";
+  if (NON_TEXT_TAGS.has(element.localName) || !showsWithParent(element, pass) || ligatureOf(element, pass)) return "";
   for (const child of element.childNodes) {
     const text = child instanceof Element ? labelIn(child, pass) : child instanceof Text ? child.data : "";
     if (hasWords(text)) return normalizeText(text);

@@ -13,11 +13,6 @@ const CLOSING_NAME = /^(?:close|close (?:dialog|modal|window)|dismiss|cancel|not
 /** What a banner about cookies offers. */
 const CONSENT_NAME = /^(?:accept|allow|reject|decline)(?: all)?(?: cookies)?$/i;
 
-/** It gives up a form or a question. This is quick enough to ask of every button. */
-export const isCancel = (button: Element): boolean =>
-  button.childElementCount < 4 &&
-  /^\s*(?:cancel|no)\s*$/i.test(button instanceof HTMLInputElement ? button.value : button.textContent);
-
 export function dismissers(cover: Element, controls: Element[], pass: Pass): Element[] {
   const isAboutCookies = /cookie/i.test(`${labelOf(cover, pass)} ${shownText(cover, pass)}`);
   return controls.filter((control) => {

@@ -45,15 +45,17 @@ function backdropOf(pass: Pass): Element | undefined {
     const isSeeThrough = backgroundAlpha(style) < 1 || Number(style.opacity) < 1;
     return isSeeThrough ? !(Number(style.zIndex) < 0) : closest(cover, isDialog) !== undefined;
   };
+  // What dims the page may take no pointer events, and lie under a clear wrapper that does.
+  const holdsModal = (cover: Element): boolean =>
+    cover.querySelector(":scope > [aria-modal=true]")?.checkVisibility({ visibilityProperty: true }) === true;
   return document
     .elementsFromPoint(2, viewportOf(document, pass)[1] - 20)
     .find(
       (hit) =>
         !ownElements.has(hit) &&
-        hasBackground(hit, pass) &&
         fillsViewport(hit, pass) &&
         layerAround(hit, pass) &&
-        dims(hit),
+        (hasBackground(hit, pass) ? dims(hit) : holdsModal(hit)),
     );
 }
 

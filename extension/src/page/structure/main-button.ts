@@ -1,101 +1,82 @@
-/** The button that ends a form, and the dialogs that ask something. They are for an agent that has not seen them. */
+/** The button that ends a form. It is for an agent that has not seen the form, so every sign has to point to the same one. */
 
+import { holdsValue } from "../aria/clickable.ts";
 import { roleOf } from "../aria/roles.ts";
-import { isEditable, isTextField } from "../aria/states.ts";
-import { isFilled, isTinted, paintsRed } from "../dom/colour.ts";
+import { isDisabled } from "../aria/states.ts";
+import { isFilled, paintsRed } from "../dom/colour.ts";
 import { boxOf, type Pass, queryAll } from "../dom/pass.ts";
-import { closest, contains, enclosing, matches } from "../dom/tree.ts";
+import { shownText } from "../dom/text.ts";
+import { closest, contains, enclosing, matches, parentOf } from "../dom/tree.ts";
 import { isVisibleToUser } from "../dom/visibility.ts";
-import { dismissers, isCancel } from "./dismissers.ts";
-import { hasWords, labelOf } from "./labels.ts";
-import { isBehindModal, isLayer, modalOf } from "./layers.ts";
+import { BUTTONS, buttonsWhere, isCancel, says } from "./buttons.ts";
+import { dismissers } from "./dismissers.ts";
+import { modalOf } from "./layers.ts";
 
-const BUTTONS = "button,input:is([type=submit],[type=button]),[role=button]";
 const SUBMITS = "button:not([type=button],[type=reset]),input[type=submit]";
 const LANDMARK = /^(?:main|banner|navigation|complementary|search|contentinfo)$/;
 
-const isSave = (button: Element): boolean => button.localName === "button" && /^\s*save\b/i.test(button.textContent);
+/** Buttons whose tops differ by less are on one line. */
+const LINE_SLACK = 10;
 
-/** Those with words, and not those that hold a value or a state. */
-export function buttonsIn(scope: Element, pass: Pass): Element[] {
-  return queryAll(BUTTONS, pass).filter(
-    (button) =>
-      contains(scope, button) &&
-      !matches(button, "[aria-pressed],[aria-expanded],[aria-checked]") &&
-      roleOf(button) === "button" &&
-      isVisibleToUser(button, pass) &&
-      hasWords(labelOf(button, pass)),
-  );
-}
+const formOf = (button: Element): Element | null =>
+  matches(button, "button,input") ? (button as HTMLInputElement).form : null;
 
-export function withoutDismissers(scope: Element, buttons: Element[], pass: Pass): Element[] {
-  const closing = dismissers(scope, buttons, pass);
-  return buttons.filter((button) => !closing.includes(button) && !isCancel(button));
-}
-
-/** Without a `form`, only a Save or a Cancel below the field shows that there is one. A page of settings may save each at once. */
+/** Without a `form`, only a bar with Save or Cancel below the field shows that there is one. A page may save each field at once. */
 function formAround(field: Element, pass: Pass): Element | undefined {
-  const ends = queryAll(`${BUTTONS},a`, pass).filter(
-    (button) =>
-      (isCancel(button) || isSave(button)) &&
-      isVisibleToUser(button, pass) &&
-      boxOf(button, pass).bottom > boxOf(field, pass).top,
-  );
-  const hasEnd = (outer: Element): boolean => ends.some((end) => contains(outer, end));
-  const outer = closest(field, (each) => hasEnd(each) || LANDMARK.test(roleOf(each)));
-  return enclosing(field, "form") ?? (outer && hasEnd(outer) ? outer : undefined);
+  const own = enclosing(field, "form");
+  if (own) return own;
+  const isEnd = (button: Element): boolean => isCancel(button) || says(button, /^save\b/i);
+  const ends = buttonsWhere(isEnd, pass).filter((end) => boxOf(end, pass).bottom > boxOf(field, pass).top);
+  const outer = closest(field, (each) => ends.some((end) => contains(each, end)) || LANDMARK.test(roleOf(each)));
+  const bar = ends.map((end) => closest(end, (each) => parentOf(each) === outer)).find(Boolean);
+  if (!bar || matches(bar, "section")) return undefined;
+  const buttons = buttonsWhere((button) => contains(bar, button), pass);
+  const rest = buttons.reduce((text, button) => text.replace(shownText(button, pass), ""), shownText(bar, pass));
+  return rest.trim() === "" ? outer : undefined;
 }
 
-/**
- * What ends the open dialog, or the field's form. It is `main` if the page paints it so, or has no other that submits.
- * One that is red may delete what was edited, and is that only if Cancel is the sole other choice.
- */
-export function submitButtons(
-  field: Element | undefined,
-  pass: Pass,
-): { main?: Element; buttons: Element[] } | undefined {
+/** A dialog without a field is a question or an offer. */
+function hasField(dialog: Element, pass: Pass): boolean {
+  return queryAll("input,select,textarea,[role],[class]", pass).some(
+    (part) =>
+      contains(dialog, part) &&
+      (holdsValue(part, pass) || /^(?:checkbox|radio|switch)$/.test(roleOf(part))) &&
+      isVisibleToUser(part, pass),
+  );
+}
+
+/** The choices that end the open dialog, or else the one form that has these fields. */
+export function submitButtons(fields: Element[], pass: Pass): { main?: Element; buttons: Element[] } | undefined {
   const dialog = modalOf(document, pass)?.dialog;
-  const form = field && !isBehindModal(field, pass) ? formAround(field, pass) : undefined;
-  const own = form && buttonsIn(form, pass);
-  const scope = own?.[0] && (!dialog || contains(dialog, form as Element)) ? form : dialog;
+  const forms = dialog ? [dialog] : fields.map((field) => formAround(field, pass));
+  const scope = forms.at(-1);
   if (!scope) return undefined;
-  const all = buttonsIn(scope, pass);
-  const buttons = withoutDismissers(scope, all, pass);
-  const submits = (button: Element): boolean => matches(button, SUBMITS) && enclosing(button, "form") !== null;
-  const isBeside =
-    (isEnd: (other: Element) => boolean) =>
-    (button: Element): boolean =>
-      all.some((other) => isEnd(other) && Math.abs(boxOf(other, pass).top - boxOf(button, pass).top) < 10);
-  const tests = [
-    isBeside(isCancel),
-    isBeside(isSave),
-    (button: Element) => isFilled(button, pass),
-    (button: Element) => isTinted(button, pass),
-    submits,
-  ];
-  const best = tests.reduce((left, test) => (left.some(test) ? left.filter(test) : left), buttons);
-  const isSoleChoice = buttons.length === 1 && buttons.every(isBeside(isCancel));
-  const [main, another] = best.filter((button) => isSoleChoice || !paintsRed(button, pass));
-  const isClear = main && !another && (submits(main) || isFilled(main, pass));
-  return { main: isClear ? main : undefined, buttons };
-}
-
-/** The modal dialog, and what floats over the page with a Cancel in it. The topmost is last. */
-export function openDialogs(pass: Pass): Element[] {
-  const popups = queryAll(BUTTONS, pass)
-    .filter((button) => isCancel(button) && isVisibleToUser(button, pass) && !isBehindModal(button, pass))
-    .flatMap((button) => closest(button, (outer) => isLayer(outer, pass)) ?? []);
-  return [...new Set([modalOf(document, pass)?.dialog ?? [], popups].flat())];
-}
-
-/** It wants more than a yes. */
-export function hasEmptyField(dialog: Element, pass: Pass): boolean {
-  return queryAll("input,textarea", pass).some(
-    (field) =>
-      contains(dialog, field) &&
-      isTextField(field) &&
-      isEditable(field) &&
-      field.value === "" &&
-      isVisibleToUser(field, pass),
+  const choicesOf = (form: Element): Element[] => {
+    const all = buttonsWhere((button) => contains(form, button) || formOf(button) === form, pass);
+    const closing = dismissers(form, all, pass);
+    return all.filter((button) => !closing.includes(button));
+  };
+  const others = forms.filter((form) => form && form !== scope).flatMap((form) => choicesOf(form as Element));
+  const all = choicesOf(scope);
+  if (others[0] || (dialog && !hasField(dialog, pass))) return { buttons: [...new Set([...others, ...all])] };
+  const cancel = queryAll(`${BUTTONS},a`, pass).findLast(
+    (each) => contains(scope, each) && isCancel(each) && isVisibleToUser(each, pass),
   );
+  const isOnItsLine = (button: Element): boolean =>
+    !!cancel && Math.abs(boxOf(cancel, pass).bottom - boxOf(button, pass).bottom) < LINE_SLACK;
+  const bar = all.filter(isOnItsLine);
+  const buttons = bar[0] ? bar : all;
+  return { main: bar.length === 1 ? bar[0] : agreedOn(buttons, pass), buttons };
+}
+
+function agreedOn(buttons: Element[], pass: Pass): Element | undefined {
+  // A disabled one has lost its paint.
+  if (buttons.some(isDisabled)) return undefined;
+  const signs = [
+    (button: Element): boolean => isFilled(button, pass) && !paintsRed(button, pass),
+    (button: Element): boolean => says(button, /^save(?: changes)?$/i),
+    (button: Element): boolean => matches(button, SUBMITS) && formOf(button) !== null,
+  ].filter((sign) => buttons.some(sign));
+  const [main, another] = buttons.filter((button) => signs.every((sign) => sign(button)));
+  return signs[0] && !another ? main : undefined;
 }

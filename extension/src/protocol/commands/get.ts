@@ -26,23 +26,26 @@ export interface Control {
   labels: string[];
 }
 
-/** What `get submit` gives, of the open dialog or of the form whose field was set last. */
+export interface Button extends ElementSummary {
+  is_red: boolean;
+}
+
+/** What `get submit` gives, of the open dialog or of the form that is being filled in. */
 export interface SubmitButtons {
   /** Missing if the page does not show which it is. */
-  main?: ElementSummary;
-  buttons: ElementSummary[];
+  main?: Button;
+  buttons: Button[];
 }
 
 /** An entry of what `get dialogs` gives. */
 export interface OpenDialog {
   title: string;
   text: string;
-  /** Without those that only close it. */
-  buttons: ElementSummary[];
-  /** It has one such button, and that is painted as a warning. */
-  is_warning: boolean;
-  /** It offers a choice, and has no field left to fill. */
-  is_question: boolean;
+  /** With a Cancel, but without the others that only close it. */
+  buttons: Button[];
+  has_empty_field: boolean;
+  /** It is only a group of buttons in the page, such as Yes and No. */
+  is_inline: boolean;
 }
 
 export const get = defineCommand({

@@ -51,7 +51,7 @@ export class RequestState {
   /** It is one of several, and its agent reads no reply before the next. */
   isStep = false;
   /** For a `do` and its steps, which pass through screens unseen: whether the last click or key met an open dialog. */
-  passage: { wasInDialog: boolean } | undefined;
+  passage: { wasInDialog: boolean; confirms: boolean } | undefined;
   /** For a step of a recipe: the only site that it may use. */
   onlySite: string | undefined;
   /** In a flow or a script, the time that the person takes does not count towards any timeout. */

@@ -4,17 +4,24 @@ import type { Box } from "../../common/page-api.ts";
 import type { FramePath } from "../actions/frame-walk.ts";
 import { checkRefs, countInFrames, inViewport, takeStep } from "../actions/locate.ts";
 import { untilShown } from "../actions/until-shown.ts";
+import { workOf } from "../actions/work.ts";
+import { MAIN_FRAME } from "../cdp/frames.ts";
 import { handle } from "../pipeline/handler.ts";
+import { canSee } from "../policy/session-limits.ts";
 
 export const getHandler = handle(get, async ({ what, target, attribute, all }, context) => {
-  const { tab, gate, progress } = context;
+  const { session, tab, gate, progress } = context;
   if (what === "url" || what === "title") {
     gate.checkView(tab.url);
     return { value: what === "url" ? tab.url : ((await chrome.tabs.get(tab.id)).title ?? "") };
   }
-  if (what === "submit" || what === "dialogs") {
-    await untilShown(context);
-    return { value: await tab.frames.readMain(what === "submit" ? "getSubmit" : "getDialogs", null, progress) };
+  if (what === "submit" || what === "dialogs") await untilShown(context);
+  if (what === "submit") return { value: await tab.frames.readMain("getSubmit", null, progress) };
+  if (what === "dialogs") {
+    const inner = workOf(tab).usedFrames.filter(({ id, site }) => id !== MAIN_FRAME && canSee(session.limits, site));
+    const dialogs = await tab.frames.readMain("getDialogs", null, progress);
+    for (const frame of inner) dialogs.push(...(await frame.read("getDialogs", null, progress)));
+    return { value: dialogs };
   }
   if (!target || /^(?:attribute|style)$/.test(what) !== (attribute !== undefined))
     throw new TabreinError(

@@ -23,6 +23,8 @@ interface DialogAnswer {
   documents: number;
   endedAt: number;
   wasUsed: boolean;
+  /** It is a yes to one question, and gives no text. */
+  isPlainYes: boolean;
 }
 
 type Dialog = CdpEvent<"Page.javascriptDialogOpening">;
@@ -77,6 +79,7 @@ class Dialogs {
       documents: navigation.documents,
       endedAt: Number.POSITIVE_INFINITY,
       wasUsed: false,
+      isPlainYes: progress.request.passage?.confirms === true,
     };
     this.#answer = own ?? earlier;
     this.#lastCommandEndedAt = Number.POSITIVE_INFINITY;
@@ -131,7 +134,8 @@ class Dialogs {
     const { dialog, sessionId } = this.#open;
     const { type, message, defaultPrompt, url } = dialog;
     this.#open = undefined;
-    const answer = type === "alert" ? undefined : this.#current;
+    const given = type === "alert" ? undefined : this.#current;
+    const answer = given?.isPlainYes && (given.wasUsed || type === "prompt") ? undefined : given;
     if (answer) answer.wasUsed = true;
     const isRefused = answer?.accept === true && !this.#mayAccept(dialog);
     const accepted = type === "alert" || (answer?.accept === true && !isRefused);

@@ -1,7 +1,7 @@
 import type { AnyCommand, ParamsOf, ResultOf } from "#protocol/command.ts";
 import type { doSteps } from "#protocol/commands/do.ts";
 import type { FieldVerdict } from "#protocol/commands/forms.ts";
-import { get, type OpenDialog, type SubmitButtons } from "#protocol/commands/get.ts";
+import { get, type OpenDialog } from "#protocol/commands/get.ts";
 import { click } from "#protocol/commands/pointer.ts";
 import { snapshot } from "#protocol/commands/seeing.ts";
 import { asDelta } from "#protocol/delta.ts";
@@ -20,6 +20,9 @@ import { type DoStep, readSteps } from "./read-steps.ts";
 import { forgetTypedText, hasChosen } from "./suggestion.ts";
 import { answerTo, Questions, submitButton } from "./unnamed-buttons.ts";
 
+/** How many rows are compared to tell titles from commands. */
+const [MIN_ROWS, MAX_ROWS] = [3, 12];
+
 type DoParams = ParamsOf<typeof doSteps>;
 
 /** One `do`. Each step is a request of its own, so that rules, holds and the log apply as to single commands. */
@@ -29,7 +32,7 @@ export class Doing {
   readonly #runStep: RunStep;
   readonly #progress: Progress;
   readonly #soFar: TabEvents & { done: string[] } = { done: [] };
-  readonly #passage = { wasInDialog: false };
+  readonly #passage = { wasInDialog: false, confirms: false };
   readonly #taken: { step: DoStep; result: StepResult; more: string[] }[] = [];
   readonly #questions = new Questions();
   #dialogsBefore: OpenDialog[] = [];
@@ -77,20 +80,19 @@ export class Doing {
     };
   }
 
-  /** Gives nothing for a `confirm` or a `submit` that had nothing to press. */
+  /** Gives nothing for a `confirm` that had nothing to answer. */
   async #take(step: DoStep, next: DoStep | undefined, repeated: boolean): Promise<StepResult | undefined> {
     const before = this.#taken.at(-1);
+    const clicked = this.#taken.findLast(({ result }) => result.used_target)?.result.used_target?.name ?? "";
     const answer =
       step.keyword === "confirm"
-        ? answerTo(await this.#get({ what: "dialogs" }), this.#dialogsBefore, before?.result.used_target?.name ?? "")
+        ? answerTo(await this.#get({ what: "dialogs" }), this.#dialogsBefore, clicked)
         : undefined;
-    if (step.keyword === "confirm" && !answer)
-      return this.#skip(before?.result.dialogs ? [] : ["no dialog to confirm"], next);
-    const form = step.keyword === "submit" ? await this.#get<SubmitButtons | null>({ what: "submit" }) : undefined;
-    // As in `Send submit`, where a form might have come. Values that were set must not pass for saved.
-    if (form === null && before && !this.#hasUnsent) return this.#skip(["no form to submit"], next);
-    if (next?.keyword === "confirm") this.#dialogsBefore = await this.#get({ what: "dialogs" });
-    const button = form === undefined ? answer?.button : submitButton(form);
+    if (step.keyword === "confirm" && !answer) return this.#skip(next);
+    // A question that has been answered is gone, whatever the next one looks like.
+    if (next?.keyword === "confirm" && !answer) this.#dialogsBefore = await this.#get({ what: "dialogs" });
+    const button =
+      step.keyword === "submit" ? submitButton(await this.#get({ what: "submit" }), clicked) : answer?.button;
     const filters = [{ state: "in a dialog" }];
     const own = button
       ? { target: { ref: button.ref } }
@@ -108,36 +110,35 @@ export class Doing {
     return result;
   }
 
-  get #hasUnsent(): boolean {
-    return (
-      this.#taken.findLast(({ step, result }) => step.keyword === "submit" || result.fields)?.result.fields !==
-      undefined
-    );
-  }
-
-  async #skip(remarks: string[], next: DoStep | undefined): Promise<undefined> {
-    this.#taken.at(-1)?.more.push(...remarks);
+  async #skip(next: DoStep | undefined): Promise<undefined> {
+    const before = this.#taken.at(-1);
+    if (!before?.result.dialogs) before?.more.push("no question seen");
     if (!next && this.#params.page_update === "delta")
       this.#delta = asDelta(await this.#send(snapshot, { screen: true, incremental: true }, false));
   }
 
   async #act(command: AnyCommand, own: Params, next: DoStep | undefined): Promise<StepResult> {
     const { page_update, dialog_text } = this.#params;
-    // An answer waits for a late dialog, which must not be that of a later step.
-    const otherwise = this.#steps.some(({ keyword }) => keyword === "confirm") ? "dismiss" : undefined;
-    const dialog = next?.keyword === "confirm" ? "accept" : (this.#params.dialog ?? otherwise);
+    this.#passage.confirms = next?.keyword === "confirm" && this.#params.dialog !== "accept";
+    const dialog = this.#passage.confirms ? "accept" : this.#params.dialog;
     const params = { ...own, dialog, dialog_text, ...(!next && { page_update }) };
     const result = (await this.#send(command, params, true)) as StepResult;
     this.#delta = result.snapshot_delta;
     return result;
   }
 
-  /** A row may look clickable all over, while only the link with its first words opens it. */
+  /**
+   * A row may look clickable all over, while only the link with its first words opens it. That link is its title, and no
+   * command, if each row has other words there.
+   */
   async #titleLinkOf({ used_target: row }: StepResult): Promise<ElementSummary | undefined> {
     if (row?.role !== "row") return undefined;
-    const target = { css: "a", within: row.ref };
-    const [first] = await this.#get<ElementSummary[]>({ what: "element", target, all: true });
-    return first?.name && row.name.startsWith(first.name) ? first : undefined;
+    const firstLinks = (rows: string): Promise<ElementSummary[]> =>
+      this.#get({ what: "element", all: true, target: { xpath: `${rows}/descendant::a[1]`, within: row.ref } });
+    const [own] = await firstLinks(".");
+    if (!own?.name || !row.name.startsWith(own.name)) return undefined;
+    const names = (await firstLinks(`../*[position() <= ${MAX_ROWS}]`)).map(({ name }) => name);
+    return names.length >= MIN_ROWS && new Set(names).size === names.length ? own : undefined;
   }
 
   async #get<Value>(params: Params): Promise<Value> {
@@ -169,7 +170,7 @@ function checkMayGoOn({ number }: DoStep, { dialogs = [], opened_tabs: tabs }: S
     throw new TabreinError(
       "value_rejected",
       `step ${number}: the page asked a question, which was dismissed`,
-      "to answer yes, repeat that step with `confirm` after it, and then the rest",
+      "to answer yes, repeat that step and the rest with --dialog accept",
     );
   if (tabs && hasMore)
     throw new TabreinError(
