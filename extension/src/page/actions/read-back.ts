@@ -141,9 +141,9 @@ class ReadBack {
   }
 
   readonly #beforeText = (): void => {
-    const { control, name = "", expectation } = this.#current ?? {};
+    const { control, expectation } = this.#current ?? {};
     if (control && control === focusedElement() && expectation?.kind === "text" && isTextField(control))
-      unreadValues.watch(control, name);
+      unreadValues.watch(control);
   };
 
   readonly #onInput = (event: Event): void => {

@@ -4,12 +4,14 @@
  * its events, which at worst gives a wrong note.
  */
 
+import { quote } from "#protocol/text.ts";
 import { isTextField, type TextField } from "../aria/states.ts";
 import { mainWorld } from "../dom/main-world.ts";
-import { type Pass, queryAll } from "../dom/pass.ts";
+import { Pass, queryAll } from "../dom/pass.ts";
 import { closest } from "../dom/tree.ts";
 import { isVisibleToUser } from "../dom/visibility.ts";
 import { isCancel } from "../structure/buttons.ts";
+import { labelOf, textBeside } from "../structure/labels.ts";
 import { roleAndName } from "./not-yet.ts";
 
 interface Unread {
@@ -19,6 +21,11 @@ interface Unread {
 }
 
 const MAX_FIELDS = 30;
+
+function describe(field: Element, pass: Pass): string {
+  const near = labelOf(field, pass) ? "" : textBeside(field, pass);
+  return roleAndName(field, pass) + (near && ` near ${quote(near, 60)}`);
+}
 
 class UnreadValues {
   readonly #byId = new Map<unknown, Unread>();
@@ -43,12 +50,12 @@ class UnreadValues {
   }
 
   /** Call when the field has the focus, and its input is about to arrive. */
-  watch(field: TextField, name: string): void {
+  watch(field: TextField): void {
     if (this.#seen.has(field)) return;
     this.#seen.add(field);
     // An empty field comes back for the next entry. No event tells that a form in a shadow root is read.
     if (field.value === "" || (field.form && field.getRootNode() !== document)) return;
-    this.#asked = { field, name, before: field.value };
+    this.#asked = { field, name: describe(field, new Pass()), before: field.value };
     mainWorld.send("value-watch");
     this.#asked = undefined;
   }
@@ -66,7 +73,7 @@ class UnreadValues {
           isTextField(other) &&
           other.value === before &&
           isVisibleToUser(other, pass) &&
-          roleAndName(other, pass) === name,
+          describe(other, pass) === name,
       );
     const lost = [...this.#byId.values()].filter(isBack);
     this.#forget((each) => lost.includes(each));
