@@ -253,3 +253,11 @@ test("says when it has come to another site", async ({ open, browser, site }) =>
   expect(await firstLine("Top")).toMatch(/^ok \(at \/\w+#top\)$/);
   expect(await firstLine("Away")).toBe(`ok, with a page of ${new URL(there).origin} (at /there)`);
 });
+
+test("a row is named as a look prints it", async ({ open, site }) => {
+  const row = (name, count) => `<tr style="cursor: pointer" onclick="record(${count})"><td>${name}<td>${count}`;
+  const page = await open(`<table>${row("Family", 4)}${row("Family", 7)}${row("Work", 9)}</table>`);
+  expect((await page.snapshot({ screen: true })).text).toContain('row "Family | 7"');
+  await page.do({ steps: ['row "Family | 7"'] });
+  expect(site.records).toEqual([7]);
+});

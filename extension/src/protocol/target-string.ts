@@ -68,7 +68,8 @@ export function targetFromString(text: string, prefersWords: boolean = false): T
 function unplaced(text: string, prefersWords: boolean): TypedTarget {
   if (text.startsWith("@") || refNumber(text) !== undefined) return { ref: text };
   const [, role, name] = ROLE_AND_NAME.exec(text) ?? [];
-  if (role) return { role, name };
+  // A reply parts a row's texts with bars, which the page does not have.
+  if (role) return { role, name: role === "row" ? name?.replaceAll(" | ", " ") : name };
   if (ROLE_ALONE.test(text)) return { role: text };
   return isSelector(text, prefersWords) ? { css: text } : { words: text.replace(/^"(.+)"$/s, "$1") };
 }

@@ -16,7 +16,7 @@ export const doSteps = defineCommand({
       .min(1)
       .max(LIMITS.doSteps)
       .describe(
-        "A target to click, `LABEL=VALUE` to set a control as `fill-form` does, `press KEY`, `submit` for the main button of the form or dialog, or `confirm` for a yes if the step before asks for one.",
+        "A target to click, `LABEL=VALUE` to set a control as `fill-form` does, `press KEY`, `submit` for a form's main button, or `confirm` for a yes if one is asked for.",
       ),
     tab_id: z.int().optional().describe("Another of the session's tabs than its current one."),
     ...actionParams,

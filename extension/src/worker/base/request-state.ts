@@ -50,7 +50,7 @@ export class RequestState {
   personMs = 0;
   /** It is one of several, and its agent reads no reply before the next. */
   isStep = false;
-  /** For a `do` and its steps, which pass through screens unseen: whether the last click or key met an open dialog. */
+  /** For a `do` and its steps, which pass through screens unseen: whether the last click or key met an open dialog, and whether `confirm` follows it. */
   passage: { wasInDialog: boolean; confirms: boolean } | undefined;
   /** For a step of a recipe: the only site that it may use. */
   onlySite: string | undefined;
