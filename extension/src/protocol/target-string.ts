@@ -1,7 +1,9 @@
 /** A target as an agent types it in one string. */
+
 import { htmlTagNames } from "html-tag-names";
 import { svgTagNames } from "svg-tag-names";
 import { refNumber, type Target } from "./target.ts";
+import { escapeRegExp } from "./text.ts";
 
 /** `words` are what the page calls an element. The command decides whether that is its text or its label. */
 export type TypedTarget = Target & { words?: string };
@@ -68,8 +70,10 @@ export function targetFromString(text: string, prefersWords: boolean = false): T
 function unplaced(text: string, prefersWords: boolean): TypedTarget {
   if (text.startsWith("@") || refNumber(text) !== undefined) return { ref: text };
   const [, role, name] = ROLE_AND_NAME.exec(text) ?? [];
-  // A reply parts a row's texts with bars, which the page does not have.
-  if (role) return { role, name: role === "row" ? name?.replaceAll(" | ", " ") : name };
+  // A reply parts a row's texts with bars, which the page need not have.
+  if (role === "row" && name?.includes(" | "))
+    return { role, name: name.split(" | ").map(escapeRegExp).join("[ |]+"), regexp: "i" };
+  if (role) return { role, name };
   if (ROLE_ALONE.test(text)) return { role: text };
   return isSelector(text, prefersWords) ? { css: text } : { words: text.replace(/^"(.+)"$/s, "$1") };
 }
