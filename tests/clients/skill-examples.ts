@@ -19,8 +19,11 @@ const CUSTOMERS = `<button onclick="people.hidden = false">Our customers</button
   .join("")}</ul>
 <dialog id=editor><span>City</span> <input id=city> <label>Plan <select id=plan><option>Free<option>Pro</select></label>
 <label><input type=checkbox id=news> Newsletter</label>
-<button onclick="record({ [who]: [city.value, plan.value, news.checked] }); editor.close()">Save changes</button></dialog>
-<dialog id=question>Delete this customer? <button onclick="record({ deleted: who }); question.close()">Yes, delete</button></dialog>`;
+<button onclick="record({ [who]: [city.value, plan.value, news.checked] }); editor.close()">Save changes</button><button>Cancel</button></dialog>
+<dialog id=question>Delete this customer? <button onclick="record({ deleted: who }); question.close()">Yes, delete</button><button>No</button></dialog>
+<button onclick="orders.hidden = false">Orders</button><p id=orders hidden>1042 and 1057 are overdue</p>
+<button onclick="adder.hidden = false">Reminders</button><button id=adder hidden onclick="reminder.showModal()">New</button>
+<dialog id=reminder><form method=dialog onsubmit="record({ reminded: order.value })"><label>Order <input id=order></label><button>Send</button></form></dialog>`;
 
 /** Runs each line of the skill's examples as it is written, in a new process of a shell, as a harness does. */
 export async function runSkillExamples(shell, { browser, site, person }) {
@@ -45,9 +48,11 @@ export async function runSkillExamples(shell, { browser, site, person }) {
     expect(code, `${line}\n${stderr}`).toBe(0);
     printed += stdout;
   }
-  expect(site.records.slice(0, 7)).toEqual([
+  expect(site.records.slice(0, 9)).toEqual([
     { "Ann Lee": ["Oslo", "Pro", true] },
     { deleted: "Bo Chen" },
+    { reminded: "1042" },
+    { reminded: "1057" },
     { "Ann Lee": ["Oslo", "Free", true] },
     { email: "ann@example.com" },
     { country: "Singapore", wrap: true, password: "s3cret", receipt: "receipt.pdf" },
