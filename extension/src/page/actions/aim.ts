@@ -1,5 +1,4 @@
 import { TabreinError } from "#protocol/errors.ts";
-import { refNumber } from "#protocol/target.ts";
 import type { Point } from "../../common/input.ts";
 import type { NotYet, PageArgs, PageValue, StepArgs, StepValue } from "../../common/page-api.ts";
 import { isAvailableToUser } from "../aria/available.ts";
@@ -106,8 +105,7 @@ export async function aim(
     };
 
   const intended = intendedTargetOf(element, labels, isUnchanged);
-  if (clicks > 1 || (purpose === "click" && !holdsValue(element, firstPass)))
-    followRedraws(intended, element, firstPass);
+  if (clicks > 1 || (purpose === "click" && !holdsValue(element, firstPass))) followRedraws(intended, element);
   // The inside of a shape without a fill takes no pointer events, and is still the place to drop on.
   if (purpose === "drop") {
     const { accepts } = intended;
@@ -131,14 +129,13 @@ export async function aim(
 }
 
 /** A page may draw the control anew during the input, as a list does to mark what the first of two clicks has selected. */
-function followRedraws(intended: IntendedTarget, element: Element, pass: Pass): void {
-  const ref = refNumber(refs.bind(element, pass)) ?? 0;
+function followRedraws(intended: IntendedTarget, element: Element): void {
   intended.redrawn = (): IntendedTarget | undefined => {
     const now = new Pass();
-    const heir = element.isConnected ? undefined : refs.peek(ref, now);
+    const heir = refs.successorOf(element, now);
     if (!heir) return undefined;
     const next = intendedTargetOf(heir, [], refs.pin(heir, now));
-    followRedraws(next, heir, now);
+    followRedraws(next, heir);
     return next;
   };
 }

@@ -124,16 +124,23 @@ export function textBeyondName(element: Element, name: string, pass: Pass): stri
     : "";
 }
 
-/** The options that can be chosen, and a word on those that are too many to list. */
-export function listedOptions(
-  select: HTMLSelectElement,
-  isOfIt: boolean,
-): { listed: HTMLOptionElement[]; rest: string | undefined } {
+interface Listed<Option> {
+  listed: Option[];
+  /** A word on those that are too many to list. */
+  rest: string | undefined;
+}
+
+function capped<Option>(all: Option[], isOfIt: boolean): Listed<Option> {
+  const listed = isOfIt ? all : all.slice(0, MAX_OPTIONS);
+  return { listed, rest: all.length > listed.length ? `+${all.length - listed.length} more` : undefined };
+}
+
+/** The options that can be chosen. */
+export function listedOptions(select: HTMLSelectElement, isOfIt: boolean): Listed<HTMLOptionElement> {
   const all = [...select.options].filter(
     (option) => !option.hidden && option.style.display !== "none" && !option.matches(":disabled"),
   );
-  const listed = isOfIt ? all : all.slice(0, MAX_OPTIONS);
-  return { listed, rest: all.length > listed.length ? `+${all.length - listed.length} more` : undefined };
+  return capped(all, isOfIt);
 }
 
 function options(select: HTMLSelectElement, isOfIt: boolean): string {
@@ -150,10 +157,8 @@ function optionWords(labels: string[], rest: string | undefined): string {
 
 /** What ends the line of a drawn dropdown in which nothing is chosen yet. */
 export function drawnOptions(control: Element, isOfIt: boolean, pass: Pass): string {
-  const all = optionsToChooseFrom(control, pass);
-  const listed = isOfIt ? all : all.slice(0, MAX_OPTIONS);
-  const rest = all.length > listed.length ? `+${all.length - listed.length} more` : undefined;
-  return all[0] ? ` ${optionWords(listed, rest)}` : "";
+  const { listed, rest } = capped(optionsToChooseFrom(control, pass), isOfIt);
+  return listed[0] ? ` ${optionWords(listed, rest)}` : "";
 }
 
 /** The options of a dropdown, which end its line. Page text cannot pass for them, since its quotes are escaped. */

@@ -15,7 +15,7 @@ import { modalOf } from "./layers.ts";
 const SUBMITS = "button:not([type=button],[type=reset]),input[type=submit]";
 const LANDMARK = /^(?:main|banner|navigation|complementary|search|contentinfo)$/;
 
-/** Buttons whose tops differ by less are on one line. */
+/** Buttons whose lower edges differ by less are on one line. */
 const LINE_SLACK = 10;
 
 const formOf = (button: Element): Element | null =>

@@ -196,6 +196,12 @@ class RefTable {
     return binding && this.#elementOf(binding, pass);
   }
 
+  /** The element that has inherited the ref of one that has left the page. */
+  successorOf(element: Element, pass: Pass): Element | undefined {
+    const binding = element.isConnected ? undefined : this.#byElement.get(element);
+    return binding && this.#elementOf(binding, pass);
+  }
+
   /** As `peek`, but a stale ref is an error. */
   resolve(number: number, pass: Pass): Element | undefined {
     const binding = this.#byNumber.get(number);
