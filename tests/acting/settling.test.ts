@@ -205,3 +205,29 @@ test("follows a debounce that sets its timer again for as long as keys come", as
     t.oninput = () => { last = Date.now(); timer ??= setTimeout(check, 40) }</script>`);
   expect((await page.type("harbour ".repeat(15), "#t")).verified).toBe("unverified");
 });
+
+test("follows a page that submits a form as it stops loading", async ({ open, site }) => {
+  const home = site.add("/signed-in", (_, response) =>
+    setTimeout(() => response.writeHead(200, { "content-type": "text/html" }).end("Welcome"), 300),
+  );
+  const relay = site.add(
+    "/relay",
+    `<form method="post" action="${home}"></form><script>
+      addEventListener("DOMContentLoaded", () => document.forms[0].submit())</script>`,
+  );
+  const page = await open(`<a href="${relay}">Sign in</a>`);
+  expect((await page.click("a")).navigated_to).toBe(home);
+  expect((await page.navigate(relay)).final_url).toBe(home);
+});
+
+test.for([
+  "navigation.onnavigate = (event) => event.preventDefault()",
+  "onclick = () => (form.submit(), stop(), false)",
+])("does not wait for a submission that the page calls off: %s", async (script, { open, site }) => {
+  const page = await open(
+    `<form id="form" method="post" action="/called-off"><button>Send</button></form><script>${script}</script>`,
+  );
+  const clicked = await page.click("button");
+  expect([clicked.notes, clicked.document_change_known]).toEqual([undefined, true]);
+  expect(site.requests).not.toContain("POST /called-off");
+});

@@ -1,11 +1,13 @@
 import type { LoadState } from "#protocol/commands/navigation.ts";
 import { TabreinError } from "#protocol/errors.ts";
 import type { Prompt } from "#protocol/schemas.ts";
+import { TIMES } from "#protocol/times.ts";
 import { BLANK, bareUrl } from "#protocol/url.ts";
+import { inBackground } from "../base/progress.ts";
 import type { TabDebugger } from "./debugger.ts";
 import { failureOf } from "./errors.ts";
 import { hintFor, promptFor, type WarningSigns } from "./load-failures.ts";
-import type { TabState } from "./tab-events.ts";
+import type { TabEmitter, TabState } from "./tab-events.ts";
 
 const ERROR_PAGE = "the browser shows its error page";
 
@@ -65,18 +67,22 @@ export class Navigation {
   #untoldUrl: string | undefined;
   /** The current document, as `chrome.webNavigation` knows it. */
   #document: { id: string | undefined; reached: Reached } | undefined;
+  /** Stands for the navigation that the page has asked for, while the browser has not begun it. */
+  #asked: symbol | undefined;
   #signs: WarningSigns = {};
   #isAskingToLeave = false;
   #response: { requestId: string; method: string; status?: number; error?: string } | undefined;
 
-  constructor(cdp: TabDebugger, state: TabState) {
+  constructor(cdp: TabDebugger, state: TabState, events: TabEmitter) {
     this.#cdp = cdp;
     this.#state = state;
     const isMain = (frameId: string | undefined): boolean => frameId === state.targetId;
     cdp.on("Page.frameRequestedNavigation", ({ frameId, url, disposition, reason }) => {
       if (!isMain(frameId) || disposition !== "currentTab" || !/^https?:/.test(url)) return;
       this.wasByLink = reason === "anchorClick";
+      const isBegun = this.pendingUrl !== undefined && this.#asked === undefined;
       this.#depart(url);
+      if (!isBegun) void this.#expectStart().then(() => events.notify());
     });
     cdp.on("Page.frameStartedNavigating", ({ frameId, url }) => isMain(frameId) && this.#depart(url));
     cdp.on("Network.requestWillBeSent", ({ frameId, type, requestId, request, redirectResponse }) => {
@@ -127,7 +133,8 @@ export class Navigation {
     });
     cdp.on("Page.frameStoppedLoading", ({ frameId }) => {
       if (!isMain(frameId)) return;
-      this.pendingUrl = undefined;
+      // A page that submits a form as it loads stops loading first.
+      if (this.#asked === undefined) this.pendingUrl = undefined;
       this.reached = "load";
     });
     cdp.on("Page.javascriptDialogOpening", ({ type }) => {
@@ -210,6 +217,21 @@ export class Navigation {
   #depart(url: string): void {
     if (this.pendingUrl === undefined) this.departures++;
     this.pendingUrl = url;
+    this.#asked = undefined;
+  }
+
+  /** A form is submitted in a later task, and nothing tells of it if the page calls that off. */
+  async #expectStart(): Promise<void> {
+    const asked = Symbol();
+    this.#asked = asked;
+    await inBackground(TIMES.stalled, async (progress) => {
+      await progress.sleep(TIMES.tick);
+      if (this.#asked !== asked) return;
+      // The answer comes when the page is no longer busy.
+      await this.#cdp.post("Page.getFrameTree", undefined);
+      await progress.sleep(TIMES.lag);
+    });
+    if (this.#asked === asked) [this.pendingUrl, this.#asked] = [undefined, undefined];
   }
 
   /** Both tell of a new document, in either order, and it counts once. */

@@ -53,7 +53,7 @@ export class Tab {
     });
     this.events = events;
     this.cdp = cdp;
-    this.navigation = new Navigation(cdp, state);
+    this.navigation = new Navigation(cdp, state, events);
     this.frames = new Frames({ state, events, cdp, navigation: this.navigation, refs });
     this.requests = new Requests(cdp);
     this.interception = new Interception(state, cdp, events);
