@@ -92,6 +92,19 @@ test("lets a sign-in pass through two sites for one answer, and shows neither", 
   expect(login.requests).toEqual(["GET /auth"]);
 });
 
+test("keeps an action's whole wait for after the person's answer", async ({ browser, open, named }) => {
+  const [shop, slow] = [await named("shop"), await named("slow")];
+  const late = slow.add("/late", (_, response) =>
+    setTimeout(() => response.writeHead(200, { "content-type": "text/html" }).end("Here"), 2000),
+  );
+  const page = await answering(browser, open(shop.add("/", `<a href="${late}">On</a>`)), "Allow");
+  const clicking = page.click("a");
+  const question = await nextQuestion(browser);
+  await sleep(3500);
+  await question.press("Allow");
+  expect((await clicking).navigated_to).toBe(late);
+});
+
 test("shows a frame of an undecided site in no text, picture or request, until it is given", async ({
   browser,
   open,

@@ -93,7 +93,12 @@ export async function untilDone(
     // The action has happened, and running out of time now must not turn it into a failure.
     const reserve = isLookedAt || delayMs > TIMES.brief ? Math.min(TIMES.reserve, progress.remainingMs / 2) : 0;
     const deadline = Math.min(Date.now() + TIMES.budget, progress.deadline - reserve);
-    const left = await work.wait(context, { deadline: () => deadline, delayMs, isHasty });
+    const { personMs } = progress.request;
+    const left = await work.wait(context, {
+      deadline: () => deadline + progress.request.personMs - personMs,
+      delayMs,
+      isHasty,
+    });
     const parked = [...session.leases.values()].flatMap((each) => each.tab.interception.parkedSince(before.at));
     if (parked.length === 0) return left;
     await progress.race(Promise.all(parked.map(({ outcome }) => outcome)));
