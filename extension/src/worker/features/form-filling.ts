@@ -8,10 +8,8 @@ import {
   select,
   uncheck,
 } from "#protocol/commands/forms.ts";
-import { type Control, get } from "#protocol/commands/get.ts";
+import type { Control } from "#protocol/commands/get.ts";
 import { click } from "#protocol/commands/pointer.ts";
-import { snapshot } from "#protocol/commands/seeing.ts";
-import { asDelta } from "#protocol/delta.ts";
 import { hasCode, TabreinError } from "#protocol/errors.ts";
 import type { Params } from "#protocol/messages.ts";
 import type { ActionResult, TabEvents } from "#protocol/schemas.ts";
@@ -22,6 +20,7 @@ import { MASK } from "../../common/page-api.ts";
 import { compareValues } from "../../common/same-value.ts";
 import type { Progress } from "../base/progress.ts";
 import type { RunStep } from "./flows/run.ts";
+import { Steps } from "./steps.ts";
 
 type FormParams = ParamsOf<typeof fillForm>;
 
@@ -41,10 +40,10 @@ const isAboutField = (error: unknown): error is TabreinError =>
 
 const TICKS: Record<string, boolean> = { true: true, yes: true, on: true, false: false, no: false, off: false };
 
-/** One `fill-form`. Each field is a step of its own, so that rules, holds and the log apply as to single commands. */
+/** One `fill-form`, in which each field is a step. */
 export class FormFilling {
   readonly #params: FormParams;
-  readonly #runStep: RunStep;
+  readonly #steps: Steps;
   readonly #progress: Progress;
   readonly #events: TabEvents = {};
   readonly #verdicts: FieldVerdict[];
@@ -55,7 +54,7 @@ export class FormFilling {
 
   constructor(params: FormParams, runStep: RunStep, progress: Progress) {
     this.#params = params;
-    this.#runStep = runStep;
+    this.#steps = new Steps(params.tab_id, runStep, progress, (events) => this.#note(events));
     this.#progress = progress;
     this.#verdicts = this.#params.fields.map(({ target }) => ({ field: describeTarget(target), verified: "skipped" }));
     // The request may be ended from outside at any moment.
@@ -63,18 +62,18 @@ export class FormFilling {
   }
 
   async run(): Promise<ResultOf<typeof fillForm>> {
-    const { submit, page_update, dialog, dialog_text } = this.#params;
+    const { submit, page_update } = this.#params;
     const set = await this.#setAll();
     for (const field of set) await this.#readBack(field);
     if (this.#firstError) throw this.#failure(this.#firstError);
-    const sent = submit && (await this.#submit({ target: submit, page_update, dialog, dialog_text }));
+    const sent = submit && (await this.#submit({ target: submit, page_update }));
     const isConfirmed = this.#verdicts.every(({ verified }) => verified === "confirmed");
     const { tab_id, document_version, document_change_known } = sent ?? (this.#actions.at(-1) as ActionResult);
     return {
       ...{ tab_id, document_version, document_change_known, used_target: sent?.used_target ?? null },
       document_changed: [...this.#actions, sent].some((action) => action?.document_changed),
       navigated_to: [...this.#actions, sent].findLast((action) => action?.navigated_to)?.navigated_to,
-      snapshot_delta: sent || page_update !== "delta" ? sent?.snapshot_delta : await this.#news(),
+      snapshot_delta: sent || page_update !== "delta" ? sent?.snapshot_delta : await this.#steps.news(),
       verified: isConfirmed ? "confirmed" : "unverified",
       ...this.#events,
       fields: this.#verdicts,
@@ -109,9 +108,9 @@ export class FormFilling {
     verdict: FieldVerdict,
   ): Promise<SetField | undefined> {
     const text = [value].flat().join(", ");
-    const type = (): Promise<ResultOf<typeof fill>> => this.#step(fill, { target, value: text, secret }, true);
+    const type = (): Promise<ResultOf<typeof fill>> => this.#act(fill, { target, value: text, secret });
     const choose = (): Promise<ResultOf<typeof select>> =>
-      this.#step(select, { target, values: [value].flat().map(String) }, true);
+      this.#act(select, { target, values: [value].flat().map(String) });
     // A field with suggestions may take any text. If it does not, it loses that, and the read-back says so.
     const chooseOrType = (): Promise<ActionResult> =>
       choose().catch((error) => (hasCode(error, "not_found") ? type() : Promise.reject(error)));
@@ -134,14 +133,12 @@ export class FormFilling {
       },
       list: choose,
       "list or text": text && !secret ? chooseOrType : type,
-      tick: () => this.#step(tick ? check : uncheck, { target }, true),
+      tick: () => this.#act(tick ? check : uncheck, { target }),
       // Only the whole name counts, as it does for an option.
       radios: () =>
-        this.#step(
-          check,
-          { target: { role: "radio", name: `^${escapeRegExp(text.trim())}$`, regexp: "i", within: ref } },
-          true,
-        ),
+        this.#act(check, {
+          target: { role: "radio", name: `^${escapeRegExp(text.trim())}$`, regexp: "i", within: ref },
+        }),
     };
     const result: ActionResult & { value?: string; selected_labels?: string[] } = await ways[kind]();
     this.#actions.push(result);
@@ -190,12 +187,12 @@ export class FormFilling {
     return undefined;
   }
 
-  async #controlAt(target: Target): Promise<Control> {
-    return (await this.#step(get, { what: "control", target }, false)).value as Control;
+  #controlAt(target: Target): Promise<Control> {
+    return this.#steps.get({ what: "control", target });
   }
 
   #submit(params: Params): Promise<ActionResult> {
-    return this.#step(click, params, true).catch((error: TabreinError) => {
+    return this.#act(click, params).catch((error: TabreinError) => {
       throw new TabreinError(
         error.code,
         `the fields are set, but --submit failed: ${error.message}`,
@@ -203,10 +200,6 @@ export class FormFilling {
         error.data,
       );
     });
-  }
-
-  async #news(): Promise<ActionResult["snapshot_delta"]> {
-    return asDelta(await this.#step(snapshot, { screen: true, incremental: true }, false));
   }
 
   #reject(verdict: FieldVerdict, error: unknown): undefined {
@@ -228,19 +221,18 @@ export class FormFilling {
     return new TabreinError(code, problems.join("\n"), state.filter(Boolean).join("; "), { evidence: {}, ...data });
   }
 
-  async #step<C extends AnyCommand>(command: C, params: Params, isAction: boolean): Promise<ResultOf<C>> {
-    const { tab_id, dialog, dialog_text } = this.#params;
-    const given = { tab_id, ...(isAction && { dialog, dialog_text }), ...params };
-    const outcome = await this.#runStep(command, given, this.#progress, isAction ? {} : undefined);
-    const events = ("error" in outcome ? outcome.error.data : outcome.result) as TabEvents;
+  #act<C extends AnyCommand>(command: C, params: Params): Promise<ResultOf<C>> {
+    const { dialog, dialog_text } = this.#params;
+    return this.#steps.act(command, { dialog, dialog_text, ...params });
+  }
+
+  #note(events: TabEvents): void {
     // The verdicts say what is lost.
     const { lost = [], notes } = Object.groupBy(events.notes ?? [], (note) =>
       note.startsWith("an earlier value is lost") ? "lost" : "notes",
     );
     this.#losses.push(...lost.filter((note) => note.includes(MASK)));
     addTabEvents(this.#events, { ...events, notes });
-    if ("error" in outcome) throw outcome.error;
-    return outcome.result as ResultOf<C>;
   }
 }
 

@@ -1,36 +1,31 @@
 import type { AnyCommand, ParamsOf, ResultOf } from "#protocol/command.ts";
 import type { doSteps } from "#protocol/commands/do.ts";
 import type { FieldVerdict } from "#protocol/commands/forms.ts";
-import { get, type OpenDialog } from "#protocol/commands/get.ts";
+import type { OpenDialog } from "#protocol/commands/get.ts";
 import { click } from "#protocol/commands/pointer.ts";
-import { snapshot } from "#protocol/commands/seeing.ts";
-import { asDelta } from "#protocol/delta.ts";
 import { type ErrorData, TabreinError } from "#protocol/errors.ts";
 import type { Params } from "#protocol/messages.ts";
 import type { SnapshotDelta, TabEvents } from "#protocol/schemas.ts";
 import { addTabEvents } from "#protocol/tab-events.ts";
-import type { ElementSummary } from "#protocol/target.ts";
 import { plural, quote } from "#protocol/text.ts";
 import type { Progress } from "../../base/progress.ts";
 import { originOf } from "../../policy/session-limits.ts";
 import type { RunStep } from "../flows/run.ts";
 import { lettersOf } from "../form-filling.ts";
+import { Steps } from "../steps.ts";
 import { describeDone, isWithoutEffect, remarksOnStep, type StepResult } from "./describe.ts";
 import { type DoStep, readSteps } from "./read-steps.ts";
+import { titleLinkOf } from "./row-title.ts";
 import { forgetTypedText, hasChosen } from "./suggestion.ts";
 import { answerTo, Questions, submitButton } from "./unnamed-buttons.ts";
 
-/** How many rows are compared to tell titles from commands. */
-const [MIN_ROWS, MAX_ROWS] = [3, 12];
-
 type DoParams = ParamsOf<typeof doSteps>;
 
-/** One `do`. Each step is a request of its own, so that rules, holds and the log apply as to single commands. */
+/** One `do`. */
 export class Doing {
   readonly #params: DoParams;
-  readonly #steps: DoStep[];
-  readonly #runStep: RunStep;
-  readonly #progress: Progress;
+  readonly #plan: DoStep[];
+  readonly #steps: Steps;
   readonly #soFar: TabEvents & { done: string[] } = { done: [] };
   readonly #passage = { wasInDialog: false, confirms: false };
   readonly #taken: { step: DoStep; result: StepResult; more: string[] }[] = [];
@@ -41,18 +36,18 @@ export class Doing {
 
   constructor(params: DoParams, runStep: RunStep, progress: Progress) {
     this.#params = params;
-    this.#steps = readSteps(params.steps);
-    this.#runStep = runStep;
-    this.#progress = progress;
+    this.#plan = readSteps(params.steps);
+    this.#steps = new Steps(params.tab_id, runStep, progress, (events) => addTabEvents(this.#soFar, events));
     // The request may be ended from outside at any moment.
     Object.assign(progress.request, { errorData: this.#soFar as ErrorData, passage: this.#passage });
   }
 
   async run(firstUrl: string): Promise<ResultOf<typeof doSteps>> {
-    for (const [at, step] of this.#steps.entries()) {
-      const next = this.#steps[at + 1];
+    for (const [at, step] of this.#plan.entries()) {
+      const next = this.#plan[at + 1];
       const repeated = repeats(step, this.#clickedOnPage);
-      const result = await this.#take(step, next, repeated).catch((error: TabreinError) => {
+      const taking = step.keyword === "confirm" ? this.#confirm(step, next) : this.#take(step, next, repeated);
+      const result = await taking.catch((error: TabreinError) => {
         const set = fieldsOf(error).filter(({ verified }) => /^(?:confirmed|unverified)$/.test(verified));
         if (set[0]) this.#soFar.done.push(`${plural(set.length, "field")} set`);
         throw failureAt(step, repeated, error);
@@ -61,7 +56,7 @@ export class Doing {
         checkMayGoOn(
           step,
           result,
-          this.#steps.slice(at + 1).some(({ keyword }) => keyword !== "confirm"),
+          this.#plan.slice(at + 1).some(({ keyword }) => keyword !== "confirm"),
         );
     }
     const results = this.#taken.map(({ result }) => result);
@@ -80,41 +75,45 @@ export class Doing {
     };
   }
 
-  /** Gives nothing for a `confirm` that had nothing to answer. */
-  async #take(step: DoStep, next: DoStep | undefined, repeated: boolean): Promise<StepResult | undefined> {
-    const before = this.#taken.at(-1);
-    const clicked = this.#taken.findLast(({ result }) => result.used_target)?.result.used_target?.name ?? "";
-    const answer =
-      step.keyword === "confirm"
-        ? answerTo(await this.#get({ what: "dialogs" }), this.#dialogsBefore, clicked)
-        : undefined;
-    if (step.keyword === "confirm" && !answer) return this.#skip(next);
-    // A question that has been answered is gone, whatever the next one looks like.
-    if (next?.keyword === "confirm" && !answer) this.#dialogsBefore = await this.#get({ what: "dialogs" });
-    const button =
-      step.keyword === "submit" ? submitButton(await this.#get({ what: "submit" }), clicked) : answer?.button;
-    const filters = [{ state: "in a dialog" }];
-    const own = button
-      ? { target: { ref: button.ref } }
-      : repeated
-        ? { target: { ...step.params.target, filters } }
-        : step.params;
-    const first = await this.#act(step.command, own, next);
-    const link = step.command === click && isWithoutEffect(first) ? await this.#titleLinkOf(first) : undefined;
+  async #take(step: DoStep, next: DoStep | undefined, repeated: boolean): Promise<StepResult> {
+    if (next?.keyword === "confirm") this.#dialogsBefore = await this.#steps.get({ what: "dialogs" });
+    const first = await this.#act(step.command, await this.#paramsOf(step, repeated), next);
+    const isMiss = step.command === click && isWithoutEffect(first);
+    const link = isMiss ? await titleLinkOf(first.used_target, this.#steps) : undefined;
     const result = link ? await this.#act(click, { target: { ref: link.ref } }, next) : first;
-    if (hasChosen(before?.step, before?.result, result)) forgetTypedText(before?.result as StepResult, this.#soFar);
-    const asked = answer && this.#questions.remarkOn(answer);
-    this.#taken.push({ step, result, more: asked ? [asked] : [] });
-    this.#soFar.done.push(asked ?? describeDone(step, result));
-    this.#clickedOnPage = step.params.target && !this.#passage.wasInDialog ? (result.used_target?.name ?? "") : "";
-    return result;
+    const before = this.#taken.at(-1);
+    if (before && hasChosen(before.step, before.result, result)) forgetTypedText(before.result, this.#soFar);
+    return this.#record(step, result);
   }
 
-  async #skip(next: DoStep | undefined): Promise<undefined> {
+  async #paramsOf({ keyword, params }: DoStep, repeated: boolean): Promise<Params> {
+    if (keyword === "submit")
+      return { target: { ref: submitButton(await this.#steps.get({ what: "submit" }), this.#lastUsed).ref } };
+    return repeated ? { target: { ...params.target, filters: [{ state: "in a dialog" }] } } : params;
+  }
+
+  /** Gives nothing if there was nothing to answer. */
+  async #confirm(step: DoStep, next: DoStep | undefined): Promise<StepResult | undefined> {
+    const answer = answerTo(await this.#steps.get({ what: "dialogs" }), this.#dialogsBefore, this.#lastUsed);
+    if (answer) {
+      const result = await this.#act(click, { target: { ref: answer.button.ref } }, next);
+      return this.#record(step, result, this.#questions.remarkOn(answer));
+    }
     const before = this.#taken.at(-1);
     if (!before?.result.dialogs) before?.more.push("no question seen");
-    if (!next && this.#params.page_update === "delta")
-      this.#delta = asDelta(await this.#send(snapshot, { screen: true, incremental: true }, false));
+    if (!next && this.#params.page_update === "delta") this.#delta = await this.#steps.news();
+    return undefined;
+  }
+
+  get #lastUsed(): string {
+    return this.#taken.findLast(({ result }) => result.used_target)?.result.used_target?.name ?? "";
+  }
+
+  #record(step: DoStep, result: StepResult, remark?: string): StepResult {
+    this.#taken.push({ step, result, more: remark ? [remark] : [] });
+    this.#soFar.done.push(remark ?? describeDone(step, result));
+    this.#clickedOnPage = step.params.target && !this.#passage.wasInDialog ? (result.used_target?.name ?? "") : "";
+    return result;
   }
 
   async #act(command: AnyCommand, own: Params, next: DoStep | undefined): Promise<StepResult> {
@@ -122,35 +121,9 @@ export class Doing {
     this.#passage.confirms = next?.keyword === "confirm" && this.#params.dialog !== "accept";
     const dialog = this.#passage.confirms ? "accept" : this.#params.dialog;
     const params = { ...own, dialog, dialog_text, ...(!next && { page_update }) };
-    const result = (await this.#send(command, params, true)) as StepResult;
+    const result = (await this.#steps.act(command, params)) as StepResult;
     this.#delta = result.snapshot_delta;
     return result;
-  }
-
-  /**
-   * A row may look clickable all over, while only the link with its first words opens it. That link is its title, and no
-   * command, if each row has other words there.
-   */
-  async #titleLinkOf({ used_target: row }: StepResult): Promise<ElementSummary | undefined> {
-    if (row?.role !== "row") return undefined;
-    const firstLinks = (rows: string): Promise<ElementSummary[]> =>
-      this.#get({ what: "element", all: true, target: { xpath: `${rows}/descendant::a[1]`, within: row.ref } });
-    const [own] = await firstLinks(".");
-    if (!own?.name || !row.name.startsWith(own.name)) return undefined;
-    const names = (await firstLinks(`../*[position() <= ${MAX_ROWS}]`)).map(({ name }) => name);
-    return names.length >= MIN_ROWS && new Set(names).size === names.length ? own : undefined;
-  }
-
-  async #get<Value>(params: Params): Promise<Value> {
-    return (await this.#send(get, params, false)).value as Value;
-  }
-
-  async #send<C extends AnyCommand>(command: C, params: Params, isAction: boolean): Promise<ResultOf<C>> {
-    const given = { ...params, tab_id: this.#params.tab_id };
-    const outcome = await this.#runStep(command, given, this.#progress, isAction ? {} : undefined);
-    addTabEvents(this.#soFar, ("error" in outcome ? outcome.error.data : outcome.result) as TabEvents);
-    if ("error" in outcome) throw outcome.error;
-    return outcome.result as ResultOf<C>;
   }
 }
 
