@@ -214,9 +214,44 @@ test("after a save on a screen that the agent has not seen, it prints only what 
   const page = await open(body);
   expect(await news(page, "Boats", "Book @ Boat 7")).toMatch(/dialog[\s\S]*Sure/);
   const outcome = await news(page, "Yes");
-  expect(outcome).toMatch(/^~ row "Boat 7 \| taken" button "Book"\n\(only the changes; /);
+  expect(outcome).toMatch(/^~ row "Boat 7 \| taken" @e\d+ button "Book"\n\(only the changes; /);
   expect((await page.snapshot({ screen: true, incremental: true })).text).toContain("Boat 3");
   expect(await news(await open(body), "Boats")).toContain("Boat 3");
+});
+
+test("gives a ref for the record that a save has added on an unseen screen, and calls no other gone", async ({
+  open,
+  site,
+}) => {
+  const page = await open(`<button onclick="list()">Notes</button>
+    <main id="view">${[..."ABCDEFGH"].map((pier) => `<p>News of pier ${pier}`).join("")}</main>
+    <dialog id="ask">Sure? <button onclick="notes.unshift('Oars'); list(); ask.close()">Yes</button></dialog>
+    <script>
+      const notes = ["Sails"];
+      const card = (name) => \`<div class="card" style="cursor: pointer" onclick="record('\${name}')">
+        <div>\${name}</div><div>Draft</div><div>by Ann</div><div>today</div></div>\`;
+      const list = () => view.innerHTML = \`<button onclick="ask.showModal()">New</button>
+        \${[..."ABCDEFGH"].map((pier) => "<p>Rules of pier " + pier).join("")}<div>\${notes.map(card).join("")}</div>\`;
+    </script>`);
+  const { text } = (await page.do({ steps: ["Notes", "New", "Yes"], page_update: "delta" })).snapshot_delta;
+  expect(text).toMatch(/^\+ @e\d+ row "Oars .*\n~ @e\d+ row "Sails .*\n\(only the changes; /);
+  await page.click(/@e\d+/.exec(text)[0]);
+  expect(site.records).toEqual(["Oars"]);
+});
+
+test("a label means a field before a button that is near its words", async ({ open, site }) => {
+  const page = await open(`<button aria-label="Edit Email" onclick="ask.showModal()">✎</button>
+    <dialog id="ask"><div><h3>Change email address</h3><button style="width: 20px; height: 20px"></button></div>
+      <div><div>New email address</div><input placeholder="Enter new email address" oninput="record(value)"></div>
+      <button>Update email</button></dialog>`);
+  await page.do({ steps: ["Edit Email", "Email=ann@example.com"] });
+  await expect.poll(() => site.records.at(-1)).toBe("ann@example.com");
+});
+
+test("takes the red badge of a record that a search has found for no complaint", async ({ open }) => {
+  const page = await open(`<div><input aria-label="Search" oninput="found.hidden = false">
+    <div id="found" hidden style="cursor: pointer"><b style="background: #d92d20; color: white">AL</b> Bo Lee</div></div>`);
+  expect((await page.fill("Search", { value: "manager" })).verified).toBe("confirmed");
 });
 
 test("a drawn dropdown opens by its label, and takes a value by what it shows", async ({ open, site }) => {

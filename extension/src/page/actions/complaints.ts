@@ -11,6 +11,9 @@ const MAX_ELEMENTS = 60;
 
 const MAX_REGIONS = 10;
 
+/** An avatar may be red, and a search brings new ones. */
+const INITIALS = /^\p{Lu}{1,2}$/u;
+
 const isSmall = (box: Element): boolean => box.getElementsByTagName("*").length <= MAX_ELEMENTS;
 
 /** The red texts around a control, and where a page puts its messages: in live regions, and last in its body. */
@@ -25,7 +28,7 @@ export function warningsAt(control: Element, pass: Pass): string[] {
   return [...new Set(boxes.flatMap((box) => [box, ...box.querySelectorAll("*")]))]
     .filter((element) => !contains(control, element) && !enclosing(element, "a,button") && isRed(element, pass))
     .map((element) => element.textContent.trim())
-    .filter((text) => /\p{L}/u.test(text));
+    .filter((text) => /\p{L}/u.test(text) && !INITIALS.test(text));
 }
 
 /** `before` are the warnings that it had before it got the value. */

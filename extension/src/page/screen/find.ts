@@ -76,7 +76,7 @@ export function findByWords(query: string, pass: Pass): Element[] {
       if (matchesQuery(fold(text.words ?? "")) && !isPrintedWhole(node)) byOwnText.add(text.element);
     for (const child of node.children) visit(child);
   };
-  for (const node of outlineTree({ bind: false }, pass)) visit(node);
+  for (const node of outlineTree({ standIn: "" }, pass)) visit(node);
   return [...byOwnText, ...byContext];
 }
 
@@ -85,7 +85,7 @@ const MAX_ROWS = 3;
 
 const lineOfRow = perPass((row: Element, pass): OutlineNode | undefined => {
   if (boxOf(row, pass).height > MAX_ROW_HEIGHT) return undefined;
-  const [node, second] = outlineTree({ root: row, bind: true }, pass);
+  const [node, second] = outlineTree({ root: row }, pass);
   return node?.row && node.element === row && !second ? node : undefined;
 });
 

@@ -30,7 +30,7 @@ export function outline(root: Element | undefined, options: OutlineOptions, pass
   const { baseline } = shown;
   const isLook = (view === "screen" || view === "news") && maxTokens > 0 && maxTokens <= LOOK_TOKENS;
   const reach = isLook && isLargePage() ? new Reach(baseline?.changeCount, pass) : undefined;
-  const lines = linesOf(outlineTree({ bind: true, reach }, pass), pass);
+  const lines = linesOf(outlineTree({ reach }, pass), pass);
   const read = lines.filter(({ node }) => !node.unread);
   const isModal = modalOf(document, pass) !== undefined;
   const comparison = baseline && compare(baseline, { lines, isModal, reach });
@@ -41,7 +41,7 @@ export function outline(root: Element | undefined, options: OutlineOptions, pass
     earlierMenus: options.earlierMenus,
   };
   const isScreen = comparison?.isAnotherScreen ?? true;
-  const outcome = options.endsPassage && isScreen ? outcomeOfPassage(reply, pass) : undefined;
+  const outcome = options.endsPassage && isScreen ? outcomeOfPassage(lines, reply, pass) : undefined;
   if (outcome) return { ...answerOf(outcome, []), isChanges: true };
   if (options.remember && !isModal) forgetPassage();
   const news = view === "news" || view === "changes" ? comparison?.news : undefined;
@@ -96,7 +96,7 @@ function wholeOutline(
   { interactive, maxTokens, remember, readOnly }: OutlineOptions,
   pass: Pass,
 ): Outline {
-  const tree = outlineTree({ root, bind: true }, pass);
+  const tree = outlineTree({ root }, pass);
   const modal = root ? undefined : modalOf(document, pass);
   const lines = linesOf(tree, pass);
   const note =
@@ -137,7 +137,7 @@ function answerOf({ texts, places, isComplete }: Reply, lines: Line[]): Outline 
 export function refBoxes(pass: Pass): PageValue<"refBoxes"> {
   const plain = ({ x, y, width, height }: Box): Box => ({ x, y, width, height });
   return {
-    refs: refsIn(linesOf(outlineTree({ bind: true }, pass), pass)).flatMap((ref) => {
+    refs: refsIn(linesOf(outlineTree({}, pass), pass)).flatMap((ref) => {
       const element = refs.peek(refNumber(ref) ?? 0, pass);
       return element && boxOf(element, pass).width > 0 ? { ref, box: plain(boxOf(element, pass)) } : [];
     }),

@@ -9,7 +9,7 @@ import { type Baseline, shown } from "./baseline.ts";
 import { compare } from "./compare.ts";
 import type { News } from "./news.ts";
 import { isLargePage } from "./reach.ts";
-import { type Line, linesOf } from "./reading.ts";
+import { type Line, linesOf, startOf, UNBOUND_REF } from "./reading.ts";
 import { changesOf, type Reply, type ReplyOptions } from "./reply.ts";
 import { outlineTree } from "./walk.ts";
 
@@ -19,12 +19,25 @@ let arrival: Baseline | undefined;
 let isSeen = false;
 let hadDialog = false;
 
+const UNBOUND_REFS = new RegExp(`${UNBOUND_REF} ?`, "g");
+
 /** Without refs, so that none is handed out or checked for a screen that nobody sees. */
-const read = (pass: Pass): Line[] => linesOf(outlineTree({ bind: false }, pass), pass);
+const read = (pass: Pass): Line[] => linesOf(outlineTree({ standIn: UNBOUND_REF }, pass), pass);
 
 function newsOn(screen: Baseline | undefined, lines: Line[]): News | undefined {
   const comparison = screen && compare(screen, { lines, isModal: false, reach: undefined });
   return comparison?.isAnotherScreen ? undefined : comparison?.news;
+}
+
+/** The only entry of a list is no row until there is a second. Without a ref, its words tell that it is the same. */
+function pairReshaped({ changed, renewed, gone }: News): void {
+  const added = [...changed].flatMap(([line, was]) => (was || renewed.has(line) || !line.node.row ? [] : line));
+  const isGone = (was: Line): boolean => {
+    const line = was.node.row ? undefined : added.find((each) => startOf(was) !== "" && startOf(each) === startOf(was));
+    if (line) renewed.set(line, was);
+    return !line;
+  };
+  for (const [next, lines] of gone) gone.set(next, lines.filter(isGone));
 }
 
 /** Before each click or key of a `do`. Tells whether a dialog is open. */
@@ -45,14 +58,22 @@ export function forgetPassage(): void {
   arrival = undefined;
 }
 
-/** What has changed since the arrival, if the last step has closed a dialog or brought a toast, and has stayed on the screen. */
-export function outcomeOfPassage(options: ReplyOptions, pass: Pass): Reply | undefined {
+/**
+ * What has changed since the arrival, if the last step has closed a dialog or brought a toast, and has stayed on the screen.
+ * `bound` is the present reading, with its refs.
+ */
+export function outcomeOfPassage(bound: Line[], options: ReplyOptions, pass: Pass): Reply | undefined {
   if (!arrival || isSeen || modalOf(document, pass) || isLargePage()) return undefined;
   const lines = read(pass);
   const news = newsOn(arrival, lines);
   if (!news || !(hadDialog || news.changed.keys().some(({ isPassing }) => isPassing))) return undefined;
+  if (lines.length !== bound.length) return undefined;
+  pairReshaped(news);
+  // The next step is likely to be about what has changed, so that is printed with its refs.
+  for (const [at, line] of lines.entries()) line.node = (bound[at] as Line).node;
   const reply = changesOf(lines, news, options, pass);
   if (reply.texts.length === 0) return undefined;
+  for (const [at, text] of reply.texts.entries()) reply.texts[at] = text.replaceAll(UNBOUND_REFS, "");
   forgetPassage();
   reply.texts.push("(only the changes; `snapshot --screen` shows the screen)");
   return reply;

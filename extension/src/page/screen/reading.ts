@@ -22,6 +22,9 @@ export interface Line {
 /** How much of its text it takes to know a line again. */
 export const SHORT_LENGTH = 40;
 
+/** Stands for each ref in a reading that hands none out, so that its lines have the same form. */
+export const UNBOUND_REF = "@e0";
+
 export const textOf = ({ node }: Line): string => node.line;
 
 export const startOf = ({ node }: Line): string => node.words?.slice(0, SHORT_LENGTH - 1) ?? "";
@@ -63,7 +66,7 @@ export function refsIn(lines: Line[]): string[] {
 
 /** A line is known by its first ref, or else by all of its text. */
 export function identityOf(line: Line): string {
-  return (line.node.kind !== "text" && /@e\d+/.exec(line.node.line)?.[0]) || line.node.line;
+  return (line.node.kind !== "text" && /@e[1-9]\d*/.exec(line.node.line)?.[0]) || line.node.line;
 }
 
 /** The nearest line above it in the outline that passes the test. */

@@ -57,8 +57,8 @@ const MIN_ROW_TEXTS = 4;
 interface WalkOptions {
   /** Only this part of the page. */
   root?: Element;
-  /** Whether controls get refs. */
-  bind: boolean;
+  /** What stands in the place of each ref, for a reading that is to hand none out. */
+  standIn?: string;
   /** Only what is near the screen. */
   reach?: Reach;
 }
@@ -75,7 +75,7 @@ export function outlineTree(options: WalkOptions, pass: Pass): OutlineNode[] {
 
 class Walk {
   readonly #root: Element | undefined;
-  readonly #bind: boolean;
+  readonly #standIn: string | undefined;
   readonly #reach: Reach | undefined;
   readonly #pass: Pass;
   #out: OutlineNode[] = [];
@@ -90,10 +90,10 @@ class Walk {
   /** Elements that an earlier line already stands for. */
   readonly #covered = new Set<Element>();
 
-  constructor({ root, bind, reach }: WalkOptions, pass: Pass) {
+  constructor({ root, standIn, reach }: WalkOptions, pass: Pass) {
     this.#reach = reach;
     this.#root = root;
-    this.#bind = bind;
+    this.#standIn = standIn;
     this.#pass = pass;
   }
 
@@ -291,7 +291,7 @@ class Walk {
   }
 
   #ref(element: Element): string {
-    return this.#bind ? refs.refresh(element, this.#pass) : "";
+    return this.#standIn ?? refs.refresh(element, this.#pass);
   }
 
   #addControl(element: Element, role: string, display: string = "block"): void {

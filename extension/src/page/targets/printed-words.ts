@@ -10,6 +10,7 @@ import { isFrame } from "../dom/frames.ts";
 import { type Pass, queryAll } from "../dom/pass.ts";
 import { fold, shownText } from "../dom/text.ts";
 import { closest, contains, matches, ownElements } from "../dom/tree.ts";
+import { toggleState } from "../structure/drawn-toggle.ts";
 import { labelOf, standInsOf, textBeside } from "../structure/labels.ts";
 import { floats, isDialogBox } from "../structure/layers.ts";
 import { piecesOf } from "../structure/pieces.ts";
@@ -66,6 +67,11 @@ export function labelBeside(element: Element, pass: Pass): string {
     : "";
 }
 
+function takesNoValue(element: Element, pass: Pass): boolean {
+  if (roleOf(element) !== "button") return matches(element, "a[href]");
+  return toggleState(element, pass) === undefined && !matches(element, "[aria-pressed]") && !labelBeside(element, pass);
+}
+
 /** For a target that nothing matches by its own rule: the controls that a reply prints with its words. */
 export function byPrintedWords(
   { role, name, label, text, filters }: Target,
@@ -106,7 +112,7 @@ export function byPrintedWords(
   const fields =
     label === undefined
       ? []
-      : found.filter((element) => !matches(element, "a[href]") && !isWanted(labelOf(element, pass)));
+      : found.filter((element) => !takesNoValue(element, pass) && !isWanted(labelOf(element, pass)));
   // A dropdown without a label is known by what it shows.
   if (fields[0] && !fields.some((field) => holdsValue(field, pass)))
     fields.push(...found.filter((element) => isDrawnDropdown(element, pass)));
