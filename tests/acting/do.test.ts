@@ -248,6 +248,17 @@ test("a label means a field before a button that is near its words", async ({ op
   await expect.poll(() => site.records.at(-1)).toBe("ann@example.com");
 });
 
+test("a column's header is the label of the fields below it", async ({ open, site }) => {
+  const line = (name) =>
+    `<tr><td>${name}${["qty", "price"]
+      .map((kind) => `<td><input type="number" oninput="record('${name} ${kind}')">`)
+      .join("")}<td><input type="checkbox" onclick="record('${name} taxed')">`;
+  const page = await open(`<table><tr><th>Item<th>Qty<th>Price<th>Taxed${line("Oars")}${line("Sails")}</table>`);
+  expect((await failure(page.do({ steps: ["Qty=5"] }))).code).toBe("ambiguous_target");
+  await page.do({ steps: ["Qty @ Sails=5", "Price @ Oars=9", "Taxed @ Sails=on"] });
+  expect(site.records).toEqual(["Sails qty", "Oars price", "Sails taxed"]);
+});
+
 test("takes the red badge of a record that a search has found for no complaint", async ({ open }) => {
   const page = await open(`<div><input aria-label="Search" oninput="found.hidden = false">
     <div id="found" hidden style="cursor: pointer"><b style="background: #d92d20; color: white">AL</b> Bo Lee</div></div>`);

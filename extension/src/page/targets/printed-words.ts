@@ -11,7 +11,7 @@ import { type Pass, queryAll } from "../dom/pass.ts";
 import { fold, shownText } from "../dom/text.ts";
 import { closest, contains, matches, ownElements } from "../dom/tree.ts";
 import { toggleState } from "../structure/drawn-toggle.ts";
-import { labelOf, standInsOf, textBeside } from "../structure/labels.ts";
+import { columnHeaderOf, labelOf, standInsOf, textBeside } from "../structure/labels.ts";
 import { floats, isDialogBox } from "../structure/layers.ts";
 import { piecesOf } from "../structure/pieces.ts";
 import { isRow, rowsAround } from "../structure/rows.ts";
@@ -57,19 +57,21 @@ export function printedWordsOf(element: Element, pass: Pass): string[] {
   ].filter(Boolean);
 }
 
-/** A dropdown shows its value and a field its placeholder, so the text before either is printed as its label. */
-export function labelBeside(element: Element, pass: Pass): string {
-  const opensList =
-    element.hasAttribute("aria-haspopup") ||
-    (element.localName === "button" && /dropdown|select/i.test(element.className));
-  return (holdsValue(element, pass) || opensList) && labelsOf(element, pass).length === 0
-    ? textBeside(element, pass, true)
-    : "";
+const opensList = (element: Element): boolean =>
+  element.hasAttribute("aria-haspopup") ||
+  (element.localName === "button" && /dropdown|select/i.test(element.className));
+
+/** A dropdown shows its value and a field its placeholder, so the text before or above either is printed as its label. */
+export function labelsAround(element: Element, pass: Pass): string[] {
+  if (labelsOf(element, pass).length > 0) return [];
+  if (holdsValue(element, pass) || opensList(element))
+    return [textBeside(element, pass, true), columnHeaderOf(element, pass)];
+  return toggleState(element, pass) === undefined ? [] : [columnHeaderOf(element, pass)];
 }
 
 function takesNoValue(element: Element, pass: Pass): boolean {
   if (roleOf(element) !== "button") return matches(element, "a[href]");
-  return toggleState(element, pass) === undefined && !matches(element, "[aria-pressed]") && !labelBeside(element, pass);
+  return toggleState(element, pass) === undefined && !matches(element, "[aria-pressed]") && !opensList(element);
 }
 
 /** For a target that nothing matches by its own rule: the controls that a reply prints with its words. */
@@ -104,7 +106,7 @@ export function byPrintedWords(
       !ownElements.has(element) &&
       isOfKind(element) &&
       ((name ?? label ?? text) === undefined ||
-        [...printedWordsOf(element, pass), label === undefined ? "" : labelBeside(element, pass)].some(
+        [...printedWordsOf(element, pass), ...(label === undefined ? [] : labelsAround(element, pass))].some(
           (words) => words && isWanted(words) && !isOnlyNear(element, words),
         )),
   );
@@ -128,7 +130,7 @@ export function isWholeMatch(element: Element, words: string, pass: Pass): boole
   const texts = [
     ...printedWordsOf(element, pass),
     shownText(element, pass),
-    labelBeside(element, pass),
+    ...labelsAround(element, pass),
     ...piecesOf(element, pass)
       .slice(0, 2)
       .map(({ text }) => text),
