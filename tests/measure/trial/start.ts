@@ -1,6 +1,15 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
-import { copyFileSync, cpSync, existsSync, mkdirSync, openSync, readdirSync, writeFileSync } from "node:fs";
+import {
+  copyFileSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { commandLine } from "../../../native-host/src/setup/shell-word.ts";
 import { AGENT_BROWSER, envFor, installPeers, peer } from "../bench/peers.ts";
@@ -54,4 +63,7 @@ export async function start(dir: string, tool: Tool, checkout: string): Promise<
     tool
   ];
   if (skill) copyFileSync(skill, join(dir, "SKILL.md"));
+  // A word on economy in the brief can halve what a tool prints, so it is the same in every trial.
+  const brief = readFileSync(join(import.meta.dirname, "brief.md"), "utf8");
+  writeFileSync(join(dir, "BRIEF.md"), brief.replaceAll("TOOL", tool));
 }

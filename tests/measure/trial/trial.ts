@@ -24,13 +24,15 @@ program.name("npm run trial --").description("Counts the turns, calls and tokens
 
 program
   .command("start")
-  .description("Start a browser for one tool, and write the tool's skill and a wrapper that logs its calls.")
+  .description("Start a browser for one tool, and write the brief, the tool's skill and a wrapper that logs its calls.")
   .argument("<dir>", "a new folder for the trial", absolute)
   .addOption(new Option("--tool <name>", "the tool that the agent uses").choices(TOOLS).makeOptionMandatory())
   .option("--build <checkout>", "take the Tabrein build of another checkout", absolute)
   .action(async (dir, { tool, build = ROOT }) => {
     await start(dir, tool, build);
-    console.log(`Give the agent ${join(dir, "SKILL.md")}, and put ${join(dir, "bin")} first on its PATH.`);
+    console.log(
+      `Give the agent ${join(dir, "BRIEF.md")} and the skill beside it, and put ${join(dir, "bin")} first on its PATH.`,
+    );
   });
 
 program
