@@ -1,4 +1,4 @@
-import { expect, failure, testInPage as test, testAlone } from "../harness/test.ts";
+import { expect, testInPage as test, testAlone } from "../harness/test.ts";
 
 /** A panel that is drawn anew by each button. `save` is how the page takes the value, if at all. */
 const panel = (save) => `<div id="box"></div><script>
@@ -62,5 +62,4 @@ test("a text is unverified whose suggestions open where nobody can reach them", 
     verified: "unverified",
     notes: [expect.stringContaining("outside the window")],
   });
-  expect((await failure(page.click("text=Kiel"))).hint).toContain("where no scrolling leads");
 });

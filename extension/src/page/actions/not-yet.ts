@@ -4,7 +4,6 @@ import { TIMES } from "#protocol/times.ts";
 import type { NotYet } from "../../common/page-api.ts";
 import { CONTROL_SELECTOR, isControl, isDialog, roleOf } from "../aria/roles.ts";
 import { maskText } from "../aria/secrets.ts";
-import { hiddenByAncestors } from "../dom/hidden-by.ts";
 import { type Pass, styleOf } from "../dom/pass.ts";
 import { shownText } from "../dom/text.ts";
 import { closest, contains, matches, parentOf } from "../dom/tree.ts";
@@ -30,10 +29,7 @@ export function notVisible(element: Element, pass: Pass): NotYet {
   return {
     notYet: "element_not_visible",
     message: `${roleAndName(element, pass)} is in the page, but not shown`,
-    hint:
-      hiddenByAncestors(element, pass) === "offscreen"
-        ? "it lies where no scrolling leads: unless a drawer or a slide brings it in, a person cannot use it either"
-        : "open the menu, tab or section that holds it first",
+    hint: "open the menu, tab or section that holds it first",
   };
 }
 
