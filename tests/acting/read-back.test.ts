@@ -50,6 +50,14 @@ test("holds back a click, once, when a later redraw has wiped a field", async ({
   expect(site.records).toEqual([""]);
 });
 
+test("says of a right click that it went ahead, and of the value that it is lost", async ({ open, site }) => {
+  const page = await open(`<input aria-label="City" onblur="value = ''">
+    <button oncontextmenu="record('menu'); return false">Boat</button>`);
+  await page.fill("label=City", { value: "Oslo" });
+  const { notes } = await page.click("button", { button: "right" });
+  expect([site.records, notes]).toEqual([["menu"], expect.arrayContaining([expect.stringContaining('"City"')])]);
+});
+
 test("does not hold back a click because a radio button has given way to another", async ({ open, site }) => {
   const page =
     await open(`<label><input type="radio" name="r"> Red</label><label><input type="radio" name="r"> Blue</label>

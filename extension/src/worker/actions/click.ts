@@ -33,8 +33,10 @@ export function sendClick(
       throw error;
     }
   };
+  // A context menu may open on the press, and sends no form.
+  const checks = leavesField && options.button !== "right";
   const whilePressed = async (): Promise<void> => {
-    if (leavesField) await checkValues();
+    if (checks) await checkValues();
     if (holdMs === 0) return;
     // The gate throws as soon as the request may not go on.
     const hold = (limited: Progress): Promise<unknown> => tab.until(() => void progress.gate?.checkUse(), limited);
@@ -43,7 +45,7 @@ export function sendClick(
       .callUnchecked("noteHeld", null, progress)
       .catch((error) => error instanceof FrameGone || Promise.reject(error));
   };
-  return tab.mouse.click(point, options, progress, leavesField || holdMs > 0 ? whilePressed : undefined);
+  return tab.mouse.click(point, options, progress, checks || holdMs > 0 ? whilePressed : undefined);
 }
 
 /** One left click on a target. With `unless`, `clicked` is false when the target already was ticked so. */
