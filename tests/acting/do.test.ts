@@ -248,6 +248,18 @@ test("a label means a field before a button that is near its words", async ({ op
   await expect.poll(() => site.records.at(-1)).toBe("ann@example.com");
 });
 
+test.for([
+  ["an open menu's entry", "Permanent", "Set as permanent"],
+  ["the button that is printed so", 'button "Design"', "Design"],
+])("a click means %s", async ([, step, meant], { open, site }) => {
+  const own = `onclick="record(textContent)" style="cursor: pointer"`;
+  const page = await open(`<h2>Permanent medicines</h2><h2>Permanent notes</h2>
+    <nav><button ${own}>✎ Design</button></nav><aside><button ${own}>Design</button></aside>
+    <div style="position: absolute; left: 300px; background: white; box-shadow: 0 0 4px"><div ${own}>Set as permanent</div></div>`);
+  await page.do({ steps: [step] });
+  expect(site.records).toEqual([meant]);
+});
+
 test("a column's header is the label of the fields below it", async ({ open, site }) => {
   const line = (name) =>
     `<tr><td>${name}${["qty", "price"]

@@ -8,7 +8,7 @@ import { fold, shownText } from "../dom/text.ts";
 import { closest, contains, enclosing } from "../dom/tree.ts";
 import { isRendered } from "../dom/visibility.ts";
 import { labelOf, titleOf, withoutIcons } from "../structure/labels.ts";
-import { isBehindModal, modalOf } from "../structure/layers.ts";
+import { isBehindModal, isDialogBox, isLayer, modalOf } from "../structure/layers.ts";
 import { leadOf, piecesOf } from "../structure/pieces.ts";
 import { rowsAround } from "../structure/rows.ts";
 import { matcher } from "./matcher.ts";
@@ -29,10 +29,7 @@ export function bestOf({ shown, hidden }: Matches, target: Target, isClick: bool
   const near = atWordStart(inRow, words, (element) => `${labelOf(element, pass)} ${shownText(element, pass)}`);
   if (near.length < 2) return near;
   const usable = isByText ? forClick(near, words, pass) : near;
-  const whole =
-    words === undefined || usable.length > MAX_COMPARED
-      ? []
-      : usable.filter((element) => isWholeMatch(element, words, pass));
+  const whole = words === undefined || usable.length > MAX_COMPARED ? [] : wholeMatches(usable, target, words, pass);
   // A heading may have the same words as the button below it.
   const controls = whole.filter((element) => isUsable(usedAs(element, pass), pass));
   const [best, another] = whole.length === 1 ? whole : controls;
@@ -46,6 +43,12 @@ export function bestOf({ shown, hidden }: Matches, target: Target, isClick: bool
 }
 
 const MAX_COMPARED = 200;
+
+/** `button "Design"` is how a reply prints that button, and not the one that it prints as "✎ Design". */
+function wholeMatches(matches: Element[], { name }: Target, words: string, pass: Pass): Element[] {
+  const asPrinted = matches.filter((element) => labelOf(element, pass) === name);
+  return asPrinted[0] ? asPrinted : matches.filter((element) => isWholeMatch(element, words, pass));
+}
 
 const isInHeading = (element: Element): boolean =>
   closest(element, (outer) => roleOf(outer) === "heading") !== undefined;
@@ -74,7 +77,7 @@ const isOwnLabel = (element: Element): boolean => Boolean(enclosing(element, "la
 
 /**
  * A click means what is called so, and not what only has the words in it: the tab "Draft (3)" and not a row's status, the
- * button "Create key" and not the heading above it.
+ * button "Create key" or the entry of an open menu, and not a heading.
  */
 function forClick(matches: Element[], words: string, pass: Pass): Element[] {
   if (matches.length > MAX_COMPARED) return matches;
@@ -96,9 +99,11 @@ function forClick(matches: Element[], words: string, pass: Pass): Element[] {
   // Plain text that is all of the words may have a listener that nothing shows.
   const isProse = (element: Element): boolean =>
     ownerTitle(element) === "" && (isInHeading(element) || !isWholeMatch(element, words, pass));
-  const beginsSo = (element: Element): boolean =>
-    isControl(element) && bare(ownerTitle(element)).startsWith(`${bare(words)} `);
-  return matches.some(beginsSo) ? matches.filter((element) => !isProse(element)) : matches;
+  const isOffered = (element: Element): boolean =>
+    ownerTitle(element) !== "" &&
+    ((isControl(element) && bare(ownerTitle(element)).startsWith(`${bare(words)} `)) ||
+      closest(element, (outer) => isLayer(outer, pass) && !isDialogBox(outer, pass)) !== undefined);
+  return matches.some(isOffered) ? matches.filter((element) => !isProse(element)) : matches;
 }
 
 /** While rows are selected, the toolbar's button comes before those that each row shows under the pointer. */
