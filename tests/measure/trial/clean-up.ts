@@ -15,8 +15,12 @@ function isRunning(pid: number, program: string): boolean {
 }
 
 async function endProcess(pid: number, program: string): Promise<void> {
-  if (isRunning(pid, program)) process.kill(pid);
-  await until(() => !isRunning(pid, program), `${program} to end`);
+  const end = (signal: string) => {
+    if (isRunning(pid, program)) process.kill(pid, signal);
+    return until(() => !isRunning(pid, program), `${program} to end`);
+  };
+  // The first lets it tidy up, but may be ignored.
+  await end("SIGTERM").catch(() => end("SIGKILL"));
 }
 
 const endDaemons = (folder: string) => Promise.all(daemonOf({ folder }).map((pid) => endProcess(pid, "agent-browser")));
