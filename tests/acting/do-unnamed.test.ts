@@ -82,14 +82,6 @@ test("submit presses a red button whose verb has opened the form, and takes no o
   expect([site.records, error.message]).toEqual([["Deny request"], expect.stringMatching(/^step 5: /)]);
 });
 
-test("submit presses a red button whose verb begins the dialog's title", async ({ open, site }) => {
-  const form = (title) => STYLE + inDialog(`<h2>${title}</h2>${FIELD}<p>${CANCEL}${button("Remove", "danger")}`);
-  await failure((await open(form("Edit or remove a boat"))).do({ steps: ["Title=Oars", "submit"] }));
-  expect(site.records).toEqual([]);
-  await (await open(form("Remove a boat"))).do({ steps: ["Title=Oars", "submit"] });
-  expect(site.records).toEqual(["Remove"]);
-});
-
 test("submit sends no form twice, and not one of two that were filled in", async ({ open, site }) => {
   const page = await open(`${inForm(`${FIELD}<button>Comment</button>`)}
     ${inForm("<label>Port <input></label><button>Move</button>")}${button("Archive")}`);

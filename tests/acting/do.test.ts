@@ -248,16 +248,34 @@ test("a label means a field before a button that is near its words", async ({ op
   await expect.poll(() => site.records.at(-1)).toBe("ann@example.com");
 });
 
+test("a role and a name mean the button that is printed so, and not one with a symbol more", async ({ open, site }) => {
+  const button = (name) => `<button onclick="record(textContent)">${name}</button>`;
+  const page = await open(`<nav>${button("✎ Design")}</nav><aside>${button("Design")}</aside>`);
+  await page.do({ steps: ['button "Design"'] });
+  expect(site.records).toEqual(["Design"]);
+});
+
+const FIELD = `<input oninput="record('in the table')">`;
+
 test.for([
-  ["an open menu's entry", "Permanent", "Set as permanent"],
-  ["the button that is printed so", 'button "Design"', "Design"],
-])("a click means %s", async ([, step, meant], { open, site }) => {
-  const own = `onclick="record(textContent)" style="cursor: pointer"`;
-  const page = await open(`<h2>Permanent medicines</h2><h2>Permanent notes</h2>
-    <nav><button ${own}>✎ Design</button></nav><aside><button ${own}>Design</button></aside>
-    <div style="position: absolute; left: 300px; background: white; box-shadow: 0 0 4px"><div ${own}>Set as permanent</div></div>`);
-  await page.do({ steps: [step] });
-  expect(site.records).toEqual([meant]);
+  ["is below it", `<tr><th>Item<th>Hours<tr><td>Oars<td>${FIELD}<tr><th>Part<th>Rate`],
+  ["spans more columns", `<tr><th colspan="2">Rate<tr><td>Oars<td>${FIELD}`],
+  ["its cell spans", `<tr><th>Item<th>Rate<tr><td colspan="2">${FIELD}`],
+  ["is that of a text in its cell", `<tr><th>Item<th>Rate<tr><td>Oars<td>$40 ${FIELD}`],
+  ["is in another table", `<tr><td>Note<td><table><tr><th>Rate</table><tr><td>Note<td>${FIELD}`],
+])("a field is not labelled by a header that %s", async ([, rows], { open, site }) => {
+  const page = await open(`<table>${rows}</table>`);
+  expect([(await failure(page.do({ steps: ["Rate=5"] }))).data.reason, site.records]).toEqual([
+    "locator_not_found",
+    [],
+  ]);
+});
+
+test("a field with the words beside it comes before one that has them as its header", async ({ open, site }) => {
+  const page = await open(`<table><tr><th>Item<th>City<tr><td>Oars<td>${FIELD}</table>
+    <div><div>Home city</div><input oninput="record('home')"></div>`);
+  await page.do({ steps: ["City=5"] });
+  expect(site.records).toEqual(["home"]);
 });
 
 test("a column's header is the label of the fields below it", async ({ open, site }) => {

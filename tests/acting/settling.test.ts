@@ -206,19 +206,22 @@ test("follows a debounce that sets its timer again for as long as keys come", as
   expect((await page.type("harbour ".repeat(15), "#t")).verified).toBe("unverified");
 });
 
-test("follows a page that submits a form as it stops loading", async ({ open, site }) => {
-  const home = site.add("/signed-in", (_, response) =>
-    setTimeout(() => response.writeHead(200, { "content-type": "text/html" }).end("Welcome"), 300),
-  );
-  const relay = site.add(
-    "/relay",
-    `<form method="post" action="${home}"></form><script>
-      addEventListener("DOMContentLoaded", () => document.forms[0].submit())</script>`,
-  );
-  const page = await open(`<a href="${relay}">Sign in</a>`);
-  expect((await page.click("a")).navigated_to).toBe(home);
-  expect((await page.navigate(relay)).final_url).toBe(home);
-});
+test.for(["", "history.replaceState(0, '', '?clean')"])(
+  "follows a page that submits a form as it stops loading: %s",
+  async (then, { open, site }) => {
+    const home = site.add("/signed-in", (_, response) =>
+      setTimeout(() => response.writeHead(200, { "content-type": "text/html" }).end("Welcome"), 300),
+    );
+    const relay = site.add(
+      "/relay",
+      `<form method="post" action="${home}"></form><script>
+      addEventListener("DOMContentLoaded", () => { document.forms[0].submit(); ${then} })</script>`,
+    );
+    const page = await open(`<a href="${relay}">Sign in</a>`);
+    expect((await page.click("a")).navigated_to).toBe(home);
+    expect((await page.navigate(relay)).final_url).toBe(home);
+  },
+);
 
 test.for([
   "navigation.onnavigate = (event) => event.preventDefault()",

@@ -10,9 +10,8 @@ import type { Pass } from "../dom/pass.ts";
 import { closest, contains, focusedElement } from "../dom/tree.ts";
 import { buttonsWhere, isCancel } from "../structure/buttons.ts";
 import { dismissers } from "../structure/dismissers.ts";
-import { modalOf } from "../structure/layers.ts";
 import { submitButtons } from "../structure/main-button.ts";
-import { leadOf, legibleOf, type Piece, piecesOf } from "../structure/pieces.ts";
+import { leadOf, legibleOf, piecesOf } from "../structure/pieces.ts";
 import { hasEmptyField, placesOfQuestions } from "../structure/questions.ts";
 import { refs } from "../targets/refs/ref-table.ts";
 
@@ -26,36 +25,22 @@ function described(button: Element, pass: Pass): Button {
 const listed = (buttons: Element[], pass: Pass): Button[] =>
   buttons.slice(-MAX_BUTTONS).map((button) => described(button, pass));
 
-/** What a dialog says, apart from its buttons and values. */
-function wordsIn(place: Element, buttons: Element[], pass: Pass): Piece[] {
-  return legibleOf(piecesOf(place, pass), pass).filter(
-    ({ element, kind }) =>
-      kind !== "button" && kind !== "value" && !closest(element, (outer) => buttons.includes(outer)),
-  );
-}
-
-const titleOf = (words: Piece[]): string => maskText(leadOf(words)?.text ?? "");
-
 export function getSubmit(pass: Pass): SubmitButtons | null {
   // The last field is then not this document's.
   if (isFrame(focusedElement())) return null;
   const found = submitButtons(readBack.unsentControls(pass), pass);
-  if (!found) return null;
-  const dialog = modalOf(document, pass)?.dialog;
-  return {
-    main: found.main && described(found.main, pass),
-    title: dialog && titleOf(wordsIn(dialog, found.buttons, pass)),
-    buttons: listed(found.buttons, pass),
-  };
+  return found ? { main: found.main && described(found.main, pass), buttons: listed(found.buttons, pass) } : null;
 }
 
 export function getDialogs(pass: Pass): OpenDialog[] {
   return placesOfQuestions(pass).map(({ element: place, isInline }) => {
     const all = buttonsWhere((button) => contains(place, button), pass);
-    const pieces = wordsIn(place, all, pass);
+    const pieces = legibleOf(piecesOf(place, pass), pass).filter(
+      ({ element, kind }) => kind !== "button" && kind !== "value" && !closest(element, (outer) => all.includes(outer)),
+    );
     const closing = dismissers(place, all, pass);
     return {
-      title: titleOf(pieces),
+      title: maskText(leadOf(pieces)?.text ?? ""),
       text: clip(maskText(pieces.map(({ text }) => text).join(" ")), MAX_TEXT),
       buttons: listed(
         all.filter((button) => isCancel(button) || !closing.includes(button)),

@@ -16,10 +16,11 @@ import { isEditable, isTextField, rawValue, shownValue } from "../aria/states.ts
 import { boxOf, type Pass, styleOf } from "../dom/pass.ts";
 import { shownText } from "../dom/text.ts";
 import { enclosing, matches } from "../dom/tree.ts";
+import { columnHeaderOf } from "../structure/columns.ts";
 import { toggleState } from "../structure/drawn-toggle.ts";
 import { isDeclaredRow, isRow as isListed } from "../structure/rows.ts";
 import { rowsWithMore } from "../targets/best-match.ts";
-import { labelsAround, printedWordsOf } from "../targets/printed-words.ts";
+import { labelBeside, printedWordsOf } from "../targets/printed-words.ts";
 import { refs } from "../targets/refs/ref-table.ts";
 import { cellText } from "./table/cell-text.ts";
 import { cellsOf, isRow, markedRowsOf } from "./table/structure.ts";
@@ -94,7 +95,7 @@ const MAX_LABELS = 4;
 const RADIOS = "input[type=radio],[role=radio]";
 
 function controlAt(element: Element, pass: Pass): Control {
-  const labels = [...labelsAround(element, pass), ...printedWordsOf(element, pass)]
+  const labels = [labelBeside(element, pass), ...printedWordsOf(element, pass), columnHeaderOf(element, pass)]
     .filter(Boolean)
     .slice(0, MAX_LABELS);
   return { ...valueAt(element, pass), labels: labels.map((label) => maskText(label)) };

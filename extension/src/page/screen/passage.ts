@@ -9,7 +9,7 @@ import { type Baseline, shown } from "./baseline.ts";
 import { compare } from "./compare.ts";
 import type { News } from "./news.ts";
 import { isLargePage } from "./reach.ts";
-import { type Line, linesOf, startOf, UNBOUND_REF } from "./reading.ts";
+import { type Line, linesOf, textOf, UNBOUND_REF } from "./reading.ts";
 import { changesOf, type Reply, type ReplyOptions } from "./reply.ts";
 import { outlineTree } from "./walk.ts";
 
@@ -33,9 +33,10 @@ function newsOn(screen: Baseline | undefined, lines: Line[]): News | undefined {
 function pairReshaped({ changed, renewed, gone }: News): void {
   const added = [...changed].flatMap(([line, was]) => (was || renewed.has(line) || !line.node.row ? [] : line));
   const isGone = (was: Line): boolean => {
-    const line = was.node.row ? undefined : added.find((each) => startOf(was) !== "" && startOf(each) === startOf(was));
-    if (line) renewed.set(line, was);
-    return !line;
+    const [line, another] = added.filter(({ node }) => node.words && node.words === was.node.words);
+    if (!line || another || was.node.row || renewed.has(line)) return true;
+    renewed.set(line, was);
+    return false;
   };
   for (const [next, lines] of gone) gone.set(next, lines.filter(isGone));
 }
@@ -69,8 +70,10 @@ export function outcomeOfPassage(bound: Line[], options: ReplyOptions, pass: Pas
   if (!news || !(hadDialog || news.changed.keys().some(({ isPassing }) => isPassing))) return undefined;
   if (lines.length !== bound.length) return undefined;
   pairReshaped(news);
-  // The next step is likely to be about what has changed, so that is printed with its refs.
-  for (const [at, line] of lines.entries()) line.node = (bound[at] as Line).node;
+  // The next step is likely to be about what has changed, so that is printed with its refs. Of twins, either may be new.
+  const twins = Map.groupBy(lines, textOf);
+  for (const [at, line] of lines.entries())
+    if (twins.get(textOf(line))?.length === 1) line.node = (bound[at] as Line).node;
   const reply = changesOf(lines, news, options, pass);
   if (reply.texts.length === 0) return undefined;
   for (const [at, text] of reply.texts.entries()) reply.texts[at] = text.replaceAll(UNBOUND_REFS, "");

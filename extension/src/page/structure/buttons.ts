@@ -8,8 +8,6 @@ import { isBehindModal } from "./layers.ts";
 
 export const BUTTONS = "button,input:is([type=submit],[type=button]),[role=button]";
 
-export const SUBMITS = "button:not([type=button],[type=reset]),input:is([type=submit],[type=image])";
-
 /** What a person would take for a button with words, among the elements that pass a quick test. */
 export function buttonsWhere(test: (element: Element) => boolean, pass: Pass): Element[] {
   return queryAll(`${BUTTONS},a`, pass).filter(

@@ -1,11 +1,11 @@
 import type { FormSurvey } from "../../common/sending.ts";
 import { type Pass, queryAll } from "../dom/pass.ts";
 import { enclosing, matches } from "../dom/tree.ts";
-import { SUBMITS } from "./buttons.ts";
 import { labelOf } from "./labels.ts";
 
 const MAX_CONTROLS = 500;
 const SEARCH_WORD = /\b(?:search|find)\b|搜索/i;
+const SUBMITS = "button:not([type=button],[type=reset]),input:is([type=submit],[type=image])";
 const TAKES_TEXT =
   "textarea,input:not([type=hidden],[type=checkbox],[type=radio],[type=submit],[type=image],[type=button])";
 

@@ -6,9 +6,9 @@ import { nameOf } from "../aria/name.ts";
 import { CONTROL_SELECTOR, roleOf } from "../aria/roles.ts";
 import { maskText } from "../aria/secrets.ts";
 import { isTextField } from "../aria/states.ts";
-import { boxOf, type Pass, perPass } from "../dom/pass.ts";
+import { type Pass, perPass } from "../dom/pass.ts";
 import { normalizeText, shownText } from "../dom/text.ts";
-import { closest, contains, enclosing, matches, parentOf } from "../dom/tree.ts";
+import { contains, matches, parentOf } from "../dom/tree.ts";
 import { hasIllegibleText, isVisibleToUser } from "../dom/visibility.ts";
 import { floats } from "./layers.ts";
 import { leadOf, legibleOf, piecesOf } from "./pieces.ts";
@@ -104,23 +104,6 @@ export function textBeside(
       nearest("nextSibling"),
   );
 }
-
-/** In a table of fields, such as an invoice's lines, a person reads each field's label at the top of its column. */
-export function columnHeaderOf(control: Element, pass: Pass): string {
-  const cell = closest(parentOf(control), (outer) => /^(?:grid)?cell$/.test(roleOf(outer)));
-  const table = cell && enclosing(cell, "table,[role=table],[role=grid]");
-  if (!table) return "";
-  const { left, right } = boxOf(cell, pass);
-  const middle = (left + right) / 2;
-  const header = headersOf(table, pass).findLast(
-    (each) => boxOf(each, pass).left <= middle && middle <= boxOf(each, pass).right,
-  );
-  return header ? maskText(shownText(header, pass)) : "";
-}
-
-const headersOf = perPass((table: Element): Element[] =>
-  [...table.querySelectorAll("th,[role=columnheader]")].filter((cell) => roleOf(cell) === "columnheader"),
-);
 
 type Side = "previousSibling" | "nextSibling";
 

@@ -8,10 +8,11 @@ import { boxOf, type Pass, queryAll } from "../dom/pass.ts";
 import { shownText } from "../dom/text.ts";
 import { closest, contains, enclosing, matches, parentOf } from "../dom/tree.ts";
 import { isVisibleToUser } from "../dom/visibility.ts";
-import { BUTTONS, buttonsWhere, isCancel, SUBMITS, says } from "./buttons.ts";
+import { BUTTONS, buttonsWhere, isCancel, says } from "./buttons.ts";
 import { dismissers } from "./dismissers.ts";
 import { modalOf } from "./layers.ts";
 
+const SUBMITS = "button:not([type=button],[type=reset]),input[type=submit]";
 const LANDMARK = /^(?:main|banner|navigation|complementary|search|contentinfo)$/;
 
 /** Buttons whose lower edges differ by less are on one line. */

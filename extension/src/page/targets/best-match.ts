@@ -8,7 +8,7 @@ import { fold, shownText } from "../dom/text.ts";
 import { closest, contains, enclosing } from "../dom/tree.ts";
 import { isRendered } from "../dom/visibility.ts";
 import { labelOf, titleOf, withoutIcons } from "../structure/labels.ts";
-import { isBehindModal, isDialogBox, isLayer, modalOf } from "../structure/layers.ts";
+import { isBehindModal, modalOf } from "../structure/layers.ts";
 import { leadOf, piecesOf } from "../structure/pieces.ts";
 import { rowsAround } from "../structure/rows.ts";
 import { matcher } from "./matcher.ts";
@@ -46,7 +46,7 @@ const MAX_COMPARED = 200;
 
 /** `button "Design"` is how a reply prints that button, and not the one that it prints as "✎ Design". */
 function wholeMatches(matches: Element[], { name }: Target, words: string, pass: Pass): Element[] {
-  const asPrinted = matches.filter((element) => labelOf(element, pass) === name);
+  const asPrinted = name === undefined ? [] : matches.filter((element) => fold(labelOf(element, pass)) === fold(name));
   return asPrinted[0] ? asPrinted : matches.filter((element) => isWholeMatch(element, words, pass));
 }
 
@@ -77,7 +77,7 @@ const isOwnLabel = (element: Element): boolean => Boolean(enclosing(element, "la
 
 /**
  * A click means what is called so, and not what only has the words in it: the tab "Draft (3)" and not a row's status, the
- * button "Create key" or the entry of an open menu, and not a heading.
+ * button "Create key" and not the heading above it.
  */
 function forClick(matches: Element[], words: string, pass: Pass): Element[] {
   if (matches.length > MAX_COMPARED) return matches;
@@ -99,11 +99,9 @@ function forClick(matches: Element[], words: string, pass: Pass): Element[] {
   // Plain text that is all of the words may have a listener that nothing shows.
   const isProse = (element: Element): boolean =>
     ownerTitle(element) === "" && (isInHeading(element) || !isWholeMatch(element, words, pass));
-  const isOffered = (element: Element): boolean =>
-    ownerTitle(element) !== "" &&
-    ((isControl(element) && bare(ownerTitle(element)).startsWith(`${bare(words)} `)) ||
-      closest(element, (outer) => isLayer(outer, pass) && !isDialogBox(outer, pass)) !== undefined);
-  return matches.some(isOffered) ? matches.filter((element) => !isProse(element)) : matches;
+  const beginsSo = (element: Element): boolean =>
+    isControl(element) && bare(ownerTitle(element)).startsWith(`${bare(words)} `);
+  return matches.some(beginsSo) ? matches.filter((element) => !isProse(element)) : matches;
 }
 
 /** While rows are selected, the toolbar's button comes before those that each row shows under the pointer. */

@@ -1,6 +1,7 @@
 /** Whatever a reply prints of a control works as a target, also where ARIA would not call it so. */
 
 import type { Target } from "#protocol/target.ts";
+import { isAvailableToUser } from "../aria/available.ts";
 import { holdsValue, isClickable, isDrawnDropdown } from "../aria/clickable.ts";
 import { titleOfIcon } from "../aria/icons.ts";
 import { labelsOf } from "../aria/name.ts";
@@ -10,9 +11,10 @@ import { isFrame } from "../dom/frames.ts";
 import { type Pass, queryAll } from "../dom/pass.ts";
 import { fold, shownText } from "../dom/text.ts";
 import { closest, contains, matches, ownElements } from "../dom/tree.ts";
+import { columnHeaderOf } from "../structure/columns.ts";
 import { toggleState } from "../structure/drawn-toggle.ts";
-import { columnHeaderOf, labelOf, standInsOf, textBeside } from "../structure/labels.ts";
-import { floats, isDialogBox } from "../structure/layers.ts";
+import { labelOf, standInsOf, textBeside } from "../structure/labels.ts";
+import { floats, isBehindModal, isDialogBox } from "../structure/layers.ts";
 import { piecesOf } from "../structure/pieces.ts";
 import { isRow, rowsAround } from "../structure/rows.ts";
 import { matcher } from "./matcher.ts";
@@ -57,21 +59,30 @@ export function printedWordsOf(element: Element, pass: Pass): string[] {
   ].filter(Boolean);
 }
 
-const opensList = (element: Element): boolean =>
-  element.hasAttribute("aria-haspopup") ||
-  (element.localName === "button" && /dropdown|select/i.test(element.className));
-
-/** A dropdown shows its value and a field its placeholder, so the text before or above either is printed as its label. */
-export function labelsAround(element: Element, pass: Pass): string[] {
-  if (labelsOf(element, pass).length > 0) return [];
-  if (holdsValue(element, pass) || opensList(element))
-    return [textBeside(element, pass, true), columnHeaderOf(element, pass)];
-  return toggleState(element, pass) === undefined ? [] : [columnHeaderOf(element, pass)];
+/** A dropdown shows its value and a field its placeholder, so the text before either is printed as its label. */
+export function labelBeside(element: Element, pass: Pass): string {
+  const opensList =
+    element.hasAttribute("aria-haspopup") ||
+    (element.localName === "button" && /dropdown|select/i.test(element.className));
+  return (holdsValue(element, pass) || opensList) && labelsOf(element, pass).length === 0
+    ? textBeside(element, pass, true)
+    : "";
 }
 
 function takesNoValue(element: Element, pass: Pass): boolean {
   if (roleOf(element) !== "button") return matches(element, "a[href]");
-  return toggleState(element, pass) === undefined && !matches(element, "[aria-pressed]") && !opensList(element);
+  return toggleState(element, pass) === undefined && !matches(element, "[aria-pressed]") && !labelBeside(element, pass);
+}
+
+/** The fields in a column with those words, unless a field in view has them as its own. */
+function belowHeader(label: string, isWanted: (words: string) => boolean, found: Element[], pass: Pass): Element[] {
+  const isField = (element: Element): boolean => holdsValue(element, pass) || toggleState(element, pass) !== undefined;
+  if (found.some((each) => isField(each) && isAvailableToUser(each, pass) && !isBehindModal(each, pass))) return [];
+  const fields = queryAll(":is(td,[role=cell],[role=gridcell]) *", pass).filter(
+    (element) => isField(element) && isWanted(columnHeaderOf(element, pass)),
+  );
+  const whole = fields.filter((field) => bare(columnHeaderOf(field, pass)) === bare(label));
+  return whole[0] ? whole : fields;
 }
 
 /** For a target that nothing matches by its own rule: the controls that a reply prints with its words. */
@@ -106,10 +117,12 @@ export function byPrintedWords(
       !ownElements.has(element) &&
       isOfKind(element) &&
       ((name ?? label ?? text) === undefined ||
-        [...printedWordsOf(element, pass), ...(label === undefined ? [] : labelsAround(element, pass))].some(
+        [...printedWordsOf(element, pass), label === undefined ? "" : labelBeside(element, pass)].some(
           (words) => words && isWanted(words) && !isOnlyNear(element, words),
         )),
   );
+  const below = label === undefined ? [] : belowHeader(label, isWanted, found, pass);
+  if (below[0]) return below;
   // A label is that of a field or a switch rather than of a button that happens to be near it.
   const fields =
     label === undefined
@@ -130,7 +143,7 @@ export function isWholeMatch(element: Element, words: string, pass: Pass): boole
   const texts = [
     ...printedWordsOf(element, pass),
     shownText(element, pass),
-    ...labelsAround(element, pass),
+    labelBeside(element, pass),
     ...piecesOf(element, pass)
       .slice(0, 2)
       .map(({ text }) => text),

@@ -34,8 +34,6 @@ export interface Button extends ElementSummary {
 export interface SubmitButtons {
   /** Missing if the page does not show which it is. */
   main?: Button;
-  /** That of the dialog, if it is one. */
-  title?: string;
   buttons: Button[];
 }
 

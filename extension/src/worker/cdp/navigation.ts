@@ -122,7 +122,8 @@ export class Navigation {
       if (url !== state.url || this.pendingUrl === url)
         this.#arrive(
           url,
-          this.pendingUrl !== url && this.#response?.status === undefined && this.#response !== undefined,
+          this.pendingUrl !== url &&
+            (this.#asked !== undefined || (this.#response !== undefined && this.#response.status === undefined)),
         );
     });
     cdp.on("Page.domContentEventFired", (_, child) => {

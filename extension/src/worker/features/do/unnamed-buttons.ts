@@ -25,13 +25,9 @@ function undecided(message: string, buttons: Button[]): TabreinError {
 
 const echoes = ({ name }: Button, clicked: string): boolean => wordsOf(clicked).includes(wordsOf(name)[0] ?? "");
 
-/**
- * A red one may delete what was edited. It is meant only if its verb has opened the form, as in `Deny Reason=… submit`, or
- * begins the dialog's title.
- */
+/** A red one may delete what was edited. It is meant only if its verb has opened the form, as in `Deny Reason=… submit`. */
 export function submitButton(found: SubmitButtons | null, clicked: string): Button {
-  const [verb = ""] = wordsOf(found?.title ?? "");
-  if (found?.main && (!found.main.is_red || echoes(found.main, `${verb} ${clicked}`))) return found.main;
+  if (found?.main && (!found.main.is_red || echoes(found.main, clicked))) return found.main;
   if (found?.buttons[0]) throw undecided("the page does not show which button submits", found.buttons);
   throw undecided("there is no dialog or form to submit, and the page may save each field at once", []);
 }
