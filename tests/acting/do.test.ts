@@ -255,6 +255,26 @@ test("a role and a name mean the button that is printed so, and not one with a s
   expect(site.records).toEqual(["Design"]);
 });
 
+test("a part of a name means the tab, and not the heading with the same name", async ({ open, site }) => {
+  const page = await open(
+    `<div style="cursor: pointer" onclick="record('tab')">Rx Templates</div><h2>Rx Templates</h2>`,
+  );
+  await page.do({ steps: ["Templates"] });
+  expect(site.records).toEqual(["tab"]);
+});
+
+test("says that a box has ignored a click, also through its label and a redraw", async ({ open }) => {
+  const page = await open(`<div id="box"></div><label><input type="checkbox"> Work</label>
+    <label><input type="checkbox" onclick="ask.showModal(); return false"> Public</label><dialog id="ask">Sure?</dialog>
+    <script>
+      const draw = () => box.innerHTML = '<label><input type="checkbox" onchange="draw()"> <span>Friends</span></label>';
+      draw();
+    </script>`);
+  expect((await page.do({ steps: ["Friends", "Work", "Public"] })).notes).toEqual([
+    'checkbox "Friends" was clicked, but is not ticked',
+  ]);
+});
+
 const FIELD = `<input oninput="record('in the table')">`;
 
 test.for([

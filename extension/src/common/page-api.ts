@@ -135,6 +135,11 @@ export type Expectation =
  */
 export type LineBreak = "paste" | "shift" | "expected" | "enter";
 
+export interface Aimed extends Point {
+  /** A single click there is on a checkbox or a switch. */
+  isOnBox?: boolean;
+}
+
 export type PointerPurpose = "click" | "hover" | "grab" | "drop";
 
 /** What can be done with the one element that a target matches. Any step may also return `NotYet`. */
@@ -152,7 +157,7 @@ export interface ElementSteps {
     /** Goes ahead although the element says with ARIA that it is disabled. */
     force?: boolean;
     position?: "before" | "after";
-  }): Point | "already";
+  }): Aimed | "already";
   /** `text` is what is about to be typed, if it is to be read back. */
   focus(args: { typing: boolean; text?: string }): null;
   lineBreak(args: null): LineBreak;
@@ -336,6 +341,8 @@ export interface PageApi {
   resume(args: { again: boolean }): Turn<unknown> | null;
   /** Fails if the page has taken back a value that the agent has set. */
   refuseIfLost(args: null): null;
+  /** After a click that was `isOnBox`: a note, if the box is as it was. */
+  unchangedBox(args: null): string | null;
   /** Takes the focus from a field that the agent has typed in. Null if none has it. */
   leaveField(args: null): InputOutcome | null;
   /** Waits until the page has dealt with the last key. The focus may have `left` the document. */

@@ -15,6 +15,7 @@ import type {
 import { isNotYet, type Outline, type OutlineOptions } from "../common/page-api.ts";
 import { action } from "./actions/action.ts";
 import { aim, aimAtPoint, frameAt, throughFrame } from "./actions/aim.ts";
+import { noteClickedBox, unchangedBox } from "./actions/clicked-box.ts";
 import { aimBeside, expectDrop, noteGrabbed } from "./actions/drop.ts";
 import { examine, isVisible } from "./actions/examine.ts";
 import { fill } from "./actions/fill.ts";
@@ -100,7 +101,7 @@ const STEPS: Steps = {
     if (args.readOnly) action.require(() => mayPress(new Pass()));
     if (args.purpose === "grab") overlay.setInert(true);
     else overlay.avoid(point);
-    return point;
+    return args.clicks === 1 && noteClickedBox(element, pass) ? { ...point, isOnBox: true } : point;
   },
   highlight: (element) => {
     element.scrollIntoView({ block: "center", behavior: "instant" });
@@ -298,6 +299,7 @@ export const API: Api = {
     await work.reflexes();
     readBack.refuseIfLost();
   },
+  unchangedBox: (_, pass) => unchangedBox(pass),
   leaveField,
   noteHeld: () => action.noteHeld(),
   readyForKey: ({ character }) => readyForKey(character),

@@ -63,7 +63,7 @@ export function expectTick(toggle: Element, wanted: boolean): void {
       if (state === wanted) return {};
       const message = `${roleAndName(now, pass)} was clicked, but is ${wanted ? "not" : "still"} ticked`;
       const hint =
-        "the page refused it, as it would a person's click, so other ways are of no use; the screen may show why";
+        "the page refused it, as it would a person's click, so clicking again is of no use; the screen may show why";
       return {
         refusal: new TabreinError("value_rejected", message, hint, {
           actual: !wanted,

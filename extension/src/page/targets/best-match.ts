@@ -47,7 +47,11 @@ const MAX_COMPARED = 200;
 /** `button "Design"` is how a reply prints that button, and not the one that it prints as "✎ Design". */
 function wholeMatches(matches: Element[], { name }: Target, words: string, pass: Pass): Element[] {
   const asPrinted = name === undefined ? [] : matches.filter((element) => fold(labelOf(element, pass)) === fold(name));
-  return asPrinted[0] ? asPrinted : matches.filter((element) => isWholeMatch(element, words, pass));
+  if (asPrinted[0]) return asPrinted;
+  // If all have the same text, a part of it means what all of it would.
+  const [text = "", another] = new Set(matches.map((element) => fold(shownText(element, pass))));
+  const meant = another === undefined && text.includes(fold(words)) ? text : words;
+  return matches.filter((element) => isWholeMatch(element, meant, pass));
 }
 
 const isInHeading = (element: Element): boolean =>

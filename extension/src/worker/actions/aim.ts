@@ -2,7 +2,14 @@
 import { TabreinError } from "#protocol/errors.ts";
 import type { Target } from "#protocol/target.ts";
 import type { Point } from "../../common/input.ts";
-import { type FrameOwner, isNotYet, type NotYet, type PointerPurpose, type StepArgs } from "../../common/page-api.ts";
+import {
+  type Aimed,
+  type FrameOwner,
+  isNotYet,
+  type NotYet,
+  type PointerPurpose,
+  type StepArgs,
+} from "../../common/page-api.ts";
 import type { Frame } from "../cdp/frame.ts";
 import type { TabContext } from "./context.ts";
 import type { Prepared } from "./deliver.ts";
@@ -14,11 +21,11 @@ export async function aimAtTarget(
   context: TabContext,
   target: Target,
   args: StepArgs<"aim">,
-): Promise<Found<Point | "already"> | NotYet> {
+): Promise<Found<Aimed | "already"> | NotYet> {
   const found = await attemptStep(context, target, "aim", args);
   if (isNotYet(found) || found.value === "already") return found;
   const point = await toViewport(found, found.value, true, context);
-  if (!isNotYet(point)) return { ...found, value: { x: point.x, y: point.y } };
+  if (!isNotYet(point)) return { ...found, value: { ...found.value, x: point.x, y: point.y } };
   found.frame.post({ type: "disarm" });
   return point;
 }

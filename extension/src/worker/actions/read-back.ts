@@ -44,6 +44,13 @@ export async function readBack(
   return { verified: doubt === undefined ? "confirmed" : "unverified", ...verdict?.filled };
 }
 
+/** After a click on a box, and its work. */
+export async function reportUnchangedBox(frame: Frame, { lease }: TabContext): Promise<void> {
+  if (lease.isHeld || frame.gone) return;
+  const note = await inBackground(TIMES.lag, (limited) => frame.callUnchecked("unchangedBox", null, limited));
+  if (note) lease.report("notes", note);
+}
+
 /** Before a click or Enter, which may send a form. */
 export async function refuseIfValueIsLost({ tab, progress }: TabContext): Promise<void> {
   for (const frame of tab.frames.connected)

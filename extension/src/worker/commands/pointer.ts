@@ -1,9 +1,8 @@
 import { click, hover, scroll } from "#protocol/commands/pointer.ts";
 import { TabreinError } from "#protocol/errors.ts";
 import type { ElementSummary, Target } from "#protocol/target.ts";
-import type { Point } from "../../common/input.ts";
 import { clickModifier, parseModifier } from "../../common/keys.ts";
-import { isNotYet, type PageValue, type StepArgs } from "../../common/page-api.ts";
+import { type Aimed, isNotYet, type PageValue, type StepArgs } from "../../common/page-api.ts";
 import { aimAtPoint, aimAtTarget, into } from "../actions/aim.ts";
 import { sendClick } from "../actions/click.ts";
 import { type Delivered, deliver } from "../actions/deliver.ts";
@@ -11,6 +10,7 @@ import { followIfReadOnly } from "../actions/follow.ts";
 import type { FramePath } from "../actions/frame-walk.ts";
 import { attemptStep } from "../actions/locate.ts";
 import { perform } from "../actions/perform.ts";
+import { reportUnchangedBox } from "../actions/read-back.ts";
 import { settle } from "../actions/settle.ts";
 import type { Frame } from "../cdp/frame.ts";
 import { IS_MAC } from "../cdp/keyboard.ts";
@@ -21,7 +21,7 @@ function point(
   context: PageContext,
   target: Target | undefined,
   args: StepArgs<"aim">,
-  send: (point: Point, frame: Frame) => Promise<void>,
+  send: (point: Aimed, frame: Frame) => Promise<void>,
 ): Promise<Delivered> {
   const { at, purpose } = args;
   const aim = target ? () => aimAtTarget(context, target, args) : at && (() => aimAtPoint(context, at, purpose));
@@ -33,7 +33,7 @@ function point(
     );
   return deliver(context, target, async () => {
     const aimed = await aim();
-    return isNotYet(aimed) ? aimed : { ...aimed, send: () => send(aimed.value as Point, aimed.frame) };
+    return isNotYet(aimed) ? aimed : { ...aimed, send: () => send(aimed.value as Aimed, aimed.frame) };
   });
 }
 
@@ -44,16 +44,20 @@ export const clickHandler = handle(click, async (params, context) => {
   const followed = target && isPlain ? await followIfReadOnly(target, params, context) : undefined;
   if (followed) return followed;
   context.gate.raiseEffect(click.effect);
+  let isOnBox = false;
   const delivered = await point(
     context,
     target,
     { purpose: "click", at, clicks: count, force },
-    async (where, frame) => {
+    async ({ x, y, ...aimed }, frame) => {
+      isOnBox = isPlain && aimed.isOnBox === true;
       if (button === "middle") await preventSelectionPaste(context.tab.id, frame, count, context.progress);
-      await sendClick(context, frame, where, { button, count, modifiers, holdMs });
+      await sendClick(context, frame, { x, y }, { button, count, modifiers, holdMs });
     },
   );
-  return settle(delivered, params, context);
+  const result = await settle(delivered, params, context);
+  if (isOnBox && result.document_change_known) await reportUnchangedBox(delivered.frame, context);
+  return result;
 });
 
 export const hoverHandler = handle(hover, async (params, context) => {

@@ -310,7 +310,7 @@ class Dropdown {
     return new TabreinError(
       "value_rejected",
       `${this.#name} ${problem}; it shows ${shownOf(texts)}`,
-      "the page refused or changed the choice, as it would a person's, so other ways are of no use; the screen may show why",
+      "the page refused or changed the choice, as it would a person's, so choosing again is of no use; the screen may show why",
       { actual: texts.map(maskText) },
     );
   }
