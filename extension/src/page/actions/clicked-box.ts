@@ -6,7 +6,7 @@ import type { Pass } from "../dom/pass.ts";
 import { enclosing } from "../dom/tree.ts";
 import { isBehindModal } from "../structure/layers.ts";
 import { refs } from "../targets/refs/ref-table.ts";
-import { roleAndName } from "./not-yet.ts";
+import { describeIgnoredClick } from "./toggle.ts";
 
 let clicked: { ref: number; state: ReturnType<typeof checkedState> } | undefined;
 
@@ -25,5 +25,5 @@ export function unchangedBox(pass: Pass): string | null {
   const box = clicked && refs.peek(clicked.ref, pass);
   const state = box && checkedState(box);
   if (!box || state === undefined || state !== clicked?.state || isBehindModal(box, pass)) return null;
-  return `${roleAndName(box, pass)} was clicked, but is ${state ? "still" : "not"} ticked`;
+  return describeIgnoredClick(box, !state, pass);
 }

@@ -53,6 +53,10 @@ export function toggleOf(target: Element, wanted: boolean, pass: Pass): Element 
   return element;
 }
 
+export function describeIgnoredClick(toggle: Element, wanted: boolean, pass: Pass): string {
+  return `${roleAndName(toggle, pass)} was clicked, but is ${wanted ? "not" : "still"} ticked`;
+}
+
 export function expectTick(toggle: Element, wanted: boolean): void {
   const wasMixed = toggleState(toggle, new Pass()) === "mixed";
   readBack.expect(toggle, {
@@ -61,7 +65,7 @@ export function expectTick(toggle: Element, wanted: boolean): void {
       const state = toggleState(now, pass);
       if (state === undefined) return { doubt: `${roleAndName(now, pass)} no longer shows whether it is ticked` };
       if (state === wanted) return {};
-      const message = `${roleAndName(now, pass)} was clicked, but is ${wanted ? "not" : "still"} ticked`;
+      const message = describeIgnoredClick(now, wanted, pass);
       const hint =
         "the page refused it, as it would a person's click, so clicking again is of no use; the screen may show why";
       return {

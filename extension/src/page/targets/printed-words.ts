@@ -78,11 +78,12 @@ function takesNoValue(element: Element, pass: Pass): boolean {
 function belowHeader(label: string, isWanted: (words: string) => boolean, found: Element[], pass: Pass): Element[] {
   const isField = (element: Element): boolean => holdsValue(element, pass) || toggleState(element, pass) !== undefined;
   if (found.some((each) => isField(each) && isAvailableToUser(each, pass) && !isBehindModal(each, pass))) return [];
-  const fields = queryAll(":is(td,[role=cell],[role=gridcell]) *", pass).filter(
-    (element) => isField(element) && isWanted(columnHeaderOf(element, pass)),
-  );
-  const whole = fields.filter((field) => bare(columnHeaderOf(field, pass)) === bare(label));
-  return whole[0] ? whole : fields;
+  const fields = queryAll(":is(td,[role=cell],[role=gridcell]) *", pass)
+    .filter(isField)
+    .map((field) => ({ field, header: columnHeaderOf(field, pass) }))
+    .filter(({ header }) => isWanted(header));
+  const whole = fields.filter(({ header }) => bare(header) === bare(label));
+  return (whole[0] ? whole : fields).map(({ field }) => field);
 }
 
 /** For a target that nothing matches by its own rule: the controls that a reply prints with its words. */

@@ -9,15 +9,11 @@ import type { DoStep } from "./read-steps.ts";
 const isOfTypedText = (note: string): boolean => note.startsWith(`unverified: ${NOT_CHOSEN}`);
 
 /** Whether a click has taken a suggestion for the last value of the form before it. */
-export function hasChosen(
-  form: DoStep | undefined,
-  filled: StepResult | undefined,
-  { used_target: used }: StepResult,
-): boolean {
-  const typed = lettersOf(String((form?.params.fields as FormField[] | undefined)?.at(-1)?.value ?? ""));
-  const isOpen = filled?.notes?.filter(isOfTypedText).length === 1;
+export function hasChosen(form: DoStep, filled: StepResult, { used_target: used }: StepResult): boolean {
+  const typed = lettersOf(String((form.params.fields as FormField[] | undefined)?.at(-1)?.value ?? ""));
+  const isOpen = filled.notes?.filter(isOfTypedText).length === 1;
   const isOfLast =
-    filled?.fields?.findIndex(({ verified }) => verified !== "confirmed") === (filled?.fields?.length ?? 0) - 1;
+    filled.fields?.findIndex(({ verified }) => verified !== "confirmed") === (filled.fields?.length ?? 0) - 1;
   return isOpen && isOfLast && typed !== "" && lettersOf(used?.name ?? "").includes(typed);
 }
 
